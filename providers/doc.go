@@ -1,0 +1,14 @@
+// Package providers is the seam between Keyplan and its database engines.
+//
+// An engine's package exports one [Engine], which declares what the engine is
+// and opens a [Provider]. Everything beyond reading an inventory and running a
+// statement is an optional interface that callers find by type assertion, so
+// no code outside an engine's package asks which engine it has.
+//
+// Keys and values are Go strings that hold any bytes. Nothing here assumes
+// UTF-8: [Name] and [Escape] make them fit to show, [Quote] fit to put in a
+// command, and [Bytes] fit for JSON.
+//
+// A provider has no guard of its own. It runs what it is given; the workbench's
+// gate decides what it is given.
+package providers

@@ -1,0 +1,176 @@
+package providers
+
+import "time"
+
+// Intent is something to do, in no engine's language. The built-in drafter and
+// the explorer make intents, and [Dialect.Compose] writes them out. Each [Op]
+// says which fields it reads.
+type Intent struct {
+	Op Op
+
+	// Key is the key to act on, and Type its type, or "" where that is not known.
+	Key  string
+	Type ValueType
+	// Others are further keys: the rest of several, or a destination.
+	Others []string
+	// Prefix and Suffix are literal text around any middle part.
+	Prefix, Suffix string
+	// Members are hash fields, or elements of a list, set or sorted set.
+	Members []string
+	// Values are texts to store, or decimal numbers.
+	Values []string
+	// From and To bound a range. Empty means open.
+	From, To Bound
+	// N is a count or an index.
+	N int64
+	// Reverse works from the other end: the tail, the highest, the newest.
+	Reverse bool
+	TTL     time.Duration
+
+	// Table is the table or collection to act on.
+	Table *Group
+	// Columns are those to show or to set. None shows all.
+	Columns []string
+	// Filters must all hold.
+	Filters []Filter
+	OrderBy string
+	// Rows hold a cell for each of Columns.
+	Rows [][]Cell
+}
+
+// Bound is one end of a range.
+type Bound struct {
+	Value     string
+	Exclusive bool
+}
+
+// Filter compares a column with a value. A [Null] value with Equal or NotEqual
+// asks whether the column is null.
+type Filter struct {
+	Column string
+	Is     Comparison
+	Value  Cell
+}
+
+// Comparison is how a [Filter] compares.
+type Comparison string
+
+// The comparisons. The last three take literal text, not a pattern.
+const (
+	Equal          Comparison = "="
+	NotEqual       Comparison = "<>"
+	Less           Comparison = "<"
+	LessOrEqual    Comparison = "<="
+	Greater        Comparison = ">"
+	GreaterOrEqual Comparison = ">="
+	Contains       Comparison = "contains"
+	StartsWith     Comparison = "starts-with"
+	EndsWith       Comparison = "ends-with"
+)
+
+// Op is what an [Intent] does.
+type Op string
+
+// Reading the keyspace.
+const (
+	// OpScan lists the keys with Prefix and Suffix, of Type if that is set. With
+	// neither it lists every key.
+	OpScan Op = "scan"
+	// OpKeyRange lists the keys between From and To, in byte order.
+	OpKeyRange Op = "key-range"
+	// OpCountKeys counts the keys with Prefix.
+	OpCountKeys Op = "count-keys"
+)
+
+// Reading one key.
+const (
+	// OpRead reads all of Key, and of the strings Others; scores come with members.
+	OpRead   Op = "read"
+	OpExists Op = "exists"
+	OpType   Op = "type"
+	OpTTL    Op = "ttl"
+	OpMemory Op = "memory"
+	// OpLength counts the elements of Key, or the bytes of a string.
+	OpLength Op = "length"
+	// OpReadMembers reads the values of hash fields, or the scores of Members.
+	OpReadMembers Op = "read-members"
+	// OpFieldNames and OpFieldValues list one side of a hash.
+	OpFieldNames  Op = "field-names"
+	OpFieldValues Op = "field-values"
+	// OpHasMember asks whether Key holds Members[0].
+	OpHasMember Op = "has-member"
+	// OpFirst reads the first N elements of a list, the lowest of a sorted set or
+	// the oldest of a stream; with Reverse, the last, highest or newest. An N of 0
+	// reads all.
+	OpFirst Op = "first"
+	// OpSlice reads positions From to To of a list or sorted set, both included
+	// and counted from 0; with Reverse, a sorted set is counted from its highest.
+	OpSlice Op = "slice"
+	// OpElementAt reads position N of a list. Negative counts from the tail.
+	OpElementAt Op = "element-at"
+	// OpRank reads the position of Members[0], with Reverse from the highest.
+	OpRank Op = "rank"
+	// OpBetween reads the members with scores, or the stream entries with ids,
+	// between From and To. OpCountBetween counts them.
+	OpBetween      Op = "between"
+	OpCountBetween Op = "count-between"
+	// OpRandom reads N random members, or one if N is 0.
+	OpRandom Op = "random"
+	// OpIntersect, OpUnion and OpDifference combine the sets Key and Others.
+	OpIntersect  Op = "intersect"
+	OpUnion      Op = "union"
+	OpDifference Op = "difference"
+)
+
+// Changing one key.
+const (
+	// OpSet stores Values[0] as the string Key, to expire after TTL if that is set.
+	// With no TTL, a Type of string says that the key exists and expires, and its
+	// expiry is kept.
+	OpSet Op = "set"
+	// OpSetMembers gives each of Members the hash value, or the score, at the same
+	// place in Values. On a stream it appends one entry of those pairs.
+	OpSetMembers Op = "set-members"
+	// OpSetElement stores Values[0] at position N of a list.
+	OpSetElement Op = "set-element"
+	// OpAdd adds Members to a set or to the head of a list, with Reverse to its tail.
+	OpAdd Op = "add"
+	// OpAppend adds Values[0] to the end of a string.
+	OpAppend Op = "append"
+	// OpIncrement adds the signed number Values[0] to a string, or to Members[0]
+	// of a hash or sorted set.
+	OpIncrement Op = "increment"
+	// OpRemove removes Members from Key: fields, elements or stream ids.
+	OpRemove Op = "remove"
+	// OpPop removes and returns what OpFirst would read, one element if N is 0.
+	OpPop Op = "pop"
+	// OpExpire makes Key expire after TTL, and OpPersist makes it stay.
+	OpExpire  Op = "expire"
+	OpPersist Op = "persist"
+	// OpRename and OpCopy have their destination in Others[0].
+	OpRename Op = "rename"
+	OpCopy   Op = "copy"
+	// OpDelete deletes Key and Others.
+	OpDelete Op = "delete"
+)
+
+// Acting on the rows of Table that pass Filters.
+const (
+	// OpSelect reads Columns, ordered by OrderBy (descending with Reverse), at
+	// most N rows if N is not 0.
+	OpSelect    Op = "select"
+	OpCountRows Op = "count-rows"
+	// OpCountBy counts rows for each value of Columns[0].
+	OpCountBy Op = "count-by"
+	// OpDistinct, OpSum, OpAverage, OpMin and OpMax work on Columns[0].
+	OpDistinct Op = "distinct"
+	OpSum      Op = "sum"
+	OpAverage  Op = "average"
+	OpMin      Op = "min"
+	OpMax      Op = "max"
+	// OpInsertRows inserts Rows.
+	OpInsertRows Op = "insert-rows"
+	// OpUpdateRows sets Columns to Rows[0].
+	OpUpdateRows Op = "update-rows"
+	OpDeleteRows Op = "delete-rows"
+)

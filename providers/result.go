@@ -1,0 +1,115 @@
+package providers
+
+import (
+	"context"
+	"strconv"
+)
+
+// PageRows is the size of a page where the engine chooses it.
+const PageRows = 1000
+
+// Result is one page of what a statement returned.
+type Result struct {
+	Columns []string
+	// Rows each have one cell per column.
+	Rows [][]Cell
+	// Keyed is true if the first cell of each row is a key's name. A second
+	// cell, if there is one, is that key's value.
+	Keyed bool
+	// Total counts the rows of all pages, where that is known and there is more
+	// than one page. It is 0 otherwise.
+	Total int64
+	// Notes are sentences about the result: rows changed, an unfinished cursor.
+	Notes []string
+
+	// Next fetches the following page, and is nil on the last. A page may be empty
+	// although more follow.
+	Next func(ctx context.Context) (*Result, error)
+	// Release frees what an unfinished result holds. It may be nil, and may be
+	// called more than once.
+	Release func()
+
+	// Undo takes back the write that gave this result. It is nil if that cannot be done.
+	Undo Undo
+}
+
+// Close releases a result whose further pages will not be read. r may be nil.
+func (r *Result) Close() {
+	if r != nil && r.Release != nil {
+		r.Release()
+	}
+}
+
+// EachPage calls visit with this page and all that follow, then closes the result.
+func (r *Result) EachPage(ctx context.Context, visit func(page *Result) error) error {
+	for {
+		err := visit(r)
+		if err == nil && r.Next != nil {
+			var next *Result
+			if next, err = r.Next(ctx); err == nil {
+				r = next
+				continue
+			}
+		}
+		r.Close()
+		return err
+	}
+}
+
+// Undo is the before-image of one write.
+type Undo interface {
+	// Keys are the keys that Revert changes.
+	Keys() []string
+	// Size is the memory that the image holds.
+	Size() int64
+	// Revert restores value and expiry of every key, in the database where the
+	// write ran. If any key has changed since the write, it changes nothing and
+	// fails with [CodeStale].
+	Revert(ctx context.Context) error
+}
+
+// Cell is one value of a result.
+type Cell struct {
+	// Text is the exact bytes, or for a number its exact spelling.
+	Text string
+	// Size is the value's true length if Text is only its start, and 0 otherwise.
+	Size int64
+	Kind CellKind
+}
+
+// CellKind tells how a cell's text is to be read.
+type CellKind uint8
+
+// The kinds of cell.
+const (
+	KindText CellKind = iota
+	KindNull
+	KindNumber
+	// KindBool is "true" or "false".
+	KindBool
+	// KindJSON is a nested value that the engine wrote as JSON.
+	KindJSON
+	// KindError is an error among other replies.
+	KindError
+)
+
+// Null is the absence of a value, which is not the empty text.
+var Null = Cell{Kind: KindNull}
+
+// Text returns a cell of bytes.
+func Text(s string) Cell { return Cell{Text: s} }
+
+// Int returns a cell of a whole number.
+func Int(n int64) Cell { return Cell{Kind: KindNumber, Text: strconv.FormatInt(n, 10)} }
+
+// Partial reports whether the cell holds only the start of its value.
+func (c Cell) Partial() bool { return c.Size > int64(len(c.Text)) }
+
+// Cut returns the cell with at most limit bytes. A limit of 0 keeps all.
+func (c Cell) Cut(limit int) Cell {
+	if limit > 0 && len(c.Text) > limit {
+		c.Size = max(c.Size, int64(len(c.Text)))
+		c.Text = Head(c.Text, limit)
+	}
+	return c
+}

@@ -1,0 +1,48 @@
+package providers
+
+import "context"
+
+// Profiler is a provider that can summarise the values of a table.
+type Profiler interface {
+	Profile(ctx context.Context, table *Group, progress Progress) (*Profile, error)
+}
+
+// Profile summarises a table.
+type Profile struct {
+	Rows    int64
+	Columns []ColumnProfile
+	// Notes say where a figure is an estimate or comes from a sample.
+	Notes []string
+}
+
+// ColumnProfile summarises one column.
+type ColumnProfile struct {
+	Name, Type string
+	// Distinct is [Unknown] for a type that cannot be compared.
+	Nulls, Distinct int64
+	Min, Max        Cell
+	// Histogram has at most ten bars: ranges of a number, or the commonest values.
+	Histogram []Bar
+}
+
+// ReadOnlyOpener is a provider with a way to query that the database itself
+// keeps from writing. AUTO opens only on these.
+type ReadOnlyOpener interface {
+	// OpenReadOnly opens a session of its own, as the agent user if there is one.
+	// If that user could get round the restriction, it fails with [CodePermission]
+	// and says how to make one that cannot.
+	OpenReadOnly(ctx context.Context) (ReadOnlySession, error)
+}
+
+// ReadOnlySession runs queries that cannot change anything or reach a file.
+type ReadOnlySession interface {
+	// Query runs exactly one statement, and is interrupted when ctx ends or a limit
+	// is reached. The result has one page, and a note if a limit cut it.
+	Query(ctx context.Context, sql string, limits QueryLimits) (*Result, error)
+	Close() error
+}
+
+// QueryLimits bound the result of one query.
+type QueryLimits struct {
+	Rows, Bytes int
+}
