@@ -1,0 +1,179 @@
+package link
+
+import (
+	"context"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"keyplan/providers"
+)
+
+const slotCount = 16384
+
+// slotMap says which master holds each slot. It never changes once published.
+type slotMap struct {
+	owners [slotCount]string
+	// masters are sorted. With the replicas, they are who can be asked for a new map.
+	masters, replicas []string
+}
+
+// Cluster reports whether the deployment is a Redis Cluster.
+func (l *Link) Cluster() bool { return l.slots.Load() != nil }
+
+// Masters names the nodes that hold keys. Outside a cluster there is one, whose
+// name stays the same through a sentinel's failover.
+func (l *Link) Masters() []string {
+	if slots := l.slots.Load(); slots != nil && len(slots.masters) > 0 {
+		return slots.masters
+	}
+	return []string{l.address}
+}
+
+// NodeFor returns the master that holds a key, as far as is known.
+func (l *Link) NodeFor(key string) string {
+	if slots := l.slots.Load(); slots != nil {
+		if owner := slots.owners[Slot(key)]; owner != "" {
+			return owner
+		}
+	}
+	return l.Masters()[0]
+}
+
+var crcTable = sync.OnceValue(func() (table *[256]uint16) {
+	table = new([256]uint16)
+	for i := range table {
+		crc := uint16(i) << 8
+		for range 8 {
+			crc = crc<<1 ^ 0x1021*(crc>>15)
+		}
+		table[i] = crc
+	}
+	return table
+})
+
+// Slot returns the cluster slot of a key, honouring a {hash tag}.
+func Slot(key string) int {
+	if _, after, ok := strings.Cut(key, "{"); ok {
+		if tag, _, ok := strings.Cut(after, "}"); ok && tag != "" {
+			key = tag
+		}
+	}
+	table, crc := crcTable(), uint16(0)
+	for i := range len(key) {
+		crc = crc<<8 ^ table[byte(crc>>8)^key[i]]
+	}
+	return int(crc % slotCount)
+}
+
+// Refresh reads a cluster's layout again, from any node that answers.
+func (l *Link) Refresh(ctx context.Context) (err error) {
+	slots := l.slots.Load()
+	if slots == nil {
+		return nil
+	}
+	for _, node := range slices.Concat(slots.masters, []string{l.address}, slots.replicas) {
+		c := l.pop(place{node, l.db})
+		if c == nil {
+			if c, _, err = l.dialNode(ctx, node, l.db); err != nil {
+				continue
+			}
+		}
+		err = l.readSlots(ctx, c)
+		if c.Release(); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// Layout identifies the assignment of slots to masters at one time.
+type Layout struct{ slots *slotMap }
+
+// Layout returns the assignment as last read.
+func (l *Link) Layout() Layout { return Layout{l.slots.Load()} }
+
+// Equal reports whether every slot has the same master in both.
+func (a Layout) Equal(b Layout) bool { return a.slots == b.slots || a.slots.owners == b.slots.owners }
+
+// Whole reports whether every slot has a known master.
+func (a Layout) Whole() bool { return a.slots == nil || !slices.Contains(a.slots.owners[:], "") }
+
+func (l *Link) readSlots(ctx context.Context, c *Conn) error {
+	replies, err := c.Do(ctx, Cmd("CLUSTER", "SLOTS"))
+	if err != nil {
+		return err
+	}
+	slots := new(slotMap)
+	for _, span := range replies[0].Items {
+		for i := 2; i < len(span.Items); i++ {
+			node := announced(c.Node(), span.Items[i].At(0).Text, span.Items[i].At(1).Text)
+			if i > 2 {
+				slots.replicas = append(slots.replicas, node)
+				continue
+			}
+			for slot := max(0, span.At(0).Int()); slot <= min(span.At(1).Int(), slotCount-1); slot++ {
+				slots.owners[slot] = node
+			}
+		}
+	}
+	if replies[0].Kind == Error {
+		if err := slots.probe(ctx, c); err != nil {
+			return err
+		}
+	}
+	slots.masters = slices.DeleteFunc(distinct(slices.Compact(slices.Clone(slots.owners[:]))), func(node string) bool { return node == "" })
+	slots.replicas = distinct(slots.replicas)
+	l.slots.Store(slots)
+	return nil
+}
+
+func distinct(nodes []string) []string {
+	slices.Sort(nodes)
+	return slices.Clone(slices.Compact(nodes))
+}
+
+// probe learns the layout for a user who may not run CLUSTER SLOTS, from the
+// redirections that a key of each slot gets.
+func (m *slotMap) probe(ctx context.Context, c *Conn) error {
+	commands := make([]Command, slotCount)
+	for n, found := 0, 0; found < slotCount; n++ {
+		if key := strconv.Itoa(n); commands[Slot(key)].Args == nil {
+			commands[Slot(key)] = Keyed("EXISTS", key)
+			found++
+		}
+	}
+	replies, err := c.Do(ctx, commands...)
+	for slot, reply := range replies {
+		if node, _, moved := reply.Redirect(c.Node()); moved {
+			m.owners[slot] = node
+		} else if reply.Kind != Error {
+			m.owners[slot] = c.Node()
+		}
+	}
+	return err
+}
+
+// announced completes an address that a node gave. No host means its own.
+func announced(by, host, port string) string {
+	if host == "" || host == "?" {
+		host, _, _ = net.SplitHostPort(by)
+	}
+	return net.JoinHostPort(host, port)
+}
+
+// Redirect tells whether the reply, from the given node, is a MOVED or an ASK, in
+// which case the command did not run. After MOVED, call [Link.Refresh]; after ASK,
+// send ASKING before the command.
+func (r Reply) Redirect(from string) (node string, ask, ok bool) {
+	if r.Kind != Error || (!r.Is("MOVED") && !r.Is("ASK")) {
+		return "", false, false
+	}
+	address := r.Text[strings.LastIndexByte(r.Text, ' ')+1:]
+	colon := strings.LastIndexByte(address, ':')
+	return announced(from, strings.Trim(address[:max(colon, 0)], "[]"), address[colon+1:]), r.Is("ASK"), true
+}
+
+var errRedirected = providers.Errorf(providers.CodeConnection, "The cluster keeps redirecting this key, as it does while slots move. Try again in a moment.")

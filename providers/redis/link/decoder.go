@@ -1,0 +1,193 @@
+package link
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+)
+
+var errProtocol = errors.New("the reply is not in the Redis protocol")
+
+const (
+	maxLine  = 1 << 20
+	maxDepth = 128
+	// elementCost is the memory of a Reply apart from its text.
+	elementCost = 56
+	// A header's word is trusted with no more memory than this before the data comes.
+	maxReservedText  = 64 << 20
+	maxReservedItems = 1 << 15
+)
+
+// decoder is a writer that turns RESP2 bytes, cut anywhere, into replies. go-redis
+// can only hand over a reply's raw bytes by writing them, and its own parser
+// allocates whatever a header announces.
+type decoder struct {
+	// commands give the limits of the replies in turn; the last serves all further ones.
+	commands []Command
+	replies  []Reply
+	// sink, if set, takes the bytes of every string in place of the reply.
+	sink io.Writer
+
+	line []byte
+	// open are the arrays being filled, outermost first.
+	open []Reply
+	// missing counts the elements that each open array still lacks.
+	missing []int64
+	held    int
+
+	// text is the kept start of the string being read, which has size bytes, of
+	// which left are still to come, with its line end, and room may be kept.
+	text             strings.Builder
+	size, left, room int64
+
+	scratch []byte
+}
+
+func (d *decoder) Write(p []byte) (int, error) {
+	for rest := p; len(rest) > 0; {
+		var err error
+		if d.left > 0 {
+			n := min(int64(len(rest)), d.left)
+			err, rest = d.body(rest[:n]), rest[n:]
+		} else {
+			rest, err = d.header(rest)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return len(p), nil
+}
+
+// ReadFrom spares io.Copy, which go-redis calls for each string, a buffer of its own.
+func (d *decoder) ReadFrom(r io.Reader) (total int64, err error) {
+	for err == nil {
+		var n int
+		n, err = r.Read(d.scratch)
+		if _, failed := d.Write(d.scratch[:n]); failed != nil {
+			return total, failed
+		}
+		total += int64(n)
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return total, err
+}
+
+func (d *decoder) header(p []byte) (rest []byte, err error) {
+	end := bytes.IndexByte(p, '\n')
+	if end < 0 {
+		if d.line = append(d.line, p...); len(d.line) > maxLine {
+			return nil, errProtocol
+		}
+		return nil, nil
+	}
+	line := append(d.line, p[:end]...)
+	d.line = line[:0]
+	if len(line) < 2 {
+		return nil, errProtocol
+	}
+	switch text := line[1 : len(line)-1]; line[0] {
+	case '+':
+		d.finish(Reply{Kind: Status, Text: string(text)})
+	case '-':
+		d.finish(Reply{Kind: Error, Text: string(text)})
+	case ':':
+		d.finish(Reply{Kind: Integer, Text: string(text)})
+	case '$', '*':
+		err = d.begin(line[0], text)
+	default:
+		err = errProtocol
+	}
+	return p[end+1:], err
+}
+
+func (d *decoder) begin(mark byte, digits []byte) error {
+	size, err := strconv.ParseInt(string(digits), 10, 62)
+	switch {
+	case err != nil || len(d.open) >= maxDepth:
+		return errProtocol
+	case size < 0:
+		d.finish(Reply{})
+	case mark == '$':
+		d.size, d.left, d.room = size, size+2, min(size, d.allowance())
+		d.text.Grow(int(min(d.room, maxReservedText)))
+	case size == 0:
+		d.finish(Reply{Kind: Array})
+	default:
+		items := make([]Reply, 0, min(size, maxReservedItems, d.spare()/elementCost))
+		d.open = append(d.open, Reply{Kind: Array, Size: size, Items: items})
+		d.missing = append(d.missing, size)
+	}
+	return nil
+}
+
+func (d *decoder) limits() *Command { return &d.commands[min(len(d.replies), len(d.commands)-1)] }
+
+// spare is the memory that the reply may still take.
+func (d *decoder) spare() int64 {
+	if limit := d.limits().MaxBytes; limit > 0 {
+		return int64(max(0, limit-d.held))
+	}
+	return math.MaxInt64
+}
+
+// allowance is how much of the next string is kept.
+func (d *decoder) allowance() int64 {
+	limits := d.limits()
+	switch {
+	case d.sink != nil || d.spare() == 0:
+		return 0
+	case limits.MaxText > 0:
+		return int64(limits.MaxText)
+	case limits.MaxBytes > 0:
+		return int64(limits.MaxBytes)
+	}
+	return math.MaxInt64
+}
+
+func (d *decoder) body(p []byte) error {
+	data := p[:min(int64(len(p)), max(0, d.left-2))]
+	if d.sink != nil {
+		if _, err := d.sink.Write(data); err != nil {
+			return &sinkError{err}
+		}
+	}
+	kept := min(int64(len(data)), d.room)
+	d.text.Write(data[:kept])
+	d.room -= kept
+	if d.left -= int64(len(p)); d.left == 0 {
+		text := d.text.String()
+		d.text.Reset()
+		if int64(len(text)) < d.size && len(text) > 1 {
+			text = providers.Head(text, len(text)-1)
+		}
+		d.finish(Reply{Kind: Bulk, Text: text, Size: d.size})
+	}
+	return nil
+}
+
+// finish puts a whole element in its array, and closes the arrays that it completes.
+func (d *decoder) finish(reply Reply) {
+	for top := len(d.open) - 1; top >= 0; top-- {
+		if d.spare() > 0 || len(reply.Items) > 0 {
+			d.open[top].Items = append(d.open[top].Items, reply)
+			d.held += elementCost + len(reply.Text)
+		}
+		if d.missing[top]--; d.missing[top] > 0 {
+			return
+		}
+		reply = d.open[top]
+		d.open, d.missing = d.open[:top], d.missing[:top]
+	}
+	d.replies, d.held = append(d.replies, reply), 0
+}
+
+// sinkError is a failure of the caller's writer, not of the connection.
+type sinkError struct{ error }

@@ -1,0 +1,90 @@
+package link
+
+import (
+	"context"
+
+	"keyplan/providers"
+)
+
+// jsonTypeName is what TYPE answers for a JSON key.
+const jsonTypeName = "ReJSON-RL"
+
+// TypeOf returns the value type that a TYPE reply names, and "" for a missing key
+// or a refusal.
+func TypeOf(reply Reply) providers.ValueType {
+	switch {
+	case reply.Kind == Error || reply.Text == "none":
+		return ""
+	case reply.Text == jsonTypeName:
+		return providers.TypeJSON
+	}
+	return providers.ValueType(reply.Text)
+}
+
+// TypeName returns the server's own name for a value type.
+func TypeName(t providers.ValueType) string {
+	if t == providers.TypeJSON {
+		return jsonTypeName
+	}
+	return string(t)
+}
+
+// Detail is how much is learned of a key.
+type Detail int
+
+// WithSizes adds the length of the value, at a cost that does not grow with it.
+const (
+	TypeAndTTL Detail = iota
+	WithSizes
+)
+
+// The type is not known in time to choose among these, so all are sent and the
+// wrong ones are refused.
+var sizeVerbs = [...]string{"STRLEN", "HLEN", "LLEN", "SCARD", "ZCARD", "XLEN"}
+
+// Len is the number of commands that describe one key.
+func (d Detail) Len() int { return 2 + int(d)*len(sizeVerbs) }
+
+// Append adds the commands that describe a key, for use in a larger pipeline.
+func (d Detail) Append(commands []Command, name string) []Command {
+	commands = append(commands, Keyed("TYPE", name), Keyed("PTTL", name))
+	for _, verb := range sizeVerbs[:d.Len()-2] {
+		commands = append(commands, Keyed(verb, name))
+	}
+	return commands
+}
+
+// Parse reads the replies to [Detail.Append], which start at replies[0]. It fails
+// if the server would not tell the key's type.
+func (d Detail) Parse(name string, replies []Reply) (providers.KeyInfo, error) {
+	info := providers.KeyInfo{Key: providers.Key{Name: name, Type: TypeOf(replies[0])}, Size: providers.Unknown}
+	if info.Exists = info.Type != ""; !info.Exists {
+		return info, replies[0].Err()
+	}
+	if ttl := replies[1]; ttl.Kind == Integer && ttl.Int() >= 0 {
+		info.TTLMillis = max(1, ttl.Int())
+	}
+	for _, size := range replies[2:d.Len()] {
+		if size.Kind == Integer {
+			info.Size = max(info.Size, size.Int())
+		}
+	}
+	return info, nil
+}
+
+// Describe tells of each name, in order, in one round trip.
+func (l *Link) Describe(ctx context.Context, db int, names []string, detail Detail) ([]providers.KeyInfo, error) {
+	commands := make([]Command, 0, len(names)*detail.Len())
+	for _, name := range names {
+		commands = detail.Append(commands, name)
+	}
+	replies, err := l.Read(ctx, db, commands...)
+	infos := make([]providers.KeyInfo, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		infos[i], err = detail.Parse(names[i], replies[i*detail.Len():])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return infos, nil
+}

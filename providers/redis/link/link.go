@@ -1,0 +1,236 @@
+// Package link is the way to a Redis server, a sentinel's master or a cluster. It
+// sends commands through go-redis and returns replies exactly as the server gave
+// them. A write is never sent twice, and a cancelled call really stops.
+package link
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"keyplan/providers"
+)
+
+const (
+	maxIdlePerPlace = 4
+	// maxIdleTime is below the time after which gateways silently forget a connection.
+	maxIdleTime = 3 * time.Minute
+)
+
+// Link is a pool of connections to one deployment. It is safe for concurrent use.
+type Link struct {
+	config    providers.Config
+	transport *transport
+	address   string
+	db        int
+	server    server
+	// slots is nil unless the deployment is a cluster.
+	slots atomic.Pointer[slotMap]
+
+	mu     sync.Mutex
+	open   map[*Conn]bool
+	idle   map[place][]*Conn
+	closed bool
+}
+
+// server is what the first connection learned.
+type server struct{ name, version, mode string }
+
+// Dial connects, signs in and finds out what kind of deployment this is.
+func Dial(ctx context.Context, config providers.Config) (*Link, error) {
+	db, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(config.Database), "0"), 10, 31)
+	if err != nil {
+		return nil, providers.Errorf(providers.CodeInvalid, "The database %s is not a number. Redis databases count from 0.", providers.Name(config.Database))
+	}
+	l := &Link{config: config, db: int(db), open: map[*Conn]bool{}, idle: map[place][]*Conn{}}
+	if l.transport, l.address, err = newTransport(config); err != nil {
+		return nil, err
+	}
+	if err := l.discover(ctx); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Link) discover(ctx context.Context) error {
+	c, hello, err := l.dialNode(ctx, l.address, l.db)
+	if err != nil {
+		return err
+	}
+	defer c.Release()
+	l.server = server{hello.Field("server").Text, hello.Field("version").Text, hello.Field("mode").Text}
+	if hello.Kind == Error {
+		// HELLO came with Redis 6, and some proxies lack it.
+		replies, err := c.Do(ctx, Cmd("INFO", "server"))
+		if err != nil {
+			return err
+		}
+		if replies[0].Is("NOAUTH") {
+			return replies[0].Err()
+		}
+		info := replies[0].InfoFields()
+		l.server = server{"redis", info["redis_version"], info["redis_mode"]}
+	}
+	switch l.server.mode {
+	case "sentinel":
+		return unnamedMaster(ctx, c)
+	case "cluster":
+		return l.readSlots(ctx, c)
+	}
+	return nil
+}
+
+// dialNode opens a new connection, and returns it with the server's HELLO reply.
+func (l *Link) dialNode(ctx context.Context, node string, db int) (c *Conn, hello Reply, err error) {
+	address := node
+	if l.config.Sentinel != nil {
+		if address, err = l.askSentinels(ctx); err != nil {
+			return nil, hello, err
+		}
+	}
+	if c, hello, err = l.greet(ctx, address, credentials{l.config.User, l.config.Secrets.Password}, db); err != nil {
+		return nil, hello, err
+	}
+	c.place.node = node
+	if l.config.Sentinel != nil && hello.Field("role").Text == "replica" {
+		c.Close()
+		return nil, hello, providers.Errorf(providers.CodeConnection, "The sentinel names %s as the master, but that is a replica. A failover is under way: try again in a moment.", providers.Name(address))
+	}
+	return c, hello, nil
+}
+
+// greet connects and makes the first exchange, so that a failure to sign in is
+// never taken for the loss of a command's reply.
+func (l *Link) greet(ctx context.Context, address string, as credentials, db int) (*Conn, Reply, error) {
+	c, err := l.connect(ctx, address, as, db)
+	if err != nil {
+		return nil, Reply{}, err
+	}
+	d := &decoder{commands: []Command{{Args: []string{"HELLO", "2"}, MaxBytes: 1 << 20}}, scratch: c.scratch}
+	err = c.exchange(ctx, func() error {
+		if err := c.send(d); err != nil && ctx.Err() == nil {
+			return &sinkError{c.refused(err)}
+		} else if err != nil {
+			return &sinkError{stopped(ctx.Err())}
+		}
+		if hello := d.replies[0]; hello.Is("NOAUTH") || hello.Is("DENIED") {
+			return &sinkError{signInError(hello, db)}
+		}
+		return nil
+	})
+	if err == nil {
+		err = l.remember(c)
+	}
+	if err != nil {
+		c.Close()
+		return nil, Reply{}, err
+	}
+	c.socket.patience = replyTimeout
+	return c, d.replies[0], nil
+}
+
+// Take returns a connection for the caller alone, which ends with [Conn.Release]
+// or [Conn.Close]. node is one of [Link.Masters].
+func (l *Link) Take(ctx context.Context, node string, db int) (*Conn, error) {
+	for c := l.pop(place{node, db}); c != nil; c = l.pop(place{node, db}) {
+		if !c.Broken() && time.Since(c.releasedAt) < maxIdleTime {
+			return c, nil
+		}
+		c.Close()
+	}
+	c, _, err := l.dialNode(ctx, node, db)
+	if err != nil && ctx.Err() == nil && l.Cluster() {
+		// The node may have been replaced, which the next call should know.
+		_ = l.Refresh(ctx)
+	}
+	return c, err
+}
+
+func (l *Link) pop(at place) *Conn {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	idle := l.idle[at]
+	if len(idle) == 0 {
+		return nil
+	}
+	l.idle[at] = idle[:len(idle)-1]
+	return idle[len(idle)-1]
+}
+
+func (l *Link) keep(c *Conn) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || len(l.idle[c.place]) >= maxIdlePerPlace {
+		return false
+	}
+	c.socket.patience, c.releasedAt = replyTimeout, time.Now()
+	l.idle[c.place] = append(l.idle[c.place], c)
+	return true
+}
+
+func (l *Link) remember(c *Conn) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return providers.Errorf(providers.CodeStopped, "The connection is closed. Open it again.")
+	}
+	l.open[c] = true
+	return nil
+}
+
+func (l *Link) forget(c *Conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.open, c)
+}
+
+// Close ends every connection, those that were taken included.
+func (l *Link) Close() {
+	l.mu.Lock()
+	l.closed = true
+	open := slices.Collect(maps.Keys(l.open))
+	l.mu.Unlock()
+	for _, c := range open {
+		c.Close()
+	}
+	l.transport.close()
+}
+
+// DB is the database that the configuration names.
+func (l *Link) DB() int { return l.db }
+
+// AtLeast reports whether the server says that it is of this version or later.
+// Valkey numbers on from Redis 7.2, so it cannot tell of later features.
+func (l *Link) AtLeast(major, minor int) bool {
+	var have [2]int
+	_, _ = fmt.Sscanf(l.server.version, "%d.%d", &have[0], &have[1])
+	return slices.Compare(have[:], []int{major, minor}) >= 0
+}
+
+// Status describes the deployment, with the configured database. It does no I/O.
+func (l *Link) Status() providers.Status {
+	status := providers.Status{Address: l.address, Database: strconv.Itoa(l.db)}
+	name := cmp.Or(l.server.name, "redis")
+	status.Version = providers.Escape(strings.TrimSpace(strings.ToUpper(name[:1]) + name[1:] + " " + l.server.version))
+	if l.Cluster() {
+		status.Version += fmt.Sprintf(", cluster of %d", len(l.Masters()))
+	}
+	if l.config.Sentinel != nil {
+		status.Version += ", sentinel master " + providers.Name(l.config.Sentinel.Master)
+	}
+	if l.config.SSH != nil {
+		status.Address += " via " + l.config.SSH.Host
+	}
+	if l.config.TLS != nil && l.config.TLS.SkipVerify {
+		status.Notices = append(status.Notices, "The server's certificate is not verified.")
+	}
+	return status
+}

@@ -1,0 +1,180 @@
+package link
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// Command is one command to send.
+type Command struct {
+	Args []string
+	// KeyAt is the position in Args of the key that picks the node of a cluster.
+	// With 0 the command goes to the first master.
+	KeyAt int
+	// MaxText cuts each string of the reply, and MaxBytes drops the elements that
+	// come once the reply holds about that much memory. 0 keeps everything.
+	MaxText, MaxBytes int
+}
+
+// Cmd returns a command that names no key.
+func Cmd(args ...string) Command { return Command{Args: args} }
+
+// Keyed returns a command whose first argument after the verb is its key.
+func Keyed(args ...string) Command { return Command{Args: args, KeyAt: 1} }
+
+// Kind is the RESP2 type of a reply.
+type Kind uint8
+
+// The kinds of reply.
+const (
+	Null Kind = iota
+	Status
+	Error
+	Integer
+	Bulk
+	Array
+)
+
+// Reply is what the server answered, in its own order and spelling. A refusal is
+// a reply of kind [Error], not a Go error.
+type Reply struct {
+	Text  string
+	Items []Reply
+	// Size is the true length of a [Bulk] or an [Array], which is more than Text
+	// or Items hold if a limit of the command cut it.
+	Size int64
+	Kind Kind
+}
+
+// Int returns the number that the reply spells, or 0.
+func (r Reply) Int() int64 {
+	n, _ := strconv.ParseInt(r.Text, 10, 64)
+	return n
+}
+
+// At returns an element of an array, or a [Null] if there is none.
+func (r Reply) At(i int) Reply {
+	if i < len(r.Items) {
+		return r.Items[i]
+	}
+	return Reply{}
+}
+
+// Pairs yields the elements of an array two at a time.
+func (r Reply) Pairs() iter.Seq2[Reply, Reply] {
+	return func(yield func(Reply, Reply) bool) {
+		for i := 0; i+1 < len(r.Items) && yield(r.Items[i], r.Items[i+1]); i += 2 {
+		}
+	}
+}
+
+// Field returns a value from an array of names and values, or a [Null].
+func (r Reply) Field(name string) Reply {
+	for field, value := range r.Pairs() {
+		if field.Text == name {
+			return value
+		}
+	}
+	return Reply{}
+}
+
+// Strings returns the text of each element.
+func (r Reply) Strings() []string {
+	texts := make([]string, len(r.Items))
+	for i := range r.Items {
+		texts[i] = r.Items[i].Text
+	}
+	return texts
+}
+
+// Cut reports whether a limit left out any part of the reply.
+func (r Reply) Cut() bool {
+	for i := range r.Items {
+		if r.Items[i].Cut() {
+			return true
+		}
+	}
+	return r.Size > int64(len(r.Text)+len(r.Items))
+}
+
+// Cell returns the reply as one cell. An array becomes JSON.
+func (r Reply) Cell() providers.Cell {
+	switch r.Kind {
+	case Null:
+		return providers.Null
+	case Integer:
+		return providers.Cell{Kind: providers.KindNumber, Text: r.Text}
+	case Error:
+		return providers.Cell{Kind: providers.KindError, Text: r.Text}
+	case Array:
+		return providers.Cell{Kind: providers.KindJSON, Text: string(r.appendJSON(nil))}
+	}
+	if r.Cut() {
+		return providers.Cell{Text: r.Text, Size: r.Size}
+	}
+	return providers.Text(r.Text)
+}
+
+func (r Reply) appendJSON(out []byte) []byte {
+	if r.Kind != Array {
+		return r.Cell().AppendJSON(out)
+	}
+	out = append(out, '[')
+	for i := range r.Items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = r.Items[i].appendJSON(out)
+	}
+	return append(out, ']')
+}
+
+// Is reports whether the reply is an error that starts with the given word: "WRONGTYPE".
+func (r Reply) Is(word string) bool {
+	first, _, _ := strings.Cut(r.Text, " ")
+	return r.Kind == Error && first == word
+}
+
+// Err returns the server's refusal as an error for the user, and nil for any
+// other reply. The server's words may quote arguments of the command.
+func (r Reply) Err() error {
+	if r.Kind != Error {
+		return nil
+	}
+	said := strings.TrimRight(providers.Escape(providers.Shorten(r.Text, 500)), ". ")
+	switch {
+	case r.Is("NOPERM"):
+		return providers.Errorf(providers.CodePermission, "Redis refused: %s. Connect as a user whose ACL allows it.", said)
+	case r.Is("NOAUTH"):
+		return providers.Errorf(providers.CodeAuth, "The server needs a password. Enter it, with the username if there is one.")
+	case r.Is("WRONGPASS"):
+		return providers.Errorf(providers.CodeAuth, "The server rejected the username or password, or that user is disabled. Check both.")
+	case r.Is("LOADING"), r.Is("CLUSTERDOWN"), r.Is("MASTERDOWN"), r.Is("TRYAGAIN"), r.Is("BUSY"):
+		return providers.Errorf(providers.CodeConnection, "The server is not ready: %s. Try again when it is.", said)
+	}
+	return providers.Errorf(providers.CodeStatement, "Redis answered: %s.", said)
+}
+
+// FirstErr returns the first refusal among replies, or nil.
+func FirstErr(replies []Reply) error {
+	for i := range replies {
+		if replies[i].Kind == Error {
+			return replies[i].Err()
+		}
+	}
+	return nil
+}
+
+// InfoFields returns the name:value lines of an INFO reply.
+func (r Reply) InfoFields() map[string]string {
+	fields := map[string]string{}
+	for line := range strings.Lines(r.Text) {
+		if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok && r.Kind == Bulk {
+			fields[name] = value
+		}
+	}
+	return fields
+}

@@ -1,0 +1,88 @@
+package link
+
+import (
+	"net"
+	"sync/atomic"
+	"time"
+)
+
+// socket is the connection under a go-redis client. It adds what that lacks: a
+// limit on silence, not on the length of a reply, and notice of a hang-up that
+// comes between commands. It uses no deadlines, since an SSH channel has none.
+type socket struct {
+	net.Conn
+	// patience is how long the server may stay silent, or 0 for ever.
+	patience time.Duration
+	watchdog *time.Timer
+	timedOut atomic.Bool
+	closed   atomic.Bool
+
+	// ahead delivers the outcome of the read that waits between commands.
+	ahead chan error
+	first [1]byte
+}
+
+func newSocket(conn net.Conn, patience time.Duration) *socket {
+	s := &socket{Conn: conn, patience: patience}
+	s.watchdog = time.AfterFunc(patience, func() {
+		s.timedOut.Store(true)
+		s.Close()
+	})
+	s.watchdog.Stop()
+	return s
+}
+
+// rest starts a read that waits for the next reply. If that ends before a command
+// is sent, the server has hung up.
+func (s *socket) rest() {
+	if s.ahead != nil {
+		return
+	}
+	ahead := make(chan error, 1)
+	s.ahead = ahead
+	go func() {
+		_, err := s.Conn.Read(s.first[:])
+		ahead <- err
+	}()
+}
+
+func (s *socket) dead() bool { return s.closed.Load() || len(s.ahead) > 0 }
+
+func (s *socket) watch() {
+	if s.patience > 0 {
+		s.watchdog.Reset(s.patience)
+	}
+}
+
+func (s *socket) Read(p []byte) (int, error) {
+	s.watch()
+	defer s.watchdog.Stop()
+	if s.ahead == nil {
+		return s.Conn.Read(p)
+	}
+	err := <-s.ahead
+	if s.ahead = nil; err != nil {
+		return 0, err
+	}
+	return copy(p, s.first[:]), nil
+}
+
+func (s *socket) Write(p []byte) (sent int, err error) {
+	defer s.watchdog.Stop()
+	for sent < len(p) && err == nil {
+		s.watch()
+		var n int
+		n, err = s.Conn.Write(p[sent:min(len(p), sent+256<<10)])
+		sent += n
+	}
+	return sent, err
+}
+
+func (s *socket) Close() error {
+	s.closed.Store(true)
+	return s.Conn.Close()
+}
+
+func (s *socket) SetDeadline(time.Time) error      { return nil }
+func (s *socket) SetReadDeadline(time.Time) error  { return nil }
+func (s *socket) SetWriteDeadline(time.Time) error { return nil }
