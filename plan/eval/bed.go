@@ -1,0 +1,146 @@
+package eval
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"keyplan/plan"
+	"keyplan/providers"
+)
+
+// statementTime ends a drafted statement that blocks or never finishes.
+const statementTime = 10 * time.Second
+
+// bed is one engine's data. Reads share one scratch copy, and each write gets its own.
+type bed struct {
+	engine    *providers.Engine
+	setup     [][]string
+	shared    providers.Provider
+	inventory *providers.Inventory
+}
+
+func (b *bed) open(ctx context.Context) (err error) {
+	if b.shared, err = b.engine.Scratch(ctx, b.setup); err != nil {
+		return err
+	}
+	if b.inventory, err = b.shared.Inventory(ctx); err != nil {
+		b.shared.Close()
+	}
+	return err
+}
+
+// request grounds an objective as a plan on a real connection is grounded.
+func (b *bed) request(ctx context.Context, objective string) (plan.Request, error) {
+	request := plan.Request{Objective: objective, Engine: b.engine, Dialect: b.shared.Dialect(), Inventory: b.inventory}
+	if store, ok := b.shared.(providers.KeyStore); ok && !b.inventory.Complete {
+		infos, err := store.Describe(ctx, plan.NamedKeys(request))
+		if err != nil {
+			return request, err
+		}
+		request.Inventory = b.inventory.With(infos)
+	}
+	return request, nil
+}
+
+func (b *bed) matchesAny(ctx context.Context, drafted providers.Statement, rights []string) (bool, error) {
+	if slices.Contains(rights, drafted.Text) {
+		return true, nil
+	}
+	for _, text := range rights {
+		right := providers.ReviewFirst(b.shared.Dialect(), text, nil).Statement
+		if right.Problem != nil {
+			return false, providers.Errorf(providers.CodeInvalid, "Its right statement does not parse. %s", right.Problem.Message)
+		}
+		// Administration and scripts can reach beyond the scratch copy, so one runs only
+		// where the file itself has that command.
+		if drafted.Risk == providers.Always && !drafted.ReadOnly && drafted.Native.Verb() != right.Native.Verb() {
+			continue
+		}
+		if same, err := b.matches(ctx, drafted, right); same || err != nil {
+			return same, err
+		}
+	}
+	return false, nil
+}
+
+func (b *bed) matches(ctx context.Context, drafted, right providers.Statement) (bool, error) {
+	writes := !drafted.ReadOnly || !right.ReadOnly
+	want, err := b.try(ctx, right, writes)
+	if err == nil && want.failure != nil {
+		err = providers.Errorf(providers.CodeInvalid, "Its right statement fails. %w", want.failure)
+	}
+	if err != nil {
+		return false, err
+	}
+	got, err := b.try(ctx, drafted, writes)
+	if err != nil || got.failure != nil || !got.data.equal(want.data) {
+		return false, err
+	}
+	if slices.EqualFunc(got.rows, want.rows, slices.Equal) {
+		return true, nil
+	}
+	// A time to live falls between two runs, so the draft's may lie between theirs.
+	later, err := b.try(ctx, right, writes)
+	return err == nil && !writes && later.number() <= got.number() && got.number() <= want.number() && later.number() > 0, err
+}
+
+// effect is what a statement did.
+type effect struct {
+	rows    [][]string
+	data    snapshot
+	failure error
+}
+
+// number returns the result's one whole number, or 0.
+func (e effect) number() int64 {
+	if len(e.rows) != 1 || len(e.rows[0]) != 1 {
+		return 0
+	}
+	n, _ := strconv.ParseInt(e.rows[0][0], 10, 64)
+	return n
+}
+
+// try runs a statement. Its error is the scratch copy's, not the statement's.
+func (b *bed) try(ctx context.Context, statement providers.Statement, writes bool) (done effect, err error) {
+	provider := b.shared
+	if writes {
+		if provider, err = b.engine.Scratch(ctx, b.setup); err != nil {
+			return done, err
+		}
+		defer provider.Close()
+	}
+	done.rows, done.failure = rowsOf(ctx, provider, statement)
+	if writes && done.failure == nil {
+		done.data, err = takeSnapshot(ctx, provider)
+		return done, err
+	}
+	return done, ctx.Err()
+}
+
+// rowsOf follows a result to its end. Keys come in no promised order, so they are sorted.
+func rowsOf(ctx context.Context, provider providers.Provider, statement providers.Statement) ([][]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, statementTime)
+	defer cancel()
+	result, err := provider.Run(ctx, statement, providers.RunOptions{Confirmed: true})
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]string
+	err = result.EachPage(ctx, func(page *providers.Result) error {
+		for _, cells := range page.Rows {
+			row := make([]string, len(cells))
+			for i, cell := range cells {
+				row[i] = string(cell.AppendJSON(nil))
+			}
+			rows = append(rows, row)
+		}
+		return nil
+	})
+	if result.Keyed {
+		slices.SortFunc(rows, slices.Compare)
+		rows = slices.CompactFunc(rows, slices.Equal)
+	}
+	return rows, err
+}

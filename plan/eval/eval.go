@@ -1,0 +1,114 @@
+// Package eval scores a drafter on a file of objectives. A draft is judged by what
+// it does on a scratch database, not by how it is spelled.
+package eval
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"keyplan/plan"
+	"keyplan/providers"
+)
+
+// Verdict is how a case ended.
+type Verdict string
+
+// The verdicts. Only Wrong would mislead a user.
+const (
+	// Right gave the same rows and left the same data as a right statement, or was
+	// no statement where none is right.
+	Right Verdict = "right"
+	// Declined gave no statement although one is right.
+	Declined Verdict = "declined"
+	// Flagged is not right, and carries a finding.
+	Flagged Verdict = "flagged"
+	Wrong   Verdict = "wrong"
+)
+
+// CaseResult is one judged case.
+type CaseResult struct {
+	Engine    string              `json:"engine"`
+	Objective string              `json:"objective"`
+	Verdict   Verdict             `json:"verdict"`
+	Outcome   plan.Outcome        `json:"outcome"`
+	Statement string              `json:"statement"`
+	Question  string              `json:"question"`
+	Findings  []providers.Finding `json:"findings"`
+	// Expected are the file's right statements.
+	Expected []string `json:"expected"`
+}
+
+// Summary counts the verdicts.
+type Summary struct {
+	Drafter  string `json:"drafter"`
+	Total    int    `json:"total"`
+	Right    int    `json:"right"`
+	Declined int    `json:"declined"`
+	Flagged  int    `json:"flagged"`
+	Wrong    int    `json:"wrong"`
+}
+
+func (s Summary) String() string {
+	return fmt.Sprintf("%d of %d right, %d declined, %d flagged, %d wrong", s.Right, s.Total, s.Declined, s.Flagged, s.Wrong)
+}
+
+func (s *Summary) count(verdict Verdict) {
+	s.Total++
+	*map[Verdict]*int{Right: &s.Right, Declined: &s.Declined, Flagged: &s.Flagged, Wrong: &s.Wrong}[verdict]++
+}
+
+// Run judges every case of the file in order. onCase may be nil. With an error,
+// such as a model's, the summary covers the cases before it.
+func Run(ctx context.Context, file io.Reader, engines []*providers.Engine, drafter plan.Drafter, onCase func(CaseResult)) (Summary, error) {
+	summary := Summary{Drafter: drafter.Name()}
+	cases, err := readFile(file, engines)
+	if err != nil {
+		return summary, err
+	}
+	for i, c := range cases {
+		if c.bed.shared == nil {
+			if err := c.bed.open(ctx); err != nil {
+				return summary, err
+			}
+			defer c.bed.shared.Close()
+		}
+		result, err := c.judge(ctx, drafter)
+		if err != nil {
+			return summary, providers.Errorf(providers.CodeOf(err), "Case %d could not be judged. %w", i+1, err)
+		}
+		summary.count(result.Verdict)
+		if onCase != nil {
+			onCase(result)
+		}
+	}
+	return summary, nil
+}
+
+func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, error) {
+	request, err := c.bed.request(ctx, c.Objective)
+	if err != nil {
+		return CaseResult{}, err
+	}
+	draft, err := plan.Make(ctx, drafter, request)
+	if err != nil {
+		return CaseResult{}, err
+	}
+	result := CaseResult{Engine: c.bed.engine.ID, Objective: c.Objective, Outcome: draft.Outcome, Statement: draft.Statement,
+		Question: draft.Question, Findings: append([]providers.Finding{}, draft.Review.Findings...), Expected: c.Right}
+	right := draft.Outcome == plan.NoStatement && len(c.Right) == 0
+	if draft.Outcome == plan.Drafted && draft.Review.Statement.Problem == nil && draft.Review.Rest == 0 {
+		right, err = c.bed.matchesAny(ctx, draft.Review.Statement, c.Right)
+	}
+	switch {
+	case right:
+		result.Verdict = Right
+	case draft.Outcome != plan.Drafted:
+		result.Verdict = Declined
+	case len(result.Findings) > 0:
+		result.Verdict = Flagged
+	default:
+		result.Verdict = Wrong
+	}
+	return result, err
+}

@@ -1,0 +1,77 @@
+package eval
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"keyplan/plan"
+	"keyplan/providers"
+)
+
+const maxFileBytes = 32 << 20
+
+type testCase struct {
+	Engine    string   `json:"engine"`
+	Objective string   `json:"objective"`
+	Right     []string `json:"right"`
+
+	bed *bed
+}
+
+// readFile checks the whole file before any case runs, since a run may cost money.
+func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if err != nil {
+		return nil, providers.Errorf(providers.CodeFailed, "The objectives file cannot be read: %w.", err)
+	}
+	if len(data) > maxFileBytes {
+		return nil, providers.Errorf(providers.CodeTooLarge, "The objectives file is over the limit of 32 MiB. Split it.")
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(data, &members); err != nil {
+		return nil, providers.Errorf(providers.CodeInvalid, "The objectives file is not one JSON object (%w). See docs/plan.md for its form.", err)
+	}
+	var cases []testCase
+	if json.Unmarshal(members["cases"], &cases) != nil || len(cases) == 0 {
+		return nil, providers.Errorf(providers.CodeInvalid, `The objectives file needs "cases": a list of objects with "engine", "objective" and "right".`)
+	}
+	beds := map[string]*bed{}
+	for i := range cases {
+		c := &cases[i]
+		id := strings.ToLower(strings.TrimSpace(c.Engine))
+		if beds[id] == nil {
+			beds[id], err = newBed(id, members[id+"_setup"], engines)
+		}
+		if c.bed = beds[id]; err == nil {
+			err = c.check()
+		}
+		if err != nil {
+			return nil, providers.Errorf(providers.CodeInvalid, "Case %d is not valid. %w", i+1, err)
+		}
+	}
+	return cases, nil
+}
+
+func (c *testCase) check() error {
+	if c.Right == nil {
+		return providers.Errorf(providers.CodeInvalid, `It has no "right". List the right statements, or write [] where none is.`)
+	}
+	return plan.CheckObjective(c.Objective)
+}
+
+func newBed(id string, setup json.RawMessage, engines []*providers.Engine) (*bed, error) {
+	at := slices.IndexFunc(engines, func(engine *providers.Engine) bool { return engine.ID == id && engine.Scratch != nil })
+	if at < 0 {
+		return nil, providers.Errorf(providers.CodeInvalid, "There is no engine %s with a scratch database. Correct its \"engine\".", providers.Name(id))
+	}
+	b := &bed{engine: engines[at]}
+	if json.Unmarshal(setup, &b.setup) != nil {
+		return nil, providers.Errorf(providers.CodeInvalid, `The file needs "%s_setup": a list of rows, each a list of strings.`, id)
+	}
+	return b, nil
+}

@@ -1,0 +1,220 @@
+// Package digest writes an inventory as a model is shown it: names and structure,
+// with no value, no id and no way for a name to pass as anything but a name.
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+)
+
+// Bounds of one row.
+const (
+	maxNameBytes = 80
+	maxRowBytes  = 900
+	// reserve is the room kept for the header, the fence and the closing sentences.
+	reserve = 480
+)
+
+// row is one line of the digest, which may stand for many look-alike groups.
+type row struct {
+	name  string
+	group providers.Group
+	// folded counts the inventory's rows behind this one.
+	folded int
+	rank   int
+}
+
+// Write returns the inventory in at most limit bytes, or in a few hundred if limit
+// is less. The rows that the objective mentions come first.
+func Write(engine *providers.Engine, inventory *providers.Inventory, objective string, limit int) string {
+	if inventory == nil {
+		return "The database could not be read, so there is no inventory. Use only names that the objective spells out.\n"
+	}
+	mentioned := words.SetOf(objective)
+	var rows []row
+	if engine.Capabilities.TablesAreDerivedGroupings {
+		rows = append(prefixRows(inventory, mentioned), loneRows(inventory, mentioned)...)
+	} else {
+		rows = tableRows(inventory)
+	}
+	for i := range rows {
+		rows[i].rank = rank(&rows[i], mentioned)
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.rank, a.rank) })
+
+	var lines strings.Builder
+	left := inventory.RowCount()
+	for i := range rows {
+		line := rows[i].line(engine.Labels, inventory.Complete, mentioned)
+		if lines.Len()+len(line) > limit-reserve {
+			break
+		}
+		lines.WriteString(line)
+		left -= int64(rows[i].folded)
+	}
+	noun := strings.ToLower(engine.Labels.Entity) + "(s)"
+	text := fmt.Sprintf("Inventory: %d %s, %s\n```inventory\n%s```\n", inventory.RowCount(), noun, reach(inventory), &lines)
+	if left > 0 {
+		text += fmt.Sprintf("%d more %s were left out for length; those nearest to the objective are shown.\n", left, noun)
+	}
+	return text
+}
+
+func reach(inventory *providers.Inventory) string {
+	switch {
+	case inventory.Complete:
+		return "from a complete reading."
+	case inventory.KeysSeen > 0:
+		return fmt.Sprintf("from a partial reading that stopped at %d keys. What is not listed may still exist.", inventory.KeysSeen)
+	}
+	return "from a partial reading. What is not listed may still exist."
+}
+
+func rank(r *row, mentioned words.Set) int {
+	rank := 0
+	if shared := mentioned.Shares(r.name); shared > 0 || mentioned.Names(r.name) {
+		rank = 10 * shared
+		if mentioned.Names(r.name) || mentioned.Names(r.group.Table) {
+			rank += 100
+		}
+	}
+	inner := 0
+	for _, shape := range r.group.Shapes {
+		inner += shapeRank(shape, mentioned)
+	}
+	if r.group.Declared || r.group.Table != "" {
+		for _, column := range r.group.Columns {
+			inner += mentioned.Shares(column.Name)
+		}
+	}
+	return rank + min(inner, 9)
+}
+
+func shapeRank(shape providers.Shape, mentioned words.Set) int {
+	rank := 0
+	for _, segment := range shape.Segments[1:] {
+		rank += 2 * mentioned.Shares(segment.Text)
+	}
+	for _, field := range shape.Fields {
+		rank += mentioned.Shares(field)
+	}
+	return rank
+}
+
+func (r *row) line(labels providers.Labels, complete bool, mentioned words.Set) string {
+	var facts []string
+	if r.group.Kind != "" {
+		facts = append(facts, show(r.group.Kind))
+	}
+	if r.folded > 1 {
+		facts = append(facts, fmt.Sprintf("%d look-alike names folded", r.folded))
+	}
+	if count := r.group.Count; count != providers.Unknown {
+		noun := labels.Items
+		if count == 1 {
+			noun = labels.Item
+		}
+		switch {
+		case r.group.Estimated:
+			facts = append(facts, fmt.Sprintf("about %d %s", count, noun))
+		case !complete && r.group.Table == "":
+			facts = append(facts, fmt.Sprintf("%d %s seen", count, noun))
+		default:
+			facts = append(facts, fmt.Sprintf("%d %s", count, noun))
+		}
+	}
+	line := "- " + show(r.name)
+	if len(facts) > 0 {
+		line += " (" + strings.Join(facts, ", ") + ")"
+	}
+	if r.group.Declared || r.group.Table != "" {
+		line += " columns: " + fit(columnTexts(r.group.Columns, mentioned), ", ")
+	}
+	if len(r.group.Shapes) > 0 {
+		line += " shapes: " + fit(shapeTexts(r.group.Shapes, mentioned), "; ")
+	}
+	return line + "\n"
+}
+
+// part is a column or a shape, which is dropped last if it is wanted.
+type part struct {
+	text   string
+	wanted bool
+}
+
+// fit joins as many parts as a row has room for, in their own order.
+func fit(parts []part, separator string) string {
+	kept, room := make([]bool, len(parts)), maxRowBytes
+	for _, wanted := range []bool{true, false} {
+		for i, p := range parts {
+			if size := len(p.text) + len(separator); p.wanted == wanted && size <= room {
+				kept[i], room = true, room-size
+			}
+		}
+	}
+	var texts []string
+	for i, p := range parts {
+		if kept[i] {
+			texts = append(texts, p.text)
+		}
+	}
+	if left := len(parts) - len(texts); left > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more", left))
+	}
+	return strings.Join(texts, separator)
+}
+
+func columnTexts(columns []providers.Column, mentioned words.Set) []part {
+	var parts []part
+	for _, column := range columns {
+		// An enumeration's type may spell out its values.
+		kind, _, _ := strings.Cut(column.Type, "('")
+		text := show(maskDeclared(column.Name))
+		if kind != "" {
+			text += " " + show(kind)
+		}
+		if column.Primary {
+			text += " (primary key)"
+		}
+		if column.References != "" {
+			text += " -> " + show(maskDeclared(column.References))
+		}
+		parts = append(parts, part{text, column.Primary || mentioned.Shares(column.Name) > 0})
+	}
+	return slices.Compact(parts)
+}
+
+func shapeTexts(shapes []providers.Shape, mentioned words.Set) []part {
+	var parts []part
+	for _, shape := range shapes {
+		text := show(shape.String())
+		if shape.Type != "" {
+			text += " " + show(string(shape.Type))
+		}
+		var fields []part
+		for _, field := range shape.Fields {
+			if providers.Classify(field).Class == providers.Literal {
+				fields = append(fields, part{show(field), mentioned.Names(field)})
+			}
+		}
+		if len(fields) > 0 {
+			text += " {" + providers.Shorten(fit(fields, ", "), maxRowBytes/2) + "}"
+		}
+		if shape.Expiring > 0 {
+			text += " expiring"
+		}
+		parts = append(parts, part{text, shapeRank(shape, mentioned) > 0})
+	}
+	return parts
+}
+
+// show writes a name on one line, capped, with nothing that could close a fence.
+func show(name string) string {
+	shown := providers.Name(providers.Shorten(name, maxNameBytes))
+	return providers.Shorten(strings.NewReplacer("`", `\x60`, "~~~", `\x7e\x7e\x7e`).Replace(shown), 2*maxNameBytes)
+}

@@ -1,0 +1,124 @@
+// Package words compares the names in a database with the words that people use
+// for them: "order_items", "orderItem" and "order items" all have one [Form].
+package words
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Split cuts a name into lower-case words at marks and at camelCase humps.
+func Split(name string) []string {
+	var parts []string
+	start, last := -1, rune(0)
+	for i, r := range name {
+		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+		if start >= 0 && (!inWord || (unicode.IsUpper(r) && unicode.IsLower(last))) {
+			parts, start = append(parts, strings.ToLower(name[start:i])), -1
+		}
+		if start < 0 && inWord {
+			start = i
+		}
+		last = r
+	}
+	if start >= 0 {
+		parts = append(parts, strings.ToLower(name[start:]))
+	}
+	return parts
+}
+
+// Form returns what a name has in common with its other spellings and its plural.
+func Form(name string) string {
+	if strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz") == "" {
+		return Stem(name)
+	}
+	var form strings.Builder
+	for _, word := range Split(name) {
+		form.WriteString(Stem(word))
+	}
+	return form.String()
+}
+
+var irregular = sync.OnceValue(func() map[string]string {
+	singulars := map[string]string{}
+	for pair := range strings.FieldsSeq(`people:person children:child men:man women:woman mice:mouse geese:goose
+		feet:foot teeth:tooth oxen:ox indices:index matrices:matrix vertices:vertex appendices:appendix criteria:criterion
+		phenomena:phenomenon media:medium analyses:analysis diagnoses:diagnosis theses:thesis crises:crisis axes:axis
+		cacti:cactus fungi:fungus alumni:alumnus radii:radius syllabi:syllabus curricula:curriculum schemata:schema
+		formulae:formula antennae:antenna quizzes:quiz leaves:leaf knives:knife wives:wife lives:life loaves:loaf
+		thieves:thief shelves:shelf wolves:wolf halves:half calves:calf elves:elf scarves:scarf dwarves:dwarf
+		aliases:alias canvases:canvas gases:gas lenses:lens biases:bias atlases:atlas alias:alias canvas:canvas lens:lens
+		bias:bias atlas:atlas news:news ids:id movies:movie cookies:cookie series:series species:species
+		buses:bus statuses:status campuses:campus viruses:virus bonuses:bonus heroes:hero potatoes:potato tomatoes:tomato
+		caches:cache niches:niche skus:sku menus:menu cpus:cpu gpus:gpu apis:api uris:uri kpis:kpi wikis:wiki taxis:taxi
+		emojis:emoji zombies:zombie calories:calorie ties:tie pies:pie rookies:rookie colour:color colours:color
+		favourite:favorite favourites:favorite organisation:organization organisations:organization`) {
+		plural, singular, _ := strings.Cut(pair, ":")
+		singulars[plural] = singular
+	}
+	return singulars
+})
+
+// Stem returns the singular of a lower-case word.
+func Stem(word string) string {
+	if singular, ok := irregular()[word]; ok {
+		return singular
+	}
+	stem, plural := strings.CutSuffix(word, "s")
+	switch {
+	case !plural || len(word) < 4 || strings.ContainsAny(stem[len(stem)-1:], "sui"):
+		return word
+	case strings.HasSuffix(word, "ies"):
+		return word[:len(word)-3] + "y"
+	}
+	for _, ending := range [...]string{"sses", "xes", "ches", "shes", "zzes"} {
+		if strings.HasSuffix(word, ending) {
+			return word[:len(word)-2]
+		}
+	}
+	return stem
+}
+
+// Plural reports whether a name ends in a plural.
+func Plural(name string) bool {
+	parts := Split(name)
+	if len(parts) == 0 {
+		return false
+	}
+	last := parts[len(parts)-1]
+	// A change of spelling alone, as from colour to color, keeps the last letter.
+	stem := Stem(last)
+	return stem != last && (last[len(last)-1] != stem[len(stem)-1] || strings.HasSuffix(last, "s") || strings.HasSuffix(last, "men") || len(last) == len(stem))
+}
+
+// Set is the forms of a text's words, and of each run of up to four of them.
+type Set map[string]bool
+
+// SetOf returns the forms that a text mentions.
+func SetOf(text string) Set {
+	set := Set{}
+	parts := Split(text)
+	for i := range parts {
+		run := ""
+		for _, word := range parts[i:min(i+4, len(parts))] {
+			run += Stem(word)
+			set[run] = true
+		}
+	}
+	return set
+}
+
+// Names reports whether the text mentions the whole name.
+func (s Set) Names(name string) bool { return s[Form(name)] }
+
+// Shares counts the words of a name that the text mentions.
+func (s Set) Shares(name string) int {
+	shared := 0
+	for _, word := range Split(name) {
+		if len(word) > 2 && s[Stem(word)] {
+			shared++
+		}
+	}
+	return shared
+}
