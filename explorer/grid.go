@@ -1,0 +1,230 @@
+package explorer
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"keyplan/providers"
+)
+
+// Grid is the loaded rows of a result as they are shown: sorted, filtered, and
+// with the JSON rows of a declared namespace spread over their columns. It never
+// changes, so the next can be made in the background.
+type Grid struct {
+	Columns []string
+	// Source is the latest page, with the rows of all pages so far.
+	Source *providers.Result
+	Arrangement
+
+	// members are the JSON members that columns after the key show.
+	members []string
+	// order holds the positions of the shown rows, or is nil if that is all of them in order.
+	order []int
+}
+
+// Arrangement is the user's sort and filter.
+type Arrangement struct {
+	// SortBy is a column counted from 1, or 0 for the database's order.
+	SortBy     int
+	Descending bool
+	// Filter must occur in some cell of a row, in any letter case.
+	Filter string
+}
+
+// NewGrid shows a result. inventory may be nil.
+func NewGrid(result *providers.Result, inventory *providers.Inventory) *Grid {
+	grid := &Grid{Columns: result.Columns, Source: result}
+	if !result.Keyed || len(result.Columns) != 2 || len(result.Rows) == 0 || inventory == nil {
+		return grid
+	}
+	group := inventory.GroupOf(result.Rows[0][0].Text)
+	if group == nil || !group.Declared || !allUnder(result.Rows, group.Prefix) {
+		return grid
+	}
+	for _, column := range rowColumns(group) {
+		grid.members = append(grid.members, column.Name)
+	}
+	if len(grid.members) > 0 {
+		grid.Columns = append([]string{result.Columns[0]}, grid.members...)
+	}
+	return grid
+}
+
+func allUnder(rows [][]providers.Cell, prefix string) bool {
+	return !slices.ContainsFunc(rows, func(row []providers.Cell) bool { return !strings.HasPrefix(row[0].Text, prefix) })
+}
+
+// rowColumnsDeclared returns the columns of a namespace whose values have a schema.
+// A document namespace has none: its columns stand for the key and the whole value.
+func rowColumnsDeclared(group *providers.Group) []providers.Column {
+	wholeValue := func(column providers.Column) bool { return column.Name == "document" || column.Name == "value" }
+	if !group.Declared || (len(group.Columns) == 2 && wholeValue(group.Columns[1]) && group.Kind != "relational") {
+		return nil
+	}
+	return group.Columns
+}
+
+// rowColumns returns what one value of a group consists of: its declared columns,
+// or else the fields that recur in its commonest shape that has any.
+func rowColumns(group *providers.Group) []providers.Column {
+	if declared := rowColumnsDeclared(group); declared != nil {
+		return declared
+	}
+	var columns []providers.Column
+	for _, shape := range group.Shapes {
+		for _, name := range shape.Fields {
+			column := providers.Column{Name: name, Type: "json"}
+			if shape.Type == providers.TypeHash {
+				column.Type = "string"
+			}
+			columns = append(columns, column)
+		}
+		if len(columns) > 0 {
+			break
+		}
+	}
+	return columns
+}
+
+// Extended returns the grid with a further page.
+func (g *Grid) Extended(page *providers.Result) *Grid {
+	next, source := *g, *page
+	source.Rows = append(g.Source.Rows, page.Rows...)
+	source.Total = max(source.Total, g.Source.Total)
+	next.Source = &source
+	if g.members != nil && !allUnder(page.Rows, providers.PrefixOf(g.Source.Rows[0][0].Text)) {
+		next.Columns, next.members, next.SortBy = source.Columns, nil, 0
+	}
+	return next.Arranged(next.Arrangement)
+}
+
+// Len is the number of rows shown.
+func (g *Grid) Len() int {
+	if g.order == nil {
+		return len(g.Source.Rows)
+	}
+	return len(g.order)
+}
+
+// Row returns a shown row as the database gave it.
+func (g *Grid) Row(row int) []providers.Cell {
+	if g.order != nil {
+		row = g.order[row]
+	}
+	return g.Source.Rows[row]
+}
+
+// Cell returns a shown cell.
+func (g *Grid) Cell(row, column int) providers.Cell { return g.cellOf(g.Row(row), column) }
+
+// Spread reports whether the columns are members of each row's one value.
+func (g *Grid) Spread() bool { return g.members != nil }
+
+func (g *Grid) cellOf(row []providers.Cell, column int) providers.Cell {
+	if g.members == nil || column == 0 {
+		return row[column]
+	}
+	value := gjson.Parse(row[1].Text)
+	if !value.IsObject() {
+		// A raw write broke the row. It shows whole, so that nothing is hidden.
+		if column == 1 {
+			return providers.Cell{Kind: providers.KindError, Text: row[1].Text}
+		}
+		return providers.Null
+	}
+	cell := providers.Null
+	value.ForEach(func(name, member gjson.Result) bool {
+		if name.Str == g.members[column-1] {
+			cell = cellOfJSON(member)
+		}
+		return true // the last of repeated members counts, as in JavaScript
+	})
+	return cell
+}
+
+func cellOfJSON(value gjson.Result) providers.Cell {
+	switch value.Type {
+	case gjson.String:
+		return providers.Text(value.Str)
+	case gjson.Number:
+		return providers.Cell{Kind: providers.KindNumber, Text: value.Raw}
+	case gjson.True, gjson.False:
+		return providers.Cell{Kind: providers.KindBool, Text: value.Raw}
+	}
+	return providers.Cell{Kind: providers.KindJSON, Text: value.Raw}
+}
+
+// Arranged returns the grid sorted and filtered. The order is stable.
+func (g *Grid) Arranged(arrangement Arrangement) *Grid {
+	next := *g
+	next.Arrangement, next.order = arrangement, nil
+	if arrangement.SortBy == 0 && arrangement.Filter == "" {
+		return &next
+	}
+	needle := strings.ToLower(arrangement.Filter)
+	next.order = []int{}
+	for i, row := range g.Source.Rows {
+		if needle == "" || next.contains(row, needle) {
+			next.order = append(next.order, i)
+		}
+	}
+	if arrangement.SortBy == 0 {
+		return &next
+	}
+	keys := make([]sortKey, len(g.Source.Rows))
+	for _, i := range next.order {
+		keys[i] = sortKeyOf(g.cellOf(g.Source.Rows[i], arrangement.SortBy-1))
+	}
+	slices.SortFunc(next.order, func(a, b int) int {
+		order := keys[a].compare(keys[b])
+		if arrangement.Descending {
+			order = -order
+		}
+		return cmp.Or(order, a-b)
+	})
+	return &next
+}
+
+func (g *Grid) contains(row []providers.Cell, needle string) bool {
+	for column := range g.Columns {
+		if strings.Contains(strings.ToLower(g.cellOf(row, column).Text), needle) {
+			return true
+		}
+	}
+	return false
+}
+
+// sortKey puts nulls first, then what reads as a number, by value, then text, by bytes.
+type sortKey struct {
+	rank   int
+	number float64
+	text   string
+}
+
+func sortKeyOf(cell providers.Cell) sortKey {
+	if cell.Kind == providers.KindNull {
+		return sortKey{}
+	}
+	if number, err := strconv.ParseFloat(cell.Text, 64); err == nil {
+		return sortKey{rank: 1, number: number, text: cell.Text}
+	}
+	return sortKey{rank: 2, text: cell.Text}
+}
+
+func (k sortKey) compare(other sortKey) int {
+	if order := cmp.Or(k.rank-other.rank, cmp.Compare(k.number, other.number)); order != 0 || k.text == other.text {
+		return order
+	}
+	// Long numbers that differ can be the same float.
+	if a, _, err := big.ParseFloat(k.text, 10, 256, big.ToZero); err == nil && k.rank == 1 {
+		if b, _, err := big.ParseFloat(other.text, 10, 256, big.ToZero); err == nil {
+			return a.Cmp(b)
+		}
+	}
+	return strings.Compare(k.text, other.text)
+}

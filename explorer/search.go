@@ -1,0 +1,61 @@
+package explorer
+
+import (
+	"context"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// FilterMode is how the text of the filter box is read.
+type FilterMode string
+
+// The modes, named as the window shows them.
+const (
+	// Wildcard takes * for any text and everything else literally. Without a *,
+	// the text may stand anywhere in the name.
+	Wildcard FilterMode = "Text, * for anything"
+	Exact    FilterMode = "Literal text"
+	Glob     FilterMode = "Redis pattern"
+)
+
+// Filter reads what was typed into the filter box.
+func Filter(text string, mode FilterMode, valueType providers.ValueType) providers.KeyFilter {
+	filter := providers.KeyFilter{Text: text, Pattern: mode == Glob && text != "", Type: valueType}
+	if mode == Wildcard && strings.Contains(text, "*") {
+		parts := strings.Split(text, "*")
+		for i, part := range parts {
+			parts[i] = providers.EscapeGlob(part)
+		}
+		filter.Text, filter.Pattern = strings.Join(parts, "*"), true
+	}
+	return filter
+}
+
+// Search finds keys, going on until it has a page or reaches the end. It spares
+// the database where a whole scan holds the answer.
+func Search(ctx context.Context, store providers.KeyStore, scan *providers.Inventory, filter providers.KeyFilter) (*providers.Result, error) {
+	if scan == nil || filter.Type != "" {
+		return store.Search(ctx, filter)
+	}
+	return searchFrom(ctx, scan.Keys, filter, 0)
+}
+
+func searchFrom(ctx context.Context, keys providers.KeySet, filter providers.KeyFilter, from int) (*providers.Result, error) {
+	page := &providers.Result{Columns: []string{"key"}, Keyed: true}
+	for at, size := from, keys.Len(); at < size; at++ {
+		if at%4096 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		name := keys.At(at).Name
+		if !filter.Matches(name) {
+			continue
+		}
+		if len(page.Rows) == providers.PageRows {
+			page.Next = func(ctx context.Context) (*providers.Result, error) { return searchFrom(ctx, keys, filter, at) }
+			break
+		}
+		page.Rows = append(page.Rows, []providers.Cell{providers.Text(name)})
+	}
+	return page, nil
+}

@@ -1,0 +1,229 @@
+package explorer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// RowKind is what a row of the tree stands for.
+type RowKind uint8
+
+// The kinds of row.
+const (
+	// FolderRow is a table, a group or a deeper prefix. It opens.
+	FolderRow RowKind = iota
+	KeyRow
+	// DetailRow describes its folder: a shape, a column, an index.
+	DetailRow
+	// MoreRow stands for the rest of a long folder.
+	MoreRow
+)
+
+// Row is one line of the tree. Its texts are fit to show.
+type Row struct {
+	Kind  RowKind
+	Depth int
+	Open  bool
+	// ID is the key's name, the folder's prefix or the table's name. For a
+	// DetailRow or a MoreRow it is that of its folder, which is "" at the top.
+	ID string
+	// Label leads, Badge is a kind or type, and Count ends the line.
+	Label, Badge, Count string
+	// Group is set for a FolderRow. Below the top it has only a name and a prefix.
+	Group *providers.Group
+}
+
+// Same reports whether two rows, of different builds, are the same place.
+func (r Row) Same(other Row) bool {
+	return r.Kind == other.Kind && r.ID == other.ID && (r.Kind != DetailRow || r.Label == other.Label)
+}
+
+// treePage is how many children a folder shows at first.
+const treePage = 500
+
+// Tree is the user's place in the explorer. It holds no keys, so it outlasts any
+// refresh. The zero value has every folder closed.
+type Tree struct {
+	// Separator cuts keys into folders. "" means a colon.
+	Separator string
+	open      map[string]bool
+	limits    map[string]int
+}
+
+// Opened returns the tree with a folder open or closed. t stays as it is, so a
+// build in the background may go on reading it.
+func (t Tree) Opened(id string, open bool) Tree {
+	t.open = with(t.open, id, open)
+	return t
+}
+
+// Extended returns the tree showing more of a folder.
+func (t Tree) Extended(id string) Tree {
+	t.limits = with(t.limits, id, 4*t.limit(id))
+	return t
+}
+
+func with[V bool | int](old map[string]V, id string, value V) map[string]V {
+	next := map[string]V{id: value}
+	maps.Copy(next, old)
+	next[id] = value
+	return next
+}
+
+func (t Tree) limit(id string) int { return cmp.Or(t.limits[id], treePage) }
+
+// Rows flattens what is open. Its cost grows with the rows that it returns, not
+// with the number of keys.
+func (t Tree) Rows(inventory *providers.Inventory) []Row {
+	b := builder{Tree: t, inventory: inventory}
+	b.Separator = cmp.Or(t.Separator, ":")
+	switch {
+	case inventory.Keys == nil:
+		b.tables(inventory.Groups)
+	case b.Separator == ":":
+		b.groups()
+	default:
+		b.children("", 0)
+	}
+	return b.rows
+}
+
+// TableRows is Rows for the tables whose names pass a filter, in any letter case.
+func (t Tree) TableRows(inventory *providers.Inventory, filter providers.KeyFilter) []Row {
+	filter.Text = strings.ToLower(filter.Text)
+	b := builder{Tree: t, inventory: inventory}
+	b.tables(slices.DeleteFunc(slices.Clone(inventory.Groups), func(g providers.Group) bool { return !filter.Matches(strings.ToLower(g.Name)) }))
+	return b.rows
+}
+
+type builder struct {
+	Tree
+	inventory *providers.Inventory
+	rows      []Row
+}
+
+// maxLabelBytes bounds the text that a row hands to the screen.
+const maxLabelBytes = 300
+
+func label(name string) string { return providers.Name(providers.Shorten(name, maxLabelBytes)) }
+
+// folder adds a folder's row and reports whether it is open.
+func (b *builder) folder(id, name string, group *providers.Group, depth int) bool {
+	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: group.Kind, Count: GroupCount(b.inventory, group), Group: group})
+	return b.open[id]
+}
+
+func (b *builder) detail(id, text, badge, count string) {
+	b.rows = append(b.rows, Row{Kind: DetailRow, Depth: 1, ID: id, Label: providers.Shorten(text, maxLabelBytes), Badge: badge, Count: count})
+}
+
+func (b *builder) more(id string, depth int) {
+	b.rows = append(b.rows, Row{Kind: MoreRow, Depth: depth, ID: id, Label: "More…"})
+}
+
+func (b *builder) tables(tables []providers.Group) {
+	for i := range tables {
+		table := &tables[i]
+		if !b.folder(table.Name, providers.Escape(table.Name), table, 0) {
+			continue
+		}
+		for _, column := range table.Columns {
+			b.detail(table.Name, DescribeColumns([]providers.Column{column}), providers.Escape(strings.ToLower(column.Type)), "")
+		}
+		for _, index := range table.Indexes {
+			b.detail(table.Name, providers.Name(index.Name)+" ("+joinNames(index.Columns)+")", "index", "")
+		}
+	}
+}
+
+// maxShapeRows bounds the shapes shown above a group's keys.
+const maxShapeRows = 5
+
+func (b *builder) groups() {
+	shown := 0
+	for row := range b.inventory.Rows() {
+		if shown++; shown > b.limit("") {
+			b.more("", 0)
+			return
+		}
+		if row.Prefix == "" {
+			b.rows = append(b.rows, RowOfKey(providers.Key{Name: row.Name, Type: row.Shapes[0].Type}))
+			continue
+		}
+		group := row
+		if len(group.Kind) == 0 {
+			group.Kind = joinTypes(group.Types())
+		}
+		if !b.folder(group.Prefix, label(group.Name), &group, 0) {
+			continue
+		}
+		b.detail(group.Prefix, DescribeColumns(group.Columns), "", "")
+		for _, shape := range group.Shapes[:min(len(group.Shapes), maxShapeRows)] {
+			if slices.ContainsFunc(shape.Segments, func(s providers.Segment) bool { return s.Class != providers.Literal }) && len(rowColumnsDeclared(&group)) == 0 {
+				b.detail(group.Prefix, providers.Escape(shape.String())+"  "+DescribeShape(shape), "", b.shapeCount(&group, shape))
+			}
+		}
+		b.children(group.Prefix, 1)
+	}
+}
+
+// shapeCount is exact if the shapes were learned from every key, and else a share.
+func (b *builder) shapeCount(group *providers.Group, shape providers.Shape) string {
+	if int64(group.SampleSize) == group.Count && b.inventory.Complete {
+		return Number(int64(shape.Count))
+	}
+	return "~" + Number(int64(max(1, 100*shape.Count/max(1, group.SampleSize)))) + "%"
+}
+
+func joinTypes(types []providers.ValueType) string {
+	names := make([]string, len(types))
+	for i, valueType := range types {
+		names[i] = providers.Escape(string(valueType))
+	}
+	return strings.Join(names, ", ")
+}
+
+// RowOfKey returns the row of a key at the top of the tree.
+func RowOfKey(key providers.Key) Row {
+	return Row{Kind: KeyRow, ID: key.Name, Label: label(key.Name), Badge: providers.Escape(string(key.Type))}
+}
+
+// children adds what lies directly under a prefix, in byte order. A folder that
+// would hold a single key is shown as that key.
+func (b *builder) children(prefix string, depth int) {
+	keys := b.inventory.Keys
+	at, end := providers.Span(keys, prefix)
+	for shown := 0; at < end; shown++ {
+		if shown == b.limit(prefix) {
+			b.more(prefix, depth)
+			return
+		}
+		key := keys.At(at)
+		cut := strings.Index(key.Name[len(prefix):], b.Separator)
+		inner := key.Name[:len(prefix)+max(0, cut+len(b.Separator))]
+		if cut < 0 || at+1 == end || !strings.HasPrefix(keys.At(at+1).Name, inner) {
+			row := RowOfKey(key)
+			row.Depth, row.Label = depth, relativeLabel(key.Name, prefix)
+			b.rows = append(b.rows, row)
+			at++
+			continue
+		}
+		_, next := providers.Span(keys, inner)
+		if b.folder(inner, relativeLabel(inner+"*", prefix), &providers.Group{Name: inner + "*", Prefix: inner, Count: int64(next - at)}, depth) {
+			b.children(inner, depth+1)
+		}
+		at = next
+	}
+}
+
+// relativeLabel drops a long prefix, which would push the telling part out of view.
+func relativeLabel(name, prefix string) string {
+	if len(prefix) <= 12 || name == prefix {
+		return label(name)
+	}
+	return "…" + label(name[len(prefix):])
+}

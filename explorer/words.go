@@ -1,0 +1,172 @@
+// Package explorer turns inventories and results into what the window shows and
+// offers: the key tree, the grid, actions, generated commands and code. It draws
+// nothing and changes nothing.
+package explorer
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"keyplan/providers"
+)
+
+// Number writes n with thousands separators.
+func Number(n int64) string { return humanize.Comma(n) }
+
+// Count writes a number with its noun.
+func Count(n int64, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Number(n) + " " + many
+}
+
+// Keys writes a number of keys.
+func Keys(n int64) string { return Count(n, "key", "keys") }
+
+// Size writes a number of bytes.
+func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+
+// Headline counts an inventory in the engine's noun: "3 key prefixes, 9 keys".
+func Headline(engine *providers.Engine, inventory *providers.Inventory) string {
+	rows := Count(inventory.RowCount(), strings.ToLower(engine.Labels.Entity), strings.ToLower(engine.Labels.Entities))
+	switch {
+	case !engine.Capabilities.TablesAreDerivedGroupings:
+		return rows
+	case inventory.Complete:
+		return rows + ", " + Keys(inventory.KeysSeen)
+	}
+	return rows + " in the first " + Keys(inventory.KeysSeen)
+}
+
+// Reach says in a word or two whether a reading is whole.
+func Reach(inventory *providers.Inventory) string {
+	if inventory.Complete {
+		return "complete"
+	}
+	return "partial reading"
+}
+
+// GroupCount writes a group's count so that no part or estimate passes for a total.
+func GroupCount(inventory *providers.Inventory, group *providers.Group) string {
+	switch {
+	case group.Count == providers.Unknown:
+		return ""
+	case group.Estimated:
+		return "~" + Number(group.Count)
+	case group.Prefix != "" && !inventory.Complete:
+		return Number(group.Count) + "+"
+	}
+	return Number(group.Count)
+}
+
+// RowsOf says how many rows are at hand, given the latest page.
+func RowsOf(page *providers.Result, loaded int) string {
+	rows := Count(int64(loaded), "row", "rows")
+	switch {
+	case page.Next == nil:
+		return rows
+	case page.Total > 0:
+		return fmt.Sprintf("%s of %s rows", Number(int64(loaded)), Number(page.Total))
+	}
+	return rows + " so far"
+}
+
+// DescribeKey writes a key's type, size and expiry: "hash, 3 fields, expires in 5m 10s".
+func DescribeKey(info providers.KeyInfo) string {
+	var parts []string
+	if info.Type != "" {
+		parts = append(parts, providers.Escape(string(info.Type)))
+	}
+	if info.Size != providers.Unknown {
+		parts = append(parts, sizeOf(info))
+	}
+	if info.TTLMillis > 0 {
+		parts = append(parts, "expires in "+TimeLeft(info.TTLMillis))
+	} else {
+		parts = append(parts, "no expiry")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func sizeOf(info providers.KeyInfo) string {
+	switch info.Type {
+	case providers.TypeHash:
+		return Count(info.Size, "field", "fields")
+	case providers.TypeList:
+		return Count(info.Size, "element", "elements")
+	case providers.TypeSet, providers.TypeZSet:
+		return Count(info.Size, "member", "members")
+	case providers.TypeStream:
+		return Count(info.Size, "entry", "entries")
+	}
+	return Size(info.Size)
+}
+
+// TimeLeft writes milliseconds in their two largest units.
+func TimeLeft(millis int64) string {
+	seconds := millis / 1000
+	switch {
+	case seconds == 0:
+		return fmt.Sprintf("%d ms", millis)
+	case seconds < 60:
+		return fmt.Sprintf("%ds", seconds)
+	case seconds < 3600:
+		return fmt.Sprintf("%dm %ds", seconds/60, seconds%60)
+	case seconds < 86400:
+		return fmt.Sprintf("%dh %dm", seconds/3600, seconds%3600/60)
+	}
+	return fmt.Sprintf("%dd %dh", seconds/86400, seconds%86400/3600)
+}
+
+// DescribeShape writes what is known of a shape beside its pattern: "hash, expires: name, email".
+func DescribeShape(shape providers.Shape) string {
+	text := providers.Escape(string(shape.Type))
+	switch {
+	case shape.Expiring == shape.Count:
+		text += ", expires"
+	case shape.Expiring > 0:
+		text += ", some expire"
+	}
+	if len(shape.Fields) > 0 {
+		text += ": " + joinNames(shape.Fields)
+	}
+	return strings.TrimLeft(text, ",: ")
+}
+
+// DescribeColumns lists columns in order, with the primary key marked.
+func DescribeColumns(columns []providers.Column) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		if names[i] = providers.Name(column.Name); column.Primary {
+			names[i] += " (primary)"
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func joinNames(names []string) string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = providers.Name(name)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// CellText writes a cell on one line, from at most limit bytes of it. Null, the
+// empty text and a value that was cut each look like nothing else.
+func CellText(cell providers.Cell, limit int) string {
+	switch {
+	case cell.Kind == providers.KindNull:
+		return "(null)"
+	case cell.Text == "" && !cell.Partial():
+		return `""`
+	}
+	cell = cell.Cut(limit)
+	if cell.Partial() {
+		return providers.Escape(cell.Text) + "… (" + Size(cell.Size) + ")"
+	}
+	return providers.Escape(cell.Text)
+}

@@ -1,0 +1,88 @@
+// Package settings keeps what the user has set up: connections, the model and the
+// window. Secrets go to the OS keyring, never into the settings file.
+package settings
+
+import (
+	"slices"
+
+	"keyplan/providers"
+)
+
+// Version is the format of the settings file.
+const Version = 1
+
+// Settings is the whole file.
+type Settings struct {
+	Version     int       `json:"version"`
+	Connections []Profile `json:"connections,omitempty"`
+	// Recent are targets, the latest first.
+	Recent []string `json:"recent,omitempty"`
+	// Model is nil until the user sets one up.
+	Model *Model `json:"model,omitempty"`
+	// Approved are the model endpoints that the user has agreed to send prompts to.
+	Approved []string `json:"approved,omitempty"`
+	// AutoApproved pair a connection with an endpoint that may be sent its rows.
+	AutoApproved []string `json:"auto_approved,omitempty"`
+	Window       Window   `json:"window,omitzero"`
+}
+
+// Profile is a connection with its name and marks.
+type Profile struct {
+	Name string `json:"name"`
+	// Colour is one of the window's colour names, or "".
+	Colour     string `json:"colour,omitempty"`
+	Production bool   `json:"production,omitempty"`
+	NoHistory  bool   `json:"no_history,omitempty"`
+	// Separator cuts the key tree into folders. "" means a colon.
+	Separator string `json:"separator,omitempty"`
+	// HasSecrets says that the connection has passwords, in the keyring or to be asked for.
+	HasSecrets bool             `json:"has_secrets,omitempty"`
+	Config     providers.Config `json:"config"`
+}
+
+// Model is the endpoint that drafts in place of the built-in drafter.
+type Model struct {
+	Preset string `json:"preset,omitempty"`
+	API    string `json:"api"`
+	URL    string `json:"url,omitempty"`
+	Name   string `json:"name"`
+	// HasKey says that a key was set for this endpoint.
+	HasKey bool `json:"has_key,omitempty"`
+}
+
+// Window is how the window was left.
+type Window struct {
+	Width  float32 `json:"width,omitempty"`
+	Height float32 `json:"height,omitempty"`
+	// Splits are the positions of the dividers, from 0 to 1, by name.
+	Splits map[string]float64 `json:"splits,omitempty"`
+	// Tabs are the targets that were open, and Active is the position of the one in front.
+	Tabs   []string `json:"tabs,omitempty"`
+	Active int      `json:"active,omitempty"`
+	// Zoom is the text size in steps from the usual one.
+	Zoom int `json:"zoom,omitempty"`
+	// Theme is "light", "dark", or "" to follow the system.
+	Theme string `json:"theme,omitempty"`
+}
+
+// Connection returns the saved connection of that name.
+func (s Settings) Connection(name string) (Profile, bool) {
+	if i := slices.IndexFunc(s.Connections, func(p Profile) bool { return p.Name == name }); i >= 0 {
+		return s.Connections[i], true
+	}
+	return Profile{}, false
+}
+
+const maxRecent = 10
+
+// AddRecent puts a target first among the recent ones.
+func (s *Settings) AddRecent(target string) {
+	s.RemoveRecent(target)
+	s.Recent = slices.Insert(s.Recent, 0, target)
+	s.Recent = s.Recent[:min(len(s.Recent), maxRecent)]
+}
+
+// RemoveRecent forgets a recent target.
+func (s *Settings) RemoveRecent(target string) {
+	s.Recent = slices.DeleteFunc(s.Recent, func(other string) bool { return other == target })
+}
