@@ -1,0 +1,132 @@
+package command
+
+import (
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+const maxCandidates = 50
+
+// Complete implements [providers.Completer].
+func (d *Dialect) Complete(line string, inventory *providers.Inventory) providers.Completion {
+	from, quote := lastWord(line)
+	completion := providers.Completion{From: from}
+	before, word := wordsOf(line[:from]), wordsOf("X "+line[from:]+quote)
+	if start := strings.TrimSpace(line); start == "" || start[0] == '#' || start[0] == '{' {
+		return completion
+	}
+	typed := ""
+	if len(word) > 1 {
+		typed = word[1]
+	}
+
+	commands := d.commands()
+	args := append(before, typed)
+	if name, spec := commands.find(args); spec != nil {
+		completion.Hint = usage(name, spec)
+	}
+	if len(before) == 0 {
+		completion.Candidates = commands.names(upper(typed))
+	} else if name, spec := commands.find(before); spec != nil && spec.container {
+		for _, full := range commands.names(name + " " + upper(typed)) {
+			completion.Candidates = append(completion.Candidates, full[len(name)+1:])
+		}
+	} else if spec != nil {
+		completion.Candidates = arguments(commands, args, inventory)
+	}
+	completion.Candidates = completion.Candidates[:min(len(completion.Candidates), maxCandidates)]
+	return completion
+}
+
+func wordsOf(line string) []string {
+	if commands := providers.SplitCommands(line); len(commands) > 0 {
+		return commands[len(commands)-1].Args()
+	}
+	return nil
+}
+
+// lastWord returns where the word being typed starts, and the quote that is open in it.
+func lastWord(line string) (from int, quote string) {
+	for i := 0; i < len(line); i++ {
+		switch c := line[i : i+1]; {
+		case quote != "" && c == `\` && (quote == `"` || strings.HasPrefix(line[i:], `\'`)):
+			i++
+		case c == quote:
+			quote = ""
+		case quote == "" && (c == `"` || c == "'"):
+			quote = c
+		case quote == "" && (c == " " || c == "\t"):
+			from = i + 1
+		}
+	}
+	return from, quote
+}
+
+// arguments completes the last of args.
+func arguments(commands table, args []string, inventory *providers.Inventory) []string {
+	at, typed := len(args)-1, args[len(args)-1]
+	// One more word keeps a key from being taken for a trailing timeout or path.
+	call := newCall(commands, append(slices.Clone(args), ""))
+	if inventory != nil {
+		if i := slices.IndexFunc(call.Keys, func(key Key) bool { return key.at == at }); i >= 0 {
+			return call.keysStarting(call.Keys[i], inventory)
+		}
+		if call.Name == "KEYS" || (call.Name == "SCAN" && call.Option(at-1) == "MATCH") {
+			return patternsStarting(typed, inventory)
+		}
+		if at == 2 && strings.HasPrefix(call.spec.hint, "key field") {
+			return fieldsStarting(typed, args[1], inventory)
+		}
+	}
+	var options []string
+	for _, word := range strings.FieldsFunc(call.spec.hint, func(r rune) bool { return strings.ContainsRune(" []|", r) }) {
+		if typed != "" && word[0] >= 'A' && word[0] <= 'Z' && strings.HasPrefix(word, upper(typed)) {
+			options = append(options, word)
+		}
+	}
+	return distinct(options)
+}
+
+// keysStarting offers prefixes until one is typed, and then keys of a type that fits.
+func (c *Call) keysStarting(key Key, inventory *providers.Inventory) []string {
+	const maxTried = 5000
+	var names []string
+	at, end := providers.Span(inventory.Keys, key.Name)
+	for tried := 0; at < end && len(names) < maxCandidates && tried < maxTried; tried++ {
+		found := inventory.Keys.At(at)
+		at++
+		if prefix := providers.PrefixOf(found.Name); len(prefix) > len(key.Name) && providers.Quote(prefix) == prefix {
+			names = append(names, prefix)
+			_, at = providers.Span(inventory.Keys, prefix)
+		} else if found.Type == "" || c.accepts(key, found.Type) {
+			names = append(names, providers.Quote(found.Name))
+		}
+	}
+	return names
+}
+
+func patternsStarting(typed string, inventory *providers.Inventory) []string {
+	var patterns []string
+	for i := 0; i < len(inventory.Groups) && len(patterns) < maxCandidates; i++ {
+		if prefix := inventory.Groups[i].Prefix; strings.HasPrefix(prefix, typed) {
+			patterns = append(patterns, providers.Quote(providers.EscapeGlob(prefix)+"*"))
+		}
+	}
+	return patterns
+}
+
+func fieldsStarting(typed, key string, inventory *providers.Inventory) []string {
+	var fields []string
+	if group := inventory.GroupOf(key); group != nil {
+		if shape := group.ShapeOf(key); shape != nil {
+			for _, field := range shape.Fields {
+				if strings.HasPrefix(field, typed) {
+					fields = append(fields, providers.Quote(field))
+				}
+			}
+		}
+	}
+	return fields
+}
