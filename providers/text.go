@@ -40,6 +40,15 @@ func Escape(s string) string {
 	return string(appendEscaped(nil, s, ""))
 }
 
+// EscapeLines is [Escape] for text whose line ends should stay.
+func EscapeLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Name returns a key or other name as it is shown: plain if that is unmistakable,
 // else in double quotes as it would be typed. Different names never look alike
 // through spaces, control characters or bytes that are not text.
@@ -47,7 +56,7 @@ func Name(s string) string {
 	if s != "" && s[0] != '"' && s[0] != ' ' && s[len(s)-1] != ' ' && Printable(s) {
 		return s
 	}
-	return doubleQuote(s)
+	return DoubleQuote(s)
 }
 
 // Quote returns s as one word of a key-value command, in the plainest form that
@@ -55,13 +64,13 @@ func Name(s string) string {
 func Quote(s string) string {
 	switch {
 	case s == "" || !Printable(s):
-		return doubleQuote(s)
+		return DoubleQuote(s)
 	case !strings.ContainsAny(s, ` "'“”‘’`) && s[0] != '#':
 		return s
 	case strings.Contains(s, `"`) && !strings.Contains(s, "'") && !strings.HasSuffix(s, `\`):
 		return "'" + s + "'"
 	}
-	return doubleQuote(s)
+	return DoubleQuote(s)
 }
 
 // QuoteAll returns a command line of the given words.
@@ -73,7 +82,8 @@ func QuoteAll(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-func doubleQuote(s string) string {
+// DoubleQuote returns s in double quotes, with escapes for all that is not plain text.
+func DoubleQuote(s string) string {
 	return string(append(appendEscaped([]byte{'"'}, s, `"\`), '"'))
 }
 
