@@ -1,0 +1,167 @@
+package libredb
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"keyplan/providers"
+	"keyplan/providers/libredb/store"
+)
+
+// catalogPrefix starts the key of each catalog entry. The namespace's name follows.
+const catalogPrefix = "\x00libredb:catalog:"
+
+// The kinds of group.
+const (
+	kindRelational = "relational"
+	kindDocument   = "document"
+	kindKeyValue   = "key-value"
+)
+
+var (
+	plainGroup = providers.Group{Kind: kindKeyValue,
+		Columns: []providers.Column{{Name: "key", Type: "string", Primary: true}, {Name: "value", Type: "string"}}}
+	documentGroup = providers.Group{Kind: kindDocument, Declared: true,
+		Columns: []providers.Column{{Name: "id", Type: "string", Primary: true}, {Name: "document", Type: "object"}}}
+)
+
+// declared returns the Kind, Columns and Declared of a catalog entry's value. For
+// one that cannot be used, it returns those of a plain group and what is wrong.
+func declared(value string) (group providers.Group, fault string) {
+	if !validJSON(value) {
+		return plainGroup, "is not JSON"
+	}
+	entry := gjson.Parse(value)
+	switch entry.Get("kind").Str {
+	case "kv":
+		return plainGroup, ""
+	case kindDocument:
+		return documentGroup, ""
+	case kindRelational:
+		return declaredTable(entry.Get("schema"))
+	}
+	return plainGroup, "has a kind that Keyplan does not know"
+}
+
+func declaredTable(schema gjson.Result) (group providers.Group, fault string) {
+	group = providers.Group{Kind: kindRelational, Declared: true}
+	primary, columns := schema.Get("primaryKey"), schema.Get("columns")
+	if primary.Type == gjson.String && columns.IsObject() {
+		for name, kind := range columns.ForEach {
+			group.Columns = append(group.Columns, providers.Column{Name: name.Str, Type: kind.String(), Primary: name.Str == primary.Str, NotNull: true})
+		}
+	}
+	if !slices.ContainsFunc(group.Columns, func(c providers.Column) bool { return c.Primary }) {
+		return plainGroup, "has no columns with a primary key among them"
+	}
+	return group, ""
+}
+
+// validJSON uses the standard library because that bounds how deep it goes.
+func validJSON(text string) bool { return json.Valid([]byte(text)) }
+
+// schemas looks up what a snapshot's catalog declares, reading each entry once.
+type schemas struct {
+	snapshot *store.Snapshot
+	byPrefix map[string]*providers.Group
+}
+
+func schemasOf(snapshot *store.Snapshot) schemas {
+	return schemas{snapshot, map[string]*providers.Group{}}
+}
+
+// groupOf returns the declared group of a key, or nil.
+func (s schemas) groupOf(key string) *providers.Group {
+	prefix := providers.PrefixOf(key)
+	if prefix == "" {
+		return nil
+	}
+	if group, ok := s.byPrefix[prefix]; ok {
+		return group
+	}
+	entry := s.snapshot.Get(catalogPrefix + strings.TrimSuffix(prefix, ":"))
+	if !entry.Exists {
+		return nil
+	}
+	group, _ := declared(entry.Value)
+	s.byPrefix[prefix] = &group
+	return &group
+}
+
+// breach returns a sentence on why LibreDB itself would not store the value under
+// the key, or "". group is that of the key, and may be nil.
+func breach(group *providers.Group, key, value string) string {
+	if group == nil || !group.Declared {
+		return ""
+	}
+	name, id, _ := strings.Cut(key, ":")
+	if !validJSON(value) {
+		return fmt.Sprintf("The value of %s is not JSON, which would make every scan of %s fail in the app that owns the file.", shown(key), shown(name))
+	}
+	if group.Kind != kindRelational {
+		return ""
+	}
+	faults := rowFaults(group.Columns, id, gjson.Parse(value))
+	if len(faults) == 0 {
+		return ""
+	}
+	const listed = 5
+	if len(faults) > listed {
+		faults = append(faults[:listed], fmt.Sprintf("and %d more", len(faults)-listed))
+	}
+	return fmt.Sprintf("The value of %s does not fit the table %s: %s.", shown(key), shown(name), strings.Join(faults, "; "))
+}
+
+func rowFaults(columns []providers.Column, id string, row gjson.Result) []string {
+	if !row.IsObject() {
+		return []string{"a row must be a JSON object"}
+	}
+	// Of members with the same name, LibreDB reads the last.
+	members := make(map[string]gjson.Result, len(columns))
+	for name, value := range row.ForEach {
+		members[name.Str] = value
+	}
+	var faults []string
+	for _, column := range columns {
+		value, present := members[column.Name]
+		delete(members, column.Name)
+		switch {
+		case !present:
+			faults = append(faults, shown(column.Name)+" is missing")
+		case typeOf(value) != column.Type:
+			faults = append(faults, fmt.Sprintf("%s must be of type %s, not %s", shown(column.Name), shown(column.Type), typeOf(value)))
+		case column.Primary && value.Str != id:
+			faults = append(faults, fmt.Sprintf("%s must be %s, as in the key", shown(column.Name), shown(id)))
+		}
+	}
+	for name := range row.ForEach {
+		if _, extra := members[name.Str]; extra {
+			faults = append(faults, shown(name.Str)+" is not a column")
+		}
+	}
+	return faults
+}
+
+// typeOf names a JSON value's type as a schema does.
+func typeOf(value gjson.Result) string {
+	switch {
+	case value.Type == gjson.String:
+		return "string"
+	case value.Type == gjson.Number && math.IsInf(value.Num, 0):
+		return "infinity"
+	case value.Type == gjson.Number:
+		return "number"
+	case value.IsBool():
+		return "boolean"
+	case value.IsObject():
+		return "object"
+	case value.IsArray():
+		return "array"
+	}
+	return "null"
+}

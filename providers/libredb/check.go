@@ -1,0 +1,156 @@
+package libredb
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+func (d dialect) Check(statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+	c, ok := statement.Native.(command)
+	if !ok {
+		return nil
+	}
+	if c.wildcard(inventory) {
+		return append([]providers.Finding{d.wildcardFinding(c)}, c.schemaFindings(inventory)...)
+	}
+	if inventory == nil {
+		return nil
+	}
+	return append(c.nameFindings(inventory), c.schemaFindings(inventory)...)
+}
+
+func (c command) schemaFindings(inventory *providers.Inventory) []providers.Finding {
+	if inventory != nil && c.verb == verbPut {
+		if message := breach(inventory.GroupOf(c.key), c.key, c.value); message != "" {
+			return []providers.Finding{{Code: providers.BreaksSchema, Message: message}}
+		}
+	}
+	return nil
+}
+
+// presence tells whether the reading holds the key, or for a scan any key that starts so.
+func (c command) presence(inventory *providers.Inventory) providers.Presence {
+	if c.verb == verbPrefix || c.verb == verbRange {
+		return inventory.LookupPrefix(c.key)
+	}
+	_, presence := inventory.Lookup(c.key)
+	return presence
+}
+
+// wildcard reports whether the key was meant as a pattern. inventory may be nil.
+func (c command) wildcard(inventory *providers.Inventory) bool {
+	first := strings.IndexAny(c.key, "*?[")
+	switch {
+	case first < 0 || (inventory != nil && c.presence(inventory) == providers.Present):
+		return false
+	case strings.Contains(c.key, "*"):
+		return true
+	case inventory == nil || c.verb == verbPut:
+		return false
+	}
+	// Real keys hold ? and [ too often to go by looks, so it must match something.
+	from, to := providers.Span(inventory.Keys, c.key[:first])
+	for i := from; i < min(to, from+providers.PageRows); i++ {
+		if providers.MatchGlob(c.key, inventory.Keys.At(i).Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d dialect) wildcardFinding(c command) providers.Finding {
+	finding := providers.Finding{Code: providers.WildcardKey,
+		Message: fmt.Sprintf("LibreDB has no wildcards, so %s is taken literally. ", shown(c.key))}
+	scan, exact := d.scanLike(c.key)
+	switch {
+	case c.verb == verbPut:
+		finding.Message += "This would store one key of that very name."
+	case c.verb == verbDelete:
+		finding.Message += "To remove a whole prefix, use Delete by Prefix in the explorer, or `keyplan delete --prefix`."
+	case exact && c.verb != verbRange:
+		finding.Message += fmt.Sprintf("Read the keys that start that way with %s.", scan.verb)
+		finding.Fix = scan.String()
+	default:
+		finding.Message += "Read with prefix up to where the pattern starts, or filter the keys in the explorer."
+	}
+	return finding
+}
+
+// nameFindings tells of a prefix or lone key that the reading lacks. A missing key
+// in a known group is an answer, not a mistake.
+func (c command) nameFindings(inventory *providers.Inventory) []providers.Finding {
+	presence, prefix := c.presence(inventory), providers.PrefixOf(c.key)
+	switch {
+	case presence == providers.Present:
+		return nil
+	case strings.HasSuffix(c.key, ";") && c.verb != verbRange && c.withKey(strings.TrimRight(c.key, ";")).presence(inventory) == providers.Present:
+		finding := providers.Finding{Code: providers.UnknownName, Message: "The semicolon counts as part of the key. Remove it."}
+		return c.withFix(finding, strings.TrimRight(c.key, ";"), inventory)
+	case inventory.GroupOf(c.key) != nil:
+		return nil
+	case c.verb == verbRange && (prefix == "" || !strings.HasPrefix(c.value, prefix)):
+		return nil
+	case prefix == "":
+		return c.loneFindings(inventory, presence)
+	}
+	near := inventory.NearestPrefix(prefix)
+	if c.verb == verbPut && near == "" {
+		return nil
+	}
+	finding := providers.MissingName("prefix "+shown(prefix), inventory.LookupPrefix(prefix), near)
+	if near == "" || c.verb == verbRange {
+		return []providers.Finding{finding}
+	}
+	return c.withFix(finding, near+c.key[len(prefix):], inventory)
+}
+
+// loneFindings is nameFindings for a text without a colon that no key has.
+func (c command) loneFindings(inventory *providers.Inventory, presence providers.Presence) []providers.Finding {
+	switch c.verb {
+	case verbPut:
+		return nil
+	case verbPrefix:
+		if slices.ContainsFunc(inventory.Groups, func(g providers.Group) bool { return strings.HasPrefix(g.Prefix, c.key) }) {
+			return nil
+		}
+		near := inventory.NearestPrefix(c.key + ":")
+		return c.withFix(providers.MissingName("prefix "+shown(c.key), presence, near), near, inventory)
+	}
+	if group := inventory.GroupOf(c.key + ":"); group != nil {
+		finding := providers.MissingName("key "+shown(c.key), presence, "")
+		finding.Message += fmt.Sprintf(" %s is a group of keys.", shown(group.Name))
+		if c.verb == verbGet {
+			finding.Fix = command{verb: verbPrefix, key: group.Prefix}.String()
+		}
+		return []providers.Finding{finding}
+	}
+	near := providers.Nearest(c.key, someLoneKeys(inventory))
+	return c.withFix(providers.MissingName("key "+shown(c.key), presence, near), near, inventory)
+}
+
+func someLoneKeys(inventory *providers.Inventory) []string {
+	var names []string
+	for key := range inventory.Lone() {
+		if names = append(names, key.Name); len(names) == providers.PageRows {
+			break
+		}
+	}
+	return names
+}
+
+func (c command) withKey(key string) command {
+	c.key = key
+	return c
+}
+
+// withFix offers the command on another key, if it is a read and that key is there.
+// A guess is never certain enough to redirect a write.
+func (c command) withFix(finding providers.Finding, key string, inventory *providers.Inventory) []providers.Finding {
+	if fixed := c.withKey(key); key != "" && !c.writes() && fixed.presence(inventory) == providers.Present {
+		finding.Fix = fixed.String()
+	}
+	return []providers.Finding{finding}
+}

@@ -1,0 +1,117 @@
+package libredb
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"keyplan/providers"
+	"keyplan/providers/libredb/store"
+)
+
+const (
+	// maxBreaches is how many values that break a schema a preview names.
+	maxBreaches = 5
+	// appendGrace is how long a commit that is being written gets to stop looking torn.
+	appendGrace = 50 * time.Millisecond
+)
+
+func (p *provider) Preview(ctx context.Context, statements []providers.Statement) (*providers.Impact, error) {
+	snapshot, err := p.readSettled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var writes []command
+	for _, statement := range statements {
+		if c, ok := statement.Native.(command); ok && c.writes() {
+			writes = append(writes, c)
+		}
+	}
+	return impactOf(snapshot, writes), nil
+}
+
+// readSettled is Read for a preview, which must not mistake a commit in progress for a tear.
+func (p *provider) readSettled(ctx context.Context) (*store.Snapshot, error) {
+	snapshot, err := p.file.Read(ctx)
+	if err != nil || snapshot.Tail == 0 {
+		return snapshot, err
+	}
+	if p.lookAtLock().Lock != "" {
+		time.Sleep(appendGrace)
+	}
+	return p.file.Read(ctx)
+}
+
+// impactOf follows writes that run one after another.
+func impactOf(snapshot *store.Snapshot, writes []command) *providers.Impact {
+	t := newTally(snapshot)
+	// exists is the state of the keys that earlier writes have named.
+	exists := map[string]bool{}
+	for _, c := range writes {
+		after := store.Entry{Key: c.key, Value: c.value, Exists: c.verb == verbPut}
+		if existed, repeated := exists[c.key]; repeated {
+			t.impact.Loses = t.impact.Loses || existed
+		} else {
+			t.change(snapshot.Get(c.key), after)
+		}
+		t.checkSchema(after)
+		exists[c.key] = after.Exists
+	}
+	return t.finish()
+}
+
+// tally builds the impact of many changes in bounded memory.
+type tally struct {
+	impact    providers.Impact
+	schemas   schemas
+	breaches  int64
+	undoBytes int64
+}
+
+func newTally(snapshot *store.Snapshot) *tally { return &tally{schemas: schemasOf(snapshot)} }
+
+func (t *tally) change(before, after store.Entry) {
+	t.undoBytes += store.UndoCost(before)
+	if !before.Exists {
+		return
+	}
+	t.impact.Loses = true
+	t.impact.Affected++
+	if len(t.impact.Changes) < providers.MaxChanges {
+		t.impact.Changes = append(t.impact.Changes, providers.Change{KeyInfo: describe(before), Before: excerpt(before), After: excerpt(after)})
+	}
+}
+
+func excerpt(entry store.Entry) *providers.Cell {
+	if !entry.Exists {
+		return nil
+	}
+	return new(providers.Text(entry.Value).Cut(providers.MaxPreviewBytes))
+}
+
+func (t *tally) checkSchema(after store.Entry) {
+	if !after.Exists {
+		return
+	}
+	if message := breach(t.schemas.groupOf(after.Key), after.Key, after.Value); message != "" {
+		if t.breaches++; t.breaches <= maxBreaches {
+			t.warn(message)
+		}
+	}
+}
+
+func (t *tally) warn(sentence string) { t.impact.Warnings = append(t.impact.Warnings, sentence) }
+
+func (t *tally) finish() *providers.Impact {
+	if t.breaches > maxBreaches {
+		t.warn(fmt.Sprintf("In all, %s do not fit their namespaces.", count(t.breaches, "value")))
+	}
+	// Every change costs some undo, so with none there is no write to cut the tail.
+	if snapshot := t.schemas.snapshot; snapshot.Tail > 0 && t.undoBytes > 0 {
+		t.warn(tornTail(snapshot) + " This write cuts it off, after saving it beside the file.")
+	}
+	if t.undoBytes > providers.MaxUndoBytes {
+		t.impact.NoUndo = "This is more than the 64 MiB that Undo keeps. The earlier values stay in each key's history."
+	}
+	return &t.impact
+}

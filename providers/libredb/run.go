@@ -1,0 +1,167 @@
+package libredb
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"keyplan/providers"
+	"keyplan/providers/libredb/store"
+)
+
+var entryColumns = []string{"key", "value"}
+
+func (p *provider) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
+	c, ok := statement.Native.(command)
+	if !ok {
+		return nil, providers.Errorf(providers.CodeInvalid, "This is not a LibreDB statement, so it did not run. %s", grammar)
+	}
+	if c.writes() {
+		return p.runWrite(ctx, c, options)
+	}
+	snapshot, err := p.file.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := visible(snapshot)
+	from, to := c.span(all)
+	result := entryPages{all, to, int64(to - from), options.MaxCellBytes}.from(from)
+	if from == to {
+		result.Notes = []string{c.whyEmpty()}
+	}
+	return result, nil
+}
+
+// span returns the half-open positions of the keys that a read asks for.
+func (c command) span(all keys) (from, to int) {
+	switch c.verb {
+	case verbPrefix:
+		return providers.Span(all, c.key)
+	case verbRange:
+		return all.Search(c.key), all.Search(max(c.key, c.value))
+	}
+	return all.Search(c.key), all.Search(c.key + "\x00")
+}
+
+func (c command) whyEmpty() string {
+	var why string
+	switch {
+	case c.verb == verbRange && c.key >= c.value:
+		return "The range is empty, since START must sort before END, and END is left out."
+	case c.verb == verbRange:
+		why = fmt.Sprintf("No key lies from %s up to %s.", shown(c.key), shown(c.value))
+	case reserved(c.key):
+		return "Keys that start with a NUL byte are LibreDB's own, and reads leave them out."
+	case c.verb == verbPrefix:
+		why = fmt.Sprintf("No key starts with %s.", shown(c.key))
+	default:
+		why = fmt.Sprintf("There is no key %s.", shown(c.key))
+	}
+	if c.wildcard(nil) {
+		why += " LibreDB has no wildcards: the * was taken literally."
+	}
+	return why
+}
+
+// entryPages pages through one snapshot, so later writes neither repeat nor skip a row.
+type entryPages struct {
+	keys         keys
+	end          int
+	total        int64
+	maxCellBytes int
+}
+
+func (e entryPages) from(start int) *providers.Result {
+	end := min(start+providers.PageRows, e.end)
+	page := &providers.Result{Columns: entryColumns, Keyed: true, Rows: make([][]providers.Cell, 0, end-start)}
+	cells := make([]providers.Cell, 2*(end-start))
+	for entry := range e.keys.between(start, end) {
+		// The name stays whole, since other views look the key up by it.
+		cells[0], cells[1] = providers.Text(entry.Key), providers.Text(entry.Value).Cut(e.maxCellBytes)
+		page.Rows, cells = append(page.Rows, cells[:2:2]), cells[2:]
+	}
+	if e.total > providers.PageRows {
+		page.Total = e.total
+	}
+	if end < e.end {
+		page.Next = nextPage(func() *providers.Result { return e.from(end) })
+	}
+	return page
+}
+
+func nextPage(page func() *providers.Result) func(context.Context) (*providers.Result, error) {
+	return func(ctx context.Context) (*providers.Result, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return page(), nil
+	}
+}
+
+func (p *provider) runWrite(ctx context.Context, c command, options providers.RunOptions) (*providers.Result, error) {
+	var existed bool
+	commit, err := p.write(ctx, options.UndoBytes, func(tx *store.Tx) error {
+		if !options.Confirmed {
+			if impact := impactOf(tx.Snapshot, []command{c}); impact.Loses || len(impact.Warnings) > 0 {
+				return needsAsking(c, impact)
+			}
+		}
+		old := tx.Get(c.key)
+		existed = old.Exists
+		if c.verb == verbDelete {
+			return tx.Delete(old)
+		}
+		return tx.Put(old, c.value)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &providers.Result{
+		Columns: []string{"key", "result"},
+		Rows:    [][]providers.Cell{{providers.Text(c.key), providers.Text(c.outcome(existed))}},
+		Notes:   commitNotes(commit),
+		Undo:    commit.Undo,
+	}, nil
+}
+
+func needsAsking(c command, impact *providers.Impact) error {
+	why := shown(c.key) + " exists now."
+	if !impact.Loses {
+		why = impact.Warnings[0]
+	}
+	return providers.Errorf(providers.CodeChanged, "%s Nothing was written; run it again to confirm.", why)
+}
+
+func (c command) outcome(existed bool) string {
+	switch {
+	case c.verb == verbPut && existed:
+		return "replaced"
+	case c.verb == verbPut:
+		return "created"
+	case existed:
+		return "deleted"
+	}
+	return "did not exist"
+}
+
+// write commits, and keeps the status in step with what it learns of the lock.
+func (p *provider) write(ctx context.Context, undoBytes int64, change func(*store.Tx) error) (store.Commit, error) {
+	defer p.lookAtLock()
+	return p.file.Write(ctx, undoBytes, change)
+}
+
+func commitNotes(commit store.Commit) []string {
+	if commit.SavedTail == "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("The torn tail was cut off and saved as %s.", providers.Name(commit.SavedTail))}
+}
+
+// count returns a number with its noun: "1,200 keys".
+func count(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return humanize.Comma(n) + " " + noun + "s"
+}

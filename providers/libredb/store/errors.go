@@ -1,0 +1,42 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"syscall"
+
+	"keyplan/providers"
+)
+
+func notADatabase(path, why string) error {
+	return providers.Errorf(providers.CodeNotADatabase, "%s is not a LibreDB database: %s. Choose another file.", providers.Name(path), why)
+}
+
+func corrupt(path string, r *replay) error {
+	return providers.Errorf(providers.CodeCorrupt,
+		"%s is damaged at byte offset %d: %s. The file was not changed. To save the readable part as a new file, run `keyplan salvage FILE NEW` or open it in the window.",
+		providers.Name(path), r.start+int64(r.good), r.damage)
+}
+
+// diskError explains why something could not be done to a file. action is a verb.
+func diskError(action, path string, err error) error {
+	code, advice := providers.CodeFailed, "Check the disk and try again."
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		code, advice = providers.CodeNotFound, "Check the path."
+	case errors.Is(err, fs.ErrExist):
+		code, advice = providers.CodeInvalid, "Choose another name."
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		code, advice = providers.CodePermission, "Check the permissions of the file and of its folder, or work on a copy elsewhere."
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		advice = "Free some space on the disk and try again."
+	case errors.Is(err, io.EOF):
+		advice = "Another program cut it short meanwhile; try again."
+	}
+	// The path inside the error would be repeated, and unescaped.
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return providers.Errorf(code, "Could not %s %s: %w. %s", action, providers.Name(path), err, advice)
+}
