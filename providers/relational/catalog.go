@@ -1,0 +1,68 @@
+package relational
+
+import (
+	"context"
+	"time"
+
+	"keyplan/providers"
+)
+
+// Catalog is the rows of an engine's catalog queries. Each starts with a value that
+// identifies its table.
+type Catalog struct {
+	// Tables go on with schema, name, kind, whether the name alone finds the table,
+	// the count of rows or NULL, and whether that count is an estimate.
+	Tables [][]providers.Cell
+	// Columns are in the table's order, and go on with name, type, whether NOT NULL,
+	// whether part of the primary key, and the identity of the table referred to.
+	Columns [][]providers.Cell
+	// Indexes have a row for each column, in order, and go on with the index's name,
+	// whether it is unique, and the column or expression.
+	Indexes [][]providers.Cell
+	Notes   []string
+}
+
+// True reports whether a cell holds a true value.
+func True(cell providers.Cell) bool { return cell.Text == "true" || cell.Text == "1" }
+
+// Inventory implements [providers.Provider].
+func (d *Database) Inventory(ctx context.Context) (*providers.Inventory, error) {
+	catalog, err := d.backend.Catalog(ctx, d.Read)
+	if err != nil {
+		return nil, err
+	}
+	groups := make([]providers.Group, len(catalog.Tables))
+	byID := make(map[string]*providers.Group, len(groups))
+	for i, row := range catalog.Tables {
+		groups[i] = providers.Group{Schema: row[1].Text, Table: row[2].Text, Name: row[2].Text, Kind: row[3].Text, Count: integer(row[5])}
+		groups[i].Estimated = True(row[6]) && groups[i].Count != providers.Unknown
+		if !True(row[4]) {
+			groups[i].Name = row[1].Text + "." + row[2].Text
+		}
+		byID[row[0].Text] = &groups[i]
+	}
+	for _, row := range catalog.Columns {
+		column := providers.Column{Name: row[1].Text, Type: row[2].Text, NotNull: True(row[3]), Primary: True(row[4])}
+		if parent := byID[row[5].Text]; parent != nil && row[5].Kind != providers.KindNull {
+			column.References = parent.Name
+		}
+		if group := byID[row[0].Text]; group != nil {
+			group.Columns = append(group.Columns, column)
+		}
+	}
+	for _, row := range catalog.Indexes {
+		if group := byID[row[0].Text]; group != nil {
+			addIndexColumn(group, row[1].Text, True(row[2]), row[3].Text)
+		}
+	}
+	providers.SortGroups(groups)
+	return &providers.Inventory{Groups: groups, Complete: true, ReadAt: time.Now(), Notes: catalog.Notes}, nil
+}
+
+func addIndexColumn(group *providers.Group, index string, unique bool, column string) {
+	if len(group.Indexes) == 0 || group.Indexes[len(group.Indexes)-1].Name != index {
+		group.Indexes = append(group.Indexes, providers.Index{Name: index, Unique: unique})
+	}
+	last := &group.Indexes[len(group.Indexes)-1]
+	last.Columns = append(last.Columns, column)
+}

@@ -1,0 +1,143 @@
+package relational
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// maxFindings bounds the unknown names reported for one statement.
+const maxFindings = 10
+
+// Check implements [providers.Dialect].
+func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+	native, ok := statement.Native.(*parsed)
+	if !ok {
+		return nil
+	}
+	if !d.Queries(native.verb) && !d.Commands(native.verb) {
+		return []providers.Finding{{Code: providers.UnknownCommand, Message: fmt.Sprintf(
+			"This does not start like a %s statement. Write SQL, such as SELECT * FROM a table.", d.Title)}}
+	}
+	if inventory == nil || d.redirected.Load() {
+		return nil
+	}
+	var findings []providers.Finding
+	seen := map[[2]string]bool{}
+	for _, name := range native.tables {
+		if key := [2]string{name.schema, name.table}; !seen[key] && len(findings) < maxFindings {
+			seen[key] = true
+			if !d.exists(name, inventory) {
+				findings = append(findings, d.missing(statement, native, name, inventory))
+			}
+		}
+	}
+	return findings
+}
+
+// exists reports whether a table is in the inventory or could not be expected there.
+func (d *Dialect) exists(name tableName, inventory *providers.Inventory) bool {
+	_, temporary := d.temporary.Load(name.table)
+	if temporary || d.System(name.schema, name.table) || d.lookup(name, inventory) != nil {
+		return true
+	}
+	if d.FilesAreTables && strings.Contains(name.table, ".") {
+		return true
+	}
+	return d.Attaches && name.schema != "" && name.schema != "main" &&
+		!slices.ContainsFunc(inventory.Groups, func(g providers.Group) bool { return d.foldExact(g.Schema) == name.schema })
+}
+
+func (d *Dialect) lookup(name tableName, inventory *providers.Inventory) *providers.Group {
+	for i := range inventory.Groups {
+		group := &inventory.Groups[i]
+		if len(group.Table) != len(name.table) || d.foldExact(group.Table) != name.table {
+			continue
+		}
+		if (name.schema == "" && group.Name == group.Table) || name.schema == d.foldExact(group.Schema) || group.Schema == "" {
+			return group
+		}
+	}
+	return nil
+}
+
+func (d *Dialect) missing(statement providers.Statement, native *parsed, name tableName, inventory *providers.Inventory) providers.Finding {
+	presence := providers.NotSeen
+	if inventory.Complete {
+		presence = providers.Absent
+	}
+	shown := name.written
+	if name.schema != "" {
+		shown = name.schema + "." + shown
+	}
+	what := "table " + providers.Name(providers.Shorten(shown, 200))
+	meant := meantTable(name, inventory)
+	if meant == nil {
+		return providers.MissingName(what, presence, "")
+	}
+	finding := providers.MissingName(what, presence, meant.Name)
+	// A write to a table that is merely spelled alike is not a certain fix.
+	if statement.ReadOnly || strings.EqualFold(meant.Name, shown) {
+		finding.Fix = d.renamed(statement.Text, native, name, meant)
+	}
+	return finding
+}
+
+// meantTable returns the one table that a wrong name probably stands for, or nil.
+func meantTable(name tableName, inventory *providers.Inventory) *providers.Group {
+	tables := make([]string, len(inventory.Groups))
+	for i := range inventory.Groups {
+		tables[i] = inventory.Groups[i].Table
+	}
+	near := name.written
+	if !slices.Contains(tables, near) {
+		near = providers.Nearest(near, tables)
+	}
+	first := slices.Index(tables, near)
+	if first < 0 || slices.Contains(tables[first+1:], near) {
+		return nil
+	}
+	return &inventory.Groups[first]
+}
+
+// renamed returns the statement with every use of a wrong name replaced, also
+// where it qualifies a column.
+func (d *Dialect) renamed(text string, native *parsed, wrong tableName, meant *providers.Group) string {
+	ends := map[int]int{}
+	for _, name := range native.tables {
+		if name.schema == wrong.schema && name.table == wrong.table {
+			ends[name.from] = name.to
+		}
+	}
+	var fixed strings.Builder
+	copied, ts := 0, d.tokens(text)
+	for i, t := range ts {
+		start := int(t.start)
+		end, replacement := ends[start], ""
+		switch {
+		case end > 0:
+			replacement = d.spellTable(meant)
+		case start >= copied && t.isName() && ts.word(i+1) == "." && d.fold(t) == wrong.table:
+			end, replacement = t.end(), d.spell(meant.Table)
+		default:
+			continue
+		}
+		fixed.WriteString(text[copied:start] + replacement)
+		copied = end
+	}
+	return fixed.String() + text[copied:]
+}
+
+// remember notes what a console statement that ran has done to the meaning of names.
+func (d *Dialect) remember(native *parsed) {
+	ts := d.tokens(native.sql)
+	switch {
+	case native.verb == "create":
+		name := ts.skip(ts.skip(0, createOptions)+1, WordsOf("if not exists"))
+		d.temporary.Store(d.fold(ts.at(name)), true)
+	case native.verb == "use", native.verb == "set" && ts.find(0, WordsOf("search_path schema")) < len(ts):
+		d.redirected.Store(true)
+	}
+}

@@ -1,0 +1,256 @@
+package relational
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"keyplan/providers"
+)
+
+// composer writes one statement, and keeps the first thing that was wrong.
+type composer struct {
+	*Dialect
+	providers.Intent
+	err error
+}
+
+// Compose implements [providers.Dialect].
+func (d *Dialect) Compose(intent providers.Intent) (string, error) {
+	if intent.Table == nil {
+		return "", providers.Errorf(providers.CodeUnsupported, "%s has tables, not keys. Name a table.", d.Title)
+	}
+	c := composer{Dialect: d, Intent: intent}
+	text := c.statement()
+	if c.err != nil {
+		return "", c.err
+	}
+	return text, nil
+}
+
+func (c *composer) fail(format string, args ...any) string {
+	c.err = cmp.Or(c.err, providers.Errorf(providers.CodeUnsupported, format, args...))
+	return ""
+}
+
+func (c *composer) statement() string {
+	table := c.tableName(c.Table)
+	from := " FROM " + table + c.where()
+	switch c.Op {
+	case providers.OpSelect:
+		return "SELECT " + cmp.Or(c.columnList(), "*") + from + c.order("") + c.limit()
+	case providers.OpCountRows:
+		return "SELECT count(*)" + from
+	case providers.OpCountBy:
+		return fmt.Sprintf("SELECT %[1]s, count(*)%[2]s GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s", c.subject(), from) + c.limit()
+	case providers.OpDistinct:
+		return "SELECT DISTINCT " + c.subject() + from + c.order(c.subject()) + c.limit()
+	case providers.OpSum, providers.OpMin, providers.OpMax:
+		return "SELECT " + string(c.Op) + "(" + c.subject() + ")" + from
+	case providers.OpAverage:
+		return "SELECT avg(" + c.subject() + ")" + from
+	case providers.OpInsertRows:
+		return "INSERT INTO " + table + c.insertion()
+	case providers.OpUpdateRows:
+		return "UPDATE " + table + " SET " + c.assignments() + c.whereAll()
+	case providers.OpDeleteRows:
+		return "DELETE FROM " + table + c.whereAll()
+	}
+	return c.fail("%s has no statement for this, as it has tables and not keys.", c.Title)
+}
+
+// tableName returns a table's quoted name, with its schema if it has one.
+func (d *Dialect) tableName(table *providers.Group) string {
+	name := QuoteName(cmp.Or(table.Table, table.Name))
+	if table.Schema != "" {
+		name = QuoteName(table.Schema) + "." + name
+	}
+	if d.Catalog != "" && strings.EqualFold(d.Catalog, table.Schema) {
+		name = QuoteName(d.Catalog) + "." + name
+	}
+	return name
+}
+
+// column returns a column's quoted name and the kind of value that it holds.
+func (c *composer) column(name string) (string, providers.DataKind) {
+	i := slices.IndexFunc(c.Table.Columns, func(column providers.Column) bool { return c.foldExact(column.Name) == c.foldExact(name) })
+	if i >= 0 {
+		return QuoteName(name), c.rulesOf(c.Table.Columns[i].Type).Kind
+	}
+	// SQLite would read an unknown quoted name as a string, and match every row or none.
+	if len(c.Table.Columns) > 0 {
+		c.fail("The table %s has no column %s.", providers.Name(c.Table.Name), providers.Name(name))
+	}
+	return QuoteName(name), providers.DataOther
+}
+
+func (c *composer) subject() string {
+	if len(c.Columns) == 0 {
+		return c.fail("Name the column to work on.")
+	}
+	name, _ := c.column(c.Columns[0])
+	return name
+}
+
+func (c *composer) columns() (names []string, kinds []providers.DataKind) {
+	for _, column := range c.Columns {
+		name, kind := c.column(column)
+		names, kinds = append(names, name), append(kinds, kind)
+	}
+	return names, kinds
+}
+
+func (c *composer) columnList() string {
+	names, _ := c.columns()
+	return strings.Join(names, ", ")
+}
+
+// order puts nulls last in both directions, so that "the highest" is a value.
+func (c *composer) order(by string) string {
+	if c.OrderBy != "" {
+		by, _ = c.column(c.OrderBy)
+	}
+	if by == "" {
+		return ""
+	}
+	if c.Reverse {
+		by += " DESC"
+	}
+	// The clause can keep an index from being used, so it is left out where it changes nothing.
+	if slices.ContainsFunc(c.Table.Columns, func(column providers.Column) bool {
+		return column.Name == c.OrderBy && (column.NotNull || column.Primary)
+	}) {
+		return " ORDER BY " + by
+	}
+	return " ORDER BY " + by + " NULLS LAST"
+}
+
+func (c *composer) limit() string {
+	if c.N <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" LIMIT %d", c.N)
+}
+
+// whereAll is where for a write, which cannot be limited to some of the rows that pass.
+func (c *composer) whereAll() string {
+	if c.N != 0 {
+		return c.fail("A change cannot be limited to a number of rows. Say which rows by their values.")
+	}
+	return c.where()
+}
+
+func (c *composer) where() string {
+	conditions := make([]string, len(c.Filters))
+	for i, filter := range c.Filters {
+		conditions[i] = c.condition(filter)
+	}
+	if len(conditions) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(conditions, " AND ")
+}
+
+func (c *composer) condition(filter providers.Filter) string {
+	name, kind := c.column(filter.Column)
+	switch null := filter.Value.Kind == providers.KindNull; {
+	case null && filter.Is == providers.Equal:
+		return name + " IS NULL"
+	case null && filter.Is == providers.NotEqual:
+		return name + " IS NOT NULL"
+	case null:
+		return c.fail("A column can only be asked whether it is null or not.")
+	}
+	switch filter.Is {
+	case providers.Equal, providers.NotEqual, providers.Less, providers.LessOrEqual, providers.Greater, providers.GreaterOrEqual:
+		return name + " " + string(filter.Is) + " " + c.literal(filter.Value, kind)
+	case providers.Contains, providers.StartsWith, providers.EndsWith:
+		if kind != providers.DataText {
+			name = "CAST(" + name + " AS TEXT)"
+		}
+		return name + c.pattern(filter)
+	}
+	return c.fail("SQL has no comparison %s.", providers.Name(string(filter.Is)))
+}
+
+func (c *composer) pattern(filter providers.Filter) string {
+	operator, anything, escape := " LIKE ", "%", ""
+	text := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.Value.Text)
+	if c.Glob {
+		operator, anything = " GLOB ", "*"
+		text = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(filter.Value.Text)
+	} else if strings.ContainsAny(text, `!\`) {
+		escape = " ESCAPE '!'"
+	}
+	if filter.Is != providers.StartsWith {
+		text = anything + text
+	}
+	if filter.Is != providers.EndsWith {
+		text += anything
+	}
+	return operator + c.Text(text) + escape
+}
+
+func (c *composer) values(row []providers.Cell, kinds []providers.DataKind) []string {
+	if len(row) != len(kinds) || len(row) == 0 {
+		c.fail("Give one value for each column.")
+		return nil
+	}
+	literals := make([]string, len(row))
+	for i, cell := range row {
+		literals[i] = c.literal(cell, kinds[i])
+	}
+	return literals
+}
+
+func (c *composer) insertion() string {
+	names, kinds := c.columns()
+	if len(c.Rows) == 0 {
+		return c.fail("Give the values of the row to add.")
+	}
+	rows := make([]string, len(c.Rows))
+	for i, row := range c.Rows {
+		rows[i] = "(" + strings.Join(c.values(row, kinds), ", ") + ")"
+	}
+	lead := " "
+	if len(rows) > 1 {
+		lead = "\n  "
+	}
+	return " (" + strings.Join(names, ", ") + ") VALUES" + lead + strings.Join(rows, ","+lead)
+}
+
+func (c *composer) assignments() string {
+	names, kinds := c.columns()
+	if len(c.Rows) == 0 {
+		return c.fail("Give the new values.")
+	}
+	values := c.values(c.Rows[0], kinds)
+	for i := range values {
+		values[i] = names[i] + " = " + values[i]
+	}
+	return strings.Join(values, ", ")
+}
+
+func (c *composer) literal(cell providers.Cell, kind providers.DataKind) string {
+	switch {
+	case cell.Partial():
+		return c.fail("Only the start of a value is at hand, and writing that would cut it.")
+	case cell.Kind == providers.KindNull:
+		return "NULL"
+	case kind == providers.DataBytes || !utf8.ValidString(cell.Text):
+		return c.Bytes(cell.Text)
+	case kind == providers.DataText:
+	case cell.Kind == providers.KindBool && (cell.Text == "true" || cell.Text == "false"):
+		return strings.ToUpper(cell.Text)
+	case cell.Kind == providers.KindNumber && isNumeral(cell.Text):
+		return cell.Text
+	}
+	return c.Text(cell.Text)
+}
+
+func isNumeral(text string) bool {
+	return strings.Trim(text, "0123456789+-.eE") == "" && json.Valid([]byte(text))
+}

@@ -1,0 +1,115 @@
+package relational
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"keyplan/providers"
+)
+
+// A preview counts at most so many rows, for at most so long.
+const (
+	previewRows = 100_000
+	previewTime = 500 * time.Millisecond
+)
+
+// Preview implements [providers.Runner].
+func (d *Database) Preview(ctx context.Context, statements []providers.Statement) (*providers.Impact, error) {
+	return d.preview(ctx, statements, d.borrow)
+}
+
+// preview counts rows on a connection from lend, unless that is nil.
+func (d *Database) preview(ctx context.Context, statements []providers.Statement, lend lender) (*providers.Impact, error) {
+	impact := &providers.Impact{Loses: true, Affected: providers.Unknown, NoUndo: "Keyplan cannot undo a SQL statement once it is committed."}
+	for _, statement := range statements {
+		native, ok := statement.Native.(*parsed)
+		if !ok || statement.ReadOnly || len(native.tables) == 0 {
+			continue
+		}
+		target := d.dialect.targetOf(native)
+		if target.whole && len(impact.Warnings) < providers.MaxChanges {
+			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every row of %s.", native.Verb(), providers.Name(native.tables[0].written)))
+		}
+		// In a batch, each statement changes what the next one finds.
+		if target.rows != "" && len(statements) == 1 && lend != nil {
+			d.count(ctx, target.rows, lend, impact)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, stopped(ctx)
+	}
+	return impact, nil
+}
+
+// count leaves the impact as it is if the rows cannot be counted cheaply and safely.
+func (d *Database) count(ctx context.Context, rows string, lend lender, impact *providers.Impact) {
+	sql := fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM %s\nLIMIT %d) AS affected", rows, previewRows+1)
+	if query := d.dialect.Parse(sql); len(query) != 1 || !query[0].ReadOnly {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, previewTime)
+	defer cancel()
+	result, err := d.readOn(ctx, sql, lend)
+	if err != nil {
+		return
+	}
+	if count := integer(result[0][0]); count <= previewRows {
+		impact.Affected = count
+	} else {
+		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s rows.", humanize.Comma(previewRows)))
+	}
+}
+
+// target is the rows that a write reaches.
+type target struct {
+	// rows selects them when it follows FROM. It is "" where that is not simple.
+	rows string
+	// whole is true if they are all the rows of a table.
+	whole bool
+}
+
+var (
+	endsTarget = WordsOf("set where returning")
+	// complicates marks a write whose rows are not just those that pass its WHERE.
+	complicates = WordsOf("from using limit order current cascade")
+)
+
+func (d *Dialect) targetOf(native *parsed) target {
+	name := native.tables[0]
+	if native.verb != "delete" && native.verb != "update" && native.verb != "truncate" && native.verb != "drop" {
+		return target{}
+	}
+	text := native.sql[name.from:]
+	ts := d.tokens(text)
+	if native.verb == "truncate" || native.verb == "drop" {
+		if d.tokens(native.sql).word(1) == "view" {
+			return target{}
+		}
+		if name.to == len(native.sql) {
+			return target{rows: text, whole: true}
+		}
+		return target{whole: true}
+	}
+	if ts.find(0, complicates) < len(ts) {
+		return target{}
+	}
+	table := text[:ts.at(ts.find(0, endsTarget)-1).end()]
+	where, end := ts.find(0, is("where")), ts.find(0, is("returning"))
+	if where >= end {
+		return target{rows: table, whole: true}
+	}
+	return target{rows: table + " " + text[ts[where].start:ts[end-1].end()]}
+}
+
+// integer returns the whole number in a cell, or [providers.Unknown].
+func integer(cell providers.Cell) int64 {
+	n, err := strconv.ParseInt(cell.Text, 10, 64)
+	if err != nil {
+		return providers.Unknown
+	}
+	return n
+}
