@@ -84,12 +84,19 @@ const (
 	DataBytes
 )
 
-// ParseMoment reads the date or timestamp that text starts with, as UTC and to the second.
-func ParseMoment(text string) (time.Time, bool) {
-	for _, layout := range []string{time.DateTime, time.DateOnly} {
-		if moment, err := time.Parse(layout, strings.Replace(Head(text, len(layout)), "T", " ", 1)); err == nil {
-			return moment, true
+// Magnitude returns a value of this kind in the unit of [ColumnRules.Min], or nil if
+// it has none. A moment is read as UTC and to the second.
+func (k DataKind) Magnitude(text string) *big.Rat {
+	switch k {
+	case DataInteger, DataDecimal:
+		value, _ := new(big.Rat).SetString(text)
+		return value
+	case DataDate, DataTimestamp:
+		for _, layout := range []string{time.DateTime, time.DateOnly} {
+			if moment, err := time.Parse(layout, strings.Replace(Head(text, len(layout)), "T", " ", 1)); err == nil {
+				return big.NewRat(moment.Unix(), 1)
+			}
 		}
 	}
-	return time.Time{}, false
+	return nil
 }

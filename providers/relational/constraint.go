@@ -246,7 +246,7 @@ func boundLength(column *providers.ColumnRules, operator string, length int) boo
 }
 
 func boundValue(column *providers.ColumnRules, operator, text string) bool {
-	bound := magnitude(column.Kind, text)
+	bound := column.Kind.Magnitude(text)
 	if bound == nil {
 		return false
 	}
@@ -270,18 +270,4 @@ func boundValue(column *providers.ColumnRules, operator, text string) bool {
 		column.Max = bound
 	}
 	return true
-}
-
-// magnitude returns a constant in the unit of a column's bounds, or nil.
-func magnitude(kind providers.DataKind, text string) *big.Rat {
-	switch kind {
-	case providers.DataInteger, providers.DataDecimal:
-		value, _ := new(big.Rat).SetString(text)
-		return value
-	case providers.DataDate, providers.DataTimestamp:
-		if moment, ok := providers.ParseMoment(text); ok {
-			return big.NewRat(moment.Unix(), 1)
-		}
-	}
-	return nil
 }
