@@ -1,0 +1,161 @@
+package export_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"golang.org/x/text/encoding/unicode"
+
+	"keyplan/internal/export"
+	"keyplan/providers"
+	"keyplan/providers/providertest"
+)
+
+func key(name string, t providers.ValueType) providers.Key { return providers.Key{Name: name, Type: t} }
+
+var everyType = []providers.Record{
+	{Key: key("note:1", "string"), ExpiresAt: 4102444800000, Value: "two\nlines é <x>"},
+	{Key: key("bin\xff", "string"), Value: "\x00\xfe"},
+	{Key: key("", "string")},
+	{Key: key("user:1", "hash"), Items: []providers.Item{{Name: "name", Value: "Mina"}, {Name: "code", Value: "7", ExpiresAt: 4102444800000}}},
+	{Key: key("queue", "list"), Items: []providers.Item{{Value: "a"}, {Value: "\xff"}}},
+	{Key: key("queue", "list"), Continues: true, Items: []providers.Item{{Value: "a"}}},
+	{Key: key("tags", "set"), Items: []providers.Item{{Value: "x"}}},
+	{Key: key("rank", "zset"), Items: []providers.Item{{Name: "low", Value: "-inf"}, {Name: "big", Value: "100000000060001"}}},
+	{Key: key("log", "stream"), Items: []providers.Item{{Name: "1-1", Fields: []string{"f", "1", "f", "2"}}}, Stream: &providers.StreamState{
+		LastID: "2-0", EntriesAdded: 2, MaxDeletedID: "2-0", Groups: []providers.StreamGroup{{
+			Name: "g", LastID: "1-1", EntriesRead: 1, Consumers: []providers.Bytes{"c"},
+			Pending: []providers.PendingEntry{{ID: "1-1", Consumer: "c", DeliveredAt: 1700000000000, Deliveries: 3}},
+		}},
+	}},
+	{Key: key("doc", "json"), Value: `{"id":9007199254740993}`},
+	{Key: key("seen", "MBbloom--"), Value: "\x07\xff"},
+}
+
+func read(text string) (records []providers.Record, err error) {
+	for record, err := range export.Read(func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }) {
+		if err != nil {
+			return records, err
+		}
+		kept := *record
+		kept.Items = slices.Clone(record.Items)
+		records = append(records, kept)
+	}
+	return records, nil
+}
+
+func write(w io.Writer, records []providers.Record) (int64, error) {
+	return export.Write(w, "redis", func(emit func(*providers.Record) error) (err error) {
+		for i := 0; i < len(records) && err == nil; i++ {
+			err = emit(&records[i])
+		}
+		return err
+	})
+}
+
+func version1(t testing.TB) string {
+	data, err := os.ReadFile("testdata/version1.jsonl")
+	providertest.Must(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+func TestWriteGivesVersion1(t *testing.T) {
+	var out strings.Builder
+	if keys, err := write(&out, everyType); err != nil || keys != 10 || out.String() != version1(t) {
+		t.Errorf("%d keys, %v\n%s", keys, err, cmp.Diff(version1(t), out.String()))
+	}
+}
+
+func TestReadVersion1HoweverItWasSaved(t *testing.T) {
+	clean := version1(t)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	providertest.Must(t, err)
+	for name, text := range map[string]string{
+		"clean": clean, "BOM": "\ufeff" + clean, "UTF-16": wide, "no last newline": strings.TrimSpace(clean),
+		"CRLF and blank lines": "\r\n" + strings.ReplaceAll(clean, "\n", " \r\n\r\n"),
+		"spaces":               strings.ReplaceAll(clean, `"type":`, ` "type" : `),
+	} {
+		got, err := read(text)
+		if diff := cmp.Diff(everyType, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestEveryTruncationIsRefused(t *testing.T) {
+	whole := strings.TrimSpace(version1(t))
+	for size := range len(whole) {
+		if _, err := read(whole[:size]); providers.CodeOf(err) != providers.CodeInvalid || !strings.Contains(err.Error(), "at line ") {
+			t.Fatalf("cut at %d: %v", size, err)
+		}
+	}
+}
+
+func TestFaultNamesItsLine(t *testing.T) {
+	clean := version1(t)
+	changed := func(old, with string) string { return strings.Replace(clean, old, with, 1) }
+	for text, want := range map[string]string{
+		"key,value\na,1\n":                             "line 1, it is neither",
+		changed(`"version":1`, `"version":2`):          "Update Keyplan",
+		changed(`"expires_at"`, `"expire"`):            "line 2, the member expire",
+		changed(`é`, "\xe9"):                           "line 2, the text is not UTF-8",
+		changed(`AP4=`, `!`):                           "line 3, the value",
+		changed(`["name","Mina"]`, `["name"]`):         "line 5, an item is not a pair",
+		changed(`"tags",`, `"tags","continues":true,`): "line 8, it continues",
+		changed(`{"key":"queue","type":"list","continues":true,"items":["a"]}`, ""): "line 13, the closing line counts",
+		changed(`["x"]`, strings.Repeat("[", 1<<24)):                                "line 8, the line is not",
+		clean + clean:                            "line 14, there is more",
+		clean[strings.IndexByte(clean, '\n')+1:]: "line 2, it is neither",
+		"\n{\"a\":\"1\",\n\"b\":2}":              "line 3, the value of b",
+		"{\"a\":\"1\",\n\"a\":\"2\"}":            "line 2, the key a comes a second time",
+	} {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error = %v, want %q", err, want)
+		}
+	}
+}
+
+func TestReadFlatObject(t *testing.T) {
+	got, err := read("\ufeff{\r\n  \"b\": \"\\ud83d\\ude00\",\r\n  \"format\": \"\"\r\n}\r\n")
+	want := []providers.Record{{Key: key("b", "string"), Value: "😀"}, {Key: key("format", "string")}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestWriteReportsFullDisk(t *testing.T) {
+	if _, err := write(fullDisk{}, everyType); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("error = %v", err)
+	}
+}
+
+// Whatever is read must survive being written and read again.
+func FuzzRead(f *testing.F) {
+	f.Add(version1(f))
+	f.Add(`{"a":"\u0000\ud800"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		first, err := read(text)
+		if err != nil {
+			return
+		}
+		var out bytes.Buffer
+		_, err = write(&out, first)
+		providertest.Must(t, err)
+		second, err := read(out.String())
+		if diff := cmp.Diff(first, second, cmpopts.EquateEmpty()); err != nil || diff != "" {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	})
+}

@@ -1,0 +1,121 @@
+// Package export reads and writes Keyplan's export files: JSON Lines with a header,
+// a line for each key or part of a key, and a closing line that counts them, so
+// that a file which was cut short is never taken for a whole one.
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"keyplan/providers"
+)
+
+const (
+	formatName = "keyplan-export"
+	version    = 1
+	// maxLineBytes holds the largest value that Redis allows, 512 MB, when encoded.
+	maxLineBytes = math.MaxInt32
+)
+
+// Write streams the records that source emits, and returns how many keys they
+// make. If it fails, what was written lacks the closing line.
+func Write(w io.Writer, engineID string, source func(emit func(*providers.Record) error) error) (keys int64, err error) {
+	out := bufio.NewWriterSize(w, 256<<10)
+	fmt.Fprintf(out, `{"format":%q,"version":%d,"engine":%s}`+"\n", formatName, version, providers.AppendJSON(nil, engineID))
+	var records int64
+	var line []byte
+	err = source(func(record *providers.Record) (err error) {
+		if line, err = appendRecord(line[:0], record); err != nil {
+			return err
+		}
+		if len(line) >= maxLineBytes {
+			return providers.Errorf(providers.CodeTooLarge, "The key %s takes over 2 GiB as text. Save its value to a file instead.", providers.Name(record.Name))
+		}
+		if _, err := out.Write(line); err != nil {
+			return writeError(err)
+		}
+		if records++; !record.Continues {
+			keys++
+		}
+		return nil
+	})
+	if err != nil {
+		return keys, err
+	}
+	fmt.Fprintf(out, `{"end":true,"keys":%d,"records":%d}`+"\n", keys, records)
+	if err := out.Flush(); err != nil {
+		return keys, writeError(err)
+	}
+	return keys, nil
+}
+
+func writeError(err error) error {
+	return providers.Errorf(providers.CodeFailed, "The export could not be written (%w). Free some space or choose another place.", err)
+}
+
+// hasItems reports whether a type's content is Items, not Value.
+func hasItems(t providers.ValueType) bool {
+	switch t {
+	case providers.TypeHash, providers.TypeList, providers.TypeSet, providers.TypeZSet, providers.TypeStream:
+		return true
+	}
+	return false
+}
+
+func appendRecord(out []byte, record *providers.Record) ([]byte, error) {
+	out = providers.AppendJSON(append(out, `{"key":`...), record.Name)
+	out = providers.AppendJSON(append(out, `,"type":`...), string(cmp.Or(record.Type, providers.TypeString)))
+	if record.Continues {
+		out = append(out, `,"continues":true`...)
+	}
+	if record.ExpiresAt != 0 {
+		out = strconv.AppendInt(append(out, `,"expires_at":`...), record.ExpiresAt, 10)
+	}
+	if hasItems(record.Type) {
+		out = appendList(append(out, `,"items":`...), record.Items, func(out []byte, item providers.Item) []byte {
+			return appendItem(out, record.Type, item)
+		})
+	} else {
+		out = providers.AppendJSON(append(out, `,"value":`...), record.Value)
+	}
+	if record.Stream != nil {
+		state, err := json.Marshal(record.Stream)
+		if err != nil {
+			return nil, err
+		}
+		out = append(append(out, `,"stream":`...), state...)
+	}
+	return append(out, "}\n"...), nil
+}
+
+func appendItem(out []byte, t providers.ValueType, item providers.Item) []byte {
+	if t == providers.TypeList || t == providers.TypeSet {
+		return providers.AppendJSON(out, item.Value)
+	}
+	out = append(providers.AppendJSON(append(out, '['), item.Name), ',')
+	if t == providers.TypeStream {
+		out = appendList(out, item.Fields, providers.AppendJSON)
+	} else {
+		out = providers.AppendJSON(out, item.Value)
+	}
+	if item.ExpiresAt != 0 {
+		out = strconv.AppendInt(append(out, ','), item.ExpiresAt, 10)
+	}
+	return append(out, ']')
+}
+
+func appendList[T any](out []byte, list []T, appendOne func([]byte, T) []byte) []byte {
+	out = append(out, '[')
+	for i, element := range list {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = appendOne(out, element)
+	}
+	return append(out, ']')
+}
