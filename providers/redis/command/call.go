@@ -41,6 +41,8 @@ type Key struct {
 	// Values are the new text of the key, or of each of Members, where the call
 	// spells it out.
 	Values []string
+	// Index is the position in a list that Values[0] goes to, or "".
+	Index string
 
 	at int
 }
@@ -151,8 +153,9 @@ func (c *Call) statement(text string) providers.Statement {
 	case Stall:
 		statement.ReadOnly = true
 	case Write:
-		statement.Risk = providers.Safe
-		if c.loss() != Adds {
+		if c.loss() == Adds {
+			statement.Risk = providers.Safe
+		} else if !c.Waits { // What waits takes data that is not there yet.
 			statement.Risk = providers.IfPresent
 		}
 	case Script, Sweep, Wipe, Unknown:

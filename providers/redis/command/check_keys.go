@@ -106,7 +106,7 @@ func (c *Call) expectsAbsence(key Key) bool {
 	case "XADD", "WATCH":
 		return true
 	}
-	return c.Waits || c.Class == Script || key.Use == Adds || key.Use == Changes || key.Use == Overwrites
+	return c.Waits || c.Class == Script || key.Use == Adds || key.Use == Creates || key.Use == Changes || key.Use == Overwrites
 }
 
 func nearestLone(name string, inventory *providers.Inventory) string {
@@ -194,12 +194,10 @@ func (c *Call) checkType(key Key, actual providers.ValueType, inventory *provide
 
 func (c *Call) accepts(key Key, actual providers.ValueType) bool {
 	switch {
-	case key.Type == "" || key.Type == actual:
+	case key.Type == "" || key.Type == actual || key.Use == Creates:
 		return true
 	case key.Use == Overwrites:
 		return c.Name != "GETSET"
-	case c.Name == "SET" || c.Name == "SETNX" || strings.HasPrefix(c.Name, "MSET"):
-		return true
 	}
 	combines := strings.HasPrefix(c.Name, "ZUNION") || strings.HasPrefix(c.Name, "ZINTER") || strings.HasPrefix(c.Name, "ZDIFF")
 	return combines && actual == providers.TypeSet

@@ -41,7 +41,7 @@ func (c *Call) readOptions() {
 	case "ZADD", "GEOADD":
 		c.readScored()
 	case "LSET":
-		c.Keys[0].Values = c.Args[3:]
+		c.Keys[0].Index, c.Keys[0].Values = c.Args[2], c.Args[3:]
 
 	case "XADD":
 		c.readStreamAdd()
@@ -108,7 +108,7 @@ func (c *Call) readSetOptions(from int) {
 			return
 		}
 	}
-	c.useIf(onlyNew, Adds)
+	c.useIf(onlyNew, Creates)
 }
 
 // readMembers reads groups of the given size, which have the member and its new

@@ -36,6 +36,7 @@ type Use byte
 const (
 	Reads      Use = 'r'
 	Adds       Use = 'a'
+	Creates    Use = 'n'
 	Changes    Use = 'c'
 	Takes      Use = 'x'
 	Expires    Use = 'e'
@@ -45,7 +46,7 @@ const (
 )
 
 // Loses reports whether the use can lose what a key holds.
-func (u Use) Loses() bool { return u != Reads && u != Adds }
+func (u Use) Loses() bool { return u != Reads && u != Adds && u != Creates }
 
 // spec is one line of the table.
 type spec struct {

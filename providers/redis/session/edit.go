@@ -1,0 +1,228 @@
+package session
+
+import (
+	"cmp"
+	"crypto/rand"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/command"
+	"keyplan/providers/redis/link"
+)
+
+// edit is the Native form of a change made in the value viewer. Its Call is the
+// one of its steps that the gate judges.
+type edit struct {
+	*command.Call
+	steps  [][]string
+	guards []guard
+	// keepsField is a hash field whose expiry HSET would drop, or nil.
+	keepsField *string
+}
+
+// guard is a read whose answer must be what the viewer showed.
+type guard struct {
+	ask   []string
+	holds func(link.Reply) bool
+	// otherwise is the sentence for the user if it is not.
+	otherwise string
+}
+
+// guardsItself reports whether the command can do no harm if the key changes just
+// before it. Such edits skip WATCH, under which a busy queue could never be changed.
+func (e *edit) guardsItself() bool {
+	return slices.Contains([]string{"RPUSHX", "XDEL", "EXPIRE", "PEXPIRE", "PERSIST", "RENAMENX", "COPY"}, e.Name) || e.Name == "XADD" && e.Option(2) == "NOMKSTREAM"
+}
+
+// check adds the guards to the look before the write, and puts the steps in its place.
+func (e *edit) check(b *batch, found *sighting) {
+	found.commands = nil
+	for _, step := range e.steps {
+		found.commands = append(found.commands, link.Cmd(step...))
+	}
+	for _, g := range e.guards {
+		b.add(link.Keyed(g.ask...), func(reply link.Reply) {
+			if found.stale = cmp.Or(found.stale, reply.Err()); found.stale == nil && !g.holds(reply) {
+				found.stale = providers.Errorf(providers.CodeStale, "%s Nothing was written.", g.otherwise)
+			}
+		})
+	}
+	if key := e.Keys[0].Name; e.keepsField != nil {
+		b.add(link.Keyed("HPEXPIRETIME", key, "FIELDS", "1", *e.keepsField), func(reply link.Reply) {
+			if at := reply.At(0).Int(); at > 0 {
+				found.commands = append(found.commands, fieldExpiry(key, *e.keepsField, at))
+			}
+		})
+	}
+}
+
+// EditableTypes implements [providers.Editor]. JSON is among them though a server
+// may lack the module, which it then says.
+func (s *Shared) EditableTypes() []providers.ValueType {
+	return []providers.ValueType{providers.TypeString, providers.TypeHash, providers.TypeList, providers.TypeSet,
+		providers.TypeZSet, providers.TypeStream, providers.TypeJSON}
+}
+
+// Edit implements [providers.Editor].
+func (s *Shared) Edit(change providers.Edit) (providers.Statement, error) {
+	if err := validate(change); err != nil {
+		return providers.Statement{}, err
+	}
+	e := &edit{guards: guardsOf(change)}
+	judged := 0
+	if e.steps, judged = stepsOf(change); e.steps == nil {
+		return providers.Statement{}, providers.Errorf(providers.CodeUnsupported, "A key of type %s cannot be changed in this way. Use the console.", providers.Name(string(change.Type)))
+	}
+	if change.Kind == providers.EditReplace && change.Type == providers.TypeHash && s.fieldsExpire {
+		e.keepsField = &change.Row[0].Text
+	}
+
+	var texts, redacted []string
+	for _, step := range e.steps {
+		built := s.dialect.Build(step...)
+		texts, redacted = append(texts, built.Text), append(redacted, built.Redacted)
+	}
+	statement := s.dialect.Build(e.steps[judged]...)
+	e.Call = command.Of(statement)
+	statement.Text, statement.Redacted, statement.Native = strings.Join(texts, "\n"), strings.Join(redacted, "\n"), e
+	return statement, nil
+}
+
+func validate(change providers.Edit) error {
+	cells := 0
+	switch change.Kind {
+	case providers.EditReplace, providers.EditRemove:
+		cells = 2
+		if change.Type == providers.TypeString || change.Type == providers.TypeJSON || change.Type == providers.TypeSet {
+			cells = 1
+		}
+	}
+	scored := change.Type == providers.TypeZSet && (change.Kind == providers.EditReplace || change.Kind == providers.EditAdd || change.Kind == providers.EditCreate)
+	switch score, err := strconv.ParseFloat(change.Value, 64); {
+	case len(change.Row) < cells:
+		return providers.Errorf(providers.CodeInvalid, "No row is selected. Select the one to change.")
+	case slices.ContainsFunc(change.Row, providers.Cell.Partial):
+		return providers.Errorf(providers.CodeTooLarge, "Only the start of this value is shown, and saving it would lose the rest. Change it in the console.")
+	case change.TTL < 0:
+		return providers.Errorf(providers.CodeInvalid, "A time to live cannot be negative. To remove the key, delete it.")
+	case scored && (err != nil || math.IsNaN(score)):
+		return providers.Errorf(providers.CodeInvalid, "%s is not a score. Give a number, inf or -inf.", shown(change.Value))
+	}
+	return nil
+}
+
+// stepsOf returns the commands of an edit, or nil if there are none, and which of
+// them can lose data.
+func stepsOf(change providers.Edit) (steps [][]string, judged int) {
+	key := change.Key.Name
+	switch change.Kind {
+	case providers.EditReplace:
+		steps = replacing(change)
+		return steps, len(steps) - 1
+	case providers.EditRemove:
+		steps = removing(change)
+		return steps, len(steps) - 1
+	case providers.EditAdd:
+		if change.Type != providers.TypeString && change.Type != providers.TypeJSON {
+			steps = adding(change)
+		}
+	case providers.EditCreate:
+		if steps = adding(change); steps != nil && change.TTL > 0 && change.Type == providers.TypeString {
+			steps[0] = append(steps[0], command.Expiry(change.TTL)...)
+		} else if steps != nil && change.TTL > 0 {
+			steps = append(steps, expiring(key, change))
+		}
+	case providers.EditRename:
+		steps = [][]string{{"RENAMENX", key, change.Name}}
+	case providers.EditDuplicate:
+		steps = [][]string{{"COPY", key, change.Name}}
+	case providers.EditExpiry:
+		steps = [][]string{expiring(key, change)}
+		if change.Type == providers.TypeHash && len(change.Row) > 0 {
+			steps[0] = append(steps[0], "FIELDS", "1", change.Row[0].Text)
+			steps[0][0] = "H" + steps[0][0]
+		}
+	}
+	return steps, 0
+}
+
+func expiring(key string, change providers.Edit) []string {
+	if change.TTL == 0 {
+		return []string{"PERSIST", key}
+	}
+	expiry := command.Expiry(change.TTL)
+	if expiry[0] == "PX" {
+		return []string{"PEXPIRE", key, expiry[1]}
+	}
+	return []string{"EXPIRE", key, expiry[1]}
+}
+
+func replacing(change providers.Edit) [][]string {
+	key, first := change.Key.Name, change.Row[0].Text
+	switch change.Type {
+	case providers.TypeString:
+		return [][]string{{"SET", key, change.Value, "XX", "KEEPTTL"}}
+	case providers.TypeJSON:
+		return [][]string{{"JSON.SET", key, "$", change.Value, "XX"}}
+	case providers.TypeHash:
+		return [][]string{{"HSET", key, first, change.Value}}
+	case providers.TypeList:
+		return [][]string{{"LSET", key, first, change.Value}}
+	case providers.TypeZSet:
+		return [][]string{{"ZADD", key, "XX", change.Value, first}}
+	case providers.TypeSet:
+		if change.Value == first {
+			return [][]string{{"SADD", key, first}}
+		}
+		// Adding first keeps a set of one from vanishing with its expiry.
+		return [][]string{{"SADD", key, change.Value}, {"SREM", key, first}}
+	}
+	return nil
+}
+
+func removing(change providers.Edit) [][]string {
+	key, first := change.Key.Name, change.Row[0].Text
+	switch change.Type {
+	case providers.TypeString, providers.TypeJSON:
+		return [][]string{{"DEL", key}}
+	case providers.TypeHash, providers.TypeSet, providers.TypeZSet:
+		return [][]string{{codecs[change.Type].remove, key, first}}
+	case providers.TypeStream:
+		return [][]string{{"XDEL", key, first}}
+	case providers.TypeList:
+		// Redis removes by value only, which could hit an equal element elsewhere.
+		mark := "removed-" + rand.Text()
+		return [][]string{{"LSET", key, first, mark}, {"LREM", key, "1", mark}}
+	}
+	return nil
+}
+
+func adding(change providers.Edit) [][]string {
+	key := change.Key.Name
+	switch change.Type {
+	case providers.TypeString:
+		return [][]string{{"SET", key, change.Value, "NX"}}
+	case providers.TypeJSON:
+		return [][]string{{"JSON.SET", key, "$", change.Value, "NX"}}
+	case providers.TypeHash:
+		return [][]string{{"HSETNX", key, change.Name, change.Value}}
+	case providers.TypeList:
+		if change.Kind == providers.EditAdd {
+			return [][]string{{"RPUSHX", key, change.Value}}
+		}
+		return [][]string{{"RPUSH", key, change.Value}}
+	case providers.TypeSet:
+		return [][]string{{"SADD", key, change.Value}}
+	case providers.TypeZSet:
+		return [][]string{{"ZADD", key, "NX", change.Value, change.Name}}
+	case providers.TypeStream:
+		if change.Kind == providers.EditAdd {
+			return [][]string{{"XADD", key, "NOMKSTREAM", "*", change.Name, change.Value}}
+		}
+		return [][]string{{"XADD", key, "*", change.Name, change.Value}}
+	}
+	return nil
+}

@@ -1,0 +1,277 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/command"
+	"keyplan/providers/redis/link"
+)
+
+// previewer gathers, in one batch, what a list of statements would change.
+type previewer struct {
+	*Shared
+	// at is where the session will stand when the next statement runs.
+	at     standing
+	batch  *batch
+	can    *abilities
+	impact providers.Impact
+
+	writes []previewed
+	// detailed counts the keys whose size and text are asked for.
+	detailed int
+	// written holds what earlier statements write.
+	written map[part]bool
+	// flushes counts the keys that each flushed database holds, with all of them under allDatabases.
+	flushes map[int]*int64
+	// vague means that keys may change which were not counted.
+	vague bool
+}
+
+// previewed is one statement that names keys to write.
+type previewed struct {
+	call    *command.Call
+	targets []*target
+	changes []*providers.Change
+}
+
+// part is a key, or with a mark before its name, one member of it.
+type part struct {
+	address
+	member string
+}
+
+const (
+	anyPart    = "any"
+	wholeKey   = "whole"
+	memberMark = "."
+)
+
+func (s *Shared) preview(ctx context.Context, at standing, statements []providers.Statement) (*providers.Impact, error) {
+	p := &previewer{Shared: s, at: at, batch: newBatch(at.db), written: map[part]bool{}, flushes: map[int]*int64{}}
+	for _, statement := range statements {
+		if call := command.Of(statement); call != nil {
+			p.add(statement, call)
+		}
+	}
+	if err := s.read(ctx, p.batch); err != nil {
+		return nil, err
+	}
+	p.sumUpWrites(at.db)
+	if err := p.sumUpFlushes(ctx); err != nil {
+		return nil, err
+	}
+	if p.vague {
+		p.impact.Affected = providers.Unknown
+	}
+	return &p.impact, nil
+}
+
+func (p *previewer) add(statement providers.Statement, call *command.Call) {
+	switch {
+	case call.Class == command.Session:
+		p.at = p.at.after(call, p.link.DB())
+		return
+	case statement.ReadOnly:
+		return
+	case call.Class == command.Write && len(call.Keys) > 0 && call.WellFormed():
+		p.addWrite(statement, call)
+		return
+	case call.Name == "FLUSHDB" || call.Name == "FLUSHALL":
+		p.addFlush(call)
+	case call.Class == command.Script:
+		p.vague = true
+		p.warn("The effect of a script is unknown until it runs.")
+	case call.Class == command.Unknown:
+		p.vague = true
+		p.warn(fmt.Sprintf("The effect of %s is unknown.", call.Verb()))
+		p.learnCommands()
+	case statement.Unbounded:
+		p.vague = true
+	}
+	if len(statement.Writes) > 0 {
+		p.addKeys(call)
+	}
+	p.impact.Loses = p.impact.Loses || statement.Unbounded || statement.Risk == providers.IfPresent
+	p.impact.NoUndo = cmp.Or(p.impact.NoUndo, call.Verb()+" cannot be undone.")
+}
+
+func (p *previewer) warn(warning string) {
+	const maxWarnings = 10
+	if len(p.impact.Warnings) < maxWarnings && !slices.Contains(p.impact.Warnings, warning) {
+		p.impact.Warnings = append(p.impact.Warnings, warning)
+	}
+}
+
+const uncheckedInTransaction = "In a transaction, what the keys will hold when the write takes effect cannot be checked."
+
+func (p *previewer) addWrite(statement providers.Statement, call *command.Call) {
+	if p.can == nil {
+		p.can = p.probe(p.batch)
+	}
+	p.addKeys(call)
+	switch checked := statement.Risk == providers.IfPresent; {
+	case call.Waits:
+		p.impact.Loses = true
+	case checked && p.at.transacting():
+		p.impact.Loses = true
+		p.warn(uncheckedInTransaction)
+	case checked && len(call.Keys) > maxWatched:
+		p.warn(tooManyToWatch)
+	}
+	if p.at.transacting() {
+		p.impact.NoUndo = cmp.Or(p.impact.NoUndo, "A write in a transaction cannot be undone.")
+	}
+}
+
+func (p *previewer) addKeys(call *command.Call) {
+	write := previewed{call: call, targets: targetsOf(call, p.at.db)}
+	for _, t := range write.targets {
+		t.look(p.batch)
+		t.weigh(p.batch)
+		write.changes = append(write.changes, p.describe(t))
+		// What an earlier statement makes, the check before this one will find.
+		if t.Use.Loses() && p.follows(t) {
+			p.impact.Loses = true
+			p.warn(fmt.Sprintf("%s is written more than once, so a later command changes what an earlier one stored.", shown(t.Name)))
+		}
+	}
+	for _, t := range write.targets {
+		p.note(t)
+	}
+	p.writes = append(p.writes, write)
+}
+
+// follows reports whether an earlier statement may write what this target puts at stake.
+func (p *previewer) follows(t *target) bool {
+	if t.Members == nil {
+		return p.written[part{t.address(), anyPart}]
+	}
+	return p.written[part{t.address(), wholeKey}] ||
+		slices.ContainsFunc(t.Members, func(member string) bool { return p.written[part{t.address(), memberMark + member}] })
+}
+
+func (p *previewer) note(t *target) {
+	if t.Use == command.Reads || t.Use == command.Deletes || t.Use == command.Takes || t.Use == command.Expires {
+		return
+	}
+	p.written[part{t.address(), anyPart}] = true
+	if t.Members == nil {
+		p.written[part{t.address(), wholeKey}] = true
+	}
+	for _, member := range t.Members {
+		p.written[part{t.address(), memberMark + member}] = true
+	}
+}
+
+// describe asks for what the gate shows of a key, and for only its expiry once
+// enough keys were asked about.
+func (p *previewer) describe(t *target) *providers.Change {
+	if t.Use == command.Reads {
+		return nil
+	}
+	change, detail := &providers.Change{}, link.TypeAndTTL
+	if p.detailed++; p.detailed <= providers.MaxChanges {
+		detail = link.WithSizes
+	}
+	var replies []link.Reply
+	for _, cmd := range detail.Append(nil, t.Name) {
+		p.batch.add(cmd, func(reply link.Reply) {
+			if replies = append(replies, reply); len(replies) == detail.Len() {
+				change.KeyInfo, _ = detail.Parse(t.Name, replies) // The target has the refusal.
+				replies = nil
+			}
+		})
+	}
+	if detail == link.WithSizes && t.Use.Loses() {
+		p.compare(t, change)
+	}
+	return change
+}
+
+// compare asks for the start of the text that the write replaces or removes.
+func (p *previewer) compare(t *target, change *providers.Change) {
+	show := func(value int, before providers.Cell) {
+		change.Before = new(before.Cut(providers.MaxPreviewBytes))
+		if value < len(t.Values) {
+			change.After = new(providers.Text(t.Values[value]).Cut(providers.MaxPreviewBytes))
+		}
+	}
+	switch {
+	case t.Use == command.Expires || t.Use == command.Moves || t.Type == providers.TypeSet && t.Use == command.Takes:
+	case t.Members != nil:
+		verb := "HGET"
+		if t.Type == providers.TypeZSet {
+			verb = "ZSCORE"
+		}
+		const maxCompared = 8
+		for i, member := range t.Members[:min(len(t.Members), maxCompared)] {
+			p.batch.add(link.Command{Args: []string{verb, t.Name, member}, KeyAt: 1, MaxText: providers.MaxPreviewBytes}, func(reply link.Reply) {
+				if reply.Kind == link.Bulk && change.Before == nil {
+					show(i, reply.Cell())
+				}
+			})
+		}
+	case t.Index != "":
+		p.batch.add(link.Command{Args: []string{"LINDEX", t.Name, t.Index}, KeyAt: 1, MaxText: providers.MaxPreviewBytes}, func(reply link.Reply) {
+			if reply.Kind == link.Bulk {
+				show(0, reply.Cell())
+			}
+		})
+	default:
+		p.batch.add(link.Keyed("GETRANGE", t.Name, "0", strconv.Itoa(providers.MaxPreviewBytes)), func(reply link.Reply) {
+			if before := providers.Text(reply.Text); t.actual == providers.TypeString && reply.Kind == link.Bulk {
+				if len(reply.Text) > providers.MaxPreviewBytes {
+					before.Size = change.Size
+				}
+				show(0, before)
+			}
+		})
+	}
+}
+
+func (p *previewer) sumUpWrites(home int) {
+	counted := map[address]bool{}
+	for _, write := range p.writes {
+		for i, t := range write.targets {
+			p.impact.Loses = p.impact.Loses || t.loses()
+			if t.loses() && t.unsure() {
+				p.vague = true
+				p.warn(fmt.Sprintf("The server does not tell what %s holds. %v", shown(t.Name), t.refused.Err()))
+			}
+			if t.loses() && t.db != home {
+				p.warn(fmt.Sprintf("This also changes keys in database %d.", t.db))
+			}
+			if t.changes() && !counted[t.address()] {
+				if counted[t.address()] = true; len(p.impact.Changes) < providers.MaxChanges {
+					p.impact.Changes = append(p.impact.Changes, *write.changes[i])
+				}
+			}
+		}
+		if p.impact.NoUndo == "" {
+			p.impact.NoUndo = p.noUndo(write.call, write.targets, *p.can, providers.MaxUndoBytes)
+		}
+	}
+	p.impact.Affected = int64(len(counted))
+}
+
+// learnCommands fetches the server's list of commands, the first time that one is unknown.
+func (p *previewer) learnCommands() {
+	if p.listed.Swap(true) {
+		return
+	}
+	p.batch.add(link.Command{Args: []string{"COMMAND"}, MaxBytes: maxShownReply}, func(reply link.Reply) {
+		var listed []command.Listed
+		for _, entry := range reply.Items {
+			for _, e := range append([]link.Reply{entry}, entry.At(9).Items...) {
+				listed = append(listed, command.Listed{Name: e.At(0).Text, Arity: int(e.At(1).Int()),
+					FirstKey: int(e.At(3).Int()), LastKey: int(e.At(4).Int()), Step: int(e.At(5).Int())})
+			}
+		}
+		p.dialect.Learn(listed)
+	})
+}
