@@ -68,6 +68,20 @@ func Slot(key string) int {
 	return int(crc % slotCount)
 }
 
+var slotTags = sync.OnceValue(func() (tags *[slotCount]string) {
+	tags = new([slotCount]string)
+	for n, found := 0, 0; found < slotCount; n++ {
+		if tag := strconv.Itoa(n); tags[Slot(tag)] == "" {
+			tags[Slot(tag)] = tag
+			found++
+		}
+	}
+	return tags
+})
+
+// TagFor returns a short text that falls in the given slot, as a key or a hash tag.
+func TagFor(slot int) string { return slotTags()[slot] }
+
 // Refresh reads a cluster's layout again, from any node that answers.
 func (l *Link) Refresh(ctx context.Context) (err error) {
 	slots := l.slots.Load()
@@ -139,11 +153,8 @@ func distinct(nodes []string) []string {
 // redirections that a key of each slot gets.
 func (m *slotMap) probe(ctx context.Context, c *Conn) error {
 	commands := make([]Command, slotCount)
-	for n, found := 0, 0; found < slotCount; n++ {
-		if key := strconv.Itoa(n); commands[Slot(key)].Args == nil {
-			commands[Slot(key)] = Keyed("EXISTS", key)
-			found++
-		}
+	for slot := range commands {
+		commands[slot] = Keyed("EXISTS", TagFor(slot))
 	}
 	replies, err := c.Do(ctx, commands...)
 	for slot, reply := range replies {

@@ -79,6 +79,10 @@ func (c *Conn) WaitForever() { c.socket.patience = 0 }
 // Broken reports whether the connection is known to be closed, by either side.
 func (c *Conn) Broken() bool { return c.socket.dead() }
 
+// ServerTime estimates how long the server worked on the last command: the wait for
+// the start of its reply, less the shortest wait that the connection has seen.
+func (c *Conn) ServerTime() time.Duration { return c.socket.wait - c.socket.quickest }
+
 // Do sends the commands together and returns a reply for each. After an error the
 // connection is closed, the replies are those that did arrive, and [Sent] tells
 // whether the other commands may have run.
@@ -130,6 +134,7 @@ func (c *Conn) send(d *decoder) error {
 // Listen sends a command that the server answers without end, such as MONITOR, and
 // gives receive each reply until it fails or ctx ends. It closes the connection.
 func (c *Conn) Listen(ctx context.Context, command Command, receive func(Reply) error) error {
+	defer c.Close()
 	c.WaitForever()
 	return c.exchange(ctx, func() error {
 		// go-redis has no bounded way to read replies that no command asked for.

@@ -14,8 +14,11 @@ import (
 var errProtocol = errors.New("the reply is not in the Redis protocol")
 
 const (
-	maxLine  = 1 << 20
-	maxDepth = 128
+	// A line of MONITOR holds a whole command. One longer than maxLine loses its
+	// end, and no status up to minStatus is ever cut.
+	maxLine   = 1 << 20
+	minStatus = 64
+	maxDepth  = 128
 	// elementCost is the memory of a Reply apart from its text.
 	elementCost = 56
 	// A header's word is trusted with no more memory than this before the data comes.
@@ -81,20 +84,21 @@ func (d *decoder) ReadFrom(r io.Reader) (total int64, err error) {
 }
 
 func (d *decoder) header(p []byte) (rest []byte, err error) {
-	end := bytes.IndexByte(p, '\n')
-	if end < 0 {
-		if d.line = append(d.line, p...); len(d.line) > maxLine {
-			return nil, errProtocol
-		}
+	part, rest, whole := bytes.Cut(p, []byte{'\n'})
+	d.line = append(d.line, part[:min(len(part), maxLine-len(d.line))]...)
+	if !whole {
 		return nil, nil
 	}
-	line := append(d.line, p[:end]...)
-	d.line = line[:0]
-	if len(line) < 2 {
+	line := bytes.TrimSuffix(d.line, []byte{'\r'})
+	if d.line = d.line[:0]; len(line) == 0 {
 		return nil, errProtocol
 	}
-	switch text := line[1 : len(line)-1]; line[0] {
+	switch text := line[1:]; line[0] {
 	case '+':
+		if limit := d.limits().MaxText; limit > 0 && len(text) > max(limit, minStatus) {
+			d.finish(Reply{Kind: Status, Text: providers.Head(string(text), limit), Size: int64(len(text))})
+			break
+		}
 		d.finish(Reply{Kind: Status, Text: string(text)})
 	case '-':
 		d.finish(Reply{Kind: Error, Text: string(text)})
@@ -105,7 +109,7 @@ func (d *decoder) header(p []byte) (rest []byte, err error) {
 	default:
 		err = errProtocol
 	}
-	return p[end+1:], err
+	return rest, err
 }
 
 func (d *decoder) begin(mark byte, digits []byte) error {

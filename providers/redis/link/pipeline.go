@@ -107,6 +107,9 @@ func (ps *parcels) add(node string, command Command, place int) {
 }
 
 func (l *Link) route(ctx context.Context, db int, commands []Command) ([]Reply, error) {
+	if len(commands) == 0 {
+		return nil, nil
+	}
 	if !l.Cluster() {
 		return l.doOn(ctx, l.address, db, commands)
 	}

@@ -20,10 +20,15 @@ type socket struct {
 	// ahead delivers the outcome of the read that waits between commands.
 	ahead chan error
 	first [1]byte
+
+	// wroteAt is when the last request left, and is zero once its reply has begun.
+	wroteAt time.Time
+	// wait is how long the last reply took to begin, and quickest the least of those.
+	wait, quickest time.Duration
 }
 
 func newSocket(conn net.Conn, patience time.Duration) *socket {
-	s := &socket{Conn: conn, patience: patience}
+	s := &socket{Conn: conn, patience: patience, quickest: time.Hour}
 	s.watchdog = time.AfterFunc(patience, func() {
 		s.timedOut.Store(true)
 		s.Close()
@@ -56,7 +61,16 @@ func (s *socket) watch() {
 
 func (s *socket) Read(p []byte) (int, error) {
 	s.watch()
-	defer s.watchdog.Stop()
+	n, err := s.read(p)
+	s.watchdog.Stop()
+	if !s.wroteAt.IsZero() {
+		s.wait, s.wroteAt = time.Since(s.wroteAt), time.Time{}
+		s.quickest = min(s.quickest, s.wait)
+	}
+	return n, err
+}
+
+func (s *socket) read(p []byte) (int, error) {
 	if s.ahead == nil {
 		return s.Conn.Read(p)
 	}
@@ -71,6 +85,7 @@ func (s *socket) Write(p []byte) (sent int, err error) {
 	defer s.watchdog.Stop()
 	for sent < len(p) && err == nil {
 		s.watch()
+		s.wroteAt = time.Now()
 		var n int
 		n, err = s.Conn.Write(p[sent:min(len(p), sent+256<<10)])
 		sent += n

@@ -1,0 +1,185 @@
+package redis
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// Bounds of the COUNT of a long scan, and how long one SCAN should hold the server.
+const (
+	minCount = 1000
+	maxCount = 10000
+	scanHold = 4 * time.Millisecond
+)
+
+// cursor is a SCAN of one master. It keeps to one connection, since a cursor means
+// nothing to a server that has restarted or taken over, and would skip keys there.
+type cursor struct {
+	conn *link.Conn
+	// options follow the cursor in the command: MATCH and TYPE.
+	options  []string
+	position string
+	done     bool
+
+	count int
+	// costs are the server's time for one unit of COUNT in the latest calls.
+	costs []float64
+}
+
+func (p *provider) openCursor(ctx context.Context, node string, options ...string) (*cursor, error) {
+	conn, err := p.link.Take(ctx, node, p.link.DB())
+	return &cursor{conn: conn, options: options, position: "0", count: minCount}, err
+}
+
+// next returns one page, which may be empty or repeat a key.
+func (c *cursor) next(ctx context.Context) ([]string, error) {
+	reply, err := c.conn.One(ctx, link.Cmd(append([]string{"SCAN", c.position, "COUNT", strconv.Itoa(c.count)}, c.options...)...))
+	if err != nil {
+		return nil, err
+	}
+	if len(reply.Items) != 2 {
+		return nil, providers.Errorf(providers.CodeUnsupported, "The server's answer to SCAN is not a cursor and a page, so its keys cannot be listed. Connect to Redis itself, not a proxy.")
+	}
+	c.position = reply.At(0).Text
+	c.done = c.position == "0"
+	return reply.At(1).Strings(), nil
+}
+
+// nextPaced is next with a COUNT as large as the server can serve in [scanHold],
+// which makes the fewest round trips that other clients will not notice.
+func (c *cursor) nextPaced(ctx context.Context) ([]string, error) {
+	names, err := c.next(ctx)
+	// The least of a few costs leaves out the link's jitter.
+	c.costs = append(c.costs[max(0, len(c.costs)-5):], float64(c.conn.ServerTime()+1)/float64(c.count))
+	c.count = int(max(minCount, min(float64(scanHold)/slices.Min(c.costs), float64(2*c.count), maxCount)))
+	return names, err
+}
+
+// matchPrefix returns the options that select a literal prefix.
+func matchPrefix(prefix string) []string {
+	if prefix == "" {
+		return nil
+	}
+	return []string{"MATCH", providers.EscapeGlob(prefix) + "*"}
+}
+
+// walk gives visit every key with a literal prefix, a page at a time and some
+// perhaps twice. Masters are scanned at once and ahead of visit. It returns nil
+// only if no key that was there throughout can have been missed.
+func (p *provider) walk(ctx context.Context, prefix string, visit func(names []string) error) error {
+	layout, err := p.currentLayout(ctx)
+	if err != nil {
+		return err
+	}
+	scanning, stop := context.WithCancel(ctx)
+	defer stop()
+	var scans errgroup.Group
+	pages := make(chan []string, 4)
+	for _, node := range p.link.Masters() {
+		scans.Go(func() error { return p.scanNode(scanning, node, prefix, pages) })
+	}
+	var scanErr error
+	go func() {
+		scanErr = scans.Wait()
+		close(pages)
+	}()
+	for names := range pages {
+		if err == nil {
+			if err = visit(names); err != nil {
+				stop()
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if scanErr != nil {
+		return scanErr
+	}
+	return p.checkSteady(ctx, layout)
+}
+
+func (p *provider) scanNode(ctx context.Context, node, prefix string, pages chan<- []string) error {
+	c, err := p.openCursor(ctx, node, matchPrefix(prefix)...)
+	if err != nil {
+		return err
+	}
+	defer c.conn.Release()
+	for !c.done {
+		names, err := c.nextPaced(ctx)
+		if err != nil {
+			return err
+		}
+		pages <- names
+	}
+	return nil
+}
+
+// walkDistinct is walk with each key once, in batches of the given size but for the last.
+func (p *provider) walkDistinct(ctx context.Context, prefix string, size int, visit func(names []string) error) error {
+	var seen nameSet
+	batch := make([]string, 0, size)
+	err := p.walk(ctx, prefix, func(names []string) error {
+		for _, name := range names {
+			if seen.add(name) {
+				batch = append(batch, name)
+			}
+			if len(batch) == size {
+				if err := visit(batch); err != nil {
+					return err
+				}
+				batch = batch[:0]
+			}
+		}
+		return nil
+	})
+	if err != nil || len(batch) == 0 {
+		return err
+	}
+	return visit(batch)
+}
+
+func (p *provider) currentLayout(ctx context.Context) (link.Layout, error) {
+	err := p.link.Refresh(ctx)
+	return p.link.Layout(), err
+}
+
+// checkSteady fails if a scan of every master may have missed keys of a cluster.
+func (p *provider) checkSteady(ctx context.Context, before link.Layout) error {
+	if !p.link.Cluster() {
+		return nil
+	}
+	if !before.Whole() {
+		return providers.Errorf(providers.CodeConnection, "Some slots of the cluster have no known master, so keys may be missing. Check the cluster, and that this user may run CLUSTER SLOTS.")
+	}
+	// Only the nodes at its two ends know of a slot on its way.
+	views, err := p.link.ReadAll(ctx, p.link.DB(), link.Cmd("CLUSTER", "NODES"))
+	if err != nil {
+		return err
+	}
+	after, err := p.currentLayout(ctx)
+	if err == nil && (!before.Equal(after) || slices.ContainsFunc(views, func(view []link.Reply) bool { return strings.Contains(view[0].Text, "->-") })) {
+		return providers.Errorf(providers.CodeConnection, "The cluster failed over or moved slots during the scan, so keys may be missing. Scan again when it has settled.")
+	}
+	return err
+}
+
+// size returns the number of keys in the database, or [providers.Unknown].
+func (p *provider) size(ctx context.Context) (total int64) {
+	sizes, err := p.link.ReadAll(ctx, p.link.DB(), link.Cmd("DBSIZE"))
+	for _, size := range sizes {
+		if err != nil || size[0].Kind != link.Integer {
+			return providers.Unknown
+		}
+		total += size[0].Int()
+	}
+	return total
+}

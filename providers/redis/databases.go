@@ -1,0 +1,82 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// maxEmptyDatabases bounds the list of a server set up with thousands.
+const maxEmptyDatabases = 256
+
+func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+func (p *provider) Databases(ctx context.Context) ([]providers.Database, error) {
+	if p.link.Cluster() {
+		return []providers.Database{{Name: itoa(p.link.DB()), Keys: p.size(ctx)}}, ctx.Err()
+	}
+	replies, err := p.read(ctx, link.Cmd("CONFIG", "GET", "databases"), link.Cmd("INFO", "keyspace"))
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[int]int64{p.link.DB(): providers.Unknown}
+	if count := int(replies[0].At(1).Int()); count > 0 && replies[1].Kind != link.Error {
+		for db := range min(count, maxEmptyDatabases) {
+			sizes[db] = 0
+		}
+	} else if err := p.probeDatabases(ctx, sizes); err != nil {
+		return nil, err
+	}
+	maps.Copy(sizes, keyspaceSizes(replies[1].InfoFields()))
+	var databases []providers.Database
+	for _, db := range slices.Sorted(maps.Keys(sizes)) {
+		databases = append(databases, providers.Database{Name: itoa(db), Keys: sizes[db]})
+	}
+	return databases, nil
+}
+
+// keyspaceSizes reads INFO's lines of the form db0:keys=12,expires=0.
+func keyspaceSizes(info map[string]string) map[int]int64 {
+	sizes := map[int]int64{}
+	for name, value := range info {
+		digits, _, _ := strings.Cut(strings.TrimPrefix(value, "keys="), ",")
+		db, notDB := strconv.Atoi(strings.TrimPrefix(name, "db"))
+		if keys, err := strconv.ParseInt(digits, 10, 64); cmp.Or(notDB, err) == nil {
+			sizes[db] = keys
+		}
+	}
+	return sizes
+}
+
+// probeDatabases selects one database after another, for a user without CONFIG or INFO.
+func (p *provider) probeDatabases(ctx context.Context, sizes map[int]int64) error {
+	conn, err := p.link.Take(ctx, p.link.Masters()[0], p.link.DB())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	// One more than the usual 16, so that the usual server takes one round trip.
+	const step = 17
+	for first := 0; first < maxEmptyDatabases; first += step {
+		var commands []link.Command
+		for i := range step {
+			commands = append(commands, link.Cmd("SELECT", itoa(first+i)), link.Cmd("DBSIZE"))
+		}
+		replies, err := conn.Do(ctx, commands...)
+		for i := range step {
+			if err != nil || replies[2*i].Kind == link.Error {
+				return err
+			}
+			if sizes[first+i] = providers.Unknown; replies[2*i+1].Kind == link.Integer {
+				sizes[first+i] = replies[2*i+1].Int()
+			}
+		}
+	}
+	return nil
+}

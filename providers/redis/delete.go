@@ -1,0 +1,140 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+	"keyplan/providers/redis/session"
+)
+
+// maxUndoKeys is the most keys of a bulk write that can be taken back.
+const maxUndoKeys = 1000
+
+const noImage = "This cannot be undone: the keys hold more than 64 MiB, or this user may not read and restore them. Export them first to keep a copy."
+
+var errEmptyPrefix = providers.Errorf(providers.CodeInvalid, "An empty prefix would delete every key. Give a prefix, or run FLUSHDB.")
+
+// tally counts the keys that a bulk write would change, and keeps the first few.
+type tally struct {
+	count int64
+	first []string
+}
+
+func (t *tally) add(name string) {
+	if t.count++; len(t.first) <= maxUndoKeys {
+		t.first = append(t.first, name)
+	}
+}
+
+// impact describes a bulk write of so many keys that loses the tallied ones.
+func (p *provider) impact(ctx context.Context, lost tally, written int64) (impact *providers.Impact, err error) {
+	impact = &providers.Impact{Loses: lost.count > 0, Affected: lost.count}
+	shown := slices.Sorted(slices.Values(lost.first))
+	infos, err := p.link.Describe(ctx, p.link.DB(), shown[:min(len(shown), providers.MaxChanges)], link.WithSizes)
+	if err != nil {
+		return nil, err
+	}
+	for _, info := range infos {
+		if info.Exists {
+			impact.Changes = append(impact.Changes, providers.Change{KeyInfo: info})
+		}
+	}
+	if written > maxUndoKeys {
+		impact.NoUndo = fmt.Sprintf("A write to more than %d keys cannot be undone. Export them first to keep a copy.", maxUndoKeys)
+	} else if len(impact.Changes) > 0 {
+		trial := p.snapshot(ctx, lost.first, providers.MaxUndoBytes)
+		if trial.Deleted(lost.first); trial.Undo() == nil {
+			impact.NoUndo = noImage
+		}
+	}
+	return impact, nil
+}
+
+// snapshot reads keys before a bulk write. With too many of them it does nothing.
+func (p *provider) snapshot(ctx context.Context, names []string, budget int64) *session.Snapshot {
+	if len(names) > maxUndoKeys {
+		budget = 0
+	}
+	snapshot := p.Snapshot(budget)
+	snapshot.Before(ctx, names)
+	return snapshot
+}
+
+func (p *provider) PreviewDelete(ctx context.Context, prefix string, progress providers.Progress) (*providers.Impact, error) {
+	if prefix == "" {
+		return nil, errEmptyPrefix
+	}
+	var found tally
+	var seen nameSet
+	if err := p.walk(ctx, prefix, func(names []string) error {
+		for _, name := range names {
+			if seen.add(name) {
+				found.add(name)
+			}
+		}
+		progress.Report(found.count, providers.Unknown)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return p.impact(ctx, found, found.count)
+}
+
+func (p *provider) Delete(ctx context.Context, prefix string, options providers.BulkOptions) (result providers.BulkResult, err error) {
+	if prefix == "" {
+		return result, errEmptyPrefix
+	}
+	writing, cancel := withGrace(ctx)
+	defer cancel()
+	err = p.walkDistinct(ctx, prefix, batchKeys, func(names []string) (err error) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		// Only the last batch is short, so a first one small enough to undo is the whole.
+		snapshot := p.snapshot(ctx, names, options.UndoBytes)
+		options.UndoBytes = 0
+		err = p.unlink(writing, names, &result)
+		if err == nil {
+			snapshot.Deleted(names)
+		} else {
+			snapshot.Written(writing, names)
+		}
+		result.Undo = snapshot.Undo()
+		options.Progress.Report(result.Done, providers.Unknown)
+		return err
+	})
+	return result, err
+}
+
+func (p *provider) unlink(ctx context.Context, names []string, result *providers.BulkResult) error {
+	replies, err := p.link.Write(ctx, p.link.DB(), perKey("UNLINK", names)...)
+	var refusal error
+	unknown := 0
+	for i, reply := range replies {
+		if result.Done += reply.Int(); reply.Is(link.Unanswered) {
+			unknown++
+		} else if reply.Kind == link.Error && refusal == nil {
+			refusal = keyError(names[i], "deleted", reply.Err())
+		}
+	}
+	if link.Sent(err) {
+		result.Notes = append(result.Notes, fmt.Sprintf("Up to %d more keys may have been deleted.", unknown))
+	}
+	return cmp.Or(err, refusal)
+}
+
+// withGrace returns a context that ends a little after ctx, so that Stop lets the
+// batch on its way be answered and the counts stay exact.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	graced, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	disarm := context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, cancel) })
+	return graced, func() {
+		disarm()
+		cancel()
+	}
+}

@@ -1,0 +1,97 @@
+// Package redis is the engine for Redis and Valkey: single servers, sentinels and
+// clusters. It reads, browses, monitors and copies keys. Package command is its
+// statement language, package session runs statements, and package link carries
+// everything to the server.
+package redis
+
+import (
+	"context"
+	"sync/atomic"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/command"
+	"keyplan/providers/redis/link"
+	"keyplan/providers/redis/session"
+)
+
+const engineID = "redis"
+
+// Engine declares Redis.
+var Engine = &providers.Engine{
+	ID:    engineID,
+	Title: "Redis",
+	Labels: providers.Labels{
+		Entity: "Key Pattern", Entities: "Key Patterns", Item: "key", Items: "keys", Browse: "Scan Keys",
+		StatementLanguage: `Redis speaks no SQL. A statement is exactly one Redis command, in one of two forms: ` +
+			`a plain command as typed in redis-cli, or the JSON object {"command": "GET", "args": ["k"]}. ` +
+			`Write no list numbering and no second command.`,
+		Example: "SCAN 0 MATCH user:* COUNT 50",
+	},
+	Capabilities: providers.Capabilities{TablesAreDerivedGroupings: true},
+	Server: &providers.ServerKind{
+		Schemes: schemes, DefaultPort: link.DefaultPort, DefaultDatabase: "0", BareAddress: true, UserLabel: "Username (ACL)",
+		TLS: true, SSH: true, Sentinel: true, Socket: true,
+		ParseURL: parseURL,
+	},
+	Open:    open,
+	Scratch: scratch,
+}
+
+// provider is one database of one deployment.
+type provider struct {
+	*session.Shared
+	link    *link.Link
+	dialect *command.Dialect
+	// noFieldTTLs is set once the server has shown that hash fields cannot expire.
+	noFieldTTLs atomic.Bool
+	// destroy ends the server of a scratch database, and is nil otherwise.
+	destroy func()
+}
+
+var _ interface {
+	providers.Provider
+	providers.ConsoleOpener
+	providers.DatabaseLister
+	providers.KeyStore
+	providers.Editor
+	providers.Bulk
+	providers.Monitor
+} = (*provider)(nil)
+
+func open(ctx context.Context, config providers.Config) (providers.Provider, error) {
+	l, err := link.Dial(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return newProvider(l), nil
+}
+
+func newProvider(l *link.Link) *provider {
+	dialect := command.NewDialect()
+	return &provider{Shared: session.New(l, dialect), link: l, dialect: dialect}
+}
+
+func (p *provider) Dialect() providers.Dialect { return p.dialect }
+
+func (p *provider) Close() error {
+	err := p.Shared.Close()
+	p.link.Close()
+	if p.destroy != nil {
+		p.destroy()
+	}
+	return err
+}
+
+// read sends commands that change nothing to the provider's database.
+func (p *provider) read(ctx context.Context, commands ...link.Command) ([]link.Reply, error) {
+	return p.link.Read(ctx, p.link.DB(), commands...)
+}
+
+// perKey returns the command verb KEY for each name.
+func perKey(verb string, names []string) []link.Command {
+	commands := make([]link.Command, len(names))
+	for i, name := range names {
+		commands[i] = link.Keyed(verb, name)
+	}
+	return commands
+}

@@ -1,0 +1,199 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// Bounds of the first reading. SCAN may return empty pages without end, so the
+// calls are bounded as well as the keys.
+const (
+	firstReadingKeys  = 1000
+	firstReadingCount = 100
+	firstReadingCalls = 14
+)
+
+var plainGroup = providers.Group{Columns: []providers.Column{
+	{Name: "key", Type: "string", Primary: true}, {Name: "value", Type: "string"}, {Name: "type", Type: "string"},
+}}
+
+func (p *provider) Inventory(ctx context.Context) (*providers.Inventory, error) {
+	inventory, err := p.firstReading(ctx)
+	if link.Sent(err) && providers.CodeOf(err) == providers.CodeConnection {
+		// An idle connection may have died unseen, and a cursor cannot move to another.
+		return p.firstReading(ctx)
+	}
+	return inventory, err
+}
+
+func (p *provider) firstReading(ctx context.Context) (*providers.Inventory, error) {
+	layout, err := p.currentLayout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var reading firstReading
+	if err := reading.scan(ctx, p); err != nil {
+		return nil, err
+	}
+	if reading.complete {
+		if err := p.checkSteady(ctx, layout); err != nil {
+			reading.complete, reading.notes = false, append(reading.notes, err.Error())
+		}
+	}
+	keys := reading.names.sorted()
+	inventory := providers.GroupKeys(keys, plainGroup, reading.complete)
+	inventory.Notes = reading.notes
+	return inventory, p.learn(ctx, inventory, keys)
+}
+
+// firstReading takes a page from each master in turn, until it has enough.
+type firstReading struct {
+	names    sorter
+	seen     nameSet
+	count    int
+	complete bool
+	notes    []string
+}
+
+func (r *firstReading) scan(ctx context.Context, p *provider) error {
+	masters := p.link.Masters()
+	cursors, errs := make([]*cursor, len(masters)), make([]error, len(masters))
+	_ = link.Each(len(masters), func(i int) error {
+		cursors[i], errs[i] = p.openCursor(ctx, masters[i])
+		cursors[i].count = firstReadingCount
+		return nil
+	})
+	cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.conn == nil })
+	unreached := cmp.Or(errs...)
+	if len(cursors) == 0 {
+		return unreached
+	}
+	for _, c := range cursors {
+		defer c.conn.Release()
+	}
+	for calls := 0; len(cursors) > 0 && calls < firstReadingCalls && r.count <= firstReadingKeys; calls++ {
+		pages := make([][]string, len(cursors))
+		if err := link.Each(len(cursors), func(i int) (err error) {
+			pages[i], err = cursors[i].next(ctx)
+			return err
+		}); err != nil {
+			return err
+		}
+		r.add(slices.Concat(pages...))
+		cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.done })
+	}
+	if r.complete = len(cursors) == 0 && r.count <= firstReadingKeys; !r.complete {
+		r.notes = append(r.notes, fmt.Sprintf("This reading stopped after %d keys, so its counts are not totals. Scan all reads the rest.", min(r.count, firstReadingKeys)))
+	}
+	if unreached != nil {
+		r.complete, r.notes = false, append(r.notes, "The keys of a cluster node are missing. "+unreached.Error())
+	}
+	return nil
+}
+
+func (r *firstReading) add(names []string) {
+	for _, name := range names {
+		if r.seen.add(name) {
+			if r.count++; r.count <= firstReadingKeys {
+				r.names.add(name)
+			}
+		}
+	}
+}
+
+func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
+	total := p.size(ctx)
+	var c census
+	if options.CountsOnly {
+		c.counts = map[string]*int64{}
+		c.seen.reserve(int(min(max(total, 0), 1<<25)))
+	}
+	nextPartial := time.Now().Add(time.Second)
+	err := p.walk(ctx, "", func(names []string) error {
+		c.add(names)
+		options.Progress.Report(c.keys, total)
+		if now := time.Now(); options.Partial != nil && now.After(nextPartial) {
+			partial, _ := c.inventory(false)
+			options.Partial(partial)
+			// Merging grows with the reading, and must not come to outweigh the scan.
+			nextPartial = time.Now().Add(max(time.Second, 4*time.Since(now)))
+		}
+		return nil
+	})
+	inventory, keys := c.inventory(err == nil)
+	if err != nil {
+		inventory.Notes = append(inventory.Notes, "The scan did not finish, so its counts are not totals.")
+		return inventory, err
+	}
+	if err = p.learn(ctx, inventory, keys); err != nil {
+		inventory.Complete = false
+	}
+	return inventory, err
+}
+
+// keptPerGroup is how many names of a group a census of counts keeps.
+const keptPerGroup = 1000
+
+// census gathers a whole scan.
+type census struct {
+	names sorter
+	keys  int64
+	// counts is nil if every name is kept. Then sorting finds the repeats, and seen is not used.
+	counts map[string]*int64
+	seen   nameSet
+}
+
+func (c *census) add(names []string) {
+	for _, name := range names {
+		if c.counts != nil && !c.seen.add(name) {
+			continue
+		}
+		if c.keys++; c.counts == nil || c.count(providers.PrefixOf(name)) {
+			c.names.add(name)
+		}
+	}
+}
+
+// count counts a key, and reports whether its name is to be kept.
+func (c *census) count(prefix string) bool {
+	if c.keys > 2<<20 && c.keys%(1<<17) == 0 {
+		// The collector would let spent replies grow as large as the set of names,
+		// which holds no pointers and so costs it nothing to pass over.
+		runtime.GC()
+	}
+	if prefix == "" {
+		return true
+	}
+	n := c.counts[prefix]
+	if n == nil {
+		n = new(int64)
+		c.counts[strings.Clone(prefix)] = n
+	}
+	*n++
+	return *n <= keptPerGroup
+}
+
+func (c *census) inventory(complete bool) (*providers.Inventory, *packedNames) {
+	keys := c.names.sorted()
+	inventory := providers.GroupKeys(keys, plainGroup, complete)
+	if c.counts != nil && c.keys > inventory.KeysSeen {
+		inventory.Sampled, inventory.KeysSeen = true, c.keys
+		for i := range inventory.Groups {
+			inventory.Groups[i].Count = *c.counts[inventory.Groups[i].Prefix]
+		}
+		providers.SortGroups(inventory.Groups)
+	}
+	return inventory, keys
+}
+
+func (p *provider) Describe(ctx context.Context, names []string) ([]providers.KeyInfo, error) {
+	return p.link.Describe(ctx, p.link.DB(), names, link.TypeAndTTL)
+}

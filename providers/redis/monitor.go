@@ -1,0 +1,97 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// How often a panel asks the server, and how often one that is fed shows its state.
+const (
+	pollEvery = time.Second
+	showEvery = 250 * time.Millisecond
+)
+
+type panel struct {
+	providers.Panel
+	watch func(p *provider, ctx context.Context, input string, show func(providers.Report)) error
+}
+
+var panels = []panel{
+	{providers.Panel{ID: "overview", Title: "Overview", Live: true, About: "Load, memory and clients, from one INFO a second."}, (*provider).watchOverview},
+	{providers.Panel{ID: "slow-log", Title: "Slow log", About: "The latest commands that took longer than the server's threshold."}, (*provider).watchSlowLog},
+	{providers.Panel{ID: "clients", Title: "Clients", About: "Who is connected, and what each last ran."}, (*provider).watchClients},
+	{providers.Panel{ID: "pubsub", Title: "Pub/Sub", Manual: true, Live: true, Input: "Channels or patterns: news alerts:*",
+		About: "Messages on the channels that you choose, as they are published."}, (*provider).watchMessages},
+	{providers.Panel{ID: "commands", Title: "Commands", Manual: true, Input: "Only commands that hold this text",
+		About: "Every command that the server runs, through MONITOR. That slows a busy server, so it stops after 30 seconds or 100,000 commands."}, (*provider).watchCommands},
+	{providers.Panel{ID: "memory", Title: "Memory by prefix", Manual: true, Input: "Only keys with this prefix",
+		About: "Scans the database and measures every key."}, (*provider).watchMemory},
+}
+
+func (p *provider) Panels() []providers.Panel {
+	list := make([]providers.Panel, len(panels))
+	for i := range panels {
+		list[i] = panels[i].Panel
+	}
+	return list
+}
+
+func (p *provider) Watch(ctx context.Context, request providers.PanelRequest, show func(providers.Report)) error {
+	i := slices.IndexFunc(panels, func(candidate panel) bool { return candidate.ID == request.ID })
+	if i < 0 {
+		return providers.Errorf(providers.CodeInvalid, "Redis has no panel %s. Choose one from its list.", providers.Name(request.ID))
+	}
+	err := panels[i].watch(p, ctx, request.Input, show)
+	if ctx.Err() != nil && err != nil {
+		return ctx.Err()
+	}
+	if refusal, ok := errors.AsType[unavailable](err); ok {
+		show(providers.Report{Notes: []string{"This panel is unavailable. " + refusal.Error()}})
+		return nil
+	}
+	return err
+}
+
+// unavailable is the server's refusal of the command that a panel rests on.
+type unavailable struct{ error }
+
+// refusal is [link.Reply.Err], with a lasting refusal marked as unavailable.
+func refusal(reply link.Reply) error {
+	err := reply.Err()
+	if err == nil || providers.CodeOf(err) == providers.CodeConnection {
+		return err
+	}
+	return unavailable{err}
+}
+
+// answer is one master's reply.
+type answer struct {
+	node string
+	link.Reply
+}
+
+func (p *provider) askMasters(ctx context.Context, command link.Command) ([]answer, error) {
+	masters := p.link.Masters()
+	answers := make([]answer, len(masters))
+	return answers, link.Each(len(masters), func(i int) error {
+		replies, err := p.link.ReadOn(ctx, masters[i], p.link.DB(), command)
+		if err != nil {
+			return err
+		}
+		answers[i] = answer{masters[i], replies[0]}
+		return refusal(replies[0])
+	})
+}
+
+// withNode adds the last cell of a row, or column name, that a cluster needs.
+func withNode[T any](p *provider, row []T, node T) []T {
+	if p.link.Cluster() {
+		return append(row, node)
+	}
+	return row
+}

@@ -1,0 +1,178 @@
+package redis
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"sort"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// nameSet remembers names by a 64-bit hash, in about ten bytes each. The seed is
+// random, so no keyspace is unlucky twice; among ten million names, the chance that
+// any two are taken for one is three in a million. The zero value is empty.
+type nameSet struct {
+	seed maphash.Seed
+	// Many small tables grow without ever needing twice the memory.
+	tables []hashTable
+}
+
+type hashTable struct {
+	slots []uint64
+	used  int
+}
+
+const hashTables = 64
+
+// reserve makes room for n names in an empty set.
+func (s *nameSet) reserve(n int) {
+	s.seed, s.tables = maphash.MakeSeed(), make([]hashTable, hashTables)
+	for i := range s.tables {
+		s.tables[i].slots = make([]uint64, 8+n/hashTables*6/5)
+	}
+}
+
+// add reports whether the name is new.
+func (s *nameSet) add(name string) bool {
+	if s.tables == nil {
+		s.reserve(0)
+	}
+	hash := max(1, maphash.String(s.seed, name))
+	table := &s.tables[hash%hashTables]
+	if table.used*8 >= len(table.slots)*7 {
+		old := table.slots
+		*table = hashTable{slots: make([]uint64, len(old)*3/2)}
+		for _, held := range old {
+			if held != 0 {
+				table.add(held)
+			}
+		}
+	}
+	return table.add(hash)
+}
+
+func (t *hashTable) add(hash uint64) bool {
+	for i, _ := bits.Mul64(hash, uint64(len(t.slots))); ; i++ {
+		if i == uint64(len(t.slots)) {
+			i = 0
+		}
+		switch t.slots[i] {
+		case hash:
+			return false
+		case 0:
+			t.slots[i] = hash
+			t.used++
+			return true
+		}
+	}
+}
+
+// packedNames is a [providers.KeySet] whose names lie end to end in one string,
+// which gives the garbage collector nothing to follow.
+type packedNames struct {
+	text string
+	// ends[i] is where name i ends.
+	ends []int
+	// types holds the few that were learned.
+	types map[string]providers.ValueType
+}
+
+func (n *packedNames) Len() int { return len(n.ends) }
+
+func (n *packedNames) name(i int) string {
+	if i == 0 {
+		return n.text[:n.ends[0]]
+	}
+	return n.text[n.ends[i-1]:n.ends[i]]
+}
+
+func (n *packedNames) At(i int) providers.Key {
+	name := n.name(i)
+	return providers.Key{Name: name, Type: n.types[name]}
+}
+
+func (n *packedNames) Search(name string) int {
+	return sort.Search(n.Len(), func(i int) bool { return n.name(i) >= name })
+}
+
+// packer builds packedNames from names in order, dropping repeats.
+type packer struct {
+	text strings.Builder
+	ends []int
+	last string
+}
+
+func newPacker(names, bytes int) *packer {
+	p := &packer{ends: make([]int, 0, names)}
+	p.text.Grow(bytes)
+	return p
+}
+
+func (p *packer) add(name string) {
+	if len(p.ends) == 0 || name != p.last {
+		p.text.WriteString(name)
+		p.ends, p.last = append(p.ends, p.text.Len()), name
+	}
+}
+
+func (p *packer) names() packedNames { return packedNames{text: p.text.String(), ends: p.ends} }
+
+func merge(a, b packedNames) packedNames {
+	out := newPacker(a.Len()+b.Len(), len(a.text)+len(b.text))
+	for i, j := 0, 0; i < a.Len() || j < b.Len(); {
+		if j == b.Len() || (i < a.Len() && a.name(i) <= b.name(j)) {
+			out.add(a.name(i))
+			i++
+		} else {
+			out.add(b.name(j))
+			j++
+		}
+	}
+	return out.names()
+}
+
+// sorter puts names in order as they arrive, so that little is left to do when
+// the scan ends.
+type sorter struct {
+	fresh []string
+	bytes int
+	// runs are sorted, the longest first.
+	runs []packedNames
+}
+
+const runLength = 1 << 14
+
+func (s *sorter) add(name string) {
+	s.fresh, s.bytes = append(s.fresh, name), s.bytes+len(name)
+	if len(s.fresh) == runLength {
+		s.pack()
+		for n := len(s.runs); n > 1 && s.runs[n-2].Len() < s.runs[n-1].Len()*3/2; n-- {
+			s.mergeLast()
+		}
+	}
+}
+
+func (s *sorter) pack() {
+	slices.Sort(s.fresh)
+	out := newPacker(len(s.fresh), s.bytes)
+	for _, name := range s.fresh {
+		out.add(name)
+	}
+	s.runs, s.fresh, s.bytes = append(s.runs, out.names()), s.fresh[:0], 0
+}
+
+func (s *sorter) mergeLast() {
+	n := len(s.runs)
+	s.runs = slices.Replace(s.runs, n-2, n, merge(s.runs[n-2], s.runs[n-1]))
+}
+
+// sorted returns every name so far, each once.
+func (s *sorter) sorted() *packedNames {
+	for s.pack(); len(s.runs) > 1; {
+		s.mergeLast()
+	}
+	names := s.runs[0]
+	return &names
+}

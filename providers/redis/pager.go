@@ -1,0 +1,186 @@
+package redis
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// pageBytes is the size that a page of a collection aims at.
+const pageBytes = 2 << 20
+
+// pager reads a collection a page at a time, for the viewer and for export.
+type pager struct {
+	providers.Key
+	// count is how many elements the next page asks for, and limit its upper bound.
+	count, limit int
+	// ranked reads a sorted set in order, at the price of missing a member that
+	// moves between two pages.
+	ranked bool
+
+	// position is the cursor or the next id, and offset the elements read so far.
+	position string
+	offset   int
+	done     bool
+	seen     nameSet
+}
+
+// widths are the strings that one element of each collection takes in a reply.
+var widths = map[providers.ValueType]int{
+	providers.TypeList: 1, providers.TypeSet: 1, providers.TypeStream: 1, providers.TypeHash: 2, providers.TypeZSet: 2,
+}
+
+func isCollection(t providers.ValueType) bool { return widths[t] > 0 }
+
+// scanVerb is "" for a collection that is read by range.
+func (g *pager) scanVerb() string {
+	switch {
+	case g.Type == providers.TypeHash:
+		return "HSCAN"
+	case g.Type == providers.TypeSet:
+		return "SSCAN"
+	case g.Type == providers.TypeZSet && !g.ranked:
+		return "ZSCAN"
+	}
+	return ""
+}
+
+// command asks for the next page.
+func (g *pager) command() link.Command {
+	if g.position == "" {
+		g.position = "0"
+	}
+	switch verb := g.scanVerb(); {
+	case verb != "":
+		return link.Keyed(verb, g.Name, g.position, "COUNT", itoa(g.count))
+	case g.Type == providers.TypeStream:
+		return link.Keyed("XRANGE", g.Name, g.position, "+", "COUNT", itoa(g.count))
+	case g.Type == providers.TypeZSet:
+		return link.Keyed("ZRANGE", g.Name, itoa(g.offset), itoa(g.offset+g.count-1), "WITHSCORES")
+	}
+	return link.Keyed("LRANGE", g.Name, itoa(g.offset), itoa(g.offset+g.count-1))
+}
+
+// take reads the reply to command, and returns its new elements, each as its
+// strings: a value, a name and a value, or a stream entry's id and fields.
+func (g *pager) take(reply link.Reply) (elements [][]link.Reply) {
+	width, scanned := widths[g.Type], g.scanVerb() != ""
+	if scanned {
+		first := g.position == "0"
+		g.position, reply = reply.At(0).Text, reply.At(1)
+		g.done = g.position == "0" || g.position == ""
+		// Only a further page can repeat an element.
+		scanned = !first || !g.done
+	} else {
+		g.done = len(reply.Items) < g.count*width
+	}
+	elements = make([][]link.Reply, 0, len(reply.Items)/width)
+	for i := 0; i+width <= len(reply.Items); i += width {
+		if element := reply.Items[i : i+width]; g.Type == providers.TypeStream {
+			elements = append(elements, []link.Reply{element[0].At(0), element[0].At(1)})
+		} else if !scanned || element[0].Cut() || g.seen.add(element[0].Text) {
+			elements = append(elements, element)
+		}
+	}
+	if g.offset += len(elements); len(elements) > 0 && !g.done {
+		g.resize(weigh(reply) / int64(len(elements)))
+		if g.Type == providers.TypeStream {
+			g.position = idAfter(elements[len(elements)-1][0].Text)
+			g.done = g.position == ""
+		}
+	}
+	return elements
+}
+
+// resize fits the next page to elements of the given size.
+func (g *pager) resize(elementBytes int64) {
+	g.count = int(max(1, min(int64(g.limit), pageBytes/max(1, elementBytes))))
+}
+
+// weigh returns the true bytes of a reply's strings.
+func weigh(reply link.Reply) (bytes int64) {
+	if reply.Kind == link.Bulk {
+		return reply.Size
+	}
+	for i := range reply.Items {
+		bytes += weigh(reply.Items[i])
+	}
+	return bytes
+}
+
+// streamID is the time and the sequence number of an entry.
+type streamID [2]uint64
+
+func parseID(text string) (id streamID, ok bool) {
+	ms, sequence, _ := strings.Cut(text, "-")
+	var errs [2]error
+	id[0], errs[0] = strconv.ParseUint(ms, 10, 64)
+	id[1], errs[1] = strconv.ParseUint(sequence, 10, 64)
+	return id, errs == [2]error{}
+}
+
+func (id streamID) String() string {
+	return strconv.FormatUint(id[0], 10) + "-" + strconv.FormatUint(id[1], 10)
+}
+
+// idAfter returns the least id above the given one, or "" if there is none. Redis
+// has exclusive ranges only from 6.2.
+func idAfter(text string) string {
+	switch id, _ := parseID(text); {
+	case id[1] < math.MaxUint64:
+		return streamID{id[0], id[1] + 1}.String()
+	case id[0] < math.MaxUint64:
+		return streamID{id[0] + 1, 0}.String()
+	}
+	return ""
+}
+
+// memoryUsage asks for the server's estimate of a key's size, from a sample of its elements.
+func memoryUsage(name string, options ...string) link.Command {
+	return link.Command{Args: append([]string{"MEMORY", "USAGE", name}, options...), KeyAt: 2}
+}
+
+// fieldsCanExpire is false once it is known that the server has no hash field TTLs.
+func (p *provider) fieldsCanExpire() bool { return p.link.AtLeast(7, 4) && !p.noFieldTTLs.Load() }
+
+// askFields returns the command verb for the fields of a page of a hash.
+func askFields(verb, key string, fields []string) link.Command {
+	return link.Keyed(append([]string{verb, key, "FIELDS", itoa(len(fields))}, fields...)...)
+}
+
+// lacksFieldTTLs reports, and remembers, that a reply to askFields shows the
+// server not to have the command. Valkey 8 does not, for all its version.
+func (p *provider) lacksFieldTTLs(reply link.Reply) bool {
+	if isUnknownCommand(reply) {
+		p.noFieldTTLs.Store(true)
+	}
+	return p.noFieldTTLs.Load()
+}
+
+// nextPage reads on until it has elements or the end.
+func (p *provider) nextPage(ctx context.Context, g *pager, maxText int) (elements [][]link.Reply, err error) {
+	for len(elements) == 0 && !g.done {
+		command := g.command()
+		command.MaxText = maxText
+		reply, err := p.link.ReadOne(ctx, p.link.DB(), command)
+		if reply.Is("WRONGTYPE") {
+			return nil, changedMeanwhile(g.Name)
+		} else if err != nil {
+			return nil, err
+		}
+		elements = g.take(reply)
+	}
+	return elements, nil
+}
+
+func changedMeanwhile(name string) error {
+	return providers.Errorf(providers.CodeStale, "The key %s changed while it was being read. Try again.", providers.Name(name))
+}
+
+func isUnknownCommand(reply link.Reply) bool {
+	return reply.Kind == link.Error && strings.Contains(reply.Text, "unknown command")
+}

@@ -1,0 +1,161 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+const (
+	// measuredElements is how much of a collection the server adds up before it
+	// extrapolates. All of a large one would hold it for tens of milliseconds.
+	measuredElements = 200
+	memoryBars       = 20
+	memoryRows       = 200
+	largestKeys      = 100
+)
+
+// usage is the memory of a key or of a prefix.
+type usage struct {
+	name        string
+	keys, bytes int64
+}
+
+// ranking keeps the largest of what it is offered, largest first.
+type ranking struct {
+	limit int
+	top   []usage
+}
+
+func (r *ranking) offer(u usage) {
+	if len(r.top) == r.limit && u.bytes <= r.top[r.limit-1].bytes {
+		return
+	}
+	at := sort.Search(len(r.top), func(i int) bool {
+		return cmp.Or(cmp.Compare(u.bytes, r.top[i].bytes), strings.Compare(r.top[i].name, u.name)) > 0
+	})
+	r.top = slices.Insert(r.top, at, u)
+	r.top = r.top[:min(len(r.top), r.limit)]
+}
+
+// memoryCensus adds up keys by the next segment after a prefix.
+type memoryCensus struct {
+	under    string
+	total    usage
+	prefixes map[string]*usage
+	largest  ranking
+	// refused counts the keys that the user may list but not measure.
+	refused int64
+	refusal error
+}
+
+func (p *provider) watchMemory(ctx context.Context, prefix string, show func(providers.Report)) error {
+	c := &memoryCensus{under: prefix, prefixes: map[string]*usage{}, largest: ranking{limit: largestKeys}}
+	shownAt := time.Now()
+	err := p.walkDistinct(ctx, prefix, batchKeys, func(names []string) error {
+		if err := c.measure(ctx, p, names); err != nil {
+			return err
+		}
+		if time.Since(shownAt) > 2*showEvery {
+			show(c.report("The scan is still running, so these are the keys so far and not totals."))
+			shownAt = time.Now()
+		}
+		return nil
+	})
+	if err == nil && c.total.keys == 0 && c.refusal != nil {
+		return c.refusal
+	}
+	if err == nil {
+		show(c.report("Every key was measured."))
+	} else if c.total.keys > 0 {
+		show(c.report("The scan did not finish, so these are not totals."))
+	}
+	return err
+}
+
+func (c *memoryCensus) measure(ctx context.Context, p *provider, names []string) error {
+	commands, samples := make([]link.Command, len(names)), itoa(measuredElements)
+	for i, name := range names {
+		commands[i] = memoryUsage(name, "SAMPLES", samples)
+	}
+	replies, err := p.readSplit(ctx, commands)
+	for i := 0; i < len(names) && err == nil; i++ {
+		switch reply := replies[i]; {
+		case reply.Kind == link.Integer:
+			c.add(names[i], reply.Int())
+		case reply.Is("NOPERM") && !strings.Contains(reply.Text, "command"):
+			c.refused, c.refusal = c.refused+1, refusal(reply)
+		default:
+			err = refusal(reply)
+		}
+	}
+	return err
+}
+
+// readSplit sends the halves of a batch on two connections, so that the server
+// works on one while the other is being written or read.
+func (p *provider) readSplit(ctx context.Context, commands []link.Command) ([]link.Reply, error) {
+	halves := [][]link.Command{commands[:len(commands)/2], commands[len(commands)/2:]}
+	replies := make([][]link.Reply, 2)
+	err := link.Each(2, func(i int) (err error) {
+		replies[i], err = p.read(ctx, halves[i]...)
+		return err
+	})
+	return slices.Concat(replies...), err
+}
+
+func (c *memoryCensus) add(name string, bytes int64) {
+	prefix := name[:len(c.under)+len(providers.PrefixOf(name[len(c.under):]))]
+	group := c.prefixes[prefix]
+	if group == nil {
+		group = &usage{name: strings.Clone(prefix)}
+		c.prefixes[group.name] = group
+	}
+	group.keys, group.bytes = group.keys+1, group.bytes+bytes
+	c.total.keys, c.total.bytes = c.total.keys+1, c.total.bytes+bytes
+	c.largest.offer(usage{name: name, bytes: bytes})
+}
+
+func (c *memoryCensus) report(reach string) providers.Report {
+	groups := ranking{limit: memoryRows}
+	for _, group := range c.prefixes {
+		groups.offer(*group)
+	}
+	report := providers.Report{Metrics: []providers.Metric{counted("Keys measured", float64(c.total.keys)), sized("Memory", float64(c.total.bytes))}}
+	byPrefix := providers.Table{Title: "Prefixes", Columns: []string{"prefix", "keys", "bytes", "share"}}
+	for i, group := range groups.top {
+		label := providers.Name(group.name + "*")
+		if group.name == "" {
+			label = "(no prefix)"
+		} else if group.name == c.under {
+			label += " (no further prefix)"
+		}
+		share := fmt.Sprintf("%.1f%%", 100*float64(group.bytes)/float64(c.total.bytes))
+		byPrefix.Rows = append(byPrefix.Rows, []providers.Cell{providers.Text(label), providers.Int(group.keys), providers.Int(group.bytes), providers.Text(share)})
+		if i < memoryBars {
+			report.Bars = append(report.Bars, providers.Bar{Label: label, Text: humanize.IBytes(uint64(group.bytes)), Value: float64(group.bytes)})
+		}
+	}
+	largest := providers.Table{Title: "Largest keys", Columns: []string{"key", "bytes"}, Keyed: true}
+	for _, key := range c.largest.top {
+		largest.Rows = append(largest.Rows, []providers.Cell{providers.Text(key.name), providers.Int(key.bytes)})
+	}
+	report.Tables = []providers.Table{byPrefix, largest}
+	if c.refused > 0 {
+		reach = fmt.Sprintf("%d keys that this user may not read are left out, so these are not totals.", c.refused)
+	}
+	report.Notes = []string{reach, fmt.Sprintf("The size of a collection of over %d elements is the server's estimate from that many.", measuredElements)}
+	if len(c.prefixes) > memoryRows {
+		report.Notes = append(report.Notes, fmt.Sprintf("The largest %d of %d prefixes are listed.", memoryRows, len(c.prefixes)))
+	}
+	return report
+}

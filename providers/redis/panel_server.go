@@ -1,0 +1,183 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// Bounds of the tables about a server.
+const (
+	slowLogRows = 256
+	clientRows  = 5000
+)
+
+// infos are the INFO fields of each master.
+type infos []map[string]string
+
+func (all infos) sum(field string) (total float64) {
+	for _, info := range all {
+		n, _ := strconv.ParseFloat(info[field], 64)
+		total += n
+	}
+	return total
+}
+
+func (p *provider) watchOverview(ctx context.Context, _ string, show func(providers.Report)) error {
+	tick := time.NewTicker(pollEvery)
+	defer tick.Stop()
+	var before infos
+	for {
+		switch answers, err := p.askMasters(ctx, link.Cmd("INFO")); {
+		case err == nil:
+			now := make(infos, len(answers))
+			for i := range answers {
+				now[i] = answers[i].InfoFields()
+			}
+			show(overview(answers, now, before))
+			before = now
+		case before != nil && providers.CodeOf(err) == providers.CodeConnection:
+			// A restart or a failover is what the user may be watching for.
+			show(providers.Report{Notes: []string{err.Error()}})
+		default:
+			return err
+		}
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func counted(label string, n float64) providers.Metric {
+	return providers.Metric{Label: label, Text: humanize.Comma(int64(n)), Value: n}
+}
+
+func sized(label string, bytes float64) providers.Metric {
+	return providers.Metric{Label: label, Text: humanize.IBytes(uint64(bytes)), Value: bytes}
+}
+
+func overview(answers []answer, now, before infos) providers.Report {
+	metrics := []providers.Metric{
+		counted("Operations per second", now.sum("instantaneous_ops_per_sec")),
+		sized("Memory", now.sum("used_memory")),
+		hitRatio(now, before),
+		counted("Clients", now.sum("connected_clients")),
+	}
+	for i := range metrics {
+		metrics[i].Charted = true
+	}
+	limit := sized("Memory limit", now.sum("maxmemory"))
+	if limit.Value == 0 {
+		limit.Text = "none"
+	}
+	nodes := providers.Table{Title: "Servers", Columns: []string{"address", "role", "uptime", "memory", "eviction policy", "replicas", "last save"}}
+	var keys int64
+	for i, info := range now {
+		for _, size := range keyspaceSizes(info) {
+			keys += size
+		}
+		uptime := time.Duration(now[i:i+1].sum("uptime_in_seconds")) * time.Second
+		nodes.Rows = append(nodes.Rows, textCells(answers[i].node, info["role"], uptime.String(), sized("", now[i:i+1].sum("used_memory")).Text,
+			info["maxmemory_policy"], info["connected_slaves"], info["rdb_last_bgsave_status"]))
+	}
+	return providers.Report{
+		Metrics: append(metrics, counted("Keys in all databases", float64(keys)), sized("Peak memory", now.sum("used_memory_peak")), limit,
+			counted("Blocked clients", now.sum("blocked_clients")), counted("Expired keys", now.sum("expired_keys")), counted("Evicted keys", now.sum("evicted_keys"))),
+		Tables: []providers.Table{nodes},
+		Notes:  []string{"The hit ratio is that of the last second, or since the server started when that second had no lookups."},
+	}
+}
+
+func hitRatio(now, before infos) providers.Metric {
+	hits, misses := now.sum("keyspace_hits"), now.sum("keyspace_misses")
+	if newHits, newMisses := hits-before.sum("keyspace_hits"), misses-before.sum("keyspace_misses"); min(newHits, newMisses) >= 0 && newHits+newMisses > 0 {
+		hits, misses = newHits, newMisses
+	}
+	if hits+misses == 0 {
+		return providers.Metric{Label: "Hit ratio", Text: "no lookups"}
+	}
+	percent := 100 * hits / (hits + misses)
+	return providers.Metric{Label: "Hit ratio", Text: fmt.Sprintf("%.1f%%", percent), Value: percent}
+}
+
+func textCells(texts ...string) []providers.Cell {
+	cells := make([]providers.Cell, len(texts))
+	for i, text := range texts {
+		cells[i] = providers.Text(text)
+	}
+	return cells
+}
+
+// redacted hides the passwords of a command line, which older servers log as they are.
+func (p *provider) redacted(line string) string {
+	return providers.ParseBounded(p.dialect, line)[0].Redacted
+}
+
+func (p *provider) watchSlowLog(ctx context.Context, _ string, show func(providers.Report)) error {
+	answers, err := p.askMasters(ctx, link.Cmd("SLOWLOG", "GET", itoa(slowLogRows)))
+	if err != nil {
+		return err
+	}
+	var entries []answer
+	for _, log := range answers {
+		for _, entry := range log.Items {
+			entries = append(entries, answer{log.node, entry})
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b answer) int { return cmp.Compare(b.At(1).Int(), a.At(1).Int()) })
+	table := providers.Table{Title: "Slow commands", Columns: withNode(p, []string{"time", "ms", "command", "client", "name"}, "node")}
+	for _, entry := range entries {
+		table.Rows = append(table.Rows, withNode(p, []providers.Cell{
+			providers.Text(time.Unix(entry.At(1).Int(), 0).Format(time.DateTime)),
+			{Kind: providers.KindNumber, Text: fmt.Sprintf("%.3f", float64(entry.At(2).Int())/1000)},
+			providers.Text(p.redacted(providers.QuoteAll(entry.At(3).Strings()...))), entry.At(4).Cell(), entry.At(5).Cell(),
+		}, providers.Text(entry.node)))
+	}
+	report := providers.Report{Tables: []providers.Table{table}}
+	if len(entries) == 0 {
+		report.Notes = []string{"The slow log is empty."}
+	}
+	show(report)
+	return nil
+}
+
+func (p *provider) watchClients(ctx context.Context, _ string, show func(providers.Report)) error {
+	answers, err := p.askMasters(ctx, link.Cmd("CLIENT", "LIST"))
+	if err != nil {
+		return err
+	}
+	fields := []string{"id", "addr", "name", "user", "db", "age", "idle", "flags", "tot-mem", "cmd"}
+	table := providers.Table{Title: "Clients", Columns: withNode(p, []string{"id", "address", "name", "user", "database", "age s", "idle s", "flags", "bytes", "last command"}, "node")}
+	total := 0
+	for _, list := range answers {
+		for line := range strings.Lines(list.Text) {
+			if total++; total > clientRows {
+				continue
+			}
+			row := make([]string, len(fields))
+			for word := range strings.FieldsSeq(line) {
+				if name, value, _ := strings.Cut(word, "="); slices.Contains(fields, name) {
+					row[slices.Index(fields, name)] = value
+				}
+			}
+			table.Rows = append(table.Rows, textCells(withNode(p, row, list.node)...))
+		}
+	}
+	report := providers.Report{Metrics: []providers.Metric{counted("Clients", float64(total))}, Tables: []providers.Table{table}}
+	if total > clientRows {
+		report.Notes = []string{fmt.Sprintf("The first %d clients are listed.", clientRows)}
+	}
+	show(report)
+	return nil
+}

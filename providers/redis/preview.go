@@ -1,0 +1,174 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+func (p *provider) PreviewImport(ctx context.Context, records providers.Records, replace bool) (*providers.Impact, error) {
+	check := checker{needs: map[string]string{}}
+	var in tally
+	var names []string
+	var keys, bytes int64
+	for record, err := range records {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if fault := check.fault(record); fault != "" {
+			return nil, providers.Errorf(providers.CodeInvalid, "The key %s cannot be imported: %s. Correct the file or export it again.", providers.Name(record.Name), fault)
+		}
+		if bytes += int64(recordBytes(record)); !record.Continues {
+			keys++
+		}
+		if record.Continues || !replace {
+			continue
+		}
+		// The name may be part of a long line, which must not be kept with it.
+		if names = append(names, strings.Clone(record.Name)); len(names) == batchKeys {
+			if err := in.addExisting(ctx, p, names); err != nil {
+				return nil, err
+			}
+			names = names[:0]
+		}
+	}
+	if err := in.addExisting(ctx, p, names); err != nil {
+		return nil, err
+	}
+	if err := p.checkNeeds(ctx, check.needs); err != nil {
+		return nil, err
+	}
+	impact, err := p.impact(ctx, in, keys)
+	if err == nil && bytes > providers.MaxUndoBytes {
+		impact.NoUndo = cmp.Or(impact.NoUndo, noImage)
+	}
+	return impact, err
+}
+
+// addExisting counts those of the names that an import would replace.
+func (t *tally) addExisting(ctx context.Context, p *provider, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	if !p.link.Cluster() {
+		replies, err := p.read(ctx, link.Keyed(append([]string{"EXISTS"}, names...)...))
+		if err != nil {
+			return err
+		}
+		if count := replies[0].Int(); replies[0].Kind == link.Integer && (count == 0 || len(t.first) > maxUndoKeys) {
+			t.count += count
+			return nil
+		}
+	}
+	replies, err := p.read(ctx, perKey("EXISTS", names)...)
+	for i := 0; i < len(names) && err == nil; i++ {
+		if err := replies[i].Err(); err != nil {
+			return keyError(names[i], "imported", err)
+		}
+		if replies[i].Int() > 0 {
+			t.add(names[i])
+		}
+	}
+	return err
+}
+
+// checkNeeds tries each optional command without arguments, which a server that
+// has it refuses in other words than one that lacks it.
+func (p *provider) checkNeeds(ctx context.Context, needs map[string]string) error {
+	lacks := map[string]string{"JSON.TYPE": "the JSON type", "HPTTL": "expiry of hash fields"}
+	for verb, name := range needs {
+		replies, err := p.read(ctx, link.Cmd(verb))
+		if err != nil {
+			return err
+		}
+		if isUnknownCommand(replies[0]) {
+			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported: this server lacks %s. Import into one that has it.", providers.Name(name), lacks[verb])
+		}
+	}
+	return nil
+}
+
+// checker finds what Redis would refuse in records, before any is written.
+type checker struct {
+	// lastID is that of the stream being read.
+	lastID streamID
+	// needs names a key for each optional command that the records call for.
+	needs map[string]string
+}
+
+// maxStringBytes is the longest string that Redis takes unless set otherwise.
+const maxStringBytes = 512 << 20
+
+// fault returns what is wrong with a record, or "".
+func (c *checker) fault(record *providers.Record) string {
+	switch {
+	case len(record.Value) > maxStringBytes:
+		return "its value is over the 512 MB that Redis allows"
+	case record.Type == providers.TypeString:
+		return ""
+	case record.Type == providers.TypeStream:
+		return c.streamFault(record)
+	case record.Type == providers.TypeJSON:
+		if c.needs["JSON.TYPE"] = record.Name; !json.Valid([]byte(record.Value)) {
+			return "its value is not JSON"
+		}
+	case !isCollection(record.Type):
+		// A serialised value ends in a version and a checksum, of ten bytes.
+		if len(record.Value) <= 10 || record.Value[len(record.Value)-9] != 0 {
+			return "its type, " + providers.Name(string(record.Type)) + ", is not one of Redis, and its value is not in the form that DUMP gives"
+		}
+	case len(record.Items) == 0 && !record.Continues:
+		return "it has no items, and Redis keeps no empty " + string(record.Type)
+	}
+	for _, item := range record.Items {
+		if item.ExpiresAt != 0 {
+			c.needs["HPTTL"] = record.Name
+		}
+		if record.Type == providers.TypeZSet && !isScore(item.Value) {
+			return "the score of " + providers.Name(providers.Shorten(item.Name, 80)) + " is not a number"
+		}
+	}
+	return ""
+}
+
+func isScore(text string) bool {
+	score, err := strconv.ParseFloat(text, 64)
+	return err == nil && !math.IsNaN(score) && !strings.Contains(text, "_")
+}
+
+func (c *checker) streamFault(record *providers.Record) string {
+	if !record.Continues {
+		if c.lastID = (streamID{}); len(record.Items) == 0 && record.Stream == nil {
+			return "it has neither entries nor a state"
+		}
+	}
+	for _, item := range record.Items {
+		id, ok := parseID(item.Name)
+		if !ok || id.compare(c.lastID) <= 0 || len(item.Fields) == 0 || len(item.Fields)%2 != 0 {
+			return "its entry " + providers.Name(providers.Shorten(item.Name, 80)) + " needs an id above the one before, and fields in pairs"
+		}
+		c.lastID = id
+	}
+	if record.Stream == nil {
+		return ""
+	}
+	if last, ok := parseID(record.Stream.LastID); !ok || last.compare(c.lastID) < 0 {
+		return "its last id is missing or below that of an entry"
+	}
+	for _, group := range record.Stream.Groups {
+		if _, ok := parseID(group.LastID); !ok || slices.ContainsFunc(group.Pending, func(entry providers.PendingEntry) bool {
+			id, ok := parseID(entry.ID)
+			return !ok || id == streamID{}
+		}) {
+			return "its group " + providers.Name(string(group.Name)) + " has an id that is not one"
+		}
+	}
+	return ""
+}

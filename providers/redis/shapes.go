@@ -1,0 +1,159 @@
+package redis
+
+import (
+	"context"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/link"
+)
+
+// Bounds of what is asked about a reading. They cover all of a first reading.
+const (
+	maxSampledKeys   = 2000
+	maxSampledGroups = 2000
+	maxTypedLoneKeys = 1000
+	fieldKeysInShape = 12
+	maxFieldKeys     = 600
+	// fieldBytes is the most that is kept of one key when learning its fields.
+	fieldBytes = 4096
+)
+
+// learn gives an inventory that is not yet shared its types and shapes, in two round trips.
+func (p *provider) learn(ctx context.Context, inventory *providers.Inventory, keys *packedNames) error {
+	groups := inventory.Groups[:min(len(inventory.Groups), maxSampledGroups)]
+	picked := pickSamples(groups, keys)
+	var commands []link.Command
+	for _, sample := range picked {
+		commands = link.TypeAndTTL.Append(commands, sample.Name)
+	}
+	var lone []string
+	for key := range inventory.Lone() {
+		if lone = append(lone, key.Name); len(lone) == maxTypedLoneKeys {
+			break
+		}
+	}
+	replies, err := p.read(ctx, append(commands, perKey("TYPE", lone)...)...)
+	if err != nil {
+		return err
+	}
+	keys.types = make(map[string]providers.ValueType, len(picked)+len(lone))
+	for i, name := range lone {
+		keys.types[name] = link.TypeOf(replies[len(commands)+i])
+	}
+	samples := map[string][]providers.Sample{}
+	for i, sample := range picked {
+		// SCAN lists keys that the user may not read, and those keep their names' shape.
+		if info, refused := link.TypeAndTTL.Parse(sample.Name, replies[i*link.TypeAndTTL.Len():]); info.Exists || refused != nil {
+			prefix := providers.PrefixOf(sample.Name)
+			samples[prefix] = append(samples[prefix], providers.Sample{Key: info.Key, Expires: info.TTLMillis > 0})
+			keys.types[sample.Name] = info.Type
+		}
+	}
+	shape := func() {
+		for i := range groups {
+			groups[i].Shapes, groups[i].SampleSize = providers.Shapes(samples[groups[i].Prefix]), len(samples[groups[i].Prefix])
+		}
+	}
+	shape()
+	err = p.learnFields(ctx, groups, samples)
+	shape()
+	return err
+}
+
+// pickSamples shares the budget among groups, which come largest first, and spreads
+// each share over its group.
+func pickSamples(groups []providers.Group, keys *packedNames) (picked []providers.Key) {
+	// An even stride would fall in step with keys that come in families, such as
+	// user:1 and user:1:cart. The seed is fixed so that a reading can be repeated.
+	jitter := rand.New(rand.NewPCG(1, 1))
+	for left := len(groups); left > 0; left-- {
+		from, to := providers.Span(keys, groups[left-1].Prefix)
+		size := to - from
+		share := min(size, max(1, (maxSampledKeys-len(picked))/left))
+		for i := range share {
+			start, end := i*size/share, (i+1)*size/share
+			picked = append(picked, keys.At(from+start+jitter.IntN(end-start)))
+		}
+	}
+	return picked
+}
+
+// learnFields fills in the Fields of a few samples of each shape.
+func (p *provider) learnFields(ctx context.Context, groups []providers.Group, samples map[string][]providers.Sample) error {
+	type kind struct {
+		shape *providers.Shape
+		of    providers.ValueType
+	}
+	var asked []*providers.Sample
+	var commands []link.Command
+	taken := map[kind]int{}
+	perShape := max(2, min(fieldKeysInShape, maxFieldKeys/max(1, len(groups))))
+	for g := range groups {
+		for i, sample := range samples[groups[g].Prefix] {
+			command, ok := p.fieldsCommand(sample.Key)
+			if !ok || len(asked) == maxFieldKeys {
+				continue
+			}
+			if k := (kind{groups[g].ShapeOf(sample.Name), sample.Type}); taken[k] < perShape {
+				taken[k]++
+				asked, commands = append(asked, &samples[groups[g].Prefix][i]), append(commands, command)
+			}
+		}
+	}
+	replies, err := p.read(ctx, commands...)
+	for i := 0; i < len(asked) && err == nil; i++ {
+		asked[i].Fields = fieldsOf(replies[i])
+	}
+	return err
+}
+
+func (p *provider) fieldsCommand(key providers.Key) (command link.Command, ok bool) {
+	switch {
+	case key.Type == providers.TypeString:
+		return link.Keyed("GETRANGE", key.Name, "0", itoa(fieldBytes-1)), true
+	case key.Type == providers.TypeJSON:
+		command = link.Keyed("JSON.OBJKEYS", key.Name)
+	case key.Type == providers.TypeHash && p.link.AtLeast(6, 2):
+		// It sends no values, and of a hash this small every field, in order.
+		command = link.Keyed("HRANDFIELD", key.Name, "48")
+	case key.Type == providers.TypeHash:
+		command = link.Keyed("HSCAN", key.Name, "0", "COUNT", "24")
+	default:
+		return command, false
+	}
+	command.MaxText, command.MaxBytes = 128, 2*fieldBytes
+	return command, true
+}
+
+// fieldsOf reads the reply to a fieldsCommand. It returns nil for a refusal.
+func fieldsOf(reply link.Reply) []string {
+	fields := []string{}
+	add := func(name link.Reply) {
+		if !name.Cut() {
+			fields = append(fields, name.Text)
+		}
+	}
+	switch {
+	case reply.Kind == link.Error:
+		return nil
+	case reply.At(1).Kind == link.Array:
+		for name := range reply.At(1).Pairs() {
+			add(name)
+		}
+	case reply.Kind == link.Array:
+		for _, name := range reply.Items {
+			add(name)
+		}
+	case strings.HasPrefix(strings.TrimSpace(reply.Text), "{") && (len(reply.Text) == fieldBytes || gjson.Valid(reply.Text)):
+		// gjson reads as far as it can into a document that was cut short.
+		gjson.Parse(reply.Text).ForEach(func(name, _ gjson.Result) bool {
+			fields = append(fields, name.Str)
+			return true
+		})
+	}
+	return fields
+}
