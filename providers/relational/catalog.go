@@ -22,6 +22,25 @@ type Catalog struct {
 	Notes   []string
 }
 
+// ReadCatalog runs the query for each part of a catalog.
+func ReadCatalog(ctx context.Context, read Reader, tables, columns, indexes string) (*Catalog, error) {
+	parts, err := read.all(ctx, tables, columns, indexes)
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{Tables: parts[0], Columns: parts[1], Indexes: parts[2]}, nil
+}
+
+func (read Reader) all(ctx context.Context, queries ...string) (results [][][]providers.Cell, err error) {
+	results = make([][][]providers.Cell, len(queries))
+	for i, query := range queries {
+		if results[i], err = read(ctx, query); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
 // True reports whether a cell holds a true value.
 func True(cell providers.Cell) bool { return cell.Text == "true" || cell.Text == "1" }
 

@@ -62,12 +62,17 @@ func (c *composer) statement() string {
 	return c.fail("%s has no statement for this, as it has tables and not keys.", c.Title)
 }
 
-// tableName returns a table's quoted name, with its schema if it has one.
-func (d *Dialect) tableName(table *providers.Group) string {
+// QuoteTable returns a table's quoted name, with its schema if it has one.
+func QuoteTable(table *providers.Group) string {
 	name := QuoteName(cmp.Or(table.Table, table.Name))
 	if table.Schema != "" {
 		name = QuoteName(table.Schema) + "." + name
 	}
+	return name
+}
+
+func (d *Dialect) tableName(table *providers.Group) string {
+	name := QuoteTable(table)
 	if d.Catalog != "" && strings.EqualFold(d.Catalog, table.Schema) {
 		name = QuoteName(d.Catalog) + "." + name
 	}

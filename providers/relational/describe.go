@@ -26,12 +26,9 @@ type Definition struct {
 // ReadDefinition runs the query for each part of a definition, after names has put
 // the table's name in it.
 func ReadDefinition(ctx context.Context, read Reader, names *strings.Replacer, columns, unique, foreignKeys, checks string) (*Definition, error) {
-	var parts [4][][]providers.Cell
-	for i, query := range []string{columns, unique, foreignKeys, checks} {
-		var err error
-		if parts[i], err = read(ctx, names.Replace(query)); err != nil {
-			return nil, err
-		}
+	parts, err := read.all(ctx, names.Replace(columns), names.Replace(unique), names.Replace(foreignKeys), names.Replace(checks))
+	if err != nil {
+		return nil, err
 	}
 	return &Definition{Columns: parts[0], Unique: parts[1], ForeignKeys: parts[2], Checks: parts[3]}, nil
 }

@@ -1,0 +1,20 @@
+//go:build unix
+
+package pgtest
+
+import (
+	"os"
+	"syscall"
+)
+
+// nobody is the conventional id of the user and the group that own nothing.
+const nobody = 65534
+
+// unprivileged returns the account that the server runs as, and gives it dir.
+// PostgreSQL refuses to run as root.
+func unprivileged(dir string) (*syscall.SysProcAttr, error) {
+	if os.Geteuid() != 0 {
+		return nil, nil
+	}
+	return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}, os.Chown(dir, nobody, nobody)
+}

@@ -1,0 +1,112 @@
+// Package postgres is the engine for PostgreSQL servers.
+package postgres
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/relational"
+)
+
+const (
+	id, title   = "postgres", "PostgreSQL"
+	defaultPort = 5432
+)
+
+// Engine declares PostgreSQL.
+var Engine = &providers.Engine{
+	ID:     id,
+	Title:  title,
+	Labels: relational.Labels(title, "SELECT version()"),
+	Server: &providers.ServerKind{
+		Schemes: []string{"postgres", "postgresql"}, DefaultPort: defaultPort, DefaultDatabase: defaultDatabase,
+		UserLabel: "Role", TLS: true, Socket: true, ParseURL: parseURL,
+	},
+	Open: open,
+}
+
+type provider struct{ *relational.Database }
+
+var _ providers.DatabaseLister = provider{}
+
+// server is the backend: one database of one server.
+type server struct{ config providers.Config }
+
+func (server) Close() error { return nil }
+
+func open(ctx context.Context, config providers.Config) (providers.Provider, error) {
+	first, err := dial(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := first.exec(ctx, pureQuery)
+	if err != nil {
+		return nil, errors.Join(connectError(config, err), first.Close())
+	}
+	dialect := &relational.Dialect{Syntax: syntax}
+	dialect.Pure = relational.WordsOf(string(rows[0][0]))
+	version, _, _ := strings.Cut(first.raw.ParameterStatus("server_version"), " ")
+	status := providers.Status{Address: address(config), Database: databaseOf(config), Version: title + " " + providers.Escape(version)}
+	return provider{relational.New(server{config}, first, dialect, status)}, nil
+}
+
+// pureQuery lists the names under which every function is harmless: built in or an
+// extension's compiled code, and not volatile, or else volatile only in its answer.
+// What a user's own function declares about itself proves nothing.
+const pureQuery = `SELECT string_agg(proname, ' ') FROM (
+	SELECT proname FROM pg_catalog.pg_proc WHERE proname !~ '\s' GROUP BY proname
+	HAVING bool_and(CASE WHEN oid < 16384 THEN provolatile <> 'v' OR proname = ANY ('{
+			array_sample, array_shuffle, clock_timestamp, current_query, currval, gen_random_uuid, lastval, pg_blocking_pids,
+			pg_current_wal_flush_lsn, pg_current_wal_insert_lsn, pg_current_wal_lsn, pg_database_size, pg_indexes_size,
+			pg_is_in_recovery, pg_last_wal_receive_lsn, pg_last_wal_replay_lsn, pg_last_xact_replay_timestamp,
+			pg_partition_ancestors, pg_partition_tree, pg_relation_size, pg_sleep, pg_sleep_for, pg_table_size,
+			pg_tablespace_size, pg_total_relation_size, random, random_normal, timeofday, uuidv4, uuidv7}')
+		ELSE provolatile = 'i' AND prolang IN (12, 13) END)) AS pure`
+
+// Databases implements [providers.DatabaseLister].
+func (p provider) Databases(ctx context.Context) ([]providers.Database, error) {
+	rows, err := p.Read(ctx, `SELECT datname FROM pg_database
+		WHERE datallowconn AND NOT datistemplate AND has_database_privilege(oid, 'CONNECT') ORDER BY datname`)
+	databases := make([]providers.Database, len(rows))
+	for i, row := range rows {
+		databases[i] = providers.Database{Name: row[0].Text, Keys: providers.Unknown}
+	}
+	return databases, err
+}
+
+var syntax = relational.Syntax{
+	Title:          title,
+	PostgresLexing: true,
+	ExactNames:     true,
+	Queries:        relational.WordsOf("select with values table show"),
+	Commands: relational.WordsOf(`abort alter analyse analyze begin call checkpoint close cluster comment commit copy create
+		deallocate declare delete discard do drop end execute explain fetch grant import insert listen load lock merge move notify
+		prepare reassign refresh reindex release reset revoke rollback savepoint security set start truncate unlisten update vacuum`),
+	System: func(schema, table string) bool {
+		// A sequence can be read like a table, but is not listed as one.
+		return schema == "information_schema" || strings.HasPrefix(schema, "pg_") || strings.HasSuffix(table, "_seq") ||
+			(schema == "" && strings.HasPrefix(table, "pg_"))
+	},
+	Refuses: func(words []string) string {
+		if len(words) > 0 && words[0] == "copy" && (slices.Contains(words, "stdin") || slices.Contains(words, "stdout")) {
+			return "COPY with STDIN or STDOUT needs psql. Use INSERT, or run a SELECT and save its result."
+		}
+		return ""
+	},
+	Text:      quoteText,
+	Bytes:     func(value string) string { return "decode('" + hex.EncodeToString([]byte(value)) + "', 'hex')" },
+	EmptyList: "{}",
+	Sample:    "WHERE random() < %g",
+}
+
+// quoteText gives a literal that means the same whatever standard_conforming_strings is.
+func quoteText(text string) string {
+	if !strings.ContainsAny(text, "\\\r\x00") {
+		return relational.QuoteText(text)
+	}
+	return "E" + relational.QuoteText(strings.NewReplacer(`\`, `\\`, "\r", `\r`, "\x00", `\000`).Replace(text))
+}
