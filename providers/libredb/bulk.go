@@ -101,9 +101,9 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 	if err != nil {
 		return nil, err
 	}
-	t := newTally(snapshot)
+	t, get := newTally(snapshot), snapshot.Getter()
 	err = eachStorable(ctx, records, nil, func(entry store.Entry) error {
-		if old := snapshot.Get(entry.Key); replace || !old.Exists {
+		if old := get(entry.Key); replace || !old.Exists {
 			t.change(old, entry)
 			t.checkSchema(entry)
 		}
@@ -117,8 +117,9 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 
 func (p *provider) Import(ctx context.Context, records providers.Records, options providers.BulkOptions) (providers.BulkResult, error) {
 	return p.writeBulk(ctx, options, func(tx *store.Tx, result *providers.BulkResult) error {
+		get := tx.Getter()
 		return eachStorable(ctx, records, options.Progress, func(entry store.Entry) error {
-			old := tx.Get(entry.Key)
+			old := get(entry.Key)
 			if old.Exists && !options.Replace {
 				result.Skipped++
 				return nil

@@ -71,6 +71,9 @@ type schemas struct {
 	byPrefix map[string]*providers.Group
 }
 
+// maxRememberedPrefixes bounds a [schemas] when nearly every key has a prefix of its own.
+const maxRememberedPrefixes = 10_000
+
 func schemasOf(snapshot *store.Snapshot) schemas {
 	return schemas{snapshot, map[string]*providers.Group{}}
 }
@@ -78,19 +81,19 @@ func schemasOf(snapshot *store.Snapshot) schemas {
 // groupOf returns the declared group of a key, or nil.
 func (s schemas) groupOf(key string) *providers.Group {
 	prefix := providers.PrefixOf(key)
-	if prefix == "" {
-		return nil
-	}
-	if group, ok := s.byPrefix[prefix]; ok {
+	group, known := s.byPrefix[prefix]
+	if known || prefix == "" {
 		return group
 	}
-	entry := s.snapshot.Get(catalogPrefix + strings.TrimSuffix(prefix, ":"))
-	if !entry.Exists {
-		return nil
+	if entry := s.snapshot.Get(catalogPrefix + strings.TrimSuffix(prefix, ":")); entry.Exists {
+		declaration, _ := declared(entry.Value)
+		group = &declaration
 	}
-	group, _ := declared(entry.Value)
-	s.byPrefix[prefix] = &group
-	return &group
+	if len(s.byPrefix) == maxRememberedPrefixes {
+		clear(s.byPrefix)
+	}
+	s.byPrefix[prefix] = group
+	return group
 }
 
 // breach returns a sentence on why LibreDB itself would not store the value under

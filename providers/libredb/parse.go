@@ -165,13 +165,16 @@ var (
 	})
 )
 
+// maxUnparsedBytes is how much of a statement that did not parse is worth recording.
+const maxUnparsedBytes = 16 << 10
+
 func redact(line providers.Command, problem *providers.Finding) string {
 	text := line.Text
-	if problem != nil {
-		text = signIn().ReplaceAllString(text, "$1 ***")
-	}
 	if strings.Contains(text, "://") {
 		text = urlPassword().ReplaceAllString(text, "$1***@")
+	}
+	if problem != nil {
+		text = signIn().ReplaceAllString(providers.Shorten(text, maxUnparsedBytes), "$1 ***")
 	}
 	return text
 }

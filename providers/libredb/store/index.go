@@ -1,7 +1,6 @@
 package store
 
 import (
-	"iter"
 	"slices"
 	"sort"
 )
@@ -41,20 +40,10 @@ func (x index) at(position int) ref {
 	return leaf.refs[position-leaf.first]
 }
 
-// between yields the refs at the half-open positions.
-func (x index) between(from, to int) iter.Seq[ref] {
-	return func(yield func(ref) bool) {
-		for at := from; at < to; {
-			leaf := x[x.leafAt(at)]
-			refs := leaf.refs[at-leaf.first : min(to-leaf.first, len(leaf.refs))]
-			for _, r := range refs {
-				if !yield(r) {
-					return
-				}
-			}
-			at += len(refs)
-		}
-	}
+// stretch returns the refs at the half-open positions, as far as one leaf holds them.
+func (x index) stretch(from, to int) []ref {
+	leaf := x[x.leafAt(from)]
+	return leaf.refs[from-leaf.first : min(to-leaf.first, len(leaf.refs))]
 }
 
 // leafFor returns the number of the leaf where key belongs. x is not empty.

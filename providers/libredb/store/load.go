@@ -2,19 +2,19 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"os"
-
-	"golang.org/x/sync/errgroup"
+	"runtime"
 
 	"keyplan/providers"
 )
 
 const (
 	// readChunk is how much is read before it is handed on to be verified.
-	readChunk = 1 << 20
+	readChunk = 2 << 20
+	maxReads  = 8
 	// anchorSize is how much of each end of the known log is read again, to tell
 	// an append from another file that was copied over it.
 	anchorSize = 4096
@@ -108,32 +108,36 @@ func (src source) replayAfter(ctx context.Context, known *Snapshot) (*replay, er
 	return r, nil
 }
 
-// fill reads a replay's data on one goroutine while it is verified on another.
+// fill reads a replay's data and has each chunk verified as it arrives. Several
+// chunks are read at once, since filling new memory costs more than the copy.
 func (src source) fill(ctx context.Context, r *replay) error {
-	reading, stop := context.WithCancel(ctx)
-	defer stop()
-	filled := make(chan int, len(r.data)/readChunk+1)
-	var reader errgroup.Group
-	reader.Go(func() error {
-		defer close(filled)
-		for at := 0; at < len(r.data) && reading.Err() == nil; {
-			n, err := src.ReadAt(r.data[at:min(at+readChunk, len(r.data))], r.start+int64(at))
-			if err != nil {
-				return diskError("read", src.Name(), err)
-			}
-			at += n
-			filled <- at
+	defer r.finish()
+	ahead := min(runtime.GOMAXPROCS(0)*2, maxReads)
+	var reads []chan error
+	for asked, filled := 0, 0; filled < len(r.data) && r.damage == ""; reads = reads[1:] {
+		for ; asked < len(r.data) && len(reads) < ahead; asked += readChunk {
+			reads = append(reads, src.startRead(r.data[asked:min(asked+readChunk, len(r.data))], r.start+int64(asked)))
 		}
-		return nil
-	})
-	var err error
-	for size := range filled {
-		if err = r.advance(size); err != nil || r.damage != "" {
-			break
+		if err := cmp.Or(<-reads[0], ctx.Err()); err != nil {
+			return err
+		}
+		filled = min(filled+readChunk, len(r.data))
+		if err := r.advance(filled); err != nil {
+			return err
 		}
 	}
-	stop()
-	return errors.Join(err, reader.Wait(), ctx.Err())
+	return nil
+}
+
+func (src source) startRead(chunk []byte, offset int64) chan error {
+	done := make(chan error, 1)
+	go func() {
+		defer close(done)
+		if _, err := src.ReadAt(chunk, offset); err != nil {
+			done <- diskError("read", src.Name(), err)
+		}
+	}()
+	return done
 }
 
 // continues reports whether the file still starts with the log that was read when

@@ -56,6 +56,24 @@ func (l log) at(offset int64) []byte {
 func (l log) key(r ref) string  { return text(opKey(l.at(r.offset()))) }
 func (l log) entry(r ref) Entry { return decodeOp(l.at(r.offset())) }
 
+// warmBatch is how many ops are warmed at a time.
+const warmBatch = 128
+
+// warm brings the start of some ops into the cache, with the word that is reach
+// bytes into each. A loop this short has many misses in flight at once, where one
+// that decodes the ops waits for nearly each. The result only keeps the loads alive.
+//
+//go:noinline
+func (l log) warm(refs []ref, reach int) (sum byte) {
+	data := l[0].data
+	for _, r := range refs {
+		if at := int(r.offset()); at+reach+7 < len(data) {
+			sum += data[at] + data[at+reach+7]
+		}
+	}
+	return sum
+}
+
 // commits yields the payload of each record that has ops, with its offset in the file.
 func (l log) commits(format Format) iter.Seq2[int64, []byte] {
 	return func(yield func(int64, []byte) bool) {

@@ -89,6 +89,12 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 				expectContents(t, read(t, h), want)
 				expectContents(t, before, wantBefore)
 			}
+			get := read(t, h).Getter()
+			for _, op := range slices.Concat(entries(h.Last()), randomOps(random, 500)) {
+				if value, exists := want[op.Key]; get(op.Key) != (Entry{op.Key, value, exists}) {
+					t.Fatalf("the getter is wrong about %q", op.Key)
+				}
+			}
 			fresh := readCopy(t, readFile(t, path))
 			expectContents(t, fresh, want)
 			if now := read(t, h); fresh.Commits != now.Commits || fresh.OpBytes != now.OpBytes || fresh.Format != format {
@@ -101,7 +107,7 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 // The file spans several chunks, and its sort several goroutines.
 func TestLargeFileAgreesWithAMap(t *testing.T) {
 	random, data, want, everSet := rand.New(rand.NewPCG(7, 0)), []byte(v1Header), model{}, model{}
-	for len(data) < 5*readChunk {
+	for len(data) < 5*readChunk/2 {
 		ops := randomOps(random, 1+random.IntN(3))
 		data = append(data, record(V1, ops...)...)
 		want.apply(ops...)

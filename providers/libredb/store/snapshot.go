@@ -31,7 +31,13 @@ func (s *Snapshot) End() int64 { return s.log.end() }
 func (s *Snapshot) Len() int { return s.index.len() }
 
 // Key returns the key at a position in key order.
-func (s *Snapshot) Key(position int) string { return s.log.key(s.index.at(position)) }
+func (s *Snapshot) Key(position int) string {
+	// Most callers go on to the next keys. Those that jump pay one load on average.
+	if position%warmBatch == 0 {
+		s.log.warm(s.index.stretch(position, position+warmBatch), 5)
+	}
+	return s.log.key(s.index.at(position))
+}
 
 // At returns the entry at a position in key order.
 func (s *Snapshot) At(position int) Entry { return s.log.entry(s.index.at(position)) }
@@ -40,9 +46,27 @@ func (s *Snapshot) At(position int) Entry { return s.log.entry(s.index.at(positi
 func (s *Snapshot) Search(key string) int { return s.index.search(s.log, key) }
 
 // Get returns the state of a key, whether or not it exists.
-func (s *Snapshot) Get(key string) Entry {
-	if at := s.Search(key); at < s.Len() {
-		if entry := s.At(at); entry.Key == key {
+func (s *Snapshot) Get(key string) Entry { return s.entryIf(s.Search(key), key) }
+
+// Getter returns a Get for one goroutine that needs no search while keys come in
+// order, as those of an export do.
+func (s *Snapshot) Getter() func(key string) Entry {
+	next := 0
+	return func(key string) Entry {
+		if (next > 0 && s.Key(next-1) >= key) || (next < s.Len() && s.Key(next) < key) {
+			next = s.Search(key)
+		}
+		entry := s.entryIf(next, key)
+		if entry.Exists {
+			next++
+		}
+		return entry
+	}
+}
+
+func (s *Snapshot) entryIf(position int, key string) Entry {
+	if position < s.Len() {
+		if entry := s.At(position); entry.Key == key {
 			return entry
 		}
 	}
@@ -52,18 +76,15 @@ func (s *Snapshot) Get(key string) Entry {
 // Between yields the entries at the half-open positions.
 func (s *Snapshot) Between(from, to int) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		// Decoding several at once lets their cache misses overlap.
-		batch := make([]Entry, 0, 32)
-		for at := from; at < to; at += len(batch) {
-			batch = batch[:0]
-			for r := range s.index.between(at, min(at+cap(batch), to)) {
-				batch = append(batch, s.log.entry(r))
-			}
-			for _, entry := range batch {
-				if !yield(entry) {
+		for at := from; at < to; {
+			batch := s.index.stretch(at, min(at+warmBatch, to))
+			s.log.warm(batch, 24)
+			for _, r := range batch {
+				if !yield(s.log.entry(r)) {
 					return
 				}
 			}
+			at += len(batch)
 		}
 	}
 }

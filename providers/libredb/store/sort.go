@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -18,6 +19,9 @@ const (
 	insertionRun = 32
 	// sharedRun is the shortest run that is worth another goroutine.
 	sharedRun = 4096
+	// sharedLoad is the same for loading words, which matters before the first
+	// partitions have given every processor a run.
+	sharedLoad = 1 << 16
 )
 
 // latest sorts refs by key, in place, and keeps only the last op on each key.
@@ -53,16 +57,31 @@ type run struct {
 
 func (r run) slice(from, to int) run { return run{r.refs[from:to], r.words[from:to], r.depth} }
 
+// load fills in the words of a run.
 func (s *sorter) load(r run) {
-	for i, op := range r.refs {
-		rest := opKey(s.log.at(op.offset()))[r.depth:]
-		if cap(rest) < 8 {
-			rest = append(make([]byte, 0, 8), rest...)
-		}
-		// The bytes after a short key are read with it, and masked.
-		kept := ^(^uint64(0) >> (8 * min(len(rest), wordBytes)))
-		r.words[i] = binary.BigEndian.Uint64(rest[:8])&kept | uint64(min(len(rest), wordBytes+1))
+	if half := len(r.refs) / 2; half >= sharedLoad {
+		var other sync.WaitGroup
+		other.Go(func() { s.load(r.slice(0, half)) })
+		s.load(r.slice(half, len(r.refs)))
+		other.Wait()
+		return
 	}
+	for from := 0; from < len(r.refs); from += warmBatch {
+		batch := r.refs[from:min(from+warmBatch, len(r.refs))]
+		s.log.warm(batch, 5+r.depth)
+		for i, op := range batch {
+			r.words[from+i] = wordOf(opKey(s.log.at(op.offset()))[r.depth:])
+		}
+	}
+}
+
+func wordOf(rest []byte) uint64 {
+	if cap(rest) < 8 {
+		rest = append(make([]byte, 0, 8), rest...)
+	}
+	// The bytes after a short key are read with it, and masked.
+	kept := ^(^uint64(0) >> (8 * min(len(rest), wordBytes)))
+	return binary.BigEndian.Uint64(rest[:8])&kept | uint64(min(len(rest), wordBytes+1))
 }
 
 // share sorts a run, on another goroutine if it is long and a processor is idle.

@@ -47,7 +47,7 @@ func (tx *Tx) change(old, op Entry) error {
 		if err := afford(room); err != nil {
 			return err
 		}
-		tx.record = append(make([]byte, 0, room), tx.record...)
+		tx.record = append(allocate[byte](int(room))[:0], tx.record...)
 	}
 	tx.record = appendOp(tx.record, op)
 	if tx.undoRoom -= UndoCost(old); tx.undoRoom < 0 {

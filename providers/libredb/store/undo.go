@@ -56,9 +56,9 @@ func (u *Undo) restore(tx *Tx) error {
 			"The file has gained a torn tail since that write, which Undo would cut off, so nothing was changed. Restore from the key's history, which asks first.")
 	}
 	// A key that the commit wrote twice is judged by its last op.
-	changed, after := map[string]bool{}, u.after
+	changed, after, get := map[string]bool{}, u.after, tx.Getter()
 	for _, old := range ops(u.before) {
-		now := tx.Get(old.Key)
+		now := get(old.Key)
 		if digest(now) == after[0] {
 			delete(changed, old.Key)
 		} else {

@@ -106,6 +106,7 @@ func (h *Handle) commit(ctx context.Context, src source, tx *Tx) (commit Commit,
 	if err := r.advance(len(r.data)); err != nil {
 		return Commit{}, err
 	}
+	r.finish()
 	next, err := tx.extended(ctx, r, h.id)
 	if err != nil {
 		return Commit{}, err
