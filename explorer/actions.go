@@ -37,12 +37,25 @@ func Actions(engine *providers.Engine, provider providers.Provider) []Action {
 	return actions
 }
 
-// Browse returns the statement that shows a table's rows, or the keys under a prefix.
-func Browse(dialect providers.Dialect, group *providers.Group) (string, error) {
+// Browse returns the intent that shows a table's rows, or the keys under a prefix.
+func Browse(group *providers.Group) providers.Intent {
 	if group.Prefix != "" {
-		return dialect.Compose(providers.Intent{Op: providers.OpScan, Prefix: group.Prefix})
+		return providers.Intent{Op: providers.OpScan, Prefix: group.Prefix}
 	}
-	return dialect.Compose(providers.Intent{Op: providers.OpSelect, Table: group})
+	return providers.Intent{Op: providers.OpSelect, Table: group}
+}
+
+// Statement returns the parsed statement for an intent.
+func Statement(dialect providers.Dialect, intent providers.Intent) (providers.Statement, error) {
+	text, err := dialect.Compose(intent)
+	if err != nil {
+		return providers.Statement{}, err
+	}
+	statement := providers.ParseBounded(dialect, text)[0]
+	if statement.Problem != nil {
+		return statement, providers.Errorf(providers.CodeInvalid, "%s", statement.Problem.Message)
+	}
+	return statement, nil
 }
 
 type example struct {

@@ -91,7 +91,7 @@ func rowColumns(group *providers.Group) []providers.Column {
 	return columns
 }
 
-// Extended returns the grid with a further page.
+// Extended returns the grid with a further page. Call it once on a grid, as the two share their rows.
 func (g *Grid) Extended(page *providers.Result) *Grid {
 	next, source := *g, *page
 	source.Rows = append(g.Source.Rows, page.Rows...)

@@ -91,13 +91,7 @@ func WriteCSV(ctx context.Context, w io.Writer, result *providers.Result) (int64
 // spreadsheetText escapes what is not text, and puts an apostrophe before what a
 // spreadsheet would take for a formula.
 func spreadsheetText(text string) string {
-	if !providers.Printable(text) {
-		lines := strings.Split(text, "\n")
-		for i, line := range lines {
-			lines[i] = providers.Escape(line)
-		}
-		text = strings.Join(lines, "\n")
-	}
+	text = providers.EscapeLines(text)
 	start := strings.TrimLeft(text, " \n")
 	if start != "" && strings.IndexByte("=+-@", start[0]) >= 0 && !json.Valid([]byte(text)) {
 		return "'" + text

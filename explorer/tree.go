@@ -113,7 +113,7 @@ func label(name string) string { return providers.Name(providers.Shorten(name, m
 
 // folder adds a folder's row and reports whether it is open.
 func (b *builder) folder(id, name string, group *providers.Group, depth int) bool {
-	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: group.Kind, Count: GroupCount(b.inventory, group), Group: group})
+	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: Badge(group), Count: GroupCount(b.inventory, group), Group: group})
 	return b.open[id]
 }
 
@@ -155,9 +155,6 @@ func (b *builder) groups() {
 			continue
 		}
 		group := row
-		if len(group.Kind) == 0 {
-			group.Kind = joinTypes(group.Types())
-		}
 		if !b.folder(group.Prefix, label(group.Name), &group, 0) {
 			continue
 		}
@@ -179,7 +176,12 @@ func (b *builder) shapeCount(group *providers.Group, shape providers.Shape) stri
 	return "~" + Number(int64(max(1, 100*shape.Count/max(1, group.SampleSize)))) + "%"
 }
 
-func joinTypes(types []providers.ValueType) string {
+// Badge is a group's kind, or else the types of its values.
+func Badge(group *providers.Group) string {
+	if group.Kind != "" {
+		return group.Kind
+	}
+	types := group.Types()
 	names := make([]string, len(types))
 	for i, valueType := range types {
 		names[i] = providers.Escape(string(valueType))

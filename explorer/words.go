@@ -170,3 +170,28 @@ func CellText(cell providers.Cell, limit int) string {
 	}
 	return providers.Escape(cell.Text)
 }
+
+// Contrast writes the old and the new value of an overwrite, from shortly before
+// where they first differ, so that the difference is in view. Either may be nil.
+func Contrast(before, after *providers.Cell) (old, next string) {
+	const lead = 24
+	skip := 0
+	if before != nil && after != nil && before.Text != after.Text {
+		for skip < min(len(before.Text), len(after.Text)) && before.Text[skip] == after.Text[skip] {
+			skip++
+		}
+		if skip = len(providers.Head(before.Text, max(0, skip-lead))); skip < lead {
+			skip = 0
+		}
+	}
+	write := func(cell *providers.Cell) string {
+		if cell == nil {
+			return ""
+		}
+		if skip == 0 {
+			return CellText(*cell, 200)
+		}
+		return "…" + providers.Escape(providers.Shorten(cell.Text[skip:], 200))
+	}
+	return write(before), write(after)
+}

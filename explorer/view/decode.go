@@ -50,10 +50,7 @@ func renderCompressed(value string, format Format, width int) (*Document, error)
 	if inner == Gzip || inner == Zstd {
 		inner = Hex // unpacking again could go on for ever
 	}
-	document, err := Render(text, inner, width)
-	if err != nil {
-		document = Lines(text, width)
-	}
+	document := Forgiving(text, inner, width)
 	document.Note = note
 	return document, nil
 }

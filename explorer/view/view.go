@@ -95,6 +95,19 @@ func Render(value string, format Format, width int) (*Document, error) {
 	return Lines(value, width), nil
 }
 
+// Auto is [Render] in the format that suits the value, or else as plain text.
+func Auto(value string, width int) *Document { return Forgiving(value, Detect(value), width) }
+
+// Forgiving is [Render] that shows plain text, with a note on why, where the format does not fit.
+func Forgiving(value string, format Format, width int) *Document {
+	document, err := Render(value, format, width)
+	if err != nil {
+		document = Lines(value, width)
+		document.Note = "Shown as text, as " + err.Error() + "."
+	}
+	return document
+}
+
 // Lines is [Render] as plain text, which cannot fail.
 func Lines(text string, width int) *Document {
 	return styledLines(text, width, func(string) Style { return Plain })

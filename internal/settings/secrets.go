@@ -1,9 +1,11 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zalando/go-keyring"
@@ -60,6 +62,9 @@ func (s *Store) Secrets(profile Profile) (stored providers.Secrets) {
 // SaveConnection saves a connection, in place of the one called replaces if that
 // is not "". With [ErrNoKeyring], all but its passwords was saved.
 func (s *Store) SaveConnection(profile Profile, replaces string) error {
+	if profile.Name == "" || strings.Contains(profile.Name, "://") || !providers.Printable(profile.Name) {
+		return providers.Errorf(providers.CodeInvalid, "Give the connection a plain name, such as staging.")
+	}
 	if _, taken := s.Get().Connection(profile.Name); taken && replaces != profile.Name {
 		return providers.Errorf(providers.CodeInvalid, "A connection named %s exists already. Choose another name.", providers.Name(profile.Name))
 	}
@@ -70,7 +75,7 @@ func (s *Store) SaveConnection(profile Profile, replaces string) error {
 		keyringErr = s.secrets.set("connection:"+profile.Name, string(encoded))
 	}
 	profile.Config.Secrets = providers.Secrets{}
-	return errors.Join(keyringErr, s.Update(func(settings *Settings) {
+	return cmp.Or(s.Update(func(settings *Settings) {
 		at := slices.IndexFunc(settings.Connections, func(p Profile) bool { return p.Name == replaces })
 		if at < 0 {
 			settings.Connections = append(settings.Connections, profile)
@@ -80,7 +85,7 @@ func (s *Store) SaveConnection(profile Profile, replaces string) error {
 		if replaces != profile.Name {
 			settings.RemoveRecent(replaces)
 		}
-	}))
+	}), keyringErr)
 }
 
 // ForgetConnection removes a saved connection and its passwords.

@@ -40,12 +40,22 @@ type Profile struct {
 	Config     providers.Config `json:"config"`
 }
 
+// Marks lists the profile's marks in words.
+func (p Profile) Marks() (marks []string) {
+	if p.Production {
+		marks = append(marks, "production")
+	}
+	if p.Config.ReadOnly {
+		marks = append(marks, "read-only")
+	}
+	return marks
+}
+
 // Model is the endpoint that drafts in place of the built-in drafter.
 type Model struct {
-	Preset string `json:"preset,omitempty"`
-	API    string `json:"api"`
-	URL    string `json:"url,omitempty"`
-	Name   string `json:"name"`
+	API  string `json:"api"`
+	URL  string `json:"url,omitempty"`
+	Name string `json:"name"`
 	// HasKey says that a key was set for this endpoint.
 	HasKey bool `json:"has_key,omitempty"`
 }

@@ -1,0 +1,18 @@
+// Package assets holds what is built into the program.
+package assets
+
+import _ "embed"
+
+// Icon is the program's icon as a PNG, drawn from icon.svg.
+//
+//go:embed icon.png
+var Icon []byte
+
+// SampleName is the file name that a copy of [Sample] gets.
+const SampleName = "sample.libredb"
+
+// Sample is a small database with a table of users, a collection of articles and
+// some plain config keys.
+//
+//go:embed sample.libredb
+var Sample []byte

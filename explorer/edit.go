@@ -1,0 +1,97 @@
+package explorer
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"keyplan/providers"
+)
+
+// SafeToType reports whether a text box would keep every byte of a value. Other
+// values are edited as escapes.
+func SafeToType(value string, multiline bool) bool {
+	if multiline {
+		value = strings.NewReplacer("\n", "", "\t", "").Replace(value)
+	}
+	return providers.Printable(value)
+}
+
+// ToEscapes spells any bytes as plain text.
+func ToEscapes(value string) string {
+	quoted := providers.DoubleQuote(value)
+	return quoted[1 : len(quoted)-1]
+}
+
+// FromEscapes is the inverse of [ToEscapes].
+func FromEscapes(text string) (string, error) {
+	commands := providers.SplitCommands(`x "` + text + `"`)
+	if len(commands) != 1 || commands[0].Problem != nil || len(commands[0].Words) != 2 {
+		return "", providers.Errorf(providers.CodeInvalid, `With escapes on, write a double quote as \" and a backslash as \\.`)
+	}
+	return commands[0].Words[1].Text, nil
+}
+
+// ParseTTL reads "90", "15m", "2h 30m" or "7d". Empty text is 0, for never.
+func ParseTTL(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if text == "" {
+		return 0, nil
+	}
+	if _, err := strconv.ParseUint(text, 10, 32); err == nil {
+		text += "s"
+	}
+	if days, rest, ok := strings.Cut(text, "d"); ok {
+		if n, err := strconv.ParseUint(days, 10, 32); err == nil {
+			text = fmt.Sprintf("%dh%s", 24*n, rest)
+		}
+	}
+	ttl, err := time.ParseDuration(text)
+	if err != nil || ttl < time.Millisecond {
+		return 0, providers.Errorf(providers.CodeInvalid, "Give the time as seconds, or like 15m, 2h 30m or 7d. Leave it empty for no expiry.")
+	}
+	return ttl, nil
+}
+
+// IsText reports whether a type's value is one text and not a collection.
+func IsText(valueType providers.ValueType) bool {
+	return valueType == providers.TypeString || valueType == providers.TypeJSON
+}
+
+// JoinText returns the parts of a text value that have been read, as one cell.
+func JoinText(value *providers.Value, parts [][]providers.Cell) providers.Cell {
+	if len(parts) == 1 {
+		return parts[0][0]
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(part[0].Text)
+	}
+	return providers.Cell{Text: text.String(), Size: value.Size}
+}
+
+// maxGlanceRows bounds how much of a collection [Glance] shows.
+const maxGlanceRows = 200
+
+// Glance returns a value's first page as one cell, an element a line.
+func Glance(value *providers.Value) providers.Cell {
+	if value.Page == nil {
+		return providers.Null
+	}
+	if IsText(value.Type) {
+		return JoinText(value, value.Page.Rows)
+	}
+	var lines []string
+	for _, row := range value.Page.Rows[:min(len(value.Page.Rows), maxGlanceRows)] {
+		line := CellText(row[0], 200)
+		if len(row) > 1 {
+			line += ": " + CellText(row[1], 500)
+		}
+		lines = append(lines, line)
+	}
+	if value.Page.Next != nil || len(value.Page.Rows) > maxGlanceRows {
+		lines = append(lines, "…")
+	}
+	return providers.Text(strings.Join(lines, "\n"))
+}

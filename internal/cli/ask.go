@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"keyplan/explorer"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+)
+
+// ask is the gate's question on the command line.
+func (c *call) ask(ctx context.Context, question *workbench.Question) (workbench.Answer, error) {
+	name := providers.Quote(question.Connection)
+	switch {
+	case question.NeedsName && c.flags.confirm != "":
+		return workbench.Answer{Yes: true, Name: c.flags.confirm}, nil
+	case !question.NeedsName && (c.flags.yes || c.flags.confirm == question.Connection):
+		return workbench.Answer{Yes: true}, nil
+	case c.Terminal == nil && question.NeedsName:
+		return workbench.Answer{}, providers.Errorf(workbench.CodeUnconfirmed, "%s\nNothing was changed. To wipe a production database, add --confirm %s.", describe(question), name)
+	case c.Terminal == nil:
+		return workbench.Answer{}, providers.Errorf(workbench.CodeUnconfirmed, "%s\nNothing was changed. Add --yes to go ahead.", describe(question))
+	}
+	c.tell(describe(question))
+	if question.NeedsName {
+		typed, err := c.Terminal.ReadLine(ctx, "Type the connection's name to go ahead: ")
+		return workbench.Answer{Yes: typed != "", Name: typed}, err
+	}
+	yes, err := c.agrees(ctx)
+	return workbench.Answer{Yes: yes}, err
+}
+
+func (c *call) agrees(ctx context.Context) (bool, error) {
+	typed, err := c.Terminal.ReadLine(ctx, "Go ahead? [y/N] ")
+	return strings.EqualFold(typed, "y") || strings.EqualFold(typed, "yes"), err
+}
+
+// maxShownChanges keeps a question to one screen.
+const maxShownChanges = 10
+
+func describe(question *workbench.Question) string {
+	lines := append([]string{"On " + question.Where() + ":", "  " + strings.ReplaceAll(question.What, "\n", "\n  ")}, question.Reasons...)
+	if affected := question.Affected(); affected != "" {
+		lines = append(lines, affected)
+	}
+	if question.Impact == nil {
+		return strings.Join(lines, "\n")
+	}
+	for i, change := range question.Impact.Changes {
+		if i == maxShownChanges {
+			lines = append(lines, "  …")
+			break
+		}
+		lines = append(lines, fmt.Sprintf("  %s  (%s)", providers.Name(providers.Shorten(change.Name, 200)), explorer.DescribeKey(change.KeyInfo)))
+		before, after := explorer.Contrast(change.Before, change.After)
+		if change.Before != nil {
+			lines = append(lines, "    before: "+before)
+		}
+		if change.After != nil {
+			lines = append(lines, "    after:  "+after)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// approve asks before something first goes to a model.
+func (c *call) approve(ctx context.Context, disclosure workbench.Disclosure) (bool, error) {
+	if c.flags.yes {
+		return true, nil
+	}
+	if c.Terminal == nil {
+		return false, providers.Errorf(workbench.CodeUnconfirmed, "Nothing was sent to %s yet. %s See the request with keyplan plan --prompt, and add --yes to approve this endpoint.",
+			disclosure.Endpoint, disclosure.Explanation)
+	}
+	c.tell(fmt.Sprintf("%s\n\nTo %s. %s", disclosure.Request, disclosure.Endpoint, disclosure.Explanation))
+	return c.agrees(ctx)
+}
+
+// StdTerminal returns the terminal on standard input, or nil if that is none.
+func StdTerminal() Terminal {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return nil
+	}
+	return stdTerminal{}
+}
+
+type stdTerminal struct{}
+
+func (stdTerminal) ReadLine(ctx context.Context, prompt string) (string, error) {
+	fmt.Fprint(os.Stderr, prompt)
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is an empty answer
+		typed <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-typed:
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (stdTerminal) ReadPassword(prompt string) (string, error) {
+	fmt.Fprint(os.Stderr, prompt)
+	defer fmt.Fprintln(os.Stderr)
+	password, err := term.ReadPassword(int(os.Stdin.Fd()))
+	return string(password), err
+}

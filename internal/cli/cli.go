@@ -1,0 +1,172 @@
+// Package cli is the command line: a thin second face on the workbench.
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+)
+
+// Exit codes.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitUnconfirmed = 3
+	exitNoStatement = 4
+)
+
+const codeUsage providers.Code = "USAGE"
+
+// Env is the world that a command runs in.
+type Env struct {
+	Version   string
+	Workbench func() *workbench.Workbench
+	// Window opens the window on the given targets and returns when it closes.
+	Window func(targets []string) error
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Terminal is nil if there is nobody to ask.
+	Terminal Terminal
+}
+
+// Terminal puts questions to the person who started the command.
+type Terminal interface {
+	ReadLine(ctx context.Context, prompt string) (string, error)
+	ReadPassword(prompt string) (string, error)
+}
+
+// call is one run of a command.
+type call struct {
+	Env
+	ctx       context.Context
+	workbench *workbench.Workbench
+	args      []string
+	flags     flags
+	out       *bufio.Writer
+	// exit is the code of a command that ends without an error.
+	exit int
+	// printed is true once the JSON object is written, so that no second follows.
+	printed bool
+	// findings go out with an error.
+	findings []providers.Finding
+}
+
+// Run runs the command that args name, or opens the window, and returns the exit code.
+func Run(ctx context.Context, env Env, args []string) int {
+	c := &call{Env: env, ctx: ctx, out: bufio.NewWriterSize(env.Stdout, 64<<10)}
+	err := c.dispatch(args)
+	if flushErr := c.out.Flush(); err == nil {
+		err = flushErr
+	}
+	if c.workbench != nil {
+		for _, notice := range c.workbench.Notices() {
+			c.tell("keyplan: " + notice)
+		}
+	}
+	if err == nil {
+		return c.exit
+	}
+	c.printError(err)
+	switch providers.CodeOf(err) {
+	case codeUsage:
+		return exitUsage
+	case workbench.CodeUnconfirmed:
+		return exitUnconfirmed
+	}
+	return exitFailed
+}
+
+func usageError(format string, args ...any) error {
+	return providers.Errorf(codeUsage, format, args...)
+}
+
+func (c *call) dispatch(args []string) error {
+	set := pflag.NewFlagSet("keyplan", pflag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	c.flags.declare(set)
+	if err := set.Parse(args); err != nil {
+		c.flags.json = slices.Contains(args, "--json")
+		// The library's message may quote a whole argument, which may hold a password.
+		cause, _, _ := strings.Cut(err.Error(), " in -")
+		return usageError("%s Put -- before an argument that starts with a dash, or see keyplan --help.", workbench.Message(errors.New(cause)))
+	}
+	args = set.Args()
+	if len(args) > 0 && args[0] == "help" {
+		args, c.flags.help = args[1:], true
+	}
+	at := slices.IndexFunc(commands, func(cmd command) bool { return len(args) > 0 && cmd.name == args[0] })
+	switch {
+	case c.flags.version:
+		fmt.Fprintln(c.out, "keyplan", c.Version)
+		return nil
+	case c.flags.help && at < 0:
+		printHelp(c.out)
+		return nil
+	case at < 0:
+		return c.openWindow(args, set)
+	case c.flags.help:
+		commands[at].printHelp(c.out, set)
+		return nil
+	}
+	cmd := commands[at]
+	c.args = args[1:]
+	if err := cmd.validate(c.args, set); err != nil {
+		return err
+	}
+	c.workbench = c.Workbench()
+	return cmd.run(c)
+}
+
+func (c *call) openWindow(targets []string, set *pflag.FlagSet) error {
+	if len(targets) > 1 {
+		if _, err := os.Stat(targets[0]); err != nil {
+			return usageError("The first word is neither a command nor a file. See keyplan --help.")
+		}
+	}
+	if set.NFlag() > 0 {
+		return usageError("Options need a command, such as inventory or run. See keyplan --help.")
+	}
+	return c.Window(targets)
+}
+
+// connected opens the first argument as a target, and closes it after work.
+func connected(work func(*call, *workbench.Connection) error) func(*call) error {
+	return func(c *call) error {
+		target, err := c.target()
+		if err != nil {
+			return err
+		}
+		connection, err := c.workbench.Open(c.ctx, target, workbench.OpenOptions{})
+		if providers.CodeOf(err) == providers.CodeAuth && c.Terminal != nil && target.Config.Secrets.Password == "" {
+			c.tell(workbench.Message(err))
+			if target.Config.Secrets.Password, err = c.Terminal.ReadPassword("Password: "); err == nil {
+				connection, err = c.workbench.Open(c.ctx, target, workbench.OpenOptions{})
+			}
+		}
+		if err != nil {
+			return err
+		}
+		defer connection.Close()
+		return work(c, connection)
+	}
+}
+
+// target resolves the first argument. Flags add marks, and never take one away.
+func (c *call) target() (workbench.Target, error) {
+	target, err := c.workbench.Resolve(c.args[0])
+	target.Config.ReadOnly = target.Config.ReadOnly || c.flags.readOnly
+	target.Production = target.Production || c.flags.production
+	return target, err
+}

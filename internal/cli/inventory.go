@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"strings"
+
+	"keyplan/explorer"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+)
+
+type inventoryJSON struct {
+	Engine   string            `json:"engine"`
+	Entity   string            `json:"entity"`
+	Derived  bool              `json:"derived"`
+	Complete bool              `json:"complete"`
+	KeysSeen int64             `json:"keys_seen"`
+	Actions  []explorer.Action `json:"actions"`
+	Notes    []string          `json:"notes"`
+	Groups   []groupJSON       `json:"groups"`
+}
+
+type groupJSON struct {
+	Name providers.Bytes `json:"name"`
+	// Count is null where it is not known.
+	Count     *int64                `json:"count"`
+	Estimated bool                  `json:"estimated,omitempty"`
+	Kind      string                `json:"kind,omitempty"`
+	Types     []providers.ValueType `json:"types,omitempty"`
+	Columns   []columnJSON          `json:"columns"`
+	Shapes    []shapeJSON           `json:"shapes,omitempty"`
+	Indexes   []indexJSON           `json:"indexes,omitempty"`
+}
+
+type columnJSON struct {
+	Name       providers.Bytes `json:"name"`
+	Primary    bool            `json:"primary"`
+	Type       string          `json:"type,omitempty"`
+	NotNull    bool            `json:"not_null,omitempty"`
+	References string          `json:"references,omitempty"`
+}
+
+type shapeJSON struct {
+	Pattern  providers.Bytes     `json:"pattern"`
+	Type     providers.ValueType `json:"type,omitempty"`
+	Count    int                 `json:"count"`
+	Sampled  int                 `json:"sampled"`
+	Expiring int                 `json:"expiring"`
+	Fields   []string            `json:"fields,omitempty"`
+}
+
+type indexJSON struct {
+	Name    string   `json:"name"`
+	Columns []string `json:"columns"`
+	Unique  bool     `json:"unique"`
+}
+
+func known(count int64) *int64 {
+	if count == providers.Unknown {
+		return nil
+	}
+	return &count
+}
+
+func (c *call) readInventory(connection *workbench.Connection) (*providers.Inventory, error) {
+	if c.flags.all {
+		return connection.ScanAll(c.ctx, providers.ScanOptions{CountsOnly: true})
+	}
+	return connection.Read(c.ctx)
+}
+
+func inventory(c *call, connection *workbench.Connection) error {
+	reading, err := c.readInventory(connection)
+	if err != nil {
+		return err
+	}
+	engine := connection.Engine
+	notes := append(connection.Status(workbench.Shared).Notices, reading.Notes...)
+	if c.flags.json {
+		object := inventoryJSON{
+			Engine: engine.ID, Entity: engine.Labels.Entity, Derived: engine.Capabilities.TablesAreDerivedGroupings,
+			Complete: reading.Complete, KeysSeen: reading.KeysSeen, Actions: explorer.Actions(engine, connection.Provider),
+			Notes: list(notes), Groups: make([]groupJSON, 0, reading.RowCount()),
+		}
+		for group := range reading.Rows() {
+			object.Groups = append(object.Groups, groupOf(&group))
+		}
+		return printJSON(c, object)
+	}
+
+	c.say(explorer.Headline(engine, reading) + ": " + explorer.Reach(reading))
+	var rows [][]providers.Cell
+	for group := range reading.Rows() {
+		rows = append(rows, texts(providers.Name(group.Name), explorer.GroupCount(reading, &group), explorer.Badge(&group), explorer.DescribeColumns(group.Columns)))
+	}
+	c.printTable([]string{strings.ToLower(engine.Labels.Entity), engine.Labels.Items, "kind", "columns"}, rows)
+	if !reading.Complete && reading.Keys != nil {
+		notes = append(notes, "These counts are of the keys seen, not totals. Add --all to read every key.")
+	}
+	for _, note := range notes {
+		c.say(note)
+	}
+	return nil
+}
+
+func groupOf(group *providers.Group) groupJSON {
+	object := groupJSON{Name: providers.Bytes(group.Name), Count: known(group.Count), Estimated: group.Estimated, Kind: group.Kind, Types: group.Types(), Columns: []columnJSON{}}
+	for _, column := range group.Columns {
+		object.Columns = append(object.Columns, columnJSON{providers.Bytes(column.Name), column.Primary, column.Type, column.NotNull, column.References})
+	}
+	for _, index := range group.Indexes {
+		object.Indexes = append(object.Indexes, indexJSON(index))
+	}
+	if group.Prefix != "" {
+		for _, shape := range group.Shapes {
+			object.Shapes = append(object.Shapes, shapeJSON{providers.Bytes(shape.String()), shape.Type, shape.Count, group.SampleSize, shape.Expiring, shape.Fields})
+		}
+	}
+	return object
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"keyplan/internal/history"
+	"keyplan/internal/settings"
+	"keyplan/providers"
+)
+
+func showHistory(c *call) error {
+	if c.flags.cleared {
+		if err := c.workbench.History.Clear(); err != nil {
+			return err
+		}
+	}
+	events, err := c.workbench.History.Events()
+	if err != nil {
+		return err
+	}
+	events = slices.DeleteFunc(events, func(event history.Event) bool { return !event.Matches(strings.Join(c.args, " ")) })
+	if c.flags.json || len(events) == 0 {
+		return report(c, map[string][]history.Event{"events": list(events)}, "The history has no such events.")
+	}
+	rows := make([][]providers.Cell, len(events))
+	for i, event := range events {
+		rows[i] = texts(event.Time.Local().Format(time.DateTime), event.Connection, string(event.Kind), event.Outcome, string(event.Statement))
+	}
+	c.printTable([]string{"time", "connection", "kind", "outcome", "statement"}, rows)
+	return nil
+}
+
+type connectionJSON struct {
+	Name       string `json:"name"`
+	Engine     string `json:"engine"`
+	Location   string `json:"location"`
+	Production bool   `json:"production"`
+	ReadOnly   bool   `json:"read_only"`
+}
+
+func (c *call) connectionOf(profile settings.Profile) connectionJSON {
+	return connectionJSON{profile.Name, profile.Config.Engine, c.workbench.Location(profile.Config), profile.Production, profile.Config.ReadOnly}
+}
+
+func listConnections(c *call) error {
+	connections := []connectionJSON{}
+	var rows [][]providers.Cell
+	for _, profile := range c.workbench.Settings.Get().Connections {
+		saved := c.connectionOf(profile)
+		connections = append(connections, saved)
+		rows = append(rows, texts(saved.Name, saved.Engine, saved.Location, strings.Join(profile.Marks(), ", ")))
+	}
+	if c.flags.json || len(rows) == 0 {
+		return report(c, map[string][]connectionJSON{"connections": connections}, "No connection is saved. See keyplan save --help.")
+	}
+	c.printTable([]string{"name", "engine", "location", "marks"}, rows)
+	return nil
+}
+
+func saveConnection(c *call) error {
+	target, err := c.target()
+	if err != nil {
+		return err
+	}
+	if target.Sample {
+		return usageError("The sample is a throwaway copy, so it cannot be saved.")
+	}
+	target.Name, target.NoHistory = c.args[1], target.NoHistory || c.flags.noHistory
+	err = c.workbench.Settings.SaveConnection(target.Profile, "")
+	if errors.Is(err, settings.ErrNoKeyring) {
+		c.tell("There is no OS keyring here, so the password is not saved. It is asked for, or taken from KEYPLAN_PASSWORD.")
+	} else if err != nil {
+		return err
+	}
+	return report(c, c.connectionOf(target.Profile), "Saved "+providers.Name(target.Name)+".")
+}
+
+func forgetConnection(c *call) error {
+	profile, ok := c.workbench.Settings.Get().Connection(c.args[0])
+	if !ok {
+		return providers.Errorf(providers.CodeNotFound, "No connection of that name is saved. See keyplan connections.")
+	}
+	if err := c.workbench.Settings.ForgetConnection(profile.Name); err != nil {
+		return err
+	}
+	return report(c, c.connectionOf(profile), "Forgot "+providers.Name(profile.Name)+".")
+}

@@ -1,0 +1,177 @@
+package workbench
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"keyplan/explorer"
+	"keyplan/internal/export"
+	"keyplan/internal/history"
+	"keyplan/providers"
+)
+
+// BulkRequest says how to run a write to many keys.
+type BulkRequest struct {
+	// Backup is as in [RunRequest].
+	Backup   string
+	Ask      Asker
+	Progress providers.Progress
+}
+
+// DeletePrefix deletes the keys that start with a literal prefix, through the gate.
+// With an error, the result still says how many went.
+func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request BulkRequest) (providers.BulkResult, error) {
+	var none providers.BulkResult
+	bulk, err := ability[providers.Bulk](c, "Delete by prefix")
+	if err != nil {
+		return none, err
+	}
+	if prefix == "" {
+		return none, providers.Errorf(providers.CodeInvalid, "An empty prefix would delete every key, so it is refused. Give a prefix such as session:.")
+	}
+	if request.Backup != "" {
+		if err := c.checkBackup(request.Backup); err != nil {
+			return none, err
+		}
+	}
+	a := action{
+		what: "Delete every key that starts with " + providers.Name(prefix),
+		why:  []string{"This removes keys. The prefix is literal text, not a pattern."},
+		risk: providers.IfPresent,
+		preview: func(ctx context.Context) (*providers.Impact, error) {
+			return bulk.PreviewDelete(ctx, prefix, request.Progress)
+		},
+	}
+	// Unasked means that no key matched; one that has appeared since was not agreed to.
+	if confirmed, err := c.pass(ctx, a, request.Ask); err != nil || !confirmed {
+		return none, err
+	}
+	if request.Backup != "" {
+		if _, err := c.Export(ctx, request.Backup, providers.Selection{Prefix: prefix}, request.Progress); err != nil {
+			return none, err
+		}
+	}
+	result, err := bulk.Delete(ctx, prefix, providers.BulkOptions{UndoBytes: c.undoBytes(), Progress: request.Progress})
+	return result, c.finishBulk(ctx, a.what, "Deleted", result, err)
+}
+
+// Import stores the keys of an export file, through the gate. It checks the whole
+// file first, and overwrites nothing without replace.
+func (c *Connection) Import(ctx context.Context, path string, replace bool, request BulkRequest) (providers.BulkResult, error) {
+	var none providers.BulkResult
+	bulk, err := ability[providers.Bulk](c, "Import")
+	if err != nil {
+		return none, err
+	}
+	// One open file serves both passes, so what was checked is what is written.
+	file, size, err := openRegular(path)
+	if err != nil {
+		return none, err
+	}
+	defer file.Close()
+	records := export.Read(func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, 0, size)), nil })
+	a := action{
+		what: "Import " + providers.Name(path),
+		why:  []string{"This replaces keys that exist."},
+		risk: providers.IfPresent,
+		preview: func(ctx context.Context) (*providers.Impact, error) {
+			impact, err := bulk.PreviewImport(ctx, records, replace)
+			if err != nil {
+				// The gate would ask after a refused preview, but an unchecked file must not be written.
+				return nil, providers.Errorf(providers.CodeInvalid, "%s", Message(err))
+			}
+			return impact, nil
+		},
+	}
+	confirmed, err := c.pass(ctx, a, request.Ask)
+	if err != nil {
+		return none, err
+	}
+	options := providers.BulkOptions{Replace: replace && confirmed, UndoBytes: c.undoBytes(), Progress: request.Progress}
+	result, err := bulk.Import(ctx, records, options)
+	return result, c.finishBulk(ctx, a.what, "Imported", result, err)
+}
+
+func openRegular(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0, providers.Errorf(providers.CodeNotFound, "There is no regular file %s to import. Check the path.", providers.Name(path))
+	}
+	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+// finishBulk records a bulk write, and adds to its error what was done before that.
+func (c *Connection) finishBulk(ctx context.Context, what, verb string, result providers.BulkResult, err error) error {
+	change := providers.Update{Everything: true}
+	// On a server, a whole scan is worth keeping.
+	if result.Undo != nil && err == nil && !c.Engine.Capabilities.ScanIsLocal {
+		change = providers.Update{Keys: result.Undo.Keys()}
+	}
+	c.undo.push(what, c.Status(Shared), result.Undo)
+	c.afterBulk(ctx, what, explorer.Keys(result.Done), err, change)
+	if err != nil {
+		return providers.Errorf(providers.CodeOf(err), "%s Before that: %s", Message(err), Summary(verb, result))
+	}
+	return nil
+}
+
+func (c *Connection) afterBulk(ctx context.Context, what, outcome string, err error, change providers.Update) {
+	event := c.event(history.BulkAction, Shared, providers.Statement{Text: what, Redacted: what})
+	if event.Outcome = outcome; err != nil {
+		event.Outcome = string(providers.CodeOf(err))
+	}
+	_ = c.record(event) // a notice already
+	change.Everything = change.Everything || c.Engine.Capabilities.ScanIsLocal
+	c.update(ctx, change)
+}
+
+// Export saves keys to a file, which is replaced only when all of them are written.
+func (c *Connection) Export(ctx context.Context, path string, selection providers.Selection, progress providers.Progress) (int64, error) {
+	bulk, err := ability[providers.Bulk](c, "Export")
+	if err != nil {
+		return 0, err
+	}
+	var records int64
+	return c.writeExport(path, func(emit func(*providers.Record) error) error {
+		return bulk.Export(ctx, selection, func(record *providers.Record) error {
+			records++
+			progress.Report(records, providers.Unknown)
+			return emit(record)
+		})
+	})
+}
+
+func (c *Connection) writeExport(path string, source func(emit func(*providers.Record) error) error) (keys int64, err error) {
+	err = c.workbench.SaveFile(path, func(w io.Writer) (err error) {
+		keys, err = export.Write(w, c.Engine.ID, source)
+		return err
+	})
+	return keys, err
+}
+
+// checkBackup refuses a backup that cannot be made, before anything is asked.
+func (c *Connection) checkBackup(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		return providers.Errorf(providers.CodeInvalid, "%s exists, and a backup never replaces a file. Choose a new name. Nothing was changed.", providers.Name(path))
+	}
+	_, err := ability[providers.Bulk](c, "A backup")
+	return err
+}
+
+// backUp saves the keys that a change names, or the whole database if it may reach any.
+func (c *Connection) backUp(ctx context.Context, path string, change providers.Update) (err error) {
+	switch {
+	case change.Everything:
+		_, err = c.Export(ctx, path, providers.Selection{}, nil)
+	case len(change.Keys) > 0:
+		_, err = c.Export(ctx, path, providers.Selection{Keys: change.Keys}, nil)
+	default:
+		_, err = c.writeExport(path, func(func(*providers.Record) error) error { return nil })
+	}
+	if err != nil {
+		return providers.Errorf(providers.CodeOf(err), "%s Nothing was run.", Message(err))
+	}
+	return nil
+}

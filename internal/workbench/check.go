@@ -1,0 +1,78 @@
+package workbench
+
+import (
+	"context"
+	"slices"
+
+	"keyplan/providers"
+)
+
+// maxLookedUp bounds the keys that are looked up to check one statement.
+const maxLookedUp = 32
+
+// Review checks the first block of a buffer against the current inventory, and
+// against the present state of the keys that it names.
+func (c *Connection) Review(ctx context.Context, lane Lane, buffer string) providers.Review {
+	review := providers.ReviewFirst(c.Provider.Dialect(), buffer, nil)
+	if inventory := c.Inventory(); review.Statement.Problem == nil && inventory != nil {
+		review.Findings = c.findings(ctx, lane, review.Statement, inventory)
+	}
+	return review
+}
+
+func (c *Connection) findings(ctx context.Context, lane Lane, statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+	if !c.inView(lane) {
+		inventory = nil
+	} else if inventory != nil {
+		keys := slices.Concat(statement.Reads, statement.Writes)
+		// If the lookup fails, the reading as it stands is the best there is.
+		inventory, _ = c.lookUp(ctx, c.Provider, inventory, keys[:min(len(keys), maxLookedUp)])
+	}
+	return c.Provider.Dialect().Check(statement, inventory)
+}
+
+// explain returns the findings of a statement that failed or found nothing,
+// reading an inventory for that if there is none.
+func (c *Connection) explain(ctx context.Context, lane Lane, statement providers.Statement) []providers.Finding {
+	inventory := c.Inventory()
+	if inventory == nil {
+		inventory, _ = c.Provider.Inventory(ctx) // without one there are fewer findings
+	}
+	return c.findings(ctx, lane, statement, inventory)
+}
+
+// Verdict is what would happen to a buffer at the gate.
+type Verdict struct {
+	providers.Review
+	// Question is what the gate would ask, or nil.
+	Question *Question
+	// Refused is true if the connection is read-only and the statement is not.
+	Refused bool
+}
+
+// Stops reports whether the buffer would not simply run.
+func (v Verdict) Stops() bool { return v.Statement.Problem != nil || v.Question != nil || v.Refused }
+
+// Check tells what Run would do with a buffer, and runs nothing. It also returns
+// what the statement would change, which is nil unless it is a write.
+func (c *Connection) Check(ctx context.Context, buffer string) (Verdict, *providers.Impact, error) {
+	verdict := Verdict{Review: c.Review(ctx, Console, buffer)}
+	if verdict.Statement.Problem != nil {
+		return verdict, nil, nil
+	}
+	a := c.actionOf(RunRequest{Lane: Console}, []providers.Statement{verdict.Statement})
+	verdict.Refused = c.Target.Config.ReadOnly && !a.readOnly
+	var (
+		impact *providers.Impact
+		err    error
+	)
+	if !a.readOnly {
+		var previewErr error
+		impact, previewErr = a.preview(ctx)
+		a.preview = func(context.Context) (*providers.Impact, error) { return impact, previewErr }
+		// A preview may have taught the dialect a command that only this server has.
+		verdict.Review = c.Review(ctx, Console, buffer)
+	}
+	verdict.Question, err = c.question(ctx, a)
+	return verdict, impact, err
+}

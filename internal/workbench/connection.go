@@ -1,0 +1,173 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"keyplan/internal/history"
+	"keyplan/internal/settings"
+	"keyplan/providers"
+)
+
+// Connection is an open database. It is safe for concurrent use.
+type Connection struct {
+	Target Target
+	Engine *providers.Engine
+	// Provider is for looking. Whatever writes goes through the connection's own
+	// methods, which pass the gate.
+	Provider providers.Provider
+
+	workbench *Workbench
+	options   OpenOptions
+	console   providers.Runner
+	sampleDir string
+	reading   reading
+	undo      undoStack
+	noHistory atomic.Bool
+	closing   sync.Once
+}
+
+// OpenOptions say how a connection will be used.
+type OpenOptions struct {
+	// Undo keeps before-images of writes.
+	Undo bool
+	// MaxCellBytes cuts longer cells. 0 keeps every byte.
+	MaxCellBytes int
+	// OnInventory is called, from any goroutine, when the inventory has changed.
+	OnInventory func()
+}
+
+// Lane is which of a connection's sessions runs a statement.
+type Lane int
+
+const (
+	// Shared is the session of the explorer and the plan.
+	Shared Lane = iota
+	// Console is a session that SELECT, MULTI or BEGIN may change.
+	Console
+)
+
+// Open connects. KEYPLAN_PASSWORD overrides a saved password, and stands in for a missing one.
+func (w *Workbench) Open(ctx context.Context, target Target, options OpenOptions) (*Connection, error) {
+	c := &Connection{Engine: w.Engine(target.Config.Engine), workbench: w, options: options}
+	if c.Engine == nil {
+		return nil, providers.Errorf(providers.CodeUnsupported, "This Keyplan has no engine called %s. Edit the connection.", providers.Name(target.Config.Engine))
+	}
+	if password := os.Getenv("KEYPLAN_PASSWORD"); password != "" && (target.Saved || target.Config.Secrets.Password == "") {
+		target.Config.Secrets.Password = password
+	}
+	var err error
+	if target.Sample {
+		if c.sampleDir, err = os.MkdirTemp("", "keyplan-sample-"); err == nil {
+			target.Config.Path = filepath.Join(c.sampleDir, w.sample.FileName)
+			err = os.WriteFile(target.Config.Path, w.sample.Content, 0o600)
+		}
+	}
+	if err == nil {
+		c.Provider, err = c.Engine.Open(ctx, target.Config)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(c.sampleDir))
+	}
+	c.Target = target
+	c.noHistory.Store(target.NoHistory)
+	if opener, ok := c.Provider.(providers.ConsoleOpener); ok {
+		c.console = opener.Console()
+	}
+	return c, nil
+}
+
+// Close ends the connection and discards its before-images.
+func (c *Connection) Close() (err error) {
+	c.closing.Do(func() {
+		if c.console != nil {
+			err = c.console.Close()
+		}
+		err = errors.Join(err, c.Provider.Close(), os.RemoveAll(c.sampleDir))
+	})
+	return err
+}
+
+func (c *Connection) runner(lane Lane) providers.Runner {
+	if lane == Console && c.console != nil {
+		return c.console
+	}
+	return c.Provider
+}
+
+// Status tells where a session stands. It does no I/O.
+func (c *Connection) Status(lane Lane) providers.Status { return c.runner(lane).Status() }
+
+// inView reports whether a lane is in the database that the inventory describes.
+func (c *Connection) inView(lane Lane) bool {
+	return c.Status(lane).Database == c.Status(Shared).Database
+}
+
+// event starts a history event about a statement.
+func (c *Connection) event(kind history.Kind, lane Lane, statement providers.Statement) history.Event {
+	return history.Event{
+		Time: time.Now(), Kind: kind, Connection: c.Target.Name, Database: c.Status(lane).Database, Dialect: c.Engine.ID,
+		Statement: providers.Bytes(statement.Redacted), Altered: statement.Redacted != statement.Text, ReadOnly: statement.ReadOnly,
+	}
+}
+
+// KeepsHistory reports whether the connection's statements are recorded.
+func (c *Connection) KeepsHistory() bool { return !c.noHistory.Load() }
+
+// KeepHistory switches the history on or off, for good if the connection is a saved one.
+func (c *Connection) KeepHistory(keep bool) {
+	c.noHistory.Store(!keep)
+	if c.Target.Saved {
+		c.workbench.Remember(func(s *settings.Settings) {
+			if at := slices.IndexFunc(s.Connections, func(p settings.Profile) bool { return p.Name == c.Target.Name }); at >= 0 {
+				s.Connections[at].NoHistory = !keep
+			}
+		})
+	}
+}
+
+// record appends to the history, unless the connection keeps none. A failure
+// also becomes a notice, so most callers can go on.
+func (c *Connection) record(events ...history.Event) error {
+	if !c.KeepsHistory() || len(events) == 0 {
+		return nil
+	}
+	err := c.workbench.History.Append(events...)
+	if err != nil {
+		err = fmt.Errorf("the history is not being saved: %w", err)
+		c.workbench.notify(err)
+	}
+	return err
+}
+
+// ability returns the provider as one of its optional interfaces, or an error
+// that says what the engine cannot do.
+func ability[T any](c *Connection, lacking string) (T, error) {
+	able, ok := c.Provider.(T)
+	if !ok {
+		return able, providers.Errorf(providers.CodeUnsupported, "%s is not available on %s.", lacking, c.Engine.Title)
+	}
+	return able, nil
+}
+
+// Archive returns the provider as one that still holds its past.
+func (c *Connection) Archive() (providers.Archive, error) {
+	return ability[providers.Archive](c, "The log of earlier values")
+}
+
+// Monitor returns the provider as one with monitor panels.
+func (c *Connection) Monitor() (providers.Monitor, error) {
+	return ability[providers.Monitor](c, "Monitor")
+}
+
+// Profiler returns the provider as one whose tables can be profiled.
+func (c *Connection) Profiler() (providers.Profiler, error) {
+	return ability[providers.Profiler](c, "Profile Table")
+}

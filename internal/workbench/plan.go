@@ -1,0 +1,174 @@
+package workbench
+
+import (
+	"context"
+	"regexp"
+	"sync"
+	"time"
+
+	"keyplan/explorer"
+	"keyplan/internal/history"
+	"keyplan/internal/settings"
+	"keyplan/plan"
+	"keyplan/plan/auto"
+	"keyplan/providers"
+)
+
+// scanReuse is how long a whole scan of a server grounds a plan.
+const scanReuse = 60 * time.Second
+
+// PlanRequest is one objective.
+type PlanRequest struct {
+	Objective string
+	// Earlier are the turns that the objective follows up.
+	Earlier []plan.Turn
+	// All grounds the plan in a whole scan.
+	All     bool
+	OnText  func(soFar string)
+	Approve Approver
+}
+
+// Plan is a draft with an account of what it rests on.
+type Plan struct {
+	*plan.Draft
+	// Grounding is a sentence on the reading, or on why there is none.
+	Grounding string
+}
+
+// Plan drafts one statement and runs nothing.
+func (c *Connection) Plan(ctx context.Context, request PlanRequest) (*Plan, error) {
+	grounded, grounding, err := c.ground(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	drafter, err := c.workbench.Drafter(ctx, request.Approve, func() (string, error) { return plan.Prompt(grounded) })
+	if err != nil {
+		return nil, err
+	}
+	draft, err := plan.Make(ctx, drafter, grounded)
+	if err != nil {
+		return nil, err
+	}
+	if draft.Outcome == plan.Drafted {
+		event := c.event(history.Drafted, Shared, draft.Review.Statement)
+		event.DraftedBy = draft.DraftedBy
+		if !event.Altered && !mayHoldSecret().MatchString(request.Objective) {
+			event.Objective = request.Objective
+		}
+		for _, finding := range draft.Review.Findings {
+			event.Findings = append(event.Findings, finding.Code)
+		}
+		_ = c.record(event) // a notice already
+	}
+	return &Plan{Draft: draft, Grounding: grounding}, nil
+}
+
+// mayHoldSecret matches objectives that stay out of the history. Free text has no
+// grammar that would show where in it the password is.
+var mayHoldSecret = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|auth\b|setuser|://`)
+})
+
+// Prompt returns what a model would be sent for an objective, and sends nothing.
+func (c *Connection) Prompt(ctx context.Context, request PlanRequest) (string, error) {
+	grounded, _, err := c.ground(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	return plan.Prompt(grounded)
+}
+
+// ground reads the inventory for a plan. If that fails the plan is ungrounded,
+// which is no error.
+func (c *Connection) ground(ctx context.Context, request PlanRequest) (plan.Request, string, error) {
+	grounded := plan.Request{Objective: request.Objective, Engine: c.Engine, Dialect: c.Provider.Dialect(), Earlier: request.Earlier, OnText: request.OnText}
+	if err := plan.CheckObjective(request.Objective); err != nil {
+		return grounded, "", err
+	}
+	event := c.event(history.InventoryRead, Shared, providers.Statement{ReadOnly: true})
+	inventory, err := c.readForPlan(ctx, grounded, request.All)
+	if ctx.Err() != nil {
+		return grounded, "", ctx.Err()
+	}
+	var grounding string
+	if err != nil {
+		event.Outcome = string(providers.CodeOf(err))
+		grounding = "Ungrounded: the inventory could not be read, so no name was checked. " + Message(err)
+	} else {
+		grounded.Inventory = inventory
+		event.Outcome = explorer.Headline(c.Engine, inventory) + ", " + explorer.Reach(inventory)
+		grounding = "Grounded in " + event.Outcome
+		if age := time.Since(inventory.ReadAt); age >= 2*time.Second {
+			grounding += ", read " + age.Round(time.Second).String() + " ago"
+		}
+	}
+	_ = c.record(event) // a notice already
+	return grounded, grounding, nil
+}
+
+func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all bool) (inventory *providers.Inventory, err error) {
+	provider := c.Provider
+	if config, separate := c.Target.Config.AsAgent(); separate {
+		if provider, err = c.Engine.Open(ctx, config); err != nil {
+			return nil, err
+		}
+		defer provider.Close()
+	}
+	scanned := provider == c.Provider && c.Scanned()
+	local := c.Engine.Capabilities.ScanIsLocal
+	store, keyed := provider.(providers.KeyStore)
+	switch {
+	case scanned && !local && time.Since(c.Inventory().ReadAt) < scanReuse:
+		inventory = c.Inventory()
+	case keyed && (all || (scanned && local)):
+		inventory, err = store.ScanAll(ctx, providers.ScanOptions{})
+	default:
+		inventory, err = provider.Inventory(ctx)
+	}
+	if err != nil || !keyed {
+		return inventory, err
+	}
+	// A partial reading may lack these keys, and a whole scan their types.
+	request.Inventory = inventory
+	inventory, _ = c.lookUp(ctx, provider, inventory, plan.NamedKeys(request)) // else the reading stands as it is
+	return inventory, nil
+}
+
+// AutoRequest is one objective for a model that may query.
+type AutoRequest struct {
+	Objective string
+	OnStep    func(auto.Step)
+	// Approve, unless nil, is asked before rows of this connection first go to the endpoint.
+	Approve Approver
+}
+
+// Auto lets the model answer an objective through read-only queries.
+func (c *Connection) Auto(ctx context.Context, request AutoRequest) (*auto.Report, error) {
+	run := auto.Request{Objective: request.Objective, Engine: c.Engine, Provider: c.Provider, OnStep: request.OnStep}
+	run.Audit = func(statement providers.Statement, decision auto.Decision) error {
+		event := c.event(history.AgentStatement, Shared, statement)
+		event.Outcome = DecisionWord(decision)
+		return c.record(event)
+	}
+	config, ok := c.workbench.Model()
+	if !ok || !auto.Supported(c.Provider) {
+		return auto.Run(ctx, run)
+	}
+	grounded, _, err := c.ground(ctx, PlanRequest{Objective: request.Objective})
+	if err != nil {
+		return nil, err
+	}
+	run.Inventory = grounded.Inventory
+	if run.Client, err = c.workbench.client(config); err != nil {
+		return nil, err
+	}
+	disclosure := Disclosure{Endpoint: config.Endpoint(),
+		Explanation: "In AUTO the model runs read-only queries of its own on " + providers.Name(c.Target.Name) + ", and the rows that they return are sent to it."}
+	if request.Approve != nil {
+		pair := c.workbench.Location(c.Target.Config) + "/" + c.Status(Shared).Database + " to " + config.Endpoint()
+		if err := c.workbench.approve(ctx, request.Approve, disclosure, func(s *settings.Settings) *[]string { return &s.AutoApproved }, pair); err != nil {
+			return nil, err
+		}
+	}
+	return auto.Run(ctx, run)
+}

@@ -1,0 +1,167 @@
+package workbench
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"keyplan/providers"
+)
+
+// reading is a connection's current inventory.
+type reading struct {
+	current atomic.Pointer[providers.Inventory]
+	// scanned is true while current comes from a whole scan.
+	scanned atomic.Bool
+
+	// mu orders the replacing of current.
+	mu sync.Mutex
+	// underWay counts readings in progress. They may miss the writes made
+	// meanwhile, whose keys touched holds.
+	underWay int
+	touched  []string
+}
+
+// Inventory returns the latest reading, or nil before the first.
+func (c *Connection) Inventory() *providers.Inventory { return c.reading.current.Load() }
+
+// Scanned reports whether the inventory comes from a whole scan.
+func (c *Connection) Scanned() bool { return c.reading.scanned.Load() }
+
+func (c *Connection) publish(inventory *providers.Inventory) {
+	c.reading.current.Store(inventory)
+	if c.options.OnInventory != nil {
+		c.options.OnInventory()
+	}
+}
+
+// Read makes a bounded first reading.
+func (c *Connection) Read(ctx context.Context) (*providers.Inventory, error) {
+	return c.take(ctx, false, func() (*providers.Inventory, error) { return c.Provider.Inventory(ctx) })
+}
+
+// ScanAll reads every key, publishing the reading as it grows. If it ends early,
+// what it has read stays, marked as partial.
+func (c *Connection) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
+	store, ok := c.Provider.(providers.KeyStore)
+	if !ok {
+		return c.Read(ctx)
+	}
+	if c.options.OnInventory != nil {
+		options.Partial = func(partial *providers.Inventory) {
+			c.reading.mu.Lock()
+			defer c.reading.mu.Unlock()
+			if c.adds(partial) {
+				c.publish(partial)
+			}
+		}
+	}
+	return c.take(ctx, true, func() (*providers.Inventory, error) { return store.ScanAll(ctx, options) })
+}
+
+// adds reports whether an unfinished scan shows more than the current reading.
+func (c *Connection) adds(partial *providers.Inventory) bool {
+	current := c.Inventory()
+	return current == nil || (!current.Complete && partial.KeysSeen > current.KeysSeen)
+}
+
+// Refresh reads again, as far as the last reading reached.
+func (c *Connection) Refresh(ctx context.Context, progress providers.Progress) (*providers.Inventory, error) {
+	if c.Scanned() {
+		return c.ScanAll(ctx, providers.ScanOptions{Progress: progress})
+	}
+	return c.Read(ctx)
+}
+
+// take runs a reading and makes it the current one.
+func (c *Connection) take(ctx context.Context, whole bool, read func() (*providers.Inventory, error)) (*providers.Inventory, error) {
+	r := &c.reading
+	r.mu.Lock()
+	r.underWay++
+	r.mu.Unlock()
+
+	inventory, err := read()
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	touched := r.touched
+	if r.underWay--; r.underWay == 0 {
+		r.touched = nil
+	}
+	if inventory == nil || (err != nil && !c.adds(inventory)) {
+		return inventory, err
+	}
+	if updated, err := c.lookUp(ctx, c.Provider, inventory, touched); err == nil {
+		inventory = updated
+	}
+	r.scanned.Store(whole && inventory.Complete)
+	c.publish(inventory)
+	return inventory, err
+}
+
+// lookUp returns the inventory with the present state of some keys.
+func (c *Connection) lookUp(ctx context.Context, provider providers.Provider, inventory *providers.Inventory, keys []string) (*providers.Inventory, error) {
+	store, ok := provider.(providers.KeyStore)
+	if !ok || len(keys) == 0 {
+		return inventory, nil
+	}
+	infos, err := store.Describe(ctx, slices.Compact(slices.Sorted(slices.Values(keys))))
+	if err != nil {
+		return inventory, err
+	}
+	return inventory.With(infos), nil
+}
+
+// updateLimit bounds the refresh that follows a write, which nobody can stop.
+const updateLimit = 10 * time.Second
+
+// maxUpdatedKeys is how many changed keys are looked up one by one. Past it, reading afresh is cheaper.
+const maxUpdatedKeys = 10_000
+
+// update brings the inventory, if there is one, in line with a change. If that
+// fails the inventory stays as it was: the write is done all the same, and the
+// next refresh reports the cause.
+func (c *Connection) update(ctx context.Context, change providers.Update) {
+	current := c.Inventory()
+	if current == nil {
+		return
+	}
+	// The change has happened, even if the job that made it was stopped.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), updateLimit)
+	defer cancel()
+	local := c.Engine.Capabilities.ScanIsLocal
+	if change.Everything || current.Keys == nil || len(change.Keys) > maxUpdatedKeys || (local && current.Worn()) {
+		if local {
+			_, _ = c.Refresh(ctx, nil)
+		} else {
+			_, _ = c.Read(ctx)
+		}
+		return
+	}
+	r := &c.reading
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.underWay > 0 {
+		r.touched = append(r.touched, change.Keys...)
+	}
+	if updated, err := c.lookUp(ctx, c.Provider, c.Inventory(), change.Keys); err == nil {
+		c.publish(updated)
+	}
+}
+
+// Follow keeps the inventory in line with what other programs write, and then
+// calls changed, until ctx ends. It returns at once if the engine cannot tell.
+func (c *Connection) Follow(ctx context.Context, changed func(providers.Update)) {
+	follower, ok := c.Provider.(providers.Follower)
+	if !ok {
+		return
+	}
+	follower.Follow(ctx, func(change providers.Update) {
+		if change.Err == nil && (change.Everything || len(change.Keys) > 0) {
+			c.update(ctx, change)
+		}
+		changed(change)
+	})
+}

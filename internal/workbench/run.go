@@ -1,0 +1,174 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"keyplan/explorer"
+	"keyplan/internal/history"
+	"keyplan/providers"
+)
+
+// RunRequest says how to run something.
+type RunRequest struct {
+	Lane Lane
+	// Drafted says that a drafter wrote the statement, so any write asks.
+	Drafted bool
+	// Backup, if set, is a new file that takes the keys about to change, in the
+	// export format, before anything is written.
+	Backup string
+	Ask    Asker
+}
+
+// Outcome is a statement that was run, or stopped at the gate.
+type Outcome struct {
+	providers.Review
+	// Result is nil if it did not run or failed.
+	Result  *providers.Result
+	Elapsed time.Duration
+}
+
+// Run runs the first block of a buffer through the gate. The outcome is not nil,
+// even with an error: its findings may say what was wrong.
+func (c *Connection) Run(ctx context.Context, buffer string, request RunRequest) (*Outcome, error) {
+	review := providers.ReviewFirst(c.Provider.Dialect(), buffer, nil)
+	if problem := review.Statement.Problem; problem != nil {
+		return &Outcome{Review: review}, providers.Errorf(CodeUnparsed, "%s Nothing was sent.", problem.Message)
+	}
+	outcome, err := c.RunStatement(ctx, review.Statement, request)
+	outcome.Rest = review.Rest
+	return outcome, err
+}
+
+// RunStatement is Run for a statement that is already parsed.
+func (c *Connection) RunStatement(ctx context.Context, statement providers.Statement, request RunRequest) (*Outcome, error) {
+	outcome := &Outcome{Review: providers.Review{Statement: statement}}
+	statements := []providers.Statement{statement}
+	a := c.actionOf(request, statements)
+	for {
+		confirmed, err := c.admit(ctx, a, statements, request)
+		if err != nil {
+			return outcome, err
+		}
+		event, err := c.send(ctx, request.Lane, outcome, confirmed)
+		if providers.CodeOf(err) == providers.CodeChanged && a.risk != providers.Always {
+			a.risk, a.why = providers.Always, append(a.why, Message(err))
+			continue
+		}
+		_ = c.record(event) // a notice already
+		c.afterWrites(ctx, statements)
+		if providers.CodeOf(err) == providers.CodeStatement || (err == nil && foundNothing(outcome)) {
+			outcome.Findings = c.explain(ctx, request.Lane, statement)
+		}
+		return outcome, err
+	}
+}
+
+// foundNothing reports whether a result is of the kind that a mistaken name gives.
+func foundNothing(outcome *Outcome) bool {
+	rows := outcome.Result.Rows
+	if len(rows) == 1 && len(rows[0]) == 1 && len(outcome.Statement.Reads)+len(outcome.Statement.Writes) > 0 {
+		return rows[0][0] == providers.Null || rows[0][0] == providers.Int(0)
+	}
+	return len(rows) == 0 && outcome.Result.Next == nil && outcome.Statement.ReadOnly
+}
+
+// maxShownStatements bounds how much of a batch a question quotes.
+const maxShownStatements = 12
+
+func (c *Connection) actionOf(request RunRequest, statements []providers.Statement) action {
+	a := action{lane: request.Lane, drafted: request.Drafted, readOnly: true, risk: providers.Safe}
+	var shown []string
+	for _, statement := range statements {
+		a.readOnly = a.readOnly && statement.ReadOnly
+		a.wipes = a.wipes || statement.Wipes
+		a.risk = min(a.risk, statement.Risk)
+		if statement.Risk != providers.Safe && !slices.Contains(a.why, statement.Why) && len(a.why) < maxShownStatements {
+			a.why = append(a.why, statement.Why)
+		}
+		if len(shown) < maxShownStatements {
+			shown = append(shown, providers.Shorten(statement.Redacted, providers.MaxPreviewBytes))
+		}
+	}
+	if more := len(statements) - len(shown); more > 0 {
+		shown = append(shown, fmt.Sprintf("… and %s more", explorer.Number(int64(more))))
+	}
+	a.what = strings.Join(shown, "\n")
+	if len(statements) == 1 && c.inView(request.Lane) && !a.readOnly {
+		a.findings = c.Provider.Dialect().Check(statements[0], c.Inventory())
+	}
+	a.preview = func(ctx context.Context) (*providers.Impact, error) {
+		return c.runner(request.Lane).Preview(ctx, statements)
+	}
+	return a
+}
+
+// admit passes the gate, and then saves the backup if one is wanted.
+func (c *Connection) admit(ctx context.Context, a action, statements []providers.Statement, request RunRequest) (confirmed bool, err error) {
+	if request.Backup == "" {
+		return c.pass(ctx, a, request.Ask)
+	}
+	if err := c.checkBackup(request.Backup); err != nil {
+		return false, err
+	}
+	if confirmed, err = c.pass(ctx, a, request.Ask); err != nil {
+		return false, err
+	}
+	return confirmed, c.backUp(ctx, request.Backup, changeOf(statements))
+}
+
+// send runs a statement that has passed the gate, and returns its history event.
+func (c *Connection) send(ctx context.Context, lane Lane, outcome *Outcome, confirmed bool) (history.Event, error) {
+	event := c.event(history.Ran, lane, outcome.Statement)
+	options := providers.RunOptions{Confirmed: confirmed, UndoBytes: c.undoBytes(), MaxCellBytes: c.options.MaxCellBytes}
+	start := time.Now()
+	result, err := c.runner(lane).Run(ctx, outcome.Statement, options)
+	outcome.Elapsed = time.Since(start)
+	if err != nil {
+		event.Outcome = string(providers.CodeOf(err))
+		return event, err
+	}
+	outcome.Result = result
+	event.Outcome = explorer.RowsOf(result, len(result.Rows))
+	c.undo.push(providers.Shorten(outcome.Statement.Redacted, 200), c.Status(lane), result.Undo)
+	return event, nil
+}
+
+// changeOf returns what the statements may have changed.
+func changeOf(statements []providers.Statement) (change providers.Update) {
+	for _, statement := range statements {
+		change.Keys = append(change.Keys, statement.Writes...)
+		change.Everything = change.Everything || (statement.Unbounded && !statement.ReadOnly)
+	}
+	return change
+}
+
+func (c *Connection) afterWrites(ctx context.Context, statements []providers.Statement) {
+	if change := changeOf(statements); change.Everything || len(change.Keys) > 0 {
+		c.update(ctx, change)
+	}
+}
+
+// Close releases the result. o may be nil.
+func (o *Outcome) Close() {
+	if o != nil {
+		o.Result.Close()
+	}
+}
+
+// Repeatable reports whether a statement is a read that passes the gate unasked.
+func Repeatable(statement providers.Statement) bool {
+	return statement.ReadOnly && statement.Risk == providers.Safe
+}
+
+// Look runs a [Repeatable] statement on the explorer's behalf, and keeps it out of
+// the history. maxCellBytes is as in [providers.RunOptions].
+func (c *Connection) Look(ctx context.Context, lane Lane, statement providers.Statement, maxCellBytes int) (*providers.Result, error) {
+	if !Repeatable(statement) {
+		return nil, providers.Errorf(providers.CodeInvalid, "This is not known to be a read, so it runs only from the console.")
+	}
+	return c.runner(lane).Run(ctx, statement, providers.RunOptions{MaxCellBytes: maxCellBytes})
+}

@@ -1,0 +1,207 @@
+package workbench
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"keyplan/internal/settings"
+	"keyplan/providers"
+)
+
+// SampleTarget names a private copy of the embedded sample.
+const SampleTarget = "sample"
+
+// Target is a database to open.
+type Target struct {
+	settings.Profile
+	// Saved is true for a saved connection.
+	Saved  bool
+	Sample bool
+}
+
+// Text returns what [Workbench.Resolve] turns back into this target, or "" for a
+// server that was not saved, since its URL may hold a password.
+func (t Target) Text() string {
+	if t.Saved || t.Sample {
+		return t.Name
+	}
+	return t.Config.Path
+}
+
+// Resolve reads a target as people give it: a saved connection's name, "sample",
+// a URL, a file, or host:port. Its errors never quote a URL.
+func (w *Workbench) Resolve(text string) (Target, error) {
+	if profile, ok := w.Settings.Get().Connection(text); ok {
+		profile.Config.Secrets = w.Settings.Secrets(profile)
+		return Target{Profile: profile, Saved: true}, nil
+	}
+	if text == SampleTarget {
+		engine := w.engineByExtension(w.sample.FileName)
+		return Target{Profile: settings.Profile{Name: text, Config: providers.Config{Engine: engine.ID}}, Sample: true}, nil
+	}
+	config, err := w.ParseAddress(text)
+	return w.TargetOf(config), err
+}
+
+// ParseAddress reads a URL, a file's path or host:port.
+func (w *Workbench) ParseAddress(text string) (providers.Config, error) {
+	trimmed := strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	if scheme, _, isURL := strings.Cut(trimmed, "://"); isURL {
+		return w.parseURL(strings.ToLower(scheme), trimmed)
+	}
+	if _, err := os.Stat(text); err == nil || w.engineByExtension(text) != nil {
+		return w.fileConfig(text)
+	}
+	if strings.Contains(text, "@") {
+		return providers.Config{}, providers.Errorf(providers.CodeNotFound, "There is no such file. For a server with a user or password, give a whole URL, such as redis://user:password@host:6379.")
+	}
+	host, port, err := net.SplitHostPort(trimmed)
+	engine := w.findEngine(func(e *providers.Engine) bool { return e.Server != nil && e.Server.BareAddress })
+	if err != nil || engine == nil || strings.ContainsAny(text, `/\`) {
+		return w.fileConfig(text)
+	}
+	number, err := ParsePort(port)
+	return providers.Config{Engine: engine.ID, Host: cmp.Or(host, "localhost"), Port: number}, err
+}
+
+// ParsePort reads a TCP port.
+func ParsePort(text string) (int, error) {
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil || port == 0 {
+		return 0, providers.Errorf(providers.CodeInvalid, "The port must be a number from 1 to 65535.")
+	}
+	return int(port), nil
+}
+
+func (w *Workbench) parseURL(scheme, url string) (providers.Config, error) {
+	var known []string
+	for _, engine := range w.Engines {
+		if engine.Server == nil {
+			continue
+		}
+		if slices.Contains(engine.Server.Schemes, scheme) {
+			config, err := engine.Server.ParseURL(url)
+			config.Engine = engine.ID
+			return config, err
+		}
+		known = append(known, engine.Server.Schemes[0]+"://")
+	}
+	return providers.Config{}, providers.Errorf(providers.CodeInvalid, "Keyplan does not know this kind of URL. It takes %s.", strings.Join(known, ", "))
+}
+
+func (w *Workbench) fileConfig(path string) (providers.Config, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return providers.Config{}, err
+	}
+	engine, err := w.engineOfFile(path)
+	if err != nil {
+		return providers.Config{}, err
+	}
+	return providers.Config{Engine: engine.ID, Path: path}, nil
+}
+
+func (w *Workbench) engineByExtension(path string) *providers.Engine {
+	return w.findEngine(func(e *providers.Engine) bool {
+		return e.File != nil && e.File.Extension != "" && strings.EqualFold(filepath.Ext(path), e.File.Extension)
+	})
+}
+
+// engineOfFile knows a file by its extension, or else by its first bytes.
+func (w *Workbench) engineOfFile(path string) (*providers.Engine, error) {
+	if engine := w.engineByExtension(path); engine != nil {
+		return engine, nil
+	}
+	name := providers.Name(path)
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, providers.Errorf(providers.CodeNotFound, "There is no file %s, and no saved connection of that name. Give a file, a URL, host:port, a connection's name or \"sample\".", name)
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, providers.Errorf(providers.CodeNotADatabase, "%s is a folder, pipe or device, not a database file. Choose a file.", name)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, 64))
+	if err != nil {
+		return nil, err
+	}
+	var known []string
+	for _, engine := range w.Engines {
+		if engine.File == nil {
+			continue
+		}
+		if engine.File.Sniff(head) {
+			return engine, nil
+		}
+		known = append(known, engine.Title)
+	}
+	return nil, providers.Errorf(providers.CodeNotADatabase, "%s is not a database that Keyplan knows (%s). Check that it is the right file.", name, strings.Join(known, ", "))
+}
+
+// TargetOf names a database that was given by its address. If a saved connection
+// leads to the same place, its marks apply, so that typing the address is no way
+// round them.
+func (w *Workbench) TargetOf(config providers.Config) Target {
+	target := Target{Profile: settings.Profile{Name: w.address(config), Config: config}}
+	if config.Path != "" {
+		target.Name = filepath.Base(config.Path)
+	}
+	for _, saved := range w.Settings.Get().Connections {
+		if !w.samePlace(saved.Config, config) {
+			continue
+		}
+		if saved.Production && !target.Production {
+			target.Name, target.Production = saved.Name, true
+		}
+		target.NoHistory = target.NoHistory || saved.NoHistory
+	}
+	return target
+}
+
+// address is a server's host and port, or its socket.
+func (w *Workbench) address(config providers.Config) string {
+	engine := w.Engine(config.Engine)
+	if engine == nil || engine.Server == nil || config.Socket != "" {
+		return config.Socket
+	}
+	return net.JoinHostPort(strings.Trim(cmp.Or(config.Host, "localhost"), "[]"), strconv.Itoa(cmp.Or(config.Port, engine.Server.DefaultPort)))
+}
+
+// Location says where a configuration leads, without any secret.
+func (w *Workbench) Location(config providers.Config) string {
+	return cmp.Or(config.Path, w.address(config))
+}
+
+func (w *Workbench) samePlace(a, b providers.Config) bool {
+	if a.Path != "" || b.Path != "" {
+		return sameFile(a.Path, b.Path)
+	}
+	place := func(config providers.Config) string {
+		address := strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:").Replace(strings.ToLower(w.address(config)))
+		if config.SSH != nil {
+			address += " through " + config.SSH.Host
+		}
+		return address
+	}
+	return a.Engine == b.Engine && place(a) == place(b)
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}

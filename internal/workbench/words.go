@@ -1,0 +1,87 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"keyplan/explorer"
+	"keyplan/plan/auto"
+	"keyplan/providers"
+)
+
+// Message returns an error as a sentence for the user.
+func Message(err error) string {
+	text := err.Error()
+	if _, ours := errors.AsType[*providers.Error](err); ours {
+		return text
+	}
+	if errors.Is(err, context.Canceled) {
+		return "Stopped."
+	}
+	if text != "" && 'a' <= text[0] && text[0] <= 'z' {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	return strings.TrimSuffix(text, ".") + "."
+}
+
+// Where says which connection and database a question is about.
+func (q *Question) Where() string {
+	where := providers.Name(q.Connection)
+	if q.Status.Address != q.Connection {
+		where += " (" + providers.Escape(q.Status.Address) + ")"
+	}
+	if q.Status.Database != "" {
+		where += ", database " + providers.Name(q.Status.Database)
+	}
+	return where
+}
+
+// Affected is a sentence on how many keys or rows would change, or "" if that is not known.
+func (q *Question) Affected() string {
+	if q.Impact == nil || q.Impact.Affected == providers.Unknown {
+		return ""
+	}
+	count := explorer.Count(q.Impact.Affected, "existing "+q.Labels.Item, "existing "+q.Labels.Items)
+	switch {
+	case q.Impact.Affected == 0:
+		return "No existing " + q.Labels.Item + " changes."
+	case len(q.Impact.Changes) == 0:
+		return count + " would change."
+	case q.Impact.Affected > int64(len(q.Impact.Changes)):
+		return count + " would change, among them:"
+	}
+	return count + " would change:"
+}
+
+// Summary says what a bulk write did. verb is its past tense: "Imported".
+func Summary(verb string, result providers.BulkResult) string {
+	sentences := []string{fmt.Sprintf("%s %s.", verb, explorer.Keys(result.Done))}
+	if result.Skipped > 0 {
+		sentences = append(sentences, fmt.Sprintf("Left %s unchanged.", explorer.Count(result.Skipped, "existing key", "existing keys")))
+	}
+	if result.Expired > 0 {
+		sentences = append(sentences, fmt.Sprintf("Left out %s.", explorer.Count(result.Expired, "expired key", "expired keys")))
+	}
+	return strings.Join(append(sentences, result.Notes...), " ")
+}
+
+// DecisionWord says in a word whether a model's statement may run.
+func DecisionWord(decision auto.Decision) string {
+	if decision.Allowed {
+		return "allowed"
+	}
+	return "refused"
+}
+
+// StepOutcome says what came of a model's statement.
+func StepOutcome(step auto.Step) string {
+	switch {
+	case !step.Decision.Allowed:
+		return "refused: " + step.Decision.Reason
+	case step.Result == nil:
+		return "failed: " + step.Failure
+	}
+	return explorer.RowsOf(step.Result, len(step.Result.Rows))
+}

@@ -1,0 +1,111 @@
+// Package workbench is what the window and the command line share: open
+// connections, their inventories, drafting, and the gate that every write passes.
+// Its methods block and take a context; none of them draws or prints.
+package workbench
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/adrg/xdg"
+
+	"keyplan/internal/history"
+	"keyplan/internal/settings"
+	"keyplan/providers"
+)
+
+// Codes of the workbench's own refusals.
+const (
+	// CodeUnparsed means that the buffer is not a statement, so nothing was sent.
+	CodeUnparsed providers.Code = "PARSE_ERROR"
+	CodeReadOnly providers.Code = "READ_ONLY"
+	// CodeUnconfirmed means that a question was needed and nobody could be asked.
+	CodeUnconfirmed providers.Code = "CONFIRMATION_REQUIRED"
+	// CodeDeclined means that the answer was no.
+	CodeDeclined providers.Code = "DECLINED"
+)
+
+// Workbench holds what all connections share.
+type Workbench struct {
+	Engines  []*providers.Engine
+	Settings *settings.Store
+	History  history.Log
+	// StateDir holds the history and other files that are not settings.
+	StateDir string
+
+	sample Sample
+
+	mu      sync.Mutex
+	notices []string
+	told    int
+}
+
+// Sample is the database that a first start has to try.
+type Sample struct {
+	FileName string
+	Content  []byte
+}
+
+// Options set up a workbench.
+type Options struct {
+	Engines []*providers.Engine
+	Sample  Sample
+	// ConfigDir and StateDir default to the user's XDG folders.
+	ConfigDir, StateDir string
+}
+
+// New loads the settings. It creates no file, and reports trouble through [Workbench.Notices].
+func New(options Options) *Workbench {
+	if options.ConfigDir == "" {
+		options.ConfigDir, options.StateDir = filepath.Join(xdg.ConfigHome, "keyplan"), filepath.Join(xdg.StateHome, "keyplan")
+	}
+	w := &Workbench{
+		Engines:  options.Engines,
+		History:  history.Log{Path: filepath.Join(options.StateDir, "history.jsonl")},
+		StateDir: options.StateDir,
+		sample:   options.Sample,
+	}
+	var err error
+	w.Settings, err = settings.Open(filepath.Join(options.ConfigDir, "settings.json"))
+	w.notify(err)
+	w.notify(w.History.Check())
+	return w
+}
+
+// notify keeps trouble that stops nothing, such as a history that cannot be
+// written. The same trouble is kept once.
+func (w *Workbench) notify(err error) {
+	if err == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if notice := Message(err); !slices.Contains(w.notices, notice) {
+		w.notices = append(w.notices, notice)
+	}
+}
+
+// Notices returns the notices that it has not returned before.
+func (w *Workbench) Notices() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	fresh := w.notices[w.told:]
+	w.told = len(w.notices)
+	return fresh
+}
+
+// Remember changes the settings, where failing to save them is no reason to stop.
+func (w *Workbench) Remember(change func(*settings.Settings)) { w.notify(w.Settings.Update(change)) }
+
+// Engine returns the engine with that id, or nil.
+func (w *Workbench) Engine(id string) *providers.Engine {
+	return w.findEngine(func(e *providers.Engine) bool { return e.ID == id })
+}
+
+func (w *Workbench) findEngine(fits func(*providers.Engine) bool) *providers.Engine {
+	if i := slices.IndexFunc(w.Engines, fits); i >= 0 {
+		return w.Engines[i]
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+// Keyplan is a desktop app, with a command line, for looking into Redis and
+// .libredb files and changing them through a confirmation gate.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+
+	"keyplan/assets"
+	"keyplan/internal/cli"
+	"keyplan/internal/desktop"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/providers/libredb"
+	"keyplan/providers/redis"
+	"keyplan/providers/sqlite"
+	"keyplan/ui"
+)
+
+// version is also in FyneApp.toml, from which the packages take it.
+const version = "0.1.0"
+
+var engines = []*providers.Engine{
+	libredb.Engine,
+	redis.Engine,
+	sqlite.Engine,
+}
+
+func main() {
+	desktop.UseConsole()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl+C ends the program at once
+
+	bench := sync.OnceValue(func() *workbench.Workbench {
+		return workbench.New(workbench.Options{Engines: engines, Sample: workbench.Sample{FileName: assets.SampleName, Content: assets.Sample}})
+	})
+	os.Exit(cli.Run(ctx, cli.Env{
+		Version:   version,
+		Workbench: bench,
+		Window:    func(targets []string) error { return ui.Run(newApp, bench(), targets) },
+		Stdin:     os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Terminal: cli.StdTerminal(),
+	}, os.Args[1:]))
+}
+
+func newApp() fyne.App {
+	app.SetMetadata(fyne.AppMetadata{
+		ID: "app.keyplan.Keyplan", Name: "Keyplan", Version: version, Release: true,
+		Icon: fyne.NewStaticResource("keyplan.png", assets.Icon), Migrations: map[string]bool{"fyneDo": true},
+	})
+	return app.New()
+}

@@ -1,0 +1,181 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
+
+	"keyplan/internal/history"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// consoleView is where statements are typed. It has a session of its own.
+type consoleView struct {
+	tab     *tab
+	root    fyne.CanvasObject
+	editor  *editor
+	hint    *kit.Line
+	session *kit.Line
+
+	// completion is what Tab would insert. While Tab goes round the candidates,
+	// chosen is the one in the text.
+	completion providers.Completion
+	chosen     int
+	completing bool
+
+	// earlier are the commands that ran, oldest first. recalled is the one in the
+	// box, and unsent what the box held before.
+	earlier  []string
+	recalled int
+	unsent   string
+	loading  jobs.Slot
+}
+
+func newConsoleView(t *tab) *consoleView {
+	c := &consoleView{tab: t, hint: kit.NewLine("", kit.Mono, kit.Muted), session: kit.NewWord("", kit.Caption, kit.Amber), chosen: -1}
+	c.editor = newEditor(t, workbench.Console, t.conn.Engine.Labels.Example, 2)
+	c.editor.onChanged, c.editor.onRan = c.complete, c.ran
+	box := c.editor.box
+	box.OnKey, box.OnCursorChanged = c.typedKey, c.complete
+	box.WantsTab = func() bool { return len(c.completion.Candidates) > 0 }
+
+	buttons := kit.Beside(c.editor.verdict, c.session, kit.NewButton("Run All", nil, func() { t.runAll(c.editor) }),
+		kit.NewPrimary("Run   "+runKeys, theme.MediaPlayIcon(), func() { t.run(c.editor) }))
+	c.root = kit.Pad(8, 10, kit.Frame(nil, box, kit.Column(c.hint, c.editor.findings.root, buttons)))
+
+	jobs.Start(t.jobs, &c.loading, "", func(*jobs.Job) ([]history.Event, error) { return t.app.bench.History.Events() }, func(events []history.Event, _ error) {
+		var stored []string
+		for _, event := range events {
+			if event.Kind == history.Ran && event.Runnable() && event.Connection == t.conn.Target.Name {
+				stored = append(stored, string(event.Statement))
+			}
+		}
+		c.earlier = slices.Compact(append(stored, c.earlier...))
+		c.recalled = len(c.earlier)
+	})
+	return c
+}
+
+// add puts a statement first, as a block of its own, so that Run takes it and
+// nothing that was typed is lost. Text that has run is replaced: Up recalls it.
+func (c *consoleView) add(statement string) {
+	rest := c.editor.text()
+	if strings.TrimSpace(rest) == "" || slices.Contains(c.earlier, rest) {
+		c.editor.set(statement)
+		return
+	}
+	c.editor.set(statement + "\n\n" + rest)
+	if c.editor.held == "" {
+		c.editor.box.Replace(c.editor.box.Text, len(statement))
+	}
+}
+
+func (c *consoleView) ran(buffer string, whole bool) {
+	if len(buffer) <= kit.MaxEntryBytes {
+		c.earlier = slices.Compact(append(c.earlier, buffer))
+	}
+	c.recalled = len(c.earlier)
+	// As at a prompt, what is typed next replaces a command that has run.
+	if whole && buffer == c.editor.box.Text {
+		c.editor.box.SelectAll()
+	}
+	status, shared := c.tab.conn.Status(workbench.Console), c.tab.conn.Status(workbench.Shared)
+	facts := slices.DeleteFunc(slices.Clone(status.Notices), func(notice string) bool { return slices.Contains(shared.Notices, notice) })
+	if status.Database != shared.Database {
+		facts = append(facts, "The console is in database "+status.Database+".")
+	}
+	c.session.Set(providers.Shorten(strings.Join(facts, " "), 80))
+	c.root.Refresh()
+}
+
+func (c *consoleView) typedKey(event *fyne.KeyEvent) bool {
+	box := c.editor.box
+	switch event.Name {
+	case fyne.KeyTab:
+		c.insertNext()
+		return true
+	case fyne.KeyUp:
+		return box.CursorRow == 0 && !shiftHeld() && c.recall(-1)
+	case fyne.KeyDown:
+		return !strings.Contains(box.Text[len(box.BeforeCursor()):], "\n") && !shiftHeld() && c.recall(+1)
+	}
+	return false
+}
+
+func shiftHeld() bool {
+	driver, ok := fyne.CurrentApp().Driver().(desktop.Driver)
+	return ok && driver.CurrentKeyModifiers()&fyne.KeyModifierShift != 0
+}
+
+// recall steps through the earlier commands, and back to the text that was being typed.
+func (c *consoleView) recall(step int) bool {
+	at := c.recalled + step
+	if at >= 0 && at < len(c.earlier) && c.earlier[at] == c.editor.box.Text {
+		at += step
+	}
+	if at < 0 || at > len(c.earlier) {
+		return false
+	}
+	if c.recalled == len(c.earlier) || c.editor.text() != c.earlier[c.recalled] {
+		c.unsent = c.editor.text()
+	}
+	if c.recalled = at; at == len(c.earlier) {
+		c.editor.set(c.unsent)
+	} else {
+		c.editor.set(c.earlier[at])
+	}
+	return true
+}
+
+// currentLine returns the cursor's line up to the cursor, and where it starts.
+func (c *consoleView) currentLine() (line string, start int) {
+	before := c.editor.box.BeforeCursor()
+	start = strings.LastIndexByte(before, '\n') + 1
+	return before[start:], start
+}
+
+func (c *consoleView) complete() {
+	completer, ok := c.tab.conn.Provider.Dialect().(providers.Completer)
+	if !ok || c.completing {
+		return
+	}
+	c.completion, c.chosen = providers.Completion{}, -1
+	if line, _ := c.currentLine(); strings.TrimSpace(line) != "" && c.editor.box.SelectedText() == "" {
+		c.completion = completer.Complete(line, c.tab.conn.Inventory())
+		if candidates := c.completion.Candidates; len(candidates) == 1 && candidates[0] == line[c.completion.From:] {
+			c.completion.Candidates = nil
+		}
+	}
+	c.showHint()
+}
+
+func (c *consoleView) showHint() {
+	hint := c.completion.Hint
+	if candidates := c.completion.Candidates; len(candidates) > 0 {
+		next := (c.chosen + 1) % len(candidates)
+		hint = strings.TrimSpace(providers.Shorten(hint, 60) + "    Tab: " + strings.Join(slices.Concat(candidates[next:], candidates[:next]), "  "))
+	}
+	c.hint.Set(hint)
+}
+
+// insertNext puts the next candidate in place of the word being typed.
+func (c *consoleView) insertNext() {
+	box := c.editor.box
+	line, start := c.currentLine()
+	c.chosen = (c.chosen + 1) % len(c.completion.Candidates)
+	head := box.Text[:start+c.completion.From] + c.completion.Candidates[c.chosen]
+	c.completing = len(c.completion.Candidates) > 1
+	box.Replace(head+box.Text[start+len(line):], len(head))
+	if c.completing {
+		c.completing = false
+		c.showHint()
+	} else {
+		c.complete()
+	}
+}

@@ -1,0 +1,132 @@
+package ui
+
+import (
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"keyplan/explorer"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// asker puts the gate's questions on behalf of a job.
+func (a *App) asker(job *jobs.Job) workbench.Asker {
+	return func(_ context.Context, question *workbench.Question) (workbench.Answer, error) {
+		return jobs.Ask(job, func(reply func(workbench.Answer)) func() { return a.showGate(question, reply).Close })
+	}
+}
+
+func dangerButton(label string, tapped func()) *kit.Button {
+	button := kit.NewButton(label, nil, tapped)
+	button.Importance = widget.DangerImportance
+	return button
+}
+
+// showGate shows what a write would do. Cancel has the focus, so that a stray
+// Enter or Space loses nothing.
+func (a *App) showGate(question *workbench.Question, reply func(workbench.Answer)) *kit.Dialog {
+	dialog := &kit.Dialog{Title: "Run this?", Width: 50, OnDismiss: func() { reply(workbench.Answer{}) }}
+	where := prose("On " + question.Where())
+	if question.Production {
+		dialog.Title, where.Importance, where.TextStyle.Bold = "Run this on production?", widget.DangerImportance, true
+	}
+	body := container.NewVBox(where, kit.Pad(0, 4, kit.Fill(kit.Surface, 6, kit.NewCode(providers.Shorten(question.What, 1200)))), prose(strings.Join(question.Reasons, " ")))
+	for _, finding := range question.Findings {
+		if !strings.Contains(strings.Join(question.Reasons, " "), finding.Message) {
+			body.Add(kit.NewProse(finding.Message, widget.WarningImportance))
+		}
+	}
+	if impact := question.Impact; impact != nil {
+		body.Add(prose(question.Affected()))
+		if len(impact.Changes) > 0 {
+			body.Add(kit.Pad(0, 4, changeList(impact.Changes)))
+		}
+		if impact.NoUndo != "" {
+			body.Add(kit.NewProse(impact.NoUndo, widget.WarningImportance))
+		} else {
+			body.Add(note("You can undo this while the connection stays open."))
+		}
+	}
+
+	name := kit.NewEntry("")
+	run := dangerButton("Run", func() {
+		dialog.Close()
+		reply(workbench.Answer{Yes: true, Name: name.Text})
+	})
+	if question.NeedsName {
+		run.Disable()
+		name.OnChanged = func(typed string) { run.SetEnabled(typed == question.Connection) }
+		body.Add(prose("This wipes a production database. To go ahead, type the connection's name: " + question.Connection))
+		body.Add(kit.Pad(0, 4, name))
+	}
+	dialog.Body, dialog.Buttons = body, []*kit.Button{run}
+	return a.dialogs.Show(dialog)
+}
+
+// changeLine is one line of the list of keys that would change.
+type changeLine struct {
+	label, text, detail string
+	ink                 fyne.ThemeColorName
+}
+
+// changeList shows each key, and under it the old and the new value.
+func changeList(changes []providers.Change) fyne.CanvasObject {
+	var lines []changeLine
+	for _, change := range changes {
+		lines = append(lines, changeLine{text: providers.Name(providers.Shorten(change.Name, 300)), detail: explorer.DescribeKey(change.KeyInfo), ink: kit.Ink})
+		before, after := explorer.Contrast(change.Before, change.After)
+		if change.Before != nil {
+			lines = append(lines, changeLine{label: "before", text: before, ink: kit.Red})
+		}
+		if change.After != nil {
+			lines = append(lines, changeLine{label: "after", text: after, ink: kit.Green})
+		}
+	}
+	rows := kit.NewRows(func(p *kit.Painter, row int, _, y, height float32) {
+		line, left := lines[row], float32(0)
+		if line.label != "" {
+			p.Text(kit.Em(), y, height, line.label, kit.Caption, kit.Muted)
+			left = 4.6 * kit.Em()
+		}
+		right := p.TextBefore(p.Size.Width-10, y, height, line.detail, kit.Caption, kit.Muted)
+		p.Text(left, y, height, kit.Mono.Fit(line.text, right-left-8), kit.Mono, line.ink)
+	})
+	rows.Dense = true
+	rows.Reset(len(lines), -1)
+	return kit.Card(kit.Sized(0, 1.42*float32(min(len(lines), 9)), rows))
+}
+
+// approver asks, on behalf of a job, before something first goes to a model.
+func (a *App) approver(job *jobs.Job) workbench.Approver {
+	return func(_ context.Context, disclosure workbench.Disclosure) (bool, error) {
+		return jobs.Ask(job, func(reply func(bool)) func() {
+			explanation := prose(disclosure.Explanation + "\nEndpoint: " + disclosure.Endpoint)
+			dialog := &kit.Dialog{Title: "Send rows to the model?", Width: 42, Body: explanation}
+			if disclosure.Request != "" {
+				dialog, _ = a.textDialog("Send this to the model?", explanation, func() string { return disclosure.Request })
+			}
+			dialog.Dismiss, dialog.OnDismiss = "Cancel", func() { reply(false) }
+			dialog.Buttons = []*kit.Button{kit.NewPrimary("Send", nil, func() {
+				dialog.Close()
+				reply(true)
+			})}
+			return a.dialogs.Show(dialog).Close
+		})
+	}
+}
+
+// confirm asks before removing something of Keyplan's own. Data has the gate instead.
+func (a *App) confirm(title, message, verb string, then func()) {
+	dialog := &kit.Dialog{Title: title, Width: 36, Body: prose(message)}
+	dialog.Buttons = []*kit.Button{dangerButton(verb, func() {
+		dialog.Close()
+		then()
+	})}
+	a.dialogs.Show(dialog)
+}

@@ -1,0 +1,178 @@
+package ui
+
+import (
+	"io"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"keyplan/explorer"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// editor is nil where keys are not edited in place.
+func (t *tab) editor() providers.Editor {
+	editor, _ := t.conn.Provider.(providers.Editor)
+	return editor
+}
+
+func (t *tab) hasArchive() bool {
+	_, err := t.conn.Archive()
+	return err == nil
+}
+
+// keyMenu returns what can be done with a whole key.
+func (t *tab) keyMenu(key providers.Key) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{menuItem("Copy Name", func() { kit.Copy(copyable(key.Name)) })}
+	if t.editor() != nil {
+		items = append(items,
+			menuItem("Rename…", func() { t.askName("Rename", providers.EditRename, key) }),
+			menuItem("Duplicate…", func() { t.askName("Duplicate", providers.EditDuplicate, key) }),
+			menuItem("Set Expiry…", func() { t.askExpiry(key, nil) }))
+	}
+	if t.hasArchive() {
+		items = append(items, menuItem("History…", func() { t.showVersions(key.Name) }))
+	}
+	if explorer.IsText(key.Type) {
+		items = append(items, menuItem("Save Value to File…", func() { t.askSaveValue(key.Name) }))
+	}
+	return append(items,
+		menuItem("Export…", func() { t.askExport(providers.Selection{Keys: []string{key.Name}}) }),
+		menuItem("Delete…", func() { t.deleteKey(key.Name) }))
+}
+
+func (t *tab) deleteKey(name string) {
+	t.writeIntent(providers.Intent{Op: providers.OpDelete, Key: name}, nil)
+}
+
+func (t *tab) askSaveValue(name string) {
+	t.app.askSavePath(saving{title: "Save value", about: "Saves the exact bytes of " + providers.Name(name) + ".", suggested: inHome(fileNameOf(name, ".bin")), group: t.jobs,
+		work: func(job *jobs.Job, path string) (string, error) {
+			return "Saved the value to", t.app.bench.SaveFile(path, func(w io.Writer) error { return t.sidebar.store.SaveValue(job, name, w) })
+		}})
+}
+
+// refreshKeyBar shows the facts and the actions of an opened key.
+func (r *results) refreshKeyBar() {
+	t, value := r.tab, r.value
+	kit.SetVisible(r.keyBar, value != nil && !r.problem.Visible())
+	if !r.keyBar.Visible() {
+		return
+	}
+	r.keyTools.Objects = nil
+	add := func(label string, icon fyne.Resource, tapped func()) {
+		r.keyTools.Objects = append(r.keyTools.Objects, kit.NewQuiet(label, icon, tapped))
+	}
+	facts := explorer.DescribeKey(value.KeyInfo)
+	switch {
+	case !value.Exists:
+		facts = "This key does not exist."
+	case value.Page == nil:
+		facts += ". Keyplan has no viewer for this type; use the console."
+	case t.editor() == nil:
+		add("Edit as put", theme.DocumentCreateIcon(), r.editSelected)
+	default:
+		if value.Type != providers.TypeStream {
+			add("Edit", theme.DocumentCreateIcon(), r.editSelected)
+		}
+		if !r.showsText() {
+			add("Add", theme.ContentAddIcon(), func() { t.askElement(providers.Edit{Kind: providers.EditAdd, Key: value.Key}) })
+			add("Remove", theme.ContentRemoveIcon(), r.removeSelected)
+		}
+	}
+	if len(value.Details) > 0 {
+		add(value.Details[0].Title, theme.ListIcon(), func() { t.showTables(providers.Name(value.Name), value.Details) })
+	}
+	if t.hasArchive() {
+		add("History", theme.HistoryIcon(), func() { t.showVersions(value.Name) })
+	}
+	if value.Exists {
+		r.keyTools.Objects = append(r.keyTools.Objects, kit.NewMenuButton("Key", func() []*fyne.MenuItem { return t.keyMenu(value.Key) }))
+	}
+	r.keyFacts.Set(facts)
+	r.keyBar.Refresh()
+}
+
+func (t *tab) showTables(title string, tables []providers.Table) {
+	view := newTablesView(t)
+	view.show(tables)
+	t.app.dialogs.Show(&kit.Dialog{Title: title, Width: 60, Dismiss: "Close", Body: kit.Sized(0, 22, view.root)})
+}
+
+// hasKey reports whether a key is open or selected.
+func (r *results) hasKey() bool {
+	return r.grid.row() != nil && r.tab.sidebar.store != nil && (r.value != nil || r.source().Keyed)
+}
+
+// activate edits the selected element, or opens the selected key.
+func (r *results) activate() {
+	if r.value != nil {
+		r.editSelected()
+	} else if r.hasKey() {
+		r.showKey(r.grid.row()[0].Text)
+	}
+}
+
+func (r *results) rowMenu() []*fyne.MenuItem {
+	t, row := r.tab, r.grid.row()
+	var items []*fyne.MenuItem
+	switch {
+	case !r.hasKey():
+		return nil
+	case r.value == nil:
+		key := providers.Key{Name: row[0].Text}
+		items = []*fyne.MenuItem{menuItem("Open Key", r.activate)}
+		if t.editor() == nil && len(row) > 1 {
+			items = append(items, menuItem("Edit as put", r.editSelected))
+		}
+		items = append(items, t.keyMenu(key)...)
+	default:
+		items = []*fyne.MenuItem{menuItem("Edit…", r.editSelected), menuItem("Remove…", r.removeSelected)}
+		if key := r.value.Key; key.Type == providers.TypeHash && len(row) > 2 {
+			items = append(items, menuItem("Set Field Expiry…", func() { t.askExpiry(key, row) }))
+		}
+	}
+	return append(items, fyne.NewMenuItemSeparator())
+}
+
+func (r *results) editSelected() {
+	t, row := r.tab, r.grid.row()
+	switch {
+	case row == nil:
+	case r.value == nil && (len(row) == 1 || t.editor() != nil):
+		r.activate()
+	case r.value == nil:
+		t.editAsPut(row[0].Text, row[1])
+	case t.editor() == nil:
+		t.editAsPut(r.value.Name, explorer.JoinText(r.value, r.source().Rows))
+	case r.showsText():
+		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.value.Key, Row: r.source().Rows[0]})
+	case r.value.Type == providers.TypeStream:
+		t.say("A stream's entries cannot be changed. Add or remove one.")
+	default:
+		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.value.Key, Row: row})
+	}
+}
+
+func (r *results) removeSelected() {
+	if row := r.grid.row(); row != nil {
+		r.tab.applyEdit(providers.Edit{Kind: providers.EditRemove, Key: r.value.Key, Row: row}, nil, nil)
+	}
+}
+
+// editAsPut writes the statement that would store a value into the console.
+func (t *tab) editAsPut(name string, value providers.Cell) {
+	statement, err := t.compose(providers.Intent{Op: providers.OpSet, Key: name, Values: []string{value.Text}})
+	switch {
+	case value.Partial() || len(statement.Text) > kit.MaxEntryBytes:
+		t.app.tell("Too large to edit here", tooLargeToEdit)
+	case err != nil:
+		t.app.failIn(nil, err)
+	default:
+		t.toConsole(statement.Text)
+	}
+}
+
+const tooLargeToEdit = "Values over 32 KB are not edited in the window, and a preview can never be saved back. Export the key, change the file, and import it with Replace."

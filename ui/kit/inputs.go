@@ -1,0 +1,261 @@
+package kit
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Fyne gives a key to the focused widget alone. The widgets here pass on Esc and
+// the function keys, so that those work wherever the focus is.
+
+func isGlobal(event *fyne.KeyEvent) bool {
+	return event.Name == fyne.KeyEscape || (len(event.Name) > 1 && event.Name[0] == 'F' && event.Name[1] <= '9')
+}
+
+func isEnter(event *fyne.KeyEvent) bool {
+	return event.Name == fyne.KeyReturn || event.Name == fyne.KeyEnter
+}
+
+// canvasOf is the canvas of the program's one window. Fyne finds an object's own
+// canvas only once that has been painted.
+func canvasOf(object fyne.CanvasObject) fyne.Canvas {
+	driver := fyne.CurrentApp().Driver()
+	if canvas := driver.CanvasForObject(object); canvas != nil {
+		return canvas
+	}
+	return driver.AllWindows()[0].Canvas()
+}
+
+func bubble(from fyne.CanvasObject, event *fyne.KeyEvent) {
+	if handle := canvasOf(from).OnTypedKey(); handle != nil && isGlobal(event) {
+		handle(event)
+	}
+}
+
+// Focusable is a widget that takes the keyboard.
+type Focusable interface {
+	fyne.Focusable
+	fyne.CanvasObject
+}
+
+// Focus gives a widget the keyboard.
+func Focus(target Focusable) { canvasOf(target).Focus(target) }
+
+// Copy puts text on the clipboard.
+func Copy(text string) { fyne.CurrentApp().Clipboard().SetContent(text) }
+
+// MaxEntryBytes is the most that an entry holds. Past it, each keystroke would stall the window.
+const MaxEntryBytes = 32 << 10
+
+// Entry is a text box.
+type Entry struct {
+	widget.Entry
+	// OnKey sees each key first, and reports whether it used it.
+	OnKey func(*fyne.KeyEvent) bool
+	// WantsTab, if set, says whether Tab goes to OnKey. Otherwise Tab moves the focus.
+	WantsTab func() bool
+	// OnOverflow is given a paste that is too long to hold.
+	OnOverflow func(text string)
+}
+
+// NewEntry returns a box for one line.
+func NewEntry(placeholder string) *Entry {
+	entry := &Entry{}
+	entry.PlaceHolder, entry.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	entry.ExtendBaseWidget(entry)
+	return entry
+}
+
+// NewPassword returns a box that hides what is typed.
+func NewPassword(placeholder string) *Entry {
+	entry := NewEntry(placeholder)
+	entry.Password = true
+	return entry
+}
+
+// NewEditor returns a box for several lines of code.
+func NewEditor(placeholder string, rows int) *Entry {
+	entry := NewEntry(placeholder)
+	entry.MultiLine, entry.Wrapping, entry.TextStyle.Monospace = true, fyne.TextWrapBreak, true
+	entry.SetMinRowsVisible(rows)
+	return entry
+}
+
+// With sets the text, and returns the entry.
+func (e *Entry) With(text string) *Entry {
+	e.Replace(text, len(text))
+	return e
+}
+
+// Replace sets the text, and puts the cursor at a byte offset in it.
+func (e *Entry) Replace(text string, cursor int) {
+	if e.SelectedText() != "" {
+		e.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight}) // ends the selection
+	}
+	e.SetText(text)
+	// A row is a line as wrapped, which only the entry knows.
+	want := utf8.RuneCountInString(text[:cursor])
+	e.CursorRow, e.CursorColumn = 0, 0
+	for start := 0; e.MultiLine; {
+		e.CursorRow++
+		next := e.CursorTextOffset()
+		if next <= start || next > want {
+			e.CursorRow--
+			break
+		}
+		start = next
+	}
+	e.CursorColumn = want - e.CursorTextOffset()
+	e.Refresh()
+}
+
+// BeforeCursor returns the text up to the cursor.
+func (e *Entry) BeforeCursor() string {
+	runes := []rune(e.Text)
+	return string(runes[:max(0, min(len(runes), e.CursorTextOffset()))])
+}
+
+// SelectAll selects the text, so that typing replaces it.
+func (e *Entry) SelectAll() { e.Entry.TypedShortcut(&fyne.ShortcutSelectAll{}) }
+
+// AcceptsTab implements [fyne.Tabbable].
+func (e *Entry) AcceptsTab() bool { return e.WantsTab != nil && e.WantsTab() }
+
+// TypedKey implements [fyne.Focusable].
+func (e *Entry) TypedKey(event *fyne.KeyEvent) {
+	switch {
+	case e.OnKey != nil && e.OnKey(event):
+	case isGlobal(event):
+		bubble(e, event)
+	default:
+		e.Entry.TypedKey(event)
+	}
+}
+
+// TypedShortcut implements [fyne.Shortcutable].
+func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
+	if paste, ok := shortcut.(*fyne.ShortcutPaste); ok {
+		text := strings.ReplaceAll(strings.TrimPrefix(paste.Clipboard.Content(), "\ufeff"), "\r\n", "\n")
+		if len(text)+len(e.Text)-len(e.SelectedText()) > MaxEntryBytes {
+			if e.OnOverflow != nil {
+				e.OnOverflow(text)
+			}
+			return
+		}
+		shortcut = &fyne.ShortcutPaste{Clipboard: pasted(text)}
+	}
+	e.Entry.TypedShortcut(shortcut)
+}
+
+// pasted is a clipboard that holds what was read from the real one, cleaned.
+type pasted string
+
+func (p pasted) Content() string { return string(p) }
+func (pasted) SetContent(string) {}
+
+// Button is a push button that Enter presses, as well as Space.
+type Button struct {
+	widget.Button
+}
+
+// NewButton returns a plain button. icon may be nil.
+func NewButton(label string, icon fyne.Resource, tapped func()) *Button {
+	button := &Button{Button: widget.Button{Text: label, Icon: icon, OnTapped: tapped}}
+	button.ExtendBaseWidget(button)
+	return button
+}
+
+// NewPrimary returns the button that a view leads to.
+func NewPrimary(label string, icon fyne.Resource, tapped func()) *Button {
+	button := NewButton(label, icon, tapped)
+	button.Importance = widget.HighImportance
+	return button
+}
+
+// NewQuiet returns a button without a background.
+func NewQuiet(label string, icon fyne.Resource, tapped func()) *Button {
+	button := NewButton(label, icon, tapped)
+	button.Importance = widget.LowImportance
+	return button
+}
+
+// NewMenuButton returns a button that drops a menu down.
+func NewMenuButton(label string, items func() []*fyne.MenuItem) *Button {
+	button := NewQuiet(label, theme.MenuDropDownIcon(), nil)
+	button.IconPlacement = widget.ButtonIconTrailingText
+	button.OnTapped = func() { DropDown(button, items()) }
+	return button
+}
+
+// DropDown pops a menu up below an object.
+func DropDown(from fyne.CanvasObject, items []*fyne.MenuItem) {
+	ShowMenu(from, fyne.CurrentApp().Driver().AbsolutePositionForObject(from).AddXY(0, from.Size().Height), items)
+}
+
+// ShowMenu pops a menu up at a place in the window.
+func ShowMenu(over fyne.CanvasObject, at fyne.Position, items []*fyne.MenuItem) {
+	if len(items) > 0 {
+		widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), canvasOf(over), at)
+	}
+}
+
+// Choice returns a menu item with a tick.
+func Choice(label string, chosen bool, action func()) *fyne.MenuItem {
+	return &fyne.MenuItem{Label: label, Checked: chosen, Action: action}
+}
+
+// TypedKey implements [fyne.Focusable].
+func (b *Button) TypedKey(event *fyne.KeyEvent) {
+	if isEnter(event) {
+		b.Tapped(nil)
+		return
+	}
+	b.Button.TypedKey(event)
+	bubble(b, event)
+}
+
+// SetEnabled enables or disables the button.
+func (b *Button) SetEnabled(enabled bool) {
+	if enabled {
+		b.Enable()
+	} else {
+		b.Disable()
+	}
+}
+
+// Check is a tick box.
+type Check struct {
+	widget.Check
+}
+
+// NewCheck returns a tick box.
+func NewCheck(label string, checked bool) *Check {
+	check := &Check{Check: widget.Check{Text: label, Checked: checked}}
+	check.ExtendBaseWidget(check)
+	return check
+}
+
+// TypedKey implements [fyne.Focusable].
+func (c *Check) TypedKey(event *fyne.KeyEvent) { bubble(c, event) }
+
+// Select is a drop-down list.
+type Select struct {
+	widget.Select
+}
+
+// NewSelect returns a drop-down list with one option chosen.
+func NewSelect(options []string, selected string) *Select {
+	list := &Select{Select: widget.Select{Options: options, Selected: selected}}
+	list.ExtendBaseWidget(list)
+	return list
+}
+
+// TypedKey implements [fyne.Focusable].
+func (s *Select) TypedKey(event *fyne.KeyEvent) {
+	s.Select.TypedKey(event)
+	bubble(s, event)
+}

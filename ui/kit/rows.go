@@ -1,0 +1,267 @@
+package kit
+
+import (
+	"image/color"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Rows shows any number of rows of one height, painting only those in view. It
+// stands in for Fyne's List, Tree and Table, which place rows by float32 and miss
+// the last ones past some thousands, and which build a widget for every cell.
+type Rows struct {
+	widget.BaseWidget
+
+	// Paint paints one row. x is its left edge, which is negative when scrolled.
+	Paint func(p *Painter, row int, x, y, height float32)
+	// Header, if set, paints a row that stays on top.
+	Header func(p *Painter, x, height float32)
+	// Width, if set, is the width of a row, which may need scrolling.
+	Width func() float32
+	// Dense sets rows as close as lines of text, with no mark on the selected one.
+	Dense bool
+
+	// OnSelect is called when the user moves the selection.
+	OnSelect func(row int)
+	// OnTap is called for a click, with x measured from the row's left edge. The header is row -1.
+	OnTap func(row int, x float32)
+	// OnActivate is called for Enter and for a double click.
+	OnActivate func(row int)
+	// OnMenu is called for a right click and for F10.
+	OnMenu func(row int, at fyne.Position)
+	// OnKey sees each key first, and reports whether it used it.
+	OnKey  func(*fyne.KeyEvent) bool
+	OnCopy func() string
+	// OnShown is told after each painting which rows are in view, as a half-open range.
+	OnShown func(first, last int)
+
+	count, selected int
+	focused         bool
+	tappedAt        time.Time
+
+	scroll     *container.Scroll
+	extent     *canvas.Rectangle
+	body, head *Painter
+}
+
+// NewRows returns an empty list.
+func NewRows(paint func(p *Painter, row int, x, y, height float32)) *Rows {
+	r := &Rows{Paint: paint, selected: -1, extent: canvas.NewRectangle(color.Transparent), body: newPainter(), head: newPainter()}
+	r.scroll = container.NewScroll(r.extent)
+	r.scroll.OnScrolled = func(fyne.Position) { r.repaint() }
+	r.ExtendBaseWidget(r)
+	return r
+}
+
+// RowHeight is the height of each row, in whole units.
+func (r *Rows) RowHeight() float32 {
+	if r.Dense {
+		return round(Em() * 1.4)
+	}
+	return round(Em() * 1.9)
+}
+
+func (r *Rows) headerHeight() float32 {
+	if r.Header == nil {
+		return 0
+	}
+	return r.RowHeight()
+}
+
+// CreateRenderer implements [fyne.Widget].
+func (r *Rows) CreateRenderer() fyne.WidgetRenderer {
+	body, head := container.NewClip(r.body.layer), container.NewClip(r.head.layer)
+	return &renderer{
+		objects: []fyne.CanvasObject{body, head, r.scroll},
+		size:    r.Size,
+		min:     func() fyne.Size { return fyne.NewSize(4*Em(), r.headerHeight()+r.RowHeight()) },
+		layout: func(size fyne.Size) {
+			top := r.headerHeight()
+			head.Resize(fyne.NewSize(size.Width, top))
+			r.measure()
+			for _, part := range []fyne.CanvasObject{body, r.scroll} {
+				part.Move(fyne.NewPos(0, top))
+				part.Resize(fyne.NewSize(size.Width, size.Height-top))
+			}
+			r.scroll.Refresh()
+			r.repaint()
+		},
+	}
+}
+
+// measure gives the scroll bars their range. Rows are not placed inside it, so its rounding harms nothing.
+func (r *Rows) measure() {
+	extent := fyne.NewSize(0, float32(r.count)*r.RowHeight())
+	if r.Width != nil {
+		extent.Width = r.Width()
+	}
+	if extent.Height > r.scroll.Size().Height {
+		extent.Height += r.RowHeight() / 2
+	}
+	r.extent.SetMinSize(extent)
+	r.extent.Resize(extent.Max(r.scroll.Size()))
+}
+
+// rowAt returns the row at a height in the body, which may be past the last.
+func (r *Rows) rowAt(y float32) int {
+	return int((float64(r.scroll.Offset.Y) + float64(y)) / float64(r.RowHeight()))
+}
+
+func (r *Rows) topOf(row int) float32 {
+	return float32(float64(row)*float64(r.RowHeight()) - float64(r.scroll.Offset.Y))
+}
+
+func (r *Rows) repaint() {
+	size, height, x := r.scroll.Size(), r.RowHeight(), -r.scroll.Offset.X
+	first, last := max(0, r.rowAt(0)), min(r.count, r.rowAt(size.Height)+1)
+	r.body.paint(size, func(p *Painter) {
+		for row := first; row < last; row++ {
+			if row == r.selected && !r.Dense {
+				p.Box(0, r.topOf(row), size.Width, height, 0, theme.ColorNameSelection)
+			}
+			r.Paint(p, row, x, r.topOf(row), height)
+		}
+		switch {
+		case r.focused && (r.Dense || r.selected < 0):
+			p.Box(0, 0, 2, size.Height, 0, Accent)
+		case r.focused:
+			p.Box(0, r.topOf(r.selected), 2, height, 0, Accent)
+		}
+	})
+	r.head.paint(fyne.NewSize(size.Width, r.headerHeight()), func(p *Painter) {
+		p.Box(0, 0, size.Width, height, 0, Surface)
+		p.Box(0, height-1, size.Width, 1, 0, Outline)
+		r.Header(p, x, height)
+	})
+	if r.OnShown != nil && size.Height > 0 && first < last {
+		r.OnShown(first, last)
+	}
+}
+
+// Len is the number of rows.
+func (r *Rows) Len() int { return r.count }
+
+// Selected is the selected row, or -1.
+func (r *Rows) Selected() int { return r.selected }
+
+// Top is the first row in view.
+func (r *Rows) Top() int { return r.rowAt(0) }
+
+// Update sets the number of rows and the selection, and keeps the place, moved by shift rows.
+func (r *Rows) Update(count, selected, shift int) {
+	r.count, r.selected = count, min(selected, count-1)
+	r.measure()
+	r.scroll.Offset.Y = max(0, min(r.scroll.Offset.Y+float32(shift)*r.RowHeight(), r.extent.MinSize().Height-r.scroll.Size().Height))
+	r.Refresh()
+}
+
+// Reset shows new rows from their start.
+func (r *Rows) Reset(count, selected int) {
+	r.scroll.Offset = fyne.Position{}
+	r.Update(count, selected, 0)
+}
+
+// Select selects a row, or the nearest that exists, as the user would.
+func (r *Rows) Select(row int) {
+	if r.count == 0 {
+		return
+	}
+	r.selected = max(0, min(row, r.count-1))
+	if top, room := r.topOf(r.selected), r.scroll.Size().Height-r.RowHeight(); top < 0 {
+		r.scroll.Offset.Y += top
+	} else if top > room && room > 0 {
+		r.scroll.Offset.Y += top - room
+	}
+	r.Refresh()
+	if r.OnSelect != nil {
+		r.OnSelect(r.selected)
+	}
+}
+
+// Reveal scrolls sideways until a part of the row is in view.
+func (r *Rows) Reveal(from, to float32) {
+	r.scroll.Offset.X = min(from, max(r.scroll.Offset.X, to-r.scroll.Size().Width))
+	r.Refresh()
+}
+
+// doubleClick is the longest pause within a double click. Fyne's own detection
+// would hold back every single click for that long.
+const doubleClick = 350 * time.Millisecond
+
+// Tapped implements [fyne.Tappable].
+func (r *Rows) Tapped(event *fyne.PointEvent) {
+	Focus(r)
+	row := -1
+	if y := event.Position.Y - r.headerHeight(); y >= 0 {
+		if row = r.rowAt(y); row >= r.count {
+			return
+		}
+	}
+	if row >= 0 && row == r.selected && time.Since(r.tappedAt) < doubleClick && r.OnActivate != nil {
+		r.tappedAt = time.Time{}
+		r.OnActivate(row)
+		return
+	}
+	r.tappedAt = time.Now()
+	if row >= 0 {
+		r.Select(row)
+	}
+	if r.OnTap != nil {
+		r.OnTap(row, event.Position.X+r.scroll.Offset.X)
+	}
+}
+
+// TappedSecondary implements [fyne.SecondaryTappable].
+func (r *Rows) TappedSecondary(event *fyne.PointEvent) {
+	y := event.Position.Y - r.headerHeight()
+	if row := r.rowAt(y); y >= 0 && row < r.count && r.OnMenu != nil {
+		Focus(r)
+		r.Select(row)
+		r.OnMenu(row, event.AbsolutePosition)
+	}
+}
+
+// FocusGained implements [fyne.Focusable].
+func (r *Rows) FocusGained() { r.focused = true; r.repaint() }
+
+// FocusLost implements [fyne.Focusable].
+func (r *Rows) FocusLost() { r.focused = false; r.repaint() }
+
+// TypedRune implements [fyne.Focusable].
+func (r *Rows) TypedRune(rune) {}
+
+// TypedKey implements [fyne.Focusable].
+func (r *Rows) TypedKey(event *fyne.KeyEvent) {
+	if r.OnKey != nil && r.OnKey(event) {
+		return
+	}
+	page := max(1, int(r.scroll.Size().Height/r.RowHeight())-1)
+	step, moves := map[fyne.KeyName]int{
+		fyne.KeyDown: 1, fyne.KeyUp: -1, fyne.KeyPageDown: page, fyne.KeyPageUp: -page, fyne.KeyEnd: r.count, fyne.KeyHome: -r.count,
+	}[event.Name]
+	switch {
+	case moves && r.Dense:
+		r.Update(r.count, -1, step)
+	case moves:
+		r.Select(r.selected + step)
+	case isEnter(event) && r.selected >= 0 && r.OnActivate != nil:
+		r.OnActivate(r.selected)
+	case event.Name == fyne.KeyF10 && r.selected >= 0 && r.OnMenu != nil:
+		corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(r)
+		r.OnMenu(r.selected, corner.AddXY(3*Em(), r.headerHeight()+r.topOf(r.selected+1)))
+	default:
+		bubble(r, event)
+	}
+}
+
+// TypedShortcut implements [fyne.Shortcutable].
+func (r *Rows) TypedShortcut(shortcut fyne.Shortcut) {
+	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && r.OnCopy != nil {
+		Copy(r.OnCopy())
+	}
+}

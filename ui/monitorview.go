@@ -1,0 +1,193 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// monitorView shows the panels that the engine declares. A panel runs only while it is in view.
+type monitorView struct {
+	tab    *tab
+	root   fyne.CanvasObject
+	source providers.Monitor
+	panels []providers.Panel
+	slot   jobs.Slot
+
+	strip        *kit.Tabs
+	about, notes *kit.Prose
+	input        *kit.Entry
+	start        *kit.Button
+	controls     *fyne.Container
+	problem      *kit.Banner
+	metrics      *metricsView
+	bars         *barsView
+	tables       *tablesView
+	body, frame  *fyne.Container
+	both         fyne.CanvasObject
+}
+
+func newMonitorView(t *tab) *monitorView {
+	v := &monitorView{tab: t}
+	var err error
+	if v.source, err = t.conn.Monitor(); err != nil {
+		v.root = container.NewCenter(kit.NewWord(workbench.Message(err), kit.Body, kit.Muted))
+		return v
+	}
+	v.panels = v.source.Panels()
+	var titles []string
+	for _, panel := range v.panels {
+		titles = append(titles, panel.Title)
+	}
+	v.strip = kit.NewTabs(func(int) { v.choose() }, titles...)
+	v.about, v.notes, v.problem = note(""), note(""), kit.NewBanner(kit.WarningTint, 6)
+	v.input = kit.NewEntry("")
+	v.input.OnSubmitted = func(string) { v.watch() }
+	v.start = kit.NewPrimary("Start", nil, func() {
+		if v.slot.Busy() {
+			v.slot.Stop()
+		} else {
+			v.watch()
+		}
+	})
+	v.controls = kit.Pad(2, 4, container.NewBorder(nil, nil, kit.Sized(7, 0, v.start), nil, v.input))
+	v.metrics, v.bars, v.tables, v.body = newMetricsView(), newBarsView(), newTablesView(t), container.NewStack()
+	v.both = container.NewVSplit(v.bars.rows, container.NewStack())
+	v.frame = kit.Frame(kit.Column(v.strip, kit.Pad(4, 6, kit.Column(v.about, v.controls, v.problem.Container, v.metrics.drawing))), v.body, kit.Pad(0, 6, v.notes))
+	v.root = v.frame
+	return v
+}
+
+func (v *monitorView) panel() providers.Panel { return v.panels[v.strip.Selected()] }
+
+func (v *monitorView) enter() {
+	if v.source == nil {
+		return
+	}
+	// What a costly panel has found stays until it is started again.
+	if v.about.Text == "" || !v.panel().Manual {
+		v.choose()
+	}
+	v.tab.focus(v.strip)
+}
+
+func (v *monitorView) leave() { v.slot.Stop() }
+
+func (v *monitorView) choose() {
+	panel := v.panel()
+	v.slot.Drop()
+	v.about.Set(panel.About)
+	v.input.SetText("")
+	v.input.SetPlaceHolder(panel.Input)
+	kit.SetVisible(v.input, panel.Input != "")
+	kit.SetVisible(v.controls, panel.Manual)
+	v.start.SetText("Start")
+	v.reset()
+	if !panel.Manual {
+		v.watch()
+	}
+}
+
+func (v *monitorView) reset() {
+	v.problem.Set("")
+	v.metrics.series = map[string][]float64{}
+	v.tables.grid.reset(nil, 0)
+	v.show(providers.Report{})
+}
+
+func (v *monitorView) watch() {
+	v.reset()
+	panel := v.panel()
+	request := providers.PanelRequest{ID: panel.ID, Input: v.input.Text, Inventory: v.tab.conn.Inventory()}
+	work := func(job *jobs.Job) error {
+		return v.source.Watch(job, request, func(report providers.Report) { job.Post(func() { v.show(report) }) })
+	}
+	done := func(err error) {
+		v.start.SetText("Start")
+		switch code := providers.CodeOf(err); code {
+		case "", providers.CodeStopped:
+		default:
+			v.problem.Set(workbench.Message(err) + " (" + string(code) + ")")
+			kit.Relayout(v.frame)
+		}
+	}
+	if panel.Live && !panel.Manual {
+		jobs.Watch(v.tab.jobs, &v.slot, work, done)
+	} else {
+		jobs.Do(v.tab.jobs, &v.slot, panel.Title, work, done)
+	}
+	v.start.SetText("Stop")
+}
+
+func (v *monitorView) show(report providers.Report) {
+	v.notes.Set(strings.Join(report.Notes, " "))
+	v.metrics.show(report.Metrics)
+	v.bars.show(report.Bars)
+	v.tables.show(report.Tables)
+	var body fyne.CanvasObject
+	switch below := v.both.(*container.Split).Trailing.(*fyne.Container); {
+	case len(report.Bars) > 0 && len(report.Tables) > 0:
+		body = v.both
+		setPage(below, v.tables.root)
+	case len(report.Bars) > 0:
+		body = v.bars.rows
+	default:
+		body = v.tables.root
+	}
+	if !slices.Contains(v.body.Objects, body) {
+		v.bars.rows.Move(fyne.Position{})
+		setPage(v.body, body)
+		body.Refresh()
+	}
+	kit.Relayout(v.frame)
+}
+
+// tablesView shows one of several small tables.
+type tablesView struct {
+	root   *fyne.Container
+	strip  *kit.Tabs
+	grid   *gridView
+	tables []providers.Table
+}
+
+func newTablesView(t *tab) *tablesView {
+	v := &tablesView{grid: newGridView(t.jobs)}
+	v.strip = kit.NewTabs(func(int) {
+		v.grid.reset(nil, 0)
+		v.show(v.tables)
+	})
+	v.grid.rows.OnActivate = func(int) {
+		if v.grid.shown.Source.Keyed && t.app.dialogs.Front() == nil {
+			t.results.showKey(v.grid.row()[0].Text)
+			return
+		}
+		text := v.grid.cell().Text
+		dialog, _ := t.app.textDialog(providers.Escape(v.grid.shown.Columns[v.grid.column]), nil, func() string { return text })
+		t.app.dialogs.Show(dialog)
+	}
+	v.root = kit.Frame(v.strip, v.grid.rows, nil)
+	return v
+}
+
+func (v *tablesView) show(tables []providers.Table) {
+	v.tables = tables
+	kit.SetVisible(v.root, len(tables) > 0)
+	if len(tables) == 0 {
+		return
+	}
+	tabs := make([]kit.Tab, len(tables))
+	for i, table := range tables {
+		tabs[i].Title = table.Title
+	}
+	v.strip.Set(tabs, min(v.strip.Selected(), len(tables)-1))
+	kit.SetVisible(v.strip, len(tables) > 1)
+	v.grid.showTable(tables[v.strip.Selected()])
+	kit.Relayout(v.root)
+}

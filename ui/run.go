@@ -1,0 +1,57 @@
+// Package ui is the window. Its widgets show state and forward intent: what may be
+// done is decided by the workbench, and what is shown is worked out by the explorer.
+// Everything here runs on the UI goroutine, but for the work given to package jobs.
+package ui
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"keyplan/internal/desktop"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+)
+
+// codeNoDisplay means that no window can be opened.
+const codeNoDisplay providers.Code = "NO_DISPLAY"
+
+// Run opens the window on the targets, or on the tabs that were open last time,
+// and returns when it closes. If a window is open already, that one gets them.
+func Run(newApp func() fyne.App, bench *workbench.Workbench, targets []string) (err error) {
+	noDisplay := providers.Errorf(codeNoDisplay, "There is no display to open a window on. Check DISPLAY and OpenGL, or use the command line: see keyplan --help.")
+	if !desktop.HasDisplay() {
+		return noDisplay
+	}
+	instance, handedOver := desktop.Claim(bench.StateDir, desktop.Absolute(targets))
+	if handedOver {
+		return nil
+	}
+	// Fyne panics where the display that is named does not answer.
+	defer func() {
+		if cause := recover(); cause != nil {
+			if failure, ok := cause.(error); !ok || !strings.Contains(failure.Error(), "GLFW") {
+				panic(cause)
+			}
+			err = noDisplay
+		}
+	}()
+
+	var a *App
+	desktop.OnOpenFile(func(path string) { fyne.Do(func() { a.Open(path) }) })
+	a = New(newApp(), bench, fyne.Do)
+	if instance != nil {
+		defer instance.Release()
+		a.recovery.start(instance)
+		go instance.Serve(func(targets []string) {
+			a.jobs.Post(func() {
+				a.Open(targets...)
+				a.window.RequestFocus()
+			})
+		})
+	}
+	a.Start(targets)
+	a.window.ShowAndRun()
+	a.Close()
+	return nil
+}

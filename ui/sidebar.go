@@ -1,0 +1,392 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+
+	"keyplan/explorer"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// sidebar is the explorer: the tree of groupings and keys, or the keys that a filter finds.
+type sidebar struct {
+	tab  *tab
+	root *fyne.Container
+	// store is nil where the rows are tables.
+	store providers.KeyStore
+
+	filter          *kit.Entry
+	headline, reach *kit.Line
+	notes           *kit.Prose
+	problem         *kit.Banner
+	scan            *kit.Button
+	rows            *kit.Rows
+
+	tree  explorer.Tree
+	shown []explorer.Row
+	// found is the latest page of a search, or nil while the tree shows.
+	found      *providers.Result
+	filterMode explorer.FilterMode
+	filterType providers.ValueType
+	// types are looked up for the keys in view that the reading has no type for.
+	types map[string]providers.ValueType
+
+	building, typing jobs.Slot
+	// stale says that the inventory changed while a search was running.
+	stale bool
+}
+
+func newSidebar(t *tab) *sidebar {
+	s := &sidebar{tab: t, filterMode: explorer.Wildcard, types: map[string]providers.ValueType{}, tree: explorer.Tree{Separator: t.conn.Target.Separator},
+		headline: kit.NewLine("", kit.Bold, kit.Ink), reach: kit.NewLine("", kit.Caption, kit.Muted), notes: note(""), problem: kit.NewBanner(kit.ErrorTint, 6)}
+	s.store, _ = t.conn.Provider.(providers.KeyStore)
+	s.notes.SizeName = theme.SizeNameCaptionText
+	s.rows = kit.NewRows(s.paintRow)
+	s.rows.OnSelect, s.rows.OnTap, s.rows.OnKey, s.rows.OnShown = s.selected, s.tapped, s.typedKey, s.cameIntoView
+	s.rows.OnActivate = s.activated
+	s.rows.OnMenu = func(row int, at fyne.Position) { kit.ShowMenu(s.rows, at, s.menuOf(s.shown[row])) }
+	s.rows.OnCopy = func() string { return s.selectedRow().ID }
+
+	s.filter = kit.NewEntry("Filter " + strings.ToLower(t.conn.Engine.Labels.Entities) + "…")
+	s.filter.OnChanged = func(string) { s.rebuild(true) }
+	s.filter.OnSubmitted = func(string) { s.focusTree() }
+	tools := container.NewHBox()
+	if s.store != nil {
+		s.filter.PlaceHolder = "Filter keys…"
+		tools.Add(kit.NewMenuButton("", s.filterMenu))
+	}
+	s.scan = kit.Hidden(kit.NewButton("Scan all", theme.SearchIcon(), func() {
+		if t.reading.Busy() {
+			t.reading.Stop()
+		} else {
+			t.scanAll()
+		}
+	}))
+	footer := container.NewHBox(kit.NewMenuButton("Actions", func() []*fyne.MenuItem { return s.menuOf(s.selectedRow()) }))
+	if lister, ok := t.conn.Provider.(providers.DatabaseLister); ok {
+		footer.Add(t.databaseButton(lister))
+	}
+	header := kit.Column(kit.Pad(2, 2, kit.Beside(s.filter, tools)),
+		kit.Beside(kit.Column(s.headline, s.reach), container.NewCenter(s.scan)), s.problem.Container, s.notes)
+	s.root = kit.Frame(kit.Pad(6, 6, header), s.rows, kit.Pad(2, 4, container.NewBorder(nil, nil, footer, kit.NewQuiet("", theme.ViewRefreshIcon(), t.refresh))))
+	s.root = kit.Fill(kit.Surface, 0, s.root)
+	return s
+}
+
+func (s *sidebar) focusFilter() {
+	s.tab.focus(s.filter)
+	s.filter.SelectAll()
+}
+
+func (s *sidebar) focusTree() {
+	s.tab.focus(s.rows)
+	if s.rows.Selected() < 0 {
+		s.rows.Select(0)
+	}
+}
+
+// selectedRow returns a row of no kind that has a menu if nothing is selected.
+func (s *sidebar) selectedRow() explorer.Row {
+	if at := s.rows.Selected(); at >= 0 {
+		return s.shown[at]
+	}
+	return explorer.Row{Kind: explorer.MoreRow}
+}
+
+func (s *sidebar) filtering() bool { return s.filter.Text != "" || s.filterType != "" }
+
+func (s *sidebar) inventoryChanged() {
+	s.types = map[string]providers.ValueType{}
+	s.problem.Set("")
+	if s.stale = s.filtering() && s.store != nil && (s.building.Busy() || s.tab.reading.Busy()); !s.stale {
+		s.rebuild(false)
+	}
+	s.refreshHeader()
+}
+
+func (s *sidebar) readingEnded(err error) {
+	if providers.CodeOf(err) == providers.CodeStopped {
+		s.tab.say("Stopped. The explorer shows what was read.")
+	} else if err != nil {
+		s.problem.Set(workbench.Message(err))
+	}
+	s.catchUp()
+	s.refreshHeader()
+}
+
+func (s *sidebar) catchUp() {
+	if s.stale {
+		s.stale = false
+		s.rebuild(false)
+	}
+}
+
+func (s *sidebar) refreshHeader() {
+	inventory, busy := s.tab.conn.Inventory(), s.tab.reading.Busy()
+	headline, reach, ink, notes := "Nothing read yet", "", kit.Muted, ""
+	switch {
+	case s.found != nil:
+		headline, reach = explorer.Keys(int64(len(s.shown)))+" found", "complete"
+		if s.found.Next != nil {
+			headline, reach, ink = explorer.Keys(int64(len(s.shown)-1))+" found so far", "scroll down for more", kit.Amber
+		}
+		if s.filterType != "" {
+			reach += ", of type " + string(s.filterType)
+		}
+	case inventory != nil:
+		headline, reach, notes = explorer.Headline(s.tab.conn.Engine, inventory), explorer.Reach(inventory), strings.Join(inventory.Notes, " ")
+		if !inventory.Complete {
+			ink = kit.Amber
+		}
+	case busy:
+		headline = "Reading…"
+	}
+	s.headline.Set(headline)
+	s.reach.SetInked(reach, ink)
+	s.notes.Set(providers.Shorten(notes, 300))
+	if label := map[bool]string{false: "Scan all", true: "Stop"}[busy]; label != s.scan.Text {
+		s.scan.SetText(label)
+	}
+	kit.SetVisible(s.scan, s.store != nil && inventory != nil && !inventory.Complete)
+	kit.Relayout(s.root.Objects[1].(*fyne.Container))
+}
+
+// listing is what a build gives.
+type listing struct {
+	rows  []explorer.Row
+	found *providers.Result
+}
+
+func (l listing) Close() { l.found.Close() }
+
+// rebuild works the rows out in the background. typed says that the filter changed,
+// so the list starts from its top once typing pauses.
+func (s *sidebar) rebuild(typed bool) {
+	conn, tree := s.tab.conn, s.tree
+	inventory, filtering, filter := conn.Inventory(), s.filtering(), explorer.Filter(s.filter.Text, s.filterMode, s.filterType)
+	label, wanted := "", len(s.shown)
+	if filtering {
+		label = "Searching"
+	}
+	jobs.Start(s.tab.jobs, &s.building, label, func(job *jobs.Job) (l listing, err error) {
+		if typed && filtering {
+			err, wanted = job.Settle(typingPause), 0
+		}
+		switch {
+		case err != nil:
+		case filtering && s.store != nil:
+			if !conn.Scanned() {
+				inventory = nil
+			}
+			if l.found, err = explorer.Search(job, s.store, inventory, filter); err == nil {
+				return gather(job, nil, l.found, wanted)
+			}
+		case inventory != nil && filtering:
+			l.rows = tree.TableRows(inventory, filter)
+		case inventory != nil:
+			l.rows = tree.Rows(inventory)
+		}
+		return l, err
+	}, func(l listing, err error) { s.show(l, err, typed) })
+}
+
+// gather adds a page of found keys to rows, and further pages until it has wanted rows.
+func gather(job *jobs.Job, rows []explorer.Row, page *providers.Result, wanted int) (listing, error) {
+	for {
+		for _, row := range page.Rows {
+			rows = append(rows, explorer.RowOfKey(providers.Key{Name: row[0].Text}))
+		}
+		if page.Next == nil {
+			return listing{rows, page}, nil
+		}
+		if len(rows)+1 >= wanted {
+			return listing{append(rows, explorer.Row{Kind: explorer.MoreRow, Label: "More…"}), page}, nil
+		}
+		next, err := page.Next(job)
+		if err != nil {
+			return listing{found: page}, err
+		}
+		page = next
+	}
+}
+
+// show replaces the rows, and keeps the selection and the row at the top where they are.
+func (s *sidebar) show(l listing, err error, fromTop bool) {
+	defer s.refreshHeader()
+	if err != nil {
+		s.problem.Set("The search did not finish. " + workbench.Message(err))
+		l = listing{}
+	} else if fromTop {
+		s.problem.Set("")
+	}
+	selected, shift := -1, 0
+	if at := s.rows.Selected(); at >= 0 {
+		selected = slices.IndexFunc(l.rows, s.shown[at].Same)
+		if selected < 0 && !fromTop {
+			selected = min(at, len(l.rows)-1)
+		}
+	}
+	if top := s.rows.Top(); top > 0 && top < len(s.shown) {
+		if now := slices.IndexFunc(l.rows, s.shown[top].Same); now >= 0 {
+			shift = now - top
+		}
+	}
+	s.shown, s.found = l.rows, l.found
+	if fromTop {
+		s.rows.Reset(len(s.shown), -1)
+	} else {
+		s.rows.Update(len(s.shown), selected, shift)
+	}
+	if !s.tab.reading.Busy() {
+		s.catchUp()
+	}
+}
+
+// cameIntoView fetches what the rows in view still lack: the rest of a folder, and types.
+func (s *sidebar) cameIntoView(first, last int) {
+	var untyped []string
+	for _, row := range s.shown[first:last] {
+		if _, asked := s.types[row.ID]; row.Kind == explorer.KeyRow && row.Badge == "" && !asked {
+			untyped = append(untyped, row.ID)
+		} else if row.Kind == explorer.MoreRow && !s.building.Busy() {
+			s.extend(row)
+		}
+	}
+	if len(untyped) == 0 || s.typing.Busy() {
+		return
+	}
+	jobs.Start(s.tab.jobs, &s.typing, "", func(job *jobs.Job) ([]providers.KeyInfo, error) { return s.store.Describe(job, untyped) }, func(infos []providers.KeyInfo, _ error) {
+		// A failure leaves the badges empty, and is not tried again until the next reading.
+		for _, name := range untyped {
+			s.types[name] = ""
+		}
+		for _, info := range infos {
+			if s.types[info.Name] = info.Type; !info.Exists {
+				s.types[info.Name] = "gone"
+			}
+		}
+		s.rows.Refresh()
+	})
+}
+
+func (s *sidebar) extend(more explorer.Row) {
+	if s.found == nil {
+		s.tree = s.tree.Extended(more.ID)
+		s.rebuild(false)
+		return
+	}
+	rows, next := slices.Clip(s.shown[:len(s.shown)-1]), s.found.Next
+	jobs.Start(s.tab.jobs, &s.building, "Searching", func(job *jobs.Job) (listing, error) {
+		page, err := next(job)
+		if err != nil {
+			return listing{}, err
+		}
+		return gather(job, rows, page, 0)
+	}, func(l listing, err error) { s.show(l, err, false) })
+}
+
+func (s *sidebar) setOpen(row explorer.Row, open bool) {
+	if row.Kind == explorer.FolderRow && row.Open != open {
+		s.tree = s.tree.Opened(row.ID, open)
+		s.rebuild(false)
+	}
+}
+
+func (s *sidebar) selected(at int) {
+	switch row := s.shown[at]; row.Kind {
+	case explorer.FolderRow:
+		s.tab.results.showGroup(row.Group)
+	case explorer.KeyRow:
+		s.tab.results.showKey(row.ID)
+	case explorer.DetailRow:
+		s.tab.say(strings.TrimSpace(row.Label + "  " + row.Badge))
+	case explorer.MoreRow:
+	}
+}
+
+// tapped opens a folder, and closes it only on its arrow, so that a click to see
+// its keys again does not fold it away.
+func (s *sidebar) tapped(at int, x float32) {
+	row := s.shown[at]
+	s.setOpen(row, !row.Open || x > indentOf(row)+1.4*kit.Em())
+}
+
+func (s *sidebar) activated(at int) {
+	if row := s.shown[at]; row.Kind == explorer.FolderRow {
+		s.setOpen(row, !row.Open)
+	} else if row.Kind == explorer.KeyRow {
+		s.tab.results.focus()
+	}
+}
+
+func (s *sidebar) typedKey(event *fyne.KeyEvent) bool {
+	at, row := s.rows.Selected(), s.selectedRow()
+	switch {
+	case at < 0:
+		return false
+	case event.Name == fyne.KeyRight:
+		s.setOpen(row, true)
+	case event.Name == fyne.KeyLeft && row.Open:
+		s.setOpen(row, false)
+	case event.Name == fyne.KeyLeft:
+		for at > 0 && s.shown[at].Depth >= max(1, row.Depth) {
+			at--
+		}
+		s.rows.Select(at)
+	case event.Name == fyne.KeyDelete && row.Kind == explorer.KeyRow:
+		s.tab.deleteKey(row.ID)
+	default:
+		return false
+	}
+	return true
+}
+
+func indentOf(row explorer.Row) float32 { return 8 + 0.9*kit.Em()*float32(min(row.Depth, 8)) }
+
+var typeInks = map[string]fyne.ThemeColorName{
+	"hash": kit.Purple, "list": kit.Blue, "set": kit.Amber, "zset": kit.Red, "stream": kit.Accent, "json": kit.Green, "relational": kit.Blue, "document": kit.Purple,
+}
+
+func (s *sidebar) paintRow(p *kit.Painter, at int, _, y, height float32) {
+	row, em := s.shown[at], kit.Em()
+	left, face, ink := indentOf(row), kit.Mono, kit.Ink
+	switch row.Kind {
+	case explorer.FolderRow:
+		paintChevron(p, fyne.NewPos(left+0.45*em, y+height/2), row.Open)
+	case explorer.KeyRow:
+		row.Badge = cmp.Or(row.Badge, string(s.types[row.ID]))
+	case explorer.DetailRow, explorer.MoreRow:
+		face, ink = kit.Caption, kit.Muted
+	}
+	if s.found == nil {
+		left += 1.2 * em
+	}
+	right := p.TextBefore(p.Size.Width-12, y, height, row.Count, kit.Caption, kit.Muted)
+	if row.Count != "" {
+		right = min(right-0.6*em, p.Size.Width-12-1.6*em)
+	}
+	// The name comes first where there is no room for both.
+	if badge := kit.Caption.Fit(row.Badge, max(4*em, right-left-face.Width(row.Label)-em)); badge != "" {
+		right = p.TextBefore(right, y, height, badge, kit.Caption, cmp.Or(typeInks[row.Badge], kit.Muted))
+	}
+	p.Text(left, y, height, face.Fit(row.Label, right-left-4), face, ink)
+}
+
+func paintChevron(p *kit.Painter, centre fyne.Position, open bool) {
+	long, short := 0.3*kit.Em(), 0.15*kit.Em()
+	tip, ends := centre.AddXY(short, 0), []fyne.Position{centre.AddXY(-short, -long), centre.AddXY(-short, long)}
+	if open {
+		tip, ends = centre.AddXY(0, short), []fyne.Position{centre.AddXY(-long, -short), centre.AddXY(long, -short)}
+	}
+	for _, end := range ends {
+		p.Line(end, tip, kit.Muted)
+	}
+}

@@ -1,0 +1,162 @@
+package ui
+
+import (
+	"cmp"
+	"strconv"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"keyplan/explorer"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// menuOf returns the actions of a row, and then those that need none.
+func (s *sidebar) menuOf(row explorer.Row) []*fyne.MenuItem {
+	t := s.tab
+	var items []*fyne.MenuItem
+	switch row.Kind {
+	case explorer.FolderRow:
+		for _, action := range explorer.Actions(t.conn.Engine, t.conn.Provider) {
+			items = append(items, t.groupItem(action, row.Group))
+		}
+		items = append(items, menuItem("Copy Name", func() { kit.Copy(row.ID) }))
+	case explorer.KeyRow:
+		items = t.keyMenu(providers.Key{Name: row.ID, Type: cmp.Or(providers.ValueType(row.Badge), s.types[row.ID])})
+	case explorer.DetailRow, explorer.MoreRow:
+		items = []*fyne.MenuItem{{Label: "Select a row for its actions", Disabled: true}}
+	}
+	if s.store != nil {
+		items = append(items, fyne.NewMenuItemSeparator(), menuItem("New Key…", t.newKey))
+	}
+	return items
+}
+
+func (t *tab) groupItem(action explorer.Action, group *providers.Group) *fyne.MenuItem {
+	switch action {
+	case explorer.GenerateCommand:
+		item := &fyne.MenuItem{Label: "Generate Command", ChildMenu: fyne.NewMenu("")}
+		for _, command := range explorer.Commands(t.conn.Provider.Dialect(), t.conn.Inventory(), group) {
+			item.ChildMenu.Items = append(item.ChildMenu.Items, menuItem(command.Title, func() { t.toConsole(command.Text) }))
+		}
+		return item
+	case explorer.GenerateCode:
+		return menuItem("Generate Code…", func() { t.showCode(group) })
+	case explorer.ProfileTable:
+		return menuItem("Profile Table", func() { t.showProfile(group) })
+	case explorer.GenerateTestData:
+		return menuItem("Generate Test Data…", func() { t.askTestData(group) })
+	case explorer.ExportPrefix:
+		return menuItem("Export…", func() { t.askExport(providers.Selection{Prefix: group.Prefix}) })
+	case explorer.DeletePrefix:
+		return menuItem("Delete by Prefix…", func() { t.deletePrefix(group.Prefix, nil) })
+	}
+	return menuItem(t.conn.Engine.Labels.Browse, func() { t.results.showGroup(group) })
+}
+
+func (s *sidebar) filterMenu() []*fyne.MenuItem {
+	choice := func(label string, chosen bool, change func()) *fyne.MenuItem {
+		return kit.Choice(label, chosen, func() {
+			change()
+			s.rebuild(true)
+		})
+	}
+	var items []*fyne.MenuItem
+	for _, mode := range []explorer.FilterMode{explorer.Wildcard, explorer.Exact, explorer.Glob} {
+		items = append(items, choice(string(mode), mode == s.filterMode, func() { s.filterMode = mode }))
+	}
+	if editor, ok := s.tab.conn.Provider.(providers.Editor); ok {
+		items = append(items, fyne.NewMenuItemSeparator())
+		for _, valueType := range append([]providers.ValueType{""}, editor.EditableTypes()...) {
+			items = append(items, choice(cmp.Or(string(valueType), "Any type"), valueType == s.filterType, func() { s.filterType = valueType }))
+		}
+	}
+	items = append(items, fyne.NewMenuItemSeparator())
+	for _, separator := range []string{":", "/", ".", "-", "_", "|"} {
+		items = append(items, choice("Folders at  "+separator, separator == cmp.Or(s.tree.Separator, ":"), func() { s.tree = explorer.Tree{Separator: separator} }))
+	}
+	return items
+}
+
+// databaseButton names the database that the explorer shows, and switches to another.
+func (t *tab) databaseButton(lister providers.DatabaseLister) *kit.Button {
+	current := t.conn.Status(workbench.Shared).Database
+	button := kit.NewQuiet("Database "+providers.Escape(providers.Shorten(current, 16)), theme.MenuDropDownIcon(), nil)
+	button.IconPlacement = widget.ButtonIconTrailingText
+	slot := new(jobs.Slot)
+	button.OnTapped = func() {
+		jobs.Start(t.jobs, slot, "Listing databases", func(job *jobs.Job) ([]providers.Database, error) { return lister.Databases(job) }, func(databases []providers.Database, err error) {
+			if err != nil {
+				t.app.failIn(nil, err)
+				return
+			}
+			var items []*fyne.MenuItem
+			for _, database := range databases {
+				label := providers.Escape(database.Name)
+				if database.Keys > 0 {
+					label += "   (" + explorer.Keys(database.Keys) + ")"
+				}
+				items = append(items, kit.Choice(label, database.Name == current, func() {
+					target := t.conn.Target
+					target.Config.Database = database.Name
+					t.reopen(target)
+				}))
+			}
+			kit.DropDown(button, items)
+		})
+	}
+	return button
+}
+
+func (t *tab) showCode(group *providers.Group) {
+	var names []string
+	for _, language := range explorer.Languages {
+		names = append(names, language.Name)
+	}
+	languages := kit.NewTabs(nil, names...)
+	code := func() string { return explorer.Languages[languages.Selected()].Code(t.withDetails(group)) }
+	dialog, lines := t.app.textDialog("One row of "+providers.Escape(group.Name), kit.Pad(4, 0, languages), code)
+	languages.OnSelect = func(int) { lines.showPlain(code()) }
+	dialog.Focus = languages
+	t.app.dialogs.Show(dialog)
+}
+
+// withDetails gives a deeper folder the columns and shapes of its group.
+func (t *tab) withDetails(folder *providers.Group) *providers.Group {
+	inventory := t.conn.Inventory()
+	if len(folder.Columns) > 0 || inventory.Keys == nil {
+		return folder
+	}
+	detailed := *cmp.Or(inventory.GroupOf(folder.Prefix), &inventory.Plain)
+	detailed.Name = folder.Name
+	return &detailed
+}
+
+// askTestData writes a statement into the console, where it is reviewed and run like any other.
+func (t *tab) askTestData(table *providers.Group) {
+	count := kit.NewEntry("").With("20")
+	slot := new(jobs.Slot)
+	dialog := &kit.Dialog{Title: "Test data for " + providers.Escape(table.Name), Width: 34, Focus: count, OnDismiss: slot.Drop}
+	generate := func() {
+		rows, err := strconv.Atoi(trimmed(count))
+		if err != nil {
+			dialog.Fail("Give the number of rows.")
+			return
+		}
+		jobs.Start(t.jobs, slot, "Generating", func(job *jobs.Job) (string, error) { return explorer.TestData(job, t.conn.Provider, table, rows) }, func(statement string, err error) {
+			if err != nil {
+				dialog.Fail(workbench.Message(err))
+				return
+			}
+			dialog.Close()
+			t.toConsole(statement)
+			t.say("Review the statement, then press Run. Nothing has been written.")
+		})
+	}
+	dialog.Body, dialog.Buttons = kit.Pad(4, 2, kit.Form(generate, field("Rows", count))), []*kit.Button{kit.NewPrimary("Generate", nil, generate)}
+	t.app.dialogs.Show(dialog)
+}

@@ -1,0 +1,268 @@
+package ui
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+)
+
+// The pages of a tab.
+const (
+	planPage = iota
+	consolePage
+	monitorPage
+	historyPage
+)
+
+// tab is one open connection.
+type tab struct {
+	app  *App
+	conn *workbench.Connection
+	jobs *jobs.Group
+	root *fyne.Container
+	// message is the tab's line in the status bar.
+	message string
+	// trouble is why the database cannot be followed for now, or "".
+	trouble string
+
+	sidebar *sidebar
+	results *results
+	plan    *planView
+	// These pages are made when they are first shown.
+	console *consoleView
+	monitor *monitorView
+	history *historyView
+
+	notices *kit.Banner
+	views   *kit.Tabs
+	page    *fyne.Container
+	// editors holds the plan or the console, above the results.
+	editors *fyne.Container
+	splits  map[string]*container.Split
+
+	reading, following jobs.Slot
+	// running holds a typed statement, and writing any other write. Neither is
+	// ever replaced while it runs, as that would leave its outcome unknown.
+	running, writing jobs.Slot
+}
+
+func newTab(a *App, conn *workbench.Connection) *tab {
+	t := &tab{app: a, conn: conn, jobs: &jobs.Group{Runner: a.jobs.Runner}, splits: map[string]*container.Split{}, notices: kit.NewBanner(kit.WarningTint, 0)}
+	t.sidebar, t.results, t.plan = newSidebar(t), newResults(t), newPlanView(t)
+	t.views = kit.NewTabs(func(int) { t.showPage() }, "Plan", "Console", "Monitor", "History")
+	t.editors = container.NewStack(t.plan.root)
+	t.page = container.NewStack(t.split("editor", false, 0.38, t.editors, t.results.root))
+
+	var stripe fyne.CanvasObject = t.notices.Container
+	if profile := conn.Target.Profile; profile.Production || profile.Colour != "" {
+		stripe = kit.Column(kit.Fill(dotOf(profile), 0, kit.Sized(0, 0.25, container.NewStack())), stripe)
+	}
+	t.root = kit.Frame(stripe, t.split("sidebar", true, 0.27, t.sidebar.root, kit.Frame(t.views, t.page, nil)), nil)
+	return t
+}
+
+func (t *tab) split(name string, horizontal bool, usual float64, leading, trailing fyne.CanvasObject) *container.Split {
+	t.splits[name] = t.app.split(name, horizontal, usual, leading, trailing)
+	return t.splits[name]
+}
+
+func (t *tab) rememberSplits() {
+	for name, split := range t.splits {
+		t.app.look.Splits[name] = split.Offset
+	}
+}
+
+// start makes the first reading, and on a local file goes on to read and follow all of it.
+func (t *tab) start() {
+	t.read("Reading", func(job *jobs.Job) error {
+		_, err := t.conn.Read(job)
+		if err == nil && t.conn.Engine.Capabilities.ScanIsLocal {
+			_, err = t.conn.ScanAll(job, providers.ScanOptions{Progress: job.Report})
+		}
+		return err
+	})
+	jobs.Watch(t.jobs, &t.following, func(job *jobs.Job) error {
+		t.conn.Follow(job, func(change providers.Update) { job.Post(func() { t.followed(change) }) })
+		return nil
+	}, func(error) {})
+}
+
+func (t *tab) followed(change providers.Update) {
+	if t.trouble = ""; change.Err != nil {
+		t.trouble = workbench.Message(change.Err)
+	} else if change.Everything || len(change.Keys) > 0 {
+		t.results.reload()
+	}
+	t.refreshNotices()
+}
+
+func (t *tab) read(label string, work func(*jobs.Job) error) {
+	jobs.Do(t.jobs, &t.reading, label, work, func(err error) {
+		t.sidebar.readingEnded(err)
+		t.refreshNotices()
+	})
+	t.sidebar.refreshHeader()
+}
+
+func (t *tab) refresh() {
+	t.read("Reading", func(job *jobs.Job) error {
+		_, err := t.conn.Refresh(job, job.Report)
+		return err
+	})
+	t.results.reload()
+	if t.views.Selected() >= monitorPage {
+		t.showPage()
+	}
+}
+
+func (t *tab) scanAll() {
+	t.read("Scanning keys", func(job *jobs.Job) error {
+		_, err := t.conn.ScanAll(job, providers.ScanOptions{Progress: job.Report})
+		return err
+	})
+}
+
+func (t *tab) inventoryChanged() {
+	t.sidebar.inventoryChanged()
+	t.plan.refreshHint()
+}
+
+func (t *tab) refreshNotices() {
+	notices := t.conn.Status(workbench.Shared).Notices
+	if text := strings.TrimSpace(t.trouble + " " + strings.Join(notices, " ")); text != t.notices.Text() {
+		t.notices.Set(text)
+		kit.Relayout(t.root)
+	}
+	t.app.refreshStatus()
+}
+
+func (t *tab) say(message string) {
+	t.message = message
+	t.app.refreshStatus()
+}
+
+// enter is called when the tab comes to the front, and leave when it goes.
+func (t *tab) enter() { t.showPage() }
+
+func (t *tab) leave() {
+	t.rememberSplits()
+	if t.monitor != nil {
+		t.monitor.leave()
+	}
+}
+
+// close stops the tab's work. It returns the part that may block.
+func (t *tab) close() (release func()) {
+	t.jobs.Close()
+	result := t.results.source()
+	return func() {
+		result.Close()
+		_ = t.conn.Close() // every write was acknowledged on its own
+	}
+}
+
+// reopen replaces the tab with a new connection.
+func (t *tab) reopen(target workbench.Target) {
+	target.NoHistory = !t.conn.KeepsHistory()
+	t.app.open(opening{target: known(target), replaces: t})
+}
+
+// inherit takes over what was typed in a tab that this one replaces.
+func (t *tab) inherit(old *tab) {
+	t.plan.objective.With(old.plan.objective.Text)
+	if old.console != nil {
+		t.consoleView().editor.box.With(old.console.editor.box.Text)
+	}
+}
+
+func (t *tab) consoleView() *consoleView {
+	if t.console == nil {
+		t.console = newConsoleView(t)
+	}
+	return t.console
+}
+
+func setPage(holder *fyne.Container, page fyne.CanvasObject) {
+	if len(holder.Objects) != 1 || holder.Objects[0] != page {
+		holder.Objects = []fyne.CanvasObject{page}
+		holder.Refresh()
+	}
+}
+
+func (t *tab) showPage() {
+	if t.monitor != nil {
+		t.monitor.leave()
+	}
+	switch t.views.Selected() {
+	case planPage:
+		t.showEditor(t.plan.root, t.plan.objective)
+	case consolePage:
+		t.showEditor(t.consoleView().root, t.console.editor.box)
+	case monitorPage:
+		if t.monitor == nil {
+			t.monitor = newMonitorView(t)
+		}
+		setPage(t.page, t.monitor.root)
+		t.monitor.enter()
+	case historyPage:
+		if t.history == nil {
+			t.history = newHistoryView(t)
+		}
+		setPage(t.page, t.history.root)
+		t.history.enter()
+	}
+}
+
+func (t *tab) showEditor(page fyne.CanvasObject, box *kit.Entry) {
+	setPage(t.editors, page)
+	setPage(t.page, t.splits["editor"])
+	t.focus(box)
+}
+
+// focus gives a widget of this tab the keyboard, unless a dialog or another tab is in front.
+func (t *tab) focus(target kit.Focusable) {
+	if t.app.current == t && t.app.dialogs.Front() == nil {
+		kit.Focus(target)
+	}
+}
+
+// revealResults leaves the pages that have no results below them.
+func (t *tab) revealResults() {
+	if t.views.Selected() >= monitorPage {
+		focused := t.app.window.Canvas().Focused()
+		t.views.Select(planPage)
+		if focused == fyne.Focusable(t.sidebar.rows) {
+			t.focus(t.sidebar.rows)
+		}
+	}
+}
+
+func (t *tab) focusObjective() {
+	t.views.Select(planPage)
+	t.plan.objective.SelectAll()
+}
+
+// toConsole adds a statement to the console as a block of its own, selected, so
+// that Run takes it and nothing typed is lost.
+func (t *tab) toConsole(text string) {
+	t.views.Select(consolePage)
+	t.console.add(text)
+}
+
+// typedText is what a crash would lose.
+func (t *tab) typedText() string {
+	var texts []string
+	if t.console != nil {
+		texts = append(texts, t.console.editor.box.Text)
+	}
+	if t.plan.edited() {
+		texts = append(texts, t.plan.editor.box.Text)
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n\n"))
+}
