@@ -113,7 +113,7 @@ func TestCheck(t *testing.T) {
 		"prefix Users:":       "unknown-name -> prefix users:",
 		"prefix usres":        "unknown-name -> prefix users:",
 		"get users":           "unknown-name -> prefix users:",
-		"get verison":         "unknown-name -> get version",
+		"get vezsion":         "unknown-name -> get version",
 		"get users:1;":        "unknown-name -> get users:1",
 		"delete user:1":       "unknown-name",
 		"delete users":        "unknown-name",

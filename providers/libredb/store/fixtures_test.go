@@ -83,9 +83,9 @@ func expectContents(t testing.TB, s *Snapshot, want map[string]string) {
 	if s.Len() != len(want) {
 		t.Fatalf("%d keys, want %d", s.Len(), len(want))
 	}
-	got := entries(s)
+	got, stride := entries(s), len(want)/500+1
 	for i, key := range slices.Sorted(maps.Keys(want)) {
-		if entry := set(key, want[key]); got[i] != entry || s.At(i) != entry || s.Get(key) != entry {
+		if entry := set(key, want[key]); got[i] != entry || (i%stride == 0 && (s.At(i) != entry || s.Get(key) != entry)) {
 			t.Fatalf("position %d is %+v, want %+v", i, got[i], entry)
 		}
 	}

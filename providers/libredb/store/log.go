@@ -64,7 +64,7 @@ const warmBatch = 128
 // that decodes the ops waits for nearly each. The result only keeps the loads alive.
 //
 //go:noinline
-func (l log) warm(refs []ref, reach int) (sum byte) {
+func (l log) warm(refs []ref, reach int) (sum byte) { //nolint:unparam // See above.
 	data := l[0].data
 	for _, r := range refs {
 		if at := int(r.offset()); at+reach+7 < len(data) {

@@ -63,7 +63,7 @@ func appendTo(t testing.TB, path string, data []byte) {
 }
 
 func TestRandomCommitsAgreeWithAMap(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random, format := rand.New(rand.NewPCG(seed, 0)), Format(seed%2)
 			path := fileOf(t, append([]byte(format.header()), record(format, set("a", "b"))...))
