@@ -18,6 +18,7 @@ import (
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/providers/libredb"
+	"keyplan/providers/postgres"
 	"keyplan/providers/redis"
 	"keyplan/providers/sqlite"
 	"keyplan/ui"
@@ -30,6 +31,7 @@ var engines = []*providers.Engine{
 	libredb.Engine,
 	redis.Engine,
 	sqlite.Engine,
+	postgres.Engine,
 }
 
 func main() {

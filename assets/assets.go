@@ -16,3 +16,8 @@ const SampleName = "sample.libredb"
 //
 //go:embed sample.libredb
 var Sample []byte
+
+// MonoFont is Noto Sans Mono, under the licence in fonts/OFL.txt.
+//
+//go:embed fonts/NotoSansMono-Regular.ttf
+var MonoFont []byte

@@ -27,7 +27,7 @@ func Count(n int64, one, many string) string {
 func Keys(n int64) string { return Count(n, "key", "keys") }
 
 // Size writes a number of bytes.
-func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }
+func Size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 // Headline counts an inventory in the engine's noun: "3 key prefixes, 9 keys".
 func Headline(engine *providers.Engine, inventory *providers.Inventory) string {
@@ -38,15 +38,18 @@ func Headline(engine *providers.Engine, inventory *providers.Inventory) string {
 	case inventory.Complete:
 		return rows + ", " + Keys(inventory.KeysSeen)
 	}
-	return rows + " in the first " + Keys(inventory.KeysSeen)
+	return rows + " so far"
 }
 
-// Reach says in a word or two whether a reading is whole.
+// Reach says in a few words whether a reading is whole.
 func Reach(inventory *providers.Inventory) string {
-	if inventory.Complete {
+	switch {
+	case inventory.Complete:
 		return "complete"
+	case inventory.Keys == nil:
+		return "partial reading"
 	}
-	return "partial reading"
+	return "partial reading of " + Keys(inventory.KeysSeen)
 }
 
 // GroupCount writes a group's count so that no part or estimate passes for a total.

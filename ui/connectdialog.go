@@ -56,7 +56,7 @@ func (a *App) showConnectDialog(target workbench.Target, replaces *tab) {
 	d.makeInputs()
 	d.strip = kit.NewTabs(func(int) { d.showPage() })
 	d.dialog = &kit.Dialog{Title: "Connect to a server", Width: 46, Focus: d.host, OnDismiss: d.testing.Drop,
-		Body:    kit.Frame(d.strip, kit.Sized(0, 27, kit.Pad(6, 2, d.page)), d.outcome),
+		Body:    kit.Frame(d.strip, kit.Sized(0, 24, kit.Pad(6, 2, d.page)), d.outcome),
 		Aside:   []*kit.Button{kit.NewButton("Test", nil, d.test)},
 		Buttons: []*kit.Button{kit.NewPrimary("Connect", nil, d.connect)}}
 	if target.Name != "" {

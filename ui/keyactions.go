@@ -175,4 +175,4 @@ func (t *tab) editAsPut(name string, value providers.Cell) {
 	}
 }
 
-const tooLargeToEdit = "Values over 32 KB are not edited in the window, and a preview can never be saved back. Export the key, change the file, and import it with Replace."
+const tooLargeToEdit = "Values over 32 KiB are not edited in the window, and a preview can never be saved back. Export the key, change the file, and import it with Replace."

@@ -21,17 +21,17 @@ type monitorView struct {
 	panels []providers.Panel
 	slot   jobs.Slot
 
-	strip        *kit.Tabs
-	about, notes *kit.Prose
-	input        *kit.Entry
-	start        *kit.Button
-	controls     *fyne.Container
-	problem      *kit.Banner
-	metrics      *metricsView
-	bars         *barsView
-	tables       *tablesView
-	body, frame  *fyne.Container
-	both         fyne.CanvasObject
+	strip              *kit.Tabs
+	about, notes       *kit.Prose
+	input              *kit.Entry
+	start              *kit.Button
+	controls, inputBox *fyne.Container
+	problem            *kit.Banner
+	metrics            *metricsView
+	bars               *barsView
+	tables             *tablesView
+	body, frame        *fyne.Container
+	both               fyne.CanvasObject
 }
 
 func newMonitorView(t *tab) *monitorView {
@@ -49,6 +49,7 @@ func newMonitorView(t *tab) *monitorView {
 	v.strip = kit.NewTabs(func(int) { v.choose() }, titles...)
 	v.about, v.notes, v.problem = note(""), note(""), kit.NewBanner(kit.WarningTint, 6)
 	v.input = kit.NewEntry("")
+	v.inputBox = kit.Sized(28, 0, v.input)
 	v.input.OnSubmitted = func(string) { v.watch() }
 	v.start = kit.NewPrimary("Start", nil, func() {
 		if v.slot.Busy() {
@@ -57,7 +58,7 @@ func newMonitorView(t *tab) *monitorView {
 			v.watch()
 		}
 	})
-	v.controls = kit.Pad(2, 4, container.NewBorder(nil, nil, kit.Sized(7, 0, v.start), nil, v.input))
+	v.controls = kit.Pad(2, 4, container.NewHBox(v.inputBox, kit.Sized(7, 0, v.start)))
 	v.metrics, v.bars, v.tables, v.body = newMetricsView(), newBarsView(), newTablesView(t), container.NewStack()
 	v.both = container.NewVSplit(v.bars.rows, container.NewStack())
 	v.frame = kit.Frame(kit.Column(v.strip, kit.Pad(4, 6, kit.Column(v.about, v.controls, v.problem.Container, v.metrics.drawing))), v.body, kit.Pad(0, 6, v.notes))
@@ -86,9 +87,10 @@ func (v *monitorView) choose() {
 	v.about.Set(panel.About)
 	v.input.SetText("")
 	v.input.SetPlaceHolder(panel.Input)
-	kit.SetVisible(v.input, panel.Input != "")
+	kit.SetVisible(v.inputBox, panel.Input != "")
 	kit.SetVisible(v.controls, panel.Manual)
 	v.start.SetText("Start")
+	kit.Relayout(v.controls.Objects[0].(*fyne.Container))
 	v.reset()
 	if !panel.Manual {
 		v.watch()

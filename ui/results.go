@@ -258,10 +258,13 @@ func (r *results) reload() {
 
 // load reads content. With before, it reads as many rows as that has, arranged alike.
 func (r *results) load(wanted content, before *explorer.Grid) {
-	t, started := r.tab, time.Now()
+	t := r.tab
+	var took time.Duration
 	jobs.Start(t.jobs, &r.loading, "Reading", func(job *jobs.Job) (content, error) {
 		wanted.grid = nil
+		started := time.Now()
 		result, err := r.fetch(job, &wanted)
+		took = time.Since(started)
 		if wanted.grid = r.gridOf(result); result != nil && before != nil {
 			if wanted.grid, err = extend(job, wanted.grid, len(before.Source.Rows)); len(wanted.grid.Columns) == len(before.Columns) {
 				wanted.grid = wanted.grid.Arranged(before.Arrangement)
@@ -271,7 +274,7 @@ func (r *results) load(wanted content, before *explorer.Grid) {
 	}, func(loaded content, err error) {
 		r.set(loaded, err, before != nil)
 		if source := r.source(); source != nil && before == nil {
-			t.say(explorer.RowsOf(source, len(source.Rows)) + ", " + elapsed(time.Since(started)))
+			t.say(explorer.RowsOf(source, len(source.Rows)) + ", " + elapsed(took))
 		}
 		if r.outdated {
 			r.reload()

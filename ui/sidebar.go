@@ -362,7 +362,10 @@ func (s *sidebar) paintRow(p *kit.Painter, at int, _, y, height float32) {
 	case explorer.FolderRow:
 		paintChevron(p, fyne.NewPos(left+0.45*em, y+height/2), row.Open)
 	case explorer.KeyRow:
-		row.Badge = cmp.Or(row.Badge, string(s.types[row.ID]))
+		// Where keys are not edited by type, they all have the same one.
+		if row.Badge = cmp.Or(row.Badge, string(s.types[row.ID])); s.tab.editor() == nil {
+			row.Badge = ""
+		}
 	case explorer.DetailRow, explorer.MoreRow:
 		face, ink = kit.Caption, kit.Muted
 	}

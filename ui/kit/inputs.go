@@ -97,8 +97,21 @@ func (e *Entry) Replace(text string, cursor int) {
 		e.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight}) // ends the selection
 	}
 	e.SetText(text)
-	// A row is a line as wrapped, which only the entry knows.
-	want := utf8.RuneCountInString(text[:cursor])
+	e.placeCursor(utf8.RuneCountInString(text[:cursor]))
+}
+
+// Resize keeps the cursor on its character. Fyne keeps its row and column, which
+// mean another place once the lines wrap anew.
+func (e *Entry) Resize(size fyne.Size) {
+	rewraps, cursor := e.MultiLine && e.Text != "" && size.Width != e.Size().Width, e.CursorTextOffset()
+	e.Entry.Resize(size)
+	if rewraps && e.SelectedText() == "" {
+		e.placeCursor(cursor)
+	}
+}
+
+// placeCursor takes a count of characters. A row is a line as wrapped, which only the entry knows.
+func (e *Entry) placeCursor(want int) {
 	e.CursorRow, e.CursorColumn = 0, 0
 	for start := 0; e.MultiLine; {
 		e.CursorRow++

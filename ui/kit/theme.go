@@ -8,6 +8,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+
+	"keyplan/assets"
 )
 
 // Colours of our own, beside Fyne's.
@@ -112,8 +114,16 @@ func (t Theme) Size(name fyne.ThemeSizeName) float32 {
 	return theme.DefaultTheme().Size(name)
 }
 
+// monoFont replaces Fyne's, whose lines are so low that they cut the feet off Chinese and Japanese.
+var monoFont = fyne.NewStaticResource("NotoSansMono-Regular.ttf", assets.MonoFont)
+
 // Font implements [fyne.Theme].
-func (Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultTheme().Font(style) }
+func (Theme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return monoFont
+	}
+	return theme.DefaultTheme().Font(style)
+}
 
 // Icon implements [fyne.Theme].
 func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
