@@ -55,9 +55,7 @@ func read(file io.Reader, emit func(*providers.Record) error) error {
 	} else if got := header.Get("version"); got.Type == gjson.Number && got.Int() > version {
 		return providers.Errorf(providers.CodeUnsupportedVersion, "This export is of version %d, and this Keyplan reads version %d. Update Keyplan to import it.", got.Int(), version)
 	}
-	lines := bufio.NewScanner(in)
-	lines.Buffer(make([]byte, 256<<10), maxLineBytes)
-	return (&reader{emit: emit}).read(lines)
+	return (&reader{emit: emit}).read(in)
 }
 
 // reader checks that the lines of an export make a whole.
@@ -68,15 +66,20 @@ type reader struct {
 	begun, ended  bool
 }
 
-func (r *reader) read(lines *bufio.Scanner) error {
-	number := 0
-	for lines.Scan() {
-		number++
-		text := bytes.TrimSpace(lines.Bytes())
-		if len(text) == 0 {
-			continue
+func (r *reader) read(in *bufio.Reader) error {
+	for number := 1; ; number++ {
+		line, err := readLine(in)
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			return faultAt(number, "the line is over the limit of 2 GiB")
+		case err != nil && !errors.Is(err, io.EOF):
+			return readError(err)
+		case line == "" && !r.ended:
+			return faultAt(number-1, "the file ends here without its closing line, so it was cut short")
+		case line == "":
+			return nil
 		}
-		isRecord, err := r.take(string(text))
+		isRecord, err := r.take(strings.TrimSpace(line))
 		if err != nil {
 			return faultAt(number, err.Error())
 		}
@@ -86,18 +89,25 @@ func (r *reader) read(lines *bufio.Scanner) error {
 			}
 		}
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return faultAt(number+1, "the line is over the limit of 2 GiB")
-	case err != nil:
-		return readError(err)
-	case !r.ended:
-		return faultAt(number, "the file ends here without its closing line, so it was cut short")
+}
+
+// readLine is ReadString with a bound. A Scanner would search a long line from its
+// start after every read, which takes seconds for a value of megabytes.
+func readLine(in *bufio.Reader) (string, error) {
+	var line strings.Builder
+	for {
+		part, err := in.ReadSlice('\n')
+		line.Grow(len(part))
+		if line.Write(part); !errors.Is(err, bufio.ErrBufferFull) || line.Len() > maxLineBytes-in.Size() {
+			return line.String(), err
+		}
 	}
-	return nil
 }
 
 func (r *reader) take(text string) (isRecord bool, err error) {
+	if text == "" {
+		return false, nil
+	}
 	if r.ended {
 		return false, errors.New("there is more after the closing line")
 	}

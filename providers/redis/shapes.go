@@ -149,8 +149,9 @@ func fieldsOf(reply link.Reply) []string {
 			add(name)
 		}
 	case strings.HasPrefix(strings.TrimSpace(reply.Text), "{") && (len(reply.Text) == fieldBytes || gjson.Valid(reply.Text)):
-		// gjson reads as far as it can into a document that was cut short.
-		gjson.Parse(reply.Text).ForEach(func(name, _ gjson.Result) bool {
+		// gjson reads as far as it can into a document that was cut short, but gives
+		// up on a member whose string is left open.
+		gjson.Parse(reply.Text + `"`).ForEach(func(name, _ gjson.Result) bool {
 			fields = append(fields, name.Str)
 			return true
 		})

@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"sync"
@@ -138,11 +137,7 @@ func (c *Conn) Listen(ctx context.Context, command Command, receive func(Reply) 
 	c.WaitForever()
 	return c.exchange(ctx, func() error {
 		// go-redis has no bounded way to read replies that no command asked for.
-		request := fmt.Appendf(nil, "*%d\r\n", len(command.Args))
-		for _, arg := range command.Args {
-			request = fmt.Appendf(request, "$%d\r\n%s\r\n", len(arg), arg)
-		}
-		_, err := c.socket.Write(request)
+		_, err := c.socket.Write(command.AppendWire(nil))
 		for d := (&decoder{commands: []Command{command}}); err == nil; d.replies = d.replies[:0] {
 			var n int
 			if n, err = c.socket.Read(c.scratch); err == nil {

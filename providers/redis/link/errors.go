@@ -77,6 +77,7 @@ func (c *Conn) refused(err error) error {
 
 func signInError(said Reply, db int) error {
 	switch text := strings.ToLower(said.Text); {
+	case said.Is("NOAUTH"):
 	case strings.Contains(text, "db index") || strings.Contains(text, "select"):
 		return providers.Errorf(providers.CodeInvalid, "Database %d cannot be opened: %s. Choose another database.", db, providers.Escape(said.Text))
 	case said.Is("DENIED"):

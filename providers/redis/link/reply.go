@@ -1,6 +1,7 @@
 package link
 
 import (
+	"fmt"
 	"iter"
 	"strconv"
 	"strings"
@@ -24,6 +25,15 @@ func Cmd(args ...string) Command { return Command{Args: args} }
 
 // Keyed returns a command whose first argument after the verb is its key.
 func Keyed(args ...string) Command { return Command{Args: args, KeyAt: 1} }
+
+// AppendWire appends the command as it is sent.
+func (c Command) AppendWire(out []byte) []byte {
+	out = fmt.Appendf(out, "*%d\r\n", len(c.Args))
+	for _, arg := range c.Args {
+		out = fmt.Appendf(out, "$%d\r\n%s\r\n", len(arg), arg)
+	}
+	return out
+}
 
 // Kind is the RESP2 type of a reply.
 type Kind uint8

@@ -1,7 +1,6 @@
 package redistest
 
 import (
-	"slices"
 	"strconv"
 	"testing"
 
@@ -30,9 +29,9 @@ func StartCluster(t testing.TB) *Cluster {
 		s.Do("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(i*slots/masters), strconv.Itoa((i+1)*slots/masters-1))
 		c.Masters = append(c.Masters, s)
 	}
-	Eventually(t, "the cluster is up", func() bool {
-		return !slices.ContainsFunc(c.Masters, func(s *Server) bool { return s.Do("CLUSTER", "INFO").InfoFields()["cluster_state"] != "ok" })
-	})
+	for _, s := range c.Masters {
+		s.awaitCluster()
+	}
 	c.link = Dial(t, c.Config())
 	return c
 }
@@ -43,6 +42,8 @@ func (c *Cluster) join() *Server {
 		bus = strconv.Itoa(freePort(c.t))
 		return append(process.Args(dir, port), "--cluster-enabled", "yes", "--cluster-port", bus, "--repl-diskless-sync-delay", "0")
 	})
+	// Equal epochs are settled at random, which can undo a failover.
+	s.Do("CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(len(c.Masters)+1))
 	for _, master := range c.Masters {
 		master.Do("CLUSTER", "MEET", "127.0.0.1", strconv.Itoa(s.Port), bus)
 	}
@@ -55,7 +56,12 @@ func (c *Cluster) AddReplica(master *Server) *Server {
 	s, id := c.join(), master.Do("CLUSTER", "MYID").Text
 	Eventually(c.t, "the replica knows its master", func() bool { return s.Send(link.Cmd("CLUSTER", "REPLICATE", id))[0].Kind != link.Error })
 	s.awaitSync()
+	s.awaitCluster()
 	return s
+}
+
+func (s *Server) awaitCluster() {
+	Eventually(s.t, "the node knows every slot", func() bool { return s.Do("CLUSTER", "INFO").InfoFields()["cluster_state"] == "ok" })
 }
 
 func (s *Server) awaitSync() {

@@ -3,6 +3,7 @@ package redistest
 import (
 	"bytes"
 	"net"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -23,6 +24,10 @@ type Proxy struct {
 	conns []net.Conn
 	trap  *trap
 	sent  []byte
+	// rewrite changes the next request that it matches.
+	rewrite     *regexp.Regexp
+	replacement []byte
+	rewritten   int
 }
 
 // trap waits for a request that holds a word.
@@ -81,6 +86,20 @@ func (p *Proxy) Before(word string, do func()) {
 	p.trap = &trap{[]byte(word), do}
 }
 
+// Rewrite replaces what a regular expression matches in the next request that has it.
+func (p *Proxy) Rewrite(pattern, replacement string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rewrite, p.replacement = regexp.MustCompile(pattern), []byte(replacement)
+}
+
+// Rewritten counts the requests that were changed.
+func (p *Proxy) Rewritten() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.rewritten
+}
+
 // Cut closes every connection.
 func (p *Proxy) Cut() {
 	p.mu.Lock()
@@ -91,15 +110,19 @@ func (p *Proxy) Cut() {
 	p.conns = nil
 }
 
-// inspect records a request, and returns the trap that it springs.
-func (p *Proxy) inspect(request []byte) (sprung *trap) {
+// inspect records a request, and returns what to pass on and the trap that it springs.
+func (p *Proxy) inspect(request []byte) (passed []byte, sprung *trap) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sent = append(p.sent, request[:min(len(request), 1<<20-len(p.sent))]...)
 	if p.trap != nil && bytes.Contains(request, p.trap.word) {
 		sprung, p.trap = p.trap, nil
 	}
-	return sprung
+	if p.rewrite != nil && p.rewrite.Match(request) {
+		request, p.rewrite = p.rewrite.ReplaceAll(request, p.replacement), nil
+		p.rewritten++
+	}
+	return request, sprung
 }
 
 func (p *Proxy) serve(client net.Conn) {
@@ -114,26 +137,27 @@ func (p *Proxy) serve(client net.Conn) {
 	p.mu.Unlock()
 
 	var waiting, drop atomic.Bool
-	go p.relay(client, server, func([]byte) bool {
+	go p.relay(client, server, func(reply []byte) ([]byte, bool) {
 		waiting.Store(false)
-		return !drop.Load()
+		return reply, !drop.Load()
 	})
-	p.relay(server, client, func(request []byte) bool {
+	p.relay(server, client, func(request []byte) ([]byte, bool) {
 		if !waiting.Swap(true) {
 			p.trips.Add(1)
 		}
-		if sprung := p.inspect(request); sprung != nil && sprung.before != nil {
+		request, sprung := p.inspect(request)
+		if sprung != nil && sprung.before != nil {
 			sprung.before()
 		} else if sprung != nil {
 			drop.Store(true)
 		}
-		return true
+		return request, true
 	})
 }
 
 // relay copies while pass agrees. Each chunk waits half the delay from when it was
 // read, so that the delay does not limit throughput.
-func (p *Proxy) relay(to, from net.Conn, pass func([]byte) bool) {
+func (p *Proxy) relay(to, from net.Conn, pass func([]byte) ([]byte, bool)) {
 	type chunk struct {
 		data []byte
 		due  time.Time
@@ -142,8 +166,12 @@ func (p *Proxy) relay(to, from net.Conn, pass func([]byte) bool) {
 	go func() {
 		defer close(chunks)
 		buffer := make([]byte, 1<<20)
-		for n, err := from.Read(buffer); err == nil && pass(buffer[:n]); n, err = from.Read(buffer) {
-			chunks <- chunk{bytes.Clone(buffer[:n]), time.Now().Add(time.Duration(p.delay.Load() / 2))}
+		for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
+			data, ok := pass(buffer[:n])
+			if !ok {
+				return
+			}
+			chunks <- chunk{bytes.Clone(data), time.Now().Add(time.Duration(p.delay.Load() / 2))}
 		}
 	}()
 	for c := range chunks {

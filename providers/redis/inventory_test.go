@@ -1,0 +1,161 @@
+package redis_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/redistest"
+)
+
+func firstReading(t testing.TB, db database) *providers.Inventory {
+	t.Helper()
+	inventory, err := db.Inventory(t.Context())
+	must(t, err)
+	return inventory
+}
+
+func scanAll(t testing.TB, db database, options providers.ScanOptions) *providers.Inventory {
+	t.Helper()
+	inventory, err := db.ScanAll(t.Context(), options)
+	must(t, err)
+	if !inventory.Complete {
+		t.Error("the scan is not complete")
+	}
+	return inventory
+}
+
+func countsOf(inventory *providers.Inventory) (lines []string) {
+	for group := range inventory.Rows() {
+		lines = append(lines, fmt.Sprint(group.Name, " ", group.Count))
+	}
+	return lines
+}
+
+func shapesOf(inventory *providers.Inventory) (lines []string) {
+	for _, group := range inventory.Groups {
+		for _, s := range group.Shapes {
+			lines = append(lines, fmt.Sprint(s, " ", s.Type, " ", s.Count, s.Expiring, " ", strings.Join(s.Fields, ",")))
+		}
+	}
+	return lines
+}
+
+func search(t testing.TB, db database, filter providers.KeyFilter) []string {
+	t.Helper()
+	result, err := db.Search(t.Context(), filter)
+	must(t, err)
+	return rowsOf(t, result)
+}
+
+// wantInterrupted disturbs a scan at its first page. The database must hold many more.
+func wantInterrupted(t *testing.T, db database, disturb func()) {
+	t.Helper()
+	var once sync.Once
+	inventory, err := db.ScanAll(t.Context(), providers.ScanOptions{Progress: func(int64, int64) { once.Do(disturb) }})
+	if providers.CodeOf(err) != providers.CodeConnection || inventory.Complete || inventory.KeysSeen == 0 {
+		t.Errorf("complete %v with %d keys, error = %v", inventory.Complete, inventory.KeysSeen, err)
+	}
+}
+
+func TestFirstReadingLearnsShapes(t *testing.T) {
+	_, db := start(t,
+		repeat("30", "'HSET','user:'..i,'name','n','email','e'"), repeat("5", "'RPUSH','user:'..i..':cart','x'"),
+		repeat("20", `'SET','doc:'..i,'{"id":1,"body":"'..string.rep('x',9000)..'"}','EX',600`), "ZADD board 1 a")
+	inventory := firstReading(t, db)
+	wantLines(t, countsOf(inventory), "user:* 35", "doc:* 20", "board 1")
+	wantLines(t, shapesOf(inventory), "user:<int> hash 30 0 name,email", "user:<int>:cart list 5 0 ", "doc:<int> string 20 20 id,body")
+	if key, _ := inventory.Lookup("board"); key.Type != providers.TypeZSet || !inventory.Complete {
+		t.Errorf("board = %+v, complete = %v", key, inventory.Complete)
+	}
+}
+
+func TestFirstReadingIsBounded(t *testing.T) {
+	for keys, complete := range map[string]bool{"1000": true, "1001": false, "30000": false} {
+		_, proxy, db := proxied(t, repeat(keys, "'HSET','g'..i%17 ..':'..i,'f',1"))
+		inventory := firstReading(t, db)
+		if trips := proxy.RoundTrips(); inventory.Complete != complete || inventory.KeysSeen != 1000 || trips > 20 {
+			t.Errorf("%s keys: saw %d in %d round trips, complete = %v", keys, inventory.KeysSeen, trips, inventory.Complete)
+		}
+		if sent := proxy.Sent(); !strings.Contains(sent, "COUNT\r\n$3\r\n100\r\n") || strings.Contains(sent, "\nKEYS\r") {
+			t.Error("the reading is not by SCAN COUNT 100")
+		}
+	}
+}
+
+func TestOddNamesAreAllReached(t *testing.T) {
+	_, db := start(t, `MSET a::b 1 :lead 2 trail: 3 a 4 "" blank "bin:\xff\x00a" one "bin:\xfe\x00a" two`)
+	for _, inventory := range []*providers.Inventory{firstReading(t, db), scanAll(t, db, providers.ScanOptions{})} {
+		wantLines(t, countsOf(inventory), "bin:* 2", "a:* 1", "trail:* 1", " 1", ":lead 1", "a 1")
+	}
+	for name, want := range map[string]string{"": "blank", "bin:\xff\x00a": "one", "bin:\xfe\x00a": "two"} {
+		wantLines(t, rowsOf(t, readValue(t, db, name).Page), want)
+	}
+}
+
+func TestScanAllCountsExactly(t *testing.T) {
+	_, db := start(t, repeat("70000", "'SET','a:'..i,1"), repeat("1500", "'SADD','b:'..i,1"), repeat("2", "'SET','lone'..i,1"))
+	whole, counted := scanAll(t, db, providers.ScanOptions{}), scanAll(t, db, providers.ScanOptions{CountsOnly: true})
+	for _, inventory := range []*providers.Inventory{whole, counted} {
+		wantLines(t, countsOf(inventory), "a:* 70000", "b:* 1500", "lone1 1", "lone2 1")
+		wantLines(t, shapesOf(inventory), "a:<int> string 1000 0 ", "b:<int> set 1000 0 ")
+	}
+	names := slices.Collect(providers.KeysUnder(whole.Keys, ""))
+	if len(names) != 71502 || whole.Sampled || !slices.IsSortedFunc(names, func(a, b providers.Key) int { return strings.Compare(a.Name, b.Name) }) {
+		t.Errorf("%d names, sampled = %v", len(names), whole.Sampled)
+	}
+	if !counted.Sampled || counted.KeysSeen != 71502 || counted.Keys.Len() > 3000 {
+		t.Errorf("counts only: kept %d of %d", counted.Keys.Len(), counted.KeysSeen)
+	}
+}
+
+func TestKeysThatScanRepeatsCountOnce(t *testing.T) {
+	_, proxy, db := proxied(t, repeat("250", "'SET','keep:'..i,1"), repeat("5000", "'SET','tmp:'..i,1"))
+	// The second SCAN is sent back to the start, so the first page comes twice.
+	repeatFirstPage := func() { proxy.Rewrite(`SCAN\r\n\$\d+\r\n[1-9]\d*\r\n`, "SCAN\r\n$$1\r\n0\r\n") }
+	for _, countsOnly := range []bool{false, true} {
+		repeatFirstPage()
+		wantLines(t, countsOf(scanAll(t, db, providers.ScanOptions{CountsOnly: countsOnly})), "tmp:* 5000", "keep:* 250")
+	}
+	repeatFirstPage()
+	found := search(t, db, providers.KeyFilter{Text: "keep"})
+	repeatFirstPage()
+	if records := exportAll(t, db, providers.Selection{}); len(found) != 250 || len(records) != 5250 {
+		t.Errorf("found %d, exported %d", len(found), len(records))
+	}
+	if proxy.Rewritten() != 4 {
+		t.Errorf("%d pages were repeated", proxy.Rewritten())
+	}
+}
+
+func TestRestartInMidScanIsNotComplete(t *testing.T) {
+	server, db := start(t, repeat("100000", "'SET','k:'..i,1"), "SAVE")
+	wantInterrupted(t, db, server.Restart)
+	redistest.Eventually(t, "the server has loaded", func() bool { return server.Do("INFO", "persistence").InfoFields()["loading"] == "0" })
+	wantLines(t, countsOf(scanAll(t, db, providers.ScanOptions{})), "k:* 100000")
+
+	ctx, stop := context.WithCancel(t.Context())
+	inventory, err := db.ScanAll(ctx, providers.ScanOptions{Progress: func(int64, int64) { stop() }})
+	if providers.CodeOf(err) != providers.CodeStopped || inventory.Complete || inventory.KeysSeen == 0 {
+		t.Errorf("stopped: complete = %v, error = %v", inventory.Complete, err)
+	}
+}
+
+func TestSearchGoesOnToTheEnd(t *testing.T) {
+	_, db := start(t, repeat("40000", "'SET','fill:'..i,1"), "SET rare:one x", "MSET job[1]:a 1 job1:keep 2", "SADD job2:set x")
+	result, err := db.Search(t.Context(), providers.KeyFilter{Text: "rare:*", Pattern: true})
+	if must(t, err); result.Next != nil {
+		t.Error("the first page is not the last")
+	}
+	wantLines(t, joined(result.Rows), "rare:one")
+	wantLines(t, search(t, db, providers.KeyFilter{Text: "job[1]"}), "job[1]:a")
+	wantLines(t, search(t, db, providers.KeyFilter{Text: "job[1]*", Pattern: true}), "job1:keep")
+	wantLines(t, search(t, db, providers.KeyFilter{Type: providers.TypeSet}), "job2:set")
+	if found := search(t, db, providers.KeyFilter{Text: "fill:1"}); len(found) != 11111 {
+		t.Errorf("found %d", len(found))
+	}
+}
