@@ -2,13 +2,14 @@ package plan
 
 import (
 	"context"
-	"strings"
+	"slices"
 
-	"keyplan/plan/internal/words"
+	"keyplan/plan/internal/grammar"
 	"keyplan/providers"
 )
 
-// Builtin returns the drafter that needs no model, account or network.
+// Builtin returns the drafter that needs no model, account or network. It drafts
+// only what it can account for word by word, and otherwise asks.
 func Builtin() Drafter { return builtin{} }
 
 type builtin struct{}
@@ -16,28 +17,73 @@ type builtin struct{}
 func (builtin) Name() string { return "built-in" }
 
 func (builtin) draft(_ context.Context, request Request) (*Draft, error) {
-	said := words.SetOf(request.Objective)
-	if request.Inventory != nil && (said["list"] || said["show"]) {
-		for i, group := range request.Inventory.Groups {
-			intent := providers.Intent{Op: providers.OpScan, Prefix: group.Prefix}
-			if group.Prefix == "" {
-				intent = providers.Intent{Op: providers.OpSelect, Table: &request.Inventory.Groups[i]}
-			}
-			if text, err := request.Dialect.Compose(intent); err == nil && said.Names(group.Name) {
-				return request.checked(text, "Lists "+providers.Name(group.Name)+"."), nil
-			}
-		}
+	typed, likeness := request.asTyped()
+	if likeness == grammar.Surely && len(typed.Review.Findings) == 0 {
+		return typed, nil
 	}
-	return &Draft{Outcome: NoStatement, Question: "The objective names nothing in this database. Which name do you mean?"}, nil
+	reading := request.database().Read(request.objectives()...)
+	if reading.Question == "" {
+		statement, err := request.Dialect.Compose(reading.Intent)
+		if err == nil {
+			return request.checked(statement, reading.Why), nil
+		}
+		reading.Question = err.Error() + " What should be done instead?"
+	}
+	// A pattern where a key belongs is answered better by the question than by a finding.
+	if likeness != grammar.Prose && !slices.ContainsFunc(typed.Review.Findings, func(f providers.Finding) bool { return f.Code == providers.WildcardKey }) {
+		return typed, nil
+	}
+	return &Draft{Outcome: NoStatement, Question: reading.Question}, nil
 }
 
-// NamedKeys returns the few whole keys that the objective spells out or implies.
-func NamedKeys(request Request) []string {
-	var keys []string
-	for word := range strings.FieldsSeq(request.Objective) {
-		if strings.Contains(word, ":") && len(keys) < 8 {
-			keys = append(keys, word)
+// asTyped takes the objective as a statement, corrected where the check is certain.
+func (r Request) asTyped() (*Draft, grammar.Typed) {
+	draft := r.checked(clean(r.Objective), "The objective is already a statement, so it is kept as typed.")
+	for _, finding := range draft.Review.Findings {
+		// Another name is another meaning, and so is a read in place of a write.
+		if finding.Fix == "" || finding.Code == providers.UnknownName {
+			continue
 		}
+		fixed := r.checked(finding.Fix, finding.Message)
+		if draft.Review.Statement.Problem != nil || fixed.Review.Statement.ReadOnly == draft.Review.Statement.ReadOnly {
+			if draft.Review.Statement.Problem == nil && r.database().Typed(draft.Statement, draft.Review.Statement) == grammar.Prose {
+				return draft, grammar.Prose
+			}
+			draft = fixed
+		}
+		break
 	}
-	return keys
+	if draft.Review.Statement.Problem != nil || draft.Review.Rest > 0 ||
+		slices.ContainsFunc(draft.Review.Findings, func(f providers.Finding) bool {
+			return f.Code == providers.UnknownCommand || f.Code == providers.WrongArity
+		}) {
+		return draft, grammar.Prose
+	}
+	return draft, r.database().Typed(draft.Statement, draft.Review.Statement)
+}
+
+func (r Request) database() grammar.Database {
+	return grammar.Database{Inventory: r.Inventory, Keyed: r.Engine.Capabilities.TablesAreDerivedGroupings}
+}
+
+// maxFollowUps bounds how far back the built-in drafter reads.
+const maxFollowUps = 8
+
+// objectives returns the earlier objectives and then this one.
+func (r Request) objectives() []string {
+	var all []string
+	for _, turn := range r.Earlier[max(0, len(r.Earlier)-maxFollowUps):] {
+		all = append(all, clean(turn.Objective))
+	}
+	return append(all, clean(r.Objective))
+}
+
+// NamedKeys returns the few whole keys that the objective spells out or implies, as
+// "user 7" does user:7, and that a partial reading leaves open. Look them up and
+// merge them with [providers.Inventory.With] before [Make].
+func NamedKeys(request Request) []string {
+	if CheckObjective(request.Objective) != nil {
+		return nil
+	}
+	return request.database().NamedKeys(request.objectives()...)
 }

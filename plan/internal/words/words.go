@@ -33,11 +33,19 @@ func Form(name string) string {
 	if strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz") == "" {
 		return Stem(name)
 	}
-	var form strings.Builder
-	for _, word := range Split(name) {
-		form.WriteString(Stem(word))
+	return Join(Split(name))
+}
+
+// Join returns the form of a name's words. Two numbers stay apart, so that 1_2 is not 12.
+func Join(parts []string) string {
+	form := ""
+	for _, word := range parts {
+		if form != "" && word[0] <= '9' && form[len(form)-1] <= '9' {
+			form += " "
+		}
+		form += Stem(word)
 	}
-	return form.String()
+	return form
 }
 
 var irregular = sync.OnceValue(func() map[string]string {
@@ -100,10 +108,8 @@ func SetOf(text string) Set {
 	set := Set{}
 	parts := Split(text)
 	for i := range parts {
-		run := ""
-		for _, word := range parts[i:min(i+4, len(parts))] {
-			run += Stem(word)
-			set[run] = true
+		for end := i + 1; end <= min(i+4, len(parts)); end++ {
+			set[Join(parts[i:end])] = true
 		}
 	}
 	return set

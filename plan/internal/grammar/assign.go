@@ -1,0 +1,179 @@
+package grammar
+
+import (
+	"encoding/json"
+	"slices"
+
+	"keyplan/providers"
+)
+
+const (
+	setVerb   cue = "set|change|update|modify|edit|switch|reset|overwrite|replace|make|create|turn|flip|correct|initialize|initialise"
+	storeVerb cue = "store|save|put|write|insert|add|cache|assign|set"
+)
+
+// takeLifetime accounts for a closing "for 10 minutes" or "with a TTL of 1 hour".
+func (p *parse) takeLifetime() {
+	for i := range p.free().all() {
+		length, place := p.durationAt(i)
+		end := p.after(place.end(), expiry)
+		if place == 0 || end != len(p.tokens) {
+			continue
+		}
+		const lead cue = ",|and|with|a|an|of|for|in|after|it|to|that|which|make|let|have|set|expire|expires|expiring|valid|lasting|" + expiry
+		from := p.before(i, lead) + 1
+		said := run(from, i) | run(place.end(), end)
+		if slices.ContainsFunc(p.find("for|expire|expires|expiring|lasting|"+expiry), func(word span) bool { return word&said != 0 }) && p.claim(run(from, end)) {
+			p.intent.TTL = length
+		}
+		return
+	}
+}
+
+// assign reads "set PLACE to VALUE", and for a hash several of them.
+func assign(p *parse) bool {
+	if !p.opens(setVerb+"|add|put|store|save") && (p.readsOnly || p.words.first() != 0 || !p.is(p.words.end(), "=")) {
+		return false
+	}
+	p.takeLifetime()
+	if p.peek(fieldWord) != 0 {
+		p.assume(providers.TypeHash)
+	}
+	if p.holds(providers.TypeHash) {
+		return p.intent.TTL == 0 && p.assignFields()
+	}
+	link := p.nextLink(p.words.end(), assigns+"|with|holding|containing|back to")
+	end := p.free().end()
+	if link == 0 {
+		// The value may come before the key: "set the score of ada to 5 in the ranking".
+		link, end = p.nextLink(0, assigns), p.beforeKey("in|on|for|of").first()
+	}
+	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || p.is(0, "turn")) {
+		return p.setWhole(one(end - 1))
+	}
+	if end > len(p.tokens) || !p.claim(link) {
+		return false
+	}
+	text := run(link.end(), end)
+	if p.holdsOneValue() {
+		if len(p.takeFields(run(0, link.first()))) > 0 {
+			return p.askWhole()
+		}
+		// "Update user 1 with {...}" and "add" may mean a merge.
+		merges := p.is(link.first(), "with") && link.size() == 1 && (!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
+		return link.first() >= p.words.end() && !merges && (!p.is(0, "add") || p.presence != providers.Present) && p.setWhole(text)
+	}
+	value, ok := p.value(text)
+	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|put|store|save") {
+		return false
+	}
+	return p.assignElement()
+}
+
+// nextLink returns the first free phrase of a cue from position from on.
+func (a *attempt) nextLink(from int, c cue) span {
+	for i := from; i < len(a.tokens); i++ {
+		if link := a.startsAt(i, c); a.isFree(link) {
+			return link
+		}
+	}
+	return 0
+}
+
+func (p *parse) assignElement() bool {
+	if p.holds(providers.TypeZSet) {
+		p.take(scoreWord)
+		return decimal(p.intent.Values[0]) != "" && p.takeMember() && p.do(providers.OpSetMembers)
+	}
+	if !p.holds(providers.TypeList) {
+		return false
+	}
+	if p.take("last") {
+		p.intent.N = -1
+	} else if places, ok := p.takePositions(); ok && len(places) == 1 {
+		p.intent.N = places[0]
+	} else {
+		return false
+	}
+	return !p.takeElements() && p.do(providers.OpSetElement)
+}
+
+// assignFields reads "set the name of user 4 to Ada and the age to 36".
+func (p *parse) assignFields() bool {
+	if p.is(0, "add") {
+		p.claim(p.beforeKey("to"))
+	}
+	p.claim(p.startsAt(p.words.end(), "with|so that|so"))
+	for from := 0; from < len(p.tokens); {
+		link := p.nextLink(from, assigns+"|is|set to")
+		if link == 0 && p.is(0, "create|add|update|save|store") {
+			link = p.afterField(from)
+		} else if !p.claim(link) {
+			return false
+		}
+		start := link.end()
+		if link == 0 || start >= len(p.tokens) {
+			return false
+		}
+		field, ok := p.takeOneField(run(from, start) & p.free())
+		end := start + 1
+		for end < len(p.tokens) && !p.is(end, "and|,") && p.isFree(one(end)) && p.beforeKey("for|in|on|of").first() != end {
+			end++
+		}
+		value, valid := p.value(run(start, end))
+		if !ok || !valid {
+			return false
+		}
+		p.intent.Members, p.intent.Values = append(p.intent.Members, field), append(p.intent.Values, value)
+		if from = p.after(end, "and|,"); from == end {
+			break
+		}
+		p.used |= run(end, from)
+	}
+	return p.do(providers.OpSetMembers)
+}
+
+// afterField returns the next known field, which its value follows with no word between.
+func (p *parse) afterField(from int) span {
+	bound, _ := p.bind(p.fields(), p.free()&^run(0, from))
+	if len(bound) == 0 {
+		return 0
+	}
+	return bound[0].words
+}
+
+// store reads "store VALUE as KEY".
+func store(p *parse) bool {
+	if !p.opens(storeVerb) || !p.holdsOneValue() {
+		return false
+	}
+	p.takeLifetime()
+	link := p.beforeKey("as|in|at|under|into|to|as the value of|as the value for|for")
+	// "Add x to it" and "put x in it" would lose what a key already holds.
+	if !p.claim(link) || (p.is(0, "add|insert|set") && !p.is(link.first(), "as|under")) || (p.is(0, "add|insert") && p.presence == providers.Present) {
+		return false
+	}
+	from := p.after(1, "the value|the string|the text|the number|the json|value")
+	p.used |= run(0, from)
+	return p.setWhole(run(from, link.first()))
+}
+
+func (p *parse) setWhole(tokens span) bool {
+	value, ok := p.value(tokens)
+	if !p.holdsOneValue() || tokens == 0 || tokens&p.words != 0 {
+		return false
+	}
+	p.take("value|new|contents|content")
+	p.do(providers.OpSet)
+	if shape := p.shape(); p.presence != providers.Present || p.intent.TTL > 0 || shape == nil || shape.Expiring == 0 {
+		p.intent.Type = ""
+	}
+	p.intent.Values = []string{value}
+	switch {
+	case !ok:
+		return p.ask("It is not certain that %s is the text to store. What is the exact value, in quotes?", p.quote(tokens))
+	case len(p.fields()) > 0 && (!json.Valid([]byte(value)) || value[0] != '{'):
+		return p.ask("Keys like %s hold JSON objects, and this value is not one. What should the whole object be?", shown(p.name))
+	}
+	return true
+}

@@ -1,0 +1,148 @@
+package grammar
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"keyplan/providers"
+)
+
+// reads reports whether an operation on keys leaves them as they are.
+func reads(op providers.Op) bool {
+	switch op {
+	case providers.OpSet, providers.OpSetMembers, providers.OpSetElement, providers.OpAdd, providers.OpAppend, providers.OpIncrement,
+		providers.OpRemove, providers.OpPop, providers.OpExpire, providers.OpPersist, providers.OpRename, providers.OpCopy, providers.OpDelete, "":
+		return false
+	}
+	return true
+}
+
+// reasons have a place in braces for each part of an intent.
+var reasons = map[providers.Op]string{
+	providers.OpScan:         "Lists the {type} keys that match {pattern}.",
+	providers.OpKeyRange:     "Lists the keys {range}, in the order of their text.",
+	providers.OpCountKeys:    "Counts the keys that match {pattern}.",
+	providers.OpRead:         "Reads all of {keys}.",
+	providers.OpExists:       "Tells whether {key} exists.",
+	providers.OpType:         "Tells the type of {key}.",
+	providers.OpTTL:          "Tells how long {key} has left to live.",
+	providers.OpMemory:       "Tells how many bytes of memory {key} takes.",
+	providers.OpLength:       "Tells the length of the {type} {key}.",
+	providers.OpReadMembers:  "Reads what the {type} {key} holds for {members}.",
+	providers.OpFieldNames:   "Lists the field names of {key}.",
+	providers.OpFieldValues:  "Lists the values of {key}, without their field names.",
+	providers.OpHasMember:    "Tells whether the {type} {key} holds {members}.",
+	providers.OpFirst:        "Reads the {type} {key} from its {end}{limit}.",
+	providers.OpSlice:        "Reads the positions {range} of {key}, counted from 0 at its {end}.",
+	providers.OpElementAt:    "Reads position {n} of the list {key}, where 0 is the first and -1 the last.",
+	providers.OpRank:         "Tells the place of {members} in {key}, counted from 0 at its {end}.",
+	providers.OpBetween:      "Reads the {type} {key} {range}.",
+	providers.OpCountBetween: "Counts the members of {key} with scores {range}.",
+	providers.OpRandom:       "Picks from {key} at random, and removes nothing.",
+	providers.OpIntersect:    "Lists the members that are in each of {keys}.",
+	providers.OpUnion:        "Lists the members that are in any of {keys}.",
+	providers.OpDifference:   "Lists the members of {key} that are not in {others}.",
+	providers.OpSet:          "Stores the value as {key}, in place of any that it has{ttl}.",
+	providers.OpSetMembers:   "Sets {members} in the {type} {key}, and leaves the rest.",
+	providers.OpSetElement:   "Replaces position {n} of the list {key}, where 0 is the first and -1 the last.",
+	providers.OpAdd:          "Adds {members} to the {type} {key}{side}.",
+	providers.OpAppend:       "Adds the text to the end of {key}.",
+	providers.OpIncrement:    "Adds {amount} to {key}{within}.",
+	providers.OpRemove:       "Removes {members} from the {type} {key}.",
+	providers.OpPop:          "Removes from the {type} {key}{side}, and shows what it removed.",
+	providers.OpExpire:       "Keeps the value of {key}{ttl}.",
+	providers.OpPersist:      "Removes the expiry of {key}, so that it stays.",
+	providers.OpRename:       "Renames {key} to {others}.",
+	providers.OpCopy:         "Copies {key} to {others}.",
+	providers.OpDelete:       "Deletes {keys}.",
+
+	providers.OpSelect:     "Reads {table}{where}{order}{limit}.",
+	providers.OpCountRows:  "Counts what is in {table}{where}.",
+	providers.OpCountBy:    "Counts {table} for each {columns}{where}.",
+	providers.OpDistinct:   "Lists the different values of {columns} in {table}{where}.",
+	providers.OpSum:        "Adds up {columns} in {table}{where}.",
+	providers.OpAverage:    "Averages {columns} in {table}{where}.",
+	providers.OpMin:        "Finds the least {columns} in {table}{where}.",
+	providers.OpMax:        "Finds the greatest {columns} in {table}{where}.",
+	providers.OpInsertRows: "Adds one to {table}, with {columns} set.",
+	providers.OpUpdateRows: "Sets {columns} in {table}{where}.",
+	providers.OpDeleteRows: "Deletes from {table}{where}.",
+}
+
+// explain says in a sentence what an intent does.
+func explain(in providers.Intent) string {
+	table := ""
+	if in.Table != nil {
+		table = shown(in.Table.Name)
+	}
+	text := strings.NewReplacer(
+		"{key}", shown(in.Key), "{keys}", list(append([]string{in.Key}, in.Others...)), "{others}", list(in.Others),
+		"{members}", list(in.Members), "{columns}", list(in.Columns), "{table}", table, "{n}", fmt.Sprint(in.N),
+		"{type} ", when(in.Type != "", strings.Replace(string(in.Type), "zset", "sorted set", 1)+" "),
+		"{pattern}", shown(in.Prefix+"*"+in.Suffix), "{range}", rangeText(in), "{end}", endText(in), "{amount}", strings.Join(in.Values, ""),
+		"{side}", when(in.Type != providers.TypeSet, ", at its "+endText(in)),
+		"{within}", when(len(in.Members) > 0, ", for "+list(in.Members)),
+		"{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
+		"{limit}", when(in.N > 0, fmt.Sprintf(", at most %d", in.N)),
+		"{order}", when(in.OrderBy != "", ", by "+shown(in.OrderBy)+when(in.Reverse, " from the highest")),
+		"{where}", whereText(in.Filters),
+	).Replace(reasons[in.Op])
+	return text
+}
+
+func when(holds bool, text string) string {
+	if holds {
+		return text
+	}
+	return ""
+}
+
+func list(names []string) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = shown(name)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func endText(in providers.Intent) string {
+	ends := map[providers.ValueType][2]string{providers.TypeZSet: {"lowest score", "highest score"}, providers.TypeStream: {"oldest entry", "newest entry"}}
+	pair, ok := ends[in.Type]
+	if !ok {
+		pair = [2]string{"head", "tail"}
+	}
+	if in.Reverse {
+		return pair[1]
+	}
+	return pair[0]
+}
+
+func rangeText(in providers.Intent) string {
+	from := when(in.From.Value != "", "from "+when(in.From.Exclusive, "above ")+shown(in.From.Value))
+	to := when(in.To.Value != "", " up to "+when(in.To.Exclusive, "but not including ")+shown(in.To.Value))
+	return strings.TrimSpace(from + to)
+}
+
+func durationText(d time.Duration) string {
+	text := d.String()
+	if d%time.Minute == 0 {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if d%time.Hour == 0 {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+func whereText(filters []providers.Filter) string {
+	var parts []string
+	for _, filter := range filters {
+		value := shown(filter.Value.Text)
+		if filter.Value.Kind == providers.KindNull {
+			value = "null"
+		}
+		parts = append(parts, shown(filter.Column)+" "+strings.ReplaceAll(string(filter.Is), "-", " ")+" "+value)
+	}
+	return when(len(parts) > 0, " where "+strings.Join(parts, " and "))
+}

@@ -1,0 +1,107 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// Read returns the meaning of the last objective. Those before it, if any, are what
+// it answers or refines.
+func (d Database) Read(objectives ...string) Reading {
+	_, reading := d.resolve(objectives)
+	return reading
+}
+
+func (d Database) resolve(objectives []string) (string, Reading) {
+	whole := objectives[0]
+	reading := d.read(whole)
+	for _, followUp := range objectives[1:] {
+		whole, reading = d.follow(whole, reading, followUp)
+	}
+	return whole, reading
+}
+
+// follow returns the one objective that an earlier one and its follow-up amount to.
+func (d Database) follow(earlier string, before Reading, followUp string) (string, Reading) {
+	s, _ := prepare(followUp)
+	if s == nil || len(s.tokens) == 0 {
+		return followUp, d.read(followUp)
+	}
+	var tries []string
+	if it := s.find("it|that key|its"); it != nil && before.Intent.Key != "" {
+		t := s.tokens[it[0].first()]
+		tries = append(tries, followUp[:t.start]+providers.Quote(before.Intent.Key)+when(t.word == "its", "'s")+followUp[s.tokens[it[0].end()-1].end:])
+	}
+	// A follow-up that opens like a request stands alone. Any other is a part of the earlier one.
+	from := s.after(0, "no|yes|,|i mean|i meant|make it|make that|only|just|use|try|rather|what about|how about|same for|the same for")
+	if from < len(s.tokens) && s.startsAt(from, readVerb+"|"+deleteVerb+"|"+setVerb+"|"+addVerb+"|"+yesOrNo+"|what|how|which|who|count|expire|rename") == 0 {
+		tries = append(tries, splices(earlier, before, s, run(from, len(s.tokens)))...)
+		// "User 3" after "delete a user" must not turn into reading it.
+		if first, _ := prepare(earlier); first != nil && first.is(0, deleteVerb+"|"+setVerb+"|"+addVerb+"|expire|rename|increment") {
+			return d.firstOf(tries, before)
+		}
+	}
+	if whole, reading := d.firstOf(append(tries, followUp), before); reading.Question == "" {
+		return whole, reading
+	}
+	return followUp, d.read(followUp)
+}
+
+func (d Database) firstOf(tries []string, before Reading) (string, Reading) {
+	for _, try := range tries {
+		if reading := d.read(try); reading.Question == "" {
+			return try, reading
+		}
+	}
+	return "", Reading{Question: "The follow-up does not fit the earlier objective. What is the whole request, in one sentence?", unexplained: before.unexplained}
+}
+
+// splices returns the ways in which a fragment could belong to an earlier objective:
+// in place of its like, in place of what was not understood, or at the end.
+func splices(earlier string, before Reading, s *sentence, fragment span) []string {
+	old, _ := prepare(earlier)
+	if old == nil || len(old.tokens) == 0 {
+		return nil
+	}
+	text := s.typed(fragment)
+	replace := func(place span) string {
+		return earlier[:old.tokens[place.first()].start] + text + earlier[old.tokens[place.end()-1].end:]
+	}
+	var alike []span
+	_, isTime := s.durationAt(fragment.first())
+	for i, t := range old.tokens {
+		_, place := old.durationAt(i)
+		last := s.tokens[fragment.end()-1]
+		switch {
+		case isTime == fragment && place != 0:
+			alike = append(alike, place)
+		case fragment.size() == 1 && last.number != "" && t.number != "":
+			alike = append(alike, one(i))
+		case fragment.size() == 2 && t.word == s.word(fragment.first()) && old.content(i+1):
+			alike = append(alike, run(i, i+2))
+		case fragment.size() == 1 && strings.Contains(last.text, ":") && strings.Contains(t.text, ":"):
+			alike = append(alike, one(i))
+		}
+	}
+	var tries []string
+	if len(alike) == 1 {
+		tries = append(tries, replace(alike[0]))
+	}
+	if before.unexplained != "" {
+		tries = append(tries, strings.Replace(earlier, before.unexplained, text, 1))
+	}
+	whole := old.typed(old.all())
+	if link := old.find(assigns); link != nil && s.tokens[fragment.first()].quoted {
+		tries = append(tries, earlier[:old.tokens[link[0].end()-1].end]+" "+text)
+	}
+	// Words added to a value would become part of it.
+	if !slices.Contains([]providers.Op{providers.OpSet, providers.OpSetMembers}, before.Intent.Op) || !s.content(fragment.first()) {
+		tries = append(tries, whole+" "+text)
+	}
+	if before.Question != "" && old.is(0, deleteVerb) && !old.is(old.startsAt(0, deleteVerb).end(), "") && before.unexplained == "" {
+		tries = append(tries, "delete "+text)
+	}
+	return tries
+}

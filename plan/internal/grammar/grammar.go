@@ -1,0 +1,347 @@
+// Package grammar reads an objective as a [providers.Intent], with no model.
+//
+// It finds every key, prefix or table that the words could name, and tries each
+// rule on each. A rule accounts for the words that it understands. A reading counts
+// only if no word that could matter is left over, and only if no other reading is
+// as good; otherwise the answer is one question.
+package grammar
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+)
+
+// Reading is what an objective means, or the question that would settle it.
+type Reading struct {
+	Intent providers.Intent
+	// Why says what the intent does, and anything that was assumed.
+	Why string
+	// Question, if set, says what is missing and asks one thing.
+	Question string
+
+	// unexplained is the objective's text that no rule could place.
+	unexplained string
+}
+
+// Database is what an objective is read against.
+type Database struct {
+	// Inventory may be nil.
+	Inventory *providers.Inventory
+	// Keyed is true where the inventory is made of keys, not of tables.
+	Keyed bool
+}
+
+func (d Database) inventory() *providers.Inventory {
+	if d.Inventory == nil {
+		return &providers.Inventory{Keys: providers.KeyList{}}
+	}
+	return d.Inventory
+}
+
+func (d Database) read(objective string) Reading {
+	s, question := prepare(objective)
+	switch {
+	case s == nil:
+		return Reading{Question: question}
+	case d.Keyed:
+		return readKeys(s, d.inventory())
+	}
+	return readTables(s, d.inventory())
+}
+
+// attempt is one rule's try at a sentence.
+type attempt struct {
+	*sentence
+	// used are the tokens that are accounted for.
+	used   span
+	intent providers.Intent
+	// note is a sentence on what was assumed, and question is set by [attempt.ask].
+	note, question string
+}
+
+func (a *attempt) free() span { return a.all() &^ a.used }
+
+func (a *attempt) isFree(place span) bool { return place != 0 && place&^a.free() == 0 }
+
+// peek returns the longest free phrase of a cue, or 0.
+func (a *attempt) peek(c cue) span {
+	for _, place := range a.find(c) {
+		if a.isFree(place) {
+			return place
+		}
+	}
+	return 0
+}
+
+// take accounts for every free phrase of a cue, and reports whether there was one.
+func (a *attempt) take(c cue) bool {
+	before := a.used
+	for _, place := range a.find(c) {
+		a.claim(place)
+	}
+	return a.used != before
+}
+
+// claim accounts for tokens if all of them are free.
+func (a *attempt) claim(place span) bool {
+	free := a.isFree(place)
+	if free {
+		a.used |= place
+	}
+	return free
+}
+
+// opens accounts for a cue at the very start. Only an imperative may write, so
+// that "should I delete it" never does.
+func (a *attempt) opens(c cue) bool { return !a.readsOnly && a.claim(a.startsAt(0, c)) }
+
+// ask ends a rule that understood the words and cannot act on them.
+func (a *attempt) ask(format string, args ...any) bool {
+	a.question = fmt.Sprintf(format, args...)
+	return true
+}
+
+// number accounts for a free number at i.
+func (a *attempt) number(i int) (string, bool) {
+	if a.word(i) == "" || a.tokens[i].number == "" || !a.claim(one(i)) {
+		return "", false
+	}
+	return a.tokens[i].number, true
+}
+
+// count accounts for the first free whole number above 0, and returns its place.
+func (a *attempt) count() (n int64, at int) {
+	for i := range a.free().all() {
+		if n, ok := a.tokens[i].whole(); ok && n > 0 && a.claim(one(i)) {
+			return n, i
+		}
+	}
+	return 0, -1
+}
+
+// parse is an attempt on one key or prefix.
+type parse struct {
+	attempt
+	target
+	inventory *providers.Inventory
+	// others are all the targets, for a rule that takes several keys.
+	others []target
+}
+
+// rule fills in the intent and reports whether the sentence is its kind.
+type rule func(*parse) bool
+
+// result is a rule's reading of one target.
+type result struct {
+	Reading
+	target target
+}
+
+func readKeys(s *sentence, inventory *providers.Inventory) Reading {
+	targets := findTargets(s, inventory)
+	var results []result
+	nearest, nearestTarget := s.all(), target{}
+	for _, t := range targets {
+		if t.listed {
+			continue
+		}
+		for _, rule := range rulesFor(t) {
+			p := parse{attempt: attempt{sentence: s, used: t.words}, target: t, inventory: inventory, others: targets}
+			if !rule(&p) {
+				continue
+			}
+			p.take(glue)
+			if left := p.free(); left != 0 {
+				if left.size() < nearest.size() && !t.fresh {
+					nearest, nearestTarget = left, t
+				}
+			} else if p.fits() {
+				results = append(results, result{p.reading(), t})
+				break
+			}
+		}
+	}
+	if len(results) == 0 {
+		return puzzled(s, nearest, nearestTarget.display(), inventory)
+	}
+	return choose(s, results)
+}
+
+func rulesFor(t target) []rule {
+	if t.many {
+		return []rule{deleteMany, writeMany, countKeys, keyRange, scanMatching, scan}
+	}
+	return []rule{
+		persist, expire, rename, increment, pop, remove, deleteKeys, assign, store, add,
+		hasMember, readFields, timeToLive, valueType, exists, memory, combine, scoreRange, idRange, length,
+		rank, positions, ends, random, score, hashSides, readWhole, readUnlistedField,
+	}
+}
+
+// fits holds a rule's intent against the liberties that its target took.
+func (p *parse) fits() bool {
+	op := p.intent.Op
+	creates := op == providers.OpSet || op == providers.OpAdd || op == providers.OpSetMembers
+	introduced := p.spelled || (p.noun != 0 && (p.tokens[p.noun.first()].quoted || p.is(p.noun.first()-1, "named|called")))
+	switch {
+	case p.fresh && !introduced:
+		return p.skips == 0 && (creates || (op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
+	case p.implied:
+		return reads(op) || (op != providers.OpDelete && p.question == "" && p.words != 0)
+	}
+	return true
+}
+
+func (p *parse) reading() Reading {
+	if p.question != "" {
+		return Reading{Question: p.question}
+	}
+	return Reading{Intent: p.intent, Why: strings.TrimSpace(explain(p.intent) + " " + p.note)}
+}
+
+// do sets the intent's operation on the target.
+func (p *parse) do(op providers.Op) bool {
+	p.intent.Op, p.intent.Key, p.intent.Type = op, p.name, p.kind
+	p.takeTypeNoun()
+	if reads(op) {
+		p.take(asking)
+	}
+	return true
+}
+
+func (t target) display() string {
+	switch {
+	case t.name == "" && t.suffix == "":
+		return ""
+	case t.many:
+		return shown(t.name + "*" + t.suffix)
+	}
+	return shown(t.name)
+}
+
+func shown(name string) string { return providers.Name(providers.Shorten(name, 80)) }
+
+// choose takes the best reading, unless another is as good.
+func choose(s *sentence, results []result) Reading {
+	best := results[0]
+	for _, rival := range results[1:] {
+		if reflect.DeepEqual(rival.Intent, best.Intent) || rival.target.words&best.target.words == 0 && rival.target.score < best.target.score {
+			continue
+		}
+		// "The queue" is the one list under queue:, and "users" may be a set or a prefix.
+		sameWords := rival.target.words == best.target.words
+		if sameWords && rival.target.implied && best.target.many && rival.Question == "" {
+			best = rival
+			continue
+		}
+		mixed := sameWords && rival.Question == "" && rival.target.many != best.target.many && s.plural(best.target.noun) && rival.target.skips == best.target.skips &&
+			rival.target.presence == providers.Present && best.target.presence == providers.Present && !best.target.spelled
+		if mixed || rival.target.score == best.target.score {
+			return Reading{Question: fmt.Sprintf("More than one name fits. Do you mean %s or %s?", best.target.display(), rival.target.display())}
+		}
+	}
+	return best.Reading
+}
+
+// puzzled asks about the words that the nearest reading left over.
+func puzzled(s *sentence, left span, about string, inventory *providers.Inventory) Reading {
+	rest := attempt{sentence: s, used: s.all() &^ left}
+	rest.take(glue + "|" + asking + "|" + every)
+	if about == "" {
+		rest.take(deleteVerb + "|" + emptyVerb + "|" + howMany)
+	}
+	if rest.free() != 0 {
+		left = rest.free()
+	}
+	if left == 0 {
+		return Reading{Question: "The objective asks for nothing yet. What do you want to do?"}
+	}
+	reading := Reading{unexplained: s.typed(left)}
+	switch {
+	case about != "":
+		reading.Question = fmt.Sprintf("The built-in drafter found %s but cannot account for %s, and it leaves out nothing that could matter. What exactly should be done with %[1]s?",
+			about, s.quote(left))
+	case inventory.ReadAt.IsZero() && inventory.RowCount() == 0:
+		reading.Question = "The database could not be read, so only names that are spelled out in full can be used. Which exact name do you mean?"
+	case inventory.Complete:
+		reading.Question = fmt.Sprintf("No name in this database fits %s. %s", s.quote(left), suggest(s, left, inventory))
+	default:
+		reading.Question = fmt.Sprintf("No name that fits %s was seen in this partial reading. %s", s.quote(left), suggest(s, left, inventory))
+	}
+	return reading
+}
+
+func suggest(s *sentence, left span, inventory *providers.Inventory) string {
+	var names, stems []string
+	for row := range inventory.Rows() {
+		if names = append(names, shown(row.Name)); len(names) > maxSkipsPerNode {
+			break
+		}
+		stems = append(stems, words.Form(row.Name))
+	}
+	for i := range left.all() {
+		if near := providers.Nearest(words.Form(s.tokens[i].text), stems); near != "" {
+			return fmt.Sprintf("Did you mean %s?", names[slices.Index(stems, near)])
+		}
+	}
+	if len(names) == 0 {
+		return "Which exact name do you mean?"
+	}
+	return fmt.Sprintf("Which do you mean, such as %s?", strings.Join(names[:min(len(names), 3)], ", "))
+}
+
+// maxNamedKeys bounds the lookup that precedes a plan.
+const maxNamedKeys = 16
+
+// NamedKeys returns the whole keys that an objective could mean and that the
+// reading neither holds nor rules out.
+func (d Database) NamedKeys(objectives ...string) []string {
+	// A follow-up such as "7" needs the noun before it.
+	objective := objectives[len(objectives)-1]
+	if len(objectives) > 1 {
+		whole, _ := d.resolve(objectives)
+		objective += " ; " + whole
+	}
+	s, _ := prepare(objective)
+	if s == nil || !d.Keyed {
+		return nil
+	}
+	inventory := d.inventory()
+	var keys []string
+	note := func(name string) {
+		key, presence := inventory.Lookup(name)
+		untyped := presence == providers.Present && key.Type == ""
+		if (presence == providers.NotSeen || untyped) && len(keys) < maxNamedKeys && len(name) < 1024 && !slices.Contains(keys, name) {
+			keys = append(keys, name)
+		}
+	}
+	for _, t := range findTargets(s, inventory) {
+		if !t.many {
+			note(t.name)
+		}
+	}
+	// The reading may have missed the whole prefix, or a key that has none.
+	isName := func(i int) bool {
+		return s.content(i) && !s.is(i, readVerb) && !strings.ContainsAny(s.tokens[i].text, ":*{")
+	}
+	for i, t := range s.tokens {
+		if !isName(i) || t.number != "" {
+			continue
+		}
+		note(t.text)
+		if id := s.after(i+1, idLink); isName(id) && t.word != "" {
+			note(t.word + ":" + s.tokens[id].text)
+			if s.tokens[id].number != "" {
+				note(t.word + "s:" + s.tokens[id].text)
+			} else if s.word(id) != "" {
+				note(s.word(id) + ":" + t.text)
+			}
+		}
+	}
+	return keys
+}

@@ -1,0 +1,292 @@
+package grammar
+
+import (
+	"strings"
+
+	"keyplan/providers"
+)
+
+// keyNouns are what people call the keys under a prefix.
+const keyNouns cue = "keys|entries|entry|records|record|rows|items|documents|docs|values|data|contents|pairs|key names|names of the keys|" +
+	"prefix|namespace|group|pattern|matching|match|matches|keyspace|table|collection|store|objects"
+
+func deleteMany(p *parse) bool {
+	if !p.opens(deleteVerb+"|"+emptyVerb) || (p.name == "" && p.peek(every+"|keys|database|db") == 0) {
+		return false
+	}
+	p.take(every + "|" + keyNouns + "|" + startingWith + "|under|with")
+	if p.name == "" {
+		return p.ask("The built-in drafter does not draft wiping a database. Which one key should be deleted?")
+	}
+	return p.ask("Deleting all of %s is not one command. The explorer's action to delete a prefix counts the keys and asks first. Or is there one key to delete?", p.display())
+}
+
+func writeMany(p *parse) bool {
+	if p.name == "" || p.peek(every) == 0 || !p.opens("expire|set|update|change|rename|increment|persist|copy|reset") {
+		return false
+	}
+	p.used = p.all()
+	return p.ask("One command changes one key, and %s is a group of keys. Which key do you mean?", p.display())
+}
+
+func countKeys(p *parse) bool {
+	sized := p.name == "" && p.peek("database|db|keyspace") != 0 && p.take("size|how big|how large")
+	if (!p.take(howMany+"|dbsize") && !sized) || p.suffix != "" || (p.name == "" && !sized && p.peek(keyNouns) == 0 && p.places["dbsize"] == 0) {
+		return false
+	}
+	p.take(keyNouns + "|" + every + "|" + asking + "|total|in total|altogether|overall|exist|instance")
+	p.intent = providers.Intent{Op: providers.OpCountKeys, Prefix: p.name}
+	return true
+}
+
+// scanning finishes a rule that lists keys.
+func (p *parse) scanning(prefix, suffix string) bool {
+	p.intent = providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix}
+	for _, noun := range typeNouns {
+		for _, place := range p.find(noun.plural + "|" + noun.exact) {
+			typed := p.plural(place) || p.is(place.end(), "keys|type") || p.is(place.first()-1, "type")
+			if typed && place.first() > 0 && p.intent.Type == "" && p.claim(place) {
+				p.intent.Type = noun.kind
+				p.take("type")
+			}
+		}
+	}
+	// "And read one by key" is answered by the same listing, which shows each key.
+	if also := p.peek("and read one|and get one|and fetch one|and show one|and read a|and get a"); also != 0 && p.noun != 0 {
+		for _, other := range p.others {
+			if other.name == p.name && other.words.first() == also.end() && p.claim(also|other.words) {
+				p.take("by key|by its key|by id")
+			}
+		}
+	}
+	p.take(keyNouns + "|" + every + "|" + asking + "|scan|scan for|iterate over|iterate|through|any|anything|exist|exists|existing")
+	return true
+}
+
+func scan(p *parse) bool {
+	several := p.peek(keyNouns+"|"+every+"|under") != 0 || p.plural(p.noun) || p.spelled
+	if p.name == "" && p.suffix == "" {
+		whole := p.peek("keys|everything|keyspace|database|db|file|entries|records|data|every key|every entry") != 0
+		return p.scanning("", "") && (whole || p.intent.Type != "")
+	}
+	// "The cart" or "a user" is one of them, and which one is not said.
+	single := p.suffix != "" || p.is(p.words.first()-1, "a|an|this|that|my")
+	if (!several && single) || (p.suffix != "" && p.peek("values|contents|items|in") != 0) {
+		return false
+	}
+	if !several && !p.is(0, "list|scan|browse") && p.peek("in|inside") == 0 && p.looksLikeIDs() && len(p.tokens) > 1 {
+		return false
+	}
+	return p.scanning(p.name, p.suffix)
+}
+
+// looksLikeIDs reports whether what follows the prefix is an id, so that its noun in
+// the singular means one key.
+func (p *parse) looksLikeIDs() bool { return p.childClass() != providers.Literal }
+
+// childClass is the class of the segment that follows the prefix in its first key.
+func (p *parse) childClass() providers.Class {
+	for key := range providers.KeysUnder(p.inventory.Keys, p.name) {
+		segment, _, _ := strings.Cut(key.Name[len(p.name):], ":")
+		return providers.Classify(segment).Class
+	}
+	return providers.Literal
+}
+
+// scanMatching reads "keys starting with x", "keys ending in y" and "orders in 2026-03".
+func scanMatching(p *parse) bool {
+	operand := func(c cue) string {
+		place := p.peek(c)
+		at := p.after(place.end(), article+"|prefix|letter|text")
+		if place == 0 || at >= len(p.tokens) || p.tokens[at].mark || !p.claim(run(place.first(), at+1)) {
+			return ""
+		}
+		return p.tokens[at].text
+	}
+	starts := startingWith
+	if p.name == "" {
+		starts += "|with prefix|with the prefix|under the prefix|under prefix"
+	}
+	head, tail := strings.TrimSuffix(operand(starts), "*"), strings.TrimPrefix(operand(endingWith), "*")
+	if head == "" && p.name != "" && p.childClass() == providers.ClassDate {
+		for i := range p.free().all() {
+			if head == "" && isDate(p.word(i)) && p.claim(one(i)) {
+				head = p.word(i)
+				p.take("during|dated|year|month")
+			}
+		}
+	}
+	if head+tail == "" || p.suffix != "" || strings.Contains(head+tail, "*") {
+		return false
+	}
+	prefix := p.name + strings.TrimPrefix(head, p.name)
+	// "Users starting with A" may be about their names, so it must fit their keys.
+	if p.name != "" && ((head != "" && p.inventory.LookupPrefix(prefix) != providers.Present && !isDate(head)) || (tail != "" && p.peek("keys|key") == 0)) {
+		return false
+	}
+	p.take("whose key|whose keys|whose id|ids|id")
+	if p.name == "" {
+		p.take("whose|name|names")
+	}
+	if p.take(howMany) {
+		p.scanning(prefix, tail)
+		p.intent.Op = providers.OpCountKeys
+		return tail == "" && p.intent.Type == ""
+	}
+	return p.scanning(prefix, tail)
+}
+
+// isDate reports whether text is a year, a month or a day as ISO 8601 writes them.
+func isDate(text string) bool {
+	return providers.Classify(text).Class == providers.ClassDate || (len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20"))
+}
+
+// limit is one end of a range of keys, as it was said.
+type limit struct {
+	key                string
+	included, excluded bool
+}
+
+// takeLimit accounts for a cue and the key or id after it.
+func (p *parse) takeLimit(c cue) (string, bool) {
+	for _, place := range p.find(c) {
+		at := p.after(place.end(), "key|id|the key")
+		for _, other := range p.others {
+			if other.many && other.name == p.name && other.words.has(at) && p.content(at+1) {
+				at++
+				break
+			}
+		}
+		if key, ok := p.limitAt(at); ok && p.claim(run(place.first(), at+1)&^p.words) {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+// limitAt returns the key that a token stands for, if it is of the kind that the prefix has.
+func (p *parse) limitAt(i int) (string, bool) {
+	if i >= len(p.tokens) || p.tokens[i].mark || p.words.has(i) {
+		return "", false
+	}
+	text := p.tokens[i].text
+	if p.name == "" {
+		return text, strings.Contains(text, ":") || ((p.content(i) || len(text) == 1) && p.peek("keys|range") != 0)
+	}
+	if strings.HasPrefix(text, p.name) {
+		return text, true
+	}
+	class, got := p.childClass(), providers.Classify(text).Class
+	switch class {
+	case providers.ClassDate:
+		return p.name + text, isDate(text)
+	case providers.Literal:
+		return p.name + text, got == class && (len(text) == 1 || p.inventory.LookupPrefix(p.name+text) == providers.Present)
+	}
+	// "Users between 20 and 30" may be about age, unless those are their ids.
+	_, exists := providers.FindKey(p.inventory.Keys, p.name+text)
+	return p.name + text, got == class && (exists || class != providers.ClassInt || p.find("id|ids|keys") != nil)
+}
+
+func keyRange(p *parse) bool {
+	if p.suffix != "" {
+		return false
+	}
+	var from, to limit
+	if to.key, to.excluded = p.takeLimit("up to but not including|to but not including|up to but excluding|up to , but not including ,|up to , but not including|" +
+		"up to and not including|until but not including|but before|and before|before|prior to|earlier than"); p.is(p.places["before"].first()-1, "or") {
+		to.included, to.excluded = p.take("on or|at or"), false
+	}
+	if to.key == "" {
+		to.key, to.included = p.takeLimit("up to and including|to and including|through|thru|up through")
+	}
+	if from.key, from.excluded = p.takeLimit("after|later than"); from.excluded && p.take("on or|at or") {
+		from.excluded = false
+	}
+	open := from.key != "" || p.peek("since|starting at|starting from") != 0 || p.take("onwards|onward|and later|or later|and after|forward") || p.is(len(p.tokens)-1, "on")
+	if from.key == "" {
+		from.key, _ = p.takeLimit("from|between|since|starting at|starting from|range")
+	}
+	if to.key == "" {
+		to.key, _ = p.takeLimit("to|up to|until|till|up until")
+	}
+	if to.key == "" && p.places["between"] != 0 {
+		to.key, _ = p.takeLimit("and")
+	}
+	if from.key == "" && to.key != "" && p.name != "" {
+		if key, ok := p.limitAt(p.words.end()); ok && p.claim(one(p.words.end())) {
+			from.key = key
+		}
+	}
+	if to.key == "" && (from.key == "" || !open) {
+		return false
+	}
+	to.excluded = p.take("exclusive|end exclusive|excluding the end|end excluded|half-open|excluded|not included") || to.excluded
+	to.included = p.take("inclusive|inclusively|both included|included|including both") || to.included
+	p.take("range|dated|ids|id")
+	p.scanning("", "")
+	return p.intent.Type == "" && p.between(from, to)
+}
+
+func (p *parse) between(from, to limit) bool {
+	p.intent.Op = providers.OpKeyRange
+	group := p.name
+	if group == "" && (from.key == "" || to.key == "") && p.places["keys"] == 0 {
+		group = providers.PrefixOf(from.key + to.key)
+	}
+	// A month stands for all of its days, so the range passes every key that starts with it.
+	past := func(key string) string {
+		if _, whole := providers.FindKey(p.inventory.Keys, key); whole && !p.hasKeysUnder(key) {
+			return key
+		}
+		end, _ := providers.PrefixEnd(key)
+		return end
+	}
+	p.intent.From = providers.Bound{Value: from.key}
+	if from.key == "" {
+		p.intent.From.Value = group
+	} else if from.excluded {
+		p.intent.From = providers.Bound{Value: past(from.key), Exclusive: past(from.key) == from.key}
+	}
+	p.intent.To = providers.Bound{Value: to.key, Exclusive: true}
+	switch {
+	case to.key == "" && group != "":
+		p.intent.To.Value, _ = providers.PrefixEnd(group)
+	case to.key == "":
+		p.intent.To = providers.Bound{}
+	case to.included && to.excluded:
+		return false
+	case to.included:
+		p.intent.To = providers.Bound{Value: past(to.key), Exclusive: past(to.key) != to.key}
+	case !to.excluded && p.inventory.LookupPrefix(to.key) != providers.Absent:
+		return p.ask("A range can stop before its end or include it. Is %s inclusive or exclusive?", shown(to.key))
+	}
+	if p.mixesDigits(from.key, to.key) {
+		return p.ask("Keys are in the order of their text, where 10 comes before 2, so no one range holds exactly those ids. Which one key, or which prefix, do you want?")
+	}
+	return true
+}
+
+func (p *parse) hasKeysUnder(key string) bool {
+	return p.inventory.LookupPrefix(key+":") == providers.Present
+}
+
+// mixesDigits reports whether the limits are numbers among ids of different lengths.
+func (p *parse) mixesDigits(from, to string) bool {
+	limit := max(from, to)
+	prefix := strings.TrimRight(limit, "0123456789")
+	if prefix == limit || isDate(limit[strings.LastIndexByte(limit, ':')+1:]) {
+		return false
+	}
+	if from != "" && to != "" && len(from) != len(to) {
+		return true
+	}
+	seen := 0
+	for key := range providers.KeysUnder(p.inventory.Keys, prefix) {
+		id, _, _ := strings.Cut(key.Name[len(prefix):], ":")
+		if seen++; seen > maxChildren || (isDigits(id) && len(id) != len(limit)-len(prefix)) {
+			return true
+		}
+	}
+	return false
+}

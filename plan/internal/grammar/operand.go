@@ -1,0 +1,307 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+)
+
+// typeNouns are what people call a key of each type. Longer names come first.
+var typeNouns = []struct {
+	kind providers.ValueType
+	// exact tell the type of a key that is not known. loose only agree with one.
+	exact, plural, loose cue
+}{
+	{providers.TypeZSet, "sorted set|zset|sorted-set", "sorted sets|zsets", "leaderboard|scoreboard|ranking|rankings|standings|board|set"},
+	{providers.TypeHash, "hash|hashmap|hash map", "hashes", "map|record|object|entry"},
+	{providers.TypeList, "list", "lists", "queue|stack|array"},
+	{providers.TypeSet, "set", "sets", "group|collection"},
+	{providers.TypeStream, "stream", "streams", "log|feed"},
+	{providers.TypeString, "string", "strings", "entry|record|document|row"},
+	{providers.TypeJSON, "json", "json documents", "entry|record|document|row"},
+}
+
+// learnType takes the type of a key that is not known from a noun beside it.
+func (p *parse) learnType() {
+	for _, noun := range typeNouns {
+		beside := p.endsAt(p.before(p.words.first(), "named|called|key|at")+1, noun.exact) | p.startsAt(p.words.end(), noun.exact)
+		if p.kind == "" && beside != 0 && !beside.has(0) {
+			p.kind = noun.kind
+		}
+	}
+}
+
+// holds reports whether the key has one of some types.
+func (p *parse) holds(kinds ...providers.ValueType) bool {
+	p.learnType()
+	return slices.Contains(kinds, p.kind)
+}
+
+// assume is holds for words that only one type has, which settle a type that is not known.
+func (p *parse) assume(kind providers.ValueType) bool {
+	if p.holds("") {
+		p.kind = kind
+	}
+	return p.kind == kind
+}
+
+func (p *parse) takeTypeNoun() {
+	p.learnType()
+	for _, noun := range typeNouns {
+		if noun.kind == p.kind {
+			p.take(noun.exact + "|" + noun.loose)
+			p.intent.Type = p.kind
+		}
+	}
+	if p.holdsOneValue() && len(p.fields()) == 0 && !strings.ContainsAny(p.name, "0123456789") {
+		p.take("counter|flag|setting|option|feature flag|variable")
+	}
+}
+
+// holdsOneValue reports whether the key is read and written whole.
+func (p *parse) holdsOneValue() bool { return p.holds(providers.TypeString, providers.TypeJSON, "") }
+
+func (p *parse) shape() *providers.Shape {
+	if group := p.inventory.GroupOf(p.name); group != nil {
+		return group.ShapeOf(p.name)
+	}
+	return nil
+}
+
+// fields returns the hash fields or JSON members that keys like the target have.
+func (p *parse) fields() []string {
+	group := p.inventory.GroupOf(p.name)
+	if group == nil {
+		return nil
+	}
+	var names []string
+	for _, shape := range group.Shapes {
+		// With ids that are words, each key has a shape of its own.
+		if shape.Fits(p.name) || (p.shape() == nil && len(shape.Segments) == strings.Count(p.name, ":")+1) {
+			names = append(names, shape.Fields...)
+		}
+	}
+	if group.Declared && slices.ContainsFunc(group.Columns, func(c providers.Column) bool { return c.Primary }) && len(group.Columns) > 2 {
+		for _, column := range group.Columns {
+			names = append(names, column.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// takeFields accounts for the known fields among some tokens.
+func (p *parse) takeFields(among span) []string {
+	bound, _ := p.bind(p.fields(), among&p.free())
+	var names []string
+	for _, field := range bound {
+		if p.claim(field.words); !slices.Contains(names, field.name) {
+			names = append(names, field.name)
+		}
+	}
+	if len(names) > 0 {
+		p.take(fieldWord)
+	}
+	return names
+}
+
+// takeOneField accounts for a known field, or else for the one word among some
+// tokens that could be a new one.
+func (p *parse) takeOneField(among span) (string, bool) {
+	if known := p.takeFields(among); len(known) > 0 {
+		return known[0], len(known) == 1
+	}
+	rest := *p
+	rest.used |= ^among
+	rest.takeTypeNoun()
+	rest.take(glue + "|" + fieldWord + "|new|value")
+	at := rest.free().first()
+	if rest.free().size() != 1 || !p.content(at) || providers.Nearest(p.tokens[at].text, p.fields()) != "" {
+		return "", false
+	}
+	p.used |= among
+	return p.tokens[at].text, true
+}
+
+// isGroup reports whether a word names a prefix of the database.
+func (p *parse) isGroup(word string) bool {
+	stem := words.Stem(word)
+	return word != "" && (p.inventory.GroupOf(stem+":") != nil || p.inventory.GroupOf(stem+"s:") != nil || p.inventory.GroupOf(word+":") != nil)
+}
+
+// takeElements accounts for the noun that says what a collection holds, and reports
+// whether it is a plural.
+func (p *parse) takeElements() (plural bool) {
+	plural = p.take(elements + "|" + commonElements)
+	if p.holds(providers.TypeZSet) {
+		plural = p.take("scores") || plural
+		p.take("with scores|with their scores|and scores|and their scores|withscores|along with|including")
+	}
+	if p.take(element+"|"+commonElement) || plural {
+		return plural
+	}
+	for i := range p.free().all() {
+		word := p.word(i)
+		// Any plural will do where the sentence says that it is in the key: "how many songs are in".
+		inside := p.is(p.after(i+1, "are|is|there|currently|stored|waiting|left|do i have|do we have|sit"), "in|on|inside|from|of") || p.peek("contain|hold") != 0
+		counted := i > 0 && (p.tokens[i-1].number != "" || p.endsAt(p.before(i, article)+1, howMany+"|all|which|what|"+readVerb) != 0)
+		own := word != "" && slices.ContainsFunc(words.Split(p.name), func(part string) bool { return words.Stem(part) == words.Stem(word) })
+		if own || (p.content(i) && !p.is(i, notElements) && words.Plural(word) && inside && counted) || (p.isGroup(word) && !p.is(i, notElements) && p.mentionsNoKey(i)) {
+			p.claim(one(i))
+			return words.Plural(word)
+		}
+	}
+	return false
+}
+
+// mentionsNoKey reports whether a noun stands without an id after it.
+func (p *parse) mentionsNoKey(i int) bool {
+	return !slices.ContainsFunc(p.others, func(t target) bool {
+		return !t.many && !t.fresh && t.words.has(i) && t.words&p.words == 0 && t.words.size() > 1
+	})
+}
+
+// members reads a run of tokens as "a", "player a" or "a, b and c".
+func (p *parse) members(tokens span) ([]string, bool) {
+	if !p.isFree(tokens) {
+		return nil, false
+	}
+	var members []string
+	for from, end := tokens.first(), tokens.end(); from < end; {
+		to := from + 1
+		for to < end && !p.is(to, ",|and|&") {
+			to++
+		}
+		member, ok := p.member(from, to)
+		if !ok {
+			return nil, false
+		}
+		members, from = append(members, member), p.after(to, ",|and|&")
+	}
+	p.used |= tokens
+	return members, true
+}
+
+func (p *parse) member(from, to int) (string, bool) {
+	for to-from > 1 && p.is(to-1, "'s|"+element) {
+		to--
+	}
+	noun := ""
+	for ; to-from > 1; from++ {
+		if p.is(from, element+"|"+elements+"|"+commonElement+"|"+commonElements+"|tags") || p.isGroup(p.word(from)) {
+			noun = p.word(from)
+		} else if !p.is(from, article+"|new|named|called|both|#") {
+			break
+		}
+	}
+	t := p.tokens[from]
+	switch {
+	case to-from > 1:
+		return p.typed(run(from, to)), p.properName(run(from, to))
+	// "User 5" could be stored as 5 or as user:5, and values are never read.
+	case t.number != "" && (t.inWords() || p.isGroup(noun)):
+		return "", false
+	case noun == "" && (p.is(from, commonElement+"|"+commonElements+"|"+notElements) || (p.isGroup(t.word) && words.Plural(t.word))):
+		return "", false
+	}
+	return t.text, t.quoted || (!strings.Contains(t.text, "*") && (p.content(from) || t.word == "a"))
+}
+
+// properName reports whether every word is capitalised, as in Ada Lovelace.
+func (s *sentence) properName(tokens span) bool {
+	for i := range tokens.all() {
+		if t := s.tokens[i]; t.quoted || !s.content(i) || !unicode.IsUpper([]rune(t.text)[0]) || (t.text == strings.ToUpper(t.text) && len(t.text) > 1) {
+			return false
+		}
+	}
+	return true
+}
+
+// takeMember accounts for the one member that is left once all else is.
+func (p *parse) takeMember() bool {
+	rest := *p
+	rest.takeTypeNoun()
+	rest.take(glue + "|" + asking)
+	left := rest.free()
+	if left == 0 || left != run(left.first(), left.end()) {
+		return false
+	}
+	members, ok := p.members(left)
+	p.intent.Members = members
+	return ok && len(members) == 1
+}
+
+// computed words ask for a value that would have to be worked out.
+const computed cue = "uppercase|lowercase|default|original|current|plus|minus|times|percent|unlimited|never|forever|expire|expires|expiring"
+
+// value reads a run of tokens as one text to store. Unquoted words that could be a
+// condition or a description are not taken for one.
+func (a *attempt) value(tokens span) (string, bool) {
+	if tokens.size() > 1 && a.tokens[tokens.first()].quoted && a.is(tokens.end()-1, "!") {
+		a.claim(one(tokens.end() - 1))
+		tokens &^= one(tokens.end() - 1)
+	}
+	if !a.claim(tokens) {
+		return "", false
+	}
+	first, text := a.tokens[tokens.first()], a.typed(tokens)
+	switch {
+	case tokens.size() == 1 && first.quoted:
+		return first.text, true
+	case tokens.size() == 1 && first.inWords():
+		return first.number, true
+	case tokens.size() == 1:
+		return text, (a.content(tokens.first()) || a.is(tokens.first(), "on|no|new|up|us|it|a")) && !a.is(tokens.first(), computed)
+	case !strings.ContainsFunc(text, unicode.IsSpace):
+		return text, !strings.ContainsAny(text, `"'`)
+	}
+	for i := range tokens.all() {
+		closing := i == tokens.end()-1 && a.is(i, "!")
+		if t := a.tokens[i]; t.quoted || (!a.content(i) && !closing && t.text != "New") || a.is(i, computed) || unitOf(t.word) != 0 || strings.Contains(t.text, ":") {
+			return "", false
+		}
+	}
+	// "User 2" is a reference, and "5 dollars" has a unit that may not belong.
+	return text, first.number == "" && (a.tokens[tokens.end()-1].number == "" || unicode.IsUpper([]rune(text)[0]))
+}
+
+// takeDuration accounts for the first free length of time.
+func (a *attempt) takeDuration() (time.Duration, span) {
+	for i := range a.free().all() {
+		if length, place := a.durationAt(i); a.claim(place) {
+			return length, place
+		}
+	}
+	return 0, 0
+}
+
+// takeKeys accounts for further keys that are listed after the target, each with one
+// of some words before it.
+func (p *parse) takeKeys(link cue) []target {
+	var keys []target
+	for _, other := range p.others {
+		own, mine := other.words&^p.words, p.words&^other.words
+		if other.many || other.fresh || other.implied || other.skips > p.skips || other.name == p.name || mine == 0 || own.first() < mine.end() || !p.isFree(own) {
+			continue
+		}
+		if p.endsAt(p.before(own.first(), article+"|in|of|key|set|"+idLink)+1, link) != 0 || (other.spelled && p.spelled) {
+			p.used |= own
+			other.words = own
+			keys = append(keys, other)
+		}
+	}
+	slices.SortFunc(keys, func(a, b target) int { return a.words.first() - b.words.first() })
+	return keys
+}
+
+func namesOf(keys []target) []string {
+	var names []string
+	for _, key := range keys {
+		names = append(names, key.name)
+	}
+	return names
+}

@@ -1,0 +1,370 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+)
+
+// target is a key or a prefix that the objective could mean.
+type target struct {
+	// name is a whole key, or with many the text that keys start with.
+	name, suffix string
+	many         bool
+	kind         providers.ValueType
+	presence     providers.Presence
+	// words are the tokens that name it, and noun those of its last segment.
+	words, noun span
+	score       int
+	liberties
+}
+
+// liberties are what was assumed to reach a target. Each narrows what may be done to it.
+type liberties struct {
+	// spelled is a key written out whole, which assumes nothing.
+	spelled bool
+	// skips counts the segments that the objective leaves out, as "theme" does config.
+	skips int
+	// fresh has a word that no key has: "user carol", but also "user passwords".
+	fresh bool
+	// implied has its last segment left out, being the only key there.
+	implied bool
+	// listed has its id later in a list: the 2 of "users 1 and 2".
+	listed bool
+}
+
+// What a target's score gains and loses.
+const (
+	perWord    = 10
+	skipCost   = 25
+	freshCost  = 25
+	absentCost = 12
+	verbCost   = 15
+)
+
+// Bounds of the search, which keep its time apart from the size of the reading.
+const (
+	maxChildren     = 25000
+	maxSkippedInto  = 400
+	maxVisits       = 60000
+	maxSkipsPerNode = 300
+	maxTargets      = 200
+)
+
+// step is one segment of a path through the keys.
+type step struct {
+	text  string
+	words span
+}
+
+type path struct {
+	steps []step
+	words span
+	score int
+	liberties
+}
+
+func (p path) with(text string, m mention) path {
+	if n := len(p.steps); n > 0 && m.words != 0 && m.words.first() == p.steps[n-1].words.end() {
+		p.score++
+	}
+	p.steps = append(slices.Clip(p.steps), step{text, m.words})
+	p.words |= m.words
+	p.score += perWord*m.words.size() - m.cost
+	return p
+}
+
+// prefix returns the path's segments, each with a colon after it.
+func (p path) prefix() string {
+	text := ""
+	for _, step := range p.steps {
+		text += step.text + ":"
+	}
+	return text
+}
+
+func (p path) last() step { return p.steps[len(p.steps)-1] }
+
+// finder walks the keys as a tree of segments, down the branches that are mentioned.
+type finder struct {
+	*sentence
+	inventory *providers.Inventory
+	targets   []target
+	visits    int
+	nodes     map[string]*node
+}
+
+// node is what lies directly under one prefix.
+type node struct {
+	mentioned []named
+	// branches have keys under them. The list is dropped when it grows long.
+	branches []string
+	crowded  bool
+}
+
+// findTargets returns everything that the objective could mean, the likeliest first.
+func findTargets(s *sentence, inventory *providers.Inventory) []target {
+	f := &finder{sentence: s, inventory: inventory, nodes: map[string]*node{}}
+	for i := range s.tokens {
+		f.spelledAt(i)
+	}
+	f.descend(path{})
+	f.addSuffixes(path{})
+	f.addSoleRanking()
+	f.targets = append(f.targets, target{many: true, presence: providers.Present})
+	slices.SortStableFunc(f.targets, func(a, b target) int { return b.score - a.score })
+	return f.targets
+}
+
+func (f *finder) add(t target) {
+	if len(f.targets) < maxTargets {
+		f.targets = append(f.targets, t)
+	}
+}
+
+// spelledAt takes a token that is written as a key or a pattern.
+func (f *finder) spelledAt(i int) {
+	t := f.tokens[i]
+	key, presence := f.inventory.Lookup(t.text)
+	called := f.is(f.before(i, "named|called"), "key|hash|list|zset|stream|counter") && f.content(i) && (t.quoted || i > 1)
+	patterned := strings.Contains(t.text, "*") && presence != providers.Present
+	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !called) || (t.quoted && jsonLength(t.text) > 0) {
+		return
+	}
+	whole := target{name: t.text, kind: key.Type, presence: presence, words: one(i), noun: one(i), score: 2 * perWord, liberties: liberties{spelled: true}}
+	under := whole
+	under.many, under.kind = true, ""
+	switch {
+	case patterned:
+		if under.name, under.suffix, _ = strings.Cut(t.text, "*"); !strings.ContainsAny(under.name+under.suffix, "*?[") {
+			f.add(under)
+		}
+		return
+	case strings.HasSuffix(t.text, ":") && presence != providers.Present:
+		f.add(under)
+		return
+	case presence != providers.Present && !strings.Contains(t.text, ":"):
+		whole.fresh, whole.score = true, perWord-freshCost
+	case presence != providers.Present:
+		whole.kind, whole.score = f.likelyType(t.text), whole.score-absentCost
+	}
+	f.add(whole)
+	if strings.Contains(t.text, ":") {
+		from := path{words: one(i), score: 2*perWord - 1}
+		for segment := range strings.SplitSeq(t.text, ":") {
+			from.steps = append(from.steps, step{segment, one(i)})
+		}
+		f.addPrefix(from)
+		f.descend(from)
+	}
+}
+
+// likelyType is the type of the keys that an absent key would stand among.
+func (f *finder) likelyType(key string) providers.ValueType {
+	group := f.inventory.GroupOf(key)
+	if group == nil {
+		return ""
+	}
+	if shape := group.ShapeOf(key); shape != nil {
+		return shape.Type
+	}
+	if types := group.Types(); len(types) == 1 && len(group.Shapes[0].Segments) == strings.Count(key, ":")+1 {
+		return types[0]
+	}
+	return ""
+}
+
+// node reads the segments under a prefix, at most limit of them.
+func (f *finder) node(prefix string, limit int) *node {
+	if n := f.nodes[prefix]; n != nil {
+		return n
+	}
+	n, keys := &node{}, f.inventory.Keys
+	f.nodes[prefix] = n
+	seen := map[string]bool{}
+	note := func(segment string) {
+		if found := f.mentions(segment); len(found) > 0 && !seen[segment] {
+			seen[segment] = true
+			for _, m := range found {
+				n.mentioned = append(n.mentioned, named{segment, m})
+			}
+		}
+	}
+	at, end := providers.Span(keys, prefix)
+	for ; at < end && limit > 0 && f.visits < maxVisits; limit-- {
+		f.visits++
+		name := keys.At(at).Name
+		segment, _, deeper := strings.Cut(name[len(prefix):], ":")
+		note(segment)
+		if at++; !deeper {
+			continue
+		}
+		if n.crowded = n.crowded || len(n.branches) == maxSkipsPerNode; !n.crowded {
+			n.branches = append(n.branches, segment)
+		}
+		if branch := name[:len(prefix)+len(segment)+1]; at < end && strings.HasPrefix(keys.At(at).Name, branch) {
+			_, at = providers.Span(keys, branch)
+		}
+	}
+	// What the limit cut off is still found under its plain spellings.
+	if n.crowded = n.crowded || at < end; at < end {
+		for _, t := range f.tokens {
+			for _, segment := range []string{t.text, t.word, t.number, words.Stem(t.word), t.word + "s"} {
+				if _, ok := providers.FindKey(keys, prefix+segment); segment != "" && (ok || f.hasKeys(prefix+segment+":")) {
+					note(segment)
+				}
+			}
+		}
+	}
+	for i := 0; prefix == "" && i < len(f.inventory.Groups); i++ {
+		if group := &f.inventory.Groups[i]; group.Declared {
+			note(strings.TrimSuffix(group.Prefix, ":"))
+		}
+	}
+	return n
+}
+
+func (f *finder) hasKeys(prefix string) bool {
+	return f.inventory.LookupPrefix(prefix) == providers.Present
+}
+
+// qualifier words change what a key means, so they are never taken as understood.
+const qualifier cue = "old|new|online|offline|active|inactive|pending|dead|backup|bak|tmp|temp|test|archive|trash|draft|lock|last|max|min|next|previous|top|recent|admin|vip"
+
+func (f *finder) descend(from path) {
+	if len(from.steps) >= 8 || len(f.targets) >= maxTargets {
+		return
+	}
+	limit := maxChildren
+	if from.words == 0 && len(from.steps) > 0 {
+		limit = maxSkippedInto
+	}
+	n := f.node(from.prefix(), limit)
+	var taken []string
+	for _, child := range n.mentioned {
+		if next, ok := f.step(from, child.name, child.mention); ok {
+			taken = append(taken, child.name)
+			f.arrive(next)
+		}
+	}
+	if len(from.steps) > 0 && (from.words != 0 || !n.crowded) {
+		f.extend(from, taken)
+	}
+	if n.crowded || from.skips == 2 {
+		return
+	}
+	for _, branch := range n.branches {
+		if !slices.Contains(taken, branch) && providers.Classify(branch).Class == providers.Literal && !qualifier.has(branch) &&
+			(!strings.HasSuffix(branch, "ed") || branch == "feed") {
+			next := from.with(branch, mention{cost: skipCost})
+			next.skips++
+			f.descend(next)
+		}
+	}
+}
+
+// step goes on to a mentioned segment, unless the mention is plainly grammar.
+func (f *finder) step(from path, segment string, m mention) (path, bool) {
+	at := m.words.first()
+	follows := len(from.steps) > 0 && from.last().words != 0 && f.after(from.last().words.end(), idLink) == at
+	if m.words&from.words != 0 || (m.words.size() == 1 && f.is(at, functionWord+"|key|keys") && !follows) {
+		return from, false
+	}
+	if at == 0 && len(f.tokens) > 1 && f.is(0, readVerb+"|"+deleteVerb+"|"+setVerb+"|"+addVerb+"|count|top") {
+		m.cost += verbCost
+	}
+	return from.with(segment, m), true
+}
+
+func (f *finder) arrive(at path) {
+	f.addKey(at)
+	f.addPrefix(at)
+	f.descend(at)
+}
+
+// extend goes where no key was seen: to an id of the right kind, to a part that
+// other keys of the shape have, or to a fresh word.
+func (f *finder) extend(from path, taken []string) {
+	group := f.inventory.GroupOf(from.prefix())
+	if group == nil || from.fresh {
+		return
+	}
+	depth := len(from.steps)
+	try := func(segment string, m mention, fresh bool) {
+		if next, ok := f.step(from, segment, m); ok && !slices.Contains(taken, segment) {
+			taken, next.fresh = append(taken, segment), fresh
+			f.arrive(next)
+		}
+	}
+	wordy := group.Declared && depth == 1
+	for _, shape := range group.Shapes {
+		if len(shape.Segments) <= depth || !(providers.Shape{Segments: shape.Segments[:depth]}).Fits(strings.TrimSuffix(from.prefix(), ":")) &&
+			!f.sameButForNames(shape, from) {
+			continue
+		}
+		segment := shape.Segments[depth]
+		wordy = wordy || segment.Class == providers.Literal || segment.Class == providers.ClassName || segment.Class == providers.ClassID
+		if segment.Class == providers.Literal {
+			for _, m := range f.mentions(segment.Text) {
+				try(segment.Text, m, false)
+			}
+			continue
+		}
+		for i := range f.idPlaces(from).all() {
+			if id := fitID(segment, f.tokens[i]); id != "" {
+				try(id, mention{one(i), 1}, false)
+			}
+		}
+	}
+	if noun := from.last().words; wordy && noun != 0 {
+		for _, i := range []int{f.after(noun.end(), idLink+"|'s"), noun.first() - 1} {
+			if f.content(i) && !strings.ContainsAny(f.tokens[i].text, ":*{") && !f.is(i, readVerb) && (i > 0 || f.tokens[i].quoted) {
+				isID := i >= noun.end() && providers.Classify(f.tokens[i].text).Class != providers.Literal && group.Declared
+				try(f.tokens[i].text, mention{one(i), 1}, !isID)
+			}
+		}
+	}
+}
+
+// sameButForNames reports whether a shape such as user:alice:cart is a model for
+// the path user:bob, which has real keys.
+func (f *finder) sameButForNames(shape providers.Shape, from path) bool {
+	key := strings.TrimSuffix(from.prefix(), ":")
+	_, exists := providers.FindKey(f.inventory.Keys, key)
+	return len(from.steps) == 2 && shape.Segments[1].Class == providers.Literal && (exists || f.hasKeys(key+":"))
+}
+
+// idPlaces are the tokens after a noun that could be its id, or a list of ids.
+func (f *finder) idPlaces(from path) span {
+	var places span
+	for _, step := range from.steps {
+		if step.words == 0 {
+			continue
+		}
+		for i := f.after(step.words.end(), idLink+"|for|of|"+owner); f.content(i); i = f.after(i+1, joiner) {
+			if places |= one(i); !f.is(i+1, joiner) {
+				break
+			}
+		}
+	}
+	return places
+}
+
+// fitID returns the segment that a token makes in a shape's varying place, or "".
+func fitID(segment providers.Segment, t token) string {
+	text := t.text
+	if t.inWords() {
+		text = t.number
+	}
+	got := providers.Classify(text)
+	switch {
+	case got.Class == providers.Literal || strings.ContainsAny(text, ":*{ "):
+	case got == segment && (got.Class != providers.ClassDate || len(text) >= len("2006-01-02")):
+		return text
+	case got.Text == "" && got.Class == segment.Class && segment.Text != "":
+		return segment.Text + text
+	}
+	return ""
+}

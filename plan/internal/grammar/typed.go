@@ -1,0 +1,73 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// Typed tells how much an objective that parses as a statement looks like one, since
+// "set theme to dark" and "delete all users" parse too.
+type Typed int
+
+// An objective that is Plausibly a statement is taken as one only if no rule reads it.
+const (
+	Prose Typed = iota
+	Plausibly
+	Surely
+)
+
+// Typed judges an objective that parsed as the given statement.
+func (d Database) Typed(objective string, statement providers.Statement) Typed {
+	tokens, _ := lex(objective)
+	if len(tokens) == 0 || strings.HasPrefix(objective, "{") {
+		return Surely
+	}
+	s := newSentence(objective, tokens[:min(len(tokens), maxTokens)])
+	shouted := tokens[0].text == strings.ToUpper(tokens[0].text)
+	if d.Keyed {
+		return d.typedCommand(s, statement, shouted)
+	}
+	has := func(c cue) bool { return s.find(c) != nil }
+	formed := (s.is(0, "select|with|explain") && has("from")) || has("insert into|delete from|create table|drop table|alter table|create index") || (s.is(0, "update") && has("set"))
+	switch {
+	case !formed || has("the|than|please|whose|me|every"):
+		return Prose
+	case shouted || has("*|(|;"):
+		return Surely
+	case has("=|<|>|<=|>=|group by|join"):
+		return Plausibly
+	}
+	return Prose
+}
+
+func (d Database) typedCommand(s *sentence, statement providers.Statement, shouted bool) Typed {
+	for i := 1; i < len(s.tokens); i++ {
+		// A command's own options are words too, but none of these.
+		if t := s.tokens[i]; (s.is(i, functionWord) && len(t.word) > 1 && !s.is(i, "by|before|after")) || s.is(i, "=|?|,") || (unitOf(t.word) != 0 && len(t.word) > 2 && !s.is(i, "min")) {
+			return Prose
+		}
+	}
+	keys := slices.Concat(statement.Reads, statement.Writes)
+	named := !slices.ContainsFunc(keys, func(key string) bool {
+		_, presence := d.inventory().Lookup(key)
+		return presence != providers.Present && !strings.Contains(key, ":")
+	})
+	english := s.is(0, readVerb+"|"+setVerb+"|"+storeVerb+"|"+deleteVerb+"|append|copy|move|rename|expire|sort|scan|keys|range|prefix|touch|watch|echo|wait|restore")
+	switch {
+	case len(keys) > 0 && named && (shouted || !english):
+		return Surely
+	case len(keys) > 0 && (named || (shouted && !s.is(0, deleteVerb))):
+		// "Set config:theme dark blue" is not the command that it parses as.
+		if s.is(0, "set") && !shouted && len(s.tokens) > 3 && !s.is(3, "ex|px|nx|xx|keepttl") {
+			return Prose
+		}
+		return Plausibly
+	case len(keys) == 0 && !english && (shouted || (statement.ReadOnly && len(s.tokens) == 1)):
+		return Plausibly
+	case len(keys) == 0 && statement.ReadOnly && strings.ContainsAny(s.text, ":*"):
+		return Surely
+	}
+	return Prose
+}

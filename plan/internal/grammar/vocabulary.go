@@ -1,0 +1,99 @@
+package grammar
+
+// The cues that several rules share. A cue that one rule uses stands beside it.
+
+// Around the request.
+const (
+	preamble cue = "please|pls|plz|kindly|hey|hi|hello|ok|okay|so|now|just|quickly|simply|actually|also|then|,|!|.|-|:|" +
+		"can you|could you|would you|will you|can u|can we|could we|can i|could i|may i|would you mind|be so kind as to|" +
+		"i want to|i want you to|i need to|i need you to|i would like to|i would like you to|i would love to|i have to|i am trying to|" +
+		"we need to|we want to|we should|we would like to|need to|want to|let us|go ahead and|help me|help me to|try to|" +
+		"how do i|how can i|how would i|how to|how do we|is it possible to|i wonder|i was wondering|i am curious|do you know|" +
+		"quick question|time to go|write a command to|draft a command to|give me a command to|a command to|command to|" +
+		"write a query to|a query to|query to"
+	farewell    cue = ".|?|,|;|...|??|?!|please|pls|plz|, thanks|. thanks|? thanks|, thank you|. thank you|? thank you|, thanks !|. thanks !|? thanks !|please !|for me|for us|if you can|if possible|, ok|instead"
+	prohibition cue = "do not|never|without|no need to|rather than|instead of|i do not want to|not"
+	forbidden   cue = "delete|deleting|remove|removing|drop|dropping|change|changing|modify|modifying|touch|touching|update|updating|" +
+		"pop|popping|overwrite|overwriting|edit|editing|alter|altering|erase|erasing|clear|clearing|write|writing|consume|consuming|" +
+		"increment|incrementing|dequeue|dequeuing|rename|renaming|reset|resetting|wipe|flush"
+	clauseBreak cue = ",|;|.|!|-|--|—|–|:|(|)|just|only|but|instead"
+	pronoun     cue = "it|them|that one|its|their|him|her|his"
+)
+
+// Words that name nothing.
+const (
+	article cue = "the|a|an"
+	// glue may be left over in any request.
+	glue cue = article + "|of|for|in|on|at|from|'s|my|our|this|that|its|their|key|named|called|please|thanks|thank you|just|now|right now|" +
+		"currently|current|existing|stored|database|db|redis|server|file|,|.|?|!|:|(|)|-|—|–|;"
+	// asking may be left over in a request that only reads.
+	asking cue = readVerb + "|what|which|who|is|are|be|do|does|did|has|have|has got|have got|got|there|me|us|i|we|you|it|to|with|and|about|" +
+		"inside|within|under|into|out|up|here|want|need|would like|know|can|could|only|exactly|actually|so far|at the moment|today's value|" +
+		"contain|contains|hold|holds|held|saved|kept|recorded|sitting|present|available|belong to|belongs to|belonging to|associated with|look like|looks like"
+	readVerb cue = "show|get|read|fetch|display|print|view|see|list|give|tell|find|look up|lookup|look at|look|take a look at|retrieve|return|" +
+		"open|inspect|check|dump|load|pull up|pull|bring up|grab|let me see|let me|browse|enumerate|output|peek|peek at|query|select|reveal|" +
+		"describe|examine|search for|search|report|find out|looking for|am looking for"
+	every        cue = "all|every|each|everything|everyone|everybody|entire|whole|full|complete|completely|entirely"
+	functionWord cue = article + "|of|for|in|on|at|from|to|into|onto|by|with|without|as|and|or|but|not|no|nor|if|unless|when|whenever|where|" +
+		"while|because|then|than|that|this|these|those|which|who|whom|whose|what|why|how|is|are|was|were|be|been|being|do|does|did|has|have|had|" +
+		"it|its|they|them|their|he|him|his|she|her|i|me|my|we|us|our|you|your|'s|all|every|each|any|some|both|either|only|just|also|except|" +
+		"before|after|until|since|between|under|over|above|below|there|here|please|thanks|should|would|could|up|out|so|too|again|instead|per|#"
+	// vague words describe a thing and do not name it.
+	vague cue = "everything|everyone|everybody|anything|anyone|anybody|something|someone|somebody|nothing|nobody|whatever|stuff|things|thing|" +
+		"duplicates|duplicate|dupes|half|most|many|few|several|more|less|others|other|another|rest|same|last|first|next|previous|latest|newest|" +
+		"oldest|highest|lowest|top|bottom|random|today|tomorrow|yesterday|now|expired|stale|unused|old|new|empty|blank|null|twice|double|" +
+		"key|keys|item|items|entry|entries|element|elements|member|members|field|fields|value|values|ttl|expiry|expiration|exist|exists"
+	// idLink may stand between a noun and its id.
+	idLink cue = "#|id|number|no|no .|num|nr|with id|with the id|with key|with the key|whose id is|named|called|key|with number|with code|code|record|entry|=|:"
+	joiner cue = ",|and|&|or"
+	// assigns stands before a value.
+	assigns cue = "to|as|=|to be|equal to|to equal|to the value|to value|to the string|to the text|to say|to read|with value|with the value|with a value of|->|=>"
+)
+
+// What a collection holds.
+const (
+	element  cue = "item|element|entry|member|value|record|one|thing|row"
+	elements cue = "items|elements|entries|members|values|records|ones|things|rows"
+	// commonElement are the things that collections are most often made of.
+	commonElement  cue = "player|user|person|job|task|message|event|scorer|id|name|tag|product|sku|song|track|email|notification|line|result|word|url|reading|team|article|post"
+	commonElements cue = "players|users|people|jobs|tasks|messages|events|scorers|ids|names|products|skus|songs|tracks|lines|results|words|urls|readings|teams|contestants|performers"
+	// notElements count something other than all that a collection holds.
+	notElements cue = "admins|administrators|duplicates|dupes|errors|failures|warnings|retries|women|men|bots|guests|winners|losers|ties|" +
+		"bytes|characters|chars|kilobytes|megabytes|times|seconds|minutes|hours|days|weeks|months|years|points|dollars|euros|" +
+		"consumers|groups|types|kinds|keys|fields|gaps|copies|units|blanks|nulls"
+)
+
+// Comparisons.
+const (
+	above   cue = "above|over|more than|greater than|higher than|larger than|bigger than|exceeding|exceeds|exceed|>|strictly above|strictly greater than"
+	atLeast cue = "at least|no less than|not less than|no fewer than|greater than or equal to|at or above|>=|a minimum of|not below"
+	below   cue = "below|under|less than|lower than|smaller than|fewer than|<|strictly below|strictly less than"
+	atMost  cue = "at most|no more than|not more than|less than or equal to|at or below|up to|<=|a maximum of|not above"
+	orMore  cue = "or more|or higher|or above|or greater|or over|and above|and up|and over|or older"
+	orLess  cue = "or less|or lower|or below|or fewer|or under|and below|and under|or younger"
+
+	howMany    cue = "how many|number of|count|count of|total number of|amount of|tally"
+	highest    cue = "top|highest|best|largest|biggest|greatest|most|max|maximum|leading"
+	lowest     cue = "bottom|lowest|worst|smallest|least|fewest|min|minimum"
+	newest     cue = "latest|newest|most recent|recent|most recently added"
+	oldest     cue = "oldest|earliest"
+	descending cue = "descending|desc|highest first|largest first|biggest first|best first|newest first|latest first|most recent first|highest to lowest|high to low|" +
+		"best to worst|newest to oldest|top to bottom|in reverse|reverse|reversed|z to a"
+	ascending cue = "ascending|asc|lowest first|smallest first|oldest first|lowest to highest|low to high|oldest to newest|a to z|alphabetically|chronologically"
+
+	startingWith cue = "starting with|start with|starts with|beginning with|begin with|begins with|prefixed with|prefixed by|prefixed"
+	endingWith   cue = "ending with|ending in|end with|ends with|end in|ends in|suffixed with|with suffix|with the suffix"
+	expiry       cue = "ttl|time to live|time-to-live|expiry|expiration|expiry time|expiration time|expiry date|expiration date|lifetime|timeout|expire time"
+	deleteVerb   cue = "delete|remove|drop|erase|del|rm|destroy|discard|purge|evict|unlink|unset|get rid of|throw away|throw out|kill|nuke|trash|forget|invalidate|revoke"
+	emptyVerb    cue = "clear|clear out|empty|empty out|wipe|wipe out|flush|truncate"
+)
+
+// synonyms are groups of words, any of which may stand for a name that is another.
+var synonyms = [][]string{
+	{"config", "configuration", "setting", "cfg", "conf", "configured"}, {"session", "sess"}, {"user", "usr"}, {"message", "msg"},
+	{"preference", "pref"}, {"cache", "cached"}, {"queue", "queued"}, {"tag", "tagged"}, {"stat", "statistic"}, {"cart", "basket", "shoppingcart"},
+	{"flag", "featureflag", "ff"}, {"feature", "featureflag"}, {"leaderboard", "lb", "scoreboard"}, {"organization", "org"}, {"document", "doc"},
+	{"transaction", "tx", "txn"}, {"account", "acct"}, {"customer", "cust"}, {"invoice", "inv"}, {"image", "img"}, {"quantity", "qty"},
+	{"temperature", "temp"}, {"counter", "ctr", "cnt"}, {"language", "lang"}, {"employee", "emp"}, {"department", "dept"},
+	{"repository", "repo"}, {"notification", "notif"}, {"description", "desc"}, {"environment", "env"}, {"application", "app"},
+}

@@ -1,0 +1,323 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"keyplan/providers"
+)
+
+const addVerb cue = "add|push|append|prepend|enqueue|insert|put|include|queue up|lpush|rpush|log|record"
+
+func persist(p *parse) bool {
+	switch {
+	case p.opens("persist|unexpire"):
+	case p.opens(deleteVerb + "|clear|cancel|disable|turn off|take off|take|strip|lift"):
+		if !p.take(expiry) {
+			return false
+		}
+		p.take("off")
+	case p.opens("stop|prevent|keep"):
+		if !p.take("expiring|forever|permanently|indefinitely") {
+			return false
+		}
+		p.take("ever|around|alive")
+	case p.opens("do not let|never let|never expire|do not expire"):
+		p.take("expire|ever")
+	case p.opens("make|set|mark|ensure|make sure") || (!p.readsOnly && p.words.first() <= 1 && !p.is(0, yesOrNo+"|will") && p.take("should|must")):
+		if !p.take("permanent|persistent|persist|never expire|never expires|not expire|does not expire|no longer expire|no longer expires|live forever|last forever|non-expiring") {
+			return false
+		}
+		p.take("to|as|be|so|so that|it|anymore|any more")
+	default:
+		return false
+	}
+	p.take("so it never expires|so that it never expires|so it does not expire|so it stays|forever")
+	return p.do(providers.OpPersist)
+}
+
+func expire(p *parse) bool {
+	const lapses cue = "expire|expires|expiring|live|last|time out|disappear|go away|vanish"
+	timed := false
+	switch {
+	case p.opens("expire|time out"):
+		timed = true
+	case p.opens(deleteVerb + "|keep"):
+		if p.peek("in|after|for") == 0 || (p.is(0, "keep") != (p.peek("for") != 0)) {
+			return false
+		}
+	case p.opens("set|make|let|have|give|put|add|change|update|reset|apply|schedule|i want|refresh|renew") ||
+		(!p.readsOnly && p.words.first() <= 1 && !p.is(0, yesOrNo+"|will|should") && p.take("should|must|needs to")):
+		if timed = p.take(expiry); !p.take(lapses) && !timed {
+			return false
+		}
+	default:
+		return false
+	}
+	if p.intent.TTL, _ = p.takeDuration(); p.intent.TTL == 0 && timed {
+		seconds, at := p.count()
+		if at < 0 && p.is(0, "expire") {
+			p.ask("The objective gives no time. How long should %s live?", shown(p.name))
+		} else if p.intent.TTL = time.Duration(seconds) * time.Second; at != len(p.tokens)-1 || seconds > 1e9 {
+			return false
+		}
+	}
+	p.take("to|after|from now|so it|so that it|new|automatically|only|time")
+	return (p.intent.TTL > 0 || p.question != "") && p.do(providers.OpExpire)
+}
+
+// rename also copies.
+func rename(p *parse) bool {
+	op := providers.OpRename
+	if p.opens("copy|duplicate|clone|back up|backup|make a copy of|create a copy of") {
+		op = providers.OpCopy
+	} else if !p.opens("rename|move") {
+		return false
+	}
+	link := p.startsAt(p.after(p.words.end(), "key|set|list|hash|stream|sorted set|counter|queue"), "to|as|into|->|=>|under")
+	if !p.claim(link) {
+		return false
+	}
+	at := p.after(link.end(), article+"|new|key|name|named|called")
+	p.used |= run(link.end(), at)
+	for _, other := range p.others {
+		// "Move a to b" between keys that exist could mean their elements.
+		merges := other.presence == providers.Present && (p.is(0, "move") || p.word(link.first()) == "into")
+		if !other.many && other.skips == 0 && !other.implied && other.words == run(at, len(p.tokens)) && other.name != p.name && !merges {
+			p.intent.Others = []string{other.name}
+			break
+		}
+	}
+	// "Rename user 3 to Bob" is more likely about a name than about the key.
+	literal := at == len(p.tokens)-1 && p.content(at) && !p.is(0, "move") && !strings.Contains(p.tokens[at].text, "*")
+	if strings.Contains(p.name, ":") && (len(p.intent.Others) == 0 || !strings.Contains(p.intent.Others[0], ":")) && (!p.spelled || len(p.fields()) > 0) {
+		p.used = p.all()
+		return p.ask("The new name is not a whole key. What exactly should %s be called?", shown(p.name))
+	}
+	if len(p.intent.Others) == 0 && literal {
+		p.intent.Others = []string{p.tokens[at].text}
+	}
+	return len(p.intent.Others) > 0 && p.claim(run(at, len(p.tokens))) && p.do(op)
+}
+
+func increment(p *parse) bool {
+	amount, sign := "", ""
+	switch {
+	case p.opens("increment|increase|incr|incrby|bump|bump up|raise|boost|up"):
+		amount = "1"
+	case p.opens("decrement|decrease|decr|decrby|reduce|lower|lessen"):
+		amount, sign = "1", "-"
+	case p.opens("subtract|deduct|take away|take|dock"):
+		sign = "-"
+	case p.opens("add|give|award|credit"):
+	default:
+		return false
+	}
+	if stepped := amount != ""; stepped {
+		if by := p.peek("by"); by != 0 {
+			amount, _ = p.number(by.end())
+			p.claim(by)
+		}
+		p.take("once|up")
+	} else {
+		at := p.after(0, "subtract|deduct|take away|take|dock|add|another")
+		if p.is(0, "give|award|credit") {
+			at = p.before(p.peek("points|point").first(), "more|extra|bonus")
+		}
+		amount, _ = p.number(at)
+		p.take("to|off|more|extra|bonus|another")
+	}
+	if amount == "" || strings.HasPrefix(amount, "-") {
+		return false
+	}
+	p.intent.Values = []string{sign + amount}
+	switch {
+	case p.holds(providers.TypeZSet):
+		if (!p.take(scoreWord) && p.is(0, "add|take")) || !p.takeMember() {
+			return false
+		}
+	case p.holds(providers.TypeHash):
+		field, ok := p.takeOneField(p.free())
+		if p.intent.Members = []string{field}; !ok || (len(p.fields()) > 0 && !slices.Contains(p.fields(), field)) {
+			return false
+		}
+	case !p.holdsOneValue() || len(p.fields()) > 0:
+		return false
+	}
+	p.take("value|count|counter")
+	return p.do(providers.OpIncrement)
+}
+
+func pop(p *parse) bool {
+	popped := p.opens("pop|dequeue|lpop|consume")
+	if (!popped && !p.opens(deleteVerb+"|take")) || !p.holds(providers.TypeList, providers.TypeSet, providers.TypeZSet) {
+		return false
+	}
+	picked := p.takeEnd() || (p.kind == providers.TypeSet && p.take("random|at random"))
+	// "Take the first 3" only reads, unless they are taken off.
+	if off := p.take("off|out of|out"); (!picked && (!popped || p.kind == providers.TypeZSet)) || (p.is(0, "take") && !off) {
+		return false
+	}
+	// In "remove 5 from the end", the 5 may be the element.
+	if p.intent.N, _ = p.count(); !popped && p.intent.N > 1 && p.peek(elements+"|"+commonElements) == 0 {
+		return false
+	}
+	if p.intent.N == 1 {
+		p.intent.N = 0
+	}
+	p.take("and return|and show|it|scoring|score")
+	return (!p.takeElements() || p.intent.N > 0) && p.do(providers.OpPop)
+}
+
+// beforeKey returns the words of a cue that lead to the key, as "from" does in "from the set x".
+func (p *parse) beforeKey(c cue) span {
+	return p.endsAt(p.before(p.words.first(), article+"|my|our|key|new|named|called|set|sorted set|zset|list|queue|hash|stream|string|leaderboard")+1, c)
+}
+
+func remove(p *parse) bool {
+	if !p.opens(deleteVerb + "|take|kick|clear|pull") {
+		return false
+	}
+	if p.peek(fieldWord) != 0 {
+		p.assume(providers.TypeHash)
+	}
+	link := p.beforeKey("from|out of|off|off of|in")
+	if p.is(0, "take|pull") && (link == 0 || p.is(link.first(), "from|in")) {
+		return false
+	}
+	if p.holds(providers.TypeHash) {
+		if p.intent.Members = p.takeFields(p.all()); len(p.intent.Members) > 0 {
+			p.take("and")
+			return p.do(providers.OpRemove)
+		}
+		if !p.take(fieldWord) && (len(p.fields()) > 0 || link == 0) {
+			return false
+		}
+		p.claim(link)
+		field, ok := p.takeOneField(p.free())
+		p.intent.Members = []string{field}
+		return ok && p.do(providers.OpRemove)
+	}
+	if p.holdsOneValue() && len(p.takeFields(p.all())) > 0 {
+		return p.askWhole()
+	}
+	if !isCollection(p.kind) || !p.claim(link) {
+		return false
+	}
+	p.take("all occurrences of|every occurrence of|all instances of|all copies of")
+	members, ok := p.members(run(p.free().first(), link.first()))
+	p.intent.Members = members
+	return ok && (p.kind != providers.TypeStream || isStreamID(members[0])) && p.do(providers.OpRemove)
+}
+
+func (p *parse) askWhole() bool {
+	p.used = p.all()
+	return p.ask("%s is stored as one value, so no command changes a part of it. What should its whole new value be?", shown(p.name))
+}
+
+func deleteKeys(p *parse) bool {
+	if !p.opens(deleteVerb + "|" + emptyVerb) {
+		return false
+	}
+	// "Delete sessions" is not stats:sessions, and "delete 5 from the set" not set:5.
+	if p.skips > 0 && p.plural(p.noun) {
+		return false
+	}
+	if p.intent.Others = namesOf(p.takeKeys(",|and|&")); len(p.intent.Others) > 0 {
+		p.take("and|&|both|keys")
+	}
+	emptied := isCollection(p.kind) && p.take("everything|all items|all the items|all entries|all members|all the members|all elements|every item|every member|contents")
+	if p.beforeKey("from|in|of") != 0 && !emptied && !p.is(p.beforeKey("of").first()-1, "rid") {
+		return false
+	}
+	p.take("entire|whole|completely|entirely|permanently|for good|altogether|immediately")
+	return p.do(providers.OpDelete)
+}
+
+func add(p *parse) bool {
+	if !p.opens(addVerb) {
+		return false
+	}
+	if p.holds(providers.TypeStream) {
+		return p.addEntry()
+	}
+	if p.peek("score") != 0 {
+		p.assume(providers.TypeZSet)
+	}
+	if p.holds(providers.TypeZSet) && !p.takeScore() {
+		return false
+	}
+	const into cue = "to|into|onto|on|in|on to|at"
+	link, atFront := p.beforeKey(into), p.is(0, "prepend|lpush")
+	if of := p.beforeKey("of"); of != 0 && (p.is(of.first()-1, front) || p.is(of.first()-1, back)) && !p.holds(providers.TypeSet, providers.TypeZSet) {
+		atFront = p.is(of.first()-1, front)
+		lead := p.endsAt(p.before(of.first()-1, article)+1, into)
+		link = run(lead.first(), of.end())
+	}
+	if !p.claim(link) {
+		return false
+	}
+	operand := p.free() & run(0, link.first())
+	p.take("new")
+	if p.is(0, "push|enqueue|prepend|lpush|rpush") || (p.holds("") && p.find("queue") != nil) {
+		p.assume(providers.TypeList)
+	}
+	if p.holdsOneValue() {
+		text, ok := p.value(operand &^ p.startsAt(operand.first(), "the text|the string"))
+		p.intent.Values = []string{text}
+		return ok && !atFront && p.kind != "" && len(p.fields()) == 0 && (p.is(0, "append") || link.size() > 2) && p.do(providers.OpAppend)
+	}
+	p.used &^= operand
+	members, ok := p.members(operand)
+	if p.intent.Members = members; !ok || p.kind == providers.TypeHash {
+		return false
+	}
+	if p.kind == providers.TypeZSet {
+		return len(members) == 1 && p.do(providers.OpSetMembers)
+	}
+	if p.kind == providers.TypeList {
+		p.intent.Reverse = !atFront && !p.take("at the front|at the head|at the start|at the beginning")
+		p.take("at the end|at the back|at the tail")
+	}
+	return p.do(providers.OpAdd)
+}
+
+// takeScore accounts for "with a score of 7" or "with 7 points".
+func (p *parse) takeScore() bool {
+	for i := range p.free().all() {
+		lead := p.endsAt(i, "with score|with a score of|with the score|with score of|with a score|score|at score|scoring|with score =")
+		if p.is(i+1, "points|point|pts") {
+			lead = p.endsAt(i, "with|at") | one(i+1)
+		}
+		if lead != 0 && p.tokens[i].number != "" && p.claim(lead|one(i)) {
+			p.intent.Values = []string{p.tokens[i].number}
+			return true
+		}
+	}
+	return false
+}
+
+// addEntry reads "add an entry to events with kind=login and user=7".
+func (p *parse) addEntry() bool {
+	p.take("new")
+	p.claim(p.beforeKey("to|into|onto|on|in"))
+	start := p.after(1, article+"|new|"+element+"|event|message")
+	p.used |= run(0, start)
+	p.take("with|fields|field|and|where|stream|,")
+	for i := range p.free().all() {
+		if !p.isFree(one(i)) || !p.content(i) {
+			continue
+		}
+		at := p.after(i+1, "=|set to|is|of|equal to|value")
+		text, ok := p.value(one(at) & p.all())
+		if !ok {
+			return false
+		}
+		p.used |= run(i, at)
+		p.intent.Members = append(p.intent.Members, strings.TrimSuffix(p.tokens[i].text, ":"))
+		p.intent.Values = append(p.intent.Values, text)
+	}
+	introduced := p.find("with|=") != nil
+	return introduced && len(p.intent.Members) > 0 && p.do(providers.OpSetMembers)
+}
