@@ -32,7 +32,7 @@ func parseURL(text string) (providers.Config, error) {
 		rest = rest[:at] + strings.ReplaceAll(rest[at:end], "%", "%25") + rest[end:]
 	}
 	parsed, err := url.Parse(scheme + "://" + rest)
-	if err != nil || parsed.Fragment != "" || strings.Contains(parsed.EscapedPath(), "@") || (parsed.Scheme != "postgres" && parsed.Scheme != "postgresql") {
+	if err != nil || strings.Contains(rest, "#") || cutsPassword(parsed) || (parsed.Scheme != "postgres" && parsed.Scheme != "postgresql") {
 		return providers.Config{}, badURL("write postgres://user:password@host:5432/database, with any / ? # @ or % in the password percent-encoded")
 	}
 	query, err := url.ParseQuery(parsed.RawQuery)
@@ -47,6 +47,17 @@ func parseURL(text string) (providers.Config, error) {
 		settings[strings.ToLower(name)] = values[len(values)-1]
 	}
 	return configOf(settings)
+}
+
+// cutsPassword reports whether a bare / or ? in a password has ended the host early, which
+// would put the rest of the password in the database's name or the options.
+func cutsPassword(parsed *url.URL) bool {
+	for parameter := range strings.SplitSeq(parsed.RawQuery, "&") {
+		if name, _, _ := strings.Cut(parameter, "="); strings.Contains(name, "@") {
+			return true
+		}
+	}
+	return strings.Contains(parsed.EscapedPath(), "@")
 }
 
 // configOf moves libpq's settings to their places in a Config, and the rest to its Options.

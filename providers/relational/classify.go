@@ -73,7 +73,7 @@ func (s *Syntax) explainRisk(ts tokens, i int, names names) string {
 		runs = runs || strings.HasPrefix(lower(option.unquoted()), "analy") || option.kind == quotedName
 	}
 	switch verb := ts.word(inner); {
-	case !runs && (s.Queries(verb) || writeVerbs(verb)):
+	case !runs && (s.Queries(verb) || (writeVerbs(verb) && !s.ExplainWrites)):
 		// Planning alone can evaluate a function.
 		return s.callRisk(ts, inner, names)
 	case s.Queries(verb):

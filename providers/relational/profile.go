@@ -103,7 +103,7 @@ func (d *Dialect) figures(column providers.ColumnRules) string {
 func (d *Database) sample(ctx context.Context, table *providers.Group, columns []providers.ColumnRules, profile *providers.Profile) error {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
-		if parts[i] = QuoteName(column.Name); column.Kind == providers.DataText {
+		if parts[i] = QuoteName(column.Name); column.Kind == providers.DataText && !d.dialect.Untyped {
 			parts[i] = fmt.Sprintf("substr(%s, 1, %d)", parts[i], histogram.LabelBytes+1)
 		}
 	}

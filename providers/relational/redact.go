@@ -18,7 +18,7 @@ var embeddedSecret = sync.OnceValue(func() *regexp.Regexp {
 })
 
 var (
-	assigns      = WordsOf("= == := => to (")
+	assigns      = WordsOf("= == := => to by (")
 	settingVerbs = WordsOf("set pragma attach")
 	accounts     = WordsOf("role user group")
 )
@@ -45,19 +45,26 @@ func redact(text string, ts tokens, broken bool) (string, []string) {
 	definesSecret := ts.word(0) == "create" && ts.word(ts.skip(0, createOptions)) == "secret"
 	// Where the verb is one of these, even a bare word after PASSWORD is one.
 	strict := broken || settingVerbs(ts.word(0)) || accounts(ts.word(1))
+	storesSecret := ts.word(0) == "insert" && slices.ContainsFunc(ts.inside(ts.find(0, is("("))), func(t token) bool { return namesSecret(t, false) })
 	for i, t := range ts {
 		if gap := ts.at(i - 1).end(); carriesSecret(text[gap:t.start]) {
 			r.hide(gap, int(t.start))
 		}
 		switch {
+		case storesSecret && t.kind == stringLiteral:
+			r.hide(int(t.start), secretEnd(text, ts, i, broken))
 		case definesSecret && (t.opens() || t.kind == stringLiteral || t.kind == unclosed):
 			r.hide(int(t.start), len(text))
 		case t.kind != bareWord && carriesSecret(t.text):
 			r.hide(int(t.start), secretEnd(text, ts, i, broken))
-		case broken && ts.match(i, ":", "/", "/"):
+		case ts.match(i, ":", "/", "/"):
 			r.hide(int(t.start), len(text))
 		case namesSecret(t, strict):
 			value := ts.skip(i+1, assigns)
+			// The secret may be on its way into a function that hashes it.
+			if value > i+1 && ts.word(value+1) == "(" {
+				value += 2
+			}
 			if kind := ts.at(value).kind; kind == stringLiteral || (strict && kind != endOfText && ts.word(value) != "null") {
 				r.hide(int(ts[value].start), secretEnd(text, ts, value, broken))
 			}
@@ -89,7 +96,7 @@ func namesSecret(t token, setting bool) bool {
 	endsIn := func(endings ...string) bool {
 		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 	}
-	return endsIn("password", "passwd", "pwd", "secret", "passphrase", "footer_key") ||
+	return endsIn("password", "passwd", "pwd", "secret", "passphrase", "identified", "footer_key") ||
 		(setting && endsIn("key", "key_id", "token", "connection_string"))
 }
 

@@ -21,6 +21,9 @@ type Syntax struct {
 	// Attaches is true where an unknown qualifier may be another database.
 	Attaches bool
 
+	// ExplainWrites is true where even a plain EXPLAIN of a write needs the right to write.
+	ExplainWrites bool
+
 	// Queries are the verbs that start a read, and Commands all the others.
 	Queries, Commands Words
 	// Pure reports whether a function, by its folded name, is known to change nothing.

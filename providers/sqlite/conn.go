@@ -82,6 +82,9 @@ func authorize(action int, first, second, _ string) int {
 		allowed = true
 	case sqlite3.SQLITE_FUNCTION:
 		allowed = pure(strings.ToLower(second))
+	case sqlite3.SQLITE_INSERT, sqlite3.SQLITE_DELETE:
+		// An R*Tree prepares its writes even to be read. The read-only file stops them from running.
+		allowed = strings.HasSuffix(first, "_node") || strings.HasSuffix(first, "_rowid") || strings.HasSuffix(first, "_parent")
 	case sqlite3.SQLITE_PRAGMA:
 		name := strings.ToLower(first)
 		allowed = queryPragmas(name) || (barePragmas(name) && second == "")

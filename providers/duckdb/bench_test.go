@@ -1,0 +1,11 @@
+//go:build duckdb
+
+package duckdb
+
+import (
+	"testing"
+
+	"keyplan/providers/relational/sqltest"
+)
+
+func BenchmarkTables(b *testing.B) { sqltest.Bench(b, subject) }

@@ -1,0 +1,122 @@
+package mongodb
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"keyplan/providers"
+	"keyplan/providers/providertest"
+)
+
+func TestGate(t *testing.T) {
+	for text, read := range map[string]bool{
+		`{"find": "a", "filter": {"note": "$out"}}`:                                                            true,
+		`{"aggregate": "a", "pipeline": [{"$lookup": {"from": "b", "pipeline": [{"$limit": 1}], "as": "c"}}]}`: true,
+		`{"explain": {"find": "a"}}`:                                                                           true,
+
+		`{"aggregate": "a", "pipeline": [{"$out": "b"}]}`:                                                        false,
+		`{"aggregate": "a", "pipeline": [{"\u0024merge": "b"}]}`:                                                 false,
+		`{"aggregate": "a", "pipeline": [], "pipeline": [{"$out": "b"}]}`:                                        false,
+		`{"aggregate": "a", "pipeline": [{"$facet": {"x": [{"$unionWith": {"pipeline": [{"$merge": "b"}]}}]}}]}`: false,
+		`{"aggregate": "a", "pipeline": [{"$stageOfTheFuture": {}}]}`:                                            false,
+		`{"explain": {"delete": "a", "deletes": []}}`:                                                            false,
+		`{"find": "a", "filter": {"$where": "true"}}`:                                                            false,
+		`{"drop": "a", "find": "a"}`:                                                                             false,
+		`{"mapReduce": "a"}`:                                                                                     false,
+	} {
+		if s := providertest.Parse(t, dialect{}, text); s.ReadOnly != read || (s.Risk == providers.Safe) != read || s.Wipes {
+			t.Errorf("%s: %+v", text, s)
+		}
+	}
+	if !providertest.Parse(t, dialect{}, `{"dropDatabase": 1}`).Wipes {
+		t.Error("dropDatabase does not wipe")
+	}
+}
+
+func TestBlocksAndProblems(t *testing.T) {
+	statements := dialect{}.Parse("// first\n{\"find\":\n\n \"a\"};\n# note\n{\"ping\": 1}\n\n{\"ping\": 1}")
+	if len(statements) != 3 || statements[1].Line != 6 || statements[0].Block != statements[1].Block || statements[1].Block == statements[2].Block {
+		t.Errorf("statements = %+v", statements)
+	}
+	for _, text := range []string{"db.a.find()", "{find: 'a'}", "{}", `{"find": {"$oid": "x"}}`, `{"ping": 1, "$db": "admin"}`,
+		"{\"find\": \"\xff\"}", strings.Repeat(`{"pwd1":`, 5000) + "1" + strings.Repeat("}", 5000)} {
+		if statements := (dialect{}).Parse(text); len(statements) != 1 || statements[0].Problem == nil {
+			t.Errorf("%.40s parsed", text)
+		}
+	}
+}
+
+func TestSecretsAreHidden(t *testing.T) {
+	for _, text := range []string{
+		`{"createUser": "me", "pwd": "hunter2", "roles": []}`, `{"updateUser": "me", "p\u0077d" : "a\"hunter2"}`, `{"createUser": "me", "pwd": "hunter2`,
+		`{"createUser": "me", pwd: 'hunter2'}`, `db.auth("me", "hunter2")`, `{"insert": "a", "documents": [{"n": 1}, {"url": ["x", "mongodb://me:hunter2@h"]}]}`,
+		`{"createUser": "me", "pwd": {"$oid": "hunter2"}}`, `{"saslStart": 1, "payload": "hunter2"}`,
+	} {
+		s := dialect{}.Parse(text)[0]
+		if strings.Contains(s.Redacted, "hunter2") || (s.Problem != nil && strings.Contains(s.Problem.Message, "hunter2")) {
+			t.Errorf("%s: %+v %+v", text, s, s.Problem)
+		}
+	}
+	if got := (dialect{}).Parse(`{"createUser": "me", "pwd": "x", "roles": []}`)[0].Redacted; got != `{"createUser": "me", "pwd": "***", "roles": []}` {
+		t.Errorf("redacted = %s", got)
+	}
+}
+
+func TestFindingsAndCompletion(t *testing.T) {
+	inventory := &providers.Inventory{Complete: true, Groups: []providers.Group{{Name: "users", Columns: []providers.Column{{Name: "name"}}}}}
+	for text, want := range map[string]providers.Finding{
+		`{"find": "user"}`: {Code: providers.UnknownName, Fix: `{"find": "users"}`},
+		`{"drop": "user"}`: {Code: providers.UnknownName},
+		`{"aggregate": "users", "pipeline": [{"$unionWith": "gone"}]}`: {Code: providers.UnknownName},
+		`{"fnid": "users"}`:               {Code: providers.UnknownCommand},
+		`{"filter": {}, "find": "users"}`: {Code: providers.UnknownCommand},
+	} {
+		if got := providers.ReviewFirst(dialect{}, text, inventory).Findings; len(got) != 1 || got[0].Code != want.Code || got[0].Fix != want.Fix {
+			t.Errorf("%s: %+v", text, got)
+		}
+	}
+	for line, want := range map[string]string{`{"agg`: `"aggregate"`, `{"find": "U`: `"users"`, `{"find": "users", "filter": {"na`: `"name"`} {
+		if got := (dialect{}).Complete(line, inventory); !slices.Equal(got.Candidates, []string{want}) || line[got.From] != '"' {
+			t.Errorf("%s: %+v", line, got)
+		}
+	}
+}
+
+func TestParseURL(t *testing.T) {
+	type options = map[string]string
+	for url, want := range map[string]providers.Config{
+		"mongodb://[::1]:5/shop":          {Host: "::1", Port: 5, Database: "shop"},
+		"mongodb://%2Ftmp%2Fmongodb.sock": {Socket: "/tmp/mongodb.sock"},
+		"MongoDB://me:p%40ss@a,b:2/shop?replicaSet=rs&tls=true\n": {Host: "a", User: "me", Database: "shop", Secrets: providers.Secrets{Password: "p@ss"},
+			TLS: &providers.TLS{}, Options: options{"morehosts": "b:2", "replicaset": "rs", "authsource": "shop"}},
+		"mongodb+srv://c.example/?appName=x": {Host: "c.example", TLS: &providers.TLS{}, Options: options{"srv": "true", "appname": "x"}},
+	} {
+		got, err := parseURL(url)
+		want.Engine = id
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v (-want +got):\n%s", url, err, diff)
+		}
+	}
+	for _, url := range []string{"mongodb://me:1/hunter2@h", "mongodb://me:hunter2@h:99999", "mongodb://me:hunter2@", "mongodb://h/?tlsCertificateKeyFilePassword=hunter2"} {
+		if _, err := parseURL(url); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: error = %v", url, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(`{"aggregate": "a", "pipeline": [{"$lookup": {"from": "b"}}], "pwd": ["x"]} # c`)
+	f.Add(`{"explain": {"delete": "a", "deletes": [{"q": {"$date": 1}}]}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		dialect{}.Complete(text, nil)
+		for _, statement := range (dialect{}).Parse(text) {
+			providers.FindingsOf(dialect{}, statement, &providers.Inventory{})
+			if statement.ReadOnly && strings.Contains(statement.Native.(*command).raw.String(), `{"$out":`) {
+				t.Errorf("%s is a read", statement.Text)
+			}
+		}
+	})
+}
