@@ -100,10 +100,26 @@ func compose(intent providers.Intent) (string, error) {
 		}
 		args = append(args, filled...)
 	}
-	if intent.Op == providers.OpRead && len(intent.Others) > 0 && words[0] != "MGET" {
-		return unsupported("Only strings can be read several at a time. Read each %s with a command of its own.", providers.Name(string(intent.Type)))
+	if ignored := leftOut(words, intent); ignored != "" {
+		return unsupported("%s does not take %s, so no single command does all of that. Do it in steps.", words[0], ignored)
 	}
 	return providers.QuoteAll(args...), nil
+}
+
+// leftOut names a part of the intent that a form would silently ignore, or is "".
+func leftOut(form []string, intent providers.Intent) string {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(form, func(word string) bool { return slices.Contains(words, word) })
+	}
+	switch {
+	case len(intent.Others) > 0 && !has("other", "others"):
+		return "several keys"
+	case intent.TTL != 0 && !has("ttl", "expiry"):
+		return "an expiry"
+	case len(intent.Members) > 0 && intent.Op == providers.OpIncrement && !has("member", "path"):
+		return "a field"
+	}
+	return ""
 }
 
 func composeScan(intent providers.Intent) string {
@@ -143,7 +159,7 @@ func adjust(form string, intent providers.Intent) string {
 		return "SMISMEMBER key members"
 	case name == "EXPIRE" && intent.TTL%time.Second != 0:
 		return "PEXPIRE " + rest
-	case name == "INCRBY" && len(intent.Members) > 0:
+	case name == "INCRBY" && len(intent.Members) > 0 && intent.Type == "":
 		return adjust("HINCRBY key member value", intent)
 	case strings.HasSuffix(name, "INCRBY") && name[0] != 'Z' && name[0] != 'J' && notWhole != nil:
 		return name + "FLOAT " + rest

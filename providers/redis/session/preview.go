@@ -78,7 +78,7 @@ func (p *previewer) add(statement providers.Statement, call *command.Call) {
 		return
 	case statement.ReadOnly:
 		return
-	case call.Class == command.Write && len(call.Keys) > 0 && call.WellFormed():
+	case call.Class == command.Write && len(call.Keys) > 0:
 		p.addWrite(statement, call)
 		return
 	case call.Name == "FLUSHDB" || call.Name == "FLUSHALL":
@@ -96,7 +96,7 @@ func (p *previewer) add(statement providers.Statement, call *command.Call) {
 	if len(statement.Writes) > 0 {
 		p.addKeys(call)
 	}
-	p.impact.Loses = p.impact.Loses || statement.Unbounded || statement.Risk == providers.IfPresent
+	p.impact.Loses = p.impact.Loses || statement.Unbounded
 	p.impact.NoUndo = cmp.Or(p.impact.NoUndo, call.Verb()+" cannot be undone.")
 }
 

@@ -49,14 +49,20 @@ type scanner struct {
 	seeds [2]maphash.Seed
 }
 
-// scan sends the statement as it was typed, and offers what follows as Next.
-func (s *seat) scan(ctx context.Context, call *command.Call, options providers.RunOptions) (*providers.Result, error) {
+func (s *seat) scanner(call *command.Call, options providers.RunOptions) *scanner {
 	c := &scanner{link: s.link, db: s.db, call: call, options: options, nodes: []string{s.nodeOf(call)}, layout: s.link.Layout(),
 		seen: map[[2]uint64]struct{}{}, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	if call.Name == "SCAN" {
-		if c.nodes = s.link.Masters(); len(c.nodes) > 1 && call.Args[1] != "0" {
-			return nil, providers.Errorf(providers.CodeUnsupported, "On a cluster each master has its own cursor. Start with SCAN 0 and ask for the next page.")
-		}
+		c.nodes = s.link.Masters()
+	}
+	return c
+}
+
+// scan sends the statement as it was typed, and offers what follows as Next.
+func (s *seat) scan(ctx context.Context, call *command.Call, options providers.RunOptions) (*providers.Result, error) {
+	c := s.scanner(call, options)
+	if len(c.nodes) > 1 && call.Args[1] != "0" {
+		return nil, providers.Errorf(providers.CodeUnsupported, "On a cluster each master has its own cursor. Start with SCAN 0 and ask for the next page.")
 	}
 	reply, err := s.send(ctx, c.nodes[0], capped(call.Args, options))
 	if err != nil {

@@ -94,10 +94,8 @@ func (s *seat) run(ctx context.Context, statement providers.Statement, options p
 		return s.scan(ctx, call, options)
 	case s.link.Cluster() && slices.Contains(clusterWide, call.Name):
 		return s.runEverywhere(ctx, statement, options)
-	case call.Class == command.Write && len(call.Keys) > 0 && call.WellFormed():
+	case call.Class == command.Write && len(call.Keys) > 0:
 		return s.write(ctx, statement, options)
-	case statement.Risk == providers.IfPresent && !options.Confirmed:
-		return nil, providers.Errorf(providers.CodeChanged, "The arguments of %s do not tell what it would change. Confirm it to send it as it is.", call.Verb())
 	}
 	return s.runPlain(ctx, statement, options)
 }

@@ -180,7 +180,7 @@ func (s *Shared) noUndo(call *command.Call, targets []*target, can abilities, bu
 
 // growth is how long a string becomes by a write far beyond its end.
 func growth(call *command.Call) int64 {
-	if call.Name != "SETRANGE" && call.Name != "SETBIT" {
+	if (call.Name != "SETRANGE" && call.Name != "SETBIT") || !call.WellFormed() {
 		return 0
 	}
 	offset, _ := strconv.ParseInt(call.Args[2], 10, 48)

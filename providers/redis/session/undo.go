@@ -119,7 +119,6 @@ func (u *undo) revert(ctx context.Context, changes []change) error {
 // compare fails unless every key is as the write left it.
 func (u *undo) compare(ctx context.Context, changes []change, send func(context.Context, *batch) error, watch bool) error {
 	s, home := u.shared, changes[0].before.db
-	var failure error
 	now := time.Now().UnixMilli()
 
 	// A key that has since become huge must not be read only to learn that.
@@ -127,7 +126,8 @@ func (u *undo) compare(ctx context.Context, changes []change, send func(context.
 	targets := make([]*target, len(changes))
 	for i, c := range changes {
 		if watch {
-			b.in(c.before.db).add(link.Keyed("WATCH", c.before.name), func(reply link.Reply) { failure = cmp.Or(failure, reply.Err()) })
+			// A user who may not run WATCH still gets the comparison, with a moment's gap after it.
+			b.in(c.before.db).add(link.Keyed("WATCH", c.before.name), nil)
 		}
 		targets[i] = weighed(b, c.before.address, c.after.valueType)
 	}
@@ -136,8 +136,8 @@ func (u *undo) compare(ctx context.Context, changes []change, send func(context.
 			now = reply.At(0).Int()*1000 + reply.At(1).Int()/1000
 		}
 	})
-	if err := send(ctx, b); err != nil || failure != nil {
-		return cmp.Or(err, failure)
+	if err := send(ctx, b); err != nil {
+		return err
 	}
 
 	b = newBatch(home)

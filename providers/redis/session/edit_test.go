@@ -1,0 +1,136 @@
+package session
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	p "keyplan/providers"
+)
+
+func row(texts ...string) (cells []p.Cell) {
+	for _, text := range texts {
+		cells = append(cells, p.Text(text))
+	}
+	return cells
+}
+
+func (f *fixture) edit(kind p.EditKind, valueType p.ValueType, change p.Edit) (*p.Result, error) {
+	f.t.Helper()
+	change.Kind, change.Key = kind, p.Key{Name: "k", Type: valueType}
+	statement, err := f.shared.Edit(change)
+	if err != nil {
+		return nil, err
+	}
+	_, err = f.shared.Preview(f.t.Context(), []p.Statement{statement})
+	must(f.t, err)
+	return f.shared.Run(f.t.Context(), statement, confirmed)
+}
+
+// Each edit keeps the expiry and can be undone, and is refused after another client's change.
+func TestEdit(t *testing.T) {
+	const doc = `{"id":9007199254740993,"z":1.10,"a":"<x>"}`
+	f := start(t)
+	for _, c := range []struct {
+		setup, theirs string
+		kind          p.EditKind
+		change        p.Edit
+		read, want    string
+	}{
+		{"SET k old", "DEL k", p.EditReplace, p.Edit{Row: row("old"), Value: ""}, "STRLEN k", "0"},
+		{`SET k ""`, "APPEND k x", p.EditReplace, p.Edit{Row: row(""), Value: "new"}, "GET k", "new"},
+		{"SET k '" + doc + "'", "APPEND k x", p.EditReplace, p.Edit{Row: row(doc), Value: strings.Replace(doc, "x", "y", 1)}, "GET k", strings.Replace(doc, "x", "y", 1)},
+		{"HSET k a 1", "HSET k a 2", p.EditReplace, p.Edit{Row: row("a", "1"), Value: "9"}, "HGETALL k", "a 9"},
+		{"RPUSH k 0 0 0 0", "LTRIM k 0 1", p.EditReplace, p.Edit{Row: row("2", "0"), Value: "7"}, "LRANGE k 0 -1", "0|0|7|0"},
+		{"SADD k a", "SET k a", p.EditReplace, p.Edit{Row: row("a"), Value: "b"}, "SMEMBERS k", "b"},
+		{"ZADD k 0.1 a", "ZADD k 2 a", p.EditReplace, p.Edit{Row: row("a", "0.1"), Value: "-inf"}, "ZSCORE k a", "-inf"},
+		{"RPUSH k a b c", "LPOP k", p.EditRemove, p.Edit{Row: row("1", "b")}, "LRANGE k 0 -1", "a|c"},
+		{"RPUSH k a b a", "RPOP k", p.EditRemove, p.Edit{Row: row("2", "a")}, "LRANGE k 0 -1", "a|b"},
+		{"HSET k a 1 b 2", "HSET k a 2", p.EditRemove, p.Edit{Row: row("a", "1")}, "HKEYS k", "b"},
+		{"SADD k a b", "SREM k a", p.EditRemove, p.Edit{Row: row("a")}, "SMEMBERS k", "b"},
+		{"ZADD k 1 a 2 b", "ZADD k 3 a", p.EditRemove, p.Edit{Row: row("a", "1")}, "ZRANGE k 0 -1", "b"},
+		{"XADD k 1-1 f v", "XDEL k 1-1", p.EditRemove, p.Edit{Row: row("1-1", "[]")}, "XLEN k", "0"},
+		{"HSET k a 1", "HSET k b 0", p.EditAdd, p.Edit{Name: "b", Value: "2"}, "HGETALL k", "a 1|b 2"},
+		{"RPUSH k a", "DEL k", p.EditAdd, p.Edit{Value: "b"}, "LRANGE k 0 -1", "a|b"},
+		{"SADD k 1", "DEL k", p.EditAdd, p.Edit{Value: "2"}, "SMEMBERS k", "1|2"},
+		{"ZADD k 1 a", "ZADD k 0 b", p.EditAdd, p.Edit{Name: "b", Value: "2"}, "ZRANGE k 0 -1", "a|b"},
+		{"XADD k 1-1 f v", "DEL k", p.EditAdd, p.Edit{Name: "f", Value: "w"}, "XLEN k", "2"},
+		{"SET k v", "SET other w", p.EditDuplicate, p.Edit{Name: "other"}, "GET other", "v"},
+	} {
+		f.Run("FLUSHALL", c.setup, "EXPIRE k 3600")
+		before := f.contents()
+		valueType := p.ValueType(before["0/k"].Type)
+		result, err := f.edit(c.kind, valueType, c.change)
+		if err != nil {
+			t.Fatalf("%s: %v", c.setup, err)
+		}
+		if f.expect(c.read, c.want); f.contents()["0/k"].Expiry != before["0/k"].Expiry {
+			t.Errorf("%s: the expiry changed", c.setup)
+		}
+		must(t, result.Undo.Revert(t.Context()))
+		f.expectContents(before)
+
+		f.Run(c.theirs)
+		theirs := f.contents()
+		_, err = f.edit(c.kind, valueType, c.change)
+		f.expectCode(err, p.CodeStale)
+		f.expectContents(theirs)
+	}
+}
+
+func TestEdit_LosesNoRace(t *testing.T) {
+	f := start(t, "RPUSH k a b c")
+	f.proxy.Before("LSET", func() { f.Run("LPOP k") })
+	_, err := f.edit(p.EditRemove, p.TypeList, p.Edit{Row: row("1", "b")})
+	f.expectCode(err, p.CodeStale)
+	f.expect("LRANGE k 0 -1", "b|c")
+}
+
+func TestEdit_WholeKeys(t *testing.T) {
+	f := start(t)
+	for _, valueType := range f.shared.EditableTypes() {
+		if valueType == p.TypeJSON && !f.has("JSON.SET") {
+			continue
+		}
+		f.Run("FLUSHALL")
+		create := p.Edit{Name: "n", Value: "1", TTL: time.Hour}
+		_, err := f.edit(p.EditCreate, valueType, create)
+		if must(t, err); f.Run("TTL k").Int() < 3000 {
+			t.Errorf("a new %s does not expire", valueType)
+		}
+		_, err = f.edit(p.EditCreate, valueType, create)
+		f.expectCode(err, p.CodeStale)
+		_, err = f.edit(p.EditExpiry, valueType, p.Edit{})
+		must(t, err)
+		_, err = f.edit(p.EditRename, valueType, p.Edit{Name: "other"})
+		must(t, err)
+		f.expect("TTL other", "-1")
+	}
+}
+
+func TestEdit_KeepsTheExpiryOfAField(t *testing.T) {
+	f := start(t, "HSET k a 1")
+	if !f.has("HEXPIRE") {
+		t.Skip("this server has no expiry for fields")
+	}
+	_, err := f.edit(p.EditExpiry, p.TypeHash, p.Edit{Row: row("a", "1"), TTL: time.Hour})
+	must(t, err)
+	expiry := f.Run("HPEXPIRETIME k FIELDS 1 a").At(0)
+	_, err = f.edit(p.EditReplace, p.TypeHash, p.Edit{Row: row("a", "1"), Value: "2"})
+	if must(t, err); expiry.Int() < 0 {
+		t.Error("the field does not expire")
+	}
+	f.expect("HPEXPIRETIME k FIELDS 1 a", expiry.Text)
+}
+
+func TestEdit_Refuses(t *testing.T) {
+	f := start(t)
+	_, err := f.edit(p.EditReplace, p.TypeString, p.Edit{Row: []p.Cell{{Text: "start", Size: 100}}})
+	f.expectCode(err, p.CodeTooLarge)
+	_, err = f.edit(p.EditAdd, p.TypeZSet, p.Edit{Name: "a", Value: "XX"})
+	f.expectCode(err, p.CodeInvalid)
+	_, err = f.edit(p.EditRemove, p.TypeHash, p.Edit{})
+	f.expectCode(err, p.CodeInvalid)
+	_, err = f.edit(p.EditReplace, p.TypeStream, p.Edit{Row: row("1-1", "[]")})
+	f.expectCode(err, p.CodeUnsupported)
+}
