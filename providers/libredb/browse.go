@@ -1,6 +1,7 @@
 package libredb
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -40,60 +41,60 @@ func (p *provider) Search(ctx context.Context, filter providers.KeyFilter) (*pro
 func searchPage(ctx context.Context, set keys, filter providers.KeyFilter, from, to int) (*providers.Result, error) {
 	page := &providers.Result{Columns: []string{"key"}, Keyed: true}
 	at := from
-	for entry := range set.between(from, to) {
+	for slot := range set.between(from, to) {
 		if (at-from)%providers.PageRows == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if filter.Matches(entry.Key) {
+		if filter.Matches(slot.Key) {
 			if len(page.Rows) == providers.PageRows {
 				page.Next = func(ctx context.Context) (*providers.Result, error) { return searchPage(ctx, set, filter, at, to) }
 				break
 			}
-			page.Rows = append(page.Rows, []providers.Cell{providers.Text(entry.Key)})
+			page.Rows = append(page.Rows, []providers.Cell{providers.Text(slot.Key)})
 		}
 		at++
 	}
 	return page, nil
 }
 
-func (p *provider) get(ctx context.Context, name string) (store.Entry, error) {
-	snapshot, err := p.file.Read(ctx)
-	if err != nil {
-		return store.Entry{}, err
-	}
-	return lookUp(snapshot, name), nil
-}
-
 func (p *provider) ReadValue(ctx context.Context, name string) (*providers.Value, error) {
-	entry, err := p.get(ctx, name)
+	snapshot, err := p.file.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	value := &providers.Value{KeyInfo: describe(entry)}
-	if entry.Exists {
-		value.Page = valuePage(entry.Value)
+	slot := lookUp(snapshot, name)
+	value := &providers.Value{KeyInfo: describe(slot)}
+	if slot.Exists {
+		if value.Page, err = valuePage(ctx, snapshot, slot, 0); err != nil {
+			return nil, err
+		}
 	}
 	return value, nil
 }
 
-func valuePage(rest string) *providers.Result {
-	cell := providers.Text(rest).Cut(providers.MaxValueBytes)
-	page := &providers.Result{Columns: []string{"value"}, Rows: [][]providers.Cell{{cell}}}
-	if cell.Partial() {
-		page.Next = nextPage(func() *providers.Result { return valuePage(rest[len(cell.Text):]) })
+func valuePage(ctx context.Context, snapshot *store.Snapshot, slot store.Slot, from int64) (*providers.Result, error) {
+	values := snapshot.Values()
+	defer values.Close()
+	cell, err := cellOf(values, slot, from, providers.MaxValueBytes)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
 	}
-	return page
+	page := &providers.Result{Columns: []string{"value"}, Rows: [][]providers.Cell{{cell}}}
+	if next := from + int64(len(cell.Text)); cell.Partial() {
+		page.Next = func(ctx context.Context) (*providers.Result, error) { return valuePage(ctx, snapshot, slot, next) }
+	}
+	return page, nil
 }
 
 func (p *provider) SaveValue(ctx context.Context, name string, to io.Writer) error {
-	entry, err := p.get(ctx, name)
+	value, err := p.ReadValue(ctx, name)
 	if err != nil {
 		return err
 	}
-	if !entry.Exists {
+	if !value.Exists {
 		return providers.Errorf(providers.CodeNotFound, "There is no key %s to save. Refresh and choose another.", shown(name))
 	}
-	return valuePage(entry.Value).EachPage(ctx, func(page *providers.Result) error {
+	return value.Page.EachPage(ctx, func(page *providers.Result) error {
 		_, err := io.WriteString(to, page.Rows[0][0].Text)
 		return err
 	})
@@ -102,20 +103,29 @@ func (p *provider) SaveValue(ctx context.Context, name string, to io.Writer) err
 // Versions returns all of them if limit is not positive.
 func (p *provider) Versions(ctx context.Context, name string, limit int) ([]providers.Version, error) {
 	snapshot, err := p.file.Read(ctx)
-	if err != nil || reserved(name) {
+	if err != nil || store.Reserved(name) {
 		return nil, err
 	}
-	var versions []providers.Version
-	for commit, op := range snapshot.History(ctx, name) {
+	var (
+		versions []providers.Version
+		slots    []store.Slot
+	)
+	for commit, slot := range snapshot.History(ctx, name) {
 		if limit > 0 && len(versions) == limit {
-			versions = versions[1:]
+			versions, slots = versions[1:], slots[1:]
 		}
-		versions = append(versions, providers.Version{Commit: commit, Deleted: !op.Exists, Value: op.Value})
+		versions, slots = append(versions, providers.Version{Commit: commit, Deleted: !slot.Exists}), append(slots, slot)
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	values := snapshot.Values()
+	defer values.Close()
+	for i, slot := range slots {
+		entry, err := values.Entry(slot)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		versions[i].Value = entry.Value
 	}
-	return versions, nil
+	return versions, ctx.Err()
 }
 
 func (p *provider) DeletedKeys(ctx context.Context) (*providers.Result, error) {

@@ -1,6 +1,7 @@
 package libredb
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -33,8 +34,11 @@ func (p *provider) Export(ctx context.Context, selection providers.Selection, em
 		record providers.Record
 		steps  pace
 	)
-	for entry := range selected(snapshot, selection) {
-		if err := steps.step(ctx); err != nil {
+	values := snapshot.Values()
+	defer values.Close()
+	for slot := range selected(snapshot, selection) {
+		entry, err := values.Entry(slot)
+		if err := cmp.Or(err, steps.step(ctx)); err != nil {
 			return err
 		}
 		record = providers.Record{Key: stringKey(entry.Key), Value: entry.Value}
@@ -47,21 +51,21 @@ func (p *provider) Export(ctx context.Context, selection providers.Selection, em
 
 // selected yields the entries of a selection in key order. A prefix brings the
 // catalog entries of the namespaces that it overlaps.
-func selected(snapshot *store.Snapshot, selection providers.Selection) iter.Seq[store.Entry] {
+func selected(snapshot *store.Snapshot, selection providers.Selection) iter.Seq[store.Slot] {
 	all, prefix := everything(snapshot), selection.Prefix
-	return func(yield func(store.Entry) bool) {
+	return func(yield func(store.Slot) bool) {
 		if len(selection.Keys) > 0 {
 			for _, name := range slices.Compact(slices.Sorted(slices.Values(selection.Keys))) {
-				if entry := snapshot.Get(name); entry.Exists && !yield(entry) {
+				if slot := snapshot.Get(name); slot.Exists && !yield(slot) {
 					return
 				}
 			}
 			return
 		}
-		for entry := range all.under(catalogPrefix) {
-			namespace := strings.TrimPrefix(entry.Key, catalogPrefix) + ":"
+		for slot := range all.under(catalogPrefix) {
+			namespace := strings.TrimPrefix(slot.Key, catalogPrefix) + ":"
 			overlaps := strings.HasPrefix(namespace, prefix) || strings.HasPrefix(prefix, namespace)
-			if overlaps && !strings.HasPrefix(entry.Key, prefix) && !yield(entry) {
+			if overlaps && !strings.HasPrefix(slot.Key, prefix) && !yield(slot) {
 				return
 			}
 		}
@@ -112,7 +116,7 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 	if err != nil {
 		return nil, err
 	}
-	return t.finish(), nil
+	return t.finish()
 }
 
 func (p *provider) Import(ctx context.Context, records providers.Records, options providers.BulkOptions) (providers.BulkResult, error) {
@@ -141,22 +145,22 @@ func (p *provider) writeBulk(ctx context.Context, options providers.BulkOptions,
 	return result, nil
 }
 
-// eachDeletable calls visit with each entry that deleting a prefix removes.
-func eachDeletable(ctx context.Context, snapshot *store.Snapshot, prefix string, progress providers.Progress, visit func(store.Entry) error) error {
+// eachDeletable calls visit with each slot that deleting a prefix removes.
+func eachDeletable(ctx context.Context, snapshot *store.Snapshot, prefix string, progress providers.Progress, visit func(store.Slot) error) error {
 	switch {
 	case prefix == "":
 		return providers.Errorf(providers.CodeInvalid, "An empty prefix would delete every key. Give a prefix.")
-	case reserved(prefix):
+	case store.Reserved(prefix):
 		return providers.Errorf(providers.CodeInvalid, reservedMessage)
 	}
 	all := visible(snapshot)
 	from, to := providers.Span(all, prefix)
 	steps := pace{progress: progress, total: int64(to - from)}
-	for entry := range all.between(from, to) {
+	for slot := range all.between(from, to) {
 		if err := steps.step(ctx); err != nil {
 			return err
 		}
-		if err := visit(entry); err != nil {
+		if err := visit(slot); err != nil {
 			return err
 		}
 	}
@@ -169,22 +173,22 @@ func (p *provider) PreviewDelete(ctx context.Context, prefix string, progress pr
 		return nil, err
 	}
 	t := newTally(snapshot)
-	err = eachDeletable(ctx, snapshot, prefix, progress, func(entry store.Entry) error {
-		t.change(entry, store.Entry{Key: entry.Key})
+	err = eachDeletable(ctx, snapshot, prefix, progress, func(slot store.Slot) error {
+		t.change(slot, store.Entry{Key: slot.Key})
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return t.finish(), nil
+	return t.finish()
 }
 
 // Delete leaves a namespace's catalog entry, as LibreDB does when its last row goes.
 func (p *provider) Delete(ctx context.Context, prefix string, options providers.BulkOptions) (providers.BulkResult, error) {
 	return p.writeBulk(ctx, options, func(tx *store.Tx, result *providers.BulkResult) error {
-		return eachDeletable(ctx, tx.Snapshot, prefix, options.Progress, func(entry store.Entry) error {
+		return eachDeletable(ctx, tx.Snapshot, prefix, options.Progress, func(slot store.Slot) error {
 			result.Done++
-			return tx.Delete(entry)
+			return tx.Delete(slot)
 		})
 	})
 }

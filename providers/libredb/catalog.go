@@ -86,7 +86,7 @@ func (s schemas) groupOf(key string) *providers.Group {
 		return group
 	}
 	if entry := s.snapshot.Get(catalogPrefix + strings.TrimSuffix(prefix, ":")); entry.Exists {
-		declaration, _ := declared(entry.Value)
+		declaration, _ := declared(entry.ReservedValue())
 		group = &declaration
 	}
 	if len(s.byPrefix) == maxRememberedPrefixes {

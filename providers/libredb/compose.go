@@ -1,6 +1,9 @@
 package libredb
 
-import "keyplan/providers"
+import (
+	"keyplan/providers"
+	"keyplan/providers/libredb/store"
+)
 
 func (d dialect) Compose(intent providers.Intent) (string, error) {
 	if why := unsupported(intent); why != "" {
@@ -19,7 +22,7 @@ func (d dialect) Compose(intent providers.Intent) (string, error) {
 	default:
 		c.verb = verbGet
 	}
-	if c.writes() && reserved(c.key) {
+	if c.writes() && store.Reserved(c.key) {
 		return "", providers.Errorf(providers.CodeUnsupported, reservedMessage)
 	}
 	return c.String(), nil

@@ -78,7 +78,7 @@ func (f *follower) poll(ctx context.Context) (update providers.Update, news bool
 		return providers.Update{Err: err}, news
 	}
 	written, listed := f.provider.file.OutsideWrites(f.mark, snapshot, maxUpdateKeys)
-	if !listed || f.failure != "" || slices.ContainsFunc(written, reserved) {
+	if !listed || f.failure != "" || slices.ContainsFunc(written, store.Reserved) {
 		update.Everything = true
 	} else {
 		update.Keys = written

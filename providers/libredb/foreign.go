@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/libredb/store"
 )
 
 var sqlVerbs = []string{"select", "insert", "update", "create", "drop", "alter", "truncate", "with", "show", "describe", "pragma", "begin", "commit", "rollback"}
@@ -25,7 +26,7 @@ func (d dialect) foreign(words []string) *providers.Finding {
 	default:
 		finding.Message = fmt.Sprintf("%s is not a command here. %s", shown(words[0]), grammar)
 	}
-	if c, ok := d.translate(verb, args); ok && !reserved(c.key) {
+	if c, ok := d.translate(verb, args); ok && !store.Reserved(c.key) {
 		finding.Fix = c.String()
 	}
 	return finding

@@ -86,7 +86,7 @@ func applyCatalog(inventory *providers.Inventory, snapshot *store.Snapshot) {
 	var notes []string
 	for entry := range everything(snapshot).under(catalogPrefix) {
 		name := strings.TrimPrefix(entry.Key, catalogPrefix)
-		group, fault := declared(entry.Value)
+		group, fault := declared(entry.ReservedValue())
 		if fault == "" && providers.PrefixOf(name+":") != name+":" {
 			fault = "has a name that only LibreDB 0.1.3 allowed"
 		}
@@ -117,31 +117,35 @@ func applyCatalog(inventory *providers.Inventory, snapshot *store.Snapshot) {
 }
 
 func learnShapes(groups []providers.Group, seen keys) {
+	values := seen.snapshot.Values()
+	defer values.Close()
 	groups = groups[:min(len(groups), sampleBudget/minSample)]
 	for i := range groups {
 		group := &groups[i]
-		samples := sample(seen, group, min(sampleBudget/len(groups), maxSample))
+		samples := sample(seen, values, group, min(sampleBudget/len(groups), maxSample))
 		group.Shapes, group.SampleSize = providers.Shapes(samples), len(samples)
 	}
 }
 
 // sample takes one key from each of at most limit equal stretches of a group. Its
 // place in the stretch varies, or shapes that alternate would hide each other.
-func sample(seen keys, group *providers.Group, limit int) []providers.Sample {
+func sample(seen keys, values *store.Values, group *providers.Group, limit int) []providers.Sample {
 	start, total := seen.Search(group.Prefix), int(group.Count)
 	samples := make([]providers.Sample, min(total, limit))
 	jitter := rand.New(rand.NewPCG(1, 1))
 	for i := range samples {
 		from, to := i*total/len(samples), (i+1)*total/len(samples)
-		entry := seen.entry(start + from + jitter.IntN(to-from))
-		samples[i] = providers.Sample{Key: stringKey(entry.Key), Fields: memberNames(entry.Value)}
+		slot := seen.slot(start + from + jitter.IntN(to-from))
+		// A value that the file has just lost leaves its key without fields.
+		head, _ := values.Part(slot, 0, sampleBytes)
+		samples[i] = providers.Sample{Key: stringKey(slot.Key), Fields: memberNames(head)}
 	}
 	return samples
 }
 
-// memberNames returns the names near the start of a JSON object, and nil for any other value.
-func memberNames(value string) []string {
-	object := gjson.Parse(providers.Head(value, sampleBytes))
+// memberNames returns the names in the start of a JSON object, and nil for any other value.
+func memberNames(head string) []string {
+	object := gjson.Parse(head)
 	if !object.IsObject() {
 		return nil
 	}

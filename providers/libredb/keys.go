@@ -7,9 +7,6 @@ import (
 	"keyplan/providers/libredb/store"
 )
 
-// reserved reports whether a key is LibreDB's own.
-func reserved(key string) bool { return key != "" && key[0] == 0 }
-
 func stringKey(name string) providers.Key {
 	return providers.Key{Name: name, Type: providers.TypeString}
 }
@@ -60,13 +57,13 @@ func (k keys) Search(name string) int {
 	return min(at, k.size)
 }
 
-func (k keys) entry(i int) store.Entry { return k.snapshot.At(k.inSnapshot(i)) }
+func (k keys) slot(i int) store.Slot { return k.snapshot.At(k.inSnapshot(i)) }
 
-// between yields the entries at the half-open positions.
-func (k keys) between(from, to int) iter.Seq[store.Entry] {
-	return func(yield func(store.Entry) bool) {
-		for entry := range k.snapshot.Between(from, min(to, k.gapAt)) {
-			if !yield(entry) {
+// between yields the slots at the half-open positions.
+func (k keys) between(from, to int) iter.Seq[store.Slot] {
+	return func(yield func(store.Slot) bool) {
+		for slot := range k.snapshot.Between(from, min(to, k.gapAt)) {
+			if !yield(slot) {
 				return
 			}
 		}
@@ -74,24 +71,40 @@ func (k keys) between(from, to int) iter.Seq[store.Entry] {
 	}
 }
 
-// under yields the entries with a prefix.
-func (k keys) under(prefix string) iter.Seq[store.Entry] {
+// under yields the slots with a prefix.
+func (k keys) under(prefix string) iter.Seq[store.Slot] {
 	return k.between(providers.Span(k, prefix))
 }
 
 // lookUp is Get for users, to whom a reserved key does not exist.
-func lookUp(snapshot *store.Snapshot, key string) store.Entry {
-	if reserved(key) {
-		return store.Entry{Key: key}
+func lookUp(snapshot *store.Snapshot, key string) store.Slot {
+	if store.Reserved(key) {
+		return store.Slot{Key: key}
 	}
 	return snapshot.Get(key)
 }
 
-func describe(entry store.Entry) providers.KeyInfo {
-	if !entry.Exists {
-		return providers.KeyInfo{Key: providers.Key{Name: entry.Key}}
+func describe(slot store.Slot) providers.KeyInfo {
+	if !slot.Exists {
+		return providers.KeyInfo{Key: providers.Key{Name: slot.Key}}
 	}
-	return providers.KeyInfo{Key: stringKey(entry.Key), Exists: true, Size: int64(len(entry.Value))}
+	return providers.KeyInfo{Key: stringKey(slot.Key), Exists: true, Size: slot.Length}
+}
+
+// cellOf reads a value as a cell of at most limit bytes, from an offset within it.
+// A limit of 0 reads all.
+func cellOf(values *store.Values, slot store.Slot, from int64, limit int) (providers.Cell, error) {
+	size := slot.Length - from
+	if limit > 0 {
+		// One more byte tells whether the cut would split a character.
+		size = min(size, int64(limit)+1)
+	}
+	text, err := values.Part(slot, from, size)
+	cell := providers.Text(text).Cut(limit)
+	if cell.Partial() {
+		cell.Size = slot.Length - from
+	}
+	return cell, err
 }
 
 // shown returns a name fit for a sentence.

@@ -82,8 +82,8 @@ func (p *provider) watchOverview(ctx context.Context, show func(providers.Report
 }
 
 func liveBytes(snapshot *store.Snapshot) (size int64) {
-	for entry := range snapshot.Between(0, snapshot.Len()) {
-		size += entry.Size()
+	for slot := range snapshot.Between(0, snapshot.Len()) {
+		size += slot.Size()
 	}
 	return size
 }
@@ -154,9 +154,9 @@ func groupReport(ctx context.Context, snapshot *store.Snapshot) (providers.Repor
 		}
 		var keyBytes, valueBytes, largest int64
 		from := all.Search(cmp.Or(group.Prefix, group.Name))
-		for entry := range all.between(from, from+int(group.Count)) {
-			size := int64(len(entry.Value))
-			keyBytes, valueBytes, largest = keyBytes+int64(len(entry.Key)), valueBytes+size, max(largest, size)
+		for slot := range all.between(from, from+int(group.Count)) {
+			size := slot.Length
+			keyBytes, valueBytes, largest = keyBytes+int64(len(slot.Key)), valueBytes+size, max(largest, size)
 		}
 		table.Rows = append(table.Rows, []providers.Cell{providers.Text(group.Name), providers.Text(group.Kind),
 			providers.Int(group.Count), providers.Int(keyBytes), providers.Int(valueBytes), providers.Int(largest)})

@@ -125,7 +125,7 @@ func (d dialect) refusal(c command, value []providers.Word) *providers.Finding {
 	case c.verb == verbPut && len(value) > 1 && slices.ContainsFunc(value, func(w providers.Word) bool { return w.Quoted }):
 		return &providers.Finding{Code: providers.BadQuoting,
 			Message: "The value has several words and one of them is quoted, so its quotes would be lost. Put the whole value in one pair of quotes."}
-	case c.writes() && reserved(c.key):
+	case c.writes() && store.Reserved(c.key):
 		return &providers.Finding{Code: ReservedKey, Message: reservedMessage}
 	case c.verb == verbPrefix && c.key == "":
 		return &providers.Finding{Code: providers.WrongArity,

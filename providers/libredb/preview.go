@@ -27,7 +27,7 @@ func (p *provider) Preview(ctx context.Context, statements []providers.Statement
 			writes = append(writes, c)
 		}
 	}
-	return impactOf(snapshot, writes), nil
+	return impactOf(snapshot, writes)
 }
 
 // readSettled is Read for a preview, which must not mistake a commit in progress for a tear.
@@ -43,7 +43,7 @@ func (p *provider) readSettled(ctx context.Context) (*store.Snapshot, error) {
 }
 
 // impactOf follows writes that run one after another.
-func impactOf(snapshot *store.Snapshot, writes []command) *providers.Impact {
+func impactOf(snapshot *store.Snapshot, writes []command) (*providers.Impact, error) {
 	t := newTally(snapshot)
 	// exists is the state of the keys that earlier writes have named.
 	exists := map[string]bool{}
@@ -62,7 +62,9 @@ func impactOf(snapshot *store.Snapshot, writes []command) *providers.Impact {
 
 // tally builds the impact of many changes in bounded memory.
 type tally struct {
-	impact    providers.Impact
+	impact providers.Impact
+	// befores are the slots of impact.Changes.
+	befores   []store.Slot
 	schemas   schemas
 	breaches  int64
 	undoBytes int64
@@ -70,23 +72,20 @@ type tally struct {
 
 func newTally(snapshot *store.Snapshot) *tally { return &tally{schemas: schemasOf(snapshot)} }
 
-func (t *tally) change(before, after store.Entry) {
+func (t *tally) change(before store.Slot, after store.Entry) {
 	t.undoBytes += store.UndoCost(before)
 	if !before.Exists {
 		return
 	}
 	t.impact.Loses = true
-	t.impact.Affected++
-	if len(t.impact.Changes) < providers.MaxChanges {
-		t.impact.Changes = append(t.impact.Changes, providers.Change{KeyInfo: describe(before), Before: excerpt(before), After: excerpt(after)})
+	if t.impact.Affected++; t.impact.Affected > providers.MaxChanges {
+		return
 	}
-}
-
-func excerpt(entry store.Entry) *providers.Cell {
-	if !entry.Exists {
-		return nil
+	change := providers.Change{KeyInfo: describe(before)}
+	if after.Exists {
+		change.After = new(providers.Text(after.Value).Cut(providers.MaxPreviewBytes))
 	}
-	return new(providers.Text(entry.Value).Cut(providers.MaxPreviewBytes))
+	t.impact.Changes, t.befores = append(t.impact.Changes, change), append(t.befores, before)
 }
 
 func (t *tally) checkSchema(after store.Entry) {
@@ -102,16 +101,26 @@ func (t *tally) checkSchema(after store.Entry) {
 
 func (t *tally) warn(sentence string) { t.impact.Warnings = append(t.impact.Warnings, sentence) }
 
-func (t *tally) finish() *providers.Impact {
+func (t *tally) finish() (*providers.Impact, error) {
+	snapshot := t.schemas.snapshot
 	if t.breaches > maxBreaches {
 		t.warn(fmt.Sprintf("In all, %s do not fit their namespaces.", count(t.breaches, "value")))
 	}
 	// Every change costs some undo, so with none there is no write to cut the tail.
-	if snapshot := t.schemas.snapshot; snapshot.Tail > 0 && t.undoBytes > 0 {
+	if snapshot.Tail > 0 && t.undoBytes > 0 {
 		t.warn(tornTail(snapshot) + " This write cuts it off, after saving it beside the file.")
 	}
 	if t.undoBytes > providers.MaxUndoBytes {
 		t.impact.NoUndo = "This is more than the 64 MiB that Undo keeps. The earlier values stay in each key's history."
 	}
-	return &t.impact
+	values := snapshot.Values()
+	defer values.Close()
+	for i, slot := range t.befores {
+		before, err := cellOf(values, slot, 0, providers.MaxPreviewBytes)
+		if err != nil {
+			return nil, err
+		}
+		t.impact.Changes[i].Before = &before
+	}
+	return &t.impact, nil
 }

@@ -217,3 +217,29 @@ func TestArchive(t *testing.T) {
 	deleted, err = compacted.DeletedKeys(t.Context())
 	expect(t, "deleted in the copy", names(t, deleted, err), nil)
 }
+
+// The file is too large for its values to be held in memory.
+func TestALargeFileGivesExactValuesOrAnError(t *testing.T) {
+	huge := strings.Repeat("0123456789", pageBytes/10+1)
+	rows := append([][]string{{"blob:1", huge}, {"blob:2", huge[:100]}}, shop...)
+	p := openPath(t, openWith(t, rows...).file.Path())
+	expect(t, "fields", scanAll(t, p).Groups[0].Shapes[0].Fields, []string{"id", "name", "age"})
+	expect(t, "before", preview(t, p, "delete blob:1").Changes[0].Before, &providers.Cell{Text: huge[:providers.MaxPreviewBytes], Size: int64(len(huge))})
+	result, err := run(t, p, "delete users:2", providers.RunOptions{Confirmed: true, UndoBytes: 1000})
+	must(t, err)
+	must(t, result.Undo.Revert(t.Context()))
+	expect(t, "undone", providertest.Rows(t, p, "get users:2"), shop[4:5])
+
+	page, err := run(t, p, "prefix blob:", providers.RunOptions{})
+	must(t, err)
+	file, err := os.OpenFile(p.file.Path(), os.O_WRONLY, 0)
+	must(t, err)
+	defer file.Close()
+	_, err = file.WriteAt([]byte("x"), int64(len(huge))+100)
+	must(t, err)
+	_, err = page.Next(t.Context())
+	expectCode(t, err, providers.CodeStale)
+	if len(page.Rows) != 1 || page.Total != 2 || page.Rows[0][1].Text != huge {
+		t.Errorf("the first page has %d rows of %d", len(page.Rows), page.Total)
+	}
+}

@@ -26,11 +26,11 @@ func (p *provider) Run(ctx context.Context, statement providers.Statement, optio
 	}
 	all := visible(snapshot)
 	from, to := c.span(all)
-	result := entryPages{all, to, int64(to - from), options.MaxCellBytes}.from(from)
-	if from == to {
+	result, err := entryPages{all, to, int64(to - from), options.MaxCellBytes}.from(ctx, from)
+	if err == nil && from == to {
 		result.Notes = []string{c.whyEmpty()}
 	}
-	return result, nil
+	return result, err
 }
 
 // span returns the half-open positions of the keys that a read asks for.
@@ -51,7 +51,7 @@ func (c command) whyEmpty() string {
 		return "The range is empty, since START must sort before END, and END is left out."
 	case c.verb == verbRange:
 		why = fmt.Sprintf("No key lies from %s up to %s.", shown(c.key), shown(c.value))
-	case reserved(c.key):
+	case store.Reserved(c.key):
 		return "Keys that start with a NUL byte are LibreDB's own, and reads leave them out."
 	case c.verb == verbPrefix:
 		why = fmt.Sprintf("No key starts with %s.", shown(c.key))
@@ -72,39 +72,45 @@ type entryPages struct {
 	maxCellBytes int
 }
 
-func (e entryPages) from(start int) *providers.Result {
-	end := min(start+providers.PageRows, e.end)
-	page := &providers.Result{Columns: entryColumns, Keyed: true, Rows: make([][]providers.Cell, 0, end-start)}
-	cells := make([]providers.Cell, 2*(end-start))
-	for entry := range e.keys.between(start, end) {
-		// The name stays whole, since other views look the key up by it.
-		cells[0], cells[1] = providers.Text(entry.Key), providers.Text(entry.Value).Cut(e.maxCellBytes)
-		page.Rows, cells = append(page.Rows, cells[:2:2]), cells[2:]
-	}
-	if e.total > providers.PageRows {
-		page.Total = e.total
-	}
-	if end < e.end {
-		page.Next = nextPage(func() *providers.Result { return e.from(end) })
-	}
-	return page
-}
+// pageBytes ends a page of large values early.
+const pageBytes = 32 << 20
 
-func nextPage(page func() *providers.Result) func(context.Context) (*providers.Result, error) {
-	return func(ctx context.Context) (*providers.Result, error) {
-		if err := ctx.Err(); err != nil {
+func (e entryPages) from(ctx context.Context, start int) (*providers.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	values := e.keys.snapshot.Values()
+	defer values.Close()
+	rows, size := min(providers.PageRows, e.end-start), 0
+	page := &providers.Result{Columns: entryColumns, Keyed: true, Rows: make([][]providers.Cell, 0, rows)}
+	cells := make([]providers.Cell, 2*rows)
+	for slot := range e.keys.between(start, start+rows) {
+		value, err := cellOf(values, slot, 0, e.maxCellBytes)
+		if err != nil {
 			return nil, err
 		}
-		return page(), nil
+		// The name stays whole, since other views look the key up by it.
+		cells[0], cells[1] = providers.Text(slot.Key), value
+		page.Rows, cells = append(page.Rows, cells[:2:2]), cells[2:]
+		if size += len(value.Text); size > pageBytes {
+			break
+		}
 	}
+	if e.total > int64(len(page.Rows)) {
+		page.Total = e.total
+	}
+	if end := start + len(page.Rows); end < e.end {
+		page.Next = func(ctx context.Context) (*providers.Result, error) { return e.from(ctx, end) }
+	}
+	return page, nil
 }
 
 func (p *provider) runWrite(ctx context.Context, c command, options providers.RunOptions) (*providers.Result, error) {
 	var existed bool
 	commit, err := p.write(ctx, options.UndoBytes, func(tx *store.Tx) error {
 		if !options.Confirmed {
-			if impact := impactOf(tx.Snapshot, []command{c}); impact.Loses || len(impact.Warnings) > 0 {
-				return needsAsking(c, impact)
+			if err := c.stillHarmless(tx.Snapshot); err != nil {
+				return err
 			}
 		}
 		old := tx.Get(c.key)
@@ -125,7 +131,12 @@ func (p *provider) runWrite(ctx context.Context, c command, options providers.Ru
 	}, nil
 }
 
-func needsAsking(c command, impact *providers.Impact) error {
+// stillHarmless fails if the gate would now ask about a write.
+func (c command) stillHarmless(snapshot *store.Snapshot) error {
+	impact, err := impactOf(snapshot, []command{c})
+	if err != nil || (!impact.Loses && len(impact.Warnings) == 0) {
+		return err
+	}
 	why := shown(c.key) + " exists now."
 	if !impact.Loses {
 		why = impact.Warnings[0]

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"keyplan/providers"
 )
 
 // copyRecordBytes is the size at which a copy starts another record.
@@ -42,12 +44,7 @@ func Salvage(ctx context.Context, from, to string) (*Snapshot, error) {
 		return nil, err
 	}
 	defer src.Close()
-	empty := &Snapshot{}
-	r, err := src.replayAfter(ctx, empty)
-	if err != nil {
-		return nil, err
-	}
-	readable, err := empty.extended(ctx, r, 0)
+	readable, _, err := src.readAfter(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -56,10 +53,10 @@ func Salvage(ctx context.Context, from, to string) (*Snapshot, error) {
 
 func saveAs(ctx context.Context, s *Snapshot, path string, mode fs.FileMode) error {
 	err := createWhole(path, mode, func(to io.Writer) error { return s.writeLive(ctx, to) })
-	if err != nil {
-		return cmp.Or(ctx.Err(), diskError("create", path, err))
+	if _, explained := errors.AsType[*providers.Error](err); err == nil || explained {
+		return err
 	}
-	return nil
+	return cmp.Or(ctx.Err(), diskError("create", path, err))
 }
 
 func (s *Snapshot) writeLive(ctx context.Context, to io.Writer) error {
@@ -67,7 +64,13 @@ func (s *Snapshot) writeLive(ctx context.Context, to io.Writer) error {
 		return err
 	}
 	record, left := make([]byte, s.Format.frameSize()), s.Len()
-	for entry := range s.Between(0, s.Len()) {
+	values := s.Values()
+	defer values.Close()
+	for slot := range s.Between(0, s.Len()) {
+		entry, err := values.Entry(slot)
+		if err != nil {
+			return err
+		}
 		record = appendOp(record, entry)
 		if left--; left > 0 && len(record) < copyRecordBytes {
 			continue

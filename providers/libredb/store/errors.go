@@ -13,10 +13,10 @@ func notADatabase(path, why string) error {
 	return providers.Errorf(providers.CodeNotADatabase, "%s is not a LibreDB database: %s. Choose another file.", providers.Name(path), why)
 }
 
-func corrupt(path string, r *replay) error {
+func corrupt(path string, offset int64, damage string) error {
 	return providers.Errorf(providers.CodeCorrupt,
 		"%s is damaged at byte offset %d: %s. The file was not changed. To save the readable part as a new file, run `keyplan salvage FILE NEW` or open it in the window.",
-		providers.Name(path), r.start+int64(r.good), r.damage)
+		providers.Name(path), offset, damage)
 }
 
 // diskError explains why something could not be done to a file. action is a verb.

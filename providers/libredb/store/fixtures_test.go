@@ -76,19 +76,48 @@ func read(t testing.TB, h *Handle) *Snapshot {
 // readCopy reads bytes afresh, with no help from a handle that is open.
 func readCopy(t testing.TB, data []byte) *Snapshot { return mustOpen(t, fileOf(t, data)).Last() }
 
-func entries(s *Snapshot) []Entry { return slices.Collect(s.Between(0, s.Len())) }
+func entries(t testing.TB, s *Snapshot) []Entry {
+	t.Helper()
+	values := s.Values()
+	defer values.Close()
+	var all []Entry
+	for slot := range s.Between(0, s.Len()) {
+		entry, err := values.Entry(slot)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, entry)
+	}
+	return all
+}
 
 func expectContents(t testing.TB, s *Snapshot, want map[string]string) {
 	t.Helper()
 	if s.Len() != len(want) {
 		t.Fatalf("%d keys, want %d", s.Len(), len(want))
 	}
-	got, stride := entries(s), len(want)/500+1
+	got, stride := entries(t, s), len(want)/500+1
 	for i, key := range slices.Sorted(maps.Keys(want)) {
-		if entry := set(key, want[key]); got[i] != entry || (i%stride == 0 && (s.At(i) != entry || s.Get(key) != entry)) {
+		if entry := set(key, want[key]); got[i] != entry || (i%stride == 0 && (s.Key(i) != key || s.Get(key) != s.At(i))) {
 			t.Fatalf("position %d is %+v, want %+v", i, got[i], entry)
 		}
 	}
+}
+
+// commitsOf decodes whole records without the store's reader.
+func commitsOf(data []byte, format Format) (commits [][]Entry) {
+	for len(data) > 0 {
+		end := int64(format.frameSize()) + length(data)
+		commits, data = append(commits, slices.Collect(ops(data[format.frameSize():end]))), data[end:]
+	}
+	return commits
+}
+
+// holdNothing makes small files keep their values on the disk, as large ones do.
+func holdNothing(t testing.TB) {
+	before := holdBytes
+	holdBytes = 0
+	t.Cleanup(func() { holdBytes = before })
 }
 
 func expectCode(t testing.TB, err error, want providers.Code, words ...string) {
@@ -129,6 +158,11 @@ type outcome struct {
 	Released *outcome `json:"released_0_2"`
 }
 
+func TestFixturesOpenWithTheirValuesLeftOnTheDisk(t *testing.T) {
+	holdNothing(t)
+	TestFixturesOpenAsInLibreDB(t)
+}
+
 func TestFixturesOpenAsInLibreDB(t *testing.T) {
 	paths, _ := filepath.Glob("../testdata/*.libredb")
 	if len(paths) < 60 {
@@ -159,7 +193,7 @@ func TestFixturesOpenAsInLibreDB(t *testing.T) {
 
 func (want *outcome) expect(t *testing.T, s *Snapshot, data []byte) {
 	var dump, wantDump bytes.Buffer
-	for _, entry := range entries(s) {
+	for _, entry := range entries(t, s) {
 		fmt.Fprintf(&dump, "%x %x\n", entry.Key, entry.Value)
 	}
 	for _, entry := range want.Entries {
@@ -188,14 +222,8 @@ func TestAppendsAreTheBytesThatLibreDBWrites(t *testing.T) {
 		}
 		path := fileOf(t, start)
 		h := mustOpen(t, path)
-		for offset, payload := range original.log.commits(original.Format) {
-			var commit []Entry
-			for _, op := range ops(payload) {
-				commit = append(commit, op)
-			}
-			if offset > int64(len(start)) {
-				write(t, h, commit...)
-			}
+		for _, commit := range commitsOf(want[max(len(start), len(original.Format.header())):], original.Format) {
+			write(t, h, commit...)
 		}
 		if got := readFile(t, path); !bytes.Equal(got, want) {
 			t.Errorf("%s:\n%x\nwant\n%x", name, got, want)
@@ -217,6 +245,7 @@ func FuzzOpen(f *testing.F) {
 		f.Add(fixture(f, name), false)
 		f.Add(fixture(f, name)[20:], true)
 	}
+	holdNothing(f)
 	path := fileOf(f, nil)
 	f.Fuzz(func(t *testing.T, data []byte, framed bool) {
 		// A fuzzer cannot guess checksums, so half its inputs become one valid record.
@@ -233,10 +262,8 @@ func FuzzOpen(f *testing.F) {
 		must(t, err)
 		defer h.Close()
 		s, want := h.Last(), model{}
-		for _, payload := range s.log.commits(s.Format) {
-			for _, op := range ops(payload) {
-				want.apply(op)
-			}
+		for _, commit := range commitsOf(data[min(s.End(), int64(len(s.Format.header()))):s.End()], s.Format) {
+			want.apply(commit...)
 		}
 		expectContents(t, s, want)
 		if s.End()+s.Tail != int64(len(data)) {

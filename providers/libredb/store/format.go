@@ -79,7 +79,7 @@ func Sniff(head []byte) bool {
 // length reads a length field.
 func length(b []byte) int64 { return int64(binary.BigEndian.Uint32(b)) }
 
-// Entry is the state of one key. In the log it is an op: a set, or a delete if
+// Entry is a key with its value. In the file it is an op: a set, or a delete if
 // Exists is false.
 type Entry struct {
 	Key, Value string
@@ -105,25 +105,6 @@ func appendField(payload []byte, field string) []byte {
 	return append(binary.BigEndian.AppendUint32(payload, uint32(len(field))), field...)
 }
 
-// opSize returns the length of the op that starts payload, or 0 if it is malformed.
-func opSize(payload []byte) int {
-	have := int64(len(payload))
-	if have < 5 || payload[0] > tagSet {
-		return 0
-	}
-	size := 5 + length(payload[1:])
-	if payload[0] == tagSet {
-		if size+4 > have {
-			return 0
-		}
-		size += 4 + length(payload[size:])
-	}
-	if size > have {
-		return 0
-	}
-	return int(size)
-}
-
 // opKey returns the key of the well-formed op that starts payload.
 func opKey(payload []byte) []byte { return payload[5 : 5+length(payload[1:])] }
 
@@ -137,15 +118,15 @@ func decodeOp(payload []byte) Entry {
 	return Entry{Key: text(key), Value: text(rest[4 : 4+length(rest)]), Exists: true}
 }
 
-// ops yields each op of a well-formed payload with its place there.
-func ops(payload []byte) iter.Seq2[int64, Entry] {
-	return func(yield func(int64, Entry) bool) {
-		for at := int64(0); at < int64(len(payload)); {
-			op := decodeOp(payload[at:])
-			if !yield(at, op) {
+// ops yields each op of a well-formed payload.
+func ops(payload []byte) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for len(payload) > 0 {
+			op := decodeOp(payload)
+			if !yield(op) {
 				return
 			}
-			at += op.Size()
+			payload = payload[op.Size():]
 		}
 	}
 }

@@ -197,19 +197,15 @@ func (f *file) upToDate(now os.FileInfo) bool {
 // catchUp reads what is new in src, or all of it if it is no longer the same log.
 func (f *file) catchUp(ctx context.Context, src source) (*Snapshot, error) {
 	known := f.latest.Load()
-	if known == nil || !src.continues(known.log, f.seen) {
-		known = &Snapshot{lineage: ids.Add(1)}
+	if known != nil && !src.continues(known.file, f.seen) {
+		known = nil
 	}
-	r, err := src.replayAfter(ctx, known)
+	next, damage, err := src.readAfter(ctx, known)
 	if err != nil {
 		return nil, err
 	}
-	if r.damage != "" {
-		return nil, corrupt(f.path, r)
-	}
-	next, err := known.extended(ctx, r, 0)
-	if err != nil {
-		return nil, err
+	if damage != "" {
+		return nil, corrupt(f.path, next.End(), damage)
 	}
 	f.publish(next, src.info)
 	return next, nil

@@ -140,8 +140,8 @@ func TestSalvageSavesWhatPrecedesTheDamage(t *testing.T) {
 		_, err := Salvage(t.Context(), path, path+".new")
 		must(t, err)
 		saved, want := mustOpen(t, path+".new").Last(), readCopy(t, data[:whole])
-		if !slices.Equal(entries(saved), entries(want)) || saved.Len() == 0 || saved.Format != want.Format {
-			t.Errorf("%s: saved %+v in %s", name, entries(saved), saved.Format)
+		if !slices.Equal(entries(t, saved), entries(t, want)) || saved.Len() == 0 || saved.Format != want.Format {
+			t.Errorf("%s: saved %+v in %s", name, entries(t, saved), saved.Format)
 		}
 		_, err = Salvage(t.Context(), path, path)
 		expectCode(t, err, providers.CodeInvalid, "exists")
@@ -163,7 +163,7 @@ func TestCopiesNeverReplaceAFileOrAppearHalfWritten(t *testing.T) {
 	expectFolder(t, path, "db.libredb")
 
 	must(t, h.SaveCompacted(t.Context(), path+".copy"))
-	if copied := mustOpen(t, path+".copy").Last(); copied.Format != Legacy || !slices.Equal(entries(copied), entries(h.Last())) {
+	if copied := mustOpen(t, path+".copy").Last(); copied.Format != Legacy || !slices.Equal(entries(t, copied), entries(t, h.Last())) {
 		t.Errorf("the copy is in %s and has %d keys", copied.Format, copied.Len())
 	}
 }

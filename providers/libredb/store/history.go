@@ -8,17 +8,15 @@ import (
 
 // History yields every op on a key in order, with the number of its commit, from 1.
 // It ends early if ctx does.
-func (s *Snapshot) History(ctx context.Context, key string) iter.Seq2[int64, Entry] {
-	return func(yield func(int64, Entry) bool) {
+func (s *Snapshot) History(ctx context.Context, key string) iter.Seq2[int64, Slot] {
+	return func(yield func(int64, Slot) bool) {
 		var commit int64
-		for _, payload := range s.log.commits(s.Format) {
-			if commit++; commit%1024 == 0 && ctx.Err() != nil {
-				return
+		for r, first := range s.log.refs(0) {
+			if first {
+				commit++
 			}
-			for _, op := range ops(payload) {
-				if op.Key == key && !yield(commit, op) {
-					return
-				}
+			if (r.at() == 0 && ctx.Err() != nil) || (s.log.key(r) == key && !yield(commit, s.log.slot(r))) {
+				return
 			}
 		}
 	}
@@ -30,12 +28,10 @@ func (s *Snapshot) Deleted(ctx context.Context) (*Snapshot, error) {
 	if err := afford(s.Ops * 16); err != nil {
 		return nil, err
 	}
-	sets := make([]ref, 0, s.Ops)
-	for start, payload := range s.log.commits(s.Format) {
-		for at, op := range ops(payload) {
-			if op.Exists {
-				sets = append(sets, newRef(start+at, true))
-			}
+	sets := allocate[ref](int(s.Ops))[:0]
+	for r := range s.log.refs(0) {
+		if !r.deletes() {
+			sets = append(sets, r)
 		}
 	}
 	sets, err := s.log.latest(ctx, sets)
@@ -51,17 +47,20 @@ func (s *Snapshot) Deleted(ctx context.Context) (*Snapshot, error) {
 		}
 		return false
 	})
-	return &Snapshot{Format: s.Format, log: s.log, index: index(nil).with(s.log, gone)}, nil
+	deleted := *s
+	deleted.index = index(nil).with(s.log, gone)
+	return &deleted, nil
 }
 
 // Mark names a snapshot without holding on to its memory.
 type Mark struct {
-	lineage uint64
-	end     int64
+	lineage  uint64
+	end      int64
+	segments int
 }
 
 // Mark is equal for two snapshots only if they hold the same commits.
-func (s *Snapshot) Mark() Mark { return Mark{s.lineage, s.End()} }
+func (s *Snapshot) Mark() Mark { return Mark{s.lineage, s.End(), len(s.log)} }
 
 // OutsideWrites returns the keys that anyone but this handle wrote between a mark
 // and a later snapshot. It returns false if there are more than limit, or if the
@@ -70,19 +69,17 @@ func (h *Handle) OutsideWrites(since Mark, now *Snapshot, limit int) ([]string, 
 	if since.lineage != now.lineage {
 		return nil, false
 	}
-	outside := slices.DeleteFunc(slices.Clone(now.log.from(since.end)), func(s segment) bool { return s.author == h.id })
 	var keys []string
 	seen := map[string]bool{}
-	for _, payload := range outside.commits(now.Format) {
-		for _, op := range ops(payload) {
-			if seen[op.Key] {
-				continue
-			}
-			if len(keys) == limit {
-				return nil, false
-			}
-			seen[op.Key], keys = true, append(keys, op.Key)
+	for r := range now.log.refs(since.segments) {
+		key := now.log.key(r)
+		if now.log[r.segment()].author == h.id || seen[key] {
+			continue
 		}
+		if len(keys) == limit {
+			return nil, false
+		}
+		seen[key], keys = true, append(keys, key)
 	}
 	return keys, true
 }

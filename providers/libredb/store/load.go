@@ -2,23 +2,17 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
+	"io"
 	"os"
-	"runtime"
 
 	"keyplan/providers"
 )
 
-const (
-	// readChunk is how much is read before it is handed on to be verified.
-	readChunk = 2 << 20
-	maxReads  = 8
-	// anchorSize is how much of each end of the known log is read again, to tell
-	// an append from another file that was copied over it.
-	anchorSize = 4096
-)
+// anchorSize is how much of each end of the known bytes is read again, to tell an
+// append from another file that was copied over them.
+const anchorSize = 4096
 
 // source is an open database file, with what was known of it before it was read.
 type source struct {
@@ -58,7 +52,7 @@ func statRegular(path string) (os.FileInfo, error) {
 }
 
 // identify tells the format of a file that is not empty from its first bytes, so
-// that a foreign file is refused before memory is set aside for it.
+// that a foreign file is refused without reading on.
 func (src source) identify() (Format, error) {
 	head := make([]byte, min(src.info.Size(), 16))
 	if _, err := src.ReadAt(head, 0); err != nil {
@@ -82,97 +76,36 @@ func (src source) identify() (Format, error) {
 
 const noFirstRecord = "it starts with neither LibreDB's header nor a whole record"
 
-// replayAfter reads and verifies what follows the whole records of known.
-func (src source) replayAfter(ctx context.Context, known *Snapshot) (*replay, error) {
-	format, start := known.Format, known.End()
-	size := src.info.Size() - start
-	if size == 0 {
-		return &replay{format: format, start: start}, nil
+// readAfter returns the snapshot that follows known, which is nil to start afresh.
+// damage is as [Snapshot.extended] gives it.
+func (src source) readAfter(ctx context.Context, known *Snapshot) (next *Snapshot, damage string, err error) {
+	if known == nil {
+		known = &Snapshot{lineage: ids.Add(1), path: src.Name()}
 	}
-	if start == 0 {
-		var err error
-		if format, err = src.identify(); err != nil {
-			return nil, err
+	start, size := known.End(), src.info.Size()
+	if start == 0 && size > 0 {
+		known = new(*known)
+		if known.Format, err = src.identify(); err != nil {
+			return nil, "", err
 		}
 	}
-	if err := afford(size); err != nil {
-		return nil, err
+	next, damage, err = known.extended(ctx, io.NewSectionReader(src, start, size-start), 0)
+	if err == nil && size > 0 && next.End() == 0 {
+		return nil, "", notADatabase(src.Name(), noFirstRecord)
 	}
-	r := newReplay(format, start, allocate[byte](int(size)))
-	if err := src.fill(ctx, r); err != nil {
-		return nil, err
-	}
-	if start == 0 && r.good == 0 {
-		return nil, notADatabase(src.Name(), noFirstRecord)
-	}
-	return r, nil
+	return next, damage, err
 }
 
-// fill reads a replay's data and has each chunk verified as it arrives. Several
-// chunks are read at once, since filling new memory costs more than the copy.
-func (src source) fill(ctx context.Context, r *replay) error {
-	defer r.finish()
-	ahead := min(runtime.GOMAXPROCS(0)*2, maxReads)
-	var reads []chan error
-	for asked, filled := 0, 0; filled < len(r.data) && r.damage == ""; reads = reads[1:] {
-		for ; asked < len(r.data) && len(reads) < ahead; asked += readChunk {
-			reads = append(reads, src.startRead(r.data[asked:min(asked+readChunk, len(r.data))], r.start+int64(asked)))
-		}
-		if err := cmp.Or(<-reads[0], ctx.Err()); err != nil {
-			return err
-		}
-		filled = min(filled+readChunk, len(r.data))
-		if err := r.advance(filled); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (src source) startRead(chunk []byte, offset int64) chan error {
-	done := make(chan error, 1)
-	go func() {
-		defer close(done)
-		if _, err := src.ReadAt(chunk, offset); err != nil {
-			done <- diskError("read", src.Name(), err)
-		}
-	}()
-	return done
-}
-
-// continues reports whether the file still starts with the log that was read when
-// it was as seen describes it.
-func (src source) continues(known log, seen os.FileInfo) bool {
-	end := known.end()
+// continues reports whether the file still starts with the bytes that were read
+// when it was as seen describes it.
+func (src source) continues(known fingerprint, seen os.FileInfo) bool {
+	end := known.end
 	switch {
 	case !os.SameFile(src.info, seen) || src.info.Size() < end:
 		return false
 	case src.info.Size() == seen.Size() && !src.info.ModTime().Equal(seen.ModTime()):
 		// It was written to and did not grow, so the change may be anywhere.
-		return src.holds(known, 0, end)
+		return known.matches(src, 0, end)
 	}
-	return src.holds(known, 0, min(anchorSize, end)) && src.holds(known, max(anchorSize, end-anchorSize), end)
-}
-
-// holds reports whether the file has the log's bytes between two offsets.
-func (src source) holds(known log, from, to int64) bool {
-	if from >= to {
-		return true
-	}
-	buffer := make([]byte, min(to-from, readChunk))
-	for from < to {
-		chunk := buffer[:min(to-from, readChunk)]
-		if _, err := src.ReadAt(chunk, from); err != nil {
-			return false
-		}
-		for len(chunk) > 0 {
-			want := known.at(from)
-			size := min(len(want), len(chunk))
-			if !bytes.Equal(chunk[:size], want[:size]) {
-				return false
-			}
-			chunk, from = chunk[size:], from+int64(size)
-		}
-	}
-	return true
+	return known.matches(src, 0, min(anchorSize, end)) && known.matches(src, max(anchorSize, end-anchorSize), end)
 }

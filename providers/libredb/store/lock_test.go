@@ -124,7 +124,7 @@ func TestMain(m *testing.M) {
 // spans several pages.
 func increment(h *Handle) (n int, err error) {
 	_, err = h.Write(context.Background(), 0, func(tx *Tx) error {
-		n, _ = strconv.Atoi(tx.Get("count").Value)
+		n, _ = strconv.Atoi(tx.Get("count").held)
 		n++
 		return apply(set("count", strconv.Itoa(n)), set(fmt.Sprint("row:", n), strings.Repeat("x", 20_000)))(tx)
 	})
@@ -140,7 +140,7 @@ func writer(t *testing.T, path string, rounds int) *exec.Cmd {
 // counted returns the counter, after checking that it has a row for each step.
 func counted(t *testing.T, s *Snapshot) int {
 	t.Helper()
-	n, _ := strconv.Atoi(s.Get("count").Value)
+	n, _ := strconv.Atoi(s.Get("count").held)
 	if n != max(s.Len()-1, 0) || int64(n) != s.Commits {
 		t.Errorf("the count is %d, with %d keys in %d commits", n, s.Len(), s.Commits)
 	}

@@ -1,60 +1,112 @@
 package store
 
 import (
+	"encoding/binary"
 	"iter"
-	"sort"
 )
 
-// ref locates an op: its offset in the file, then one bit that is set for a
-// delete. Later ops have greater refs, and no op has the ref 0.
-type ref uint64
+// log is the ops of a file, in order. Growing it adds segments, so that nothing
+// already handed out moves.
+//
+// An op is laid out as in the file, with two more flags in its tag. With flagFar,
+// the value's offset in the file stands in place of the value.
+type log []segment
 
-func newRef(offset int64, exists bool) ref {
-	if exists {
-		return ref(offset << 1)
-	}
-	return ref(offset<<1 | 1)
-}
+const (
+	flagFar = 2
+	// flagFirst marks the first op of a commit.
+	flagFirst = 4
+)
 
-func (r ref) offset() int64 { return int64(r >> 1) }
-func (r ref) deletes() bool { return r&1 == 1 }
-
-// segment is a run of whole, verified records, read or written in one go.
 type segment struct {
-	start int64
-	data  []byte
+	data []byte
 	// author is the id of the handle that wrote it, or 0 if it was read.
 	author uint64
 }
 
-func (s segment) end() int64 { return s.start + int64(len(s.data)) }
+// ref locates an op: its segment, its place there, and one bit that is set for a
+// delete. Later ops have greater refs.
+type ref uint64
 
-// log is the verified part of a file. Growing it adds a segment, so that nothing
-// already handed out moves.
-type log []segment
+// noRef locates no op.
+const noRef = ^ref(0)
 
-func (l log) end() int64 {
-	if len(l) == 0 {
-		return 0
+func newRef(segment, at int, tag byte) ref { return ref(segment)<<32 | ref(at)<<1 | ref(^tag&tagSet) }
+
+func (r ref) segment() int  { return int(r >> 32) }
+func (r ref) at() int       { return int(uint32(r) >> 1) }
+func (r ref) deletes() bool { return r&1 == 1 }
+
+// Slot is the state of one key in a snapshot. [Values] reads its value.
+type Slot struct {
+	Key    string
+	Exists bool
+	// Length is that of the value.
+	Length int64
+	// The value is held, unless offset tells where it is in the file.
+	held   string
+	offset int64
+}
+
+// Size is the length of the slot's op in the file.
+func (s Slot) Size() int64 { return Entry{Key: s.Key, Exists: s.Exists}.Size() + s.Length }
+
+// Reserved reports whether a key is one of LibreDB's own.
+func Reserved(key string) bool { return key != "" && key[0] == 0 }
+
+// ReservedValue returns the value of a reserved key, which is always in memory.
+func (s Slot) ReservedValue() string { return s.held }
+
+// op returns the bytes from an op to the end of its segment.
+func (l log) op(r ref) []byte { return l[r.segment()].data[r.at():] }
+
+func (l log) key(r ref) string { return text(opKey(l.op(r))) }
+
+func (l log) slot(r ref) Slot {
+	op := l.op(r)
+	slot := Slot{Key: text(opKey(op))}
+	if r.deletes() {
+		return slot
 	}
-	return l[len(l)-1].end()
-}
-
-// from returns the segments that hold offset and all after it.
-func (l log) from(offset int64) log {
-	return l[sort.Search(len(l), func(i int) bool { return l[i].end() > offset }):]
-}
-
-// at returns the bytes from offset to the end of its segment.
-func (l log) at(offset int64) []byte {
-	if offset >= l[0].end() {
-		l = l.from(offset)
+	rest := op[5+len(slot.Key):]
+	slot.Exists, slot.Length = true, length(rest)
+	if op[0]&flagFar != 0 {
+		slot.offset = int64(binary.BigEndian.Uint64(rest[4:]))
+	} else {
+		slot.held = text(rest[4 : 4+slot.Length])
 	}
-	return l[0].data[offset-l[0].start:]
+	return slot
 }
 
-func (l log) key(r ref) string  { return text(opKey(l.at(r.offset()))) }
-func (l log) entry(r ref) Entry { return decodeOp(l.at(r.offset())) }
+// refs yields the ops from a segment on, each with whether it starts a commit.
+func (l log) refs(from int) iter.Seq2[ref, bool] {
+	return func(yield func(ref, bool) bool) {
+		for i := from; i < len(l); i++ {
+			for data, at := l[i].data, 0; at < len(data); {
+				tag := data[at]
+				if !yield(newRef(i, at, tag), tag&flagFirst != 0) {
+					return
+				}
+				at += 5 + int(length(data[at+1:]))
+				if tag&flagFar != 0 {
+					at += 4 + 8
+				} else if tag&tagSet != 0 {
+					at += 4 + int(length(data[at:]))
+				}
+			}
+		}
+	}
+}
+
+// cut drops an op and all after it. It changes the op's segment, which must be new.
+func (l log) cut(r ref) log {
+	if r.at() == 0 {
+		return l[:r.segment()]
+	}
+	last := &l[r.segment()]
+	last.data = last.data[:r.at()]
+	return l[:r.segment()+1]
+}
 
 // warmBatch is how many ops are warmed at a time.
 const warmBatch = 128
@@ -65,27 +117,10 @@ const warmBatch = 128
 //
 //go:noinline
 func (l log) warm(refs []ref, reach int) (sum byte) { //nolint:unparam // See above.
-	data := l[0].data
 	for _, r := range refs {
-		if at := int(r.offset()); at+reach+7 < len(data) {
+		if data, at := l[r.segment()].data, r.at(); at+reach+7 < len(data) {
 			sum += data[at] + data[at+reach+7]
 		}
 	}
 	return sum
-}
-
-// commits yields the payload of each record that has ops, with its offset in the file.
-func (l log) commits(format Format) iter.Seq2[int64, []byte] {
-	return func(yield func(int64, []byte) bool) {
-		for _, s := range l {
-			at := max(0, int64(len(format.header()))-s.start)
-			for at < int64(len(s.data)) {
-				from := at + int64(format.frameSize())
-				at = from + length(s.data[at:])
-				if at > from && !yield(s.start+from, s.data[from:at]) {
-					return
-				}
-			}
-		}
-	}
 }

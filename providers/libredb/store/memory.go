@@ -17,9 +17,13 @@ func afford(size int64) error {
 	if size <= smallAllocation {
 		return nil
 	}
+	return affordLarge(size)
+}
+
+func affordLarge(size int64) error {
 	if spare := spareMemory(); uint64(size) > spare/10*8 {
 		return providers.Errorf(providers.CodeTooLarge,
-			"This needs another %s of memory, and only %s is available: Keyplan holds the whole database in memory. Close other programs, or use a larger machine.",
+			"This needs another %s of memory, and only %s is available: Keyplan holds every key of the file in memory. Close other programs, or use a larger machine.",
 			humanize.Bytes(uint64(size)+uint64(size)/4), humanize.Bytes(spare))
 	}
 	return nil

@@ -37,7 +37,7 @@ func randomOps(random *rand.Rand, count int) []Entry {
 			key += string([]byte{"\x00\x0109:az\x80\xff"[random.IntN(9)]})
 		}
 		if ops[i].Key = key; random.IntN(4) > 0 {
-			ops[i] = set(key, strings.Repeat(fmt.Sprint(random.IntN(1000)), random.IntN(3)))
+			ops[i] = set(key, strings.Repeat(fmt.Sprint(random.IntN(1000)), random.IntN(12)))
 		}
 	}
 	return ops
@@ -65,6 +65,9 @@ func appendTo(t testing.TB, path string, data []byte) {
 func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if seed >= 2 {
+				holdNothing(t)
+			}
 			random, format := rand.New(rand.NewPCG(seed, 0)), Format(seed%2)
 			path := fileOf(t, append([]byte(format.header()), record(format, set("a", "b"))...))
 			h, want := mustOpen(t, path), model{"a": "b"}
@@ -78,7 +81,7 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 					must(t, write(t, h, ops...).Undo.Revert(t.Context()))
 					ops = nil
 				case 4:
-					for _, entry := range entries(before)[before.Len()/4 : before.Len()*2/3] {
+					for _, entry := range entries(t, before)[before.Len()/4 : before.Len()*2/3] {
 						ops = append(ops, Entry{Key: entry.Key})
 					}
 					fallthrough
@@ -90,8 +93,8 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 				expectContents(t, before, wantBefore)
 			}
 			get := read(t, h).Getter()
-			for _, op := range slices.Concat(entries(h.Last()), randomOps(random, 500)) {
-				if value, exists := want[op.Key]; get(op.Key) != (Entry{op.Key, value, exists}) {
+			for _, op := range slices.Concat(entries(t, h.Last()), randomOps(random, 500)) {
+				if get(op.Key) != h.Last().Get(op.Key) {
 					t.Fatalf("the getter is wrong about %q", op.Key)
 				}
 			}
@@ -104,10 +107,11 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 	}
 }
 
-// The file spans several chunks, and its sort several goroutines.
+// The file spans many chunks, and its sort several goroutines.
 func TestLargeFileAgreesWithAMap(t *testing.T) {
+	holdNothing(t)
 	random, data, want, everSet := rand.New(rand.NewPCG(7, 0)), []byte(v1Header), model{}, model{}
-	for len(data) < 5*readChunk/2 {
+	for len(data) < 20*readChunk {
 		ops := randomOps(random, 1+random.IntN(3))
 		data = append(data, record(V1, ops...)...)
 		want.apply(ops...)
@@ -131,6 +135,7 @@ func TestLargeFileAgreesWithAMap(t *testing.T) {
 }
 
 func TestACutAtEveryByteKeepsTheWholeCommits(t *testing.T) {
+	holdNothing(t)
 	for _, format := range []Format{V1, Legacy} {
 		random, data := rand.New(rand.NewPCG(8, 0)), []byte(format.header())
 		// states maps the end of each commit to what the database then holds.
@@ -173,9 +178,40 @@ func TestHistoryListsEveryOpOnAKey(t *testing.T) {
 	write(t, h, Entry{Key: "k"}, set("k", ""))
 	var got []string
 	for commit, op := range read(t, h).History(t.Context(), "k") {
-		got = append(got, fmt.Sprintf("%d %q %v", commit, op.Value, op.Exists))
+		got = append(got, fmt.Sprintf("%d %q %v", commit, op.held, op.Exists))
 	}
 	if want := []string{`1 "1" true`, `3 "" false`, `3 "" true`}; !slices.Equal(got, want) {
 		t.Errorf("history = %q, want %q", got, want)
+	}
+}
+
+// Keys, values and records that are longer than a chunk are read in pieces.
+func TestDamageAnywhereInLongRecordsIsFound(t *testing.T) {
+	holdNothing(t)
+	long := func(c string) string { return strings.Repeat(c, readChunk*3/2) }
+	commits := [][]Entry{{set("a", "1")}, {set(long("k"), long("v")), set("\x00held", long("h"))}, {set("a", long("2")), {Key: long("k")}}}
+	data, starts, states := []byte(v1Header), []int{}, []model{{}}
+	for i, commit := range commits {
+		starts, states = append(starts, len(data)), append(states, maps.Clone(states[i]))
+		data = append(data, record(V1, commit...)...)
+		states[i+1].apply(commit...)
+	}
+	expectContents(t, readCopy(t, data), states[3])
+	for _, at := range []int{starts[1] + 12, starts[1] + 14, starts[1] + readChunk, starts[2] - 1, starts[2] + 12, starts[2] + 15, len(data) - 1} {
+		damaged := slices.Clone(data)
+		damaged[at] ^= 2
+		path := fileOf(t, damaged)
+		if at > starts[2] {
+			h := mustOpen(t, path)
+			expectContents(t, h.Last(), states[2])
+			write(t, h, commits[2]...)
+			expectContents(t, read(t, h), states[3])
+			continue
+		}
+		_, err := Open(t.Context(), path)
+		expectCode(t, err, providers.CodeCorrupt, fmt.Sprint("offset ", starts[1]), "checksum")
+		saved, err := Salvage(t.Context(), path, path+".new")
+		must(t, err)
+		expectContents(t, saved, states[1])
 	}
 }

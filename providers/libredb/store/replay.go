@@ -1,151 +1,140 @@
 package store
 
 import (
-	"cmp"
+	"context"
 	"encoding/binary"
 	"hash/crc32"
-	"runtime"
-	"slices"
+	"io"
+	"math"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 )
 
-// replay verifies the records in a stretch that runs to the end of the file, by
-// the rules of LibreDB's own recovery, and collects their ops.
-//
-// The checksums of payloads are most of the work, so other goroutines check them
-// while it goes on, and finish takes back what follows the first wrong one.
-type replay struct {
-	format Format
-	// start is the offset of data in the file.
-	start int64
-	data  []byte
-
-	// good is how much of data is whole records. What follows is a torn tail,
-	// unless damage says what is wrong with the record there.
-	good   int
+// reach is how far a pass found the records whole.
+type reach struct {
+	end int64
+	// commits counts the records before end that hold ops, and opBytes their payloads.
+	commits, opBytes int64
+	// damage says what is wrong with the record at end. Without it, whatever
+	// follows is a torn tail.
 	damage string
-	refs   []ref
-	// commits and opBytes are set by finish.
-	commits, opBytes int64
-
-	checkers errgroup.Group
-	mutex    sync.Mutex
-	checked  []checked
 }
 
-// checked is a run of records whose checksums are right from its start up to reached.
-type checked struct {
-	reached, end     int
-	commits, opBytes int64
+func (r *reach) pass(end, payload int64) {
+	r.end, r.commits, r.opBytes = end, r.commits+min(payload, 1), r.opBytes+payload
 }
 
-func newReplay(format Format, start int64, data []byte) *replay {
-	r := &replay{format: format, start: start, data: data}
-	r.checkers.SetLimit(runtime.GOMAXPROCS(0))
-	if start == 0 {
-		r.good = len(format.header())
+// extended returns the snapshot that follows s once the whole records of a stretch
+// are applied, by the rules of LibreDB's own recovery. The stretch runs from s.End
+// to the end of the file. damage is not "" if they stop at more than a torn tail.
+//
+// Only the newest snapshot of a lineage may be extended, as they share one log.
+func (s *Snapshot) extended(ctx context.Context, stretch *io.SectionReader, author uint64) (next *Snapshot, damage string, err error) {
+	next = new(*s)
+	c := &collector{log: s.log, author: author, holdAll: stretch.Size() <= holdBytes}
+	good, err := next.replay(ctx, stretch, c)
+	if err != nil {
+		return nil, "", err
 	}
-	return r
+	if next.file, err = next.file.rewound(good.end, s.file, stretch); err != nil {
+		return nil, "", diskError("read", s.path, err)
+	}
+	refs := c.keep(len(s.log), good.commits)
+	next.log, next.Tail = c.log, s.End()+stretch.Size()-good.end
+	next.Commits, next.Ops, next.OpBytes = s.Commits+good.commits, s.Ops+int64(len(refs)), s.OpBytes+good.opBytes
+	if refs, err = next.log.latest(ctx, refs); err != nil {
+		return nil, "", err
+	}
+	next.index = s.index.with(next.log, refs)
+	return next, good.damage, nil
 }
 
-// advance takes in the records that lie wholly within the first filled bytes of data.
-func (r *replay) advance(filled int) error {
-	frame, from, to := r.format.frameSize(), r.good, r.good
+// replay adds a stretch to the fingerprint of s. The checksums are half of the
+// work, so one goroutine verifies them while another collects the ops on trust.
+func (s *Snapshot) replay(ctx context.Context, stretch *io.SectionReader, c *collector) (reach, error) {
+	start, end := s.End(), s.End()+stretch.Size()
+	toVerify, toCollect := newStream(start, end), newStream(start, end)
+	feeding, stop := context.WithCancel(ctx)
+	defer stop()
+	var (
+		passes              sync.WaitGroup
+		verified, collected reach
+		collectErr          error
+		// limit is the start of the last record that needs verifying.
+		limit atomic.Int64
+	)
+	limit.Store(math.MaxInt64)
+	passes.Go(func() {
+		verified = verify(toVerify, s.Format, &limit)
+		stop()
+		toVerify.drain()
+	})
+	passes.Go(func() {
+		collected, collectErr = c.collect(toCollect, s.Format)
+		limit.Store(collected.end)
+		toCollect.drain()
+	})
+	err := feed(feeding, stretch, &s.file, toVerify, toCollect)
+	passes.Wait()
+	switch {
+	case err != nil:
+		return reach{}, diskError("read", s.path, err)
+	case ctx.Err() != nil:
+		return reach{}, ctx.Err()
+	case collected.end < verified.end:
+		// Only a record with right checksums is judged by its ops.
+		return collected, collectErr
+	}
+	return verified, nil
+}
+
+// begin moves a stream past the header, if it starts with one.
+func begin(in *stream, format Format) reach {
+	if in.at == 0 {
+		in.skip(int64(len(format.header())))
+	}
+	return reach{end: in.at}
+}
+
+func verify(in *stream, format Format, limit *atomic.Int64) reach {
+	good := begin(in, format)
 	// Neighbouring records often have the same length, and so the same first 8 bytes.
 	// All ones is a valid start, as that is its own checksum.
-	var valid uint64 = 1<<64 - 1
-	for r.damage == "" && filled-to >= frame {
-		record := r.data[to:filled]
-		if head := binary.BigEndian.Uint64(record); r.format == V1 && head != valid {
-			if crc32.ChecksumIEEE(record[:4]) != uint32(head) {
-				r.damage = "the checksum of a record's length is wrong"
+	var valid uint64 = math.MaxUint64
+	for good.end <= limit.Load() {
+		frame := in.take(format.frameSize())
+		if frame == nil {
+			break
+		}
+		if head := binary.BigEndian.Uint64(frame); format == V1 && head != valid {
+			if crc32.ChecksumIEEE(frame[:4]) != uint32(head) {
+				good.damage = "the checksum of a record's length is wrong"
 				break
 			}
 			valid = head
 		}
-		if length(record) > int64(len(record)-frame) {
+		size, want := length(frame), binary.BigEndian.Uint32(frame[len(frame)-4:])
+		if size > in.end-in.at {
 			break
 		}
-		to += frame + int(length(record))
-		if err := r.collect(r.good+frame, to); err != nil {
-			return err
-		}
-	}
-	r.checkers.Go(func() error {
-		run := r.check(from, to)
-		r.mutex.Lock()
-		defer r.mutex.Unlock()
-		r.checked = append(r.checked, run)
-		return nil
-	})
-	return nil
-}
-
-func (r *replay) collect(from, to int) error {
-	for at := from; at < to; {
-		size := opSize(r.data[at:to])
-		if size == 0 {
-			r.damage = "a record holds a malformed operation"
-			return nil
-		}
-		if len(r.refs) == cap(r.refs) {
-			if err := r.grow(at + size); err != nil {
-				return err
-			}
-		}
-		r.refs = append(r.refs, newRef(r.start+int64(at), r.data[at] == tagSet))
-		at += size
-	}
-	r.good = to
-	return nil
-}
-
-func (r *replay) check(from, to int) checked {
-	run, frame := checked{reached: from, end: to}, r.format.frameSize()
-	for run.reached < to {
-		record := r.data[run.reached:to]
-		payload := record[frame:][:length(record)]
-		if crc32.ChecksumIEEE(payload) != binary.BigEndian.Uint32(record[frame-4:]) {
-			break
-		}
-		run.reached += frame + len(payload)
-		run.opBytes += int64(len(payload))
-		run.commits += min(int64(len(payload)), 1)
-	}
-	return run
-}
-
-// finish settles good, damage and refs. A wrong checksum outranks whatever was
-// found in or after its record.
-func (r *replay) finish() {
-	_ = r.checkers.Wait() // No checker fails.
-	slices.SortFunc(r.checked, func(a, b checked) int { return cmp.Or(a.reached-b.reached, a.end-b.end) })
-	for _, run := range r.checked {
-		r.commits, r.opBytes = r.commits+run.commits, r.opBytes+run.opBytes
-		if run.reached < run.end {
-			r.good, r.damage = run.reached, "the checksum of a record is wrong"
-			if int64(r.format.frameSize())+length(r.data[r.good:]) == int64(len(r.data)-r.good) {
-				r.damage = ""
+		if sum, whole := checksum(in, size); !whole || sum != want {
+			if in.at < in.end {
+				good.damage = "the checksum of a record is wrong"
 			}
 			break
 		}
+		good.pass(in.at, size)
 	}
-	kept, _ := slices.BinarySearch(r.refs, newRef(r.start+int64(r.good), true))
-	r.refs = r.refs[:kept]
+	return good
 }
 
-// grow makes room for the ops that the rest of data holds if it is like the first
-// seen bytes. Doubling would leave as much garbage as there are refs.
-func (r *replay) grow(seen int) error {
-	have := len(r.refs) + 1
-	expected := int(float64(have) * float64(len(r.data)) / float64(seen) * 1.05)
-	room := min(max(expected, have+have/4), have*64)
-	// Each ref needs a word as well while it is sorted.
-	if err := afford(int64(room) * 16); err != nil {
-		return err
+func checksum(in *stream, size int64) (sum uint32, whole bool) {
+	for size > 0 {
+		b := in.some(size)
+		if len(b) == 0 {
+			return 0, false
+		}
+		sum, size = crc32.Update(sum, crc32.IEEETable, b), size-int64(len(b))
 	}
-	r.refs = append(allocate[ref](room)[:0], r.refs...)
-	return nil
+	return sum, true
 }

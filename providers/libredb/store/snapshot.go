@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"iter"
 	"sync/atomic"
 )
@@ -17,6 +16,8 @@ type Snapshot struct {
 
 	// lineage is shared by the snapshots of one log as it grows.
 	lineage uint64
+	path    string
+	file    fingerprint
 	log     log
 	index   index
 }
@@ -25,7 +26,7 @@ type Snapshot struct {
 var ids atomic.Uint64
 
 // End is the offset at which the whole records end.
-func (s *Snapshot) End() int64 { return s.log.end() }
+func (s *Snapshot) End() int64 { return s.file.end }
 
 // Len counts the live keys.
 func (s *Snapshot) Len() int { return s.index.len() }
@@ -39,72 +40,52 @@ func (s *Snapshot) Key(position int) string {
 	return s.log.key(s.index.at(position))
 }
 
-// At returns the entry at a position in key order.
-func (s *Snapshot) At(position int) Entry { return s.log.entry(s.index.at(position)) }
+// At returns the slot at a position in key order.
+func (s *Snapshot) At(position int) Slot { return s.log.slot(s.index.at(position)) }
 
 // Search returns the position of the first key that is not less than key.
 func (s *Snapshot) Search(key string) int { return s.index.search(s.log, key) }
 
 // Get returns the state of a key, whether or not it exists.
-func (s *Snapshot) Get(key string) Entry { return s.entryIf(s.Search(key), key) }
+func (s *Snapshot) Get(key string) Slot { return s.slotIf(s.Search(key), key) }
 
 // Getter returns a Get for one goroutine that needs no search while keys come in
 // order, as those of an export do.
-func (s *Snapshot) Getter() func(key string) Entry {
+func (s *Snapshot) Getter() func(key string) Slot {
 	next := 0
-	return func(key string) Entry {
+	return func(key string) Slot {
 		if (next > 0 && s.Key(next-1) >= key) || (next < s.Len() && s.Key(next) < key) {
 			next = s.Search(key)
 		}
-		entry := s.entryIf(next, key)
-		if entry.Exists {
+		slot := s.slotIf(next, key)
+		if slot.Exists {
 			next++
 		}
-		return entry
+		return slot
 	}
 }
 
-func (s *Snapshot) entryIf(position int, key string) Entry {
+func (s *Snapshot) slotIf(position int, key string) Slot {
 	if position < s.Len() {
-		if entry := s.At(position); entry.Key == key {
-			return entry
+		if slot := s.At(position); slot.Key == key {
+			return slot
 		}
 	}
-	return Entry{Key: key}
+	return Slot{Key: key}
 }
 
-// Between yields the entries at the half-open positions.
-func (s *Snapshot) Between(from, to int) iter.Seq[Entry] {
-	return func(yield func(Entry) bool) {
+// Between yields the slots at the half-open positions.
+func (s *Snapshot) Between(from, to int) iter.Seq[Slot] {
+	return func(yield func(Slot) bool) {
 		for at := from; at < to; {
 			batch := s.index.stretch(at, min(at+warmBatch, to))
-			s.log.warm(batch, 24)
+			s.log.warm(batch, 16)
 			for _, r := range batch {
-				if !yield(s.log.entry(r)) {
+				if !yield(s.log.slot(r)) {
 					return
 				}
 			}
 			at += len(batch)
 		}
 	}
-}
-
-// extended returns the snapshot that follows s after the good part of a replay.
-// Only the newest snapshot of a lineage may be extended, as they share one log.
-func (s *Snapshot) extended(ctx context.Context, r *replay, author uint64) (*Snapshot, error) {
-	next := *s
-	next.Format, next.Tail = r.format, int64(len(r.data)-r.good)
-	if r.good == 0 {
-		return &next, nil
-	}
-	next.log = append(s.log, segment{start: r.start, data: r.data[:r.good:r.good], author: author})
-	next.Commits += r.commits
-	next.OpBytes += r.opBytes
-	next.Ops += int64(len(r.refs))
-	changes, err := next.log.latest(ctx, r.refs)
-	if err != nil {
-		return nil, err
-	}
-	next.index = s.index.with(next.log, changes)
-	return &next, nil
 }

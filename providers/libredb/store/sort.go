@@ -39,7 +39,7 @@ func (l log) latest(ctx context.Context, refs []ref) ([]ref, error) {
 	s.load(all)
 	s.share(all)
 	_ = s.workers.Wait() // No worker fails.
-	return slices.DeleteFunc(refs, func(r ref) bool { return r == 0 }), ctx.Err()
+	return slices.DeleteFunc(refs, func(r ref) bool { return r == noRef }), ctx.Err()
 }
 
 type sorter struct {
@@ -70,7 +70,7 @@ func (s *sorter) load(r run) {
 		batch := r.refs[from:min(from+warmBatch, len(r.refs))]
 		s.log.warm(batch, 5+r.depth)
 		for i, op := range batch {
-			r.words[from+i] = wordOf(opKey(s.log.at(op.offset()))[r.depth:])
+			r.words[from+i] = wordOf(opKey(s.log.op(op))[r.depth:])
 		}
 	}
 }
@@ -99,7 +99,7 @@ func (s *sorter) share(r run) {
 	s.sort(r)
 }
 
-// sort orders a run, and zeroes the refs of ops that a later one replaces.
+// sort orders a run, and puts noRef in place of the ops that a later one replaces.
 func (s *sorter) sort(r run) {
 	varying := varyingBits(r.words)
 	for varying == 0 && byte(r.words[0]) > wordBytes {
@@ -110,7 +110,9 @@ func (s *sorter) sort(r run) {
 	switch {
 	case varying == 0:
 		last := slices.Max(r.refs)
-		clear(r.refs)
+		for i := range r.refs {
+			r.refs[i] = noRef
+		}
 		r.refs[0] = last
 	case len(r.refs) <= insertionRun:
 		s.sortShort(r)

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -41,8 +42,13 @@ func TestAPipeIsRefusedWithoutBlocking(t *testing.T) {
 
 // The files are sparse.
 func TestAHugeFileIsRefusedBeforeItIsRead(t *testing.T) {
-	for name, code := range map[string]providers.Code{"v1-single": providers.CodeTooLarge, "foreign-text": providers.CodeNotADatabase} {
-		path := fileOf(t, fixture(t, name))
+	for name, code := range map[string]providers.Code{"v1-10050-keys": providers.CodeTooLarge, "v1-single": providers.CodeCorrupt, "foreign-text": providers.CodeNotADatabase} {
+		data := fixture(t, name)
+		if code == providers.CodeTooLarge {
+			// It starts with so many keys that the whole would not fit.
+			data = append(data, bytes.Repeat(data[len(v1Header):], 2*segmentBytes/len(data))...)
+		}
+		path := fileOf(t, data)
 		if err := os.Truncate(path, 8<<40); err != nil {
 			t.Skip(err)
 		}

@@ -18,7 +18,7 @@ type Undo struct {
 }
 
 // UndoCost is the memory that it takes to be able to restore an entry.
-func UndoCost(old Entry) int64 { return old.Size() + 8 }
+func UndoCost(old Slot) int64 { return old.Size() + 8 }
 
 func (u *Undo) add(old, op Entry) {
 	u.before, u.after = appendOp(u.before, old), append(u.after, digest(op))
@@ -35,7 +35,7 @@ func digest(e Entry) uint64 {
 // Keys implements [providers.Undo].
 func (u *Undo) Keys() []string {
 	keys := make([]string, 0, len(u.after))
-	for _, old := range ops(u.before) {
+	for old := range ops(u.before) {
 		keys = append(keys, old.Key)
 	}
 	return keys
@@ -57,9 +57,13 @@ func (u *Undo) restore(tx *Tx) error {
 	}
 	// A key that the commit wrote twice is judged by its last op.
 	changed, after, get := map[string]bool{}, u.after, tx.Getter()
-	for _, old := range ops(u.before) {
+	for old := range ops(u.before) {
 		now := get(old.Key)
-		if digest(now) == after[0] {
+		entry, err := tx.values.Entry(now)
+		if err != nil {
+			return err
+		}
+		if digest(entry) == after[0] {
 			delete(changed, old.Key)
 		} else {
 			changed[old.Key] = true

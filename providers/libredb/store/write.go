@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,7 @@ func (h *Handle) Write(ctx context.Context, undoBytes int64, change func(*Tx) er
 	}
 
 	tx := newTx(snapshot, undoBytes)
+	defer tx.values.Close()
 	if err := change(tx); err != nil || tx.empty() {
 		return Commit{}, err
 	}
@@ -102,12 +104,8 @@ func (h *Handle) commit(ctx context.Context, src source, tx *Tx) (commit Commit,
 	}
 
 	// Whatever else can fail comes before the append.
-	r := newReplay(tx.Format, tx.End(), tx.sealed())
-	if err := r.advance(len(r.data)); err != nil {
-		return Commit{}, err
-	}
-	r.finish()
-	next, err := tx.extended(ctx, r, h.id)
+	record := tx.sealed()
+	next, _, err := tx.extended(ctx, io.NewSectionReader(bytes.NewReader(record), 0, int64(len(record))), h.id)
 	if err != nil {
 		return Commit{}, err
 	}
@@ -116,7 +114,7 @@ func (h *Handle) commit(ctx context.Context, src source, tx *Tx) (commit Commit,
 			return Commit{}, err
 		}
 	}
-	if err := f.append(src, tx.End(), r.data); err != nil {
+	if err := f.append(src, tx.End(), record); err != nil {
 		return Commit{}, err
 	}
 	// If the file is not as expected, the next read finds out what it holds.

@@ -137,7 +137,7 @@ func TestUndo(t *testing.T) {
 	must(t, first.Revert(t.Context()))
 	expectContents(t, read(t, h), model{"a": "b"})
 
-	commit, err := h.Write(t.Context(), UndoCost(set("a", "b"))-1, apply(set("a", "c")))
+	commit, err := h.Write(t.Context(), UndoCost(h.Last().Get("a"))-1, apply(set("a", "c")))
 	if err != nil || commit.Undo != nil {
 		t.Errorf("over the budget: %+v, %v", commit, err)
 	}
