@@ -34,10 +34,7 @@ func (p *provider) Export(ctx context.Context, selection providers.Selection, em
 		record providers.Record
 		steps  pace
 	)
-	values := snapshot.Values()
-	defer values.Close()
-	for slot := range selected(snapshot, selection) {
-		entry, err := values.Entry(slot)
+	for entry, err := range snapshot.Entries(selected(snapshot, selection)) {
 		if err := cmp.Or(err, steps.step(ctx)); err != nil {
 			return err
 		}

@@ -230,6 +230,10 @@ func TestALargeFileGivesExactValuesOrAnError(t *testing.T) {
 	must(t, result.Undo.Revert(t.Context()))
 	expect(t, "undone", providertest.Rows(t, p, "get users:2"), shop[4:5])
 
+	if records := exported(t, p, providers.Selection{Prefix: "blob:"}); len(records) != 2 || records[0].Value != huge || records[1].Value != huge[:100] {
+		t.Error("the export differs")
+	}
+
 	page, err := run(t, p, "prefix blob:", providers.RunOptions{})
 	must(t, err)
 	file, err := os.OpenFile(p.file.Path(), os.O_WRONLY, 0)

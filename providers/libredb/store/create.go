@@ -64,10 +64,7 @@ func (s *Snapshot) writeLive(ctx context.Context, to io.Writer) error {
 		return err
 	}
 	record, left := make([]byte, s.Format.frameSize()), s.Len()
-	values := s.Values()
-	defer values.Close()
-	for slot := range s.Between(0, s.Len()) {
-		entry, err := values.Entry(slot)
+	for entry, err := range s.Entries(s.Between(0, s.Len())) {
 		if err != nil {
 			return err
 		}

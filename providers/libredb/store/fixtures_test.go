@@ -78,11 +78,8 @@ func readCopy(t testing.TB, data []byte) *Snapshot { return mustOpen(t, fileOf(t
 
 func entries(t testing.TB, s *Snapshot) []Entry {
 	t.Helper()
-	values := s.Values()
-	defer values.Close()
 	var all []Entry
-	for slot := range s.Between(0, s.Len()) {
-		entry, err := values.Entry(slot)
+	for entry, err := range s.Entries(s.Between(0, s.Len())) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -96,9 +93,16 @@ func expectContents(t testing.TB, s *Snapshot, want map[string]string) {
 	if s.Len() != len(want) {
 		t.Fatalf("%d keys, want %d", s.Len(), len(want))
 	}
+	values := s.Values()
+	defer values.Close()
+	alone := func(slot Slot) Entry {
+		entry, err := values.Entry(slot)
+		must(t, err)
+		return entry
+	}
 	got, stride := entries(t, s), len(want)/500+1
 	for i, key := range slices.Sorted(maps.Keys(want)) {
-		if entry := set(key, want[key]); got[i] != entry || (i%stride == 0 && (s.Key(i) != key || s.Get(key) != s.At(i))) {
+		if entry := set(key, want[key]); got[i] != entry || (i%stride == 0 && (s.Key(i) != key || alone(s.Get(key)) != entry)) {
 			t.Fatalf("position %d is %+v, want %+v", i, got[i], entry)
 		}
 	}

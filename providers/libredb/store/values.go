@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"hash/crc32"
 	"io"
 	"math"
@@ -113,27 +112,31 @@ func (v *Values) Part(slot Slot, from, limit int64) (string, error) {
 	if slot.offset == 0 {
 		return slot.held[from:][:size], nil
 	}
-	if err := cmp.Or(afford(size), v.open()); err != nil {
-		return "", err
-	}
-	data, ok := v.snapshot.file.read(v.file, slot.offset+from, slot.offset+from+size, &v.buffer)
-	if !ok {
-		return "", providers.Errorf(providers.CodeStale,
-			"%s no longer holds what was read from it: it was cut, replaced or damaged. Run this again, or open the file again.", providers.Name(v.snapshot.path))
-	}
+	data, err := v.read(slot.offset+from, slot.offset+from+size)
 	if size < readChunk {
-		return string(data), nil
+		return string(data), err
 	}
 	// A large value keeps the buffer, to spare a copy.
 	v.buffer = nil
-	return text(data), nil
+	return text(data), err
 }
 
-func (v *Values) open() error {
-	if v.file != nil {
-		return nil
+// read returns the bytes between two offsets, which are valid until the next call.
+func (v *Values) read(from, to int64) ([]byte, error) {
+	if err := afford(to - from); err != nil {
+		return nil, err
 	}
-	src, err := openSource(v.snapshot.path, os.O_RDONLY)
-	v.file = src.File
-	return err
+	if v.file == nil {
+		src, err := openSource(v.snapshot.path, os.O_RDONLY)
+		if err != nil {
+			return nil, err
+		}
+		v.file = src.File
+	}
+	data, ok := v.snapshot.file.read(v.file, from, to, &v.buffer)
+	if !ok {
+		return nil, providers.Errorf(providers.CodeStale,
+			"%s no longer holds what was read from it: it was cut, replaced or damaged. Run this again, or open the file again.", providers.Name(v.snapshot.path))
+	}
+	return data, nil
 }

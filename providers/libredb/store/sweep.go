@@ -1,0 +1,97 @@
+package store
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+const (
+	// A batch takes an eighth of the file's size in memory, within these bounds.
+	minBatchBytes, maxBatchBytes = 16 << 20, 256 << 20
+	// slotBytes is about what a batch needs for each slot beside its value.
+	slotBytes = 64
+	// maxGap is the most bytes between two values that cost less to read than a
+	// second call does.
+	maxGap = 8 << 10
+)
+
+// Entries yields slots with their values, and ends at the first error. For many
+// slots it is far faster than [Values.Entry]: it reads a batch at a time, in the
+// order of the file.
+func (s *Snapshot) Entries(slots iter.Seq[Slot]) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		b := batch{values: s.Values()}
+		defer b.values.Close()
+		limit := min(max(s.End()/8, minBatchBytes), maxBatchBytes)
+		for slot := range slots {
+			if b.add(slot); b.bytes >= limit && !b.flush(yield) {
+				return
+			}
+		}
+		b.flush(yield)
+	}
+}
+
+type batch struct {
+	values  *Values
+	entries []Entry
+	far     []farValue
+	bytes   int64
+}
+
+// farValue is where the value of a batch's entry lies in the file.
+type farValue struct {
+	from, to int64
+	entry    int
+}
+
+func (b *batch) add(slot Slot) {
+	if slot.offset != 0 {
+		b.far = append(b.far, farValue{slot.offset, slot.offset + slot.Length, len(b.entries)})
+	}
+	b.entries = append(b.entries, Entry{Key: slot.Key, Value: slot.held, Exists: slot.Exists})
+	b.bytes += slotBytes + slot.Length
+}
+
+func (b *batch) flush(yield func(Entry, error) bool) bool {
+	if err := b.load(); err != nil {
+		yield(Entry{}, err)
+		return false
+	}
+	for _, entry := range b.entries {
+		if !yield(entry, nil) {
+			return false
+		}
+	}
+	b.entries, b.far, b.bytes = b.entries[:0], b.far[:0], 0
+	return true
+}
+
+func (b *batch) load() error {
+	if len(b.far) == 0 {
+		return nil
+	}
+	if err := afford(2 * b.bytes); err != nil {
+		return err
+	}
+	slices.SortFunc(b.far, func(x, y farValue) int { return cmp.Compare(x.from, y.from) })
+	loaded := make([]byte, 0, b.bytes-slotBytes*int64(len(b.entries)))
+	for rest := b.far; len(rest) > 0; {
+		start, count := rest[0].from, 1
+		for count < len(rest) && rest[count].from-rest[count-1].to <= maxGap && rest[count].to-start <= readChunk {
+			count++
+		}
+		data, err := b.values.read(start, rest[count-1].to)
+		if err != nil {
+			return err
+		}
+		for _, value := range rest[:count] {
+			at := len(loaded)
+			loaded = append(loaded, data[value.from-start:value.to-start]...)
+			b.entries[value.entry].Value = text(loaded[at:])
+		}
+		rest = rest[count:]
+	}
+	return nil
+}
