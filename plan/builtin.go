@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"keyplan/plan/internal/grammar"
@@ -27,13 +28,22 @@ func (builtin) draft(_ context.Context, request Request) (*Draft, error) {
 		if err == nil {
 			return request.checked(statement, reading.Why), nil
 		}
-		reading.Question = err.Error() + " What should be done instead?"
+		reading.Question = err.Error() + request.seen(reading.Intent) + " What should be done instead?"
 	}
 	// A pattern where a key belongs is answered better by the question than by a finding.
 	if likeness != grammar.Prose && !slices.ContainsFunc(typed.Review.Findings, func(f providers.Finding) bool { return f.Code == providers.WildcardKey }) {
 		return typed, nil
 	}
 	return &Draft{Outcome: NoStatement, Question: reading.Question}, nil
+}
+
+// seen gives the count that no command can, where the reading has it.
+func (r Request) seen(intent providers.Intent) string {
+	if intent.Op != providers.OpCountKeys || r.Inventory == nil || !r.Inventory.Complete || r.Inventory.Sampled {
+		return ""
+	}
+	from, to := providers.Span(r.Inventory.Keys, intent.Prefix)
+	return fmt.Sprintf(" The reading holds %d.", to-from)
 }
 
 // asTyped takes the objective as a statement, corrected where the check is certain.

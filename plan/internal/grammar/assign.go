@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	setVerb   cue = "set|change|update|modify|edit|switch|reset|overwrite|replace|make|create|turn|flip|correct|initialize|initialise"
+	setVerb   cue = "set|change|update|modify|edit|switch|reset|overwrite|replace|make|create|turn|flip|mark|bump|correct|initialize|initialise"
 	storeVerb cue = "store|save|put|write|insert|add|cache|assign|set"
 )
 
@@ -42,14 +42,21 @@ func assign(p *parse) bool {
 	if p.holds(providers.TypeHash) {
 		return p.intent.TTL == 0 && p.assignFields()
 	}
+	if p.is(0, "turn|switch") && p.is(1, "on|off") {
+		return p.setWhole(one(1))
+	}
+	// In "from en to fr", the old value changes nothing.
+	if at := p.words.end(); p.is(at, "from") && p.content(at+1) && p.is(at+2, "to") {
+		p.claim(run(at, at+2))
+	}
 	link := p.nextLink(p.words.end(), assigns+"|with|holding|containing|back to")
 	end := p.free().end()
+	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || (p.is(0, "turn") && p.is(end-1, "on|off"))) {
+		return p.setWhole(one(end - 1))
+	}
 	if link == 0 {
 		// The value may come before the key: "set the score of ada to 5 in the ranking".
 		link, end = p.nextLink(0, assigns), p.beforeKey("in|on|for|of").first()
-	}
-	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || p.is(0, "turn")) {
-		return p.setWhole(one(end - 1))
 	}
 	if end > len(p.tokens) || !p.claim(link) {
 		return false

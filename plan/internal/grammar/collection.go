@@ -111,7 +111,7 @@ func rank(p *parse) bool {
 	}
 	p.intent.Reverse = !p.take(ascending + "|from the bottom|from the lowest")
 	p.take(descending + "|from the top|from the highest|where|counting|order")
-	return p.takeMember() && p.tokens[p.before(len(p.tokens), "")].ordinal == 0 && !p.numberedPlace() && p.do(providers.OpRank)
+	return p.takeMember() && !p.numberedPlace() && p.do(providers.OpRank)
 }
 
 // numberedPlace reports whether the member that was taken is a position: "rank 3", "third place".
@@ -160,7 +160,7 @@ func (p *parse) takePositions() (places []int64, ok bool) {
 }
 
 func positions(p *parse) bool {
-	if !p.holds(providers.TypeList, providers.TypeZSet) {
+	if !p.holds(providers.TypeList, providers.TypeZSet) || p.peek(descending+"|"+ascending) != 0 {
 		return false
 	}
 	places, ok := p.takePositions()
@@ -195,7 +195,7 @@ func (p *parse) takeEnd() bool {
 	case providers.TypeStream:
 		low, high, unclear = oldest+"|first", newest+"|last|final|tail", "top"
 	case providers.TypeZSet:
-		low, high, unclear = lowest+"|"+oldest+"|last place|lowest-scoring|soonest", highest+"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
+		low, high, unclear = lowest+"|"+oldest+"|last place|is last|comes last|lowest-scoring|soonest", highest+"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
 	default:
 		return false
 	}

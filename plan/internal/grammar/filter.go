@@ -126,6 +126,7 @@ func (q *query) takeFilters() bool {
 			q.used, q.intent.Filters = before, q.intent.Filters[:filters]
 		}
 	}
+	q.takeDate()
 	// Two values for one column mean either of them.
 	for i, filter := range q.intent.Filters {
 		if slices.ContainsFunc(q.intent.Filters[:i], func(f providers.Filter) bool { return f.Column == filter.Column && f.Is == providers.Equal }) {
@@ -133,6 +134,18 @@ func (q *query) takeFilters() bool {
 		}
 	}
 	return true
+}
+
+// takeDate reads "orders in 2026-02" where the table has one column of dates.
+func (q *query) takeDate() {
+	dates := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c providers.Column) bool {
+		return kindOf(c) != temporal && !strings.HasSuffix(c.Name, "_at") && !strings.Contains(strings.ToLower(c.Name), "date")
+	})
+	if at := q.after(q.noun.end(), "placed|made"); len(dates) == 1 && createdColumn.has(words.Form(dates[0].Name)) && q.is(at, "in|on|during|after|before|since") {
+		if _, ok := q.comparisonAt(dates[0].Name, at); ok {
+			q.used |= run(q.noun.end(), at)
+		}
+	}
 }
 
 func (q *query) nullFilter(column named) bool {

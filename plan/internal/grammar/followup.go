@@ -100,7 +100,7 @@ func splices(earlier string, before Reading, s *sentence, fragment span) []strin
 	if !slices.Contains([]providers.Op{providers.OpSet, providers.OpSetMembers}, before.Intent.Op) || !s.content(fragment.first()) {
 		tries = append(tries, whole+" "+text)
 	}
-	if before.Question != "" && old.is(0, deleteVerb) && !old.is(old.startsAt(0, deleteVerb).end(), "") && before.unexplained == "" {
+	if before.Question != "" && old.is(0, deleteVerb) && before.unexplained == "" {
 		tries = append(tries, "delete "+text)
 	}
 	return tries

@@ -24,7 +24,7 @@ type Reading struct {
 	// Question, if set, says what is missing and asks one thing.
 	Question string
 
-	// unexplained is the objective's text that no rule could place.
+	// unexplained is the one word that named nothing, which a follow-up may replace.
 	unexplained string
 }
 
@@ -189,12 +189,24 @@ func (p *parse) fits() bool {
 	creates := op == providers.OpSet || op == providers.OpAdd || op == providers.OpSetMembers
 	introduced := p.spelled || (p.noun != 0 && (p.tokens[p.noun.first()].quoted || p.is(p.noun.first()-1, "named|called")))
 	switch {
+	case p.fresh && !p.spelled && !creates && !p.couldBeID():
+		return false
 	case p.fresh && !introduced:
 		return p.skips == 0 && (creates || (op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
 	case p.implied:
 		return reads(op) || (op != providers.OpDelete && p.question == "" && p.words != 0)
 	}
 	return true
+}
+
+// couldBeID reports whether a fresh word could be an id. Among numbered users, or
+// users that have a name, "the user named Mina" is a search by value.
+func (p *parse) couldBeID() bool {
+	siblings := *p
+	siblings.name = p.name[:strings.LastIndexByte(p.name, ':')+1]
+	class := siblings.childClass()
+	byName := p.is(p.noun.first()-1, "named|called") && slices.ContainsFunc(p.fields(), func(field string) bool { return strings.HasSuffix(words.Form(field), "name") })
+	return !byName && (class == providers.Literal || class == providers.ClassID)
 }
 
 func (p *parse) reading() Reading {
@@ -261,7 +273,10 @@ func puzzled(s *sentence, left span, about string, inventory *providers.Inventor
 	if left == 0 {
 		return Reading{Question: "The objective asks for nothing yet. What do you want to do?"}
 	}
-	reading := Reading{unexplained: s.typed(left)}
+	var reading Reading
+	if about == "" && left.size() == 1 {
+		reading.unexplained = s.typed(left)
+	}
 	switch {
 	case about != "":
 		reading.Question = fmt.Sprintf("The built-in drafter found %s but cannot account for %s, and it leaves out nothing that could matter. What exactly should be done with %[1]s?",

@@ -92,10 +92,11 @@ var fieldPhrases = map[string]cue{
 // for created_at, "active" for is_active, "logins" for login_count.
 func (s *sentence) fieldMentions(name string) []mention {
 	var found []mention
-	for _, place := range s.find(fieldPhrases[words.Form(name)] + "|\x00") {
-		if !s.tokens[place.first()].quoted {
-			found = append(found, mention{place, 3})
-		}
+	for _, place := range s.find(fieldPhrases[words.Form(name)]) {
+		found = append(found, mention{place, 3})
+	}
+	if last := len(s.tokens) - 1; words.Form(name) == "name" && s.is(last, "called|named") {
+		found = append(found, mention{one(last), 3})
 	}
 	found = append(found, s.mentions(name)...)
 	parts := words.Split(name)

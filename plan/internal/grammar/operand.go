@@ -150,12 +150,20 @@ func (p *parse) takeElements() (plural bool) {
 		inside := p.is(p.after(i+1, "are|is|there|currently|stored|waiting|left|do i have|do we have|sit"), "in|on|inside|from|of") || p.peek("contain|hold") != 0
 		counted := i > 0 && (p.tokens[i-1].number != "" || p.endsAt(p.before(i, article)+1, howMany+"|all|which|what|"+readVerb) != 0)
 		own := word != "" && slices.ContainsFunc(words.Split(p.name), func(part string) bool { return words.Stem(part) == words.Stem(word) })
-		if own || (p.content(i) && !p.is(i, notElements) && words.Plural(word) && inside && counted) || (p.isGroup(word) && !p.is(i, notElements) && p.mentionsNoKey(i)) {
+		if own || (p.content(i) && !p.is(i, notElements) && words.Plural(word) && inside && counted && !p.namesAnotherKey(i)) || (p.isGroup(word) && !p.is(i, notElements) && p.mentionsNoKey(i)) {
 			p.claim(one(i))
 			return words.Plural(word)
 		}
 	}
 	return false
+}
+
+// namesAnotherKey reports whether a word is by itself the name of a collection, as
+// doctors is in "which doctors are on call".
+func (p *parse) namesAnotherKey(i int) bool {
+	return slices.ContainsFunc(p.others, func(t target) bool {
+		return t.noun == one(i) && isCollection(t.kind) && t.presence == providers.Present && t.name != p.name
+	})
 }
 
 // mentionsNoKey reports whether a noun stands without an id after it.
@@ -205,7 +213,8 @@ func (p *parse) member(from, to int) (string, bool) {
 	// "User 5" could be stored as 5 or as user:5, and values are never read.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
 		return "", false
-	case noun == "" && (p.is(from, commonElement+"|"+commonElements+"|"+notElements) || (p.isGroup(t.word) && words.Plural(t.word))):
+	case noun == "" && (p.is(from, commonElement+"|"+commonElements+"|"+notElements+"|inactive|invalid|unknown|failed|finished|completed") ||
+		(words.Plural(t.word) && (p.isGroup(t.word) || p.namesAnotherKey(from)))):
 		return "", false
 	}
 	return t.text, t.quoted || (!strings.Contains(t.text, "*") && (p.content(from) || t.word == "a"))
@@ -214,7 +223,7 @@ func (p *parse) member(from, to int) (string, bool) {
 // properName reports whether every word is capitalised, as in Ada Lovelace.
 func (s *sentence) properName(tokens span) bool {
 	for i := range tokens.all() {
-		if t := s.tokens[i]; t.quoted || !s.content(i) || !unicode.IsUpper([]rune(t.text)[0]) || (t.text == strings.ToUpper(t.text) && len(t.text) > 1) {
+		if t := s.tokens[i]; t.quoted || (!s.content(i) && t.text != "New") || !unicode.IsUpper([]rune(t.text)[0]) || (t.text == strings.ToUpper(t.text) && len(t.text) > 1) {
 			return false
 		}
 	}
@@ -255,7 +264,7 @@ func (a *attempt) value(tokens span) (string, bool) {
 	case tokens.size() == 1 && first.inWords():
 		return first.number, true
 	case tokens.size() == 1:
-		return text, (a.content(tokens.first()) || a.is(tokens.first(), "on|no|new|up|us|it|a")) && !a.is(tokens.first(), computed)
+		return text, (a.content(tokens.first()) || a.is(tokens.first(), "on|no|new|up|us|a")) && !a.is(tokens.first(), computed)
 	case !strings.ContainsFunc(text, unicode.IsSpace):
 		return text, !strings.ContainsAny(text, `"'`)
 	}
@@ -264,6 +273,9 @@ func (a *attempt) value(tokens span) (string, bool) {
 		if t := a.tokens[i]; t.quoted || (!a.content(i) && !closing && t.text != "New") || a.is(i, computed) || unitOf(t.word) != 0 || strings.Contains(t.text, ":") {
 			return "", false
 		}
+	}
+	if last := a.word(tokens.end() - 1); strings.HasSuffix(last, "ly") && !a.properName(tokens) || cue("later|soon|asap|tonight|first|back|once|anyway").has(last) {
+		return "", false
 	}
 	// "User 2" is a reference, and "5 dollars" has a unit that may not belong.
 	return text, first.number == "" && (a.tokens[tokens.end()-1].number == "" || unicode.IsUpper([]rune(text)[0]))

@@ -31,7 +31,11 @@ func readFields(p *parse) bool {
 	if words.Plural(fields[0]) || strings.Contains(form, "count") || strings.HasPrefix(form, "num") || cue("stock|quantity|qty").has(form) {
 		p.take(howMany + "|left|units")
 	}
-	p.take("value|values|set to|how much|when|was|were|where|use|uses|using|live|lives|" + whether)
+	p.take("value|values|set to|how much|when|was|were|where|use|uses|using|running|live|lives|" + whether)
+	// A word such as "level" only says what kind of thing the field before it is.
+	if kind := p.peek("level|version|number|address|amount|code|setting|flag"); kind.first() > 0 && (p.used &^ p.words).has(kind.first()-1) && p.content(kind.first()-1) {
+		p.claim(kind)
+	}
 	if p.holds(providers.TypeHash) {
 		p.intent.Members = fields
 		return p.do(providers.OpReadMembers)
@@ -47,13 +51,17 @@ func readUnlistedField(p *parse) bool {
 	if (called && !p.assume(providers.TypeHash)) || !p.holds(providers.TypeHash) || p.is(0, yesOrNo) {
 		return false
 	}
-	p.take("value|values|set to")
+	p.take("value|values|set to|how much")
+	// A hash of amounts is asked how many of one thing it has.
+	if cue("stock|inventory|count|counter|stat|vote|quantity").has(words.Form(p.name)) && p.take("how many") && p.peek(elements+"|"+commonElements) != 0 {
+		return false
+	}
 	p.do(providers.OpReadMembers)
 	p.take(glue)
 	for i := range p.free().all() {
 		t := p.tokens[i]
 		isID := providers.Classify(t.text).Class != providers.Literal && t.number == ""
-		placed := p.is(i+1, "of|in|from|for|and|,|field|setting") || p.is(i-1, "'s|of|for|and|,|field")
+		placed := p.is(i+1, "of|in|from|for|and|,|field|setting") || p.is(i-1, "'s|of|for|and|,|field|much|many")
 		if !p.content(i) || (!called && !t.quoted && !isID && (len(p.fields()) > 0 || !placed || p.is(i, aggregate))) {
 			return false
 		}
@@ -74,7 +82,7 @@ func timeToLive(p *parse) bool {
 	if !p.is(0, "expire") && p.take("expire|expires|expiring|time out|times out|run out|runs out") {
 		asked = true
 	}
-	if p.peek("how long|how many seconds") != 0 && p.take("left|live|last|valid|remaining|remain|alive|around|stay|good") {
+	if p.peek("how long|how many seconds") != 0 && p.take("left|live|last|valid|remaining|remain|alive|around|stay|good|held|kept|cached|locked") {
 		asked = true
 	}
 	if !asked || p.is(0, "set") {
@@ -102,7 +110,8 @@ func valueType(p *parse) bool {
 func exists(p *parse) bool {
 	asked := p.take("exist|exists|existence")
 	if p.peek("anything|something|what|which|who|how") == 0 && (p.is(0, yesOrNo) || p.peek("if|whether") != 0) {
-		asked = p.take("is there|there is|there|present|do we have|do i have|we have|have we got|defined|in the database|in the db|in redis|stored|around") || asked
+		asked = p.take("is there|there is|there|present|do we have|do i have|we have|have we got|defined|in the database|in the db|in redis|stored|around|alive") || asked
+		asked = asked || (p.noun != p.words && p.endsAt(p.noun.first(), "have a|have an|has a|has an") != 0)
 		asked = (p.holdsOneValue() && p.is(len(p.tokens)-1, "set") && p.take("set")) || asked
 	}
 	if !asked || p.peek("what|which|who") != 0 {
@@ -126,6 +135,9 @@ func length(p *parse) bool {
 	if p.holdsOneValue() {
 		inBytes := p.take("characters|chars|bytes|letters")
 		p.take(howMany + "|value|long|text|total|so far")
+		if shape := p.shape(); !inBytes && p.find("how long") != nil && shape != nil && shape.Expiring > 0 && p.find("value") == nil {
+			p.ask("%s expires, so that could be a length or a time. Do you want its length or its TTL?", shown(p.name))
+		}
 		if sized || (counted && inBytes) {
 			return p.do(providers.OpLength) && p.kind != ""
 		}
@@ -136,13 +148,17 @@ func length(p *parse) bool {
 	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) {
 		return false
 	}
+	// "How many carts" does not ask what is in one.
+	if last := p.name[strings.LastIndexByte(p.name, ':')+1:]; last != p.name && p.plural(p.noun) && !words.Plural(last) && p.endsAt(p.noun.first(), howMany) != 0 {
+		return false
+	}
 	if p.holds(providers.TypeHash) {
 		if !p.take(fieldWord+"|keys|entries|items|elements|pairs|values") && !sized && p.peek("count") == 0 {
 			return false
 		}
 	} else {
 		p.takeElements()
-		p.take("waiting|left|queued|ranked|remaining|logged")
+		p.take("waiting|left|queued|ranked|remaining|logged|been|were|sent|received|made|posted")
 	}
 	if p.holds(providers.TypeSet, providers.TypeZSet) {
 		p.take("unique|distinct|different")
@@ -170,7 +186,7 @@ func hashSides(p *parse) bool {
 }
 
 func readWhole(p *parse) bool {
-	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() || !p.take("enabled|disabled|turned on|on or off|true")) {
+	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() || (!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
 	}
 	// "All invoices" is not stats:invoices.
@@ -226,7 +242,8 @@ func hasMember(p *parse) bool {
 		called := member&p.peek(fieldWord) != 0 || p.peek("a field of|a field in") != 0 || len(p.fields()) == 0 || p.tokens[member.end()-1].quoted
 		field, ok := p.takeOneField(member)
 		p.intent.Members = []string{field}
-		return ok && (called || slices.Contains(p.fields(), field)) && p.do(providers.OpHasMember) && (p.take("set") || true)
+		p.take("set")
+		return ok && (called || slices.Contains(p.fields(), field)) && p.do(providers.OpHasMember)
 	}
 	members, ok := p.members(member)
 	p.intent.Members = members
@@ -243,7 +260,7 @@ func combine(p *parse) bool {
 	if !p.holds(providers.TypeSet, "") {
 		return false
 	}
-	others := p.takeKeys(",|and|&|with|" + both + "|" + either + "|" + minus)
+	others := p.takeKeys(",|and|&|with|are|" + both + "|" + either + "|" + minus)
 	if len(others) == 0 || slices.ContainsFunc(others, func(t target) bool { return t.kind != p.kind }) {
 		return false
 	}
@@ -256,8 +273,10 @@ func combine(p *parse) bool {
 	switch {
 	case p.take("difference|diff"):
 		return p.do(providers.OpDifference)
-	case p.take(both):
-		return p.do(providers.OpIntersect)
+	case p.take(either):
+		return p.do(providers.OpUnion)
 	}
-	return p.take(either) && p.do(providers.OpUnion)
+	// "Which doctors are on call" needs no other word, but "who are in a and b" does.
+	between := run(p.words.end(), others[0].words.first())
+	return (p.take(both) || (p.peek("are")&between != 0 && p.peek("and")&between == 0)) && p.do(providers.OpIntersect)
 }

@@ -68,7 +68,9 @@ type sentence struct {
 func newSentence(text string, tokens []token) *sentence {
 	s := &sentence{text: text, tokens: tokens, places: map[string]span{}, found: map[cue][]span{}}
 	for i, t := range tokens {
-		s.places[t.word] |= one(i)
+		if !t.quoted {
+			s.places[t.word] |= one(i)
+		}
 	}
 	return s
 }

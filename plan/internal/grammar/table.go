@@ -309,7 +309,13 @@ func (q *query) selectRows() bool {
 			q.intent.Columns = append(q.intent.Columns, column.name)
 		}
 	}
-	q.take(fieldWord)
+	if len(q.intent.Columns) > 0 || q.peek(every) != 0 {
+		q.take(fieldWord)
+	}
+	// "The total of all orders" may be a sum, and "describe" asks for the columns.
+	if q.is(0, "describe") || (q.find("total of|total for|amount of") != nil && q.plural(q.noun) && len(q.intent.Columns) > 0) {
+		return false
+	}
 	return q.noun != 0 || len(q.intent.Filters) > 0 || q.intent.OrderBy != ""
 }
 

@@ -129,6 +129,8 @@ func (f *finder) spelledAt(i int) {
 	t := f.tokens[i]
 	key, presence := f.inventory.Lookup(t.text)
 	called := f.is(f.before(i, "named|called"), "key|hash|list|zset|stream|counter") && f.content(i) && (t.quoted || i > 1)
+	// Nobody writes max_retries or maxRetries but as a name.
+	called = called || (i == 1 && f.is(0, "set") && t.number == "" && len(words.Split(t.text)) > 1 && !strings.Contains(t.text, "-"))
 	patterned := strings.Contains(t.text, "*") && presence != providers.Present
 	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !called) || (t.quoted && jsonLength(t.text) > 0) {
 		return
@@ -146,7 +148,7 @@ func (f *finder) spelledAt(i int) {
 		f.add(under)
 		return
 	case presence != providers.Present && !strings.Contains(t.text, ":"):
-		whole.fresh, whole.score = true, perWord-freshCost
+		whole.fresh, whole.score = true, -2*skipCost
 	case presence != providers.Present:
 		whole.kind, whole.score = f.likelyType(t.text), whole.score-absentCost
 	}

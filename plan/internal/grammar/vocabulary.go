@@ -24,7 +24,7 @@ const (
 const (
 	article cue = "the|a|an"
 	// glue may be left over in any request.
-	glue cue = article + "|of|for|in|on|at|from|'s|my|our|this|that|its|their|key|named|called|please|thanks|thank you|just|now|right now|" +
+	glue cue = article + "|of|for|in|on|at|from|'s|my|our|this|that|its|their|his|her|key|named|called|please|thanks|thank you|just|now|right now|" +
 		"currently|current|existing|stored|database|db|redis|server|file|,|.|?|!|:|(|)|-|—|–|;"
 	// asking may be left over in a request that only reads.
 	asking cue = readVerb + "|what|which|who|is|are|be|do|does|did|has|have|has got|have got|got|there|me|us|i|we|you|it|to|with|and|about|" +
@@ -56,7 +56,7 @@ const (
 	elements cue = "items|elements|entries|members|values|records|ones|things|rows"
 	// commonElement are the things that collections are most often made of.
 	commonElement  cue = "player|user|person|job|task|message|event|scorer|id|name|tag|product|sku|song|track|email|notification|line|result|word|url|reading|team|article|post"
-	commonElements cue = "players|users|people|jobs|tasks|messages|events|scorers|ids|names|products|skus|songs|tracks|lines|results|words|urls|readings|teams|contestants|performers"
+	commonElements cue = "players|users|people|jobs|tasks|messages|events|scorers|ids|names|products|skus|songs|tracks|lines|results|words|urls|readings|teams|articles|posts|contestants|performers"
 	// notElements count something other than all that a collection holds.
 	notElements cue = "admins|administrators|duplicates|dupes|errors|failures|warnings|retries|women|men|bots|guests|winners|losers|ties|" +
 		"bytes|characters|chars|kilobytes|megabytes|times|seconds|minutes|hours|days|weeks|months|years|points|dollars|euros|" +
@@ -84,7 +84,7 @@ const (
 	startingWith cue = "starting with|start with|starts with|beginning with|begin with|begins with|prefixed with|prefixed by|prefixed"
 	endingWith   cue = "ending with|ending in|end with|ends with|end in|ends in|suffixed with|with suffix|with the suffix"
 	expiry       cue = "ttl|time to live|time-to-live|expiry|expiration|expiry time|expiration time|expiry date|expiration date|lifetime|timeout|expire time"
-	deleteVerb   cue = "delete|remove|drop|erase|del|rm|destroy|discard|purge|evict|unlink|unset|get rid of|throw away|throw out|kill|nuke|trash|forget|invalidate|revoke"
+	deleteVerb   cue = "delete|remove|drop|erase|del|rm|destroy|discard|purge|evict|unlink|unset|get rid of|throw away|throw out|kill|nuke|trash|forget|invalidate|revoke|release"
 	emptyVerb    cue = "clear|clear out|empty|empty out|wipe|wipe out|flush|truncate"
 )
 

@@ -286,7 +286,7 @@ func add(p *parse) bool {
 // takeScore accounts for "with a score of 7" or "with 7 points".
 func (p *parse) takeScore() bool {
 	for i := range p.free().all() {
-		lead := p.endsAt(i, "with score|with a score of|with the score|with score of|with a score|score|at score|scoring|with score =")
+		lead := p.endsAt(i, "with score|with a score of|with the score|with score of|with a score|score|at score|scoring|with score =|with")
 		if p.is(i+1, "points|point|pts") {
 			lead = p.endsAt(i, "with|at") | one(i+1)
 		}
@@ -306,7 +306,7 @@ func (p *parse) addEntry() bool {
 	p.used |= run(0, start)
 	p.take("with|fields|field|and|where|stream|,")
 	for i := range p.free().all() {
-		if !p.isFree(one(i)) || !p.content(i) {
+		if !p.isFree(one(i)) || (!p.content(i) && !p.is(i+1, "=")) {
 			continue
 		}
 		at := p.after(i+1, "=|set to|is|of|equal to|value")
