@@ -1,7 +1,7 @@
 version: "2"
 run:
   allow-parallel-runners: true
-  build-tags: [duckdb]
+  build-tags: [duckdb, realwindow, sqlite_fts5, sqlite_math_functions]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, intrange, misspell, nolintlint, unconvert, unparam]

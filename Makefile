@@ -32,14 +32,15 @@ PKG ?= ./...
 bench: build
 	@scripts/setup.sh bench
 	KEYPLAN_BIN="$(CURDIR)/bin/keyplan" KEYPLAN_BENCH_LARGE=$(LARGE) \
-		go test -tags "$(ALL_TAGS)" -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x $(PKG) >bin/bench.log 2>&1 \
+		go test -tags "$(ALL_TAGS) realwindow" -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x $(PKG) >bin/bench.log 2>&1 \
 		|| { cat bin/bench.log; exit 1; }
 	@sed -n 's/^figure: //p' bin/bench.log
 
+# RACE=-race runs it under the race detector.
 SOAK ?= 20m
 soak:
 	@scripts/setup.sh test
-	KEYPLAN_SOAK=$(SOAK) go test -tags "$(ALL_TAGS)" $(RACE) -timeout 0 -count 1 -v -run TestSoak ./ui
+	KEYPLAN_SOAK=$(SOAK) go test -tags "$(ALL_TAGS) realwindow" $(RACE) -timeout 0 -count 1 -v -run TestSoak ./ui
 
 package windows macos:
 	ALL_TAGS="$(ALL_TAGS)" scripts/package.sh $@

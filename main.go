@@ -17,7 +17,9 @@ import (
 	"keyplan/internal/desktop"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/duckdb"
 	"keyplan/providers/libredb"
+	"keyplan/providers/mongodb"
 	"keyplan/providers/postgres"
 	"keyplan/providers/redis"
 	"keyplan/providers/sqlite"
@@ -32,6 +34,8 @@ var engines = []*providers.Engine{
 	redis.Engine,
 	sqlite.Engine,
 	postgres.Engine,
+	duckdb.Engine,
+	mongodb.Engine,
 }
 
 func main() {

@@ -206,7 +206,7 @@ func (b *builder) children(prefix string, depth int) {
 		}
 		key := keys.At(at)
 		cut := strings.Index(key.Name[len(prefix):], b.Separator)
-		inner := key.Name[:len(prefix)+max(0, cut+len(b.Separator))]
+		inner := key.Name[:min(len(key.Name), len(prefix)+cut+len(b.Separator))]
 		if cut < 0 || at+1 == end || !strings.HasPrefix(keys.At(at+1).Name, inner) {
 			row := RowOfKey(key)
 			row.Depth, row.Label = depth, relativeLabel(key.Name, prefix)

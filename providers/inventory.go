@@ -106,14 +106,21 @@ func PrefixOf(key string) string {
 // grows with the number of groups, not with their size.
 func GroupKeys(keys KeySet, plain Group, complete bool) *Inventory {
 	inventory := &Inventory{Keys: keys, KeysSeen: int64(keys.Len()), Plain: plain, Complete: complete, ReadAt: time.Now()}
+	type span struct{ from, size int }
+	var spans []span
 	for from, to := range groupSpans(keys) {
-		if prefix := PrefixOf(keys.At(from).Name); prefix != "" {
-			inventory.Groups = append(inventory.Groups, inventory.NewGroup(prefix, int64(to-from)))
+		if PrefixOf(keys.At(from).Name) != "" {
+			spans = append(spans, span{from, to - from})
 		} else {
 			inventory.LoneKeys++
 		}
 	}
-	SortGroups(inventory.Groups)
+	// Groups are large, so they are made once, already in order.
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(b.size-a.size, a.from-b.from) })
+	inventory.Groups = make([]Group, len(spans))
+	for i, span := range spans {
+		inventory.Groups[i] = inventory.NewGroup(PrefixOf(keys.At(span.from).Name), int64(span.size))
+	}
 	return inventory
 }
 
@@ -144,7 +151,7 @@ func (inv *Inventory) NewGroup(prefix string, count int64) Group {
 // SortGroups puts the largest first, and equal ones in order of name.
 func SortGroups(groups []Group) {
 	slices.SortFunc(groups, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Prefix, b.Prefix), strings.Compare(a.Name, b.Name))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 
 	"keyplan/internal/history"
 	"keyplan/internal/workbench"
@@ -21,7 +22,7 @@ type consoleView struct {
 	root    fyne.CanvasObject
 	editor  *editor
 	hint    *kit.Line
-	session *kit.Line
+	session *kit.Prose
 
 	// completion is what Tab would insert. While Tab goes round the candidates,
 	// chosen is the one in the text.
@@ -34,20 +35,22 @@ type consoleView struct {
 	earlier  []string
 	recalled int
 	unsent   string
-	loading  jobs.Slot
+	// spent is the text that last ran whole and well.
+	spent   string
+	loading jobs.Slot
 }
 
 func newConsoleView(t *tab) *consoleView {
-	c := &consoleView{tab: t, hint: kit.NewLine("", kit.Mono, kit.Muted), session: kit.NewWord("", kit.Caption, kit.Amber), chosen: -1}
+	c := &consoleView{tab: t, hint: kit.NewLine("", kit.Mono, kit.Muted), session: kit.NewProse("", widget.WarningImportance), chosen: -1}
 	c.editor = newEditor(t, workbench.Console, t.conn.Engine.Labels.Example, 2)
 	c.editor.onChanged, c.editor.onRan = c.complete, c.ran
 	box := c.editor.box
 	box.OnKey, box.OnCursorChanged = c.typedKey, c.complete
 	box.WantsTab = func() bool { return len(c.completion.Candidates) > 0 }
 
-	buttons := kit.Beside(c.editor.verdict, c.session, kit.NewButton("Run All", nil, func() { t.runAll(c.editor) }),
+	buttons := kit.Beside(c.editor.verdict, kit.NewButton("Run All", nil, func() { t.runAll(c.editor) }),
 		kit.NewPrimary("Run   "+runKeys, theme.MediaPlayIcon(), func() { t.run(c.editor) }))
-	c.root = kit.Pad(8, 10, kit.Frame(nil, box, kit.Column(c.hint, c.editor.findings.root, buttons)))
+	c.root = kit.Pad(8, 10, kit.Frame(nil, box, kit.Column(c.hint, c.session, c.editor.findings.root, buttons)))
 
 	jobs.Start(t.jobs, &c.loading, "", func(*jobs.Job) ([]history.Event, error) { return t.app.bench.History.Events() }, func(events []history.Event, _ error) {
 		var stored []string
@@ -66,7 +69,7 @@ func newConsoleView(t *tab) *consoleView {
 // nothing that was typed is lost. Text that has run is replaced: Up recalls it.
 func (c *consoleView) add(statement string) {
 	rest := c.editor.text()
-	if strings.TrimSpace(rest) == "" || slices.Contains(c.earlier, rest) {
+	if strings.TrimSpace(rest) == "" || rest == c.spent {
 		c.editor.set(statement)
 		return
 	}
@@ -83,15 +86,15 @@ func (c *consoleView) ran(buffer string, whole bool) {
 	c.recalled = len(c.earlier)
 	// As at a prompt, what is typed next replaces a command that has run.
 	if whole && buffer == c.editor.box.Text {
+		c.spent = buffer
 		c.editor.box.SelectAll()
 	}
 	status, shared := c.tab.conn.Status(workbench.Console), c.tab.conn.Status(workbench.Shared)
 	facts := slices.DeleteFunc(slices.Clone(status.Notices), func(notice string) bool { return slices.Contains(shared.Notices, notice) })
 	if status.Database != shared.Database {
-		facts = append(facts, "The console is in database "+status.Database+".")
+		facts = slices.Insert(facts, 0, "The console is in database "+status.Database+".")
 	}
-	c.session.Set(providers.Shorten(strings.Join(facts, " "), 80))
-	c.root.Refresh()
+	c.session.Set(strings.Join(facts, " "))
 }
 
 func (c *consoleView) typedKey(event *fyne.KeyEvent) bool {

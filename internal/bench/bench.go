@@ -51,13 +51,13 @@ func Round(d time.Duration) time.Duration {
 	return d.Round(unit)
 }
 
-// Program returns the path of the built keyplan, and skips the benchmark if
-// `make bench` did not provide one.
+// Program returns the path of the built keyplan, and skips the caller if
+// make did not provide one.
 func Program(b testing.TB) string {
 	b.Helper()
 	path := os.Getenv("KEYPLAN_BIN")
 	if path == "" {
-		b.Skip("set KEYPLAN_BIN, as `make bench` does")
+		b.Skip("set KEYPLAN_BIN, as `make test` and `make bench` do")
 	}
 	return path
 }
@@ -83,4 +83,18 @@ func Command(b testing.TB, program string, args ...string) (elapsed time.Duratio
 		b.Fatal(err)
 	}
 	return elapsed, kilobytes * 1024 / 1e6
+}
+
+// ResidentMB is the memory that a running process holds now.
+func ResidentMB(b testing.TB, pid int) float64 {
+	b.Helper()
+	var size, pages float64
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	if err == nil {
+		_, err = fmt.Sscan(string(stat), &size, &pages)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	return pages * float64(os.Getpagesize()) / 1e6
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -159,6 +160,11 @@ func connected(work func(*call, *workbench.Connection) error) func(*call) error 
 			return err
 		}
 		defer connection.Close()
+		if connection.Engine.Capabilities.ScanIsLocal {
+			// The file is most of the heap and holds no pointers, so collecting often is
+			// cheap, and keeps the garbage from growing as large as the file.
+			debug.SetGCPercent(20)
+		}
 		return work(c, connection)
 	}
 }

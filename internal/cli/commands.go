@@ -29,7 +29,7 @@ var commands = []command{
 	{"import", "TARGET FILE", "replace yes production", "Store the keys of an export", connected(importKeys)},
 	{"auto", "TARGET OBJECTIVE", "yes", "Let a model answer through read-only queries", connected(answer)},
 	{"history", "[WORDS]", "clear", "Show what was drafted and run", showHistory},
-	{"monitor", "TARGET [PANEL] [INPUT]", "", "Show a monitor panel, or list them", connected(monitor)},
+	{"monitor", "TARGET [PANEL] [INPUT]", "all", "Show a monitor panel, or list them", connected(monitor)},
 	{"profile", "TARGET TABLE", "", "Summarise the values of a table", connected(profile)},
 	{"versions", "TARGET KEY", "", "Show every earlier value of a key in a .libredb file", connected(versions)},
 	{"new", "FILE", "", "Make an empty .libredb file", newDatabase},

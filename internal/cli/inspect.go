@@ -64,7 +64,7 @@ func monitor(c *call, connection *workbench.Connection) error {
 	}
 	request := providers.PanelRequest{ID: c.args[1], Input: strings.Join(c.args[2:], "")}
 	if connection.Engine.Capabilities.ScanIsLocal {
-		if request.Inventory, err = connection.ScanAll(c.ctx, providers.ScanOptions{}); err != nil {
+		if request.Inventory, err = c.readInventory(connection); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"keyplan/providers/providertest"
+)
+
+// mayImport says what each part may import of the others. Every part may import
+// its own packages, and the seam in providers.
+var mayImport = map[string][]string{
+	"ui":                   {"assets", "explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/desktop", "fyne.io"},
+	"internal/cli":         {"explorer", "plan", "internal/workbench", "internal/settings", "internal/history"},
+	"internal/workbench":   {"explorer", "plan", "internal/settings", "internal/history", "internal/export", "internal/files"},
+	"internal/settings":    {"internal/files"},
+	"internal/history":     {"internal/files"},
+	"internal/desktop":     {"internal/files"},
+	"providers/relational": {"providers/histogram"},
+	"providers/mongodb":    {"providers/histogram"},
+	"providers/sqlite":     {"providers/relational"},
+	"providers/postgres":   {"providers/relational"},
+	"providers/duckdb":     {"providers/relational"},
+}
+
+// partOf names the part that a package belongs to. Each engine is a part of its own.
+func partOf(path string) string {
+	names := strings.Split(strings.TrimPrefix(path, "keyplan/"), "/")
+	if len(names) > 1 && (names[0] == "internal" || names[0] == "providers") {
+		return names[0] + "/" + names[1]
+	}
+	return names[0]
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	checked := 0
+	providertest.Must(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		dir := filepath.ToSlash(filepath.Dir(path))
+		// The top folder wires everything, and packages named ...test serve tests.
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || dir == "." || strings.HasSuffix(dir, "test") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		checked++
+		for _, spec := range file.Imports {
+			imported := strings.Trim(spec.Path.Value, `"`)
+			from, to := partOf(dir), partOf(imported)
+			if (strings.HasPrefix(imported, "keyplan/") || to == "fyne.io") && to != from && to != "providers" && !slices.Contains(mayImport[from], to) {
+				t.Errorf("%s imports %s", path, imported)
+			}
+		}
+		return nil
+	}))
+	if checked == 0 {
+		t.Error("no file was checked")
+	}
+}

@@ -1,0 +1,329 @@
+//go:build !realwindow
+
+package ui
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"keyplan/internal/apptest"
+	"keyplan/providers/libredb"
+	"keyplan/providers/providertest"
+	"keyplan/ui/kit"
+)
+
+const fill = `EVAL "for i=1,40000 do redis.call('SET','fill:'..i,1) end" 0`
+
+func TestAPartialReadingSaysSoAndSearchGoesBeyondIt(t *testing.T) {
+	u := start(t, apptest.Redis(t, fill, "SET rare:one x").Address())
+	u.sees("so far", "partial reading of 1,000 keys")
+	u.choose("Filter")
+	u.write("rare:*")
+	u.sees("1 key found", "rare:one")
+	u.write("")
+	u.click("Scan all")
+	u.sees("40,004 keys", "complete", "40,000")
+
+	u.tap("fill:")
+	u.sees("SCAN 0 MATCH fill:* COUNT 50", "unfinished")
+	u.click("All pages")
+	u.sees("40,000 rows")
+}
+
+func TestRefreshKeepsTheUsersPlace(t *testing.T) {
+	server := apptest.Redis(t, `EVAL "for i=100,900 do redis.call('SET','k:'..i,1) end" 0`)
+	u := start(t, server.Address())
+	u.tap("k:", "k:400")
+	side := u.current.sidebar
+	top := side.shown[side.rows.Top()].ID
+	server.Run("MSET k:0 1 k:00 1 k:400 changed")
+	u.press(fyne.KeyF5)
+	if side.selectedRow().ID != "k:400" || side.shown[side.rows.Top()].ID != top {
+		t.Errorf("selected %q, with %q at the top in place of %q", side.selectedRow().ID, side.shown[side.rows.Top()].ID, top)
+	}
+	u.sees("changed")
+
+	u.choose("Explorer")
+	u.press(fyne.KeyEnd, fyne.KeyEnd, fyne.KeyUp)
+	u.sees("k:900")
+	u.press(fyne.KeyLeft, fyne.KeyLeft)
+	u.seesNo("k:899")
+}
+
+func TestOddNamesOpenAndGlobsStayLiteral(t *testing.T) {
+	server := apptest.Redis(t, `MSET "bin:\xff\x00a" one "bin:\xfe\x00a" two "" blank job[1]:a 1 job1:keep 2`)
+	u := start(t, server.Address())
+	u.tap("")
+	u.sees("blank")
+	u.tap("bin:", "bin:\xff\x00a")
+	u.sees(`"bin:\xff\x00a"`, `"bin:\xfe\x00a"`, "one")
+	u.pick(u.rowMenu(), "Delete")
+	u.click("Run")
+	u.tap("job[1]:")
+	u.pick(u.rowMenu(), "Delete by Prefix")
+	u.sees("job[1]:a")
+	u.click("Run")
+	if left := server.Run(`EXISTS "bin:\xfe\x00a" job1:keep`).Int(); left != 2 || server.Run("DBSIZE").Int() != 6 {
+		t.Errorf("the wrong keys went:\n%s", u.screen())
+	}
+}
+
+func TestAnEditChangesOnlyWhatWasTypedAndKeepsTheExpiry(t *testing.T) {
+	const value = `{"id":9007199254740993,"z":1.10,"a":"<x>"}`
+	server := apptest.Redis(t, "SET doc '"+value+"' EX 3600", `SET raw "a\xff\r\n"`)
+	u := start(t, server.Address())
+	edit := func(key, from, to string) {
+		u.tap(key)
+		u.click("Edit")
+		u.write(strings.Replace(u.window.Canvas().Focused().(*kit.Entry).Text, from, to, 1))
+		u.click("Save")
+		u.click("Run")
+	}
+	edit("doc", "<x>", "<y>")
+	u.sees("9007199254740993", "1.10", `"<y>"`, "expires in")
+	edit("raw", "a", "b")
+	if server.Run("GET doc").Text != strings.Replace(value, "x", "y", 1) || server.Run("TTL doc").Int() < 3500 || server.Run("GET raw").Text != "b\xff\r\n" {
+		t.Errorf("doc = %q, raw = %q", server.Run("GET doc").Text, server.Run("GET raw").Text)
+	}
+
+	u.tap("doc")
+	u.click("Edit")
+	u.write("mine")
+	server.Run("SET doc theirs")
+	u.click("Save")
+	u.click("Run")
+	u.sees("Edit doc", "mine")
+	if u.dialogs.Front().Problem() == "" || server.Run("GET doc").Text != "theirs" {
+		t.Error("a stale edit was not refused")
+	}
+}
+
+func TestCollectionsAndKeysAreEdited(t *testing.T) {
+	server := apptest.Redis(t, "RPUSH zeros 0 0 0 0", "XADD events 1-1 k v", "XGROUP CREATE events workers 0")
+	u := start(t, server.Address())
+	u.tap("zeros")
+	u.choose("Result")
+	u.press(fyne.KeyDown, fyne.KeyDown, fyne.KeyReturn)
+	u.write("7")
+	u.choose("Run") // saves the dialog in front
+	u.click("Run")
+	u.click("Add")
+	u.write("8")
+	u.click("Save")
+	u.pick(u.rowMenu(), "Rename")
+	u.write("numbers")
+	u.press(fyne.KeyReturn)
+	if u.dialogs.Front() != nil {
+		u.click("Run")
+	}
+	u.sees("LRANGE numbers 0 -1", "list, 5 elements")
+	if got := server.Run("LRANGE numbers 0 -1").Strings(); !slices.Equal(got, []string{"0", "0", "7", "0", "8"}) {
+		t.Errorf("the list is %q", got)
+	}
+
+	u.choose("New Key…")
+	u.write("note")
+	u.field("never")
+	u.write("2h")
+	u.click("Create")
+	u.sees("Empty: a value of 0 bytes", "expires in ")
+
+	u.tap("events")
+	u.click(u.current.results.value.Details[0].Title)
+	u.sees("workers")
+}
+
+func TestAHugeValueIsOnlyPreviewed(t *testing.T) {
+	u := start(t, apptest.Redis(t, `EVAL "redis.call('SET','big',string.rep('x',12000000))" 0`).Address())
+	u.run("GET big")
+	u.sees("Preview: the first 1.0 MiB of 11 MiB")
+	u.tap("big")
+	u.sees("Preview: the first")
+	u.click("Edit")
+	u.sees("Too large to edit here")
+	u.press(fyne.KeyEscape)
+	path := filepath.Join(t.TempDir(), "big.bin")
+	u.pick(u.rowMenu(), "Save Value")
+	u.write(path)
+	u.click("Save")
+	if size := len(apptest.Read(t, path)); size != 12000000 {
+		t.Errorf("%d bytes were saved", size)
+	}
+}
+
+func TestTheConsoleNeverDisturbsTheExplorer(t *testing.T) {
+	server := apptest.Redis(t, "SET where zero")
+	u := start(t, server.Address())
+	u.run("SELECT 3")
+	u.run("SET where three")
+	u.run("MULTI")
+	u.choose("Refresh")
+	u.tap("where")
+	u.sees("zero", "Database 0", "database 3")
+	u.run("DISCARD")
+
+	u.run("BLPOP jobs 0")
+	u.dialogs.Front().Buttons[0].OnTapped()
+	u.until("the command blocks", func() bool {
+		return strings.Contains(server.Run("INFO clients").Text, "blocked_clients:1") && u.status.stop.Visible()
+	})
+	u.press(fyne.KeyEscape)
+	u.until("the server has let go", func() bool { return strings.Contains(server.Run("INFO clients").Text, "blocked_clients:0") })
+
+	u.click("Database 0")
+	u.sees("(1 key)")
+	u.press(fyne.KeyDown, fyne.KeyDown, fyne.KeyDown, fyne.KeyDown, fyne.KeyReturn)
+	u.tap("where")
+	u.choose("Console")
+	u.sees("three", "Database 3", "BLPOP jobs 0")
+}
+
+func TestAFileIsFollowedAndItsPastRestored(t *testing.T) {
+	path := apptest.Shop(t)
+	longer := apptest.Shop(t)
+	apptest.Elsewhere(t, libredb.Engine, longer, `put users:4 '{"id":"4","name":"Noor","age":52,"active":true}'`, "delete config:theme")
+	u := start(t, path)
+	u.tap("users:")
+
+	providertest.Must(t, os.WriteFile(path+".lock", []byte("libredb-lock\n4242\nanother-host\n0123456789abcdef\n"), 0o600))
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	providertest.Must(t, err)
+	_, err = file.WriteString(apptest.Read(t, longer)[len(apptest.Read(t, path)):])
+	providertest.Must(t, err)
+	file.Close()
+	u.until("the new row and the holder show", func() bool { return strings.Contains(u.screen(), "Noor") && strings.Contains(u.screen(), "4242") })
+	providertest.Must(t, os.Remove(path+".lock"))
+
+	u.choose("Deleted Keys")
+	u.choose("Result")
+	u.press(fyne.KeyReturn)
+	u.sees("This key does not exist.")
+	u.click("History")
+	u.press(fyne.KeyUp)
+	u.sees("-light", "+dark")
+	u.click("Restore")
+	u.sees("get config:theme", "dark")
+}
+
+func TestResultsSortFilterCopyAndSave(t *testing.T) {
+	u := start(t, "sample")
+	u.tap("users:")
+	grid := u.current.results.grid
+	u.choose("Result")
+	u.press(fyne.KeyRight, fyne.KeyRight, fyne.KeyRight)
+	u.pick(grid.menuItems(), "Sort by")
+	u.press(fyne.KeyLeft)
+	if grid.rows.TypedShortcut(&fyne.ShortcutCopy{}); u.fyne.Clipboard().Content() != "Tariq" {
+		t.Errorf("the youngest is copied as %q", u.fyne.Clipboard().Content())
+	}
+	u.field("Filter rows")
+	u.write("oluf")
+	u.seesNo("Tariq")
+
+	path := apptest.File(t, "users.csv", "earlier")
+	u.choose("Save Result…")
+	u.write(path)
+	if u.click("Save"); apptest.Read(t, path) != "earlier" {
+		t.Fatal("a file was replaced unasked")
+	}
+	if u.click("Save"); !strings.Contains(apptest.Read(t, path), "users:3,") {
+		t.Errorf("saved %q", apptest.Read(t, path))
+	}
+}
+
+func TestExportAndImport(t *testing.T) {
+	u, path := start(t, apptest.Redis(t).Address(), "sample"), filepath.Join(t.TempDir(), "config.jsonl")
+	u.tap("config:")
+	u.pick(u.rowMenu(), "Export")
+	u.write(path)
+	u.press(fyne.KeyReturn)
+	u.showTabAt(0)
+	u.choose("Import…")
+	u.write(`"` + path + `"`)
+	u.press(fyne.KeyReturn)
+	u.sees("Imported 4 keys", "config:*")
+}
+
+func labelsOf(items []*fyne.MenuItem) (labels string) {
+	for _, item := range items {
+		labels += item.Label + "|"
+	}
+	return labels
+}
+
+func TestTableActionsAppearByCapability(t *testing.T) {
+	u := start(t, "sample")
+	u.tap("users:")
+	if labels := labelsOf(u.rowMenu()); !strings.HasPrefix(labels, "Scan Keys|Generate Command|Generate Code") || strings.Contains(labels, "Profile") || strings.Contains(labels, "Test Data") {
+		t.Errorf("a key prefix offers %s", labels)
+	}
+	u.pick(u.rowMenu(), "Generate Code")
+	u.sees("type UsersRow struct")
+	u.press(fyne.KeyRight)
+	u.sees("export interface UsersRow")
+	u.press(fyne.KeyEscape)
+	u.pick(u.rowMenu(), "Generate Command", "Write")
+	u.sees(`put users:new '{"id":"new"`, "names checked")
+
+	u.Open(apptest.SQLite(t))
+	u.settle()
+	u.tap("users")
+	u.sees("1 table", "Oluf", "(null)")
+	u.pick(u.rowMenu(), "Profile Table")
+	u.sees("3 rows", "distinct", "Tariq")
+	u.press(fyne.KeyEscape)
+	u.pick(u.rowMenu(), "Generate Test Data")
+	u.click("Generate")
+	u.choose("Run")
+	u.click("Run")
+	u.tap("users")
+	u.sees("23 rows")
+}
+
+func TestEveryMonitorPanelShows(t *testing.T) {
+	server := apptest.Redis(t)
+	u := start(t, server.Address(), "sample")
+	u.choose("Monitor")
+	u.until("the overview shows", func() bool { return strings.Contains(u.screen(), "Commits") })
+	u.press(fyne.KeyLeft)
+	u.sees("LIBREDB_ACTIVE_SESSIONS_REFUSAL")
+
+	u.showTabAt(0)
+	u.choose("Monitor")
+	u.until("the overview shows", func() bool { return strings.Contains(u.screen(), "Hit ratio") })
+	u.press(fyne.KeyLeft)
+	u.click("Start")
+	u.sees("users:*", "Largest keys")
+	for at, panel := range u.current.monitor.panels {
+		if u.current.monitor.strip.Select(at); panel.Manual {
+			continue
+		}
+		u.until(panel.Title+" shows", func() bool { return u.current.monitor.tables.root.Visible() })
+	}
+}
+
+func TestHistoryIsSearchedRunAgainAndSwitchedOff(t *testing.T) {
+	u := start(t, "sample")
+	u.run("get config:theme")
+	u.run("get config:locale")
+	u.choose("History")
+	u.write("THEME")
+	u.sees("1 event")
+	u.click("Run again")
+	u.sees("dark")
+
+	u.choose("History")
+	u.tick("Keep history")
+	u.run("get config:currency")
+	u.choose("History")
+	u.write("")
+	u.sees("3 events")
+	u.click("Clear")
+	u.click("Clear")
+	u.sees("0 events")
+}

@@ -1,0 +1,100 @@
+//go:build realwindow
+
+package ui
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"keyplan/internal/apptest"
+	"keyplan/internal/bench"
+)
+
+// TestSoak browses, writes and reconnects for KEYPLAN_SOAK, and compares the last
+// quarter of the run with the second.
+func TestSoak(t *testing.T) {
+	length, err := time.ParseDuration(os.Getenv("KEYPLAN_SOAK"))
+	if err != nil {
+		t.Skip("set KEYPLAN_SOAK, as `make soak` does")
+	}
+	server := apptest.Redis(t, `EVAL "for i=1,20000 do redis.call('SET','fill:'..i,i) end" 0`)
+	d, targets := drive(t), []string{server.Address(), apptest.Shop(t), apptest.SQLite(t)}
+	d.do(func() { d.Open(targets...) })
+	writes := []string{"HSET users:1 age %d", "put config:count %d", "UPDATE users SET age = %d"}
+	folders := []string{"users:", "users:", "users"}
+
+	type sample struct{ heap, resident, goroutines, clients float64 }
+	var samples []sample
+	for start, round := time.Now(), 0; time.Since(start) < length && !t.Failed(); round++ {
+		for at := range targets {
+			d.do(func() { d.showTabAt(at) })
+			if at == 0 {
+				d.do(d.current.scanAll)
+			}
+			d.tap(folders[at])
+			d.filter(fmt.Sprint(round % 10))
+			d.filter("")
+			d.do(func() { d.current.views.Select(planPage); d.current.plan.draft("list the users", nil) })
+			d.do(func() { d.current.runTyped() })
+			d.run(writes[at], round%50)
+			d.run(writes[at], 51)
+			if at < 2 {
+				d.do(func() { d.current.undo() })
+				d.agree()
+			}
+			for page := range historyPage + 1 {
+				d.do(func() { d.current.views.Select(page) })
+			}
+			if at == 0 {
+				server.Run("CLIENT KILL TYPE normal SKIPME yes")
+				d.run("PING")
+			}
+			if round%2 == 1 {
+				d.do(func() { d.current.reopen(d.current.conn.Target) })
+			}
+		}
+		if round%2 == 1 {
+			// The history is bounded at a size that a longer run would reach.
+			if err := d.bench.History.Clear(); err != nil {
+				t.Fatal(err)
+			}
+			runtime.GC()
+			var memory runtime.MemStats
+			runtime.ReadMemStats(&memory)
+			samples = append(samples, sample{float64(memory.HeapAlloc) / 1e6, bench.ResidentMB(t, os.Getpid()), float64(runtime.NumGoroutine()),
+				float64(strings.Count(server.Run("CLIENT LIST").Text, "\n"))})
+		}
+	}
+	quarter := len(samples) / 4
+	if quarter == 0 {
+		t.Fatal("the run was too short to compare")
+	}
+	for _, figure := range []struct {
+		name  string
+		of    func(sample) float64
+		slack float64
+	}{
+		{"heap in MB", func(s sample) float64 { return s.heap }, 8},
+		{"resident MB", func(s sample) float64 { return s.resident }, 60},
+		{"goroutines", func(s sample) float64 { return s.goroutines }, 3},
+		{"server connections", func(s sample) float64 { return s.clients }, 1},
+	} {
+		median := func(part []sample) float64 {
+			values := make([]float64, len(part))
+			for i, s := range part {
+				values[i] = figure.of(s)
+			}
+			slices.Sort(values)
+			return values[len(values)/2]
+		}
+		early, late := median(samples[quarter:2*quarter]), median(samples[len(samples)-quarter:])
+		if t.Logf("%s over %d rounds: %.0f, then %.0f", figure.name, 2*len(samples), early, late); late > early+figure.slack {
+			t.Errorf("%s grew", figure.name)
+		}
+	}
+}
