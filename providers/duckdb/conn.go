@@ -45,11 +45,14 @@ func (c *conn) attach(ctx context.Context, request relational.Request) error {
 	if c.raw.Ptr != nil {
 		return nil
 	}
-	want := looking
-	if c.purpose == relational.ForAgent {
+	want := writing
+	switch {
+	case c.purpose == relational.ForAgent:
 		want = sealed
-	} else if !request.Read && !c.readOnly {
-		want = writing
+	case request.Read:
+		want = reading
+	case c.readOnly:
+		want = looking
 	}
 	db, err := c.file.acquire(ctx, want)
 	if err != nil {

@@ -28,6 +28,8 @@ const (
 	writing
 	// creating is writing, for a file that does not exist yet.
 	creating
+	// reading is whichever mode the file is in, or else looking.
+	reading
 )
 
 const (
@@ -87,7 +89,13 @@ func (f *file) acquire(ctx context.Context, want mode) (duck.Database, error) {
 func (f *file) tryAcquire(want mode) (db duck.Database, pinned bool, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if serves := f.mode == want || (want == looking && f.mode >= writing); f.db.Ptr == nil || !serves {
+	if want == reading {
+		// A sealed file is shared only while it must be, since a view may read other files.
+		if want = f.mode; f.db.Ptr == nil || (f.mode == sealed && f.users == 0) {
+			want = looking
+		}
+	}
+	if f.db.Ptr == nil || f.mode != want {
 		if f.users > 0 {
 			return db, f.pinned > 0, nil
 		}

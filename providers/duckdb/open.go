@@ -31,7 +31,7 @@ func open(ctx context.Context, config providers.Config) (providers.Provider, err
 	if err != nil {
 		return nil, err
 	}
-	database, err := (&backend{file: fileAt(path), readOnly: config.ReadOnly}).open(ctx, looking)
+	database, err := (&backend{file: fileAt(path), readOnly: config.ReadOnly}).open(ctx, reading)
 	if err != nil {
 		return nil, err
 	}

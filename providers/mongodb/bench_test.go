@@ -13,11 +13,7 @@ func BenchmarkCollections(b *testing.B) {
 	d := newDB(b, series("facts", documents, `{"_id": "$i", "email": {"$concat": ["user", {"$toString": "$i"}]}, "tier": {"$mod": ["$i", 5]},
 		"price": {"$divide": [{"$mod": ["$i", 9973]}, 7]}}`))
 	table := &d.inventory().Groups[0]
-	var facets []string
-	for _, column := range table.Columns {
-		facets = append(facets, "of"+column.Name, fmt.Sprintf(figuresPipeline, fieldValue(column.Name)))
-	}
-	query := object("aggregate", `"facts"`, "pipeline", array(stage("$facet", object(facets...))))
+	query := object("aggregate", `"facts"`, "pipeline", facets(table.Columns))
 	bench.Ratio(fmt.Sprintf("MongoDB, profile of %d documents", documents),
 		bench.Median(3, func() { _, err := d.Profile(b.Context(), table, nil); providertest.Must(b, err) }),
 		"one $facet query without histograms", bench.Median(3, func() { providertest.Rows(b, d, query) }), "at most 1.5x")

@@ -4,19 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
-	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
-	"keyplan/providers/histogram"
+	"keyplan/providers/profiling"
 )
-
-// profileWorkers is how many fields are summarised at once.
-const profileWorkers = 2
 
 // figuresPipeline groups twice, since one set of all distinct values could not spill to disk.
 const figuresPipeline = `[{"$group": {"_id": {"$ifNull": [%s, null]}, "n": {"$sum": 1}}},
@@ -29,31 +25,18 @@ func (p *provider) Profile(ctx context.Context, table *providers.Group, progress
 	if err != nil {
 		return nil, readError(ctx, err)
 	}
-	profile := &providers.Profile{Columns: make([]providers.ColumnProfile, len(columns)), Notes: []string{
-		fmt.Sprintf("The fields are those of the first %d documents. A field that is absent counts as null.", sampledDocuments)}}
-	done, total := int64(0), int64(len(columns)+1)
-	progress.Report(done, total)
-
-	var mu sync.Mutex
-	steps, stepCtx := errgroup.WithContext(ctx)
-	steps.SetLimit(profileWorkers)
-	for i, column := range columns {
-		steps.Go(func() error {
-			rows, err := summarise(stepCtx, collection, column, &profile.Columns[i])
-			mu.Lock()
-			defer mu.Unlock()
-			profile.Rows, done = max(profile.Rows, rows), done+1
-			progress.Report(done, total)
-			return err
-		})
-	}
-	if err = steps.Wait(); err == nil && len(columns) > 0 {
-		err = drawHistograms(ctx, collection, profile)
-	}
+	profile, err := profiling.Run(ctx, len(columns), profiling.Queries{
+		Aggregate: func(ctx context.Context, first int, into []providers.ColumnProfile) (int64, error) {
+			return summarise(ctx, collection, columns[first:first+len(into)], into)
+		},
+		Sample: func(ctx context.Context, share float64, visit func([]providers.Cell)) error {
+			return sample(ctx, collection, columns, share, visit)
+		},
+	}, progress)
 	if err != nil {
 		return nil, readError(ctx, err)
 	}
-	progress.Report(total, total)
+	profile.Notes = append(profile.Notes, fmt.Sprintf("The fields are those of the first %d documents. A field that is absent counts as null.", sampledDocuments))
 	return profile, nil
 }
 
@@ -65,45 +48,59 @@ func fieldValue(name string) string {
 	return quote("$" + name)
 }
 
-// summarise fills in the exact figures of a field, and returns the count of documents.
-func summarise(ctx context.Context, collection *mongo.Collection, column providers.Column, into *providers.ColumnProfile) (int64, error) {
-	results, err := aggregate[struct {
-		Rows, Values, Nulls int64
-		Min, Max            bson.RawValue
-	}](ctx, collection, fmt.Sprintf(figuresPipeline, fieldValue(column.Name)))
-	*into = providers.ColumnProfile{Name: column.Name, Type: column.Type, Min: providers.Null, Max: providers.Null}
-	if err != nil || len(results) == 0 {
-		return 0, err
+// facets is a pipeline that gives the figures of each field, under its position, in one scan.
+func facets(columns []providers.Column) string {
+	var pairs []string
+	for i, column := range columns {
+		pairs = append(pairs, strconv.Itoa(i), fmt.Sprintf(figuresPipeline, fieldValue(column.Name)))
 	}
-	figures := results[0]
-	into.Nulls, into.Distinct = figures.Nulls, figures.Values-min(figures.Nulls, 1)
-	if into.Distinct > 0 {
-		into.Min, into.Max = cellOf(figures.Min).Cut(providers.MaxPreviewBytes), cellOf(figures.Max).Cut(providers.MaxPreviewBytes)
-	}
-	return figures.Rows, nil
+	return array(stage("$facet", object(pairs...)))
 }
 
-func drawHistograms(ctx context.Context, collection *mongo.Collection, profile *providers.Profile) error {
+// summarise fills in the exact figures of some fields, and returns the count of documents.
+func summarise(ctx context.Context, collection *mongo.Collection, columns []providers.Column, into []providers.ColumnProfile) (rows int64, err error) {
+	results, err := aggregate[map[string][]struct {
+		Rows, Values, Nulls int64
+		Min, Max            bson.RawValue
+	}](ctx, collection, facets(columns))
+	if err != nil {
+		return 0, err
+	}
+	for i, column := range columns {
+		into[i] = providers.ColumnProfile{Name: column.Name, Type: column.Type, Min: providers.Null, Max: providers.Null}
+		for _, figures := range results[0][strconv.Itoa(i)] {
+			rows, into[i].Nulls, into[i].Distinct = figures.Rows, figures.Nulls, figures.Values-min(figures.Nulls, 1)
+			into[i].Min, into[i].Max = figure(figures.Min), figure(figures.Max)
+		}
+	}
+	return rows, nil
+}
+
+// figure is cellOf for a profile, in which null and absent are the same.
+func figure(value bson.RawValue) providers.Cell {
+	if value.Type == bson.TypeNull {
+		return providers.Null
+	}
+	return cellOf(value).Cut(providers.MaxPreviewBytes)
+}
+
+func sample(ctx context.Context, collection *mongo.Collection, columns []providers.Column, share float64, visit func([]providers.Cell)) error {
 	// A long text is cut and a nested value named by its type, so that the sample stays small.
 	const brief = `{"$let": {"vars": {"v": %s}, "in": {"$switch": {"default": "$$v", "branches": [
 		{"case": {"$eq": [{"$type": "$$v"}, "string"]}, "then": {"$substrCP": ["$$v", 0, %d]}},
 		{"case": {"$in": [{"$type": "$$v"}, ["object", "array", "binData"]]}, "then": {"$concat": ["(", {"$type": "$$v"}, ")"]}}]}}}}`
-	fields, sample := make([]string, len(profile.Columns)), ""
-	for i, column := range profile.Columns {
-		fields[i] = fmt.Sprintf(brief, fieldValue(column.Name), histogram.LabelBytes+1)
+	fields := make([]string, len(columns))
+	for i, column := range columns {
+		fields[i] = fmt.Sprintf(brief, fieldValue(column.Name), profiling.LabelBytes+1)
 	}
-	if profile.Rows > 2*histogram.SampleRows {
-		sample = fmt.Sprintf(`{"$match": {"$sampleRate": %g}}`, histogram.SampleRows/float64(profile.Rows))
-	}
-	documents, err := aggregate[struct{ Fields bson.RawValue }](ctx, collection, array(sample, stage("$project", object("_id", "0", "fields", array(fields...)))))
-	values := make([]histogram.Values, len(fields))
+	documents, err := aggregate[struct{ Fields bson.RawValue }](ctx, collection,
+		array(fmt.Sprintf(`{"$match": {"$sampleRate": %g}}`, share), stage("$project", object("_id", "0", "fields", array(fields...)))))
+	row := make([]providers.Cell, len(columns))
 	for _, document := range documents {
 		for i, value := range valuesOf(document.Fields) {
-			if value.Type != bson.TypeNull {
-				values[i].Add(cellOf(value))
-			}
+			row[i] = figure(value)
 		}
+		visit(row)
 	}
-	histogram.Draw(profile, values, int64(len(documents)))
 	return err
 }

@@ -25,6 +25,8 @@ const (
 	// An unfinished read waits for its next page as long as it has worked, within
 	// these bounds, so a costly one is seldom run twice.
 	minWait, maxWait = time.Second, time.Minute
+	// drainTime bounds the reading of a result's rest, as pageBytes does.
+	drainTime = 500 * time.Millisecond
 )
 
 // cursor is a read whose pages are fetched on demand.
@@ -33,6 +35,7 @@ const (
 // way of another statement, is parked: its statement is closed. The next page runs
 // it again and skips the rows already given, having checked that they are still the
 // same. The pages therefore always add up to one true result, or end in an error.
+// A result whose rest is small is read to its end instead, when its wait is over.
 type cursor struct {
 	db      *Database
 	native  *parsed
@@ -49,6 +52,10 @@ type cursor struct {
 	worked  time.Duration
 	// ahead is the row that was read to learn that there is another page.
 	ahead []providers.Cell
+	// rest is the next page of a result that has been read to its end.
+	rest *providers.Result
+	// drained is true once that has been tried.
+	drained bool
 	// given counts the rows of earlier pages, and digest sums them up.
 	given  int64
 	digest uint64
@@ -62,6 +69,10 @@ func (d *Database) page(ctx context.Context, native *parsed, lend lender, option
 
 func (c *cursor) next(ctx context.Context) (*providers.Result, error) {
 	c.mu.Lock()
+	if c.rest != nil {
+		defer c.mu.Unlock()
+		return c.rest, nil
+	}
 	began := time.Now()
 	result, err := c.fetch(ctx)
 	c.worked += time.Since(began)
@@ -71,7 +82,7 @@ func (c *cursor) next(ctx context.Context) (*providers.Result, error) {
 	if err != nil || result.Next == nil {
 		c.close()
 	} else {
-		c.timer = time.AfterFunc(min(max(c.worked, minWait), maxWait), c.park)
+		c.timer = time.AfterFunc(min(max(c.worked, minWait), maxWait), c.expire)
 	}
 	c.mu.Unlock()
 	if c.yield.Load() || c.db.life.Err() != nil {
@@ -173,6 +184,37 @@ func (c *cursor) sum(digest uint64, row []providers.Cell) uint64 {
 		digest = (digest + maphash.String(c.seed, cell.Text) + uint64(cell.Kind)) * oddMultiplier
 	}
 	return digest
+}
+
+// expire ends the wait for the next page.
+func (c *cursor) expire() {
+	if !c.mu.TryLock() {
+		return
+	}
+	defer c.mu.Unlock()
+	// An interrupt could spoil the user's transaction.
+	if c.running != nil && !c.drained && !c.running.inTransaction {
+		c.drained, c.rest = true, c.drain()
+	}
+	c.close()
+}
+
+// drain returns the first of the remaining pages, or nil if they are too much to hold.
+func (c *cursor) drain() *providers.Result {
+	defer time.AfterFunc(drainTime, c.running.interrupt).Stop()
+	page := providers.Result{Columns: c.running.Columns()}
+	var rows [][]providers.Cell
+	for size := 0; size < pageBytes; {
+		row, err := c.row(len(page.Columns))
+		if errors.Is(err, io.EOF) {
+			return keptPage(page, rows, nil)
+		} else if err != nil {
+			break
+		}
+		size += cut(row, c.maxCell)
+		rows = append(rows, row)
+	}
+	return nil
 }
 
 // park closes the statement now, or as soon as the page being fetched is done.

@@ -128,8 +128,9 @@ func (d *Database) takeIdle(ctx context.Context) Conn {
 // so each call that reads from it ties its own context to it with follow.
 type execution struct {
 	Rows
-	interrupt context.CancelFunc
-	finish    func()
+	interrupt     context.CancelFunc
+	finish        func()
+	inTransaction bool
 }
 
 func (d *Database) start(ctx context.Context, native *parsed, lend lender) (*execution, error) {
@@ -150,6 +151,7 @@ func (d *Database) start(ctx context.Context, native *parsed, lend lender) (*exe
 	}
 	conn, giveBack, err := lend(own, purpose)
 	if err == nil {
+		e.inTransaction = conn.Transaction() != NoTransaction
 		e.finish = func() { giveBack(); d.running.Done() }
 		if e.Rows, err = conn.Query(own, request); err == nil {
 			return e, nil

@@ -5,23 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
-	"keyplan/providers/histogram"
+	"keyplan/providers/profiling"
 )
 
-const (
-	// A profile is cut into about so many queries, so that it can show progress,
-	// and runs so many of them at once.
-	profileSteps, profileWorkers = 4, 2
-	// maxStepColumns keeps a query under the engines' limits on result columns.
-	maxStepColumns = 200
-	// figuresPerColumn counts the aggregates that figures writes.
-	figuresPerColumn = 4
-)
+// figuresPerColumn counts the aggregates that figures writes.
+const figuresPerColumn = 4
 
 // Profile implements [providers.Profiler].
 func (d *Database) Profile(ctx context.Context, table *providers.Group, progress providers.Progress) (*providers.Profile, error) {
@@ -29,34 +19,16 @@ func (d *Database) Profile(ctx context.Context, table *providers.Group, progress
 	if err != nil {
 		return nil, err
 	}
-	columns := rules.Columns
-	profile := &providers.Profile{Columns: make([]providers.ColumnProfile, len(columns))}
-	size := min((len(columns)+profileSteps-1)/profileSteps, maxStepColumns)
-	done, total := int64(0), int64(len(columns)+1)
-	progress.Report(done, total)
-
-	var mu sync.Mutex
-	steps, stepCtx := errgroup.WithContext(ctx)
-	steps.SetLimit(profileWorkers)
-	for from := 0; from < len(columns); from += size {
-		to := min(from+size, len(columns))
-		steps.Go(func() error {
-			rows, err := d.aggregate(stepCtx, table, columns[from:to], profile.Columns[from:to])
-			mu.Lock()
-			defer mu.Unlock()
-			profile.Rows, done = max(profile.Rows, rows), done+int64(to-from)
-			progress.Report(done, total)
+	return profiling.Run(ctx, len(rules.Columns), profiling.Queries{
+		Aggregate: func(ctx context.Context, first int, into []providers.ColumnProfile) (int64, error) {
+			return d.aggregate(ctx, table, rules.Columns[first:first+len(into)], into)
+		},
+		Sample: func(ctx context.Context, share float64, visit func([]providers.Cell)) error {
+			query := &parsed{sql: d.dialect.sample(table, rules.Columns, share)}
+			_, err := d.each(ctx, query, d.borrow, func(row []providers.Cell) bool { visit(row); return true })
 			return err
-		})
-	}
-	if err := steps.Wait(); err != nil {
-		return nil, err
-	}
-	if err := d.sample(ctx, table, columns, profile); err != nil {
-		return nil, err
-	}
-	progress.Report(total, total)
-	return profile, nil
+		},
+	}, progress)
 }
 
 // aggregate fills in the exact figures of some columns, and returns the count of rows.
@@ -99,26 +71,13 @@ func (d *Dialect) figures(column providers.ColumnRules) string {
 	return fmt.Sprintf(format, QuoteName(column.Name))
 }
 
-// sample draws the histograms: from every row of a small table, else from some.
-func (d *Database) sample(ctx context.Context, table *providers.Group, columns []providers.ColumnRules, profile *providers.Profile) error {
+// sample returns the query for a share of a table's rows, with long texts cut.
+func (d *Dialect) sample(table *providers.Group, columns []providers.ColumnRules, share float64) string {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
-		if parts[i] = QuoteName(column.Name); column.Kind == providers.DataText && !d.dialect.Untyped {
-			parts[i] = fmt.Sprintf("substr(%s, 1, %d)", parts[i], histogram.LabelBytes+1)
+		if parts[i] = QuoteName(column.Name); column.Kind == providers.DataText && !d.Untyped {
+			parts[i] = fmt.Sprintf("substr(%s, 1, %d)", parts[i], profiling.LabelBytes+1)
 		}
 	}
-	sql := "SELECT " + strings.Join(parts, ", ") + " FROM " + d.dialect.tableName(table)
-	if profile.Rows > 2*histogram.SampleRows {
-		sql += " " + fmt.Sprintf(d.dialect.Sample, histogram.SampleRows/float64(profile.Rows))
-	}
-	values, sampled := make([]histogram.Values, len(columns)), int64(0)
-	_, err := d.each(ctx, &parsed{sql: sql}, d.borrow, func(row []providers.Cell) bool {
-		for i, cell := range row {
-			values[i].Add(cell)
-		}
-		sampled++
-		return true
-	})
-	histogram.Draw(profile, values, sampled)
-	return err
+	return "SELECT " + strings.Join(parts, ", ") + " FROM " + d.tableName(table) + " " + fmt.Sprintf(d.Sample, share)
 }

@@ -133,12 +133,16 @@ func TestLogLeftByACrashIsReadAndKept(t *testing.T) {
 
 func TestUnfinishedResultLetsOthersWrite(t *testing.T) {
 	config := newFile(t, subject.Numbers(2500))
-	first := subject.OpenConfig(t, config).Exec("SELECT * FROM numbers")
-	otherProgram(t, config, "PRAGMA busy_timeout = 70000", "INSERT INTO numbers VALUES (2501)")
-	second, err := first.Next(t.Context())
-	providertest.Must(t, err)
-	if second.Rows[0][0].Text != "1001" {
-		t.Errorf("the second page starts with %v", second.Rows[0])
+	db := subject.OpenConfig(t, config)
+	// The first cannot be run again with the same result, and the second is too large to hold.
+	firsts := []*providers.Result{db.Exec("SELECT i, random() FROM numbers LIMIT 1002"), db.Exec("SELECT a.i FROM numbers b, numbers a")}
+	otherProgram(t, config, "PRAGMA busy_timeout = 70000", "CREATE TABLE other (n)")
+	for _, first := range firsts {
+		second, err := first.Next(t.Context())
+		providertest.Must(t, err)
+		if second.Rows[0][0].Text != "1001" {
+			t.Errorf("the second page starts with %v", second.Rows[0])
+		}
 	}
 }
 

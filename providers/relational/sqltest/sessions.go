@@ -114,6 +114,7 @@ func closingStops(t *testing.T, s Subject) {
 
 func readOnlyCannotWrite(t *testing.T, s Subject) {
 	config := s.Config(t, s.Numbers(3))
+	s.OpenConfig(t, config).Exec("UPDATE numbers SET i = i + 1")
 	config.ReadOnly = true
 	db := s.OpenConfig(t, config)
 	db.Fails("DELETE FROM numbers", providers.CodePermission, "")

@@ -1,9 +1,8 @@
-// Package histogram draws the bars of a column's profile from its values, or from
-// a sample of them.
-package histogram
+package profiling
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -15,24 +14,24 @@ import (
 )
 
 const (
-	// SampleRows is about how many rows of a larger table the bars are drawn from.
-	SampleRows = 10_000
+	// sampleRows is about how many rows of a larger table the bars are drawn from.
+	sampleRows = 10_000
 	// LabelBytes is how much of a text tells it from others.
 	LabelBytes = 200
 
 	maxBars = 10
 )
 
-// Values collects the values of one column. Its zero value is empty.
-type Values struct {
+// values collects the values of one column. Its zero value is empty.
+type values struct {
 	counts  map[string]int
 	numbers []float64
 	// mixed is true once a value is not a number.
 	mixed bool
 }
 
-// Add counts a value, unless it is null.
-func (v *Values) Add(cell providers.Cell) {
+// add counts a value, unless it is null.
+func (v *values) add(cell providers.Cell) {
 	if cell.Kind == providers.KindNull {
 		return
 	}
@@ -47,9 +46,9 @@ func (v *Values) Add(cell providers.Cell) {
 	v.counts[providers.Shorten(cell.Text, LabelBytes)]++
 }
 
-// Bars returns ranges for a column of many numbers, and else its commonest values.
+// bars returns ranges for a column of many numbers, and else its commonest values.
 // Each value that was added stands for scale rows.
-func (v *Values) Bars(column providers.ColumnProfile, scale float64) []providers.Bar {
+func (v *values) bars(column providers.ColumnProfile, scale float64) []providers.Bar {
 	if !v.mixed && len(v.counts) > maxBars && len(v.numbers) > 0 {
 		if bars := v.ranges(column, scale); bars != nil {
 			return bars
@@ -69,7 +68,7 @@ func (v *Values) Bars(column providers.ColumnProfile, scale float64) []providers
 }
 
 // ranges returns nil if the numbers are too close or too far apart to be divided.
-func (v *Values) ranges(column providers.ColumnProfile, scale float64) []providers.Bar {
+func (v *values) ranges(column providers.ColumnProfile, scale float64) []providers.Bar {
 	low, high := slices.Min(v.numbers), slices.Max(v.numbers)
 	for _, end := range []providers.Cell{column.Min, column.Max} {
 		if number, err := strconv.ParseFloat(end.Text, 64); err == nil && !math.IsInf(number, 0) && !math.IsNaN(number) {
@@ -112,15 +111,28 @@ func bar(label string, count int, scale float64) providers.Bar {
 	return providers.Bar{Label: label, Text: text, Value: rows}
 }
 
-// Draw sets the histogram of each column from the values of sampled rows, and
-// notes it if they are not all the rows.
-func Draw(profile *providers.Profile, values []Values, sampled int64) {
-	scale := 1.0
-	if 0 < sampled && sampled < profile.Rows {
+// draw sets the histogram of each column: from every row of a small table, else from some.
+func draw(ctx context.Context, profile *providers.Profile, queries Queries) error {
+	if profile.Rows == 0 {
+		return nil
+	}
+	share, scale := 1.0, 1.0
+	if profile.Rows > 2*sampleRows {
+		share = sampleRows / float64(profile.Rows)
+	}
+	columns, sampled := make([]values, len(profile.Columns)), int64(0)
+	err := queries.Sample(ctx, share, func(row []providers.Cell) {
+		for i, cell := range row {
+			columns[i].add(cell)
+		}
+		sampled++
+	})
+	if share < 1 && sampled > 0 {
 		scale = float64(profile.Rows) / float64(sampled)
 		profile.Notes = append(profile.Notes, "Histograms are estimated from a random sample of "+humanize.Comma(sampled)+". The other figures are exact.")
 	}
 	for i := range profile.Columns {
-		profile.Columns[i].Histogram = values[i].Bars(profile.Columns[i], scale)
+		profile.Columns[i].Histogram = columns[i].bars(profile.Columns[i], scale)
 	}
+	return err
 }

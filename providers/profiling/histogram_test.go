@@ -1,4 +1,4 @@
-package histogram
+package profiling
 
 import (
 	"fmt"
@@ -8,11 +8,11 @@ import (
 )
 
 func bars(scale float64, kind providers.CellKind, texts ...string) []providers.Bar {
-	var values Values
+	var column values
 	for _, text := range texts {
-		values.Add(providers.Cell{Kind: kind, Text: text})
+		column.add(providers.Cell{Kind: kind, Text: text})
 	}
-	return values.Bars(providers.ColumnProfile{}, scale)
+	return column.bars(providers.ColumnProfile{}, scale)
 }
 
 func TestRangesHoldEveryFiniteNumber(t *testing.T) {
