@@ -98,3 +98,11 @@ func TestOtherEndings(t *testing.T) {
 		t.Errorf("report %+v, error %v", report, err)
 	}
 }
+
+func TestAnEndlessQueryIsInterrupted(t *testing.T) {
+	request, _ := requestOn(t, model.OpenAI,
+		modeltest.Query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT count(*) FROM n"), modeltest.Reply{Text: "It is too slow."})
+	if report := run(t, request, auto.Answered); !strings.Contains(report.Steps[0].Failure, "time limit") {
+		t.Errorf("step = %+v", report.Steps[0])
+	}
+}

@@ -32,7 +32,7 @@ func (p *parse) takeLifetime() {
 
 // assign reads "set PLACE to VALUE", and for a hash several of them.
 func assign(p *parse) bool {
-	if !p.opens(setVerb+"|add|put|store|save") && (p.readsOnly || p.words.first() != 0 || !p.is(p.words.end(), "=")) {
+	if !p.opens(setVerb+"|add|insert|put|store|save") && (p.readsOnly || p.words.first() != 0 || !p.is(p.words.end(), "=")) {
 		return false
 	}
 	p.takeLifetime()
@@ -49,7 +49,7 @@ func assign(p *parse) bool {
 	if at := p.words.end(); p.is(at, "from") && p.content(at+1) && p.is(at+2, "to") {
 		p.claim(run(at, at+2))
 	}
-	link := p.nextLink(p.words.end(), assigns+"|with|holding|containing|back to")
+	link := p.nextLink(p.words.end(), assigns+"|set to|with|holding|containing|back to")
 	end := p.free().end()
 	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || (p.is(0, "turn") && p.is(end-1, "on|off"))) {
 		return p.setWhole(one(end - 1))
@@ -68,10 +68,10 @@ func assign(p *parse) bool {
 		}
 		// "Update user 1 with {...}" and "add" may mean a merge.
 		merges := p.is(link.first(), "with") && link.size() == 1 && (!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
-		return link.first() >= p.words.end() && !merges && (!p.is(0, "add") || p.presence != providers.Present) && p.setWhole(text)
+		return link.first() >= p.words.end() && !merges && (!p.is(0, "add|insert") || p.presence != providers.Present) && p.setWhole(text)
 	}
 	value, ok := p.value(text)
-	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|put|store|save") {
+	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {
 		return false
 	}
 	return p.assignElement()

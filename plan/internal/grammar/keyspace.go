@@ -31,7 +31,7 @@ func writeMany(p *parse) bool {
 
 func countKeys(p *parse) bool {
 	sized := p.name == "" && p.peek("database|db|keyspace") != 0 && p.take("size|how big|how large")
-	if (!p.take(howMany+"|dbsize") && !sized) || p.suffix != "" || (p.name == "" && !sized && p.peek(keyNouns) == 0 && p.places["dbsize"] == 0) {
+	if (!p.take(howMany+"|dbsize") && !sized) || p.suffix != "" || (p.name == "" && !sized && p.peek(keyNouns) == 0 && p.find("dbsize|key count") == nil) {
 		return false
 	}
 	p.take(keyNouns + "|" + every + "|" + asking + "|total|in total|altogether|overall|exist|instance")
@@ -220,6 +220,11 @@ func keyRange(p *parse) bool {
 	}
 	if to.key == "" && (from.key == "" || !open) {
 		return false
+	}
+	if again, ok := p.takeLimit("excluding|not including|but not including|but not"); ok {
+		if to.excluded = true; again != to.key {
+			return false
+		}
 	}
 	to.excluded = p.take("exclusive|end exclusive|excluding the end|end excluded|half-open|excluded|not included") || to.excluded
 	to.included = p.take("inclusive|inclusively|both included|included|including both") || to.included

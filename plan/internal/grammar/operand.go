@@ -120,7 +120,7 @@ func (p *parse) takeOneField(among span) (string, bool) {
 	rest.takeTypeNoun()
 	rest.take(glue + "|" + fieldWord + "|new|value")
 	at := rest.free().first()
-	if rest.free().size() != 1 || !p.content(at) || providers.Nearest(p.tokens[at].text, p.fields()) != "" {
+	if rest.free().size() != 1 || !p.content(at) || p.namesDeeperKey(at) || providers.Nearest(p.tokens[at].text, p.fields()) != "" {
 		return "", false
 	}
 	p.used |= among
@@ -164,6 +164,11 @@ func (p *parse) namesAnotherKey(i int) bool {
 	return slices.ContainsFunc(p.others, func(t target) bool {
 		return t.noun == one(i) && isCollection(t.kind) && t.presence == providers.Present && t.name != p.name
 	})
+}
+
+// namesDeeperKey reports whether a word leads on to another key, as cart does from user:1.
+func (p *parse) namesDeeperKey(i int) bool {
+	return slices.ContainsFunc(p.others, func(t target) bool { return t.words.has(i) && !t.fresh && strings.HasPrefix(t.name, p.name+":") })
 }
 
 // mentionsNoKey reports whether a noun stands without an id after it.
@@ -239,6 +244,10 @@ func (p *parse) takeMember() bool {
 	if left == 0 || left != run(left.first(), left.end()) {
 		return false
 	}
+	// In "the passing score", the word describes the score and has none.
+	if p.is(left.first()-1, article) && p.is(left.end(), scoreWord+"|rank") && left.size() == 1 && !p.tokens[left.first()].quoted {
+		return false
+	}
 	members, ok := p.members(left)
 	p.intent.Members = members
 	return ok && len(members) == 1
@@ -274,7 +283,7 @@ func (a *attempt) value(tokens span) (string, bool) {
 			return "", false
 		}
 	}
-	if last := a.word(tokens.end() - 1); strings.HasSuffix(last, "ly") && !a.properName(tokens) || cue("later|soon|asap|tonight|first|back|once|anyway").has(last) {
+	if last := a.word(tokens.end() - 1); strings.HasSuffix(last, "ly") && !a.properName(tokens) || cue("later|soon|asap|tonight|first|back|once|anyway|mode").has(last) {
 		return "", false
 	}
 	// "User 2" is a reference, and "5 dollars" has a unit that may not belong.

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	yesOrNo cue = "is|are|does|do|has|have"
-	whether cue = "if|whether|whether or not|or not|verify|confirm|test|still|already"
+	yesOrNo    cue = "is|are|does|do|has|have"
+	whether    cue = "if|whether|whether or not|or not|verify|confirm|test|still|already"
+	fieldNames cue = "field names|names of the fields|names of fields|names of all fields|names of all the fields|attribute names|property names"
 	// contents are words for all that a key holds.
 	contents cue = every + "|value|contents|content|data|details|detail|info|information|set to|equal to|say|says|json|raw|text|body|waiting"
 )
@@ -20,7 +21,7 @@ func readFields(p *parse) bool {
 	if !p.holds(providers.TypeHash) && !p.holdsOneValue() {
 		return false
 	}
-	if p.peek("data type|redis type|key type|type of key|kind of key|type of value") != 0 {
+	if p.peek("data type|redis type|key type|type of key|kind of key|type of value|"+fieldNames) != 0 {
 		return false
 	}
 	fields := p.takeFields(p.all())
@@ -62,7 +63,7 @@ func readUnlistedField(p *parse) bool {
 		t := p.tokens[i]
 		isID := providers.Classify(t.text).Class != providers.Literal && t.number == ""
 		placed := p.is(i+1, "of|in|from|for|and|,|field|setting") || p.is(i-1, "'s|of|for|and|,|field|much|many")
-		if !p.content(i) || (!called && !t.quoted && !isID && (len(p.fields()) > 0 || !placed || p.is(i, aggregate))) {
+		if !p.content(i) || p.namesDeeperKey(i) || (!called && !t.quoted && !isID && (len(p.fields()) > 0 || !placed || p.is(i, aggregate))) {
 			return false
 		}
 		if len(p.intent.Members) > 0 && !p.is(p.before(i, article), ",|and") {
@@ -171,7 +172,7 @@ func hashSides(p *parse) bool {
 	if !p.holds(providers.TypeHash) && (!p.holds("") || p.peek("field names") == 0) {
 		return false
 	}
-	names := p.take("field names|names of the fields|names of fields|names of all fields|names of all the fields|keys|which fields|what fields|attribute names|property names")
+	names := p.take(fieldNames + "|keys|which fields|what fields")
 	names = (p.peek("list the fields|list fields") != 0 && p.take("fields")) || names
 	values := p.take("values|field values")
 	if names == values || p.peek("under|fields") != 0 {
