@@ -135,10 +135,10 @@ func (c *Call) readFields() {
 		return
 	}
 	c.Keys[0].Members = c.Args[at+2:]
-	switch {
-	case c.Name == "HGETEX":
+	switch c.Name {
+	case "HGETEX":
 		c.useIf(at == 2 && c.Find(at+2, "EX", "PX", "EXAT", "PXAT", "PERSIST") == 0, Reads)
-	case c.Name == "HSETEX":
+	case "HSETEX":
 		onlyNew := c.Find(2, "FNX", "NX")
 		c.useIf(onlyNew > 0 && onlyNew < at, Adds)
 		c.Keys[0].Members = nil

@@ -34,7 +34,7 @@ func compareWithServer(entry link.Reply) string {
 	case spec == nil:
 		return "the table lacks it"
 	// Later versions add optional arguments, and the table has the widest form.
-	case spec.arity != arity && !(spec.arity < 0 && spec.takes(max(arity, -arity))):
+	case spec.arity != arity && (spec.arity > 0 || !spec.takes(max(arity, -arity))):
 		return fmt.Sprintf("arity %d, want %d", spec.arity, arity)
 	case slices.Contains(flags, "write") && slices.Contains([]Class{Read, Stall, Session, Feed}, spec.class):
 		return "it writes, but is of class " + string(spec.class)

@@ -42,12 +42,12 @@ func (s *seat) runEverywhere(ctx context.Context, statement providers.Statement,
 }
 
 func join(sum, reply link.Reply) link.Reply {
-	switch {
-	case sum.Kind == link.Null:
+	switch sum.Kind {
+	case link.Null:
 		return reply
-	case sum.Kind == link.Integer:
+	case link.Integer:
 		sum.Text = strconv.FormatInt(sum.Int()+reply.Int(), 10)
-	case sum.Kind == link.Array:
+	case link.Array:
 		sum.Items, sum.Size = append(sum.Items, reply.Items...), sum.Size+reply.Size
 	}
 	return sum

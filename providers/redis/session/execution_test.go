@@ -183,7 +183,8 @@ func TestMutatedWrites(t *testing.T) {
 				args[at] = key
 			}
 			// What expires within the test would look like a loss.
-			if soon := at > 1 && (key == "1" || key == "2"); !(soon && strings.Contains(strings.Join(args, " "), "EX")) && !(soon && strings.HasPrefix(args[0], "RESTORE")) && e.judge(args) {
+			timed := strings.Contains(strings.Join(args, " "), "EX") || strings.HasPrefix(args[0], "RESTORE")
+			if soon := timed && at > 1 && (key == "1" || key == "2"); !soon && e.judge(args) {
 				taken++
 			}
 		}

@@ -30,6 +30,8 @@ type previewer struct {
 	flushes map[int]*int64
 	// vague means that keys may change which were not counted.
 	vague bool
+	// listing means that the batch asks for the server's commands.
+	listing bool
 }
 
 // previewed is one statement that names keys to write.
@@ -261,9 +263,10 @@ func (p *previewer) sumUpWrites(home int) {
 
 // learnCommands fetches the server's list of commands, the first time that one is unknown.
 func (p *previewer) learnCommands() {
-	if p.listed.Swap(true) {
+	if p.listing || p.listed.Load() {
 		return
 	}
+	p.listing = true
 	p.batch.add(link.Command{Args: []string{"COMMAND"}, MaxBytes: maxShownReply}, func(reply link.Reply) {
 		var listed []command.Listed
 		for _, entry := range reply.Items {
@@ -273,5 +276,6 @@ func (p *previewer) learnCommands() {
 			}
 		}
 		p.dialect.Learn(listed)
+		p.listed.Store(true)
 	})
 }
