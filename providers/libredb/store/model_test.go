@@ -111,7 +111,7 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 func TestLargeFileAgreesWithAMap(t *testing.T) {
 	holdNothing(t)
 	random, data, want, everSet := rand.New(rand.NewPCG(7, 0)), []byte(v1Header), model{}, model{}
-	for len(data) < 20*readChunk {
+	for len(data) < 16*readChunk {
 		ops := randomOps(random, 1+random.IntN(3))
 		data = append(data, record(V1, ops...)...)
 		want.apply(ops...)

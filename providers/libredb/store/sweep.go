@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// A batch takes an eighth of the file's size in memory, within these bounds.
-	minBatchBytes, maxBatchBytes = 16 << 20, 256 << 20
+	// A batch takes a twelfth of the file's size in memory, within these bounds.
+	minBatchBytes, maxBatchBytes = 4 << 20, 256 << 20
 	// slotBytes is about what a batch needs for each slot beside its value.
 	slotBytes = 64
 	// maxGap is the most bytes between two values that cost less to read than a
@@ -23,7 +23,7 @@ func (s *Snapshot) Entries(slots iter.Seq[Slot]) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		b := batch{values: s.Values()}
 		defer b.values.Close()
-		limit := min(max(s.End()/8, minBatchBytes), maxBatchBytes)
+		limit := min(max(s.End()/12, minBatchBytes), maxBatchBytes)
 		for slot := range slots {
 			if b.add(slot); b.bytes >= limit && !b.flush(yield) {
 				return
