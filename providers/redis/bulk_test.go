@@ -112,6 +112,40 @@ func TestExportAndImportLoseNothing(t *testing.T) {
 	}
 }
 
+func TestSmallCollectionsImportAlikeWithoutRestore(t *testing.T) {
+	long := strings.Repeat("\xff", 70000)
+	key := func(name string, t providers.ValueType) providers.Key { return providers.Key{Name: name, Type: t} }
+	records := listed(
+		providers.Record{Key: key("app:h", "hash"), ExpiresAt: 4102444800000, Items: []providers.Item{{Name: "", Value: long}, {Name: "7", Value: "007"}}},
+		providers.Record{Key: key("app:twice", "hash"), Items: []providers.Item{{Name: "f", Value: "1"}, {Name: "f", Value: "2"}}},
+		providers.Record{Key: key("app:l", "list"), Items: []providers.Item{{Value: "a"}, {Value: "a"}}},
+		providers.Record{Key: key("app:parts", "list"), Items: []providers.Item{{Value: "1"}}},
+		providers.Record{Key: key("app:parts", "list"), Continues: true, Items: []providers.Item{{Value: "2"}}},
+		providers.Record{Key: key("app:s", "set"), Items: []providers.Item{{Value: "1"}, {Value: "-5"}}},
+		providers.Record{Key: key("app:z", "zset"), Items: []providers.Item{{Name: "a", Value: "-inf"}, {Name: "b", Value: "0.1"}}},
+	)
+	var digests []string
+	for _, rule := range []string{"+restore", "-restore"} {
+		server := redistest.Start(t, "--enable-debug-command", "local")
+		server.Run("ACL SETUSER app on >pw ~app:* +@all " + rule)
+		db := open(t, as(server.Config(), "app", "pw"))
+		first, again := importAll(t, db, records, providers.BulkOptions{}), importAll(t, db, records, providers.BulkOptions{})
+		digests = append(digests, server.Run("DEBUG DIGEST").Text)
+		if first.Done != 6 || again.Skipped != 6 || server.Do("DBSIZE").Int() != 6 || server.Do("HLEN", "app:twice").Int() != 1 {
+			t.Errorf("%s: %+v, then %+v", rule, first, again)
+		}
+	}
+	wantLines(t, digests[:1], digests[1])
+}
+
+func TestExportRefusesListThatShifts(t *testing.T) {
+	server, db := start(t, repeat("9000", "'RPUSH','queue',string.rep('v',100)..i"))
+	wantError(t, db.Export(t.Context(), providers.Selection{}, func(*providers.Record) error {
+		server.Run("LPOP queue")
+		return nil
+	}), providers.CodeStale, "queue moved")
+}
+
 func TestExportHoldsEveryPendingEntry(t *testing.T) {
 	_, db := start(t, repeat("4500", "'XADD','x',i..'-0','f',1"), "XGROUP CREATE x g 0", "XREADGROUP GROUP g ann STREAMS x >")
 	if pending := exportAll(t, db, providers.Selection{})[0].Stream.Groups[0].Pending; len(pending) != 4500 || pending[4499].ID != "4500-0" || pending[4499].Deliveries != 1 {
@@ -178,7 +212,7 @@ func TestFailedImportLeavesKeyAsItWas(t *testing.T) {
 
 func TestImportSparesKeyMadeAMomentAgo(t *testing.T) {
 	server, proxy, db := proxied(t)
-	proxy.Before("HSET", func() { server.Run("MSET h theirs s theirs") })
+	proxy.Before("MSETNX", func() { server.Run("MSET h theirs s theirs") })
 	result := importAll(t, db, listed(
 		providers.Record{Key: providers.Key{Name: "h", Type: "hash"}, Items: []providers.Item{{Name: "f"}}},
 		providers.Record{Key: providers.Key{Name: "s", Type: "string"}}, providers.Record{Key: providers.Key{Name: "new", Type: "string"}},

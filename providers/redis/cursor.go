@@ -13,11 +13,13 @@ import (
 	"keyplan/providers/redis/link"
 )
 
-// Bounds of the COUNT of a long scan, and how long one SCAN should hold the server.
+// Bounds of the COUNT of a long scan, and of how long one SCAN should hold the
+// server. The longer hold is worth its cost only where round trips are slow.
 const (
 	minCount = 1000
 	maxCount = 10000
-	scanHold = 4 * time.Millisecond
+	minHold  = 2 * time.Millisecond
+	maxHold  = 8 * time.Millisecond
 )
 
 // cursor is a SCAN of one master. It keeps to one connection, since a cursor means
@@ -53,13 +55,14 @@ func (c *cursor) next(ctx context.Context) ([]string, error) {
 	return reply.At(1).Strings(), nil
 }
 
-// nextPaced is next with a COUNT as large as the server can serve in [scanHold],
+// nextPaced is next with a COUNT as large as the server can serve in its hold,
 // which makes the fewest round trips that other clients will not notice.
 func (c *cursor) nextPaced(ctx context.Context) ([]string, error) {
 	names, err := c.next(ctx)
+	roundTrip, work := c.conn.Timing()
 	// The least of a few costs leaves out the link's jitter.
-	c.costs = append(c.costs[max(0, len(c.costs)-5):], float64(c.conn.ServerTime()+1)/float64(c.count))
-	c.count = int(max(minCount, min(float64(scanHold)/slices.Min(c.costs), float64(2*c.count), maxCount)))
+	c.costs = append(c.costs[max(0, len(c.costs)-5):], float64(work+1)/float64(c.count))
+	c.count = int(max(minCount, min(float64(min(minHold+roundTrip, maxHold))/slices.Min(c.costs), float64(2*c.count), maxCount)))
 	return names, err
 }
 

@@ -180,7 +180,7 @@ func (p *provider) emitParts(ctx context.Context, key *exported, emit func(*prov
 		if key.pager == nil || key.pager.done {
 			return nil
 		}
-		elements, err := p.nextPage(ctx, key.pager, 0)
+		elements, err := p.nextPart(ctx, key)
 		if err != nil {
 			return err
 		}
@@ -189,6 +189,24 @@ func (p *provider) emitParts(ctx context.Context, key *exported, emit func(*prov
 			return err
 		}
 	}
+}
+
+// nextPart reads on. The pages of a list overlap by one element, to see whether it
+// has shifted, which would skip or repeat elements that never left it.
+func (p *provider) nextPart(ctx context.Context, key *exported) ([][]link.Reply, error) {
+	if key.Type != providers.TypeList {
+		return p.nextPage(ctx, key.pager, 0)
+	}
+	key.pager.offset--
+	key.pager.count++
+	elements, err := p.nextPage(ctx, key.pager, 0)
+	if err != nil {
+		return nil, err
+	}
+	if len(elements) == 0 || elements[0][0].Text != key.Items[len(key.Items)-1].Value {
+		return nil, providers.Errorf(providers.CodeStale, "The large list %s moved while it was being exported, so its copy would be wrong. Export it while it is at rest.", providers.Name(key.Name))
+	}
+	return elements[1:], nil
 }
 
 // complete adds what a page lacks, in one round trip: the expiry of a hash's

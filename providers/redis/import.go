@@ -19,9 +19,9 @@ const stringsPerCommand = 500
 
 // importer writes records in batches, and fills the next while one is on its way.
 //
-// A string or module value is stored by one command. A collection is built under a
-// draft name and then renamed, so that the key is never seen half written and
-// RENAMENX decides, at that instant, whether it exists.
+// Whatever can be is stored by one command. Any other key is built under a draft
+// name and then renamed, so that it is never seen half written and RENAMENX decides,
+// at that instant, whether it exists.
 type importer struct {
 	p       *provider
 	records providers.Records
@@ -37,6 +37,12 @@ type importer struct {
 	strings []string
 	// open is the collection that the next record may continue, or nil.
 	open *draft
+	// small is a collection for RESTORE, held until the next record shows it to be
+	// whole. It has no Items when there is none.
+	small providers.Record
+	dump  []byte
+	// mayRestore is nil until the server has been tried.
+	mayRestore *bool
 	// states are those of the streams that come in several parts, read on first need.
 	states map[string]*providers.StreamState
 }
@@ -134,7 +140,7 @@ func (in *importer) writeAll(ctx, writing context.Context) error {
 			return err
 		}
 	}
-	in.closeDraft()
+	in.closeKey()
 	for in.flying != nil || len(in.filling.commands)+len(in.filling.built)+len(in.strings) > 0 {
 		if err := in.launch(ctx, writing); err != nil {
 			return err
@@ -146,9 +152,9 @@ func (in *importer) writeAll(ctx, writing context.Context) error {
 func (in *importer) take(ctx context.Context, record *providers.Record, now int64) error {
 	in.filling.weight += 1 + recordBytes(record)>>10
 	if record.Continues {
-		return in.continueDraft(ctx, record, now)
+		return in.continueKey(ctx, record, now)
 	}
-	in.closeDraft()
+	in.closeKey()
 	switch {
 	case record.ExpiresAt != 0 && record.ExpiresAt <= now:
 		in.result.Expired++
@@ -161,16 +167,54 @@ func (in *importer) take(ctx context.Context, record *providers.Record, now int6
 		}
 	case record.Type == providers.TypeString:
 		in.addString(record, now)
+	case canDump(record) && in.restores(ctx, record):
+		in.small = providers.Record{Key: record.Key, ExpiresAt: record.ExpiresAt, Items: append(in.small.Items, record.Items...)}
 	case isCollection(record.Type) || record.Type == providers.TypeJSON:
 		return in.openDraft(record, now)
 	default:
-		restore := link.Keyed("RESTORE", record.Name, itoa(record.ExpiresAt), record.Value, "ABSTTL")
-		if in.options.Replace {
-			restore.Args = append(restore.Args, "REPLACE")
-		}
-		in.filling.add(storing, record.Name, restore)
+		in.addRestore(record, record.Value)
 	}
 	return nil
+}
+
+func (in *importer) continueKey(ctx context.Context, record *providers.Record, now int64) error {
+	if len(in.small.Items) > 0 {
+		if err := in.openDraft(&in.small, now); err != nil {
+			return err
+		}
+		in.small.Items = nil
+	}
+	return in.continueDraft(ctx, record, now)
+}
+
+func (in *importer) closeKey() {
+	if len(in.small.Items) > 0 {
+		in.dump = appendDump(in.dump[:0], &in.small)
+		in.addRestore(&in.small, string(in.dump))
+		in.small.Items = in.small.Items[:0]
+	}
+	in.closeDraft()
+}
+
+// restores reports whether the server and the user's ACL take our dumps. It tries
+// one whose time has passed, which Redis checks and does not store.
+func (in *importer) restores(ctx context.Context, record *providers.Record) bool {
+	if in.mayRestore == nil {
+		replies, err := in.p.link.Write(ctx, in.p.link.DB(), link.Keyed("RESTORE", in.draftName(record.Name), "1", string(appendDump(nil, record)), "ABSTTL"))
+		in.mayRestore = new(err == nil && replies[0].Kind == link.Status)
+	}
+	return *in.mayRestore
+}
+
+func (in *importer) addRestore(record *providers.Record, dump string) {
+	args := append(make([]string, 0, 6), "RESTORE", record.Name, itoa(record.ExpiresAt), dump)
+	if record.ExpiresAt != 0 {
+		args = append(args, "ABSTTL")
+	}
+	if in.options.Replace {
+		args = append(args, "REPLACE")
+	}
+	in.filling.add(storing, record.Name, link.Keyed(args...))
 }
 
 func recordBytes(record *providers.Record) int {
@@ -224,9 +268,12 @@ func (in *importer) launch(ctx, writing context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if in.open != nil {
+		in.keep(in.open)
+	}
 	b := in.filling
 	b.landed = make(chan struct{})
-	in.flying, in.filling = b, new(batch)
+	in.flying, in.filling = b, &batch{commands: make([]link.Command, 0, len(b.commands)), steps: make([]step, 0, len(b.steps))}
 	go func() {
 		defer close(b.landed)
 		b.replies, b.err = in.p.link.Write(writing, in.p.link.DB(), b.commands...)

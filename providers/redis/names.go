@@ -10,7 +10,7 @@ import (
 	"keyplan/providers"
 )
 
-// nameSet remembers names by a 64-bit hash, in about ten bytes each. The seed is
+// nameSet remembers names by a 64-bit hash, in ten bytes or so each. The seed is
 // random, so no keyspace is unlucky twice; among ten million names, the chance that
 // any two are taken for one is three in a million. The zero value is empty.
 type nameSet struct {
@@ -26,11 +26,14 @@ type hashTable struct {
 
 const hashTables = 64
 
+// slotsFor keeps a small table roomy, for speed, and a large one tight, for memory.
+func slotsFor(names int) int { return names + max(names/8, min(names, 1<<14)) }
+
 // reserve makes room for n names in an empty set.
 func (s *nameSet) reserve(n int) {
 	s.seed, s.tables = maphash.MakeSeed(), make([]hashTable, hashTables)
 	for i := range s.tables {
-		s.tables[i].slots = make([]uint64, 8+n/hashTables*6/5)
+		s.tables[i].slots = make([]uint64, 8+slotsFor(n/hashTables)*21/20)
 	}
 }
 
@@ -41,7 +44,7 @@ func (s *nameSet) add(name string) bool {
 	}
 	hash := max(1, maphash.String(s.seed, name))
 	table := &s.tables[hash%hashTables]
-	if table.used*8 >= len(table.slots)*7 {
+	if slotsFor(table.used+1) >= len(table.slots) {
 		old := table.slots
 		*table = hashTable{slots: make([]uint64, len(old)*3/2)}
 		for _, held := range old {

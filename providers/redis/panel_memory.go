@@ -134,9 +134,10 @@ func (c *memoryCensus) report(reach string) providers.Report {
 	byPrefix := providers.Table{Title: "Prefixes", Columns: []string{"prefix", "keys", "bytes", "share"}}
 	for i, group := range groups.top {
 		label := providers.Name(group.name + "*")
-		if group.name == "" {
+		switch group.name {
+		case "":
 			label = "(no prefix)"
-		} else if group.name == c.under {
+		case c.under:
 			label += " (no further prefix)"
 		}
 		share := fmt.Sprintf("%.1f%%", 100*float64(group.bytes)/float64(c.total.bytes))

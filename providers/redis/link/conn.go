@@ -78,9 +78,11 @@ func (c *Conn) WaitForever() { c.socket.patience = 0 }
 // Broken reports whether the connection is known to be closed, by either side.
 func (c *Conn) Broken() bool { return c.socket.dead() }
 
-// ServerTime estimates how long the server worked on the last command: the wait for
-// the start of its reply, less the shortest wait that the connection has seen.
-func (c *Conn) ServerTime() time.Duration { return c.socket.wait - c.socket.quickest }
+// Timing splits the wait for the start of the last reply into the link's round trip,
+// taken to be the shortest wait seen, and the server's work.
+func (c *Conn) Timing() (roundTrip, work time.Duration) {
+	return c.socket.quickest, c.socket.wait - c.socket.quickest
+}
 
 // Do sends the commands together and returns a reply for each. After an error the
 // connection is closed, the replies are those that did arrive, and [Sent] tells
@@ -117,10 +119,14 @@ func (c *Conn) send(d *decoder) error {
 	// Cancelling is the socket's job: go-redis never interrupts a read.
 	ctx := context.Background()
 	pipeline := c.session.Pipeline()
+	var args []any
 	for _, command := range d.commands {
-		args := make([]any, len(command.Args))
-		for i := range args {
-			args[i] = &command.Args[i]
+		// Pointers into shared blocks spare an allocation for each word and command.
+		if args = args[len(args):]; cap(args) < len(command.Args) {
+			args = make([]any, 0, len(command.Args)*min(len(d.commands), 1+1024/len(command.Args)))
+		}
+		for i := range command.Args {
+			args = append(args, &command.Args[i])
 		}
 		if err := pipeline.Process(ctx, redis.NewRawWriteToCmd(ctx, d, args...)); err != nil {
 			return err
