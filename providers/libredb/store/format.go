@@ -53,12 +53,17 @@ func (f Format) frameSize() int {
 
 // seal fills in the frame for which record has left room at its start.
 func (f Format) seal(record []byte) {
-	size := f.frameSize()
-	binary.BigEndian.PutUint32(record, uint32(len(record)-size))
+	payload := record[f.frameSize():]
+	f.putFrame(record, int64(len(payload)), crc32.ChecksumIEEE(payload))
+}
+
+// putFrame writes the frame of a payload at the start of record.
+func (f Format) putFrame(record []byte, size int64, sum uint32) {
+	binary.BigEndian.PutUint32(record, uint32(size))
 	if f == V1 {
 		binary.BigEndian.PutUint32(record[4:], crc32.ChecksumIEEE(record[:4]))
 	}
-	binary.BigEndian.PutUint32(record[size-4:], crc32.ChecksumIEEE(record[size:]))
+	binary.BigEndian.PutUint32(record[f.frameSize()-4:], sum)
 }
 
 // Sniff reports whether a file that starts with head may be a database. A legacy

@@ -30,7 +30,8 @@ const (
 // sort on a few bytes of each key, held beside its ref, which goes back to the log
 // only for the keys that those bytes do not tell apart.
 func (l log) latest(ctx context.Context, refs []ref) ([]ref, error) {
-	if len(refs) < 2 {
+	// Imports, deletions by prefix and compacted files are in order already.
+	if l.ascending(refs) {
 		return refs, nil
 	}
 	s := &sorter{log: l, stop: ctx.Done()}
@@ -40,6 +41,15 @@ func (l log) latest(ctx context.Context, refs []ref) ([]ref, error) {
 	s.share(all)
 	_ = s.workers.Wait() // No worker fails.
 	return slices.DeleteFunc(refs, func(r ref) bool { return r == noRef }), ctx.Err()
+}
+
+func (l log) ascending(refs []ref) bool {
+	for i := 1; i < len(refs); i++ {
+		if l.key(refs[i-1]) >= l.key(refs[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 type sorter struct {

@@ -11,21 +11,24 @@ import (
 type Tx struct {
 	*Snapshot
 	// record starts with room for the frame, and before that the header of a new file.
-	record  []byte
+	record  pending
 	payload int
-	values  *Values
-	undo    *Undo
+	// op is a buffer for encoding.
+	op     []byte
+	values *Values
+	undo   *Undo
 	// undoRoom is how much more the undo may take.
 	undoRoom int64
 }
 
 func newTx(snapshot *Snapshot, undoBytes int64) *Tx {
 	tx := &Tx{Snapshot: snapshot, values: snapshot.Values(), undo: &Undo{}, undoRoom: undoBytes}
+	var start []byte
 	if snapshot.End() == 0 {
-		tx.record = []byte(snapshot.Format.header())
+		start = []byte(snapshot.Format.header())
 	}
-	tx.record = append(tx.record, make([]byte, snapshot.Format.frameSize())...)
-	tx.payload = len(tx.record)
+	start = append(start, make([]byte, snapshot.Format.frameSize())...)
+	tx.record, tx.payload = pending{parts: [][]byte{start}, size: int64(len(start))}, len(start)
 	return tx
 }
 
@@ -39,18 +42,13 @@ func (tx *Tx) Put(old Slot, value string) error {
 func (tx *Tx) Delete(old Slot) error { return tx.change(old, Entry{Key: old.Key}) }
 
 func (tx *Tx) change(old Slot, op Entry) error {
-	size := int64(len(tx.record)) + op.Size()
-	if size-int64(tx.payload) > math.MaxUint32 {
+	if tx.payloadSize()+op.Size() > math.MaxUint32 {
 		return providers.Errorf(providers.CodeTooLarge, "One LibreDB commit holds at most 4 GiB, so nothing was written. Split the work into smaller parts.")
 	}
-	if size > int64(cap(tx.record)) {
-		room := max(size, int64(len(tx.record))*2)
-		if err := afford(room); err != nil {
-			return err
-		}
-		tx.record = append(allocate[byte](int(room))[:0], tx.record...)
+	tx.op = appendOp(tx.op[:0], op)
+	if err := tx.record.add(tx.op); err != nil {
+		return err
 	}
-	tx.record = appendOp(tx.record, op)
 	if tx.undoRoom -= UndoCost(old); tx.undoRoom < 0 {
 		tx.undo = nil
 		return nil
@@ -60,10 +58,11 @@ func (tx *Tx) change(old Slot, op Entry) error {
 	return err
 }
 
-func (tx *Tx) empty() bool { return len(tx.record) == tx.payload }
+func (tx *Tx) payloadSize() int64 { return tx.record.size - int64(tx.payload) }
 
 // sealed returns the bytes to append.
-func (tx *Tx) sealed() []byte {
-	tx.Format.seal(tx.record[tx.payload-tx.Format.frameSize():])
-	return tx.record
+func (tx *Tx) sealed() *pending {
+	frame := tx.record.parts[0][tx.payload-tx.Format.frameSize():]
+	tx.Format.putFrame(frame, tx.payloadSize(), tx.record.checksum(tx.payload))
+	return &tx.record
 }

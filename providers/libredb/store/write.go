@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +53,7 @@ func (h *Handle) Write(ctx context.Context, undoBytes int64, change func(*Tx) er
 
 	tx := newTx(snapshot, undoBytes)
 	defer tx.values.Close()
-	if err := change(tx); err != nil || tx.empty() {
+	if err := change(tx); err != nil || tx.payloadSize() == 0 {
 		return Commit{}, err
 	}
 	return h.commit(ctx, src, tx)
@@ -105,7 +104,7 @@ func (h *Handle) commit(ctx context.Context, src source, tx *Tx) (commit Commit,
 
 	// Whatever else can fail comes before the append.
 	record := tx.sealed()
-	next, _, err := tx.extended(ctx, io.NewSectionReader(bytes.NewReader(record), 0, int64(len(record))), h.id)
+	next, _, err := tx.extended(ctx, io.NewSectionReader(record, 0, record.size), h.id)
 	if err != nil {
 		return Commit{}, err
 	}
@@ -160,9 +159,9 @@ func (src source) truncate(size int64) error {
 }
 
 // append adds a record to a file of the given size, or tries to leave no trace of it.
-func (f *file) append(src source, size int64, record []byte) error {
+func (f *file) append(src source, size int64, record *pending) error {
 	disk := f.disk(src.File)
-	_, err := disk.Write(record)
+	err := record.writeTo(disk)
 	if err == nil {
 		if err = disk.Sync(); err == nil {
 			return nil

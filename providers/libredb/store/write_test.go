@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -45,6 +47,17 @@ func TestACommitIsOneWriteAndOneSync(t *testing.T) {
 	write(t, h, set("a", "1"), set("b", "2"))
 	if len(*calls) != 2 || (*calls)[1] != "sync" {
 		t.Errorf("calls = %q", *calls)
+	}
+}
+
+func TestACommitOfSeveralPartsIsOneRecord(t *testing.T) {
+	path := fileOf(t, nil)
+	// The first op ends exactly where the first part does.
+	commit := []Entry{set("a", strings.Repeat("x", partSize-30)), set("b", strings.Repeat("yz", partSize)), {Key: "a"}}
+	h := mustOpen(t, path)
+	write(t, h, commit...)
+	if !bytes.Equal(readFile(t, path), v1File(record(V1, commit...))) || !slices.Equal(entries(t, read(t, h)), commit[1:2]) {
+		t.Error("the file or its contents differ")
 	}
 }
 
