@@ -57,25 +57,24 @@ func (s *Snapshot) replay(ctx context.Context, stretch *io.SectionReader, c *col
 	feeding, stop := context.WithCancel(ctx)
 	defer stop()
 	var (
-		passes              sync.WaitGroup
 		verified, collected reach
-		collectErr          error
+		err, collectErr     error
 		// limit is the start of the last record that needs verifying.
 		limit atomic.Int64
 	)
 	limit.Store(math.MaxInt64)
-	passes.Go(func() {
+	// A short stretch fits in the streams' queues, so it needs no goroutines.
+	runAll(stretch.Size() > readChunk, func() {
+		err = feed(feeding, stretch, &s.file, toVerify, toCollect)
+	}, func() {
 		verified = verify(toVerify, s.Format, &limit)
 		stop()
 		toVerify.drain()
-	})
-	passes.Go(func() {
+	}, func() {
 		collected, collectErr = c.collect(toCollect, s.Format)
 		limit.Store(collected.end)
 		toCollect.drain()
 	})
-	err := feed(feeding, stretch, &s.file, toVerify, toCollect)
-	passes.Wait()
 	switch {
 	case err != nil:
 		return reach{}, diskError("read", s.path, err)
@@ -86,6 +85,19 @@ func (s *Snapshot) replay(ctx context.Context, stretch *io.SectionReader, c *col
 		return collected, collectErr
 	}
 	return verified, nil
+}
+
+// runAll runs jobs together or one after another, and waits for them.
+func runAll(together bool, jobs ...func()) {
+	var running sync.WaitGroup
+	for _, job := range jobs {
+		if together {
+			running.Go(job)
+		} else {
+			job()
+		}
+	}
+	running.Wait()
 }
 
 // begin moves a stream past the header, if it starts with one.
