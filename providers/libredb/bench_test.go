@@ -126,7 +126,7 @@ func BenchmarkOpenFile(b *testing.B) {
 		var slowest time.Duration
 		for _, group := range benchGroups {
 			statement := providertest.Parse(b, p.Dialect(), "prefix "+group+":")
-			slowest = max(slowest, bench.Median(1, func() {
+			slowest = max(slowest, bench.Median(3, func() {
 				_, err := p.Run(b.Context(), statement, providers.RunOptions{})
 				must(b, err)
 			}))
