@@ -181,7 +181,8 @@ func (r *rows) execute(last bool) error {
 	}
 	run := duck.ExecutePrepared
 	if last && r.request.Read {
-		run = duck.ExecutePreparedStreaming //nolint:staticcheck // The C interface has no other way to stream.
+		// It is marked as deprecated, but the C interface has no other way to stream.
+		run = duck.ExecutePreparedStreaming
 	}
 	if run(r.statement, &r.result) == duck.StateError {
 		return failureOf(r.request.SQL, duck.ResultError(&r.result))

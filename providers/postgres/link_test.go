@@ -2,15 +2,20 @@ package postgres
 
 import (
 	"bytes"
+	"crypto/x509"
+	"encoding/pem"
 	"io"
 	"net"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"keyplan/providers"
+	"keyplan/providers/postgres/pgtest"
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational/sqltest"
 )
@@ -52,6 +57,31 @@ func TestConnecting(t *testing.T) {
 		spoil(&config)
 		if _, err := Engine.Open(t.Context(), config); providers.CodeOf(err) != code || strings.Contains(err.Error(), config.Secrets.Password) {
 			t.Errorf("error = %v, want %s", err, code)
+		}
+	}
+}
+
+func TestTLS(t *testing.T) {
+	// The standard library's test certificate is for 127.0.0.1 and example.com.
+	web := httptest.NewTLSServer(nil)
+	web.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(web.TLS.Certificates[0].PrivateKey)
+	providertest.Must(t, err)
+	server := pgtest.Start(t)
+	certificate := server.WriteFile(t, "server.crt", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}))
+	server.WriteFile(t, "server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	config := server.Database(t, "ALTER SYSTEM SET ssl = on", "SELECT pg_reload_conf()")
+	for subject.OpenConfig(t, config).Exec("SHOW ssl").Rows[0][0].Text != "on" {
+		time.Sleep(100 * time.Millisecond)
+	}
+	for _, tls := range []providers.TLS{{CAFile: certificate}, {CAFile: certificate, ServerName: "example.com"}, {SkipVerify: true}} {
+		config.TLS = &tls
+		subject.OpenConfig(t, config).Expect("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "true")
+	}
+	for _, tls := range []providers.TLS{{}, {CAFile: certificate, ServerName: "other.example"}} {
+		config.TLS = &tls
+		if _, err := Engine.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "certificate") {
+			t.Errorf("%+v: error = %v", tls, err)
 		}
 	}
 }

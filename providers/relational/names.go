@@ -180,7 +180,7 @@ func (w *nameWalker) table(i int) int {
 		}
 	}
 	w.files = w.files || (w.FilesAreTables && w.at(i).kind == stringLiteral)
-	if !w.at(i).isName() || queryStarts(w.word(i)) || w.match(i, "rows", "from") {
+	if !w.at(i).isName() || queryStarts(w.word(i)) || endsFrom(w.word(i)) || w.match(i, "rows", "from") {
 		return i
 	}
 	last := i

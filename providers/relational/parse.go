@@ -104,6 +104,10 @@ func (p *piece) read(l *lexer) bool {
 	p.tokens, p.fault = p.tokens[:0], ""
 	depth, inBody := 0, false
 	for t := l.next(); t.kind != endOfText; t = l.next() {
+		// For a long statement, append's own small steps would copy it five times over.
+		if len(p.tokens) == cap(p.tokens) {
+			p.tokens = slices.Grow(p.tokens, 3*len(p.tokens))
+		}
 		p.tokens = append(p.tokens, t)
 		last := len(p.tokens) - 1
 		switch {

@@ -149,6 +149,20 @@ func (s *Server) Database(t testing.TB, setup ...string) providers.Config {
 		Secrets: providers.Secrets{Password: Password}}
 }
 
+// WriteFile puts a private file of the server's in its data directory, and returns its path.
+func (s *Server) WriteFile(t testing.TB, name string, content []byte) string {
+	t.Helper()
+	path := filepath.Join(s.Dir, "data", name)
+	err := os.WriteFile(path, content, 0o600)
+	if err == nil {
+		_, err = unprivileged(path)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 // Exec runs SQL in a database as the superuser.
 func (s *Server) Exec(t testing.TB, database string, statements ...string) {
 	t.Helper()
