@@ -28,7 +28,7 @@ func newAnthropic(link *link, model string) *anthropicAPI {
 }
 
 func (a *anthropicAPI) params(chat Chat) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(a.model), MaxTokens: anthropicMaxTokens, System: []anthropic.TextBlockParam{{Text: chat.System}}}
+	params := anthropic.MessageNewParams{Model: a.model, MaxTokens: anthropicMaxTokens, System: []anthropic.TextBlockParam{{Text: chat.System}}}
 	for _, message := range chat.Messages {
 		params.Messages = append(params.Messages, anthropicMessage(message))
 	}

@@ -124,8 +124,8 @@ func (q *query) read() bool {
 	return ok
 }
 
-// widenColumns lets "customer 7" be customer_id and "city" be address.city, where
-// nothing else has that word.
+// widenColumns lets "customer 7" be customer_id and "name" be product_name in products,
+// where nothing else has that word.
 func (q *query) widenColumns() {
 	taken := q.used
 	for _, column := range q.columns {
@@ -142,11 +142,8 @@ func (q *query) widenColumns() {
 				q.columns = append(q.columns, named{column.Name, mention{words: place}})
 			}
 		}
-		shared := slices.ContainsFunc(q.table.Columns, func(other providers.Column) bool {
-			return other.Name != column.Name && strings.HasSuffix(other.Name, "."+parts[last])
-		})
 		for _, place := range q.forms[words.Stem(parts[last])] {
-			if place&taken == 0 && !shared && (strings.Contains(column.Name, ".") || words.Join(parts[:last]) == words.Form(q.table.Table)) {
+			if place&taken == 0 && words.Join(parts[:last]) == words.Form(q.table.Table) {
 				q.columns = append(q.columns, named{column.Name, mention{words: place}})
 			}
 		}
