@@ -32,12 +32,12 @@ func TestMain(m *testing.M) {
 	realApp = app.New()
 	realApp.Lifecycle().SetOnStarted(func() {
 		go func() {
-			code := m.Run()
-			screen.Stop()
-			os.Exit(code)
+			m.Run()
+			fyne.Do(realApp.Quit)
 		}()
 	})
 	realApp.Run()
+	screen.Stop()
 }
 
 // driver works a real window from the test's goroutine.

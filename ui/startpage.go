@@ -43,7 +43,7 @@ func (a *App) startEntries() []startEntry {
 	}
 	entries := make([]startEntry, len(targets))
 	for i, target := range targets {
-		entries[i] = startEntry{target: target, detail: filepath.Dir(target), profile: settings.Profile{Name: filepath.Base(target)}}
+		entries[i] = startEntry{target: target, detail: strings.TrimPrefix(filepath.Dir(target), "."), profile: settings.Profile{Name: filepath.Base(target)}}
 		if profile, ok := stored.Connection(target); ok {
 			entries[i] = startEntry{target: target, detail: a.bench.Location(profile.Config), profile: profile, saved: true}
 		}

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"runtime/debug"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -104,10 +105,23 @@ func (t *tab) followed(change providers.Update) {
 
 func (t *tab) read(label string, work func(*jobs.Job) error) {
 	jobs.Do(t.jobs, &t.reading, label, work, func(err error) {
+		if inventory := t.conn.Inventory(); inventory != nil && inventory.KeysSeen > manyKeys {
+			t.app.later(keepHeapTight)
+		}
 		t.sidebar.readingEnded(err)
 		t.refreshNotices()
 	})
 	t.sidebar.refreshHeader()
+}
+
+// manyKeys is where a reading becomes most of the heap.
+const manyKeys = 200_000
+
+// keepHeapTight gives back what a scan has left over, and keeps garbage from growing
+// as large as the reading. That holds few pointers, so collecting often is cheap.
+func keepHeapTight() {
+	debug.SetGCPercent(25)
+	debug.FreeOSMemory()
 }
 
 func (t *tab) refresh() {

@@ -25,15 +25,17 @@ type Target struct {
 	// Saved is true for a saved connection.
 	Saved  bool
 	Sample bool
+	// bare is the host:port that the target was given as, if it was.
+	bare string
 }
 
 // Text returns what [Workbench.Resolve] turns back into this target, or "" for a
-// server that was not saved, since its URL may hold a password.
+// URL that was not saved, since that may hold a password.
 func (t Target) Text() string {
 	if t.Saved || t.Sample {
 		return t.Name
 	}
-	return t.Config.Path
+	return cmp.Or(t.Config.Path, t.bare)
 }
 
 // Resolve reads a target as people give it: a saved connection's name, "sample",
@@ -48,7 +50,11 @@ func (w *Workbench) Resolve(text string) (Target, error) {
 		return Target{Profile: settings.Profile{Name: text, Config: providers.Config{Engine: engine.ID}}, Sample: true}, nil
 	}
 	config, err := w.ParseAddress(text)
-	return w.TargetOf(config), err
+	target := w.TargetOf(config)
+	if !strings.Contains(text, "://") {
+		target.bare = w.address(config)
+	}
+	return target, err
 }
 
 // ParseAddress reads a URL, a file's path or host:port.
