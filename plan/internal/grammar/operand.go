@@ -215,6 +215,9 @@ func (p *parse) member(from, to int) (string, bool) {
 	switch {
 	case to-from > 1:
 		return p.typed(run(from, to)), p.properName(run(from, to))
+	// "Add a friend to the friends" does not say which.
+	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text):
+		return "", false
 	// "User 5" could be stored as 5 or as user:5, and values are never read.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
 		return "", false
