@@ -77,6 +77,11 @@ func (t *tab) runText(e *editor, buffer string) {
 			t.say(message)
 		}
 		e.ran(buffer, err == nil && outcome.Rest == 0)
+		if len(t.results.findings.shown) > 0 {
+			// They stand beside the result that they explain, and once is enough.
+			e.checking.Drop()
+			e.findings.set(nil, nil)
+		}
 	})
 }
 
