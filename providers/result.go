@@ -33,6 +33,11 @@ type Result struct {
 	Undo Undo
 }
 
+// Lone reports whether the whole result is one value.
+func (r *Result) Lone() bool {
+	return len(r.Rows) == 1 && len(r.Columns) == 1 && !r.Keyed && r.Next == nil
+}
+
 // Close releases a result whose further pages will not be read. r may be nil.
 func (r *Result) Close() {
 	if r != nil && r.Release != nil {

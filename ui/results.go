@@ -143,7 +143,7 @@ func (r *results) layOut() {
 	var body fyne.CanvasObject = container.NewStack()
 	switch {
 	case source == nil || len(source.Columns) == 0:
-	case r.showsText() || (r.value == nil && len(source.Rows) == 1 && len(source.Columns) == 1 && !source.Keyed && source.Next == nil):
+	case r.showsText() || (r.value == nil && source.Lone()):
 		body = r.viewer.root
 		setPage(r.tab.splits["value"].Trailing.(*fyne.Container), container.NewStack())
 	default:

@@ -92,7 +92,21 @@ func Render(value string, format Format, width int) (*Document, error) {
 	case MessagePack:
 		return renderPacked(value, width)
 	}
-	return Lines(value, width), nil
+	text, wasCRLF := WithLF(value)
+	document := Lines(text, width)
+	if document.Text = value; wasCRLF {
+		document.Note = "Its lines end in CRLF."
+	}
+	return document, nil
+}
+
+// WithLF returns text whose lines all end in CRLF with LF in its place, and true.
+// Other text stays as it is, so that a stray CR shows.
+func WithLF(text string) (string, bool) {
+	if ends := strings.Count(text, "\r\n"); ends == 0 || ends != strings.Count(text, "\n") {
+		return text, false
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n"), true
 }
 
 // Auto is [Render] in the format that suits the value, or else as plain text.

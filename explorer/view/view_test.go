@@ -38,7 +38,8 @@ func TestAutoKeepsDigitsAndOrder(t *testing.T) {
 		"gzip":        {gzipped(value), want},
 		"zstd":        {string(encoder.EncodeAll([]byte(value), nil)), want},
 		"messagepack": {"\x83\xa1z\xcf\xff\xff\xff\xff\xff\xff\xff\xff\x01\xc0\xa1a\xc4\x01\xff", `{|  "z": 18446744073709551615,|  "1": null,|  "a": {|    "base64": "/w=="|  }|}`},
-		"text":        {"a\x1b[31m\r\nb", `a\x1b[31m\r|b`},
+		"text":        {"a\x1b[31m\r\nb\nc", `a\x1b[31m\r|b|c`},
+		"crlf":        {"a\r\nb", "a|b"},
 		"hex":         {"\xff\x00A", "0000000  ff 00 41" + strings.Repeat(" ", 41) + "..A"},
 	} {
 		if got := strings.Join(linesOf(Auto(c.value, 80)), "|"); got != c.want {

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"keyplan/explorer"
+	"keyplan/explorer/view"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 )
@@ -142,6 +144,9 @@ func (c *call) printResult(result *providers.Result, notes []string, failure err
 		last = &providers.Result{Next: result.Next}
 	case c.flags.json:
 		last, err = c.printRowsJSON(&first)
+	case result.Lone() && strings.Contains(result.Rows[0][0].Text, "\n"):
+		text, _ := view.WithLF(result.Rows[0][0].Text)
+		c.say(strings.TrimSuffix(text, "\n"))
 	default:
 		rows := table{call: c, columns: result.Columns}
 		err = first.EachPage(c.ctx, func(page *providers.Result) error {
