@@ -64,6 +64,9 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 	if err != nil {
 		return none, err
 	}
+	if engine := c.workbench.engineHolding(path); engine != nil {
+		return none, providers.Errorf(providers.CodeInvalid, "That is a %s database, not an export. Export from it, and import that file.", engine.Title)
+	}
 	// One open file serves both passes, so what was checked is what is written.
 	file, size, err := openRegular(path)
 	if err != nil {

@@ -78,6 +78,9 @@ func (w *Workbench) Open(ctx context.Context, target Target, options OpenOptions
 	}
 	c.Target = target
 	c.noHistory.Store(target.NoHistory)
+	w.mu.Lock()
+	w.open = append(w.open, c)
+	w.mu.Unlock()
 	if opener, ok := c.Provider.(providers.ConsoleOpener); ok {
 		c.console = opener.Console()
 	}
@@ -91,6 +94,10 @@ func (c *Connection) Close() (err error) {
 			err = c.console.Close()
 		}
 		err = errors.Join(err, c.Provider.Close(), os.RemoveAll(c.sampleDir))
+		w := c.workbench
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.open = slices.DeleteFunc(w.open, func(other *Connection) bool { return other == c })
 	})
 	return err
 }

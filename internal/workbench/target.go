@@ -121,9 +121,23 @@ func (w *Workbench) engineByExtension(path string) *providers.Engine {
 	})
 }
 
+// engineHolding returns the engine that has a file open, or nil. Such a file must
+// not be opened again, as closing it would drop the POSIX locks that SQLite holds.
+func (w *Workbench) engineHolding(path string) *providers.Engine {
+	w.mu.Lock()
+	open := slices.Clone(w.open)
+	w.mu.Unlock()
+	for _, c := range open {
+		if sameFile(c.Target.Config.Path, path) {
+			return c.Engine
+		}
+	}
+	return nil
+}
+
 // engineOfFile knows a file by its extension, or else by its first bytes.
 func (w *Workbench) engineOfFile(path string) (*providers.Engine, error) {
-	if engine := w.engineByExtension(path); engine != nil {
+	if engine := cmp.Or(w.engineByExtension(path), w.engineHolding(path)); engine != nil {
 		return engine, nil
 	}
 	name := providers.Name(path)

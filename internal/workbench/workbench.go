@@ -39,6 +39,7 @@ type Workbench struct {
 	mu      sync.Mutex
 	notices []string
 	told    int
+	open    []*Connection
 }
 
 // Sample is the database that a first start has to try.
