@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 
 	"keyplan/explorer"
@@ -8,6 +10,7 @@ import (
 	"keyplan/providers"
 )
 
+// inventoryJSON is what comes before the groups.
 type inventoryJSON struct {
 	Engine   string            `json:"engine"`
 	Entity   string            `json:"entity"`
@@ -16,7 +19,6 @@ type inventoryJSON struct {
 	KeysSeen int64             `json:"keys_seen"`
 	Actions  []explorer.Action `json:"actions"`
 	Notes    []string          `json:"notes"`
-	Groups   []groupJSON       `json:"groups"`
 }
 
 type groupJSON struct {
@@ -79,26 +81,48 @@ func inventory(c *call, connection *workbench.Connection) error {
 		object := inventoryJSON{
 			Engine: engine.ID, Entity: engine.Labels.Entity, Derived: engine.Capabilities.TablesAreDerivedGroupings,
 			Complete: reading.Complete, KeysSeen: reading.KeysSeen, Actions: explorer.Actions(engine, connection.Provider),
-			Notes: list(notes), Groups: make([]groupJSON, 0, reading.RowCount()),
+			Notes: list(notes),
 		}
-		for group := range reading.Rows() {
-			object.Groups = append(object.Groups, groupOf(&group))
-		}
-		return printJSON(c, object)
+		return c.printGroupsJSON(object, reading)
 	}
 
 	c.say(explorer.Headline(engine, reading) + ": " + explorer.Reach(reading))
+	listing := table{call: c, columns: []string{strings.ToLower(engine.Labels.Entity), engine.Labels.Items, "kind", "columns"}}
 	var rows [][]providers.Cell
 	for group := range reading.Rows() {
 		rows = append(rows, texts(providers.Name(group.Name), explorer.GroupCount(reading, &group), explorer.Badge(&group), explorer.DescribeColumns(group.Columns)))
+		if len(rows) == providers.PageRows {
+			listing.print(rows)
+			rows = rows[:0]
+		}
 	}
-	c.printTable([]string{strings.ToLower(engine.Labels.Entity), engine.Labels.Items, "kind", "columns"}, rows)
+	listing.print(rows)
 	if !reading.Complete && reading.Keys != nil {
 		notes = append(notes, "These counts are of the keys seen, not totals. Add --all to read every key.")
 	}
 	for _, note := range notes {
 		c.say(note)
 	}
+	return nil
+}
+
+// printGroupsJSON streams the groups, as there may be one for every key.
+func (c *call) printGroupsJSON(head inventoryJSON, reading *providers.Inventory) error {
+	c.printed = true
+	members, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(c.out, `%s,"groups":[`, members[:len(members)-1])
+	separator := ""
+	for group := range reading.Rows() {
+		if members, err = json.Marshal(groupOf(&group)); err != nil {
+			return err
+		}
+		fmt.Fprintf(c.out, "%s%s", separator, members)
+		separator = ","
+	}
+	c.say("]}")
 	return nil
 }
 
