@@ -111,7 +111,7 @@ func (r *firstReading) add(names []string) {
 
 func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
 	total := p.size(ctx)
-	var c census
+	c := census{expected: total}
 	if options.CountsOnly {
 		c.counts = map[string]*int64{}
 		c.seen.reserve(int(min(max(total, 0), 1<<25)))
@@ -145,7 +145,8 @@ const keptPerGroup = 1000
 // census gathers a whole scan.
 type census struct {
 	names sorter
-	keys  int64
+	// expected is the size of the database, or [providers.Unknown].
+	keys, expected int64
 	// counts is nil if every name is kept. Then sorting finds the repeats, and seen is not used.
 	counts map[string]*int64
 	seen   nameSet
@@ -164,7 +165,7 @@ func (c *census) add(names []string) {
 
 // count counts a key, and reports whether its name is to be kept.
 func (c *census) count(prefix string) bool {
-	if c.keys > 2<<20 && c.keys%(1<<17) == 0 {
+	if c.keys%(1<<16) == 0 && max(c.keys, c.expected) > 2<<20 {
 		// The collector would let spent replies grow as large as the set of names,
 		// which holds no pointers and so costs it nothing to pass over.
 		runtime.GC()
