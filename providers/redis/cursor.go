@@ -18,7 +18,7 @@ import (
 const (
 	minCount = 1000
 	maxCount = 10000
-	minHold  = 2 * time.Millisecond
+	minHold  = 4 * time.Millisecond
 	maxHold  = 8 * time.Millisecond
 )
 
