@@ -195,7 +195,12 @@ func (s *sidebar) rebuild(typed bool) {
 			l.rows = tree.Rows(inventory)
 		}
 		return l, err
-	}, func(l listing, err error) { s.show(l, err, typed) })
+	}, func(l listing, err error) {
+		if s.found != nil {
+			s.tab.app.later(s.found.Close)
+		}
+		s.show(l, err, typed)
+	})
 }
 
 // gather adds a page of found keys to rows, and further pages until it has wanted rows.
@@ -223,6 +228,7 @@ func (s *sidebar) show(l listing, err error, fromTop bool) {
 	defer s.refreshHeader()
 	if err != nil {
 		s.problem.Set("The search did not finish. " + workbench.Message(err))
+		s.tab.app.later(l.Close)
 		l = listing{}
 	} else if fromTop {
 		s.problem.Set("")
@@ -283,11 +289,11 @@ func (s *sidebar) extend(more explorer.Row) {
 		s.rebuild(false)
 		return
 	}
-	rows, next := slices.Clip(s.shown[:len(s.shown)-1]), s.found.Next
+	rows, last := slices.Clip(s.shown[:len(s.shown)-1]), s.found
 	jobs.Start(s.tab.jobs, &s.building, "Searching", func(job *jobs.Job) (listing, error) {
-		page, err := next(job)
+		page, err := last.Next(job)
 		if err != nil {
-			return listing{}, err
+			return listing{found: last}, err
 		}
 		return gather(job, rows, page, 0)
 	}, func(l listing, err error) { s.show(l, err, false) })
