@@ -89,6 +89,10 @@ func (a *App) open(request opening) {
 		if o.target, err = request.target(); err == nil {
 			o.conn, err = a.bench.Open(job, o.target, options)
 		}
+		// An open file is read in no time, and its tab is then painted once, not three times.
+		if err == nil && o.conn.Engine.Capabilities.ScanIsLocal {
+			_, _ = o.conn.Read(job) // the tab reads again, and reports any failure
+		}
 		return o, err
 	}, func(o opened, err error) {
 		a.opening--

@@ -4,7 +4,9 @@
 package ui
 
 import (
+	"runtime/debug"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -51,6 +53,8 @@ func Run(newApp func() fyne.App, bench *workbench.Workbench, targets []string) (
 		})
 	}
 	a.Start(targets)
+	// Parsing the fonts leaves garbage, which an idle program would keep for minutes.
+	time.AfterFunc(2*time.Second, debug.FreeOSMemory)
 	a.window.ShowAndRun()
 	a.Close()
 	return nil

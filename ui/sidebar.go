@@ -78,6 +78,9 @@ func newSidebar(t *tab) *sidebar {
 		kit.Beside(kit.Column(s.headline, s.reach), container.NewCenter(s.scan)), s.problem.Container, s.notes)
 	s.root = kit.Frame(kit.Pad(6, 6, header), s.rows, kit.Pad(2, 4, container.NewBorder(nil, nil, footer, kit.NewQuiet("", theme.ViewRefreshIcon(), t.refresh))))
 	s.root = kit.Fill(kit.Surface, 0, s.root)
+	if inventory := t.conn.Inventory(); inventory != nil {
+		s.show(listing{rows: s.tree.Rows(inventory)}, nil, true)
+	}
 	return s
 }
 

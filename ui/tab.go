@@ -79,12 +79,13 @@ func (t *tab) rememberSplits() {
 	}
 }
 
-// start makes the first reading, and on a local file goes on to read and follow all of it.
+// start makes the first reading of a server. A local file it reads whole, and follows.
 func (t *tab) start() {
-	t.read("Reading", func(job *jobs.Job) error {
-		_, err := t.conn.Read(job)
-		if err == nil && t.conn.Engine.Capabilities.ScanIsLocal {
+	t.read("Reading", func(job *jobs.Job) (err error) {
+		if t.conn.Engine.Capabilities.ScanIsLocal {
 			_, err = t.conn.ScanAll(job, providers.ScanOptions{Progress: job.Report})
+		} else {
+			_, err = t.conn.Read(job)
 		}
 		return err
 	})
