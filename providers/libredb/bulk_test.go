@@ -114,3 +114,16 @@ func TestDeleteIsOneTransaction(t *testing.T) {
 		expectCode(t, err, providers.CodeInvalid)
 	}
 }
+
+func TestAnImportAsksBeforeItHarmsTheCatalog(t *testing.T) {
+	p := openWith(t, shop...)
+	impact, err := p.PreviewImport(t.Context(), stream(stringRecord(catalogPrefix+"tags", "junk")), false)
+	must(t, err)
+	expectSaid(t, impact.Warnings, "catalog entry of tags is not JSON")
+
+	// LibreDB strips a BOM before it parses.
+	impact, err = p.PreviewImport(t.Context(), stream(stringRecord(catalogPrefix+"tags", "\ufeff"+`{"kind":"document"}`),
+		stringRecord("users:9", "\ufeff"+`{"id":"9","name":"Ada","age":36}`)), false)
+	must(t, err)
+	expect(t, "warnings", impact.Warnings, nil)
+}

@@ -33,10 +33,10 @@ var (
 // declared returns the Kind, Columns and Declared of a catalog entry's value. For
 // one that cannot be used, it returns those of a plain group and what is wrong.
 func declared(value string) (group providers.Group, fault string) {
-	if !validJSON(value) {
+	entry, valid := parseJSON(value)
+	if !valid {
 		return plainGroup, "is not JSON"
 	}
-	entry := gjson.Parse(value)
 	switch entry.Get("kind").Str {
 	case "kv":
 		return plainGroup, ""
@@ -62,8 +62,12 @@ func declaredTable(schema gjson.Result) (group providers.Group, fault string) {
 	return group, ""
 }
 
-// validJSON uses the standard library because that bounds how deep it goes.
-func validJSON(text string) bool { return json.Valid([]byte(text)) }
+// parseJSON reads a value as LibreDB does, whose decoding strips one BOM. The
+// standard library validates it, because that bounds how deep it goes.
+func parseJSON(value string) (parsed gjson.Result, valid bool) {
+	value = strings.TrimPrefix(value, "\ufeff")
+	return gjson.Parse(value), json.Valid([]byte(value))
+}
 
 // schemas looks up what a snapshot's catalog declares, reading each entry once.
 type schemas struct {
@@ -96,6 +100,19 @@ func (s schemas) groupOf(key string) *providers.Group {
 	return group
 }
 
+// breach returns a sentence on why the app that owns the file would be harmed by
+// an entry, or "". Only an import brings catalog entries here.
+func (s schemas) breach(entry store.Entry) string {
+	name, cataloged := strings.CutPrefix(entry.Key, catalogPrefix)
+	if !cataloged {
+		return breach(s.groupOf(entry.Key), entry.Key, entry.Value)
+	}
+	if _, fault := declared(entry.Value); fault != "" {
+		return fmt.Sprintf("The catalog entry of %s %s, so the app that owns the file may fail to read its catalog.", shown(name), fault)
+	}
+	return ""
+}
+
 // breach returns a sentence on why LibreDB itself would not store the value under
 // the key, or "". group is that of the key, and may be nil.
 func breach(group *providers.Group, key, value string) string {
@@ -103,13 +120,14 @@ func breach(group *providers.Group, key, value string) string {
 		return ""
 	}
 	name, id, _ := strings.Cut(key, ":")
-	if !validJSON(value) {
+	row, valid := parseJSON(value)
+	if !valid {
 		return fmt.Sprintf("The value of %s is not JSON, which would make every scan of %s fail in the app that owns the file.", shown(key), shown(name))
 	}
 	if group.Kind != kindRelational {
 		return ""
 	}
-	faults := rowFaults(group.Columns, id, gjson.Parse(value))
+	faults := rowFaults(group.Columns, id, row)
 	if len(faults) == 0 {
 		return ""
 	}

@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/libredb/store"
 )
 
 func (d dialect) Check(statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
 	c, ok := statement.Native.(command)
-	if !ok {
+	// No reading holds the reserved keys, so none can say that one is missing.
+	if !ok || store.Reserved(c.key) {
 		return nil
 	}
 	if c.wildcard(inventory) {

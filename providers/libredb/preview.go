@@ -92,7 +92,7 @@ func (t *tally) checkSchema(after store.Entry) {
 	if !after.Exists {
 		return
 	}
-	if message := breach(t.schemas.groupOf(after.Key), after.Key, after.Value); message != "" {
+	if message := t.schemas.breach(after); message != "" {
 		if t.breaches++; t.breaches <= maxBreaches {
 			t.warn(message)
 		}
