@@ -109,7 +109,11 @@ func BenchmarkCommandLine(b *testing.B) {
 	eachWorkload(b, func(b *testing.B, w workload, path string) {
 		info, err := os.Stat(path)
 		must(b, err)
-		elapsed, peak := bench.Command(b, program, "inventory", path, "--all", "--json")
+		var peak float64
+		elapsed := bench.Median(5, func() {
+			_, used := bench.Command(b, program, "inventory", path, "--all", "--json")
+			peak = max(peak, used)
+		})
 		size := float64(info.Size()) / 1e6
 		if w.writes < 1e6 {
 			bench.Figure("LibreDB keyplan inventory --all, "+w.name, fmt.Sprintf("%s, %.0f MB", bench.Round(elapsed), peak), "")

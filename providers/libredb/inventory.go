@@ -137,8 +137,8 @@ func sample(seen keys, values *store.Values, group *providers.Group, limit int) 
 		from, to := i*total/len(samples), (i+1)*total/len(samples)
 		slot := seen.slot(start + from + jitter.IntN(to-from))
 		// A value that the file has just lost leaves its key without fields.
-		head, _ := values.Part(slot, 0, sampleBytes)
-		samples[i] = providers.Sample{Key: stringKey(slot.Key), Fields: memberNames(head)}
+		head, _ := values.Entry(slot.Part(0, sampleBytes))
+		samples[i] = providers.Sample{Key: stringKey(slot.Key), Fields: memberNames(head.Value)}
 	}
 	return samples
 }

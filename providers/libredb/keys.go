@@ -94,17 +94,26 @@ func describe(slot store.Slot) providers.KeyInfo {
 // cellOf reads a value as a cell of at most limit bytes, from an offset within it.
 // A limit of 0 reads all.
 func cellOf(values *store.Values, slot store.Slot, from int64, limit int) (providers.Cell, error) {
-	size := slot.Length - from
-	if limit > 0 {
-		// One more byte tells whether the cut would split a character.
-		size = min(size, int64(limit)+1)
+	part, err := values.Entry(cellPart(slot, from, limit))
+	return cutCell(part.Value, slot.Length-from, limit), err
+}
+
+// cellPart is as much of a value as [cutCell] needs.
+func cellPart(slot store.Slot, from int64, limit int) store.Slot {
+	if limit == 0 {
+		return slot.Part(from, slot.Length)
 	}
-	text, err := values.Part(slot, from, size)
-	cell := providers.Text(text).Cut(limit)
+	// One more byte tells whether the cut would split a character.
+	return slot.Part(from, int64(limit)+1)
+}
+
+// cutCell returns the cell of a value of some size, given its [cellPart].
+func cutCell(part string, size int64, limit int) providers.Cell {
+	cell := providers.Text(part).Cut(limit)
 	if cell.Partial() {
-		cell.Size = slot.Length - from
+		cell.Size = size
 	}
-	return cell, err
+	return cell
 }
 
 // shown returns a name fit for a sentence.

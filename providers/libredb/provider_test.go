@@ -220,7 +220,7 @@ func TestArchive(t *testing.T) {
 
 // The file is too large for its values to be held in memory.
 func TestALargeFileGivesExactValuesOrAnError(t *testing.T) {
-	huge := strings.Repeat("0123456789", pageBytes/10+1)
+	huge := strings.Repeat("0123456789", 1<<20)
 	rows := append([][]string{{"blob:1", huge}, {"blob:2", huge[:100]}}, shop...)
 	p := openPath(t, openWith(t, rows...).file.Path())
 	expect(t, "fields", scanAll(t, p).Groups[0].Shapes[0].Fields, []string{"id", "name", "age"})
@@ -245,5 +245,31 @@ func TestALargeFileGivesExactValuesOrAnError(t *testing.T) {
 	expectCode(t, err, providers.CodeStale)
 	if len(page.Rows) != 1 || page.Total != 2 || page.Rows[0][1].Text != huge {
 		t.Errorf("the first page has %d rows of %d", len(page.Rows), page.Total)
+	}
+}
+
+func TestPagesThatAreReadAheadHoldEveryRowOnce(t *testing.T) {
+	const keys = 9000
+	rows := make([][]string, keys)
+	for i := range rows {
+		n := i * 7919 % keys
+		rows[i] = []string{fmt.Sprintf("k:%05d", n), strings.Repeat(fmt.Sprintf("%05d", n), n%500)}
+	}
+	p := openPath(t, openWith(t, rows...).file.Path())
+	slices.SortFunc(rows, slices.Compare)
+	for _, limit := range []int{0, 40} {
+		result, err := run(t, p, "prefix k:", providers.RunOptions{MaxCellBytes: limit})
+		must(t, err)
+		seen := 0
+		must(t, result.EachPage(t.Context(), func(page *providers.Result) error {
+			for _, row := range page.Rows {
+				if row[0].Text != rows[seen][0] || row[1] != providers.Text(rows[seen][1]).Cut(limit) {
+					return fmt.Errorf("row %d = %.60v", seen, row)
+				}
+				seen++
+			}
+			return nil
+		}))
+		expect(t, "rows", seen, keys)
 	}
 }

@@ -26,7 +26,7 @@ func (p *provider) Run(ctx context.Context, statement providers.Statement, optio
 	}
 	all := visible(snapshot)
 	from, to := c.span(all)
-	result, err := entryPages{all, to, int64(to - from), options.MaxCellBytes}.from(ctx, from)
+	result, err := entryPages{keys: all, first: from, end: to, maxCellBytes: options.MaxCellBytes}.from(ctx, from, nil)
 	if err == nil && from == to {
 		result.Notes = []string{c.whyEmpty()}
 	}
@@ -67,42 +67,49 @@ func (c command) whyEmpty() string {
 // entryPages pages through one snapshot, so later writes neither repeat nor skip a row.
 type entryPages struct {
 	keys         keys
-	end          int
-	total        int64
+	first, end   int
 	maxCellBytes int
 }
 
-// pageBytes ends a page of large values early.
-const pageBytes = 32 << 20
-
-func (e entryPages) from(ctx context.Context, start int) (*providers.Result, error) {
+// from returns the page at a position. ahead is the entries from there on that have been read.
+func (e entryPages) from(ctx context.Context, start int, ahead []store.Entry) (page *providers.Result, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	values := e.keys.snapshot.Values()
-	defer values.Close()
-	rows, size := min(providers.PageRows, e.end-start), 0
-	page := &providers.Result{Columns: entryColumns, Keyed: true, Rows: make([][]providers.Cell, 0, rows)}
-	cells := make([]providers.Cell, 2*rows)
-	for slot := range e.keys.between(start, start+rows) {
-		value, err := cellOf(values, slot, 0, e.maxCellBytes)
-		if err != nil {
+	if len(ahead) == 0 {
+		if ahead, err = e.read(start); err != nil {
 			return nil, err
 		}
+	}
+	rows := min(providers.PageRows, len(ahead))
+	page = &providers.Result{Columns: entryColumns, Keyed: true, Rows: make([][]providers.Cell, 0, rows)}
+	cells := make([]providers.Cell, 2*rows)
+	for slot := range e.keys.between(start, start+rows) {
 		// The name stays whole, since other views look the key up by it.
-		cells[0], cells[1] = providers.Text(slot.Key), value
-		page.Rows, cells = append(page.Rows, cells[:2:2]), cells[2:]
-		if size += len(value.Text); size > pageBytes {
-			break
-		}
+		cells[0], cells[1] = providers.Text(slot.Key), cutCell(ahead[0].Value, slot.Length, e.maxCellBytes)
+		page.Rows, cells, ahead = append(page.Rows, cells[:2:2]), cells[2:], ahead[1:]
 	}
-	if e.total > int64(len(page.Rows)) {
-		page.Total = e.total
+	if total := e.end - e.first; total > rows {
+		page.Total = int64(total)
 	}
-	if end := start + len(page.Rows); end < e.end {
-		page.Next = func(ctx context.Context) (*providers.Result, error) { return e.from(ctx, end) }
+	if next := start + rows; next < e.end {
+		page.Next = func(ctx context.Context) (*providers.Result, error) { return e.from(ctx, next, ahead) }
 	}
 	return page, nil
+}
+
+// read returns entries from a position on, as many as one batch holds at most. The
+// further a reader has come, the further it reads ahead, because values that lie all
+// over a large file are read far faster together than a page at a time.
+func (e entryPages) read(start int) ([]store.Entry, error) {
+	end := min(start+max(providers.PageRows, 2*(start-e.first)), e.end)
+	return e.keys.snapshot.Batch(func(yield func(store.Slot) bool) {
+		for slot := range e.keys.between(start, end) {
+			if !yield(cellPart(slot, 0, e.maxCellBytes)) {
+				return
+			}
+		}
+	})
 }
 
 func (p *provider) runWrite(ctx context.Context, c command, options providers.RunOptions) (*providers.Result, error) {

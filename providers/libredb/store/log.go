@@ -51,6 +51,17 @@ type Slot struct {
 // Size is the length of the slot's op in the file.
 func (s Slot) Size() int64 { return Entry{Key: s.Key, Exists: s.Exists}.Size() + s.Length }
 
+// Part returns the slot with at most limit bytes of its value, from an offset within
+// it. Reading that does not cost more for the rest.
+func (s Slot) Part(from, limit int64) Slot {
+	if s.Length = min(limit, s.Length-from); s.offset == 0 {
+		s.held = s.held[from:][:s.Length]
+	} else {
+		s.offset += from
+	}
+	return s
+}
+
 // Reserved reports whether a key is one of LibreDB's own.
 func Reserved(key string) bool { return key != "" && key[0] == 0 }
 

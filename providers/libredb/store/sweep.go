@@ -23,14 +23,25 @@ func (s *Snapshot) Entries(slots iter.Seq[Slot]) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		b := batch{values: s.Values()}
 		defer b.values.Close()
-		limit := min(max(s.End()/12, minBatchBytes), maxBatchBytes)
 		for slot := range slots {
-			if b.add(slot); b.bytes >= limit && !b.flush(yield) {
+			if b.add(slot); b.full() && !b.flush(yield) {
 				return
 			}
 		}
 		b.flush(yield)
 	}
+}
+
+// Batch returns the first batch of [Snapshot.Entries].
+func (s *Snapshot) Batch(slots iter.Seq[Slot]) ([]Entry, error) {
+	b := batch{values: s.Values()}
+	defer b.values.Close()
+	for slot := range slots {
+		if b.add(slot); b.full() {
+			break
+		}
+	}
+	return b.entries, b.load()
 }
 
 type batch struct {
@@ -54,6 +65,10 @@ func (b *batch) add(slot Slot) {
 	b.bytes += slotBytes + slot.Length
 }
 
+func (b *batch) full() bool {
+	return b.bytes >= min(max(b.values.snapshot.End()/12, minBatchBytes), maxBatchBytes)
+}
+
 func (b *batch) flush(yield func(Entry, error) bool) bool {
 	if err := b.load(); err != nil {
 		yield(Entry{}, err)
@@ -72,14 +87,13 @@ func (b *batch) load() error {
 	if len(b.far) == 0 {
 		return nil
 	}
-	if err := afford(2 * b.bytes); err != nil {
+	if err := afford(b.bytes); err != nil {
 		return err
 	}
 	slices.SortFunc(b.far, func(x, y farValue) int { return cmp.Compare(x.from, y.from) })
-	loaded := make([]byte, 0, b.bytes-slotBytes*int64(len(b.entries)))
 	for rest := b.far; len(rest) > 0; {
 		start, count := rest[0].from, 1
-		for count < len(rest) && rest[count].from-rest[count-1].to <= maxGap && rest[count].to-start <= readChunk {
+		for count < len(rest) && rest[count].from-rest[count-1].to <= maxGap && rest[count].to-start < readChunk {
 			count++
 		}
 		data, err := b.values.read(start, rest[count-1].to)
@@ -87,9 +101,7 @@ func (b *batch) load() error {
 			return err
 		}
 		for _, value := range rest[:count] {
-			at := len(loaded)
-			loaded = append(loaded, data[value.from-start:value.to-start]...)
-			b.entries[value.entry].Value = text(loaded[at:])
+			b.entries[value.entry].Value = b.values.keep(data[value.from-start : value.to-start])
 		}
 		rest = rest[count:]
 	}

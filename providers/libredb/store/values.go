@@ -3,7 +3,6 @@ package store
 import (
 	"hash/crc32"
 	"io"
-	"math"
 	"os"
 	"slices"
 
@@ -99,26 +98,25 @@ func (v *Values) Close() {
 	}
 }
 
-// Entry returns a slot with its whole value.
+// Entry returns a slot with its value.
 func (v *Values) Entry(slot Slot) (Entry, error) {
-	value, err := v.Part(slot, 0, math.MaxInt64)
-	return Entry{Key: slot.Key, Value: value, Exists: slot.Exists}, err
+	entry := Entry{Key: slot.Key, Value: slot.held, Exists: slot.Exists}
+	if slot.offset == 0 {
+		return entry, nil
+	}
+	data, err := v.read(slot.offset, slot.offset+slot.Length)
+	entry.Value = v.keep(data)
+	return entry, err
 }
 
-// Part returns at most limit bytes of a value, from an offset within it. Its cost
-// does not depend on the rest.
-func (v *Values) Part(slot Slot, from, limit int64) (string, error) {
-	size := min(limit, slot.Length-from)
-	if slot.offset == 0 {
-		return slot.held[from:][:size], nil
+// keep returns a part of what was just read, for good.
+func (v *Values) keep(data []byte) string {
+	if len(data) < readChunk {
+		return string(data)
 	}
-	data, err := v.read(slot.offset+from, slot.offset+from+size)
-	if size < readChunk {
-		return string(data), err
-	}
-	// A large value keeps the buffer, to spare a copy.
+	// A large value takes the buffer, to spare a copy.
 	v.buffer = nil
-	return text(data), err
+	return text(data)
 }
 
 // read returns the bytes between two offsets, which are valid until the next call.
