@@ -106,7 +106,8 @@ func OffsetOf(sql string, character int) int {
 // Occurrences returns the offsets at which a token of sql spells text, quoted or not.
 func (s *Syntax) Occurrences(sql, text string) []int {
 	var offsets []int
-	for _, t := range s.tokens(sql) {
+	l := s.lexer(sql)
+	for t := l.next(); t.kind != endOfText; t = l.next() {
 		if t.text == text || (t.isName() && t.unquoted() == text) {
 			offsets = append(offsets, int(t.start))
 		}

@@ -177,3 +177,39 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestALongInsertKeepsFewTokensAndLosesNothing(t *testing.T) {
+	d, rows := newDialect(true), strings.Repeat("(1, 'a', now()), ", keptRowTokens)
+	var p piece
+	if p.read(d.lexer("INSERT INTO users VALUES " + rows + "(2)")); len(p.tokens) > keptRowTokens+100 {
+		t.Errorf("%d tokens were kept", len(p.tokens))
+	}
+	for _, c := range []struct {
+		columns, row string
+		finding      providers.FindingCode
+	}{
+		{"(id, password)", "(1, 'hunter2')", ""},
+		{"", "('postgres://me:hunter2@host')", ""},
+		{"", "(lower(passphrase => 'hunter2'))", ""},
+		{"", "((SELECT 1 FROM absent))", providers.UnknownName},
+		{"", "(“a”)", providers.BadQuoting},
+	} {
+		sql := "INSERT INTO users " + c.columns + " VALUES " + rows + c.row + ", (2), (3)"
+		review := providers.ReviewFirst(d, sql, inventory)
+		var finding providers.FindingCode
+		if len(review.Findings) > 0 {
+			finding = review.Findings[0].Code
+		}
+		native, _ := review.Statement.Native.(*parsed)
+		if finding != c.finding || strings.Contains(review.Statement.Redacted, "hunter2") || (native != nil && native.sql != sql) {
+			t.Errorf("%s: finding %q, want %q, with the secret hidden and the text whole", c.row, finding, c.finding)
+		}
+	}
+}
+
+func TestAStatementOfTooManyTokensIsRefused(t *testing.T) {
+	statements := newDialect(true).Parse("INSERT INTO t SELECT " + strings.Repeat("1,", maxTokens/2) + ",,1; SELECT 1")
+	if len(statements) != 2 || statements[0].Problem == nil || !strings.Contains(statements[0].Problem.Message, "Split it") {
+		t.Errorf("%d statements, the first with problem %v", len(statements), statements[0].Problem)
+	}
+}

@@ -10,8 +10,14 @@ import (
 	"keyplan/providers"
 )
 
-// maxNesting is the deepest that brackets may nest. The engines' own limits are lower.
-const maxNesting = 1000
+const (
+	// maxNesting is the deepest that brackets may nest. The engines' own limits are lower.
+	maxNesting = 1000
+	// maxTokens bounds the tokens that are kept of one statement.
+	maxTokens = 2_000_000
+	// keptRowTokens is how far into an INSERT the tokens of its plain rows are kept.
+	keptRowTokens = 1 << 14
+)
 
 // Dialect is SQL as one database speaks it.
 type Dialect struct {
@@ -45,10 +51,11 @@ type parsed struct {
 
 func (p *parsed) Verb() string { return strings.ToUpper(p.verb) }
 
-// piece is the tokens of one statement, with its semicolon if it has one.
+// piece is the tokens of one statement, with its semicolon if it has one. It leaves
+// out the plain rows of a long INSERT, as it does comments.
 type piece struct {
 	tokens
-	// fault is what is wrong with its brackets, or "".
+	// fault is what is wrong with its brackets or its length, or "".
 	fault string
 }
 
@@ -102,13 +109,9 @@ func assignBlocks(statements []providers.Statement, from int) {
 // read replaces the piece with the lexer's next, and reports whether there is one.
 func (p *piece) read(l *lexer) bool {
 	p.tokens, p.fault = p.tokens[:0], ""
-	depth, inBody := 0, false
+	depth, inBody, comma := 0, false, 0
 	for t := l.next(); t.kind != endOfText; t = l.next() {
-		// For a long statement, append's own small steps would copy it five times over.
-		if len(p.tokens) == cap(p.tokens) {
-			p.tokens = slices.Grow(p.tokens, 3*len(p.tokens))
-		}
-		p.tokens = append(p.tokens, t)
+		p.add(t)
 		last := len(p.tokens) - 1
 		switch {
 		case t.opens():
@@ -120,6 +123,12 @@ func (p *piece) read(l *lexer) bool {
 		case t.closes():
 			depth--
 		case depth > 0:
+		case t.word == ",":
+			if keptRowTokens < comma && comma < last && writeVerbs(p.word(0)) && plainRow(p.tokens[comma+1:last]) {
+				p.tokens = p.tokens[:comma+1]
+			} else {
+				comma = last
+			}
 		case t.word == ";" && !inBody:
 			return true
 		case t.word == "end" && (p.word(last-1) == ";" || p.match(last-2, "begin", "atomic")):
@@ -132,6 +141,25 @@ func (p *piece) read(l *lexer) bool {
 		p.fault = "A bracket is opened and never closed. Close it."
 	}
 	return len(p.tokens) > 0
+}
+
+func (p *piece) add(t token) {
+	switch size := len(p.tokens); size {
+	case maxTokens:
+		p.tokens = p.tokens[:size-1]
+		p.fault = "The statement has more than 2,000,000 words and signs, plain rows of an INSERT aside. Split it into several."
+	case cap(p.tokens):
+		// For a long statement, append's own small steps would copy it five times over.
+		p.tokens = slices.Grow(p.tokens, min(size, maxTokens-size))
+	}
+	p.tokens = append(p.tokens, t)
+}
+
+// plainRow reports whether tokens are one pair of brackets that names no table and no secret.
+func plainRow(row tokens) bool {
+	return row.word(0) == "(" && row.after(0) == len(row) && !slices.ContainsFunc(row, func(t token) bool {
+		return t.kind == quotedName || (t.kind == bareWord && (queryStarts(t.word) || namesSecret(t, false) || t.fault() != ""))
+	})
 }
 
 var createOptions = WordsOf("explain query plan create or replace temp temporary global local unique unlogged persistent materialized recursive virtual")
@@ -209,16 +237,24 @@ func quotingFault(text string, p piece) string {
 		return "The statement holds a NUL byte. Save the text as UTF-8, and write binary values as literals."
 	}
 	for _, t := range p.tokens {
-		switch {
-		case t.kind == unclosed && strings.HasPrefix(t.text, "/*"):
-			return "A comment is opened and never closed. Close it with */."
-		case t.kind == unclosed:
-			return "A quote is opened and never closed. Close it, and double any quote that belongs to the text."
-		case t.kind == bareWord && strings.ContainsAny(t.text, "“”‘’"):
-			return "Curly quotes do not quote. Retype them as straight quotes."
-		case t.kind == bareWord && !providers.Printable(t.text):
-			return "A no-break space or an invisible character stands outside quotes. Retype that part of the statement."
+		if fault := t.fault(); fault != "" {
+			return fault
 		}
 	}
 	return p.fault
+}
+
+// fault returns what is wrong with a token, or "".
+func (t token) fault() string {
+	switch {
+	case t.kind == unclosed && strings.HasPrefix(t.text, "/*"):
+		return "A comment is opened and never closed. Close it with */."
+	case t.kind == unclosed:
+		return "A quote is opened and never closed. Close it, and double any quote that belongs to the text."
+	case t.kind == bareWord && strings.ContainsAny(t.text, "“”‘’"):
+		return "Curly quotes do not quote. Retype them as straight quotes."
+	case t.kind == bareWord && !providers.Printable(t.text):
+		return "A no-break space or an invisible character stands outside quotes. Retype that part of the statement."
+	}
+	return ""
 }

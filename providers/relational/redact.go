@@ -47,8 +47,9 @@ func redact(text string, ts tokens, broken bool) (string, []string) {
 	strict := broken || settingVerbs(ts.word(0)) || accounts(ts.word(1))
 	storesSecret := ts.word(0) == "insert" && slices.ContainsFunc(ts.inside(ts.find(0, is("("))), func(t token) bool { return namesSecret(t, false) })
 	for i, t := range ts {
-		if gap := ts.at(i - 1).end(); carriesSecret(text[gap:t.start]) {
-			r.hide(gap, int(t.start))
+		// Between tokens stand comments, and the rows that a piece leaves out.
+		if gap := text[ts.at(i-1).end():t.start]; carriesSecret(gap) || (storesSecret && strings.ContainsAny(gap, "'$")) {
+			r.hide(int(t.start)-len(gap), int(t.start))
 		}
 		switch {
 		case storesSecret && t.kind == stringLiteral:
