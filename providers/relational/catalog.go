@@ -7,6 +7,9 @@ import (
 	"keyplan/providers"
 )
 
+// KindVirtual is the kind of a table that one of SQLite's modules provides.
+const KindVirtual = "virtual"
+
 // Catalog is the rows of an engine's catalog queries. Each starts with a value that
 // identifies its table.
 type Catalog struct {

@@ -43,6 +43,12 @@ func (d *Dialect) exists(name tableName, inventory *providers.Inventory) bool {
 	if temporary || d.System(name.schema, name.table) || d.lookup(name, inventory) != nil {
 		return true
 	}
+	// A virtual table keeps its data in tables that are named after it and not listed.
+	if slices.ContainsFunc(inventory.Groups, func(g providers.Group) bool {
+		return g.Kind == KindVirtual && strings.HasPrefix(name.table, d.foldExact(g.Table)+"_")
+	}) {
+		return true
+	}
 	if d.FilesAreTables && strings.Contains(name.table, ".") {
 		return true
 	}
@@ -111,8 +117,12 @@ func (d *Dialect) renamed(text string, native *parsed, wrong tableName, meant *p
 			ends[name.from] = name.to
 		}
 	}
-	var fixed strings.Builder
-	copied, ts := 0, d.tokens(text)
+	var (
+		fixed strings.Builder
+		whole piece
+	)
+	whole.read(d.lexer(text))
+	copied, ts := 0, whole.tokens
 	for i, t := range ts {
 		start := int(t.start)
 		end, replacement := ends[start], ""

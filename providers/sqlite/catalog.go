@@ -19,12 +19,12 @@ const (
 	userTables = `s.type IN ('table', 'view') AND s.name NOT LIKE 'sqlite\_%' ESCAPE '\'`
 
 	// tablesQuery has the columns of [relational.Catalog.Tables], then the size of the
-	// file and whether it has statistics.
+	// file and whether it has statistics. It leaves out a virtual table's own storage.
 	tablesQuery = `SELECT lower(s.name), '', s.name,
-			CASE WHEN s.type = 'view' THEN 'view' WHEN s.rootpage = 0 THEN 'virtual' ELSE 'table' END, 1, NULL, 0,
+			CASE WHEN s.type = 'view' THEN 'view' WHEN s.rootpage = 0 THEN '` + relational.KindVirtual + `' ELSE 'table' END, 1, NULL, 0,
 			(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size),
 			(SELECT count(*) FROM sqlite_schema WHERE name = 'sqlite_stat1'), s.sql
-		FROM sqlite_schema s WHERE ` + userTables
+		FROM sqlite_schema s WHERE s.name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') AND ` + userTables
 
 	columnsQuery = `SELECT lower(s.name), c.name, c.type, c."notnull", c.pk > 0,
 			CASE WHEN s.sql LIKE '%references%' THEN

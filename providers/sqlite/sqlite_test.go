@@ -189,3 +189,15 @@ func TestScratch(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 }
+
+func TestAVirtualTablesStorageIsNeitherListedNorMissing(t *testing.T) {
+	db := subject.Open(t, "CREATE VIRTUAL TABLE words USING fts4(a)", "CREATE TABLE words_mine (a)")
+	inventory, err := db.Inventory(t.Context())
+	providertest.Must(t, err)
+	if groups := inventory.Groups; len(groups) != 2 || groups[0].Name != "words_mine" || groups[1].Name != "words" {
+		t.Errorf("groups = %+v", groups)
+	}
+	if review := providers.ReviewFirst(db.Dialect(), "SELECT * FROM words_content", inventory); len(review.Findings) > 0 {
+		t.Errorf("findings = %+v", review.Findings)
+	}
+}
