@@ -20,13 +20,10 @@ type Language struct {
 // Languages are offered in this order.
 var Languages = []Language{{"Go", writeGo}, {"TypeScript", writeTypeScript}, {"Python", writePython}, {"Java", writeJava}}
 
-// Code declares a type for one row of a group. Names from the database appear only
+// Code declares a type for one row of a group, as [RowType] gives it. Names from the database appear only
 // as identifiers made from their letters, or inside string literals.
 func (l Language) Code(group *providers.Group) string {
-	columns := rowColumns(group)
-	if len(columns) == 0 {
-		columns = group.Columns
-	}
+	columns := group.Columns
 	fields := make([]field, len(columns))
 	taken := map[string]bool{}
 	for i, column := range columns {

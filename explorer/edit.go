@@ -1,11 +1,15 @@
 package explorer
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"keyplan/explorer/view"
 	"keyplan/providers"
 )
 
@@ -94,4 +98,26 @@ func Glance(value *providers.Value) providers.Cell {
 		lines = append(lines, "…")
 	}
 	return providers.Text(strings.Join(lines, "\n"))
+}
+
+// IsJSON reports whether a value is a JSON object or list.
+func IsJSON(value string) bool { return view.Detect(value) == view.JSON }
+
+// Unfold returns compact JSON indented for editing, and false for any other text.
+// [Fold] of the result gives the same bytes back.
+func Unfold(value string) (string, bool) {
+	if folded, err := Fold(value); err != nil || folded != value || !IsJSON(value) {
+		return value, false
+	}
+	indented, err := view.Indent(value)
+	return cmp.Or(indented, value), err == nil
+}
+
+// Fold removes the space between the parts of JSON, and changes nothing else.
+func Fold(text string) (string, error) {
+	var folded bytes.Buffer
+	if err := json.Compact(&folded, []byte(text)); err != nil {
+		return "", providers.Errorf(providers.CodeInvalid, "This is no longer valid JSON: %v.", err)
+	}
+	return folded.String(), nil
 }

@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"cmp"
+	"context"
 	"math/big"
 	"slices"
 	"strconv"
@@ -59,38 +60,6 @@ func allUnder(rows [][]providers.Cell, prefix string) bool {
 	return !slices.ContainsFunc(rows, func(row []providers.Cell) bool { return !strings.HasPrefix(row[0].Text, prefix) })
 }
 
-// rowColumnsDeclared returns the columns of a namespace whose values have a schema.
-// A document namespace has none: its columns stand for the key and the whole value.
-func rowColumnsDeclared(group *providers.Group) []providers.Column {
-	wholeValue := func(column providers.Column) bool { return column.Name == "document" || column.Name == "value" }
-	if !group.Declared || (len(group.Columns) == 2 && wholeValue(group.Columns[1]) && group.Kind != "relational") {
-		return nil
-	}
-	return group.Columns
-}
-
-// rowColumns returns what one value of a group consists of: its declared columns,
-// or else the fields that recur in its commonest shape that has any.
-func rowColumns(group *providers.Group) []providers.Column {
-	if declared := rowColumnsDeclared(group); declared != nil {
-		return declared
-	}
-	var columns []providers.Column
-	for _, shape := range group.Shapes {
-		for _, name := range shape.Fields {
-			column := providers.Column{Name: name, Type: "json"}
-			if shape.Type == providers.TypeHash {
-				column.Type = "string"
-			}
-			columns = append(columns, column)
-		}
-		if len(columns) > 0 {
-			break
-		}
-	}
-	return columns
-}
-
 // Extended returns the grid with a further page. Call it once on a grid, as the two share their rows.
 func (g *Grid) Extended(page *providers.Result) *Grid {
 	next, source := *g, *page
@@ -101,6 +70,32 @@ func (g *Grid) Extended(page *providers.Result) *Grid {
 		next.Columns, next.members, next.SortBy = source.Columns, nil, 0
 	}
 	return next.Arranged(next.Arrangement)
+}
+
+// Flatten returns the pages of a result in the grid's columns. The whole value
+// follows as a last column, so that a member which is no column is not lost.
+func (g *Grid) Flatten(page *providers.Result) *providers.Result {
+	if g.members == nil {
+		return page
+	}
+	flat := &providers.Result{Columns: append(slices.Clip(g.Columns), page.Columns[1]), Release: page.Release}
+	for _, row := range page.Rows {
+		cells := make([]providers.Cell, len(g.Columns), len(flat.Columns))
+		for column := range cells {
+			cells[column] = g.cellOf(row, column)
+		}
+		flat.Rows = append(flat.Rows, append(cells, row[1]))
+	}
+	if page.Next != nil {
+		flat.Next = func(ctx context.Context) (*providers.Result, error) {
+			next, err := page.Next(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return g.Flatten(next), nil
+		}
+	}
+	return flat
 }
 
 // Len is the number of rows shown.

@@ -21,6 +21,8 @@ const (
 	DetailRow
 	// MoreRow stands for the rest of a long folder.
 	MoreRow
+	// UnreadRow says that a partial reading may lack keys of its folder.
+	UnreadRow
 )
 
 // Row is one line of the tree. Its texts are fit to show.
@@ -28,8 +30,8 @@ type Row struct {
 	Kind  RowKind
 	Depth int
 	Open  bool
-	// ID is the key's name, the folder's prefix or the table's name. For a
-	// DetailRow or a MoreRow it is that of its folder, which is "" at the top.
+	// ID is the key's name, the folder's prefix or the table's name. For
+	// any other kind it is that of its folder, which is "" at the top.
 	ID string
 	// Label leads, Badge is a kind or type, and Count ends the line.
 	Label, Badge, Count string
@@ -158,7 +160,7 @@ func (b *builder) groups() {
 		if !b.folder(group.Prefix, label(group.Name), &group, 0) {
 			continue
 		}
-		b.detail(group.Prefix, DescribeColumns(group.Columns), "", "")
+		b.detail(group.Prefix, "columns: "+DescribeColumns(group.Columns), "", "")
 		for _, shape := range group.Shapes[:min(len(group.Shapes), maxShapeRows)] {
 			if slices.ContainsFunc(shape.Segments, func(s providers.Segment) bool { return s.Class != providers.Literal }) && len(rowColumnsDeclared(&group)) == 0 {
 				b.detail(group.Prefix, providers.Escape(shape.String())+"  "+DescribeShape(shape), "", b.shapeCount(&group, shape))
@@ -199,6 +201,9 @@ func RowOfKey(key providers.Key) Row {
 func (b *builder) children(prefix string, depth int) {
 	keys := b.inventory.Keys
 	at, end := providers.Span(keys, prefix)
+	if !b.inventory.Complete && prefix != "" {
+		b.rows = append(b.rows, Row{Kind: UnreadRow, Depth: depth, ID: prefix, Label: "Not all read: find every key here"})
+	}
 	for shown := 0; at < end; shown++ {
 		if shown == b.limit(prefix) {
 			b.more(prefix, depth)

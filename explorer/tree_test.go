@@ -59,7 +59,7 @@ func TestEveryKeyIsReachedExactlyOnce(t *testing.T) {
 func TestTreeNestsAndMarksPartialCounts(t *testing.T) {
 	var lines []string
 	for _, row := range expandAll(Tree{}, inventoryOf(false, "t:1:a", "t:1:b", "t:2:a", "t", "t:1")) {
-		if row.Kind != DetailRow {
+		if row.Kind <= KeyRow {
 			lines = append(lines, strings.TrimRight(strings.Repeat(" ", row.Depth)+row.Label+" "+row.Count, " "))
 		}
 	}

@@ -79,6 +79,9 @@ func RowsOf(page *providers.Result, loaded int) string {
 
 // DescribeKey writes a key's type, size and expiry: "hash, 3 fields, expires in 5m 10s".
 func DescribeKey(info providers.KeyInfo) string {
+	if !info.Exists {
+		return "does not exist"
+	}
 	var parts []string
 	if info.Type != "" {
 		parts = append(parts, providers.Escape(string(info.Type)))
@@ -124,19 +127,19 @@ func TimeLeft(millis int64) string {
 	return fmt.Sprintf("%dd %dh", seconds/86400, seconds%86400/3600)
 }
 
-// DescribeShape writes what is known of a shape beside its pattern: "hash, expires: name, email".
+// DescribeShape writes what is known of a shape beside its pattern: "hash, expiring {name, email}".
 func DescribeShape(shape providers.Shape) string {
 	text := providers.Escape(string(shape.Type))
 	switch {
 	case shape.Expiring == shape.Count:
-		text += ", expires"
+		text += ", expiring"
 	case shape.Expiring > 0:
-		text += ", some expire"
+		text += ", some expiring"
 	}
 	if len(shape.Fields) > 0 {
-		text += ": " + joinNames(shape.Fields)
+		text += " {" + joinNames(shape.Fields) + "}"
 	}
-	return strings.TrimLeft(text, ",: ")
+	return strings.TrimLeft(text, ", ")
 }
 
 // DescribeColumns lists columns in order, with the primary key marked.

@@ -57,6 +57,8 @@ type BulkResult struct {
 // Record is a key with all that it holds, or one part of a large key.
 type Record struct {
 	Key
+	// Line is where an imported file has the record, or 0.
+	Line int
 	// Continues is true if this adds Items to the key of the record before.
 	Continues bool
 	// ExpiresAt is in Unix milliseconds, or 0 for never.

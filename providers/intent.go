@@ -74,7 +74,7 @@ type Op string
 // Reading the keyspace.
 const (
 	// OpScan lists the keys with Prefix and Suffix, of Type if that is set. With
-	// neither it lists every key.
+	// neither it lists every key. With Columns, their values are asked for too.
 	OpScan Op = "scan"
 	// OpKeyRange lists the keys between From and To, in byte order.
 	OpKeyRange Op = "key-range"

@@ -146,6 +146,8 @@ func ClassifyAll(texts []string, maxWords int) []Segment {
 	common := max(2, len(texts)/maxLiterals)
 	for i, segment := range segments {
 		switch {
+		case segment.Class == ClassInt && tokensOfLength[len(texts[i])] >= 8:
+			segments[i].Class = ClassID // a token that happens to be all digits
 		case segment.Text == "" || uses[segment.Text] >= common:
 		case tokensOfLength[len(texts[i])] >= 8 || (segment.Class != Literal && len(uses) > maxWords):
 			segments[i] = Segment{Class: ClassID}

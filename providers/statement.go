@@ -101,6 +101,9 @@ type Impact struct {
 	Warnings []string
 	// NoUndo is a sentence on why the write cannot be taken back, or "" if it can.
 	NoUndo string
+	// NoBackup is a sentence on why an export of this database would not hold all
+	// that the write loses, or "" if it would.
+	NoBackup string
 }
 
 // Bounds of a preview.

@@ -126,8 +126,8 @@ func (action *action) reason() string {
 
 // perform runs an action, unless a dialog is waiting or the action is unavailable.
 func (a *App) perform(action *action) {
-	if front := a.dialogs.Front(); front != nil && action.label != "Quit" {
-		if action.label == "Run" && front.OnAccept != nil {
+	if front := a.dialogs.Front(); (front != nil || a.picker != nil) && action.label != "Quit" {
+		if action.label == "Run" && a.picker == nil && front.OnAccept != nil {
 			front.OnAccept()
 		}
 		return
@@ -138,6 +138,9 @@ func (a *App) perform(action *action) {
 	}
 	a.jobs.Guard(action.run)
 }
+
+// unlabelled is a shortcut that Fyne obeys and does not draw. It would draw it too faint to read.
+type unlabelled struct{ fyne.Shortcut }
 
 // mainMenu carries the shortcuts, as only a menu's work while a text box has the focus.
 func (a *App) mainMenu() *fyne.MainMenu {
@@ -151,9 +154,10 @@ func (a *App) mainMenu() *fyne.MainMenu {
 			action.item = &fyne.MenuItem{Label: action.label, IsQuit: action.label == "Quit", Action: func() { a.perform(action) }}
 		}
 		if action.modifier != 0 {
-			action.item.Shortcut = &desktop.CustomShortcut{KeyName: action.key, Modifier: action.modifier}
-		} else if action.key != "" {
-			action.item.Label += " (" + action.keys() + ")"
+			action.item.Shortcut = unlabelled{&desktop.CustomShortcut{KeyName: action.key, Modifier: action.modifier}}
+		}
+		if action.key != "" {
+			action.item.Label += "  (" + action.keys() + ")"
 		}
 		menu := menus[len(menus)-1]
 		menu.Items = append(menu.Items, action.item)

@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/internal/settings"
@@ -23,6 +24,8 @@ type App struct {
 	bench   *workbench.Workbench
 	jobs    *jobs.Group
 	dialogs *kit.Dialogs
+	// picker is Fyne's file dialog while that is open, over any of ours.
+	picker *dialog.FileDialog
 
 	// look is what is remembered of the window. It is saved on closing.
 	look     settings.Window
@@ -126,6 +129,10 @@ func (a *App) split(name string, horizontal bool, usual float64, leading, traili
 
 // typedKey handles the keys that no widget has used.
 func (a *App) typedKey(event *fyne.KeyEvent) {
+	if a.picker != nil && event.Name == fyne.KeyEscape {
+		a.picker.Hide()
+		return
+	}
 	if front := a.dialogs.Front(); front != nil && event.Name == fyne.KeyEscape {
 		front.Cancel()
 		return

@@ -11,9 +11,11 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"keyplan/explorer"
 	"keyplan/internal/apptest"
 	"keyplan/providers/libredb"
 	"keyplan/providers/providertest"
+	"keyplan/providers/sqlite"
 	"keyplan/ui/kit"
 )
 
@@ -25,6 +27,16 @@ func TestAPartialReadingSaysSoAndSearchGoesBeyondIt(t *testing.T) {
 	u.choose("Filter")
 	u.write("rare:*")
 	u.sees("1 key found", "rare:one")
+	u.write("")
+	u.tap("fill:")
+	u.sees("Not all read")
+	u.choose("Explorer")
+	for u.current.sidebar.selectedRow().Kind != explorer.UnreadRow {
+		u.press(fyne.KeyDown)
+	}
+	u.press(fyne.KeyReturn)
+	u.sees("fill:*", "keys found so far")
+	u.choose("Filter")
 	u.write("")
 	u.click("Scan all")
 	u.sees("40,004 keys", "complete", "40,000")
@@ -67,7 +79,7 @@ func TestOddNamesOpenAndGlobsStayLiteral(t *testing.T) {
 	u.tap("job[1]:")
 	u.pick(u.rowMenu(), "Delete by Prefix")
 	u.sees("job[1]:a")
-	u.click("Run")
+	u.click("Delete")
 	if left := server.Run(`EXISTS "bin:\xfe\x00a" job1:keep`).Int(); left != 2 || server.Run("DBSIZE").Int() != 6 {
 		t.Errorf("the wrong keys went:\n%s", u.screen())
 	}
@@ -93,7 +105,10 @@ func TestAnEditChangesOnlyWhatWasTypedAndKeepsTheExpiry(t *testing.T) {
 
 	u.tap("doc")
 	u.click("Edit")
-	u.write("mine")
+	u.write(`{"mine":}`)
+	u.click("Save")
+	u.sees("no longer valid JSON")
+	u.write(`{"mine":1}`)
 	server.Run("SET doc theirs")
 	u.click("Save")
 	u.click("Run")
@@ -139,20 +154,27 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 }
 
 func TestAHugeValueIsOnlyPreviewed(t *testing.T) {
-	u := start(t, apptest.Redis(t, `EVAL "redis.call('SET','big',string.rep('x',12000000))" 0`).Address())
+	server := apptest.Redis(t, `EVAL "redis.call('SET','big',string.rep('x',12000000),'EX',9000)" 0`)
+	u := start(t, server.Address())
 	u.run("GET big")
 	u.sees("Preview: the first 1.0 MiB of 11 MiB")
 	u.tap("big")
 	u.sees("Preview: the first")
 	u.click("Edit")
 	u.sees("Too large to edit here")
-	u.press(fyne.KeyEscape)
 	path := filepath.Join(t.TempDir(), "big.bin")
-	u.pick(u.rowMenu(), "Save Value")
+	u.click("Save to file")
 	u.write(path)
 	u.click("Save")
 	if size := len(apptest.Read(t, path)); size != 12000000 {
 		t.Errorf("%d bytes were saved", size)
+	}
+	u.pick(u.rowMenu(), "Load Value")
+	u.write(apptest.File(t, "small.bin", "\xff\r\n"))
+	u.click("Load")
+	u.click("Run")
+	if value := server.Run("GET big").Text; value != "\xff\r\n" || server.Run("TTL big").Int() < 0 {
+		t.Errorf("the value has %d bytes, and its expiry is %d", len(value), server.Run("TTL big").Int())
 	}
 }
 
@@ -231,7 +253,7 @@ func TestResultsSortFilterCopyAndSave(t *testing.T) {
 	if u.click("Save"); apptest.Read(t, path) != "earlier" {
 		t.Fatal("a file was replaced unasked")
 	}
-	if u.click("Save"); !strings.Contains(apptest.Read(t, path), "users:3,") {
+	if u.click("Save"); !strings.Contains(apptest.Read(t, path), "users:3,3,Tariq,27,true,") {
 		t.Errorf("saved %q", apptest.Read(t, path))
 	}
 }
@@ -244,6 +266,9 @@ func TestExportAndImport(t *testing.T) {
 	u.press(fyne.KeyReturn)
 	u.showTabAt(0)
 	u.choose("Import…")
+	u.click("Browse")
+	u.press(fyne.KeyEscape)
+	u.field("Type or paste")
 	u.write(`"` + path + `"`)
 	u.press(fyne.KeyReturn)
 	u.sees("Imported 4 keys", "config:*")
@@ -267,6 +292,11 @@ func TestTableActionsAppearByCapability(t *testing.T) {
 	u.press(fyne.KeyRight)
 	u.sees("export interface UsersRow")
 	u.press(fyne.KeyEscape)
+	u.tap("articles:")
+	u.pick(u.rowMenu(), "Generate Code")
+	u.sees("    Title string ", "    Tags  json.RawMessage")
+	u.press(fyne.KeyEscape)
+	u.tap("users:")
 	u.pick(u.rowMenu(), "Generate Command", "Write")
 	u.sees(`put users:new '{"id":"new"`, "names checked")
 
@@ -326,4 +356,22 @@ func TestHistoryIsSearchedRunAgainAndSwitchedOff(t *testing.T) {
 	u.click("Clear")
 	u.click("Clear")
 	u.sees("0 events")
+}
+
+func TestATableIsPagedAndSavedWhole(t *testing.T) {
+	path := apptest.SQLite(t)
+	apptest.Elsewhere(t, sqlite.Engine, path, "WITH RECURSIVE n(i) AS (SELECT 4 UNION ALL SELECT i + 1 FROM n WHERE i < 30000) INSERT INTO users SELECT i, 'n', i FROM n")
+	u := start(t, path)
+	u.tap("users")
+	u.click("Next page")
+	u.sees("2,000")
+	saved := filepath.Join(t.TempDir(), "users.json")
+	u.choose("Save Result…")
+	u.write(saved)
+	u.click("Save")
+	u.sees("Saved 30,000 rows")
+	u.click("All pages")
+	u.choose("Result")
+	u.press(fyne.KeyEnd)
+	u.sees("30,000 rows", "30000")
 }

@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"keyplan/internal/history"
 	"keyplan/internal/workbench"
@@ -41,7 +40,7 @@ type consoleView struct {
 }
 
 func newConsoleView(t *tab) *consoleView {
-	c := &consoleView{tab: t, hint: kit.NewLine("", kit.Mono, kit.Muted), session: kit.NewProse("", widget.WarningImportance), chosen: -1}
+	c := &consoleView{tab: t, hint: kit.NewLine("", kit.Mono, kit.Muted), session: kit.NewProse("", kit.Body, kit.Amber), chosen: -1}
 	c.editor = newEditor(t, workbench.Console, t.conn.Engine.Labels.Example, 2)
 	c.editor.onChanged, c.editor.onRan = c.complete, c.ran
 	box := c.editor.box
@@ -55,7 +54,7 @@ func newConsoleView(t *tab) *consoleView {
 	jobs.Start(t.jobs, &c.loading, "", func(*jobs.Job) ([]history.Event, error) { return t.app.bench.History.Events() }, func(events []history.Event, _ error) {
 		var stored []string
 		for _, event := range events {
-			if event.Kind == history.Ran && event.Runnable() && event.Connection == t.conn.Target.Name {
+			if event.Kind == history.Ran && event.Runnable() && t.conn.Owns(event) {
 				stored = append(stored, string(event.Statement))
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"keyplan/explorer"
 	"keyplan/internal/workbench"
@@ -168,7 +167,7 @@ func (l *findingList) set(findings []providers.Finding, remedy func(providers.Fi
 	}
 	l.shown, l.root.Objects = slices.Clone(findings[:min(len(findings), maxFindings)]), nil
 	for _, finding := range l.shown {
-		var row fyne.CanvasObject = kit.NewProse(string(finding.Code)+": "+finding.Message, widget.MediumImportance)
+		var row fyne.CanvasObject = kit.NewProse(string(finding.Code)+": "+finding.Message, kit.Body, kit.Ink)
 		if button := remedy(finding); button != nil {
 			row = kit.Beside(row, kit.Pad(3, 3, kit.Column(button)))
 		}

@@ -31,15 +31,15 @@ func dangerButton(label string, tapped func()) *kit.Button {
 // showGate shows what a write would do. Cancel has the focus, so that a stray
 // Enter or Space loses nothing.
 func (a *App) showGate(question *workbench.Question, reply func(workbench.Answer)) *kit.Dialog {
-	dialog := &kit.Dialog{Title: "Run this?", Width: 50, OnDismiss: func() { reply(workbench.Answer{}) }}
+	dialog := &kit.Dialog{Title: question.Verb + " this?", Width: 50, OnDismiss: func() { reply(workbench.Answer{}) }}
 	where := prose("On " + question.Where())
 	if question.Production {
-		dialog.Title, where.Importance, where.TextStyle.Bold = "Run this on production?", widget.DangerImportance, true
+		dialog.Title, where = question.Verb+" this on production?", kit.NewProse(where.Text(), kit.Bold, kit.Red)
 	}
-	body := container.NewVBox(where, kit.Pad(0, 4, kit.Fill(kit.Surface, 6, kit.NewCode(providers.Shorten(question.What, 1200)))), prose(strings.Join(question.Reasons, " ")))
+	body := container.NewVBox(where, kit.Pad(0, 4, kit.Fill(kit.Surface, 6, kit.NewProse(providers.Shorten(question.What, 1200), kit.Mono, kit.Ink))), prose(strings.Join(question.Reasons, " ")))
 	for _, finding := range question.Findings {
 		if !strings.Contains(strings.Join(question.Reasons, " "), finding.Message) {
-			body.Add(kit.NewProse(finding.Message, widget.WarningImportance))
+			body.Add(kit.NewProse(finding.Message, kit.Body, kit.Amber))
 		}
 	}
 	if impact := question.Impact; impact != nil {
@@ -48,14 +48,14 @@ func (a *App) showGate(question *workbench.Question, reply func(workbench.Answer
 			body.Add(kit.Pad(0, 4, changeList(impact.Changes)))
 		}
 		if impact.NoUndo != "" {
-			body.Add(kit.NewProse(impact.NoUndo, widget.WarningImportance))
+			body.Add(kit.NewProse(impact.NoUndo, kit.Body, kit.Amber))
 		} else {
 			body.Add(note("You can undo this while the connection stays open."))
 		}
 	}
 
 	name := kit.NewEntry("")
-	run := dangerButton("Run", func() {
+	run := dangerButton(question.Verb, func() {
 		dialog.Close()
 		reply(workbench.Answer{Yes: true, Name: name.Text})
 	})

@@ -153,7 +153,7 @@ func textOf(object fyne.CanvasObject) string {
 	case *canvas.Text:
 		return shown.Text
 	case *kit.Prose:
-		return shown.Text // whole, as its own lines are wrapped
+		return shown.Text() // whole, as its own lines are wrapped
 	}
 	return ""
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -86,7 +87,8 @@ func (v *historyView) load(pause time.Duration) {
 		}
 		events, err := t.app.bench.History.Events()
 		for _, event := range slices.Backward(events) {
-			if (everywhere || event.Connection == t.conn.Target.Name) && event.Matches(query) {
+			// Each draft has a reading before it, so those show only when searched for.
+			if (everywhere || t.conn.Owns(event)) && event.Matches(query) && (event.Kind != history.InventoryRead || query != "") {
 				row := historyRow(event)[:len(table.Columns)]
 				table.Rows, table.events[&row[0]] = append(table.Rows, row), event
 			}
@@ -106,7 +108,7 @@ var kindWords = map[history.Kind]string{
 }
 
 func historyRow(event history.Event) []providers.Cell {
-	statement, outcome := string(event.Statement), event.Outcome
+	statement, outcome := string(event.Statement), strings.ToLower(strings.ReplaceAll(event.Outcome, "_", " "))
 	switch event.Kind {
 	case history.InventoryRead:
 		statement, outcome = outcome, "read"
@@ -141,5 +143,5 @@ func (v *historyView) selectionChanged() {
 	fits := event.Runnable() && event.Dialect == v.tab.conn.Engine.ID
 	v.console.SetEnabled(fits)
 	// What ran elsewhere, or was only drafted, is looked at in the console first.
-	v.again.SetEnabled(fits && event.Kind == history.Ran && event.Connection == v.tab.conn.Target.Name && event.Database == v.tab.conn.Status(workbench.Console).Database)
+	v.again.SetEnabled(fits && event.Kind == history.Ran && v.tab.conn.Owns(event) && event.Database == v.tab.conn.Status(workbench.Console).Database)
 }

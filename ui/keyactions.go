@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
+	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
@@ -36,7 +37,9 @@ func (t *tab) keyMenu(key providers.Key) []*fyne.MenuItem {
 		items = append(items, menuItem("History…", func() { t.showVersions(key.Name) }))
 	}
 	if explorer.IsText(key.Type) {
-		items = append(items, menuItem("Save Value to File…", func() { t.askSaveValue(key.Name) }))
+		items = append(items,
+			menuItem("Save Value to File…", func() { t.askSaveValue(key.Name) }),
+			menuItem("Load Value from File…", func() { t.askLoadValue(key) }))
 	}
 	return append(items,
 		menuItem("Export…", func() { t.askExport(providers.Selection{Keys: []string{key.Name}}) }),
@@ -167,7 +170,7 @@ func (t *tab) editAsPut(name string, value providers.Cell) {
 	statement, err := t.compose(providers.Intent{Op: providers.OpSet, Key: name, Values: []string{value.Text}})
 	switch {
 	case value.Partial() || len(statement.Text) > kit.MaxEntryBytes:
-		t.app.tell("Too large to edit here", tooLargeToEdit)
+		t.tellTooLarge(providers.Key{Name: name, Type: providers.TypeString})
 	case err != nil:
 		t.app.failIn(nil, err)
 	default:
@@ -175,4 +178,30 @@ func (t *tab) editAsPut(name string, value providers.Cell) {
 	}
 }
 
-const tooLargeToEdit = "Values over 32 KiB are not edited in the window, and a preview can never be saved back. Export the key, change the file, and import it with Replace."
+const tooLargeToEdit = "Values over 32 KiB are not edited in the window."
+
+// tellTooLarge offers the way round through a file, which never holds a mere preview.
+func (t *tab) tellTooLarge(key providers.Key) {
+	dialog := &kit.Dialog{Title: "Too large to edit here", Width: 42, Dismiss: "Close"}
+	button := func(label string, then func()) *kit.Button {
+		return kit.NewButton(label, nil, func() {
+			dialog.Close()
+			then()
+		})
+	}
+	dialog.Body = prose(tooLargeToEdit + " Export the key, change the file, and import it with Replace.")
+	dialog.Buttons = []*kit.Button{button("Export…", func() { t.askExport(providers.Selection{Keys: []string{key.Name}}) })}
+	if explorer.IsText(key.Type) {
+		dialog.Body = prose(tooLargeToEdit + " Save the value to a file, change that in your editor, and load it back.")
+		dialog.Buttons = []*kit.Button{button("Save to file…", func() { t.askSaveValue(key.Name) }), button("Load from file…", func() { t.askLoadValue(key) })}
+	}
+	t.app.dialogs.Show(dialog)
+}
+
+func (t *tab) askLoadValue(key providers.Key) {
+	t.app.askOpenPath("Load the value of "+shortName(key.Name), "Load", note("The file's exact bytes replace the value. Its expiry stays."), func(dialog *kit.Dialog, path string) {
+		t.write("Loading", dialog, func(job *jobs.Job, ask workbench.Asker) (string, error) {
+			return "Loaded " + shortName(key.Name) + " from " + providers.Name(path), t.conn.LoadValue(job, key, path, ask)
+		}, nil)
+	})
+}

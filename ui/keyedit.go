@@ -73,7 +73,7 @@ func (f *editForm) add(label string, root fyne.CanvasObject, entry *kit.Entry, r
 	if !entry.MultiLine {
 		entry.OnSubmitted = func(string) { f.submit() }
 	}
-	entry.OnOverflow = func(string) { f.dialog.Fail(tooLargeToEdit) }
+	entry.OnOverflow = func(string) { f.dialog.Fail(tooLargeToEdit + " Use Load Value from File in the Key menu.") }
 	if f.dialog.Focus == nil {
 		f.dialog.Focus = entry
 	}
@@ -113,7 +113,31 @@ func (f *editForm) addElement() {
 	} else if name != "" {
 		f.addBytes(name, &f.edit.Name, false)
 	}
-	f.addBytes(value, &f.edit.Value, value == "Value")
+	if value == "Value" && explorer.IsJSON(f.edit.Value) && explorer.SafeToType(f.edit.Value, true) {
+		f.addJSON()
+	} else {
+		f.addBytes(value, &f.edit.Value, value == "Value")
+	}
+}
+
+// addJSON edits a value that is JSON, and keeps it so. Compact JSON is shown
+// indented and stored compact again, so only what was typed differs.
+func (f *editForm) addJSON() {
+	text, unfolded := explorer.Unfold(f.edit.Value)
+	if len(text) > kit.MaxEntryBytes {
+		text, unfolded = f.edit.Value, false
+	}
+	box, anything := kit.NewEditor("", 16).With(text), kit.NewCheck("Store the text as it stands, JSON or not", false)
+	f.add("JSON", container.NewBorder(nil, container.NewHBox(anything), nil, nil, box), box, func() error {
+		if f.edit.Value = box.Text; anything.Checked {
+			return nil
+		}
+		folded, err := explorer.Fold(box.Text)
+		if unfolded {
+			f.edit.Value = folded
+		}
+		return err
+	})
 }
 
 func (f *editForm) show(verb string) {
@@ -159,7 +183,7 @@ func (t *tab) askElement(edit providers.Edit) {
 	title := "Add to "
 	if edit.Kind == providers.EditReplace {
 		if slices.ContainsFunc(edit.Row, func(cell providers.Cell) bool { return cell.Partial() || len(cell.Text) > kit.MaxEntryBytes }) {
-			t.app.tell("Too large to edit here", tooLargeToEdit)
+			t.tellTooLarge(edit.Key)
 			return
 		}
 		title, edit.Value = "Edit ", edit.Row[min(1, len(edit.Row)-1)].Text

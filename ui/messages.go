@@ -3,17 +3,16 @@ package ui
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/kit"
 )
 
-func prose(text string) *kit.Prose { return kit.NewProse(text, widget.MediumImportance) }
+func prose(text string) *kit.Prose { return kit.NewProse(text, kit.Body, kit.Ink) }
 
 // note is a paragraph of lesser weight.
-func note(text string) *kit.Prose { return kit.NewProse(text, widget.LowImportance) }
+func note(text string) *kit.Prose { return kit.NewProse(text, kit.Body, kit.Muted) }
 
 // say puts a message in the status bar.
 func (a *App) say(message string) {

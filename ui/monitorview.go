@@ -60,6 +60,13 @@ func newMonitorView(t *tab) *monitorView {
 	})
 	v.controls = kit.Pad(2, 4, container.NewHBox(v.inputBox, kit.Sized(7, 0, v.start)))
 	v.metrics, v.bars, v.tables, v.body = newMetricsView(), newBarsView(), newTablesView(t), container.NewStack()
+	v.bars.rows.OnActivate = func(row int) {
+		if v.panel().Input != "" {
+			v.input.With(v.bars.bars[row].Label)
+			v.watch()
+		}
+	}
+	v.bars.rows.OnTap = func(row int, _ float32) { v.bars.rows.OnActivate(row) }
 	v.both = container.NewVSplit(v.bars.rows, container.NewStack())
 	v.frame = kit.Frame(kit.Column(v.strip, kit.Pad(4, 6, kit.Column(v.about, v.controls, v.problem.Container, v.metrics.drawing))), v.body, kit.Pad(0, 6, v.notes))
 	v.root = v.frame
@@ -73,7 +80,7 @@ func (v *monitorView) enter() {
 		return
 	}
 	// What a costly panel has found stays until it is started again.
-	if v.about.Text == "" || !v.panel().Manual {
+	if v.about.Text() == "" || !v.panel().Manual {
 		v.choose()
 	}
 	v.tab.focus(v.strip)
@@ -171,6 +178,9 @@ func newTablesView(t *tab) *tablesView {
 			return
 		}
 		text := v.grid.cell().Text
+		if len(text) <= usualColumnWidth*2/3 {
+			return // all of it is in view
+		}
 		dialog, _ := t.app.textDialog(providers.Escape(v.grid.shown.Columns[v.grid.column]), nil, func() string { return text })
 		t.app.dialogs.Show(dialog)
 	}

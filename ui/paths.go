@@ -55,6 +55,8 @@ func (a *App) showPicker(picker *fynedialog.FileDialog, near string) {
 	if folder, err := storage.ListerForURI(storage.NewFileURI(filepath.Dir(near))); near != "" && err == nil {
 		picker.SetLocation(folder)
 	}
+	a.picker = picker
+	picker.SetOnClosed(func() { a.picker = nil })
 	picker.SetView(fynedialog.ListView)
 	picker.Show()
 	picker.Resize(a.window.Canvas().Size().SubtractWidthHeight(120, 80))

@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"keyplan/internal/workbench"
 	"keyplan/plan"
@@ -32,7 +31,7 @@ type planView struct {
 
 	objective, followUp *kit.Entry
 	mode                *kit.Select
-	start, sent         *kit.Button
+	start, sent, setUp  *kit.Button
 	editor              *editor
 	hint, reason        *kit.Prose
 	credit              *kit.Line
@@ -59,6 +58,7 @@ func newPlanView(t *tab) *planView {
 		v.slot.Drop()
 		v.clear()
 	}
+	v.setUp = kit.NewQuiet("Set up a model…", nil, t.app.showModelDialog)
 	v.sent = kit.NewQuiet("What was sent", nil, func() {
 		dialog, _ := t.app.textDialog("What was sent", nil, func() string { return v.turns[len(v.turns)-1].Draft.Sent })
 		t.app.dialogs.Show(dialog)
@@ -66,7 +66,7 @@ func newPlanView(t *tab) *planView {
 
 	run := kit.NewPrimary("Run   "+runKeys, theme.MediaPlayIcon(), func() { t.run(v.editor) })
 	v.draftArea = kit.Hidden(kit.Column(kit.Beside(v.editor.box, kit.Column(run)), v.editor.verdict, v.editor.findings.root))
-	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent))))
+	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent, v.setUp))))
 	v.body = kit.Column(v.hint, v.problem.Container, v.draftArea, v.steps, v.reason, v.footer)
 	v.root = kit.Frame(kit.Pad(8, 10, kit.Beside(v.objective, kit.Sized(6, 0, v.start), v.mode)), container.NewVScroll(kit.Pad(0, 10, v.body)), nil)
 	v.refreshHint()
@@ -106,12 +106,11 @@ func (v *planView) clear() {
 	v.footer.Hide()
 	v.steps.RemoveAll()
 	v.problem.Set("")
-	v.say("", widget.MediumImportance)
+	v.say("", kit.Ink)
 }
 
-func (v *planView) say(text string, importance widget.Importance) {
-	v.reason.Importance = importance
-	v.reason.Set(text)
+func (v *planView) say(text string, ink fyne.ThemeColorName) {
+	v.reason.SetInked(text, ink)
 	v.refreshHint()
 	v.body.Refresh()
 }
@@ -119,7 +118,7 @@ func (v *planView) say(text string, importance widget.Importance) {
 func (v *planView) fail(err error) {
 	if err != nil {
 		v.problem.Set(workbench.Message(err))
-		v.say("", widget.MediumImportance)
+		v.say("", kit.Ink)
 	}
 }
 
@@ -138,7 +137,7 @@ func (v *planView) draft(objective string, earlier []plan.Turn) {
 		var latest atomic.Pointer[string]
 		stream := func(soFar string) {
 			if latest.Swap(&soFar) == nil {
-				job.Post(func() { v.say(tail(*latest.Swap(nil), 600), widget.LowImportance) })
+				job.Post(func() { v.say(tail(*latest.Swap(nil), 600), kit.Muted) })
 			}
 		}
 		return t.conn.Plan(job, workbench.PlanRequest{Objective: objective, Earlier: earlier, OnText: stream, Approve: t.app.approver(job)})
@@ -154,6 +153,7 @@ func (v *planView) draft(objective string, earlier []plan.Turn) {
 	})
 	// The last draft goes at once, so that Run can never take it for the new one.
 	v.clear()
+	v.sayWaiting()
 }
 
 func tail(text string, limit int) string {
@@ -163,11 +163,12 @@ func tail(text string, limit int) string {
 func (v *planView) show(drafted *workbench.Plan) {
 	v.credit.Set("Drafted by: " + drafted.DraftedBy + ". " + strings.TrimSuffix(drafted.Grounding, ".") + ".")
 	kit.SetVisible(v.sent, drafted.Sent != "")
+	kit.SetVisible(v.setUp, drafted.Sent == "" && drafted.Outcome != plan.Drafted)
 	v.followUp.SetText("")
 	v.footer.Show()
 	if drafted.Outcome != plan.Drafted {
 		v.followUp.SetPlaceHolder("Answer here, and press Enter")
-		v.say(strings.TrimSpace("NO STATEMENT: "+drafted.Rationale+" "+drafted.Question), widget.WarningImportance)
+		v.say("No statement. "+strings.TrimSpace(drafted.Rationale+" "+drafted.Question), kit.Amber)
 		return
 	}
 	v.followUp.SetPlaceHolder("Refine the draft, and press Enter")
@@ -175,7 +176,7 @@ func (v *planView) show(drafted *workbench.Plan) {
 	v.editor.set(drafted.Statement)
 	v.editor.checking.Drop() // the draft comes checked, against the reading that it was made from
 	v.editor.showReview(drafted.Review, drafted.Grounded)
-	v.say("Why: "+drafted.Rationale, widget.MediumImportance)
+	v.say("Why: "+drafted.Rationale, kit.Ink)
 	v.tab.say("Drafted. Nothing has run.")
 }
 
@@ -192,16 +193,23 @@ func (v *planView) ask() {
 		}
 		t.say("AUTO ended: " + string(report.Outcome) + ". " + report.Used.String())
 		if report.Outcome != auto.Answered {
-			v.say(string(report.Outcome)+": "+report.Answer, widget.WarningImportance)
+			v.say(string(report.Outcome)+": "+report.Answer, kit.Amber)
 			return
 		}
 		v.steps.Add(kit.Pad(2, 0, container.NewHBox(kit.NewQuiet("Open the answer", theme.DocumentIcon(), func() {
 			dialog, _ := t.app.textDialog("Answer", nil, func() string { return report.Answer })
 			t.app.dialogs.Show(dialog)
 		}))))
-		v.say(report.Answer+"\n\nUsed: "+report.Used.String(), widget.MediumImportance)
+		v.say(report.Answer+"\n\nUsed: "+report.Used.String(), kit.Ink)
 	})
 	v.clear()
+	v.sayWaiting()
+}
+
+func (v *planView) sayWaiting() {
+	if config, ok := v.tab.app.bench.Model(); ok {
+		v.say("Waiting for "+config.Model+"… Esc stops.", kit.Muted)
+	}
 }
 
 func (v *planView) addStep(step auto.Step) {
@@ -214,6 +222,6 @@ func (v *planView) addStep(step auto.Step) {
 	}
 	outcome := kit.NewQuiet(providers.Escape(providers.Shorten(workbench.StepOutcome(step), 30)), nil, show)
 	v.steps.Add(kit.Beside(kit.NewLine(fmt.Sprintf("%d. %s", len(v.steps.Objects)+1, strings.Join(strings.Fields(step.SQL), " ")), kit.Mono, kit.Ink), outcome))
-	v.say("Used so far: "+step.Used.String(), widget.LowImportance)
+	v.say("Used so far: "+step.Used.String(), kit.Muted)
 	show()
 }

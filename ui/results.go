@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -129,12 +130,12 @@ func (r *results) set(next content, failure error, again bool) {
 	r.layOut()
 }
 
-// firstColumn is the one that holds the value in an opened hash, list or stream.
+// firstColumn is the one that holds the values, where the others only name them.
 func (r *results) firstColumn() int {
-	if r.value != nil && r.content.grid != nil && r.value.Type != providers.TypeZSet {
-		return min(1, len(r.content.grid.Columns)-1)
+	if r.content.grid == nil || r.content.grid.Source.Keyed {
+		return 0
 	}
-	return 0
+	return max(0, slices.IndexFunc(r.content.grid.Columns, func(name string) bool { return name == "value" || name == "fields" || name == "result" }))
 }
 
 // layOut gives a lone value the whole pane, and otherwise puts it beside the grid.
@@ -348,7 +349,7 @@ func (r *results) selectionChanged() {
 	r.glancing.Drop()
 	grid, row := r.grid.shown, r.grid.row()
 	switch {
-	case row == nil || len(row) == 0:
+	case len(row) == 0:
 		r.viewer.show("", providers.Null)
 	case r.showsText():
 		r.viewer.show("value", explorer.JoinText(r.value, grid.Source.Rows))
@@ -385,7 +386,7 @@ func (r *results) resultMenu() []*fyne.MenuItem {
 }
 
 func (r *results) askSave() {
-	shown, read := r.source(), r.read
+	shown, read := r.grid.shown, r.read
 	var reread func(context.Context) (*providers.Result, error)
 	if read != nil {
 		reread = func(ctx context.Context) (*providers.Result, error) { return read(ctx, 0) }

@@ -46,9 +46,8 @@ type sidebar struct {
 
 func newSidebar(t *tab) *sidebar {
 	s := &sidebar{tab: t, filterMode: explorer.Wildcard, types: map[string]providers.ValueType{}, tree: explorer.Tree{Separator: t.conn.Target.Separator},
-		headline: kit.NewLine("", kit.Bold, kit.Ink), reach: kit.NewLine("", kit.Caption, kit.Muted), notes: note(""), problem: kit.NewBanner(kit.ErrorTint, 6)}
+		headline: kit.NewLine("", kit.Bold, kit.Ink), reach: kit.NewLine("", kit.Caption, kit.Muted), notes: kit.NewProse("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6)}
 	s.store, _ = t.conn.Provider.(providers.KeyStore)
-	s.notes.SizeName = theme.SizeNameCaptionText
 	s.rows = kit.NewRows(s.paintRow)
 	s.rows.OnSelect, s.rows.OnTap, s.rows.OnKey, s.rows.OnShown = s.selected, s.tapped, s.typedKey, s.cameIntoView
 	s.rows.OnActivate = s.activated
@@ -238,9 +237,11 @@ func (s *sidebar) show(l listing, err error, fromTop bool) {
 	}
 	selected, shift := -1, 0
 	if at := s.rows.Selected(); at >= 0 {
-		selected = slices.IndexFunc(l.rows, s.shown[at].Same)
-		if selected < 0 && !fromTop {
-			selected = min(at, len(l.rows)-1)
+		// A row that has gone leaves the selection to its folder, never to a stranger.
+		for depth := s.shown[at].Depth; at >= 0 && depth >= 0 && selected < 0; at-- {
+			if s.shown[at].Depth == depth {
+				selected, depth = slices.IndexFunc(l.rows, s.shown[at].Same), depth-1
+			}
 		}
 	}
 	if top := s.rows.Top(); top > 0 && top < len(s.shown) {
@@ -317,7 +318,7 @@ func (s *sidebar) selected(at int) {
 		s.tab.results.showKey(row.ID)
 	case explorer.DetailRow:
 		s.tab.say(strings.TrimSpace(row.Label + "  " + row.Badge))
-	case explorer.MoreRow:
+	case explorer.MoreRow, explorer.UnreadRow:
 	}
 }
 
@@ -325,14 +326,25 @@ func (s *sidebar) selected(at int) {
 // its keys again does not fold it away.
 func (s *sidebar) tapped(at int, x float32) {
 	row := s.shown[at]
+	if row.Kind == explorer.UnreadRow {
+		s.activated(at)
+	}
 	s.setOpen(row, !row.Open || x > indentOf(row)+1.4*kit.Em())
 }
 
 func (s *sidebar) activated(at int) {
-	if row := s.shown[at]; row.Kind == explorer.FolderRow {
+	switch row := s.shown[at]; row.Kind {
+	case explorer.FolderRow:
 		s.setOpen(row, !row.Open)
-	} else if row.Kind == explorer.KeyRow {
+	case explorer.KeyRow:
 		s.tab.results.focus()
+	case explorer.UnreadRow:
+		text := row.ID
+		if s.filterMode = explorer.Wildcard; strings.Contains(text, "*") {
+			s.filterMode, text = explorer.Glob, providers.EscapeGlob(text)
+		}
+		s.filter.With(text + "*")
+	case explorer.DetailRow, explorer.MoreRow:
 	}
 }
 
@@ -377,6 +389,8 @@ func (s *sidebar) paintRow(p *kit.Painter, at int, _, y, height float32) {
 		}
 	case explorer.DetailRow, explorer.MoreRow:
 		face, ink = kit.Caption, kit.Muted
+	case explorer.UnreadRow:
+		face, ink = kit.Caption, kit.Accent
 	}
 	if s.found == nil {
 		left += 1.2 * em

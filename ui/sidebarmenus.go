@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"fyne.io/fyne/v2"
@@ -19,6 +20,10 @@ import (
 func (s *sidebar) menuOf(row explorer.Row) []*fyne.MenuItem {
 	t := s.tab
 	var items []*fyne.MenuItem
+	// A row that describes a folder has the folder's actions.
+	if at := slices.IndexFunc(s.shown, explorer.Row{Kind: explorer.FolderRow, ID: row.ID}.Same); row.Kind > explorer.KeyRow && at >= 0 {
+		row = s.shown[at]
+	}
 	switch row.Kind {
 	case explorer.FolderRow:
 		for _, action := range explorer.Actions(t.conn.Engine, t.conn.Provider) {
@@ -27,7 +32,7 @@ func (s *sidebar) menuOf(row explorer.Row) []*fyne.MenuItem {
 		items = append(items, menuItem("Copy Name", func() { kit.Copy(row.ID) }))
 	case explorer.KeyRow:
 		items = t.keyMenu(providers.Key{Name: row.ID, Type: cmp.Or(providers.ValueType(row.Badge), s.types[row.ID])})
-	case explorer.DetailRow, explorer.MoreRow:
+	case explorer.DetailRow, explorer.MoreRow, explorer.UnreadRow:
 		items = []*fyne.MenuItem{{Label: "Select a row for its actions", Disabled: true}}
 	}
 	if s.store != nil {
@@ -45,7 +50,7 @@ func (t *tab) groupItem(action explorer.Action, group *providers.Group) *fyne.Me
 		}
 		return item
 	case explorer.GenerateCode:
-		return menuItem("Generate Code…", func() { t.showCode(group) })
+		return menuItem("Generate Code…", func() { t.generateCode(group) })
 	case explorer.ProfileTable:
 		return menuItem("Profile Table", func() { t.showProfile(group) })
 	case explorer.GenerateTestData:
@@ -112,28 +117,29 @@ func (t *tab) databaseButton(lister providers.DatabaseLister) *kit.Button {
 	return button
 }
 
+func (t *tab) generateCode(folder *providers.Group) {
+	jobs.Start(t.jobs, new(jobs.Slot), "Reading a sample", func(job *jobs.Job) (*providers.Group, error) {
+		return explorer.RowType(job, t.sidebar.store, t.conn.Inventory(), folder)
+	}, func(group *providers.Group, err error) {
+		if err != nil {
+			t.app.failIn(nil, err)
+			return
+		}
+		t.showCode(group)
+	})
+}
+
 func (t *tab) showCode(group *providers.Group) {
 	var names []string
 	for _, language := range explorer.Languages {
 		names = append(names, language.Name)
 	}
 	languages := kit.NewTabs(nil, names...)
-	code := func() string { return explorer.Languages[languages.Selected()].Code(t.withDetails(group)) }
+	code := func() string { return explorer.Languages[languages.Selected()].Code(group) }
 	dialog, lines := t.app.textDialog("One row of "+providers.Escape(group.Name), kit.Pad(4, 0, languages), code)
 	languages.OnSelect = func(int) { lines.showPlain(code()) }
 	dialog.Focus = languages
 	t.app.dialogs.Show(dialog)
-}
-
-// withDetails gives a deeper folder the columns and shapes of its group.
-func (t *tab) withDetails(folder *providers.Group) *providers.Group {
-	inventory := t.conn.Inventory()
-	if len(folder.Columns) > 0 || inventory.Keys == nil {
-		return folder
-	}
-	detailed := *cmp.Or(inventory.GroupOf(folder.Prefix), &inventory.Plain)
-	detailed.Name = folder.Name
-	return &detailed
 }
 
 // askTestData writes a statement into the console, where it is reviewed and run like any other.

@@ -48,7 +48,8 @@ func TestTheStory(t *testing.T) {
 				t.Errorf("after the delete:\n%s", u.screen())
 			}
 			u.click("Undo write")
-			u.click("Run")
+			u.sees("Undo this?", "does not exist")
+			u.click("Undo")
 			u.tap("users:1")
 			u.sees("Mina")
 
@@ -84,8 +85,19 @@ func TestFindingsComeWhileTypingAndMendInOneClick(t *testing.T) {
 	u.run("put a 1\nput b 2")
 	u.sees("Nothing was sent")
 	u.click("Run All")
-	u.click("Run")
 	u.sees("Ran 2 commands")
+
+	// The Space that answers the gate must not also land in the editor.
+	u.current.console.editor.box.SelectAll()
+	u.choose("Run All")
+	u.window.Canvas().FocusNext()
+	u.press(fyne.KeySpace)
+	u.window.Canvas().Focused().TypedRune(' ')
+	u.settle()
+	u.sees("Ran 2 commands", "put a 1", "put b 2")
+	if text := u.current.console.editor.text(); text != "put a 1\nput b 2" || u.dialogs.Front() != nil {
+		t.Errorf("the console holds %q", text)
+	}
 }
 
 func TestTypedTextOutlastsFailuresAndClicks(t *testing.T) {
@@ -259,7 +271,7 @@ func TestAModelDraftsAndTakesAFollowUp(t *testing.T) {
 	u.setUpModel(server)
 	u.write("change someone")
 	u.press(fyne.KeyReturn)
-	u.sees("NO STATEMENT", "Which user?")
+	u.sees("No statement", "Which user?")
 	u.field("Answer here")
 	u.write("make a fresh one")
 	u.press(fyne.KeyReturn)

@@ -46,8 +46,13 @@ func (v *textView) columns() int {
 	return max(12, int((v.rows.Size().Width-20)/kit.Advance()))
 }
 
+// showPlain is for text of Keyplan's own, where a tab is only an indent.
 func (v *textView) showPlain(text string) {
-	v.show(func(width int) *view.Document { return view.Lines(text, width) }, true)
+	v.show(func(width int) *view.Document {
+		document := view.Lines(strings.ReplaceAll(text, "\t", "    "), width)
+		document.Text = text
+		return document
+	}, true)
 }
 
 func (v *textView) show(render func(width int) *view.Document, fromTop bool) {

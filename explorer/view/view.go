@@ -189,8 +189,8 @@ func renderHex(value string, width int) *Document {
 // maxJSONDepth bounds nesting, as indentation grows with its square.
 const maxJSONDepth = 64
 
-// indent keeps every digit, escape and the order of members.
-func indent(value string) (string, error) {
+// Indent lays JSON out on lines. It keeps every digit, escape and the order of members.
+func Indent(value string) (string, error) {
 	depth := 0
 	for token := range jsonTokens(value) {
 		if depth += strings.Count("[{", token) - strings.Count("]}", token); depth > maxJSONDepth {
@@ -227,7 +227,7 @@ func jsonTokens(text string) func(yield func(string) bool) {
 }
 
 func renderJSON(value string, width int) (*Document, error) {
-	text, err := indent(value)
+	text, err := Indent(value)
 	if err != nil {
 		return nil, fmt.Errorf("this cannot be shown as JSON: %w", err)
 	}
@@ -266,7 +266,7 @@ func renderJSON(value string, width int) (*Document, error) {
 func Diff(before, after string, width int) *Document {
 	lines := func(value string) string {
 		if Detect(value) == JSON {
-			if indented, err := indent(value); err == nil {
+			if indented, err := Indent(value); err == nil {
 				value = indented
 			}
 		}

@@ -97,13 +97,16 @@ func (c *call) dispatch(args []string) error {
 	set := pflag.NewFlagSet("keyplan", pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	c.flags.declare(set)
-	if err := set.Parse(args); err != nil {
+	if err := set.Parse(shielded(set, args)); err != nil {
 		c.flags.json = slices.Contains(args, "--json")
 		// The library's message may quote a whole argument, which may hold a password.
 		cause, _, _ := strings.Cut(err.Error(), " in -")
 		return usageError("%s Put -- before an argument that starts with a dash, or see keyplan --help.", workbench.Message(errors.New(cause)))
 	}
 	args = set.Args()
+	for i, arg := range args {
+		args[i] = strings.TrimPrefix(arg, shield)
+	}
 	if len(args) > 0 && args[0] == "help" {
 		args, c.flags.help = args[1:], true
 	}
@@ -128,6 +131,24 @@ func (c *call) dispatch(args []string) error {
 	}
 	c.workbench = c.Workbench()
 	return cmd.run(c)
+}
+
+// shield is a byte that no real argument holds.
+const shield = "\x00"
+
+// shielded keeps a statement that starts with a dash, such as an SQL comment, from
+// being read as a flag. A flag's name has no space in it.
+func shielded(set *pflag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 1; i < len(args); i++ {
+		name, _, _ := strings.Cut(args[i], "=")
+		before, isFlag := strings.CutPrefix(args[i-1], "--")
+		isValue := isFlag && set.Lookup(before) != nil && set.Lookup(before).NoOptDefVal == ""
+		if strings.HasPrefix(name, "-") && strings.ContainsAny(name, " \n") && !isValue {
+			args[i] = shield + args[i]
+		}
+	}
+	return args
 }
 
 func (c *call) openWindow(targets []string, set *pflag.FlagSet) error {

@@ -198,6 +198,7 @@ func TestBackupExportImportAndDelete(t *testing.T) {
 		s.expect(1, words("run", target, remove, "--yes", "--backup", backup))
 		s.expect(0, words("import", target, backup), "imported", "1")
 		s.expect(3, words("delete", target, "--prefix", "users:"))
+		s.expect(0, words("delete", target, "--prefix", "users:*", "--production"), "deleted", "0", `notes.#(%"*without the star*")#|#`, "1")
 		s.expect(0, words("delete", target, "--prefix", "users:", "--yes"), "deleted", "3")
 
 		exported := apptest.Read(t, first)
@@ -268,7 +269,7 @@ func TestTablesHaveProfilesAndAuto(t *testing.T) {
 	useModel(t, modeltest.Query("DELETE FROM users"), modeltest.Query("SELECT count(*) FROM users"), modeltest.Reply{Text: "Three."})
 	s.expect(0, words("auto", path, "how many users?"), "outcome", `"answered"`, "answer", `"Three."`, "queries.#.allowed", "[false,true]")
 	s.expect(0, words("history", "agent-statement"), "events.#.outcome", `["refused","allowed"]`)
-	s.expect(0, words("run", path, "SELECT age FROM users ORDER BY id"), "rows", "[[31],[null],[27]]")
+	s.expect(0, words("run", path, "-- the ages\nSELECT age FROM users ORDER BY id"), "rows", "[[31],[null],[27]]")
 }
 
 func TestAHomeThatCannotBeWrittenStopsNoBrowsing(t *testing.T) {

@@ -43,12 +43,14 @@ const (
 
 // Event is one line of the log. The caller hides secrets before appending.
 type Event struct {
-	Time       time.Time       `json:"time"`
-	Kind       Kind            `json:"kind"`
-	Connection string          `json:"connection"`
-	Database   string          `json:"database,omitempty"`
-	Dialect    string          `json:"dialect"`
-	Statement  providers.Bytes `json:"statement"`
+	Time       time.Time `json:"time"`
+	Kind       Kind      `json:"kind"`
+	Connection string    `json:"connection"`
+	// Location is where the connection leads, which outlasts its name.
+	Location  string          `json:"location,omitempty"`
+	Database  string          `json:"database,omitempty"`
+	Dialect   string          `json:"dialect"`
+	Statement providers.Bytes `json:"statement"`
 	// Altered is true if Statement was shortened or had a secret hidden, so that
 	// running it would not do the same again.
 	Altered   bool                    `json:"altered,omitempty"`

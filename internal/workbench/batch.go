@@ -36,8 +36,7 @@ func (c *Connection) RunAll(ctx context.Context, buffer string, request RunReque
 		}
 	}
 	a := c.actionOf(request, statements)
-	if len(statements) > 1 && a.risk == providers.IfPresent {
-		// No preview can tell what one statement leaves for the next to overwrite.
+	if len(statements) > 1 && a.risk == providers.IfPresent && !independent(statements) {
 		a.risk = providers.Always
 	}
 	confirmed, err := c.admit(ctx, a, statements, request)
@@ -64,6 +63,24 @@ func (c *Connection) RunAll(ctx context.Context, buffer string, request RunReque
 		progress.Report(int64(batch.Ran), int64(batch.Total))
 	}
 	return batch, nil
+}
+
+// independent reports whether a preview of the database as it is now holds for
+// each statement: none may meet what another leaves, or change the session.
+func independent(statements []providers.Statement) bool {
+	written := map[string]bool{}
+	for _, statement := range statements {
+		if statement.Unbounded || len(statement.Reads)+len(statement.Writes) == 0 {
+			return false
+		}
+		for _, key := range statement.Writes {
+			if written[key] {
+				return false
+			}
+			written[key] = true
+		}
+	}
+	return true
 }
 
 func (b *Batch) add(outcome *Outcome, err error) {
@@ -95,5 +112,5 @@ func (b *Batch) Summary() string {
 	if b.Ran == b.Total {
 		return fmt.Sprintf("Ran %s.", explorer.Count(int64(b.Total), "command", "commands"))
 	}
-	return fmt.Sprintf("Of %d commands, the %d before it ran and none after it.", b.Total, b.Ran)
+	return fmt.Sprintf("It stopped there, with %s of %s done.", explorer.Number(int64(b.Ran)), explorer.Count(int64(b.Total), "command", "commands"))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"strings"
 
 	"keyplan/explorer"
 	"keyplan/internal/export"
@@ -36,6 +37,7 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 		}
 	}
 	a := action{
+		verb: "Delete", onlyRemoves: true,
 		what: "Delete every key that starts with " + providers.Name(prefix),
 		why:  []string{"This removes keys. The prefix is literal text, not a pattern."},
 		risk: providers.IfPresent,
@@ -44,8 +46,10 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 		},
 	}
 	// Unasked means that no key matched; one that has appeared since was not agreed to.
-	if confirmed, err := c.pass(ctx, a, request.Ask); err != nil || !confirmed {
+	if confirmed, err := c.pass(ctx, a, request.Ask); err != nil {
 		return none, err
+	} else if !confirmed {
+		return providers.BulkResult{Notes: []string{noSuchPrefix(prefix)}}, nil
 	}
 	if request.Backup != "" {
 		if _, err := c.Export(ctx, request.Backup, providers.Selection{Prefix: prefix}, request.Progress); err != nil {
@@ -56,6 +60,14 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 	return result, c.finishBulk(ctx, a.what, "Deleted", result, err)
 }
 
+func noSuchPrefix(prefix string) string {
+	sentence := "No key starts with " + providers.Name(prefix) + "."
+	if stem, starred := strings.CutSuffix(prefix, "*"); starred && stem != "" {
+		sentence += " A prefix is literal text: did you mean " + providers.Name(stem) + " without the star?"
+	}
+	return sentence
+}
+
 // Import stores the keys of an export file, through the gate. It checks the whole
 // file first, and overwrites nothing without replace.
 func (c *Connection) Import(ctx context.Context, path string, replace bool, request BulkRequest) (providers.BulkResult, error) {
@@ -64,45 +76,47 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 	if err != nil {
 		return none, err
 	}
-	if engine := c.workbench.engineHolding(path); engine != nil {
-		return none, providers.Errorf(providers.CodeInvalid, "That is a %s database, not an export. Export from it, and import that file.", engine.Title)
-	}
 	// One open file serves both passes, so what was checked is what is written.
-	file, size, err := openRegular(path)
+	file, size, err := c.workbench.openInput(path)
 	if err != nil {
 		return none, err
 	}
 	defer file.Close()
 	records := export.Read(func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, 0, size)), nil })
+	var keys int64
+	counted := func(yield func(*providers.Record, error) bool) {
+		keys = 0
+		records(func(record *providers.Record, err error) bool {
+			if err == nil && !record.Continues {
+				keys++
+			}
+			return yield(record, err)
+		})
+	}
 	a := action{
+		verb: "Import",
 		what: "Import " + providers.Name(path),
 		why:  []string{"This replaces keys that exist."},
 		risk: providers.IfPresent,
 		preview: func(ctx context.Context) (*providers.Impact, error) {
-			impact, err := bulk.PreviewImport(ctx, records, replace)
-			if err != nil {
-				// The gate would ask after a refused preview, but an unchecked file must not be written.
-				return nil, providers.Errorf(providers.CodeInvalid, "%s", Message(err))
+			impact, err := bulk.PreviewImport(ctx, counted, replace)
+			if previewRefused(err) {
+				// The gate would ask and go on, but an unchecked file must not be written.
+				return nil, providers.Errorf(providers.CodeFailed, "%s", Message(err))
 			}
-			return impact, nil
+			return impact, err
 		},
 	}
-	confirmed, err := c.pass(ctx, a, request.Ask)
+	confirmed, err := c.pass(ctx, a, func(ctx context.Context, question *Question) (Answer, error) {
+		question.What += ", which holds " + explorer.Keys(keys)
+		return request.Ask(ctx, question)
+	})
 	if err != nil {
 		return none, err
 	}
 	options := providers.BulkOptions{Replace: replace && confirmed, UndoBytes: c.undoBytes(), Progress: request.Progress}
 	result, err := bulk.Import(ctx, records, options)
 	return result, c.finishBulk(ctx, a.what, "Imported", result, err)
-}
-
-func openRegular(path string) (*os.File, int64, error) {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, 0, providers.Errorf(providers.CodeNotFound, "There is no regular file %s to import. Check the path.", providers.Name(path))
-	}
-	file, err := os.Open(path)
-	return file, info.Size(), err
 }
 
 // finishBulk records a bulk write, and adds to its error what was done before that.
@@ -112,7 +126,7 @@ func (c *Connection) finishBulk(ctx context.Context, what, verb string, result p
 	if result.Undo != nil && err == nil && !c.Engine.Capabilities.ScanIsLocal {
 		change = providers.Update{Keys: result.Undo.Keys()}
 	}
-	c.undo.push(what, c.Status(Shared), result.Undo)
+	c.undo.push(&undoEntry{what: what, status: c.Status(Shared), image: result.Undo})
 	c.afterBulk(ctx, what, explorer.Keys(result.Done), err, change)
 	if err != nil {
 		return providers.Errorf(providers.CodeOf(err), "%s Before that: %s", Message(err), Summary(verb, result))

@@ -120,10 +120,21 @@ func (c *Connection) inView(lane Lane) bool {
 // event starts a history event about a statement.
 func (c *Connection) event(kind history.Kind, lane Lane, statement providers.Statement) history.Event {
 	return history.Event{
-		Time: time.Now(), Kind: kind, Connection: c.Target.Name, Database: c.Status(lane).Database, Dialect: c.Engine.ID,
+		Time: time.Now(), Kind: kind, Connection: c.Target.Name, Location: c.location(), Database: c.Status(lane).Database, Dialect: c.Engine.ID,
 		Statement: providers.Bytes(statement.Redacted), Altered: statement.Redacted != statement.Text, ReadOnly: statement.ReadOnly,
 	}
 }
+
+// location is the same each time that the database is opened.
+func (c *Connection) location() string {
+	if c.Target.Sample {
+		return SampleTarget
+	}
+	return c.workbench.Location(c.Target.Config)
+}
+
+// Owns reports whether an event happened where this connection leads, under whatever name.
+func (c *Connection) Owns(event history.Event) bool { return event.Location == c.location() }
 
 // KeepsHistory reports whether the connection's statements are recorded.
 func (c *Connection) KeepsHistory() bool { return !c.noHistory.Load() }

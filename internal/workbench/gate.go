@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,6 +14,8 @@ type Question struct {
 	Status     providers.Status
 	Production bool
 	Labels     providers.Labels
+	// Verb is what going ahead is called: "Run", "Undo".
+	Verb string
 	// What is the statement, with its secrets hidden, or the action in words.
 	What string
 	// Reasons are sentences on why the gate asks.
@@ -22,6 +25,8 @@ type Question struct {
 	Findings []providers.Finding
 	// NeedsName says that only the connection's name, typed, confirms this.
 	NeedsName bool
+
+	removes bool
 }
 
 // Answer is the user's reply to a [Question].
@@ -37,15 +42,20 @@ type Asker func(ctx context.Context, question *Question) (Answer, error)
 
 // action is anything that wants to pass the gate.
 type action struct {
-	lane     Lane
+	lane Lane
+	// verb is "Run" if empty.
+	verb     string
 	what     string
 	why      []string
 	risk     providers.Risk
 	readOnly bool
 	wipes    bool
 	drafted  bool
-	findings []providers.Finding
-	preview  func(ctx context.Context) (*providers.Impact, error)
+	// onlyRemoves says that the action is not carried out unless it is confirmed,
+	// so there is nothing to ask if it would remove nothing.
+	onlyRemoves bool
+	findings    []providers.Finding
+	preview     func(ctx context.Context) (*providers.Impact, error)
 }
 
 // pass is the gate, which every write goes through. It returns an error if the
@@ -74,7 +84,7 @@ func (c *Connection) pass(ctx context.Context, a action, ask Asker) (confirmed b
 func (c *Connection) question(ctx context.Context, a action) (*Question, error) {
 	q := &Question{
 		Connection: c.Target.Name, Status: c.Status(a.lane), Production: c.Target.Production, Labels: c.Engine.Labels,
-		What: a.what, Findings: a.findings, NeedsName: a.wipes && c.Target.Production,
+		Verb: cmp.Or(a.verb, "Run"), What: a.what, Findings: a.findings, NeedsName: a.wipes && c.Target.Production, removes: a.onlyRemoves || a.wipes,
 	}
 	var policy []string
 	if !a.readOnly && c.Target.Production {
@@ -85,12 +95,14 @@ func (c *Connection) question(ctx context.Context, a action) (*Question, error) 
 	risky := a.risk == providers.Always
 	if !a.readOnly && (a.risk != providers.Safe || len(policy) > 0) {
 		impact, err := a.preview(ctx)
-		switch code := providers.CodeOf(err); {
+		switch {
+		case err == nil && a.onlyRemoves && impact.Affected == 0:
+			return nil, nil
 		case err == nil:
 			q.Impact = impact
 			risky = risky || (impact.Loses && a.risk != providers.Safe)
 			policy = append(slices.Clone(impact.Warnings), policy...)
-		case code == providers.CodePermission || code == providers.CodeStatement:
+		case previewRefused(err):
 			risky = true
 			policy = append(policy, "What it would change could not be looked up: "+Message(err))
 		default:
@@ -105,4 +117,11 @@ func (c *Connection) question(ctx context.Context, a action) (*Question, error) 
 	}
 	q.Reasons = append(q.Reasons, policy...)
 	return q, nil
+}
+
+// previewRefused reports whether the database would not answer a preview, which
+// says nothing of whether it would take the write.
+func previewRefused(err error) bool {
+	code := providers.CodeOf(err)
+	return code == providers.CodePermission || code == providers.CodeStatement
 }

@@ -165,7 +165,7 @@ func (c *Connection) Auto(ctx context.Context, request AutoRequest) (*auto.Repor
 	disclosure := Disclosure{Endpoint: config.Endpoint(),
 		Explanation: "In AUTO the model runs read-only queries of its own on " + providers.Name(c.Target.Name) + ", and the rows that they return are sent to it."}
 	if request.Approve != nil {
-		pair := c.workbench.Location(c.Target.Config) + "/" + c.Status(Shared).Database + " to " + config.Endpoint()
+		pair := c.location() + "/" + c.Status(Shared).Database + " to " + config.Endpoint()
 		if err := c.workbench.approve(ctx, request.Approve, disclosure, func(s *settings.Settings) *[]string { return &s.AutoApproved }, pair); err != nil {
 			return nil, err
 		}

@@ -29,6 +29,8 @@ type Outcome struct {
 	// Result is nil if it did not run or failed.
 	Result  *providers.Result
 	Elapsed time.Duration
+
+	changes []providers.Change
 }
 
 // Run runs the first block of a buffer through the gate. The outcome is not nil,
@@ -48,6 +50,14 @@ func (c *Connection) RunStatement(ctx context.Context, statement providers.State
 	outcome := &Outcome{Review: providers.Review{Statement: statement}}
 	statements := []providers.Statement{statement}
 	a := c.actionOf(request, statements)
+	preview := a.preview
+	a.preview = func(ctx context.Context) (*providers.Impact, error) {
+		impact, err := preview(ctx)
+		if err == nil {
+			outcome.changes = impact.Changes
+		}
+		return impact, err
+	}
 	for {
 		confirmed, err := c.admit(ctx, a, statements, request)
 		if err != nil {
@@ -114,6 +124,12 @@ func (c *Connection) admit(ctx context.Context, a action, statements []providers
 	if err := c.checkBackup(request.Backup); err != nil {
 		return false, err
 	}
+	if !a.readOnly {
+		// The gate reports a preview that fails.
+		if impact, err := a.preview(ctx); err == nil && impact.NoBackup != "" {
+			return false, providers.Errorf(providers.CodeUnsupported, "No backup can be made. %s Nothing was changed.", impact.NoBackup)
+		}
+	}
 	if confirmed, err = c.pass(ctx, a, request.Ask); err != nil {
 		return false, err
 	}
@@ -133,7 +149,7 @@ func (c *Connection) send(ctx context.Context, lane Lane, outcome *Outcome, conf
 	}
 	outcome.Result = result
 	event.Outcome = explorer.RowsOf(result, len(result.Rows))
-	c.undo.push(providers.Shorten(outcome.Statement.Redacted, 200), c.Status(lane), result.Undo)
+	c.undo.push(&undoEntry{what: providers.Shorten(outcome.Statement.Redacted, 200), status: c.Status(lane), image: result.Undo, changes: outcome.changes})
 	return event, nil
 }
 

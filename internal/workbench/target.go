@@ -203,6 +203,9 @@ func (w *Workbench) address(config providers.Config) string {
 
 // Location says where a configuration leads, without any secret.
 func (w *Workbench) Location(config providers.Config) string {
+	if config.SSH != nil {
+		return w.address(config) + " through " + config.SSH.Host
+	}
 	return cmp.Or(config.Path, w.address(config))
 }
 
@@ -210,13 +213,8 @@ func (w *Workbench) samePlace(a, b providers.Config) bool {
 	if a.Path != "" || b.Path != "" {
 		return sameFile(a.Path, b.Path)
 	}
-	place := func(config providers.Config) string {
-		address := strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:").Replace(strings.ToLower(w.address(config)))
-		if config.SSH != nil {
-			address += " through " + config.SSH.Host
-		}
-		return address
-	}
+	loopback := strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:")
+	place := func(config providers.Config) string { return loopback.Replace(strings.ToLower(w.Location(config))) }
 	return a.Engine == b.Engine && place(a) == place(b)
 }
 

@@ -22,16 +22,18 @@ type undoEntry struct {
 	// status is where the write ran, which the console may have left since.
 	status providers.Status
 	image  providers.Undo
+	// changes are those of the write's own preview, if it had one.
+	changes []providers.Change
 }
 
-// push does nothing with a nil image.
-func (s *undoStack) push(what string, status providers.Status, image providers.Undo) {
-	if image == nil {
+// push does nothing with an entry that has no image.
+func (s *undoStack) push(entry *undoEntry) {
+	if entry.image == nil {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.entries = append(s.entries, &undoEntry{what: what, status: status, image: image})
+	s.entries = append(s.entries, entry)
 	keep, size := 0, int64(0)
 	for _, entry := range slices.Backward(s.entries) {
 		if size += entry.image.Size(); size > providers.MaxUndoBytes || keep == maxUndos {
@@ -82,7 +84,8 @@ func (c *Connection) Undo(ctx context.Context, ask Asker) error {
 	}
 	keys := entry.image.Keys()
 	a := action{
-		what: "Undo: " + entry.what,
+		verb: "Undo",
+		what: "Take back: " + entry.what,
 		why:  []string{"Undo puts back the value and expiry from before that write, unless the key has changed since."},
 		preview: func(ctx context.Context) (*providers.Impact, error) {
 			return c.previewUndo(ctx, entry)
@@ -111,11 +114,15 @@ func (c *Connection) previewUndo(ctx context.Context, entry *undoEntry) (*provid
 		return impact, nil
 	}
 	infos, err := store.Describe(ctx, keys)
+	impact.Affected = 0
 	for _, info := range infos {
-		if info.Exists {
-			impact.Changes = append(impact.Changes, providers.Change{KeyInfo: info})
+		change := providers.Change{KeyInfo: info}
+		if at := slices.IndexFunc(entry.changes, func(made providers.Change) bool { return made.Name == info.Name }); at >= 0 {
+			change.Before, change.After = entry.changes[at].After, entry.changes[at].Before
+		}
+		if impact.Changes = append(impact.Changes, change); info.Exists {
+			impact.Affected++
 		}
 	}
-	impact.Affected = int64(len(impact.Changes))
 	return impact, err
 }

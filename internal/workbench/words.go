@@ -44,15 +44,19 @@ func (q *Question) Affected() string {
 		return ""
 	}
 	count := explorer.Count(q.Impact.Affected, "existing "+q.Labels.Item, "existing "+q.Labels.Items)
+	fate := " would change"
+	if q.removes {
+		fate = " would be deleted"
+	}
 	switch {
 	case q.Impact.Affected == 0:
 		return "No existing " + q.Labels.Item + " changes."
 	case len(q.Impact.Changes) == 0:
-		return count + " would change."
+		return count + fate + "."
 	case q.Impact.Affected > int64(len(q.Impact.Changes)):
-		return count + " would change, among them:"
+		return count + fate + ", among them:"
 	}
-	return count + " would change:"
+	return count + fate + ":"
 }
 
 // Summary says what a bulk write did. verb is its past tense: "Imported".

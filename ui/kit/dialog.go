@@ -95,6 +95,9 @@ func (d *Dialog) Problem() string { return d.problem.Text() }
 func (d *Dialog) Fail(message string) {
 	d.problem.Set(message)
 	d.Fit()
+	if d.owner.Front() == d && d.owner.Canvas.Focused() == nil {
+		d.owner.Canvas.Focus(d.Focus)
+	}
 }
 
 // Cancel dismisses the dialog as the user would.

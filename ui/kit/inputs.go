@@ -227,8 +227,15 @@ func (b *Button) TypedKey(event *fyne.KeyEvent) {
 		b.Tapped(nil)
 		return
 	}
-	b.Button.TypedKey(event)
 	bubble(b, event)
+}
+
+// TypedRune presses the button on a space. Fyne does that on the key, which comes
+// first, so the space itself would be typed into whatever has the focus next.
+func (b *Button) TypedRune(r rune) {
+	if r == ' ' {
+		b.Tapped(nil)
+	}
 }
 
 // SetEnabled enables or disables the button.

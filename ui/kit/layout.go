@@ -117,29 +117,33 @@ const maxProseBytes = 3000
 
 // Prose is a paragraph that wraps, and that hides while it is empty.
 type Prose struct {
-	widget.Label
+	widget.RichText
+	segment widget.TextSegment
 }
 
 // NewProse returns a paragraph.
-func NewProse(text string, importance widget.Importance) *Prose {
-	prose := &Prose{Label: widget.Label{Wrapping: fyne.TextWrapWord, Importance: importance}}
+func NewProse(text string, face Face, ink fyne.ThemeColorName) *Prose {
+	prose := &Prose{segment: widget.TextSegment{Style: widget.RichTextStyle{Inline: true, ColorName: ink}}}
+	if _, prose.segment.Style.TextStyle = face.font(); face == Caption {
+		prose.segment.Style.SizeName = theme.SizeNameCaptionText
+	}
+	prose.Segments, prose.Wrapping = []widget.RichTextSegment{&prose.segment}, fyne.TextWrapWord
 	prose.ExtendBaseWidget(prose)
 	prose.Set(text)
 	return prose
 }
 
-// NewCode returns a paragraph in a fixed-width font.
-func NewCode(text string) *Prose {
-	prose := NewProse("", widget.MediumImportance)
-	prose.TextStyle.Monospace = true
-	prose.Set(text)
-	return prose
-}
+// Text is what the paragraph shows.
+func (p *Prose) Text() string { return p.segment.Text }
 
 // Set shows text, with what would not show as itself escaped.
-func (p *Prose) Set(text string) {
-	if text = providers.EscapeLines(providers.Shorten(text, maxProseBytes)); text != p.Text {
-		p.SetText(text)
+func (p *Prose) Set(text string) { p.SetInked(text, p.segment.Style.ColorName) }
+
+// SetInked changes the text and its colour.
+func (p *Prose) SetInked(text string, ink fyne.ThemeColorName) {
+	if text = providers.EscapeLines(providers.Shorten(text, maxProseBytes)); text != p.Text() || ink != p.segment.Style.ColorName {
+		p.segment.Text, p.segment.Style.ColorName = text, ink
+		p.Refresh()
 	}
 	SetVisible(p, text != "")
 }
@@ -201,12 +205,12 @@ type Banner struct {
 
 // NewBanner returns an empty banner.
 func NewBanner(tint fyne.ThemeColorName, radius float32) *Banner {
-	prose := NewProse("", widget.MediumImportance)
+	prose := NewProse("", Body, Ink)
 	return &Banner{Container: Hidden(Fill(tint, radius, Pad(0, 4, prose))), prose: prose}
 }
 
 // Text is the message.
-func (b *Banner) Text() string { return b.prose.Text }
+func (b *Banner) Text() string { return b.prose.Text() }
 
 // Set changes the message.
 func (b *Banner) Set(text string) {

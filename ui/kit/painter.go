@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -90,7 +91,7 @@ func (p *pool[T]) drain(objects []fyne.CanvasObject) []fyne.CanvasObject {
 	return objects
 }
 
-func newPainter() *Painter { return &Painter{layer: fyne.NewContainerWithoutLayout()} }
+func newPainter() *Painter { return &Painter{layer: container.NewWithoutLayout()} }
 
 // paint replaces the last painting.
 func (p *Painter) paint(size fyne.Size, draw func(*Painter)) {

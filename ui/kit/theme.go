@@ -14,6 +14,7 @@ import (
 
 // Colours of our own, beside Fyne's.
 const (
+	Muted       fyne.ThemeColorName = "muted"
 	Surface     fyne.ThemeColorName = "surface"
 	Stripe      fyne.ThemeColorName = "stripe"
 	ErrorTint   fyne.ThemeColorName = "errorTint"
@@ -22,7 +23,6 @@ const (
 	Purple      fyne.ThemeColorName = "purple"
 
 	Ink     = theme.ColorNameForeground
-	Muted   = theme.ColorNameDisabled
 	Accent  = theme.ColorNamePrimary
 	Red     = theme.ColorNameError
 	Amber   = theme.ColorNameWarning
@@ -46,6 +46,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	Outline:                            {0xdde2e8ff, 0x2d343fff},
 	ErrorTint:                          {0xfdeeeeff, 0x35201fff},
 	WarningTint:                        {0xfff6e3ff, 0x322a1aff},
+	theme.ColorNameDisabled:            {0xa3abb7ff, 0x626c7bff},
 	theme.ColorNameButton:              {0xe8ecf0ff, 0x2b323dff},
 	theme.ColorNameDisabledButton:      {0xf1f3f6ff, 0x20252dff},
 	theme.ColorNameFocus:               {0x0c7a7048, 0x3ccfbd58},
