@@ -3,8 +3,10 @@ package export_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -107,6 +109,8 @@ func TestFaultNamesItsLine(t *testing.T) {
 		changed(`"version":1`, `"version":2`):          "Update Keyplan",
 		changed(`"expires_at"`, `"expire"`):            "line 2, the member expire",
 		changed(`é`, "\xe9"):                           "line 2, the text is not UTF-8",
+		changed(`é`, `\udce9`):                         "line 2, a \\u escape is half",
+		`{"\ud83d":"\uFFFD"}`:                          "line 1, a \\u escape is half",
 		changed(`AP4=`, `!`):                           "line 3, the value",
 		changed(`["name","Mina"]`, `["name"]`):         "line 5, an item is not a pair",
 		changed(`"tags",`, `"tags","continues":true,`): "line 8, it continues",
@@ -120,6 +124,23 @@ func TestFaultNamesItsLine(t *testing.T) {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q", err, want)
 		}
+	}
+}
+
+func TestKeysAndLineNumbersCarryAcrossBlocks(t *testing.T) {
+	records := make([]providers.Record, 15000)
+	for i := range records {
+		records[i] = providers.Record{Key: key("queue", "list"), Continues: i > 0, Items: make([]providers.Item, 1+i%40)}
+		records[i].Items[0].Value = fmt.Sprint("item\n\ufffd", i)
+	}
+	var out strings.Builder
+	_, err := write(&out, records)
+	providertest.Must(t, err)
+	if got, err := read(out.String()); err != nil || !reflect.DeepEqual(got, records) {
+		t.Errorf("%d records, %v", len(got), err)
+	}
+	if _, err := read(strings.Replace(out.String(), `9000"`, "9000", 1)); err == nil || !strings.Contains(err.Error(), "line 9002,") {
+		t.Errorf("error = %v", err)
 	}
 }
 

@@ -49,6 +49,8 @@ func flatFault(name, value gjson.Result, seen map[string]bool) string {
 		return errNotUTF8.Error()
 	case value.Type != gjson.String:
 		return fmt.Sprintf("the value of %s is not a string, and there is no header of a Keyplan export", providers.Name(providers.Shorten(name.Str, 80)))
+	case hasHalfPair(&name) || hasHalfPair(&value):
+		return errHalfPair.Error()
 	case seen[name.Str]:
 		return fmt.Sprintf("the key %s comes a second time", providers.Name(providers.Shorten(name.Str, 80)))
 	}

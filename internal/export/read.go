@@ -61,75 +61,67 @@ func read(file io.Reader, emit func(*providers.Record) error) error {
 // reader checks that the lines of an export make a whole.
 type reader struct {
 	emit          func(*providers.Record) error
-	record        providers.Record
 	keys, records int64
 	begun, ended  bool
+	// open is the key that the next line may continue. It has no Type if there is none.
+	open providers.Key
 }
 
 func (r *reader) read(in *bufio.Reader) error {
-	for number := 1; ; number++ {
-		line, err := readLine(in)
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			return faultAt(number, "the line is over the limit of 2 GiB")
-		case err != nil && !errors.Is(err, io.EOF):
-			return readError(err)
-		case line == "" && !r.ended:
-			return faultAt(number-1, "the file ends here without its closing line, so it was cut short")
-		case line == "":
-			return nil
-		}
-		isRecord, err := r.take(strings.TrimSpace(line))
-		if err != nil {
-			return faultAt(number, err.Error())
-		}
-		if isRecord {
-			if err := r.emit(&r.record); err != nil {
-				return err
+	var b block
+	for number := 0; ; {
+		err := b.fill(in)
+		for i := range b.lines {
+			number++
+			isRecord, fault := r.take(&b.lines[i])
+			if fault != nil {
+				return faultAt(number, fault.Error())
+			}
+			if isRecord {
+				if err := r.emit(&b.lines[i].record); err != nil {
+					return err
+				}
 			}
 		}
-	}
-}
-
-// readLine is ReadString with a bound. A Scanner would search a long line from its
-// start after every read, which takes seconds for a value of megabytes.
-func readLine(in *bufio.Reader) (string, error) {
-	var line strings.Builder
-	for {
-		part, err := in.ReadSlice('\n')
-		line.Grow(len(part))
-		if line.Write(part); !errors.Is(err, bufio.ErrBufferFull) || line.Len() > maxLineBytes-in.Size() {
-			return line.String(), err
+		switch {
+		case err == nil:
+		case errors.Is(err, bufio.ErrBufferFull):
+			return faultAt(number+1, "the line is over the limit of 2 GiB")
+		case !errors.Is(err, io.EOF):
+			return readError(err)
+		case !r.ended:
+			return faultAt(number, "the file ends here without its closing line, so it was cut short")
+		default:
+			return nil
 		}
 	}
 }
 
-func (r *reader) take(text string) (isRecord bool, err error) {
-	if text == "" {
+func (r *reader) take(l *line) (isRecord bool, err error) {
+	switch {
+	case l.text == "":
 		return false, nil
-	}
-	if r.ended {
+	case r.ended:
 		return false, errors.New("there is more after the closing line")
-	}
-	if err := checkJSON(text); err != nil {
-		return false, err
-	}
-	if !r.begun {
-		if r.begun = true; gjson.Get(text, "version").Raw != "1" {
+	case l.malformed != nil:
+		return false, l.malformed
+	case !r.begun:
+		if r.begun = true; gjson.Get(l.text, "version").Raw != "1" {
 			return false, errors.New("the header has no version that Keyplan knows")
 		}
 		return false, nil
+	case errors.Is(l.fault, errClosingLine):
+		return false, r.end(gjson.Parse(l.text))
+	case l.fault != nil:
+		return false, l.fault
 	}
-	before, closed := r.record.Key, r.record.Stream != nil
-	if err := parseRecord(text, &r.record); errors.Is(err, errClosingLine) {
-		return false, r.end(gjson.Parse(text))
-	} else if err != nil {
-		return false, err
-	}
-	if r.records++; !r.record.Continues {
+	if r.records++; !l.record.Continues {
 		r.keys++
-	} else if r.keys == 0 || r.record.Key != before || closed || !hasItems(before.Type) {
+	} else if l.record.Key != r.open {
 		return false, errors.New("it continues a key that the line before did not leave open")
+	}
+	if r.open = l.record.Key; l.record.Stream != nil || !hasItems(l.record.Type) {
+		r.open = providers.Key{}
 	}
 	return true, nil
 }

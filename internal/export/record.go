@@ -19,6 +19,7 @@ import (
 var (
 	errClosingLine = errors.New("closing line")
 	errNotUTF8     = errors.New("the text is not UTF-8")
+	errHalfPair    = errors.New("a \\u escape is half of a surrogate pair, which stands for no bytes")
 )
 
 func checkJSON(line string) error {
@@ -31,6 +32,16 @@ func checkJSON(line string) error {
 		return errors.New("the line is not a whole JSON object")
 	}
 	return nil
+}
+
+// hasHalfPair reports whether decoding a string put U+FFFD in the place of an
+// escape, which would store other bytes than the file's writer meant.
+func hasHalfPair(value *gjson.Result) bool {
+	if len(value.Raw) == len(value.Str)+len(`""`) {
+		return false
+	}
+	made := strings.Count(value.Str, "\ufffd")
+	return made > 0 && made > strings.Count(value.Raw, "\ufffd")+strings.Count(strings.ToLower(value.Raw), `\ufffd`)
 }
 
 // members are those of a record's line. One that is absent has no Raw.
@@ -111,6 +122,7 @@ func (p *parser) expect(ok bool, fault string) {
 
 func (p *parser) bytes(value *gjson.Result, what string) string {
 	if value.Type == gjson.String {
+		p.expect(!hasHalfPair(value), errHalfPair.Error())
 		return value.Str
 	}
 	var decoded providers.Bytes
