@@ -24,6 +24,8 @@ const (
 	// A header's word is trusted with no more memory than this before the data comes.
 	maxReservedText  = 64 << 20
 	maxReservedItems = 1 << 15
+	// Short strings share blocks of up to maxBlock bytes.
+	maxBlock = 4 << 10
 )
 
 // decoder is a writer that turns RESP2 bytes, cut anywhere, into replies. go-redis
@@ -43,9 +45,11 @@ type decoder struct {
 	missing []int64
 	held    int
 
-	// text is the kept start of the string being read, which has size bytes, of
-	// which left are still to come, with its line end, and room may be kept.
+	// text holds earlier strings, and from start on what is kept of the one being
+	// read. That has size bytes, of which left are still to come, with its line end,
+	// and room may be kept.
 	text             strings.Builder
+	start            int
 	size, left, room int64
 
 	scratch []byte
@@ -99,11 +103,11 @@ func (d *decoder) header(p []byte) (rest []byte, err error) {
 			d.finish(Reply{Kind: Status, Text: providers.Head(string(text), limit), Size: int64(len(text))})
 			break
 		}
-		d.finish(Reply{Kind: Status, Text: string(text)})
+		d.finish(Reply{Kind: Status, Text: d.intern(text)})
 	case '-':
 		d.finish(Reply{Kind: Error, Text: string(text)})
 	case ':':
-		d.finish(Reply{Kind: Integer, Text: string(text)})
+		d.finish(Reply{Kind: Integer, Text: d.intern(text)})
 	case '$', '*':
 		err = d.begin(line[0], text)
 	default:
@@ -121,7 +125,7 @@ func (d *decoder) begin(mark byte, digits []byte) error {
 		d.finish(Reply{})
 	case mark == '$':
 		d.size, d.left, d.room = size, size+2, min(size, d.allowance())
-		d.text.Grow(int(min(d.room, maxReservedText)))
+		d.reserve(int(min(d.room, maxReservedText)))
 	case size == 0:
 		d.finish(Reply{Kind: Array})
 	default:
@@ -130,6 +134,24 @@ func (d *decoder) begin(mark byte, digits []byte) error {
 		d.missing = append(d.missing, size)
 	}
 	return nil
+}
+
+// reserve begins a string. Blocks double from the size of the first, so that a
+// caller who keeps a small reply keeps little else.
+func (d *decoder) reserve(size int) {
+	// What is left after a long string is not used, as it would keep that alive.
+	if d.text.Cap()-d.text.Len() < size || d.text.Cap() > maxBlock {
+		block := min(2*d.text.Cap(), maxBlock)
+		d.text.Reset()
+		d.text.Grow(max(size, block))
+	}
+	d.start = d.text.Len()
+}
+
+func (d *decoder) intern(text []byte) string {
+	d.reserve(len(text))
+	d.text.Write(text)
+	return d.text.String()[d.start:]
 }
 
 func (d *decoder) limits() *Command { return &d.commands[min(len(d.replies), len(d.commands)-1)] }
@@ -167,8 +189,7 @@ func (d *decoder) body(p []byte) error {
 	d.text.Write(data[:kept])
 	d.room -= kept
 	if d.left -= int64(len(p)); d.left == 0 {
-		text := d.text.String()
-		d.text.Reset()
+		text := d.text.String()[d.start:]
 		if int64(len(text)) < d.size && len(text) > 1 {
 			text = providers.Head(text, len(text)-1)
 		}
