@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -111,10 +110,10 @@ func (r *firstReading) add(names []string) {
 
 func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
 	total := p.size(ctx)
-	c := census{expected: total}
+	var c census
 	if options.CountsOnly {
 		c.counts = map[string]*int64{}
-		c.seen.reserve(int(min(max(total, 0), 1<<25)))
+		c.seen.reserve(int(min(total, rememberedNames)))
 	}
 	nextPartial := time.Now().Add(time.Second)
 	err := p.walk(ctx, "", func(names []string) error {
@@ -145,8 +144,7 @@ const keptPerGroup = 1000
 // census gathers a whole scan.
 type census struct {
 	names sorter
-	// expected is the size of the database, or [providers.Unknown].
-	keys, expected int64
+	keys  int64
 	// counts is nil if every name is kept. Then sorting finds the repeats, and seen is not used.
 	counts map[string]*int64
 	seen   nameSet
@@ -165,11 +163,6 @@ func (c *census) add(names []string) {
 
 // count counts a key, and reports whether its name is to be kept.
 func (c *census) count(prefix string) bool {
-	if c.keys%(1<<16) == 0 && max(c.keys, c.expected) > 2<<20 {
-		// The collector would let spent replies grow as large as the set of names,
-		// which holds no pointers and so costs it nothing to pass over.
-		runtime.GC()
-	}
 	if prefix == "" {
 		return true
 	}

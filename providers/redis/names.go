@@ -10,64 +10,84 @@ import (
 	"keyplan/providers"
 )
 
-// nameSet remembers names by a 64-bit hash, in ten bytes or so each. The seed is
-// random, so no keyspace is unlucky twice; among ten million names, the chance that
-// any two are taken for one is three in a million. The zero value is empty.
+// nameSet tells the names that a scan repeats, by a 64-bit hash with a random seed.
+// The zero value is empty.
+//
+// It remembers at least the last [rememberedNames], so its memory is the same for
+// any keyspace. A scan repeats names only when the server's table shrinks, and then
+// only those of the bucket that the cursor is in. For that bucket to reach further
+// back, the table must have fallen to fewer buckets than it had millions of keys.
 type nameSet struct {
-	seed maphash.Seed
-	// Many small tables grow without ever needing twice the memory.
-	tables []hashTable
+	seed          maphash.Seed
+	recent, older hashTable
 }
+
+const rememberedNames = 1 << 20
 
 type hashTable struct {
 	slots []uint64
 	used  int
 }
 
-const hashTables = 64
-
-// slotsFor keeps a small table roomy, for speed, and a large one tight, for memory.
-func slotsFor(names int) int { return names + max(names/8, min(names, 1<<14)) }
-
-// reserve makes room for n names in an empty set.
+// reserve makes room for about n names in an empty set.
 func (s *nameSet) reserve(n int) {
-	s.seed, s.tables = maphash.MakeSeed(), make([]hashTable, hashTables)
-	for i := range s.tables {
-		s.tables[i].slots = make([]uint64, 8+slotsFor(n/hashTables)*21/20)
-	}
+	s.seed, s.recent = maphash.MakeSeed(), newHashTable(n)
+}
+
+func newHashTable(names int) hashTable {
+	return hashTable{slots: make([]uint64, max(8, min(names, rememberedNames))*3/2)}
 }
 
 // add reports whether the name is new.
 func (s *nameSet) add(name string) bool {
-	if s.tables == nil {
+	switch {
+	case s.recent.slots == nil:
 		s.reserve(0)
+	case s.recent.used == rememberedNames:
+		s.recent, s.older = s.older.emptied(), s.recent
+	case s.recent.used*3/2 >= len(s.recent.slots):
+		s.recent = s.recent.grown()
 	}
 	hash := max(1, maphash.String(s.seed, name))
-	table := &s.tables[hash%hashTables]
-	if slotsFor(table.used+1) >= len(table.slots) {
-		old := table.slots
-		*table = hashTable{slots: make([]uint64, len(old)*3/2)}
-		for _, held := range old {
-			if held != 0 {
-				table.add(held)
-			}
+	return (s.older.used == 0 || *s.older.find(hash) == 0) && s.recent.add(hash)
+}
+
+func (t *hashTable) emptied() hashTable {
+	if t.slots == nil {
+		return newHashTable(rememberedNames)
+	}
+	clear(t.slots)
+	return hashTable{slots: t.slots}
+}
+
+func (t *hashTable) grown() hashTable {
+	larger := newHashTable(4 * t.used)
+	for _, hash := range t.slots {
+		if hash != 0 {
+			larger.add(hash)
 		}
 	}
-	return table.add(hash)
+	return larger
 }
 
 func (t *hashTable) add(hash uint64) bool {
+	slot := t.find(hash)
+	if *slot != 0 {
+		return false
+	}
+	*slot = hash
+	t.used++
+	return true
+}
+
+// find returns the slot that holds the hash, or else the free one where it belongs.
+func (t *hashTable) find(hash uint64) *uint64 {
 	for i, _ := bits.Mul64(hash, uint64(len(t.slots))); ; i++ {
 		if i == uint64(len(t.slots)) {
 			i = 0
 		}
-		switch t.slots[i] {
-		case hash:
-			return false
-		case 0:
-			t.slots[i] = hash
-			t.used++
-			return true
+		if t.slots[i] == hash || t.slots[i] == 0 {
+			return &t.slots[i]
 		}
 	}
 }
