@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
+	"hash/crc64"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -287,4 +290,31 @@ func TestInterruptedDeleteSaysWhatItDid(t *testing.T) {
 	if wantError(t, err, providers.CodeOutcomeUnknown, "not sent again"); !link.Sent(err) || !strings.Contains(strings.Join(result.Notes, ""), "may have been deleted") {
 		t.Errorf("result = %+v", result)
 	}
+}
+
+func TestDeleteNamesTheKeyThatAnACLKeeps(t *testing.T) {
+	server, _ := start(t, repeat("600", "'SET','k:mine:'..i,1"), "SET k:theirs 1", "ACL SETUSER app on >pw ~k:mine:* +@all")
+	result, err := open(t, as(server.Config(), "app", "pw")).Delete(t.Context(), "k:", providers.BulkOptions{})
+	if wantError(t, err, providers.CodePermission, "k:theirs"); result.Done != 600 || server.Do("DBSIZE").Int() != 1 {
+		t.Errorf("result = %+v", result)
+	}
+}
+
+func TestPreviewImportTriesSerialisedValues(t *testing.T) {
+	server, db := start(t, "SADD model a")
+	dump := server.Run("DUMP model").Text
+	record := func(name, value string) providers.Record {
+		return providers.Record{Key: providers.Key{Name: name, Type: "MBbloom--"}, Value: value}
+	}
+	if _, err := db.PreviewImport(t.Context(), listed(record("model", dump), record("copy", dump)), true); err != nil || server.Do("DBSIZE").Int() != 1 {
+		t.Errorf("%v, %q", err, server.Do("KEYS", "*").Strings())
+	}
+	_, err := db.PreviewImport(t.Context(), listed(record("whole", dump), record("damaged", strings.Replace(dump, "a", "b", 1))), false)
+	wantError(t, err, providers.CodeInvalid, "damaged")
+
+	// A set of one, as a server with version 200 of the format would give it.
+	newer := []byte("\x02\x01\x01a\xc8\x00")
+	newer = binary.LittleEndian.AppendUint64(newer, ^crc64.Update(math.MaxUint64, crc64.MakeTable(0x95ac9329ac4bc9b5), newer))
+	_, err = db.PreviewImport(t.Context(), listed(record("whole", dump), record("newer", string(newer))), false)
+	wantError(t, err, providers.CodeUnsupported, "newer")
 }

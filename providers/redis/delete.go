@@ -111,21 +111,45 @@ func (p *provider) Delete(ctx context.Context, prefix string, options providers.
 	return result, err
 }
 
+// namesPerUnlink keeps one UNLINK well under a millisecond.
+const namesPerUnlink = 250
+
+// unlink removes many keys with each command where it can. An ACL refuses such a
+// command whole for one of its keys, so those are then sent one by one.
 func (p *provider) unlink(ctx context.Context, names []string, result *providers.BulkResult) error {
-	replies, err := p.link.Write(ctx, p.link.DB(), perKey("UNLINK", names)...)
-	var refusal error
+	if !p.link.Cluster() {
+		var err error
+		if names, _, err = p.unlinkBy(ctx, namesPerUnlink, names, result); err != nil {
+			return err
+		}
+	}
+	refused, reason, err := p.unlinkBy(ctx, 1, names, result)
+	if err == nil && len(refused) > 0 {
+		return keyError(refused[0], "deleted", reason)
+	}
+	return err
+}
+
+// unlinkBy returns the names of the commands that were refused, and the first reason.
+func (p *provider) unlinkBy(ctx context.Context, size int, names []string, result *providers.BulkResult) (refused []string, reason, err error) {
+	var commands []link.Command
+	for chunk := range slices.Chunk(names, size) {
+		commands = append(commands, link.Keyed(append([]string{"UNLINK"}, chunk...)...))
+	}
+	replies, err := p.link.Write(ctx, p.link.DB(), commands...)
 	unknown := 0
 	for i, reply := range replies {
+		chunk := commands[i].Args[1:]
 		if result.Done += reply.Int(); reply.Is(link.Unanswered) {
-			unknown++
-		} else if reply.Kind == link.Error && refusal == nil {
-			refusal = keyError(names[i], "deleted", reply.Err())
+			unknown += len(chunk)
+		} else if reply.Kind == link.Error {
+			refused, reason = append(refused, chunk...), cmp.Or(reason, reply.Err())
 		}
 	}
 	if link.Sent(err) {
 		result.Notes = append(result.Notes, fmt.Sprintf("Up to %d more keys may have been deleted.", unknown))
 	}
-	return cmp.Or(err, refusal)
+	return refused, reason, err
 }
 
 // withGrace returns a context that ends a little after ctx, so that Stop lets the

@@ -1,6 +1,8 @@
 package redis
 
 import (
+	"context"
+	"crypto/rand"
 	"encoding/binary"
 	"hash/crc64"
 	"math"
@@ -9,6 +11,7 @@ import (
 	"sync"
 
 	"keyplan/providers"
+	"keyplan/providers/redis/link"
 )
 
 // A small collection is imported by one RESTORE, where a draft takes three commands.
@@ -57,8 +60,33 @@ func appendDump(out []byte, record *providers.Record) []byte {
 		}
 	}
 	out = binary.LittleEndian.AppendUint16(out, rdbVersion)
+	return binary.LittleEndian.AppendUint64(out, checksum(out))
+}
+
+func checksum(data []byte) uint64 {
 	// Go inverts the sum before and after, and Redis does not.
-	return binary.LittleEndian.AppendUint64(out, ^crc64.Update(math.MaxUint64, jonesTable(), out))
+	return ^crc64.Update(math.MaxUint64, jonesTable(), data)
+}
+
+// dumpVersion returns the version of the format that a serialised value is in, if
+// its checksum holds.
+func dumpVersion(dump string) (version uint16, ok bool) {
+	data := []byte(dump)
+	sumAt := len(data) - 8
+	if sumAt <= 2 {
+		return 0, false
+	}
+	return binary.LittleEndian.Uint16(data[sumAt-2:]), binary.LittleEndian.Uint64(data[sumAt:]) == checksum(data[:sumAt])
+}
+
+// tryRestore returns the server's refusal of a serialised value, if any. It gives a
+// time that has passed, with which Redis reads the value and stores nothing.
+func (p *provider) tryRestore(ctx context.Context, name, dump string) (refusal, err error) {
+	replies, err := p.link.Write(ctx, p.link.DB(), link.Keyed("RESTORE", name+":keyplan-import:"+rand.Text(), "1", dump, "ABSTTL"))
+	if err != nil {
+		return nil, err
+	}
+	return replies[0].Err(), nil
 }
 
 func appendLength(out []byte, n int) []byte {

@@ -1,9 +1,12 @@
 package redis
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
 	"keyplan/providers/redis/link"
@@ -29,24 +32,44 @@ type exported struct {
 	bytes int64
 }
 
+// exportTries bounds how often a key that keeps changing its type is read.
+const exportTries = 3
+
+// Export learns types and sizes first, so that no round trip asks the server to
+// buffer more than [batchBytes] beyond one value. It weighs each batch while it
+// exports the one before, which keeps both the server and this side busy.
 func (p *provider) Export(ctx context.Context, selection providers.Selection, emit func(*providers.Record) error) error {
+	var weighed []*exported
+	err := p.walkSelection(ctx, selection, func(names []string) error {
+		keys := weighed
+		var weighing errgroup.Group
+		weighing.Go(func() (err error) {
+			weighed, err = p.weighKeys(ctx, names)
+			return err
+		})
+		return cmp.Or(p.exportKeys(ctx, keys, exportTries, emit), weighing.Wait())
+	})
+	if err != nil {
+		return err
+	}
+	return p.exportKeys(ctx, weighed, exportTries, emit)
+}
+
+func (p *provider) walkSelection(ctx context.Context, selection providers.Selection, visit func(names []string) error) error {
 	if len(selection.Keys) == 0 {
-		return p.walkDistinct(ctx, selection.Prefix, batchKeys, func(names []string) error { return p.exportKeys(ctx, names, 3, emit) })
+		return p.walkDistinct(ctx, selection.Prefix, batchKeys, visit)
 	}
 	var seen nameSet
 	for names := range slices.Chunk(slices.DeleteFunc(slices.Clone(selection.Keys), func(name string) bool { return !seen.add(name) }), batchKeys) {
-		if err := p.exportKeys(ctx, names, 3, emit); err != nil {
+		if err := visit(names); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// exportKeys learns types and sizes first, so that no round trip asks the server
-// to buffer more than [batchBytes] beyond one value. A key that changes its type
-// in between is tried again.
-func (p *provider) exportKeys(ctx context.Context, names []string, tries int, emit func(*providers.Record) error) error {
-	keys, err := p.weighKeys(ctx, names)
+// exportKeys tries a key again if its type has changed since it was weighed.
+func (p *provider) exportKeys(ctx context.Context, keys []*exported, tries int, emit func(*providers.Record) error) (err error) {
 	var changed []string
 	for len(keys) > 0 && err == nil {
 		n := 0
@@ -64,7 +87,10 @@ func (p *provider) exportKeys(ctx context.Context, names []string, tries int, em
 	case tries == 1:
 		return changedMeanwhile(changed[0])
 	}
-	return p.exportKeys(ctx, changed, tries-1, emit)
+	if keys, err = p.weighKeys(ctx, changed); err != nil {
+		return err
+	}
+	return p.exportKeys(ctx, keys, tries-1, emit)
 }
 
 func (p *provider) weighKeys(ctx context.Context, names []string) ([]*exported, error) {

@@ -196,12 +196,11 @@ func (in *importer) closeKey() {
 	in.closeDraft()
 }
 
-// restores reports whether the server and the user's ACL take our dumps. It tries
-// one whose time has passed, which Redis checks and does not store.
+// restores reports whether the server and the user's ACL take our dumps.
 func (in *importer) restores(ctx context.Context, record *providers.Record) bool {
 	if in.mayRestore == nil {
-		replies, err := in.p.link.Write(ctx, in.p.link.DB(), link.Keyed("RESTORE", in.draftName(record.Name), "1", string(appendDump(nil, record)), "ABSTTL"))
-		in.mayRestore = new(err == nil && replies[0].Kind == link.Status)
+		refusal, err := in.p.tryRestore(ctx, record.Name, string(appendDump(nil, record)))
+		in.mayRestore = new(err == nil && refusal == nil)
 	}
 	return *in.mayRestore
 }

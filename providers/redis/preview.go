@@ -14,7 +14,7 @@ import (
 )
 
 func (p *provider) PreviewImport(ctx context.Context, records providers.Records, replace bool) (*providers.Impact, error) {
-	check := checker{needs: map[string]string{}}
+	check := checker{needs: map[string]string{}, dumps: map[dumpKind]providers.Record{}}
 	var in tally
 	var names []string
 	var keys, bytes int64
@@ -43,6 +43,9 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 		return nil, err
 	}
 	if err := p.checkNeeds(ctx, check.needs); err != nil {
+		return nil, err
+	}
+	if err := p.checkDumps(ctx, check.dumps); err != nil {
 		return nil, err
 	}
 	impact, err := p.impact(ctx, in, keys)
@@ -95,12 +98,37 @@ func (p *provider) checkNeeds(ctx context.Context, needs map[string]string) erro
 	return nil
 }
 
+// checkDumps finds out whether the server has the module, and is new enough, for
+// each kind of serialised value.
+func (p *provider) checkDumps(ctx context.Context, dumps map[dumpKind]providers.Record) error {
+	for _, record := range dumps {
+		refusal, err := p.tryRestore(ctx, record.Name, record.Value)
+		switch {
+		case err != nil:
+			return err
+		case providers.CodeOf(refusal) == providers.CodeStatement:
+			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported. %w Its type, %s, needs a server with the same module, and no older than the one that it came from.",
+				providers.Name(record.Name), refusal, providers.Name(string(record.Type)))
+		case refusal != nil:
+			return keyError(record.Name, "imported", refusal)
+		}
+	}
+	return nil
+}
+
 // checker finds what Redis would refuse in records, before any is written.
 type checker struct {
 	// lastID is that of the stream being read.
 	lastID streamID
 	// needs names a key for each optional command that the records call for.
 	needs map[string]string
+	// dumps holds the smallest serialised value of each kind.
+	dumps map[dumpKind]providers.Record
+}
+
+type dumpKind struct {
+	valueType providers.ValueType
+	version   uint16
 }
 
 // maxStringBytes is the longest string that Redis takes unless set otherwise.
@@ -120,10 +148,7 @@ func (c *checker) fault(record *providers.Record) string {
 			return "its value is not JSON"
 		}
 	case !isCollection(record.Type):
-		// A serialised value ends in a version and a checksum, of ten bytes.
-		if len(record.Value) <= 10 || record.Value[len(record.Value)-9] != 0 {
-			return "its type, " + providers.Name(string(record.Type)) + ", is not one of Redis, and its value is not in the form that DUMP gives"
-		}
+		return c.dumpFault(record)
 	case len(record.Items) == 0 && !record.Continues:
 		return "it has no items, and Redis keeps no empty " + string(record.Type)
 	}
@@ -134,6 +159,18 @@ func (c *checker) fault(record *providers.Record) string {
 		if record.Type == providers.TypeZSet && !isScore(item.Value) {
 			return "the score of " + providers.Name(providers.Shorten(item.Name, 80)) + " is not a number"
 		}
+	}
+	return ""
+}
+
+func (c *checker) dumpFault(record *providers.Record) string {
+	version, ok := dumpVersion(record.Value)
+	if !ok {
+		return "its type, " + providers.Name(string(record.Type)) + ", is not one of Redis, and its value is not one that DUMP gave"
+	}
+	kind := dumpKind{record.Type, version}
+	if held, ok := c.dumps[kind]; !ok || len(record.Value) < len(held.Value) {
+		c.dumps[kind] = providers.Record{Key: record.Key, Value: record.Value}
 	}
 	return ""
 }
