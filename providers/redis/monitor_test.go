@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dustin/go-humanize"
+
 	"keyplan/providers"
 	"keyplan/providers/redis/link"
 )
@@ -103,6 +105,20 @@ func TestMemoryByPrefixAddsUpEveryKey(t *testing.T) {
 	}
 	report := lastReport(t, db, "memory", "")
 	wantLines(t, totals(report), fmt.Sprint("(no prefix)|1|", sum("lone")), fmt.Sprint("a:*|9001|", sum("a:*")))
-	wantLines(t, joined(report.Tables[1].Rows[:2]), fmt.Sprint("lone|", sum("lone")), fmt.Sprint("a:y:1|", sum("a:y:1")))
+	wantLines(t, joined(report.Tables[1].Rows[:2]), fmt.Sprint("lone|", sum("lone"), "|", humanize.IBytes(uint64(sum("lone")))), fmt.Sprint("a:y:1|", sum("a:y:1"), "|", humanize.IBytes(uint64(sum("a:y:1")))))
 	wantLines(t, totals(lastReport(t, db, "memory", "a:")), fmt.Sprint("a:x:*|9000|", sum("a:x:*")), fmt.Sprint("a:y:*|1|", sum("a:y:*")))
+}
+
+func TestMemoryTakesItsOwnLabels(t *testing.T) {
+	_, db := start(t, `MSET cache:page:1 x "\xff\":page:1" x t*:page:1 x tax:other:1 x`)
+	for _, bar := range lastReport(t, db, "memory", "").Bars {
+		inside := lastReport(t, db, "memory", bar.Label).Bars
+		if len(inside) != 1 || inside[0].Label == bar.Label || inside[0].Value != bar.Value {
+			t.Fatalf("inside %s: %+v", bar.Label, inside)
+		}
+		last := lastReport(t, db, "memory", inside[0].Label).Bars
+		if again := lastReport(t, db, "memory", last[0].Label).Bars; len(again) != 1 || again[0] != last[0] {
+			t.Errorf("inside %s: %+v", last[0].Label, again)
+		}
+	}
 }

@@ -58,7 +58,28 @@ type memoryCensus struct {
 	refusal error
 }
 
-func (p *provider) watchMemory(ctx context.Context, prefix string, show func(providers.Report)) error {
+// Labels of the keys that have no further colon.
+const (
+	noPrefix        = "(no prefix)"
+	noFurtherPrefix = " (no further prefix)"
+)
+
+// prefixOfLabel takes a prefix as it is typed, or as the panel's own label spells it.
+func prefixOfLabel(label string) string {
+	if label == noPrefix {
+		return ""
+	}
+	label = strings.TrimSuffix(label, noFurtherPrefix)
+	if strings.HasPrefix(label, `"`) {
+		if read := providers.SplitCommands(label); len(read) == 1 && read[0].Problem == nil && len(read[0].Words) == 1 {
+			label = read[0].Words[0].Text
+		}
+	}
+	return strings.TrimSuffix(label, "*")
+}
+
+func (p *provider) watchMemory(ctx context.Context, input string, show func(providers.Report)) error {
+	prefix := prefixOfLabel(input)
 	c := &memoryCensus{under: prefix, prefixes: map[string]*usage{}, largest: ranking{limit: largestKeys}}
 	shownAt := time.Now()
 	err := p.walkDistinct(ctx, prefix, batchKeys, func(names []string) error {
@@ -131,24 +152,25 @@ func (c *memoryCensus) report(reach string) providers.Report {
 		groups.offer(*group)
 	}
 	report := providers.Report{Metrics: []providers.Metric{counted("Keys measured", float64(c.total.keys)), sized("Memory", float64(c.total.bytes))}}
-	byPrefix := providers.Table{Title: "Prefixes", Columns: []string{"prefix", "keys", "bytes", "share"}}
+	byPrefix := providers.Table{Title: "Prefixes", Columns: []string{"prefix", "keys", "bytes", "size", "share"}}
 	for i, group := range groups.top {
 		label := providers.Name(group.name + "*")
 		switch group.name {
 		case "":
-			label = "(no prefix)"
+			label = noPrefix
 		case c.under:
-			label += " (no further prefix)"
+			label += noFurtherPrefix
 		}
 		share := fmt.Sprintf("%.1f%%", 100*float64(group.bytes)/float64(c.total.bytes))
-		byPrefix.Rows = append(byPrefix.Rows, []providers.Cell{providers.Text(label), providers.Int(group.keys), providers.Int(group.bytes), providers.Text(share)})
+		size := humanize.IBytes(uint64(group.bytes))
+		byPrefix.Rows = append(byPrefix.Rows, []providers.Cell{providers.Text(label), providers.Int(group.keys), providers.Int(group.bytes), providers.Text(size), providers.Text(share)})
 		if i < memoryBars {
-			report.Bars = append(report.Bars, providers.Bar{Label: label, Text: humanize.IBytes(uint64(group.bytes)), Value: float64(group.bytes)})
+			report.Bars = append(report.Bars, providers.Bar{Label: label, Text: size, Value: float64(group.bytes)})
 		}
 	}
-	largest := providers.Table{Title: "Largest keys", Columns: []string{"key", "bytes"}, Keyed: true}
+	largest := providers.Table{Title: "Largest keys", Columns: []string{"key", "bytes", "size"}, Keyed: true}
 	for _, key := range c.largest.top {
-		largest.Rows = append(largest.Rows, []providers.Cell{providers.Text(key.name), providers.Int(key.bytes)})
+		largest.Rows = append(largest.Rows, []providers.Cell{providers.Text(key.name), providers.Int(key.bytes), providers.Text(humanize.IBytes(uint64(key.bytes)))})
 	}
 	report.Tables = []providers.Table{byPrefix, largest}
 	if c.refused > 0 {
