@@ -20,8 +20,8 @@ const (
 
 // Conn is one connection to one database of one node. It never reconnects and
 // never sends a command twice. Cancelling the context of a call closes it, which
-// is the only way to make the server drop a blocked command. Only Close may be
-// called while another call runs.
+// is the only way to make the server drop a blocked command. Only Close and Ended
+// may be called while another call runs.
 type Conn struct {
 	link    *Link
 	place   place
@@ -77,6 +77,10 @@ func (c *Conn) WaitForever() { c.socket.patience = 0 }
 
 // Broken reports whether the connection is known to be closed, by either side.
 func (c *Conn) Broken() bool { return c.socket.dead() }
+
+// Ended is like [Conn.Broken], for a connection that someone else may be using.
+// While it is false, the server has not restarted since the connection was made.
+func (c *Conn) Ended() bool { return c.socket.closed.Load() }
 
 // Timing splits the wait for the start of the last reply into the link's round trip,
 // taken to be the shortest wait seen, and the server's work.

@@ -15,7 +15,8 @@ type socket struct {
 	patience time.Duration
 	watchdog *time.Timer
 	timedOut atomic.Bool
-	closed   atomic.Bool
+	// closed is set once either side has hung up.
+	closed atomic.Bool
 
 	// ahead delivers the outcome of the read that waits between commands.
 	ahead chan error
@@ -47,6 +48,9 @@ func (s *socket) rest() {
 	s.ahead = ahead
 	go func() {
 		_, err := s.Conn.Read(s.first[:])
+		if err != nil {
+			s.closed.Store(true)
+		}
 		ahead <- err
 	}()
 }

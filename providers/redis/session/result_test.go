@@ -89,6 +89,28 @@ func TestScan_FollowsItsCursor(t *testing.T) {
 	}
 }
 
+func TestScan_BeginsAgainAfterARestart(t *testing.T) {
+	keys := fill(5000, "'SET','k:'..i,1")
+	f := start(t, keys)
+	whole := f.run("SCAN 0 COUNT 2500")
+	rest := f.run("SCAN 1 COUNT 10")
+	f.Restart()
+	f.Run(keys)
+
+	rows, notes := 0, ""
+	must(t, whole.EachPage(t.Context(), func(page *providers.Result) error {
+		rows, notes = rows+len(page.Rows), strings.Join(page.Notes, " ")
+		return nil
+	}))
+	if rows != 5000 || !strings.Contains(notes, "began again") {
+		t.Errorf("%d rows, %q", rows, notes)
+	}
+	for range 2 {
+		_, err := rest.Next(t.Context())
+		f.expectCode(err, providers.CodeConnection)
+	}
+}
+
 // Going back to cursor 0 makes the server repeat keys, as it does when its table shrinks.
 func TestScan_RepeatsNoKey(t *testing.T) {
 	f := start(t, fill(250, "'SET','keep:'..i,1"))

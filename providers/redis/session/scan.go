@@ -44,6 +44,11 @@ type scanner struct {
 	nodes  []string
 	layout link.Layout
 	cursor string
+	// issuer is the connection that gave the cursor. Once it has ended, the server may
+	// have restarted or failed over, and the cursor would then skip keys.
+	issuer *link.Conn
+	// restarted means that the scan has gone back to its start for that reason.
+	restarted bool
 	// seen holds 128-bit hashes, which take less memory than the names.
 	seen  map[[2]uint64]struct{}
 	seeds [2]maphash.Seed
@@ -68,6 +73,7 @@ func (s *seat) scan(ctx context.Context, call *command.Call, options providers.R
 	if err != nil {
 		return nil, err
 	}
+	c.issuer = s.conns[c.nodes[0]]
 	return c.page(ctx, reply)
 }
 
@@ -84,9 +90,25 @@ func (c *scanner) next(ctx context.Context) (*providers.Result, error) {
 	}
 }
 
-// fetch asks for a whole page at a time, since a small COUNT would cost a round
-// trip for every few keys.
+// fetch reads the next page, or the first again if the cursor can no longer be trusted.
 func (c *scanner) fetch(ctx context.Context) (link.Reply, error) {
+	issuer := c.issuer
+	reply, err := c.ask(ctx)
+	lost := link.Sent(err) && providers.CodeOf(err) == providers.CodeConnection
+	if !lost && (err != nil || c.cursor == "0" || !issuer.Ended()) {
+		return reply, err
+	}
+	if c.call.Args[cursorAt(c.call)] != "0" {
+		c.issuer = issuer
+		return link.Reply{}, providers.Errorf(providers.CodeConnection, "The connection was lost between two pages. The server may have restarted, and this cursor would then skip keys. Scan again from cursor 0.")
+	}
+	c.cursor, c.restarted = "0", true
+	return c.ask(ctx)
+}
+
+// ask reads a whole page at a time, since a small COUNT would cost a round trip
+// for every few keys.
+func (c *scanner) ask(ctx context.Context) (link.Reply, error) {
 	args := slices.Clone(c.call.Args)
 	args[cursorAt(c.call)] = c.cursor
 	if at := scanOption(c.call, "COUNT"); at == 0 {
@@ -94,10 +116,16 @@ func (c *scanner) fetch(ctx context.Context) (link.Reply, error) {
 	} else if count, _ := strconv.Atoi(args[at+1]); count < providers.PageRows {
 		args[at+1] = strconv.Itoa(providers.PageRows)
 	}
-	replies, err := c.link.ReadOn(ctx, c.nodes[0], c.db, capped(args, c.options))
+	conn, err := c.link.Take(ctx, c.nodes[0], c.db)
 	if err != nil {
 		return link.Reply{}, err
 	}
+	defer conn.Release()
+	replies, err := conn.Do(ctx, capped(args, c.options))
+	if err != nil {
+		return link.Reply{}, err
+	}
+	c.issuer = conn
 	return replies[0], nil
 }
 
@@ -110,6 +138,9 @@ func (c *scanner) page(ctx context.Context, reply link.Reply) (*providers.Result
 	result.Rows = rows(c.unseen(found.Items, len(result.Columns)), len(result.Columns), c.options)
 	if note := cutNote(found); note != "" {
 		result.Notes = append(result.Notes, note)
+	}
+	if c.restarted {
+		result.Notes = append(result.Notes, "The connection was lost between two pages, so the scan began again without repeating a row. If the server restarted, earlier rows may be gone.")
 	}
 	if c.cursor = reply.At(0).Text; c.cursor == "0" {
 		c.nodes = c.nodes[1:]
