@@ -39,6 +39,8 @@ type previewed struct {
 	call    *command.Call
 	targets []*target
 	changes []*providers.Change
+	// checked means that it runs unasked only if a last look finds nothing to lose.
+	checked bool
 }
 
 // part is a key, or with a mark before its name, one member of it.
@@ -96,7 +98,7 @@ func (p *previewer) add(statement providers.Statement, call *command.Call) {
 		p.vague = true
 	}
 	if len(statement.Writes) > 0 {
-		p.addKeys(call)
+		p.addKeys(statement, call)
 	}
 	p.impact.Loses = p.impact.Loses || statement.Unbounded
 	p.impact.NoUndo = cmp.Or(p.impact.NoUndo, call.Verb()+" cannot be undone.")
@@ -109,13 +111,16 @@ func (p *previewer) warn(warning string) {
 	}
 }
 
-const uncheckedInTransaction = "In a transaction, what the keys will hold when the write takes effect cannot be checked."
+const (
+	uncheckedInTransaction      = "In a transaction, what the keys will hold when the write takes effect cannot be checked."
+	uncheckedWithoutTransaction = "This user may not run WATCH and MULTI, which make sure that nothing is lost."
+)
 
 func (p *previewer) addWrite(statement providers.Statement, call *command.Call) {
 	if p.can == nil {
 		p.can = p.probe(p.batch)
 	}
-	p.addKeys(call)
+	p.addKeys(statement, call)
 	switch checked := statement.Risk == providers.IfPresent; {
 	case call.Waits:
 		p.impact.Loses = true
@@ -130,8 +135,8 @@ func (p *previewer) addWrite(statement providers.Statement, call *command.Call) 
 	}
 }
 
-func (p *previewer) addKeys(call *command.Call) {
-	write := previewed{call: call, targets: targetsOf(call, p.at.db)}
+func (p *previewer) addKeys(statement providers.Statement, call *command.Call) {
+	write := previewed{call: call, targets: targetsOf(call, p.at.db), checked: statement.Risk == providers.IfPresent}
 	for _, t := range write.targets {
 		t.look(p.batch)
 		t.weigh(p.batch)
@@ -253,6 +258,9 @@ func (p *previewer) sumUpWrites(home int) {
 					p.impact.Changes = append(p.impact.Changes, *write.changes[i])
 				}
 			}
+		}
+		if write.checked && !p.can.transacts && !p.impact.Loses {
+			p.warn(uncheckedWithoutTransaction)
 		}
 		if p.impact.NoUndo == "" {
 			p.impact.NoUndo = p.noUndo(write.call, write.targets, *p.can, providers.MaxUndoBytes)

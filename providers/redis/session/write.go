@@ -140,7 +140,7 @@ func (w *writing) objection(found *sighting) error {
 		}
 	}
 	if found.watch.Kind == link.Error || !found.can.transacts {
-		return providers.Errorf(providers.CodeChanged, "This user may not run WATCH and MULTI, which make sure that nothing is lost. Confirm the write to run it without them.")
+		return providers.Errorf(providers.CodeChanged, "%s Confirm the write to run it without them.", uncheckedWithoutTransaction)
 	}
 	return nil
 }

@@ -154,3 +154,12 @@ func TestUnknownCommands(t *testing.T) {
 	f.run("WIPE")
 	f.expect("DBSIZE", "0")
 }
+
+func TestPreview_AsksWhereTheWriteCannotBeChecked(t *testing.T) {
+	f := start(t).as("~* +@read +@write")
+	if !f.asks("SET new 1") || f.asks("RPUSH list a") {
+		t.Errorf("SET: %+v, RPUSH: %+v", f.preview("SET new 1"), f.preview("RPUSH list a"))
+	}
+	_, err := f.try("SET new 1", unasked)
+	f.expectCode(err, providers.CodeChanged)
+}
