@@ -19,8 +19,31 @@ type edit struct {
 	*command.Call
 	steps  [][]string
 	guards []guard
-	// keepsField is a hash field whose expiry HSET would drop, or nil.
-	keepsField *string
+	// keeps is nil unless the steps may drop an expiry.
+	keeps *keptExpiry
+}
+
+// keptExpiry is the read of an expiry, and the command that sets it again.
+type keptExpiry struct {
+	ask []string
+	set func(int64) link.Command
+}
+
+func (s *Shared) expiryToKeep(change providers.Edit) *keptExpiry {
+	switch key := change.Key.Name; {
+	case change.Kind != providers.EditReplace:
+	case change.Type == providers.TypeHash && s.fieldsExpire:
+		field := change.Row[0].Text
+		return &keptExpiry{[]string{"HPEXPIRETIME", key, "FIELDS", "1", field}, func(at int64) link.Command { return fieldExpiry(key, field, at) }}
+	case change.Type == providers.TypeJSON:
+		// JSON.SET of the root drops the expiry in RedisJSON 1 and in Dragonfly.
+		ask, set := "PTTL", "PEXPIRE"
+		if s.exactExpiry {
+			ask, set = "PEXPIRETIME", "PEXPIREAT"
+		}
+		return &keptExpiry{[]string{ask, key}, func(ms int64) link.Command { return link.Keyed(set, key, strconv.FormatInt(ms, 10)) }}
+	}
+	return nil
 }
 
 // guard is a read whose answer must be what the viewer showed.
@@ -50,10 +73,11 @@ func (e *edit) check(b *batch, found *sighting) {
 			}
 		})
 	}
-	if key := e.Keys[0].Name; e.keepsField != nil {
-		b.add(link.Keyed("HPEXPIRETIME", key, "FIELDS", "1", *e.keepsField), func(reply link.Reply) {
-			if at := reply.At(0).Int(); at > 0 {
-				found.commands = append(found.commands, fieldExpiry(key, *e.keepsField, at))
+	if e.keeps != nil {
+		b.add(link.Keyed(e.keeps.ask...), func(reply link.Reply) {
+			// The expiry of a field comes in a list of one.
+			if ms := max(reply.Int(), reply.At(0).Int()); ms > 0 {
+				found.commands = append(found.commands, e.keeps.set(ms))
 			}
 		})
 	}
@@ -71,13 +95,10 @@ func (s *Shared) Edit(change providers.Edit) (providers.Statement, error) {
 	if err := validate(change); err != nil {
 		return providers.Statement{}, err
 	}
-	e := &edit{guards: guardsOf(change)}
+	e := &edit{guards: guardsOf(change), keeps: s.expiryToKeep(change)}
 	judged := 0
 	if e.steps, judged = stepsOf(change); e.steps == nil {
 		return providers.Statement{}, providers.Errorf(providers.CodeUnsupported, "A key of type %s cannot be changed in this way. Use the console.", providers.Name(string(change.Type)))
-	}
-	if change.Kind == providers.EditReplace && change.Type == providers.TypeHash && s.fieldsExpire {
-		e.keepsField = &change.Row[0].Text
 	}
 
 	var texts, redacted []string

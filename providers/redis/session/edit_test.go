@@ -134,3 +134,16 @@ func TestEdit_Refuses(t *testing.T) {
 	_, err = f.edit(p.EditReplace, p.TypeStream, p.Edit{Row: row("1-1", "[]")})
 	f.expectCode(err, p.CodeUnsupported)
 }
+
+// No test server has the JSON module, so this looks at what would be sent.
+func TestEdit_OfJSONSetsTheExpiryAgain(t *testing.T) {
+	f := start(t, "SET doc {} PXAT 4102444800000")
+	statement, err := f.shared.Edit(p.Edit{Kind: p.EditReplace, Key: p.Key{Name: "doc", Type: p.TypeJSON}, Row: []p.Cell{p.Text("{}")}, Value: "[]"})
+	must(t, err)
+	b, found := newBatch(0), new(sighting)
+	statement.Native.(*edit).check(b, found)
+	must(t, f.shared.read(t.Context(), b))
+	if len(found.commands) != 2 || strings.Join(found.commands[1].Args, " ") != "PEXPIREAT doc 4102444800000" {
+		t.Errorf("commands = %+v", found.commands)
+	}
+}
