@@ -60,7 +60,11 @@ func (c *Call) self() *Call { return c }
 
 // Verb implements [providers.Native].
 func (c *Call) Verb() string {
-	return providers.Name(providers.Shorten(hideURLs(c.Name), 40))
+	name := hideURLs(c.Name)
+	if isAssignment(name) {
+		name = name[:strings.IndexByte(name, '=')+1] + hidden
+	}
+	return providers.Name(providers.Shorten(name, 40))
 }
 
 // WellFormed reports whether the command is known and has a number of arguments that it takes.

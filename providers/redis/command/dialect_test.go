@@ -122,7 +122,7 @@ func TestParse_HidesPasswords(t *testing.T) {
 		"SENTINEL SET m auth-pass hunter2", "SENTINEL CONFIG SET sentinel-pass hunter2",
 		"SET url redis://ann:hunter2@host/0", "SET url redis://hunter2@host", "SET url 'rediss://:a/b@hunter2@host'", "redis://:hunter2@host", "GET redis://:hunter2@host/*",
 		"SET url postgres://h/db?password=hunter2", "redis-cli -a hunter2 GET k", "redis-cli --pass hunter2 GET k", "redis-cli -u redis://:hunter2@h GET k",
-		"redis-cli AUTH hunter2", "1) AUTH hunter2", "GET \"k\nAUTH hunter2", "PING; AUTH hunter2",
+		"REDISCLI_AUTH=hunter2 redis-cli GET k", "CONFIG SET requirepas hunter2", "CONFIG SET masterauht hunter2", "redis-cli AUTH hunter2", "1) AUTH hunter2", "GET \"k\nAUTH hunter2", "PING; AUTH hunter2",
 		`{"command":"AUTH","args":["hunter2"]}`, `{"args":["hunter2"],"command":"auth"}`, `{"args":["hunter2"],"command":"AUTH",}`, `{"command":"AUTH","args":["hunter2"`,
 		`{"command":"CONFIG","args":["SET","requirepass","hunter2"]}`, `{"command":"SET","args":["u","redis:\/\/:hunter2@h"]}`, `{"command":"AUTH hunter2 x"}`,
 	} {

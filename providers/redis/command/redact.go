@@ -17,7 +17,7 @@ var (
 	urlParameter   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)([?&;][a-z_]*(?:pass|pwd)[a-z]*=)[^\s&"']*`) })
 	// secretCue matches a word after which a password may stand, in either form of a command.
 	secretCue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|[^\w:.-])(?:auth2?|setuser|sentinel|-a|[\w.-]*(?:pass|password|secret)|masterauth|primaryauth)["']?[\s,="']`)
+		return regexp.MustCompile(`(?i)(?:^|[^\w:.-])(?:auth2?|setuser|sentinel|-a|[\w.-]*(?:pass|password|secret)|masterauth|primaryauth|\w+_auth)["']?[\s,="']`)
 	})
 )
 
@@ -103,7 +103,8 @@ const maxSettings = 200
 
 func isSecretSetting(name string) bool {
 	name = upper(name)
-	return strings.Contains(name, "PASS") || strings.HasSuffix(name, "AUTH") || strings.Contains(name, "SECRET")
+	return strings.Contains(name, "PASS") || strings.HasSuffix(name, "AUTH") || strings.Contains(name, "SECRET") ||
+		providers.Nearest(name, []string{"REQUIREPASS", "MASTERAUTH", "PRIMARYAUTH"}) != ""
 }
 
 // isSecretRule hides every ACL rule that is not known to be harmless, since a
@@ -119,10 +120,16 @@ func isSecretRule(rule string, afterUser bool) bool {
 		"RESETCHANNELS", "ALLCOMMANDS", "NOCOMMANDS", "CLEARSELECTORS", "SANITIZE-PAYLOAD", "SKIP-SANITIZE-PAYLOAD"}, upper(rule))
 }
 
+// isAssignment tells the start of a pasted shell line, such as REDISCLI_AUTH=password.
+func isAssignment(name string) bool { return strings.Contains(name, "=") }
+
 // Scrub returns a server's error message without the passwords that it echoes from the call.
 func (c *Call) Scrub(message string) string {
 	// The echo is cut at 128 bytes, so a password in it might not be recognised.
 	message, _, _ = strings.Cut(message, ", with args beginning with")
+	if isAssignment(c.Name) && strings.Contains(message, "unknown command") {
+		return "ERR unknown command"
+	}
 	oneLine := strings.NewReplacer("\r", " ", "\n", " ")
 	for at, arg := range c.Args {
 		if secret, _, _ := strings.Cut(arg, "\x00"); secret != "" && c.isSecret(at) {

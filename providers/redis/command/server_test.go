@@ -124,7 +124,7 @@ func TestCompose_RunsOnTheServer(t *testing.T) {
 func TestScrub_HidesWhatTheServerEchoes(t *testing.T) {
 	server := redistest.Start(t, "--rename-command", "CONFIG", "")
 	for _, text := range []string{"ACL SETUSER ann hunter2", "ACL SETUSER ann #hunter2", `ACL SETUSER ann "#hunter2\nx"`, "AUHT hunter2",
-		"CONFIG SET requirepass hunter2" + strings.Repeat("x", 200), "HELLO 2 hunter2"} {
+		"CONFIG SET requirepass hunter2" + strings.Repeat("x", 200), "HELLO 2 hunter2", "REDISCLI_AUTH=hunter2 redis-cli"} {
 		call := Of(parsed(t, text))
 		echo := server.Send(link.Cmd(call.Args...))[0].Text
 		if scrubbed := call.Scrub(echo); !strings.Contains(echo, "hunter2") || strings.Contains(scrubbed, "hunter2") {

@@ -114,5 +114,8 @@ func handshakeError(address string, err error) error {
 	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return providers.Errorf(providers.CodeConnection, "The certificate of %s was not accepted (%s). Give the CA file that signed it, or the server name that it is for.", name, providers.Escape(bad.Err.Error()))
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("no answer")
+	}
 	return providers.Errorf(providers.CodeConnection, "The TLS handshake with %s failed (%s). Check that this port uses TLS, and whether it needs a client certificate.", name, brief(err))
 }
