@@ -96,12 +96,29 @@ func (p *previewer) add(statement providers.Statement, call *command.Call) {
 		p.learnCommands()
 	case statement.Unbounded:
 		p.vague = true
+		if call.Name == "SWAPDB" || call.Class == command.Wipe {
+			p.noBackup(call.Verb() + " reaches other databases")
+		}
+	}
+	if statement.Unbounded && call.Name != "FLUSHALL" {
+		p.changesIn(p.at.db)
 	}
 	if len(statement.Writes) > 0 {
 		p.addKeys(statement, call)
 	}
 	p.impact.Loses = p.impact.Loses || statement.Unbounded
 	p.impact.NoUndo = cmp.Or(p.impact.NoUndo, call.Verb()+" cannot be undone.")
+}
+
+// changesIn notes that keys of a database are at stake.
+func (p *previewer) changesIn(db int) {
+	if db != p.link.DB() {
+		p.noBackup(fmt.Sprintf("This changes keys in database %d", db))
+	}
+}
+
+func (p *previewer) noBackup(reach string) {
+	p.impact.NoBackup = cmp.Or(p.impact.NoBackup, fmt.Sprintf("%s, and a backup holds database %d alone. Export each database first.", reach, p.link.DB()))
 }
 
 func (p *previewer) warn(warning string) {
@@ -252,6 +269,9 @@ func (p *previewer) sumUpWrites(home int) {
 			}
 			if t.loses() && t.db != home {
 				p.warn(fmt.Sprintf("This also changes keys in database %d.", t.db))
+			}
+			if t.loses() || t.changes() {
+				p.changesIn(t.db)
 			}
 			if t.changes() && !counted[t.address()] {
 				if counted[t.address()] = true; len(p.impact.Changes) < providers.MaxChanges {

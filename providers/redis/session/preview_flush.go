@@ -46,12 +46,22 @@ func (p *previewer) addFlush(call *command.Call) {
 }
 
 func (p *previewer) tally(db int, reply link.Reply) {
+	if db == allDatabases && (reply.Kind == link.Error || holdsOthers(reply, p.link.DB())) {
+		p.noBackup("FLUSHALL empties the other databases too")
+	}
 	_, count := keyCount(db)
 	if total := p.flushes[db]; reply.Kind == link.Error {
 		*total = providers.Unknown
 	} else if *total != providers.Unknown {
 		*total += count(reply)
 	}
+}
+
+// holdsOthers reports whether INFO keyspace lists a database beside the given one.
+func holdsOthers(keyspace link.Reply, db int) bool {
+	listed := keyspace.InfoFields()
+	delete(listed, fmt.Sprint("db", db))
+	return len(listed) > 0
 }
 
 func (p *previewer) sumUpFlushes(ctx context.Context) error {

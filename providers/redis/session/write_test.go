@@ -163,3 +163,20 @@ func TestPreview_AsksWhereTheWriteCannotBeChecked(t *testing.T) {
 	_, err := f.try("SET new 1", unasked)
 	f.expectCode(err, providers.CodeChanged)
 }
+
+func TestPreview_RefusesABackupThatWouldLackTheLoss(t *testing.T) {
+	f := start(t, "SET a 1")
+	if impact := f.preview("FLUSHALL"); impact.NoBackup != "" {
+		t.Errorf("with one database: %+v", impact)
+	}
+	f.Run("COPY a a DB 3")
+	for buffer, refused := range map[string]bool{
+		"DEL a": false, "FLUSHDB": false, "MOVE a 4": false, "SELECT 3\nGET a\nSELECT 0\nDEL a": false,
+		"FLUSHALL": true, "SWAPDB 0 3": true, "COPY a a DB 3 REPLACE": true,
+		"SELECT 3\nDEL a": true, "SELECT 3\nFLUSHDB": true, "SELECT 3\nEVAL return 0": true,
+	} {
+		if impact := f.preview(buffer); (impact.NoBackup != "") != refused {
+			t.Errorf("%q: impact = %+v", buffer, impact)
+		}
+	}
+}
