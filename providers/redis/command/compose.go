@@ -68,6 +68,9 @@ func unsupported(format string, args ...any) (string, error) {
 func compose(intent providers.Intent) (string, error) {
 	switch intent.Op {
 	case providers.OpScan:
+		if len(intent.Columns) > 0 {
+			return unsupported("SCAN lists keys without their values, and no one command reads every value under a prefix. List the keys and open one, or export the prefix.")
+		}
 		return composeScan(intent), nil
 	case providers.OpKeyRange:
 		return unsupported("Redis keeps keys in no order, so no command lists a range of them. Scan a prefix instead.")

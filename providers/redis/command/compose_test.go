@@ -53,6 +53,7 @@ func TestCompose_Declines(t *testing.T) {
 		"an expiry that deletes":   {Op: p.OpExpire},
 		"a TTL that would be lost": {Op: p.OpSetMembers, Type: p.TypeHash, Members: []string{"f"}, Values: []string{"v"}, TTL: time.Hour},
 		"a count of a prefix":      {Op: p.OpCountKeys, Prefix: "user:"},
+		"the values of a prefix":   {Op: p.OpScan, Prefix: "user:", Columns: []string{"value"}},
 		"a range of keys":          {Op: p.OpKeyRange},
 		"rows":                     {Op: p.OpSelect},
 		"two elements from a list": {Op: p.OpRemove, Type: p.TypeList, Members: []string{"a", "b"}},
