@@ -42,6 +42,8 @@ var everyType = []providers.Record{
 	{Key: key("seen", "MBbloom--"), Value: "\x07\xff"},
 }
 
+var sameContent = cmp.Options{cmpopts.EquateEmpty(), cmpopts.IgnoreFields(providers.Record{}, "Line")}
+
 func read(text string) (records []providers.Record, err error) {
 	for record, err := range export.Read(func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }) {
 		if err != nil {
@@ -86,7 +88,7 @@ func TestReadVersion1HoweverItWasSaved(t *testing.T) {
 		"spaces":               strings.ReplaceAll(clean, `"type":`, ` "type" : `),
 	} {
 		got, err := read(text)
-		if diff := cmp.Diff(everyType, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+		if diff := cmp.Diff(everyType, got, sameContent); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
@@ -130,7 +132,7 @@ func TestFaultNamesItsLine(t *testing.T) {
 func TestKeysAndLineNumbersCarryAcrossBlocks(t *testing.T) {
 	records := make([]providers.Record, 15000)
 	for i := range records {
-		records[i] = providers.Record{Key: key("queue", "list"), Continues: i > 0, Items: make([]providers.Item, 1+i%40)}
+		records[i] = providers.Record{Key: key("queue", "list"), Line: i + 2, Continues: i > 0, Items: make([]providers.Item, 1+i%40)}
 		records[i].Items[0].Value = fmt.Sprint("item\n\ufffd", i)
 	}
 	var out strings.Builder
@@ -146,7 +148,7 @@ func TestKeysAndLineNumbersCarryAcrossBlocks(t *testing.T) {
 
 func TestReadFlatObject(t *testing.T) {
 	got, err := read("\ufeff{\r\n  \"b\": \"\\ud83d\\ude00\",\r\n  \"format\": \"\"\r\n}\r\n")
-	want := []providers.Record{{Key: key("b", "string"), Value: "😀"}, {Key: key("format", "string")}}
+	want := []providers.Record{{Key: key("b", "string"), Line: 2, Value: "😀"}, {Key: key("format", "string"), Line: 3}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -175,7 +177,7 @@ func FuzzRead(f *testing.F) {
 		_, err = write(&out, first)
 		providertest.Must(t, err)
 		second, err := read(out.String())
-		if diff := cmp.Diff(first, second, cmpopts.EquateEmpty()); err != nil || diff != "" {
+		if diff := cmp.Diff(first, second, sameContent); err != nil || diff != "" {
 			t.Errorf("%v\n%s", err, diff)
 		}
 	})

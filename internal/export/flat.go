@@ -31,11 +31,13 @@ func readFlat(in io.Reader, emit func(*providers.Record) error) error {
 	}
 	seen := map[string]bool{}
 	start := strings.IndexByte(text, '{')
+	number, counted := 1, 0
 	gjson.Parse(text[start:]).ForEach(func(name, value gjson.Result) bool {
+		number, counted = number+strings.Count(text[counted:start+name.Index], "\n"), start+name.Index
 		if fault := flatFault(name, value, seen); fault != "" {
-			err = faultAt(lineAt(text, start+name.Index), fault)
+			err = faultAt(number, fault)
 		} else {
-			err = emit(&providers.Record{Key: providers.Key{Name: name.Str, Type: providers.TypeString}, Value: value.Str})
+			err = emit(&providers.Record{Key: providers.Key{Name: name.Str, Type: providers.TypeString}, Line: number, Value: value.Str})
 		}
 		seen[name.Str] = true
 		return err == nil

@@ -77,7 +77,7 @@ func (r *reader) read(in *bufio.Reader) error {
 			if fault != nil {
 				return faultAt(number, fault.Error())
 			}
-			if isRecord {
+			if b.lines[i].record.Line = number; isRecord {
 				if err := r.emit(&b.lines[i].record); err != nil {
 					return err
 				}

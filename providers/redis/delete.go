@@ -15,7 +15,7 @@ import (
 // maxUndoKeys is the most keys of a bulk write that can be taken back.
 const maxUndoKeys = 1000
 
-const noImage = "This cannot be undone: the keys hold more than 64 MiB, or this user may not read and restore them. Export them first to keep a copy."
+const noImage = "This cannot be undone: the keys hold more than 64 MiB, or this user may not read and restore them."
 
 var errEmptyPrefix = providers.Errorf(providers.CodeInvalid, "An empty prefix would delete every key. Give a prefix, or run FLUSHDB.")
 
@@ -29,6 +29,14 @@ func (t *tally) add(name string) {
 	if t.count++; len(t.first) <= maxUndoKeys {
 		t.first = append(t.first, name)
 	}
+}
+
+// noUndo adds advice to the reason why a write cannot be undone, if it loses any key.
+func (t *tally) noUndo(reason string) string {
+	if t.count == 0 {
+		return reason
+	}
+	return reason + " Export the keys first to keep a copy."
 }
 
 // impact describes a bulk write of so many keys that loses the tallied ones.
@@ -45,11 +53,11 @@ func (p *provider) impact(ctx context.Context, lost tally, written int64) (impac
 		}
 	}
 	if written > maxUndoKeys {
-		impact.NoUndo = fmt.Sprintf("A write to more than %d keys cannot be undone. Export them first to keep a copy.", maxUndoKeys)
+		impact.NoUndo = lost.noUndo(fmt.Sprintf("A write to more than %d keys cannot be undone.", maxUndoKeys))
 	} else if len(impact.Changes) > 0 {
 		trial := p.snapshot(ctx, lost.first, providers.MaxUndoBytes)
 		if trial.Deleted(lost.first); trial.Undo() == nil {
-			impact.NoUndo = noImage
+			impact.NoUndo = lost.noUndo(noImage)
 		}
 	}
 	return impact, nil

@@ -23,7 +23,7 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 			return nil, err
 		}
 		if fault := check.fault(record); fault != "" {
-			return nil, providers.Errorf(providers.CodeInvalid, "The key %s cannot be imported: %s. Correct the file or export it again.", providers.Name(record.Name), fault)
+			return nil, providers.Errorf(providers.CodeInvalid, "The key %s cannot be imported: %s. Correct the file or export it again.", located(record), fault)
 		}
 		if bytes += int64(recordBytes(record)); !record.Continues {
 			keys++
@@ -50,7 +50,7 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 	}
 	impact, err := p.impact(ctx, in, keys)
 	if err == nil && bytes > providers.MaxUndoBytes {
-		impact.NoUndo = cmp.Or(impact.NoUndo, noImage)
+		impact.NoUndo = cmp.Or(impact.NoUndo, in.noUndo(noImage))
 	}
 	return impact, err
 }
@@ -86,13 +86,13 @@ func (t *tally) addExisting(ctx context.Context, p *provider, names []string) er
 // has it refuses in other words than one that lacks it.
 func (p *provider) checkNeeds(ctx context.Context, needs map[string]string) error {
 	lacks := map[string]string{"JSON.TYPE": "the JSON type", "HPTTL": "expiry of hash fields"}
-	for verb, name := range needs {
+	for verb, key := range needs {
 		replies, err := p.read(ctx, link.Cmd(verb))
 		if err != nil {
 			return err
 		}
 		if isUnknownCommand(replies[0]) {
-			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported: this server lacks %s. Import into one that has it.", providers.Name(name), lacks[verb])
+			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported: this server lacks %s. Import into one that has it.", key, lacks[verb])
 		}
 	}
 	return nil
@@ -108,7 +108,7 @@ func (p *provider) checkDumps(ctx context.Context, dumps map[dumpKind]providers.
 			return err
 		case providers.CodeOf(refusal) == providers.CodeStatement:
 			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported. %w Its type, %s, needs a server with the same module, and no older than the one that it came from.",
-				providers.Name(record.Name), refusal, providers.Name(string(record.Type)))
+				located(&record), refusal, providers.Name(string(record.Type)))
 		case refusal != nil:
 			return keyError(record.Name, "imported", refusal)
 		}
@@ -120,7 +120,7 @@ func (p *provider) checkDumps(ctx context.Context, dumps map[dumpKind]providers.
 type checker struct {
 	// lastID is that of the stream being read.
 	lastID streamID
-	// needs names a key for each optional command that the records call for.
+	// needs locates the first key for each optional command that the records call for.
 	needs map[string]string
 	// dumps holds the smallest serialised value of each kind.
 	dumps map[dumpKind]providers.Record
@@ -144,7 +144,7 @@ func (c *checker) fault(record *providers.Record) string {
 	case record.Type == providers.TypeStream:
 		return c.streamFault(record)
 	case record.Type == providers.TypeJSON:
-		if c.needs["JSON.TYPE"] = record.Name; !json.Valid([]byte(record.Value)) {
+		if c.need("JSON.TYPE", record); !json.Valid([]byte(record.Value)) {
 			return "its value is not JSON"
 		}
 	case !isCollection(record.Type):
@@ -154,13 +154,27 @@ func (c *checker) fault(record *providers.Record) string {
 	}
 	for _, item := range record.Items {
 		if item.ExpiresAt != 0 {
-			c.needs["HPTTL"] = record.Name
+			c.need("HPTTL", record)
 		}
 		if record.Type == providers.TypeZSet && !isScore(item.Value) {
 			return "the score of " + providers.Name(providers.Shorten(item.Name, 80)) + " is not a number"
 		}
 	}
 	return ""
+}
+
+func (c *checker) need(verb string, record *providers.Record) {
+	if c.needs[verb] == "" {
+		c.needs[verb] = located(record)
+	}
+}
+
+// located names a record's key, with its line if it is from a file.
+func located(record *providers.Record) string {
+	if record.Line == 0 {
+		return providers.Name(record.Name)
+	}
+	return providers.Name(record.Name) + " at line " + itoa(record.Line)
 }
 
 func (c *checker) dumpFault(record *providers.Record) string {
@@ -170,7 +184,7 @@ func (c *checker) dumpFault(record *providers.Record) string {
 	}
 	kind := dumpKind{record.Type, version}
 	if held, ok := c.dumps[kind]; !ok || len(record.Value) < len(held.Value) {
-		c.dumps[kind] = providers.Record{Key: record.Key, Value: record.Value}
+		c.dumps[kind] = providers.Record{Key: record.Key, Line: record.Line, Value: record.Value}
 	}
 	return ""
 }
