@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -64,8 +65,15 @@ func (a *anthropicAPI) complete(ctx context.Context, chat Chat) (*Reply, error) 
 	if err != nil {
 		return nil, err
 	}
-	if message == nil || !message.JSON.Content.Valid() {
+	return a.read(message)
+}
+
+func (a *anthropicAPI) read(message *anthropic.Message) (*Reply, error) {
+	if message == nil {
 		return nil, errNoReply
+	}
+	if !message.JSON.Content.Valid() {
+		return nil, a.link.noMessage(message.RawJSON())
 	}
 	reply := &Reply{Message: Message{raw: message.JSON.Content.Raw()}, Cut: anthropicCut(message.StopReason)}
 	for _, block := range message.Content {
@@ -81,8 +89,12 @@ func (a *anthropicAPI) complete(ctx context.Context, chat Chat) (*Reply, error) 
 
 func (a *anthropicAPI) stream(ctx context.Context, chat Chat, text *transcript) (*Reply, error) {
 	service := anthropic.NewMessageService(a.options...)
-	stream := service.NewStreaming(ctx, a.params(chat))
+	var response *http.Response
+	stream := service.NewStreaming(ctx, a.params(chat), option.WithResponseInto(&response))
 	defer stream.Close()
+	if isWhole(response) {
+		return readWhole(response, a.read)
+	}
 	var stop anthropic.StopReason
 	for stream.Next() {
 		event := stream.Current()

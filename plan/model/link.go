@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -82,6 +83,29 @@ func (l *link) quote(text string) string {
 		text = strings.ReplaceAll(text, l.key, "[key]")
 	}
 	return providers.Escape(providers.Shorten(strings.TrimRight(text, ". \n"), 240))
+}
+
+// noMessage is the error for a response that parsed and holds no message. Some
+// endpoints send their errors with status 200.
+func (l *link) noMessage(body string) error {
+	if reason := l.reason(body); reason != "" {
+		return providers.Errorf(CodeRefused, "The model at %s refused the request (an error%s). Check the model's name and the API.", l.endpoint, reason)
+	}
+	return errNoReply
+}
+
+// isWhole reports whether an endpoint answered a request for a stream with one JSON reply.
+func isWhole(response *http.Response) bool {
+	return response != nil && strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "application/json")
+}
+
+// readWhole decodes such a reply.
+func readWhole[T any](response *http.Response, read func(*T) (*Reply, error)) (*Reply, error) {
+	var whole *T
+	if err := json.NewDecoder(response.Body).Decode(&whole); err != nil {
+		return nil, err
+	}
+	return read(whole)
 }
 
 // interrupted is the error for a failure that arrived inside a stream.

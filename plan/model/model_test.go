@@ -68,6 +68,7 @@ func TestFailuresAreNamedAndHoldNoSecret(t *testing.T) {
 			{modeltest.Reply{Status: 429, Text: modeltest.Key}, model.CodeRateLimited},
 			{modeltest.Reply{Status: 503, Text: "\x1b[2J" + modeltest.Key}, model.CodeRefused},
 			{modeltest.Reply{Handler: http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP}, model.CodeRefused},
+			{modeltest.Reply{Handler: body(`{"error":{"message":"no model for ` + modeltest.Key + `"}}`)}, model.CodeRefused},
 			{modeltest.Reply{}, model.CodeBadReply},
 			{modeltest.Reply{Text: strings.Repeat("on and ", 500), Endless: true}, model.CodeBadReply},
 			{modeltest.Reply{Handler: body("<html>" + modeltest.Key)}, model.CodeBadReply},
@@ -90,6 +91,17 @@ func TestFailuresAreNamedAndHoldNoSecret(t *testing.T) {
 	if len(elsewhere.Requests()) > 0 {
 		t.Error("a redirect was followed")
 	}
+}
+
+func TestAnEndpointMayIgnoreStreaming(t *testing.T) {
+	eachWay(t, func(t *testing.T, api string, chat model.Chat) {
+		for _, cut := range []bool{false, true} {
+			reply, err := modeltest.New(t, modeltest.Reply{Text: "whole", Whole: true, Cut: cut}).Client(t, api).Chat(t.Context(), chat)
+			if err != nil || reply.Text != "whole" || reply.Cut != cut {
+				t.Errorf("reply %+v, error %v", reply, err)
+			}
+		}
+	})
 }
 
 func TestConnectionTest(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -60,8 +61,15 @@ func (o *openAI) complete(ctx context.Context, chat Chat) (*Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	if completion == nil || len(completion.Choices) == 0 {
+	return o.read(completion)
+}
+
+func (o *openAI) read(completion *openai.ChatCompletion) (*Reply, error) {
+	if completion == nil {
 		return nil, errNoReply
+	}
+	if len(completion.Choices) == 0 {
+		return nil, o.link.noMessage(completion.RawJSON())
 	}
 	choice := completion.Choices[0]
 	reply := &Reply{Cut: openAICut(choice.FinishReason)}
@@ -74,8 +82,12 @@ func (o *openAI) complete(ctx context.Context, chat Chat) (*Reply, error) {
 
 func (o *openAI) stream(ctx context.Context, chat Chat, text *transcript) (*Reply, error) {
 	service := openai.NewChatCompletionService(o.options...)
-	stream := service.NewStreaming(ctx, o.params(chat))
+	var response *http.Response
+	stream := service.NewStreaming(ctx, o.params(chat), option.WithResponseInto(&response))
 	defer stream.Close()
+	if isWhole(response) {
+		return readWhole(response, o.read)
+	}
 	finish := ""
 	for stream.Next() {
 		for _, choice := range stream.Current().Choices {

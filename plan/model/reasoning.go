@@ -7,8 +7,8 @@ import (
 
 var reasoning = sync.OnceValues(func() (block, end *regexp.Regexp) {
 	const tags = `(?:think|thinking|thought|reasoning|analysis)`
-	return regexp.MustCompile(`(?is)(?:^|\n)\s*(?:<` + tags + `>.*?(?:</` + tags + `>|$)|\[think\].*?(?:\[/think\]|$))`),
-		regexp.MustCompile(`(?is)^.*</` + tags + `>[ \t]*\r?\n`)
+	return regexp.MustCompile(`(?is)(?:(?:^|\n)\s*<` + tags + `>|<` + tags + `>\r?\n).*?(?:</` + tags + `>|$)|(?:^|\n)\s*\[think\].*?(?:\[/think\]|$)`),
+		regexp.MustCompile(`(?is)^(?:.*</` + tags + `>[ \t]*\r?\n|.*\n</` + tags + `>)`)
 })
 
 // WithoutReasoning removes the thinking that some models write into their text. A

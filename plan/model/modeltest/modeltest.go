@@ -36,6 +36,8 @@ type Reply struct {
 	Hang bool
 	// Endless repeats Text until the client gives up.
 	Endless bool
+	// Whole ignores a request for a stream, and answers with plain JSON.
+	Whole bool
 	// Handler, if set, writes the whole response.
 	Handler http.HandlerFunc
 }
@@ -137,7 +139,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%s}}`, quote(reply.Text))
 	case strings.HasSuffix(r.URL.Path, "/models"):
 		fmt.Fprintf(w, `{"object":"list","has_more":false,"data":[{"id":%q},{"id":%q}]}`, Models[0], Models[1])
-	case gjson.GetBytes(body, "stream").Bool():
+	case gjson.GetBytes(body, "stream").Bool() && !reply.Whole:
 		stream(w, r, form, reply)
 	case reply.Hang:
 		<-r.Context().Done()
