@@ -100,7 +100,8 @@ func TestUngroundedDraftsOnlyWhatIsSpelledOut(t *testing.T) {
 func TestNamedKeysGroundAPartialReading(t *testing.T) {
 	request := shop(t, "")
 	request.Inventory.Complete = false
-	for objective, key := range map[string]string{"show user 7": "user:7", "show invoice 9": "invoice:9", "show the backlog": "backlog", "show a:b": "a:b"} {
+	for objective, key := range map[string]string{"show user 7": "user:7", "show invoice 9": "invoice:9", "show the backlog": "backlog", "show a:b": "a:b",
+		"show the pets of user 1": "user:1:pets"} {
 		r := request
 		r.Objective = objective
 		if keys := plan.NamedKeys(r); !slices.Contains(keys, key) {
@@ -130,8 +131,22 @@ func TestPromptHoldsNoSecretAndNoForgedLine(t *testing.T) {
 			t.Errorf("the prompt holds %s", secret)
 		}
 	}
-	if strings.Count(prompt, "```") != 2 || !strings.Contains(prompt, "905 key prefix(s)") || !strings.Contains(prompt, "```inventory\n- invoice:*") {
+	if strings.Count(prompt, "```") != 2 || !strings.Contains(prompt, "905 key prefix(es)") || !strings.Contains(prompt, "```inventory\n- invoice:*") {
 		t.Errorf("prompt:\n%s", prompt)
+	}
+}
+
+func TestPromptMasksWordsThatMayBeIDs(t *testing.T) {
+	request := requestOn(t, redis.Engine, "show the theme", []string{"SET", "invite:HASEDO", "x"}, []string{"SET", "page:/users/bob", "x"},
+		[]string{"SET", "reset:a1b2c3d4", "x"}, []string{"SET", "reset:bakotemi", "x"}, []string{"SET", "config:theme", "x"}, []string{"SET", "user:alice", "x"})
+	for _, complete := range []bool{true, false} {
+		request.Inventory.Complete = complete
+		prompt, _ := plan.Prompt(request)
+		for text, shown := range map[string]bool{"5 key pattern(s)": true, "config:theme": true, "alice": complete, "HASEDO": false, "bob": false, "bakotemi": false} {
+			if strings.Contains(prompt, text) != shown {
+				t.Errorf("complete %v: %s shown is not %v:\n%s", complete, text, shown, prompt)
+			}
+		}
 	}
 }
 
@@ -174,6 +189,8 @@ func TestReadingReplies(t *testing.T) {
 		"**No statement**: Which one?":                                           plan.NoStatement,
 		"```redis\nDEL user:1":                                                   plan.Unanswered,
 		"<think>\n```redis\nDEL user:1\n```":                                     plan.Unanswered,
+		"Sure. <think>\n```redis\nDEL user:1\n```\n</think> No.":                 plan.Unanswered,
+		"```redis\nDEL user:1\n```\n</think>```redis\nHGETALL user:1\n```":       plan.Drafted,
 		"I would use HGETALL.":                                                   plan.Unanswered,
 	} {
 		got := draft(t, plan.WithModel(modeltest.New(t, modeltest.Reply{Text: text}).Client(t, model.OpenAI)), request)

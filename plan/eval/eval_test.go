@@ -17,17 +17,19 @@ import (
 
 var engines = []*providers.Engine{libredb.Engine, redis.Engine}
 
-func TestBuiltinGetsEveryObjective(t *testing.T) {
-	file, err := os.Open("testdata/objectives.json")
-	providertest.Must(t, err)
-	defer file.Close()
-	summary, err := eval.Run(t.Context(), file, engines, plan.Builtin(), func(c eval.CaseResult) {
-		if c.Verdict != eval.Right {
-			t.Errorf("%s: %s -> %s%s", c.Verdict, c.Objective, c.Statement, c.Question)
+func TestBuiltinIsNeverWrong(t *testing.T) {
+	for name, right := range map[string]int{"objectives": 40, "veterinary": 69, "freight": 69, "radio": 70} {
+		file, err := os.Open("testdata/" + name + ".json")
+		providertest.Must(t, err)
+		defer file.Close()
+		summary, err := eval.Run(t.Context(), file, engines, plan.Builtin(), func(c eval.CaseResult) {
+			if c.Verdict != eval.Right && c.Verdict != eval.Declined {
+				t.Errorf("%s: %s -> %s", c.Verdict, c.Objective, c.Statement)
+			}
+		})
+		if err != nil || summary.Right < right {
+			t.Errorf("%s: summary %v, error %v", name, summary, err)
 		}
-	})
-	if err != nil || summary.Total != 40 {
-		t.Errorf("summary %v, error %v", summary, err)
 	}
 }
 

@@ -57,7 +57,7 @@ func Write(engine *providers.Engine, inventory *providers.Inventory, objective s
 		lines.WriteString(line)
 		left -= int64(rows[i].folded)
 	}
-	noun := strings.ToLower(engine.Labels.Entity) + "(s)"
+	noun := strings.ToLower(engine.Labels.Entity + "(" + strings.TrimPrefix(engine.Labels.Entities, engine.Labels.Entity) + ")")
 	text := fmt.Sprintf("Inventory: %d %s, %s\n```inventory\n%s```\n", inventory.RowCount(), noun, reach(inventory), &lines)
 	if left > 0 {
 		text += fmt.Sprintf("%d more %s were left out for length; those nearest to the objective are shown.\n", left, noun)

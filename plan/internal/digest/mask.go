@@ -38,7 +38,7 @@ func (f *folder) add(head providers.Segment, tail string, group providers.Group)
 		same := func(other providers.Shape) bool {
 			return other.Type == shape.Type && slices.Equal(other.Segments[1:], shape.Segments[1:])
 		}
-		if seen && (len(r.group.Shapes) >= maxAlike || slices.ContainsFunc(r.group.Shapes, same)) {
+		if (seen && len(r.group.Shapes) >= maxAlike) || slices.ContainsFunc(r.group.Shapes, same) {
 			continue
 		}
 		shape.Segments = append([]providers.Segment{head}, shape.Segments[1:]...)
@@ -75,10 +75,50 @@ func prefixRows(inventory *providers.Inventory, mentioned words.Set) []row {
 		case tail != "" && sameTail[tail] > maxAlike && head.Text != "":
 			head = providers.Segment{Class: providers.ClassName}
 		}
+		group.Shapes = maskRare(group.Shapes, inventory.Complete, mentioned)
 		rows.add(head, ":*", group)
 	}
 	return rows.rows
 }
+
+// maskRare masks the words that only one key was seen to have, where they may be
+// ids all the same: in a partial reading, which sees few of many, and where they
+// are written as a code or a path, or stand beside ids.
+func maskRare(shapes []providers.Shape, complete bool, mentioned words.Set) []providers.Shape {
+	masked := slices.Clone(shapes)
+	for i, shape := range shapes {
+		for at, segment := range shape.Segments {
+			if at == 0 || segment.Class != providers.Literal || shape.Count > 1 || mentioned.Names(segment.Text) {
+				continue
+			}
+			keys, besideIDs := company(shapes, shape.Segments[:at+1])
+			coded := strings.Contains(segment.Text, "/") || (len(segment.Text) > 4 && madeOfCapitals(segment.Text))
+			if keys == 1 && (coded || ((!complete || besideIDs) && mentioned.Shares(segment.Text) == 0)) {
+				masked[i].Segments = slices.Clone(masked[i].Segments)
+				masked[i].Segments[at] = providers.Segment{Class: providers.ClassName}
+			}
+		}
+	}
+	return masked
+}
+
+// company counts the keys that start with some segments, and reports whether others
+// have a token in the last one's place.
+func company(shapes []providers.Shape, start []providers.Segment) (keys int, besideIDs bool) {
+	last := len(start) - 1
+	for _, shape := range shapes {
+		if len(shape.Segments) <= last || !slices.Equal(shape.Segments[:last], start[:last]) {
+			continue
+		}
+		if shape.Segments[last] == start[last] {
+			keys += shape.Count
+		}
+		besideIDs = besideIDs || shape.Segments[last] == providers.Segment{Class: providers.ClassID}
+	}
+	return keys, besideIDs
+}
+
+func madeOfCapitals(text string) bool { return strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ-") == "" }
 
 func isWords(text string) bool { return providers.Classify(text).Class == providers.Literal }
 

@@ -3,6 +3,7 @@ package grammar
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"keyplan/providers"
 )
@@ -32,7 +33,11 @@ func (p *parse) takeLifetime() {
 
 // assign reads "set PLACE to VALUE", and for a hash several of them.
 func assign(p *parse) bool {
-	if !p.opens(setVerb+"|add|insert|put|store|save") && (p.readsOnly || p.words.first() != 0 || !p.is(p.words.end(), "=")) {
+	verbs, last := setVerb+"|add|insert|put|store|save", len(p.tokens)-1
+	if p.is(last-1, "to") && p.tokens[last].number != "" {
+		verbs += "|raise|increase|lower|decrease|reduce"
+	}
+	if !p.opens(verbs) && (p.readsOnly || p.words.first() != 0 || !p.is(p.words.end(), "=")) {
 		return false
 	}
 	p.takeLifetime()
@@ -51,7 +56,7 @@ func assign(p *parse) bool {
 	}
 	link := p.nextLink(p.words.end(), assigns+"|set to|with|holding|containing|back to")
 	end := p.free().end()
-	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || (p.is(0, "turn") && p.is(end-1, "on|off"))) {
+	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || (p.is(0, "set|put") && len(p.tokens) == 3) || (p.is(0, "turn") && p.is(end-1, "on|off"))) {
 		return p.setWhole(one(end - 1))
 	}
 	if link == 0 {
@@ -68,7 +73,9 @@ func assign(p *parse) bool {
 		}
 		// "Update user 1 with {...}" and "add" may mean a merge.
 		merges := p.is(link.first(), "with") && link.size() == 1 && (!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
-		return link.first() >= p.words.end() && !merges && (!p.is(0, "add|insert") || p.presence != providers.Present) && p.setWhole(text)
+		// "Save banner to backup" copies it.
+		copies := p.is(0, "save|store") && p.presence == providers.Present && !p.tokens[end-1].quoted && (p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
+		return link.first() >= p.words.end() && !merges && !copies && (!p.is(0, "add|insert") || p.presence != providers.Present) && p.setWhole(text)
 	}
 	value, ok := p.value(text)
 	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {
@@ -172,13 +179,15 @@ func (p *parse) setWhole(tokens span) bool {
 	}
 	p.take("value|new|contents|content")
 	p.do(providers.OpSet)
-	if shape := p.shape(); p.presence != providers.Present || p.intent.TTL > 0 || shape == nil || shape.Expiring == 0 {
+	if p.kind != providers.TypeJSON && (p.intent.TTL > 0 || !p.mayExpire()) {
 		p.intent.Type = ""
 	}
 	p.intent.Values = []string{value}
 	switch {
-	case !ok:
+	case !ok || p.namesKey(tokens, p.kind):
 		return p.ask("It is not certain that %s is the text to store. What is the exact value, in quotes?", p.quote(tokens))
+	case p.kind == providers.TypeJSON && !json.Valid([]byte(value)):
+		return p.ask("%s holds JSON, and this value is not JSON. What should the whole document be?", shown(p.name))
 	case len(p.fields()) > 0 && (!json.Valid([]byte(value)) || value[0] != '{'):
 		return p.ask("Keys like %s hold JSON objects, and this value is not one. What should the whole object be?", shown(p.name))
 	}

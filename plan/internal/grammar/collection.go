@@ -171,7 +171,7 @@ func positions(p *parse) bool {
 		p.take(scoreWord + "|came|finished|" + highest)
 		p.intent.Reverse = !p.take(lowest) && p.intent.Reverse
 	} else if len(places) == 1 {
-		if p.intent.N = places[0]; p.places["index"] == 0 && p.take("to last|last|from the end|from last|from the back") {
+		if p.intent.N = places[0]; p.places["index"] == 0 && p.places["and"] == 0 && p.take("to last|last|from the end|from last|from the back") {
 			p.intent.N = -places[0] - 1
 		}
 		return p.do(providers.OpElementAt)
@@ -226,6 +226,10 @@ func ends(p *parse) bool {
 	plural := p.takeElements() || (p.plural(p.noun) && !p.spelled && p.is(p.words.first()-1, front+"|"+back+"|"+newest+"|"+oldest+"|"+highest)) || p.places["leaders"] != 0
 	if p.holds(providers.TypeZSet) {
 		p.take(scoreWord + "|by score|by points|ranked|ranking")
+		// "Drivers by mileage" is driver_mileage.
+		if by := p.peek("by"); p.words.has(by.first()-1) && p.words.has(by.end()) {
+			p.claim(by)
+		}
 	}
 	p.take("sorted|ordered|order|added|logged|happened")
 	switch {

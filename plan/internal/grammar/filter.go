@@ -17,6 +17,8 @@ const (
 	numeric
 	boolean
 	temporal
+	// structured values have parts, which a search of their text would not respect.
+	structured
 )
 
 func kindOf(column providers.Column) columnKind {
@@ -26,9 +28,11 @@ func kindOf(column providers.Column) columnKind {
 	switch {
 	case has("bool"):
 		return boolean
-	case has("date", "time"):
+	case has("[", "array", "json"):
+		return structured
+	case has("date", "timestamp"):
 		return temporal
-	case has("int", "num", "dec", "real", "float", "double", "long", "serial") && !has("interval", "point", "enum", "["):
+	case has("int", "num", "dec", "real", "float", "double", "long", "serial") && !has("interval", "point", "enum"):
 		return numeric
 	}
 	return textual
@@ -44,7 +48,10 @@ func (q *query) cellAt(column providers.Column, i int) (providers.Cell, bool) {
 		return providers.Null, q.claim(one(i))
 	case kindOf(column) == numeric:
 		number, ok := q.number(i)
-		q.claim(q.startsAt(i+1, "years old|years|dollars|euros"))
+		// A column that names its unit, as price_cents does, takes no other.
+		if !slices.ContainsFunc(words.Split(column.Name), isUnit) {
+			q.claim(q.startsAt(i+1, "years old|years|dollars|euros"))
+		}
 		return providers.Cell{Kind: providers.KindNumber, Text: number}, ok
 	case kindOf(column) == boolean:
 		return truth(q.is(i, "true|yes|1")), q.is(i, "true|yes|1|false|no|0") && q.claim(one(i))
@@ -56,7 +63,15 @@ func (q *query) cellAt(column providers.Column, i int) (providers.Cell, bool) {
 		end++
 	}
 	text, ok := q.value(run(i, end))
-	return providers.Text(text), ok
+	isColumn := slices.ContainsFunc(q.table.Columns, func(c providers.Column) bool { return c.Name == q.typed(run(i, end)) })
+	return providers.Text(text), ok && !isColumn && !q.is(i, describing)
+}
+
+// describing words say something of a value, and are seldom one.
+const describing cue = "like|similar|known|different|wrong|incorrect|longer|shorter|long|short|duplicated|repeated|unique|taken|given"
+
+func isUnit(word string) bool {
+	return unitOf(word) != 0 || cue("cents|pence|months|thousands|millions").has(word)
 }
 
 func truth(holds bool) providers.Cell {

@@ -87,6 +87,14 @@ func (a *attempt) take(c cue) bool {
 	return a.used != before
 }
 
+// takeGlue accounts for the words that may be left over. An article that ends the
+// sentence is none of them: it is the A of "name like A".
+func (a *attempt) takeGlue(c cue) {
+	last := a.free() & a.startsAt(len(a.tokens)-1, article)
+	a.take(c)
+	a.used &^= last
+}
+
 // claim accounts for tokens if all of them are free.
 func (a *attempt) claim(place span) bool {
 	free := a.isFree(place)
@@ -155,7 +163,7 @@ func readKeys(s *sentence, inventory *providers.Inventory) Reading {
 			if !rule(&p) {
 				continue
 			}
-			p.take(glue)
+			p.takeGlue(glue)
 			if left := p.free(); left != 0 {
 				if left.size() < nearest.size() && !t.fresh {
 					nearest, nearestTarget = left, t
@@ -192,7 +200,8 @@ func (p *parse) fits() bool {
 	case p.fresh && !p.spelled && !creates && !p.couldBeID():
 		return false
 	case p.fresh && !introduced:
-		return p.skips == 0 && (creates || (op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
+		hash, _ := p.hashAbove()
+		return p.skips == 0 && ((creates && hash == nil) || (op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
 	case p.implied:
 		return reads(op) || (op != providers.OpDelete && p.question == "" && p.words != 0)
 	}
@@ -210,6 +219,9 @@ func (p *parse) couldBeID() bool {
 }
 
 func (p *parse) reading() Reading {
+	if p.question == "" {
+		p.question = p.doubt()
+	}
 	if p.question != "" {
 		return Reading{Question: p.question}
 	}
@@ -254,7 +266,7 @@ func choose(s *sentence, results []result) Reading {
 		mixed := sameWords && rival.Question == "" && rival.target.many != best.target.many && s.plural(best.target.noun) && rival.target.skips == best.target.skips &&
 			rival.target.presence == providers.Present && best.target.presence == providers.Present && !best.target.spelled
 		if mixed || rival.target.score == best.target.score {
-			return Reading{Question: fmt.Sprintf("More than one name fits. Do you mean %s or %s?", best.target.display(), rival.target.display())}
+			return Reading{Question: eitherOf(best.target.display(), rival.target.display())}
 		}
 	}
 	return best.Reading
@@ -278,8 +290,10 @@ func puzzled(s *sentence, left span, about string, inventory *providers.Inventor
 		reading.unexplained = s.typed(left)
 	}
 	switch {
+	case inventory.Keys != nil && asksAboutHealth(s):
+		reading.Question = "No one command answers that. The Monitor view shows what the database holds and how it is doing. Or is there one key to look at?"
 	case about != "":
-		reading.Question = fmt.Sprintf("The built-in drafter found %s but cannot account for %s, and it leaves out nothing that could matter. What exactly should be done with %[1]s?",
+		reading.Question = fmt.Sprintf("The built-in drafter found %s but does not understand %s here. What should be done with %[1]s, in other words and with any value in quotes?",
 			about, s.quote(left))
 	case inventory.ReadAt.IsZero() && inventory.RowCount() == 0:
 		reading.Question = "The database could not be read, so only names that are spelled out in full can be used. Which exact name do you mean?"
@@ -289,6 +303,11 @@ func puzzled(s *sentence, left span, about string, inventory *providers.Inventor
 		reading.Question = fmt.Sprintf("No name that fits %s was seen in this partial reading. %s", s.quote(left), suggest(s, left, inventory))
 	}
 	return reading
+}
+
+// asksAboutHealth reports whether a question is about size or speed as a whole.
+func asksAboutHealth(s *sentence) bool {
+	return s.is(0, "why|what|which|where|who") && s.find("memory|ram|space|slow|slowing|so large|so big|so full|biggest keys|largest keys|biggest key|largest key") != nil
 }
 
 func suggest(s *sentence, left span, inventory *providers.Inventory) string {
@@ -308,55 +327,4 @@ func suggest(s *sentence, left span, inventory *providers.Inventory) string {
 		return "Which exact name do you mean?"
 	}
 	return fmt.Sprintf("Which do you mean, such as %s?", strings.Join(names[:min(len(names), 3)], ", "))
-}
-
-// maxNamedKeys bounds the lookup that precedes a plan.
-const maxNamedKeys = 16
-
-// NamedKeys returns the whole keys that an objective could mean and that the
-// reading neither holds nor rules out.
-func (d Database) NamedKeys(objectives ...string) []string {
-	// A follow-up such as "7" needs the noun before it.
-	objective := objectives[len(objectives)-1]
-	if len(objectives) > 1 {
-		whole, _ := d.resolve(objectives)
-		objective += " ; " + whole
-	}
-	s, _ := prepare(objective)
-	if s == nil || !d.Keyed {
-		return nil
-	}
-	inventory := d.inventory()
-	var keys []string
-	note := func(name string) {
-		key, presence := inventory.Lookup(name)
-		untyped := presence == providers.Present && key.Type == ""
-		if (presence == providers.NotSeen || untyped) && len(keys) < maxNamedKeys && len(name) < 1024 && !slices.Contains(keys, name) {
-			keys = append(keys, name)
-		}
-	}
-	for _, t := range findTargets(s, inventory) {
-		if !t.many {
-			note(t.name)
-		}
-	}
-	// The reading may have missed the whole prefix, or a key that has none.
-	isName := func(i int) bool {
-		return s.content(i) && !s.is(i, readVerb) && !strings.ContainsAny(s.tokens[i].text, ":*{")
-	}
-	for i, t := range s.tokens {
-		if !isName(i) || t.number != "" {
-			continue
-		}
-		note(t.text)
-		if id := s.after(i+1, idLink); isName(id) && t.word != "" {
-			note(t.word + ":" + s.tokens[id].text)
-			if s.tokens[id].number != "" {
-				note(t.word + "s:" + s.tokens[id].text)
-			} else if s.word(id) != "" {
-				note(s.word(id) + ":" + t.text)
-			}
-		}
-	}
-	return keys
 }

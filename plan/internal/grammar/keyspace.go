@@ -59,6 +59,9 @@ func (p *parse) scanning(prefix, suffix string) bool {
 			}
 		}
 	}
+	if p.peek("values|contents|data|hold|holds|contain|contains") != 0 {
+		p.intent.Columns = []string{"value"}
+	}
 	p.take(keyNouns + "|" + every + "|" + asking + "|scan|scan for|iterate over|iterate|through|any|anything|exist|exists|existing")
 	return true
 }
@@ -194,7 +197,7 @@ func keyRange(p *parse) bool {
 	}
 	var from, to limit
 	if to.key, to.excluded = p.takeLimit("up to but not including|to but not including|up to but excluding|up to , but not including ,|up to , but not including|" +
-		"up to and not including|until but not including|but before|and before|before|prior to|earlier than"); p.is(p.places["before"].first()-1, "or") {
+		"up to , but excluding ,|up to , but excluding|and stopping before|stopping before|and ending before|and <|<|up to and not including|until but not including|but before|and before|before|prior to|earlier than"); p.is(p.places["before"].first()-1, "or") {
 		to.included, to.excluded = p.take("on or|at or"), false
 	}
 	if to.key == "" {
@@ -205,7 +208,7 @@ func keyRange(p *parse) bool {
 	}
 	open := from.key != "" || p.peek("since|starting at|starting from") != 0 || p.take("onwards|onward|and later|or later|and after|forward") || p.is(len(p.tokens)-1, "on")
 	if from.key == "" {
-		from.key, _ = p.takeLimit("from|between|since|starting at|starting from|range")
+		from.key, _ = p.takeLimit("from|between|since|starting at|starting from|range|range scan|>=")
 	}
 	if to.key == "" {
 		to.key, _ = p.takeLimit("to|up to|until|till|up until")
@@ -265,6 +268,9 @@ func (p *parse) between(from, to limit) bool {
 		p.intent.To = providers.Bound{Value: past(to.key), Exclusive: past(to.key) != to.key}
 	case !to.excluded && p.inventory.LookupPrefix(to.key) != providers.Absent:
 		return p.ask("A range can stop before its end or include it. Is %s inclusive or exclusive?", shown(to.key))
+	}
+	if p.intent.To.Value != "" && p.intent.From.Value > p.intent.To.Value {
+		return p.ask("%s comes after %s, so that range is empty. Where should it start and end?", shown(from.key), shown(to.key))
 	}
 	if p.mixesDigits(from.key, to.key) {
 		return p.ask("Keys are in the order of their text, where 10 comes before 2, so no one range holds exactly those ids. Which one key, or which prefix, do you want?")

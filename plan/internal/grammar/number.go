@@ -26,11 +26,14 @@ func decimal(word string) string {
 	if t, u := slices.Index(tens, ten), slices.Index(smallNumbers[:10], unit); t >= 0 && (u > 0 || unit == "") {
 		return strconv.Itoa(20 + 10*t + max(u, 0))
 	}
-	plain := strings.ReplaceAll(strings.TrimLeft(word, "$€£+"), ",", "")
-	if whole, fraction, pointed := strings.Cut(strings.TrimPrefix(plain, "-"), "."); isDigits(whole) && (!pointed || isDigits(fraction)) {
-		return plain
+	plain := strings.TrimLeft(word, "$€£+")
+	whole, fraction, pointed := strings.Cut(strings.TrimPrefix(plain, "-"), ".")
+	for i, group := range strings.Split(whole, ",") {
+		if !isDigits(group) || (i > 0 && len(group) != 3) || (pointed && !isDigits(fraction)) {
+			return ""
+		}
 	}
-	return ""
+	return strings.ReplaceAll(plain, ",", "")
 }
 
 func ordinalOf(word string) int64 {

@@ -200,6 +200,10 @@ func (p *parse) members(tokens span) ([]string, bool) {
 }
 
 func (p *parse) member(from, to int) (string, bool) {
+	// "A guard" and "one b" do not say which.
+	if to-from > 1 && (p.is(from, "one") || (p.is(from, "a|an") && !p.tokens[to-1].quoted && p.after(from+1, "new") == to-1)) {
+		return "", false
+	}
 	for to-from > 1 && p.is(to-1, "'s|"+element) {
 		to--
 	}
@@ -215,6 +219,9 @@ func (p *parse) member(from, to int) (string, bool) {
 	switch {
 	case to-from > 1:
 		return p.typed(run(from, to)), p.properName(run(from, to))
+	// "The third" is a position, and "oncall" may stand for the members of that set.
+	case t.ordinal > 0 || (!strings.Contains(t.text, ":") && p.namesKey(one(from), providers.TypeSet, providers.TypeList, providers.TypeZSet)):
+		return "", false
 	// "Add a friend to the friends" does not say which.
 	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text):
 		return "", false
@@ -247,8 +254,8 @@ func (p *parse) takeMember() bool {
 	if left == 0 || left != run(left.first(), left.end()) {
 		return false
 	}
-	// In "the passing score", the word describes the score and has none.
-	if p.is(left.first()-1, article) && p.is(left.end(), scoreWord+"|rank") && left.size() == 1 && !p.tokens[left.first()].quoted {
+	// In "the passing score" and "the size of", the word is no member.
+	if p.is(left.first()-1, article) && p.is(left.end(), scoreWord+"|rank|of") && left.size() == 1 && !p.tokens[left.first()].quoted {
 		return false
 	}
 	members, ok := p.members(left)
@@ -275,6 +282,9 @@ func (a *attempt) value(tokens span) (string, bool) {
 		return first.text, true
 	case tokens.size() == 1 && first.inWords():
 		return first.number, true
+	// "1,000" may be meant as a number, and "visits+1" as a sum.
+	case (first.number != "" && strings.Contains(text, ",")) || isArithmetic(text):
+		return text, false
 	case tokens.size() == 1:
 		return text, (a.content(tokens.first()) || a.is(tokens.first(), "on|no|new|up|us|a")) && !a.is(tokens.first(), computed)
 	case !strings.ContainsFunc(text, unicode.IsSpace):
@@ -291,6 +301,11 @@ func (a *attempt) value(tokens span) (string, bool) {
 	}
 	// "User 2" is a reference, and "5 dollars" has a unit that may not belong.
 	return text, first.number == "" && (a.tokens[tokens.end()-1].number == "" || unicode.IsUpper([]rune(text)[0]))
+}
+
+func isArithmetic(text string) bool {
+	at := strings.LastIndexAny(text, "+*")
+	return at > 0 && decimal(text[at+1:]) != ""
 }
 
 // takeDuration accounts for the first free length of time.

@@ -190,12 +190,16 @@ func readWhole(p *parse) bool {
 	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() || (!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
 	}
+	// "Who is only in staff" compares it with other sets, and "I want it on" is an order.
+	if p.peek("only in") != 0 || (p.is(1, "want|need") && p.is(len(p.tokens)-1, "on")) {
+		return false
+	}
 	// "All invoices" is not stats:invoices.
 	if p.skips > 0 && p.plural(p.noun) && (p.peek(every) != 0 || (p.is(0, "list") && p.holdsOneValue())) {
 		return false
 	}
 	if others := p.takeKeys(",|and|&"); len(others) > 0 {
-		p.take("both|keys|values")
+		p.take("both|keys|values|together|at once")
 		p.intent.Others = namesOf(others)
 		if !p.holdsOneValue() || slices.ContainsFunc(others, func(t target) bool { return t.kind != p.kind }) {
 			p.ask("No one command reads several keys of this type. Which one should be read first?")

@@ -1,7 +1,6 @@
 package grammar
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +27,7 @@ func readTables(s *sentence, inventory *providers.Inventory) Reading {
 		if !q.read() {
 			continue
 		}
-		q.take(glue + "|" + rowNouns)
+		q.takeGlue(glue + "|" + rowNouns)
 		switch left := q.free(); {
 		case left != 0 && left.size() < nearest.size():
 			nearest, about = left, shown(q.table.Name)
@@ -43,7 +42,7 @@ func readTables(s *sentence, inventory *providers.Inventory) Reading {
 	case len(best) == 0:
 		return puzzled(s, nearest, about, inventory)
 	case len(best) > 1:
-		return Reading{Question: fmt.Sprintf("More than one name fits. Do you mean %s or %s?", shown(best[0].table.Name), shown(best[1].table.Name))}
+		return Reading{Question: eitherOf(shown(best[0].table.Name), shown(best[1].table.Name))}
 	case best[0].question != "":
 		return Reading{Question: best[0].question}
 	}
@@ -323,8 +322,16 @@ func (q *query) deleteRows() bool {
 	q.take(every + "|where|whose|with|that|who|which|are|is|have|has|and")
 	if len(q.intent.Filters) == 0 {
 		q.ask("With no condition this would delete all of %s, which the built-in drafter does not draft. Which ones should go?", shown(q.table.Name))
+	} else if q.is(q.noun.first()-1, "a|an") && !slices.ContainsFunc(q.intent.Filters, q.picksOneRow) {
+		q.ask("Several rows of %s may fit, and all of them would go. Should all go, or which one?", shown(q.table.Name))
 	}
-	return ok && q.noun != 0
+	// "Remove task 1 from project 2" may only take it out of the project.
+	unlinks := len(q.intent.Filters) > 1 && q.picksOneRow(q.intent.Filters[0]) && q.peek("from").first() > q.noun.first() && q.peek("from") != 0
+	return ok && q.noun != 0 && !unlinks
+}
+
+func (q *query) picksOneRow(filter providers.Filter) bool {
+	return filter.Is == providers.Equal && q.column(filter.Column).Primary
 }
 
 // takeCell accounts for a column's new value, which starts at i.
@@ -349,6 +356,9 @@ func (q *query) updateRows() bool {
 			if q.claim(column.words | link); !q.takeCell(column.name, link.end()) {
 				return false
 			}
+		} else if at := column.words.first(); len(q.intent.Columns) > 0 && q.is(at-1, "and|,") && at < q.peek("where|whose|with").first() && q.used.has(at-2) {
+			// In "set status to done and hours 5", the hours are no condition.
+			return false
 		}
 	}
 	ok := q.takeFilters()

@@ -42,6 +42,25 @@ func (d Database) Typed(objective string, statement providers.Statement) Typed {
 	return Prose
 }
 
+// onlyLooksTyped reports whether a write in lower case has none of the options that
+// would tell the command from the English: "set staff kim", "move banner 1".
+func (s *sentence) onlyLooksTyped() bool {
+	last := len(s.tokens) - 1
+	switch s.word(0) {
+	case "set":
+		return !s.is(3, "ex|px|exat|pxat|nx|xx|keepttl|get")
+	case "expire":
+		return last != 3 || !s.is(3, "nx|xx|gt|lt")
+	case "move":
+		return true
+	case "copy", "rename":
+		return last == 2
+	case "put":
+		return last == 2 || s.is(last, vague)
+	}
+	return false
+}
+
 func (d Database) typedCommand(s *sentence, statement providers.Statement, shouted bool) Typed {
 	for i := 1; i < len(s.tokens); i++ {
 		// A command's own options are words too, but none of these.
@@ -58,11 +77,9 @@ func (d Database) typedCommand(s *sentence, statement providers.Statement, shout
 	switch {
 	case len(keys) > 0 && named && (shouted || !english):
 		return Surely
+	case !shouted && !statement.ReadOnly && s.onlyLooksTyped():
+		return Prose
 	case len(keys) > 0 && (named || (shouted && !s.is(0, deleteVerb))):
-		// "Set config:theme dark blue" is not the command that it parses as.
-		if s.is(0, "set") && !shouted && len(s.tokens) > 3 && !s.is(3, "ex|px|nx|xx|keepttl") {
-			return Prose
-		}
 		return Plausibly
 	case len(keys) == 0 && !english && (shouted || (statement.ReadOnly && len(s.tokens) == 1)):
 		return Plausibly

@@ -32,7 +32,7 @@ const (
 		"contain|contains|hold|holds|held|saved|kept|recorded|sitting|present|available|belong to|belongs to|belonging to|associated with|look like|looks like"
 	readVerb cue = "show|get|read|fetch|display|print|view|see|list|give|tell|find|look up|lookup|look at|look|take a look at|retrieve|return|" +
 		"open|inspect|check|dump|load|pull up|pull|bring up|grab|let me see|let me|browse|enumerate|output|peek|peek at|query|select|reveal|" +
-		"describe|examine|search for|search|report|find out|looking for|am looking for"
+		"describe|examine|ls|search for|search|report|find out|looking for|am looking for"
 	every        cue = "all|every|each|everything|everyone|everybody|entire|whole|full|complete|completely|entirely"
 	functionWord cue = article + "|of|for|in|on|at|from|to|into|onto|by|with|without|as|and|or|but|not|no|nor|if|unless|when|whenever|where|" +
 		"while|because|then|than|that|this|these|those|which|who|whom|whose|what|why|how|is|are|was|were|be|been|being|do|does|did|has|have|had|" +
@@ -42,7 +42,7 @@ const (
 	vague cue = "everything|everyone|everybody|anything|anyone|anybody|something|someone|somebody|nothing|nobody|whatever|stuff|things|thing|" +
 		"duplicates|duplicate|dupes|half|most|many|few|several|more|less|others|other|another|rest|same|last|first|next|previous|latest|newest|" +
 		"oldest|highest|lowest|top|bottom|random|today|tomorrow|yesterday|now|expired|stale|unused|old|new|empty|blank|null|twice|double|" +
-		"key|keys|item|items|entry|entries|element|elements|member|members|field|fields|value|values|ttl|expiry|expiration|exist|exists"
+		"none|myself|ourselves|middle|key|keys|item|items|entry|entries|element|elements|member|members|field|fields|value|values|ttl|expiry|expiration|exist|exists"
 	// idLink may stand between a noun and its id.
 	idLink cue = "#|id|number|no|no .|num|nr|with id|with the id|with key|with the key|whose id is|named|called|key|with number|with code|code|record|entry|=|:"
 	joiner cue = ",|and|&|or"
@@ -60,7 +60,7 @@ const (
 	// notElements count something other than all that a collection holds.
 	notElements cue = "admins|administrators|duplicates|dupes|errors|failures|warnings|retries|women|men|bots|guests|winners|losers|ties|" +
 		"bytes|characters|chars|kilobytes|megabytes|times|seconds|minutes|hours|days|weeks|months|years|points|dollars|euros|" +
-		"consumers|groups|types|kinds|keys|fields|gaps|copies|units|blanks|nulls"
+		"consumers|groups|types|kinds|keys|fields|gaps|copies|units|blanks|nulls|zeros|zeroes|empties|negatives"
 )
 
 // Comparisons.
@@ -77,9 +77,9 @@ const (
 	lowest     cue = "bottom|lowest|worst|smallest|least|fewest|min|minimum"
 	newest     cue = "latest|newest|most recent|recent|most recently added"
 	oldest     cue = "oldest|earliest"
-	descending cue = "descending|desc|highest first|largest first|biggest first|best first|newest first|latest first|most recent first|highest to lowest|high to low|" +
+	descending cue = "descending|desc|highest first|highest score first|largest first|biggest first|best first|newest first|latest first|most recent first|highest to lowest|high to low|" +
 		"best to worst|newest to oldest|top to bottom|in reverse|reverse|reversed|z to a"
-	ascending cue = "ascending|asc|lowest first|smallest first|oldest first|lowest to highest|low to high|oldest to newest|a to z|alphabetically|chronologically"
+	ascending cue = "ascending|asc|lowest first|lowest score first|smallest first|oldest first|lowest to highest|low to high|oldest to newest|a to z|alphabetically|chronologically"
 
 	startingWith cue = "starting with|start with|starts with|beginning with|begin with|begins with|prefixed with|prefixed by|prefixed"
 	endingWith   cue = "ending with|ending in|end with|ends with|end in|ends in|suffixed with|with suffix|with the suffix"

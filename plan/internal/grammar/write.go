@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/plan/internal/words"
 	"keyplan/providers"
 )
 
@@ -12,6 +13,8 @@ const addVerb cue = "add|push|append|prepend|enqueue|insert|put|include|queue up
 
 func persist(p *parse) bool {
 	switch {
+	case !p.aboutExpiry():
+		return false
 	case p.opens("persist|unexpire"):
 	case p.opens(deleteVerb + "|clear|cancel|disable|turn off|take off|take|strip|lift"):
 		if !p.take(expiry) {
@@ -41,6 +44,9 @@ func expire(p *parse) bool {
 	const lapses cue = "expire|expires|expiring|live|last|time out|disappear|go away|vanish"
 	timed := false
 	switch {
+	// "Add an hour to its TTL" lengthens one, which takes more than one command.
+	case !p.aboutExpiry() || (p.is(0, "add|put") && p.peek("to|on|onto").first() < p.peek(expiry).first() && p.peek(expiry) != 0):
+		return false
 	case p.opens("expire|time out"):
 		timed = true
 	case p.opens(deleteVerb + "|keep"):
@@ -59,7 +65,8 @@ func expire(p *parse) bool {
 		seconds, at := p.count()
 		if at < 0 && p.is(0, "expire") {
 			p.ask("The objective gives no time. How long should %s live?", shown(p.name))
-		} else if p.intent.TTL = time.Duration(seconds) * time.Second; at != len(p.tokens)-1 || seconds > 1e9 {
+		} else if p.intent.TTL = time.Duration(seconds) * time.Second; at != len(p.tokens)-1 || seconds > 1e9 || p.is(at-1, "at|on|in|after|for") {
+			// "At 10" may be a time of day, and "in 2030" a year.
 			return false
 		}
 	}
@@ -119,11 +126,18 @@ func increment(p *parse) bool {
 			amount, _ = p.number(by.end())
 			p.claim(by)
 		}
+		if p.find("by") == nil && p.is(0, "raise|boost|reduce|lower|lessen") {
+			p.ask("The objective gives no amount. By how much should %s change?", shown(p.name))
+		}
 		p.take("once|up")
 	} else {
 		at := p.after(0, "subtract|deduct|take away|take|dock|add|another")
 		if p.is(0, "give|award|credit") {
 			at = p.before(p.peek("points|point").first(), "more|extra|bonus")
+		}
+		// "Take 5 visits" may only read, and "add 5 of visits" says no direction.
+		if p.is(at+1, "of") || (p.is(0, "take") && p.peek("from|off|away") == 0 && !p.is(1, "away")) {
+			return false
 		}
 		amount, _ = p.number(at)
 		p.take("to|off|more|extra|bonus|another")
@@ -197,7 +211,7 @@ func remove(p *parse) bool {
 		p.claim(link)
 		field, ok := p.takeOneField(p.free())
 		p.intent.Members = []string{field}
-		return ok && p.do(providers.OpRemove)
+		return ok && !notElements.has(field) && p.do(providers.OpRemove)
 	}
 	if p.holdsOneValue() && len(p.takeFields(p.all())) > 0 {
 		return p.askWhole()
@@ -206,9 +220,30 @@ func remove(p *parse) bool {
 		return false
 	}
 	p.take("all occurrences of|every occurrence of|all instances of|all copies of")
-	members, ok := p.members(run(p.free().first(), link.first()))
-	p.intent.Members = members
+	operand := run(p.free().first(), link.first())
+	members, ok := p.members(operand)
+	if p.intent.Members = members; ok && p.describesMembers(operand) {
+		p.ask("%s could be the text of a member, or a position or a kind of members. What is the exact text, in quotes?", p.quote(operand))
+	}
 	return ok && (p.kind != providers.TypeStream || isStreamID(members[0])) && p.do(providers.OpRemove)
+}
+
+// describesMembers reports whether tokens may pick members without being their text:
+// a position, as in "item 2" or "1-3", or a kind, as in "nurses". Names such as tomas and
+// carlos only look like plurals.
+func (p *parse) describesMembers(tokens span) bool {
+	for i := range tokens.all() {
+		t := p.tokens[i]
+		ordered := p.kind == providers.TypeList || p.kind == providers.TypeZSet
+		numbered := t.number != "" && p.is(p.before(i, "#"), "item|element|entry|row|line")
+		position := ordered && (numbered || (len(t.word) <= len("10-20") && isStreamID(t.word)))
+		alone := !p.content(i+1) && !p.is(i-1, element+"|"+commonElement)
+		kind := alone && t.word == t.text && words.Plural(t.word) && len(words.Split(t.word)) == 1 && !strings.HasSuffix(t.word, "as") && !strings.HasSuffix(t.word, "os")
+		if position || kind {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *parse) askWhole() bool {
@@ -217,7 +252,7 @@ func (p *parse) askWhole() bool {
 }
 
 func deleteKeys(p *parse) bool {
-	if !p.opens(deleteVerb + "|" + emptyVerb) {
+	if !p.opens(deleteVerb+"|"+emptyVerb) && (!p.opens("i want|i need|we want|we need") || !p.claim(p.endsAt(len(p.tokens), "deleted|removed|gone"))) {
 		return false
 	}
 	// "Delete sessions" is not stats:sessions, and "delete 5 from the set" not set:5.
@@ -228,7 +263,7 @@ func deleteKeys(p *parse) bool {
 		p.take("and|&|both|keys")
 	}
 	emptied := isCollection(p.kind) && p.take("everything|all items|all the items|all entries|all members|all the members|all elements|every item|every member|contents")
-	if p.beforeKey("from|in|of") != 0 && !emptied && !p.is(p.beforeKey("of").first()-1, "rid") {
+	if p.beforeKey("from|in|of|on|for") != 0 && !emptied && !p.is(p.beforeKey("of").first()-1, "rid") {
 		return false
 	}
 	p.take("entire|whole|completely|entirely|permanently|for good|altogether|immediately")
@@ -313,6 +348,9 @@ func (p *parse) addEntry() bool {
 		text, ok := p.value(one(at) & p.all())
 		if !ok {
 			return false
+		}
+		if p.is(i, "id") && (isStreamID(text) || !p.is(i+1, "=")) {
+			p.ask("The built-in drafter lets the server choose an entry's id. Is id a field, as in id=7, or will you type the command with your own id?")
 		}
 		p.used |= run(i, at)
 		p.intent.Members = append(p.intent.Members, strings.TrimSuffix(p.tokens[i].text, ":"))

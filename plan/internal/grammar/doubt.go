@@ -1,0 +1,108 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+)
+
+// doubt returns the question to ask where every word is accounted for, and the
+// statement could still do other than was meant. Otherwise it returns "".
+func (p *parse) doubt() string {
+	switch p.intent.Op {
+	case providers.OpDelete:
+		if p.meansAPart() {
+			return fmt.Sprintf("That could be all of %s or a part of it. Which key, or which one thing in it, should go?", shown(p.name))
+		}
+	case providers.OpRename, providers.OpCopy:
+		if _, presence := p.inventory.Lookup(p.intent.Others[0]); presence == providers.Present {
+			return fmt.Sprintf("%s exists already. Which unused name should %s get?", shown(p.intent.Others[0]), shown(p.name))
+		}
+	case providers.OpSet, providers.OpSetMembers:
+		if p.is(0, "create") && p.presence == providers.Present && p.kind != providers.TypeStream {
+			return fmt.Sprintf("%s exists already, so creating it would overwrite it. Should it be set all the same, or is another key meant?", shown(p.name))
+		}
+	}
+	if hash, field := p.hashAbove(); hash != nil && p.presence == providers.Absent && slices.Contains(hash.fields(), field) {
+		return fmt.Sprintf("There is no key %s. Do you mean the field %s of %s?", shown(p.name), shown(field), shown(hash.name))
+	}
+	if !reads(p.intent.Op) {
+		// With user:5 there, a write that does not suit it must not go to users:5.
+		for _, other := range p.others {
+			if !other.many && other.words == p.words && other.presence == providers.Present && other.score > p.score && !other.implied {
+				return eitherOf(other.display(), p.display())
+			}
+		}
+	}
+	return ""
+}
+
+func eitherOf(one, other string) string {
+	return fmt.Sprintf("More than one name fits. Do you mean %s or %s?", one, other)
+}
+
+// meansAPart reports whether the words are in another number than the key: "a
+// trainer" for the set trainers, "the banners" for the string banner.
+func (p *parse) meansAPart() bool {
+	if p.spelled || p.noun == 0 {
+		return false
+	}
+	last := p.name[strings.LastIndexByte(p.name, ':')+1:]
+	if !isCollection(p.kind) {
+		return p.kind != providers.TypeHash && p.plural(p.noun) && !words.Plural(last)
+	}
+	for _, noun := range typeNouns {
+		if p.startsAt(p.words.end(), noun.exact+"|"+noun.loose+"|key") != 0 {
+			return false
+		}
+	}
+	final := p.words.end() - 1
+	oneOfMany := p.is(final, "job|task|message|event|email|notification") && slices.ContainsFunc(words.Split(p.name), func(part string) bool {
+		return part != p.word(final) && words.Stem(part) == p.word(final)
+	})
+	return oneOfMany || p.is(p.words.first()-1, "a|an") || (words.Plural(last) && !p.plural(p.noun) && words.Form(p.typed(p.noun)) == words.Form(last))
+}
+
+// hashAbove returns the hash that the key stands directly under, as user:1:teir does,
+// or nil. The last word of such a key may be meant as a field, rightly spelled or not.
+func (p *parse) hashAbove() (hash *parse, last string) {
+	at := strings.LastIndexByte(p.name, ':')
+	parent, _ := p.inventory.Lookup(p.name[:max(at, 0)])
+	if at <= 0 || parent.Type != providers.TypeHash {
+		return nil, ""
+	}
+	return &parse{target: target{name: parent.Name}, inventory: p.inventory}, p.name[at+1:]
+}
+
+// namesKey reports whether unquoted tokens are the exact name of another key that
+// holds one of some types, so that what it holds may be meant.
+func (p *parse) namesKey(tokens span, kinds ...providers.ValueType) bool {
+	key, presence := p.inventory.Lookup(p.typed(tokens))
+	return presence == providers.Present && key.Name != p.name && slices.Contains(kinds, key.Type)
+}
+
+// aboutExpiry reports whether a rule on the key's own expiry may read the sentence.
+// In "the timeout of settings", the word may be a field.
+func (p *parse) aboutExpiry() bool {
+	place := p.peek(expiry)
+	if place == 0 {
+		return true
+	}
+	bound, _ := p.bind(p.fields(), p.free())
+	if p.peek(fieldWord) != 0 || slices.ContainsFunc(bound, func(field named) bool { return field.words&place != 0 }) {
+		return false
+	}
+	if p.holds(providers.TypeHash) && len(p.fields()) == 0 && p.peek("timeout|lifetime") != 0 {
+		p.ask("%s could be a field of %s or the expiry of the whole key. Do you mean the field or the TTL?", p.quote(place), shown(p.name))
+	}
+	return true
+}
+
+// mayExpire reports whether the reading leaves it open that the key has an expiry.
+func (p *parse) mayExpire() bool {
+	group, shape := p.inventory.GroupOf(p.name), p.shape()
+	return p.presence == providers.Present && (shape == nil || shape.Expiring > 0 || !p.inventory.Complete || int64(group.SampleSize) < group.Count)
+}

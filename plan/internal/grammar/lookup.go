@@ -1,0 +1,69 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+// maxNamedKeys bounds the lookup that precedes a plan.
+const maxNamedKeys = 24
+
+// NamedKeys returns the whole keys that an objective could mean and that the
+// reading neither holds nor rules out.
+func (d Database) NamedKeys(objectives ...string) []string {
+	// A follow-up such as "7" needs the noun before it.
+	objective := objectives[len(objectives)-1]
+	if len(objectives) > 1 {
+		whole, _ := d.resolve(objectives)
+		objective += " ; " + whole
+	}
+	s, _ := prepare(objective)
+	if s == nil || !d.Keyed {
+		return nil
+	}
+	inventory := d.inventory()
+	var found []string
+	for _, t := range findTargets(s, inventory) {
+		if !t.many {
+			found = append(found, t.name)
+		}
+	}
+	var keys []string
+	for _, name := range slices.Concat(found, s.guessKeys(found)) {
+		key, presence := inventory.Lookup(name)
+		untyped := presence == providers.Present && key.Type == ""
+		if (presence == providers.NotSeen || untyped) && len(keys) < maxNamedKeys && len(name) < 1024 && !slices.Contains(keys, name) {
+			keys = append(keys, name)
+		}
+	}
+	return keys
+}
+
+// guessKeys makes keys of the words alone, since the reading may have missed a whole
+// prefix, a key that has none, or a shape under the likeliest key that was found.
+func (s *sentence) guessKeys(found []string) []string {
+	isName := func(i int) bool {
+		return s.content(i) && !s.is(i, readVerb) && !strings.ContainsAny(s.tokens[i].text, ":*{")
+	}
+	var keys, deeper []string
+	for i, t := range s.tokens {
+		if !isName(i) || t.number != "" {
+			continue
+		}
+		keys = append(keys, t.text)
+		if len(found) > 0 && i > 0 {
+			deeper = append(deeper, found[0]+":"+t.text)
+		}
+		if id := s.after(i+1, idLink); isName(id) && t.word != "" {
+			keys = append(keys, t.word+":"+s.tokens[id].text)
+			if s.tokens[id].number != "" {
+				keys = append(keys, t.word+"s:"+s.tokens[id].text)
+			} else if s.word(id) != "" {
+				keys = append(keys, s.word(id)+":"+t.text)
+			}
+		}
+	}
+	return append(keys, deeper...)
+}
