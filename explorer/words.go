@@ -65,14 +65,24 @@ func GroupCount(inventory *providers.Inventory, group *providers.Group) string {
 	return Number(group.Count)
 }
 
-// RowsOf says how many rows are at hand, given the latest page.
-func RowsOf(page *providers.Result, loaded int) string {
-	rows := Count(int64(loaded), "row", "rows")
+// Outcome says in a few words what a statement gave: its rows, or where it has no
+// columns, the engine's own account.
+func Outcome(result *providers.Result) string {
+	if len(result.Columns) == 0 && len(result.Notes) > 0 {
+		return strings.TrimSuffix(result.Notes[0], ".")
+	}
+	return RowsOf(result)
+}
+
+// RowsOf says how many rows are at hand, and whether more follow.
+func RowsOf(page *providers.Result) string {
+	loaded := int64(len(page.Rows))
+	rows := Count(loaded, "row", "rows")
 	switch {
 	case page.Next == nil:
 		return rows
 	case page.Total > 0:
-		return fmt.Sprintf("%s of %s rows", Number(int64(loaded)), Number(page.Total))
+		return fmt.Sprintf("%s of %s rows", Number(loaded), Number(page.Total))
 	}
 	return rows + " so far"
 }

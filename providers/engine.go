@@ -131,6 +131,8 @@ type Status struct {
 	Database string
 	// Version names the server or file format: "Redis 7.0.15, cluster of 3".
 	Version string
+	// Locked is true while another program keeps writes out.
+	Locked bool
 	// Notices are standing facts that the user should see: a torn tail, who holds
 	// the lock, an open transaction.
 	Notices []string

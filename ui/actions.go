@@ -88,7 +88,7 @@ func (a *App) actionTable() []*action {
 		{menu: "Edit"},
 		{menu: "Edit", label: "New Key…", key: fyne.KeyN, modifier: shifted, run: on((*tab).newKey), unavailable: keys},
 		{menu: "Edit", label: "Edit Value…", key: fyne.KeyE, modifier: primary, run: func() { a.current.results.editSelected() },
-			unavailable: unless(func(t *tab) bool { return !t.results.hasKey() }, "Select a key first.")},
+			unavailable: unless(func(t *tab) bool { return !t.results.hasKey() }, "Select a key of a key-value database first. Tables are changed by statements.")},
 		{menu: "Edit", label: "Delete by Prefix…", run: on((*tab).askDeletePrefix), unavailable: bulk},
 
 		{menu: "View", label: "Command Palette…", key: fyne.KeyK, modifier: primary, run: a.showPalette},

@@ -221,6 +221,11 @@ func (a *App) refreshStrip() {
 }
 
 func (a *App) closeTab(t *tab) {
+	a.recovery.park(t)
+	a.removeTab(t)
+}
+
+func (a *App) removeTab(t *tab) {
 	at := slices.Index(a.tabs, t)
 	a.tabs = slices.Delete(a.tabs, at, at+1)
 	t.rememberSplits()

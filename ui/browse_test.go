@@ -375,3 +375,21 @@ func TestATableIsPagedAndSavedWhole(t *testing.T) {
 	u.press(fyne.KeyEnd)
 	u.sees("30,000 rows", "30000")
 }
+
+func TestTheWindowFollowsAnExpiryAndAServersRestart(t *testing.T) {
+	server := apptest.Redis(t, "SET brief x EX 1000")
+	u := start(t, server.Address())
+	server.Run("PEXPIRE brief 1500")
+	u.tap("brief")
+	u.until("the key is seen to go", func() bool { return strings.Contains(u.screen(), "does not exist") })
+
+	server.Kill()
+	u.choose("Refresh")
+	u.choose("Monitor")
+	u.until("the panel fails", func() bool { return strings.Contains(u.screen(), "CONNECTION_FAILED") })
+	u.sees("not reachable", "F5 tries again")
+	server.Restart()
+	u.until("the panel is back", func() bool { return strings.Contains(u.screen(), "Hit ratio") })
+	u.run("PING")
+	u.seesNo("F5 tries again")
+}

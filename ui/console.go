@@ -87,6 +87,7 @@ func (c *consoleView) ran(buffer string, whole bool) {
 	if whole && buffer == c.editor.box.Text {
 		c.spent = buffer
 		c.editor.box.SelectAll()
+		c.tab.app.recovery.changed()
 	}
 	status, shared := c.tab.conn.Status(workbench.Console), c.tab.conn.Status(workbench.Shared)
 	facts := slices.DeleteFunc(slices.Clone(status.Notices), func(notice string) bool { return slices.Contains(shared.Notices, notice) })

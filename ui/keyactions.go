@@ -2,6 +2,7 @@ package ui
 
 import (
 	"io"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -60,6 +61,7 @@ func (t *tab) askSaveValue(name string) {
 // refreshKeyBar shows the facts and the actions of an opened key.
 func (r *results) refreshKeyBar() {
 	t, value := r.tab, r.value
+	r.counting.Drop()
 	kit.SetVisible(r.keyBar, value != nil && !r.problem.Visible())
 	if !r.keyBar.Visible() {
 		return
@@ -75,6 +77,7 @@ func (r *results) refreshKeyBar() {
 	case value.Page == nil:
 		facts += ". Keyplan has no viewer for this type; use the console."
 	case t.editor() == nil:
+		facts = explorer.Size(value.Size) // there are no types or expiry to tell of
 		add("Edit as put", theme.DocumentCreateIcon(), r.editSelected)
 	default:
 		if value.Type != providers.TypeStream {
@@ -96,6 +99,24 @@ func (r *results) refreshKeyBar() {
 	}
 	r.keyFacts.Set(facts)
 	r.keyBar.Refresh()
+	if value.TTLMillis > 0 && value.Page != nil {
+		r.countDown(value.KeyInfo)
+	}
+}
+
+// countDown keeps a key's time left true, and reads the key again when that is up.
+func (r *results) countDown(key providers.KeyInfo) {
+	read := time.Now()
+	jobs.Watch(r.tab.jobs, &r.counting, func(job *jobs.Job) error {
+		for job.Settle(time.Second) == nil {
+			now := key
+			if now.TTLMillis -= time.Since(read).Milliseconds(); now.TTLMillis <= 0 {
+				break
+			}
+			job.Post(func() { r.keyFacts.Set(explorer.DescribeKey(now)) })
+		}
+		return job.Err()
+	}, func(error) { r.reload() })
 }
 
 func (t *tab) showTables(title string, tables []providers.Table) {

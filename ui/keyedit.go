@@ -113,9 +113,16 @@ func (f *editForm) addElement() {
 	} else if name != "" {
 		f.addBytes(name, &f.edit.Name, false)
 	}
-	if value == "Value" && explorer.IsJSON(f.edit.Value) && explorer.SafeToType(f.edit.Value, true) {
+	switch {
+	case value == "Score":
+		box := kit.NewEntry("a number").With(f.edit.Value)
+		f.add(value, box, box, func() error {
+			f.edit.Value = trimmed(box)
+			return nil
+		})
+	case value == "Value" && explorer.IsJSON(f.edit.Value) && explorer.SafeToType(f.edit.Value, true):
 		f.addJSON()
-	} else {
+	default:
 		f.addBytes(value, &f.edit.Value, value == "Value")
 	}
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -105,7 +106,6 @@ func (v *monitorView) choose() {
 }
 
 func (v *monitorView) reset() {
-	v.problem.Set("")
 	v.metrics.series = map[string][]float64{}
 	v.tables.grid.reset(nil, 0)
 	v.show(providers.Report{})
@@ -120,22 +120,36 @@ func (v *monitorView) watch() {
 	}
 	done := func(err error) {
 		v.start.SetText("Start")
-		switch code := providers.CodeOf(err); code {
-		case "", providers.CodeStopped:
-		default:
-			v.problem.Set(workbench.Message(err) + " (" + string(code) + ")")
-			kit.Relayout(v.frame)
-		}
+		v.fail(err)
 	}
 	if panel.Live && !panel.Manual {
-		jobs.Watch(v.tab.jobs, &v.slot, work, done)
+		jobs.Watch(v.tab.jobs, &v.slot, func(job *jobs.Job) error {
+			// A server that has gone may come back.
+			for {
+				err := work(job)
+				if providers.CodeOf(err) != providers.CodeConnection {
+					return err
+				}
+				if job.Post(func() { v.fail(err) }); job.Settle(2*time.Second) != nil {
+					return nil
+				}
+			}
+		}, done)
 	} else {
 		jobs.Do(v.tab.jobs, &v.slot, panel.Title, work, done)
 	}
 	v.start.SetText("Stop")
 }
 
+func (v *monitorView) fail(err error) {
+	if code := providers.CodeOf(err); err != nil && code != providers.CodeStopped {
+		v.problem.Set(workbench.Message(err) + " (" + string(code) + ")")
+		kit.Relayout(v.frame)
+	}
+}
+
 func (v *monitorView) show(report providers.Report) {
+	v.problem.Set("")
 	v.notes.Set(strings.Join(report.Notes, " "))
 	v.metrics.show(report.Metrics)
 	v.bars.show(report.Bars)

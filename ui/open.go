@@ -130,13 +130,20 @@ func (a *App) adopt(o opened, replaces *tab) *tab {
 		a.tabs = slices.Insert(a.tabs, at, t)
 		t.inherit(replaces)
 		a.show(t)
-		a.closeTab(replaces)
+		a.removeTab(replaces)
 	} else {
 		a.tabs = append(a.tabs, t)
 		a.show(t)
 	}
 	if text != "" && !o.target.Sample {
-		a.later(func() { a.bench.Remember(func(s *settings.Settings) { s.AddRecent(text) }) })
+		a.later(func() {
+			a.bench.Remember(func(s *settings.Settings) {
+				if replaces != nil {
+					s.RemoveRecent(replaces.conn.Target.Text())
+				}
+				s.AddRecent(text)
+			})
+		})
 	}
 	a.recovery.restoreInto(t)
 	a.jobs.Post(t.start)

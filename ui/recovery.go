@@ -11,13 +11,16 @@ import (
 	"keyplan/ui/jobs"
 )
 
-// recovery keeps the editors' text safe from a crash, and reports one.
+// maxDrafts bounds how many closed connections keep their text.
+const maxDrafts = 20
+
+// recovery keeps text that has not run, through a crash or a restart, and reports a crash.
 type recovery struct {
 	app *App
 	// instance is nil where there is no place to save to.
 	instance *desktop.Instance
-	// waiting is text from before a crash whose connection is not open yet.
-	waiting []desktop.Draft
+	// waiting is the text of connections that are not open, oldest first.
+	waiting []draft
 	slot    jobs.Slot
 
 	// mu orders saving, which ends with finished.
@@ -25,68 +28,82 @@ type recovery struct {
 	finished bool
 }
 
+// draft is a connection's text. Its dialect is nil once the passwords in it are hidden.
+type draft struct {
+	desktop.Draft
+	dialect providers.Dialect
+}
+
 func (r *recovery) start(instance *desktop.Instance) {
-	crash := instance.WatchForCrash()
-	r.instance, r.waiting = instance, crash.Drafts
-	var sentences []string
-	if crash.Report != "" {
-		sentences = append(sentences, "Keyplan crashed last time. The report is in "+crash.Report+".")
+	r.instance = instance
+	for _, saved := range instance.Drafts() {
+		r.waiting = append(r.waiting, draft{Draft: saved})
 	}
-	for _, draft := range crash.Drafts {
-		sentences = append(sentences, "The text that you had typed for "+providers.Name(draft.Connection)+" comes back in its console when you open it.")
+	if report := instance.WatchForCrash(); report != "" {
+		r.app.notice.Set("Keyplan crashed last time. What you had typed is back in its console, and the report is in " + report + ".")
 	}
-	r.app.notice.Set(strings.Join(sentences, " "))
+}
+
+// draftOf returns nothing if the tab has no text to keep, or may not keep any.
+func draftOf(t *tab) []draft {
+	if text := t.typedText(); text != "" && t.conn.KeepsHistory() {
+		return []draft{{desktop.Draft{Connection: t.conn.Target.Name, Text: text}, t.conn.Provider.Dialect()}}
+	}
+	return nil
+}
+
+// park keeps the text of a tab that is closing.
+func (r *recovery) park(t *tab) {
+	r.waiting = append(r.waiting, draftOf(t)...)
+	r.waiting = r.waiting[max(0, len(r.waiting)-maxDrafts):]
 }
 
 func (r *recovery) restoreInto(t *tab) {
-	if at := slices.IndexFunc(r.waiting, func(d desktop.Draft) bool { return d.Connection == t.conn.Target.Name }); at >= 0 {
+	if at := slices.IndexFunc(r.waiting, func(d draft) bool { return d.Connection == t.conn.Target.Name }); at >= 0 {
 		text := r.waiting[at].Text
 		r.waiting = slices.Delete(r.waiting, at, at+1)
-		t.toConsole(text)
+		t.consoleView().add(text)
 	}
 }
 
-// changed saves the editors' text once typing pauses.
-func (r *recovery) changed() {
-	if r.instance == nil {
-		return
-	}
-	drafts, recovered := slices.Clone(r.waiting), len(r.waiting)
-	var dialects []providers.Dialect
+func (r *recovery) drafts() []draft {
+	drafts := slices.Clone(r.waiting)
 	for _, t := range r.app.tabs {
-		if text := t.typedText(); text != "" && t.conn.KeepsHistory() {
-			drafts, dialects = append(drafts, desktop.Draft{Connection: t.conn.Target.Name, Text: text}), append(dialects, t.conn.Provider.Dialect())
-		}
+		drafts = append(drafts, draftOf(t)...)
 	}
-	jobs.Watch(r.app.jobs, &r.slot, func(job *jobs.Job) error {
-		if err := job.Settle(300 * time.Millisecond); err != nil {
-			return err
-		}
-		for i, dialect := range dialects {
-			draft := &drafts[recovered+i]
-			for _, statement := range dialect.Parse(draft.Text) {
-				draft.Text = strings.Replace(draft.Text, statement.Text, statement.Redacted, 1)
-			}
-		}
-		return r.keep(drafts, false)
-	}, func(error) {}) // this is a courtesy, and its failure stops nothing
+	return drafts
 }
 
-func (r *recovery) keep(drafts []desktop.Draft, last bool) error {
+// changed saves the text once typing pauses.
+func (r *recovery) changed() {
+	drafts := r.drafts()
+	jobs.Watch(r.app.jobs, &r.slot, func(job *jobs.Job) error {
+		if job.Settle(300*time.Millisecond) == nil {
+			r.keep(drafts, false)
+		}
+		return nil
+	}, func(error) {})
+}
+
+// finish saves the text for the last time.
+func (r *recovery) finish() { r.keep(r.drafts(), true) }
+
+func (r *recovery) keep(drafts []draft, last bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.finished {
-		return nil
+	if r.finished || r.instance == nil {
+		return
 	}
 	r.finished = last
-	return r.instance.KeepDrafts(drafts)
-}
-
-// finish marks a good ending.
-func (r *recovery) finish() {
-	if r.instance != nil {
-		_ = r.keep(nil, true) // at worst, the text is offered again
+	saved := make([]desktop.Draft, len(drafts))
+	for i, draft := range drafts {
+		if saved[i] = draft.Draft; draft.dialect != nil {
+			for _, statement := range draft.dialect.Parse(draft.Text) {
+				saved[i].Text = strings.Replace(saved[i].Text, statement.Text, statement.Redacted, 1)
+			}
+		}
 	}
+	_ = r.instance.KeepDrafts(saved) // a courtesy, whose failure stops nothing
 }
 
 // reportPanic tells of a panic that the window survived.

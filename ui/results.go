@@ -61,9 +61,11 @@ type results struct {
 	grid              *gridView
 	viewer            *valueView
 
-	loading, glancing jobs.Slot
+	loading, glancing, counting jobs.Slot
 	// outdated says that a change came while rows were being loaded.
 	outdated bool
+	// quiet keeps the reading under way out of the status bar, which tells of the write behind it.
+	quiet bool
 }
 
 func newResults(t *tab) *results {
@@ -171,7 +173,7 @@ func (r *results) refreshFooter() {
 		notes = append(notes, source.Notes...)
 		switch {
 		case more && !r.showsText():
-			notes = append(notes, explorer.RowsOf(source, len(source.Rows))+"; sorting and filtering cover these.")
+			notes = append(notes, explorer.RowsOf(source)+"; sorting and filtering cover these.")
 		case len(source.Rows) == 0 && len(notes) == 0:
 			notes = []string{"No rows."}
 		}
@@ -261,6 +263,7 @@ func (r *results) reload() {
 func (r *results) load(wanted content, before *explorer.Grid) {
 	t := r.tab
 	var took time.Duration
+	r.quiet = false
 	jobs.Start(t.jobs, &r.loading, "Reading", func(job *jobs.Job) (content, error) {
 		wanted.grid = nil
 		started := time.Now()
@@ -274,8 +277,11 @@ func (r *results) load(wanted content, before *explorer.Grid) {
 		return wanted, err
 	}, func(loaded content, err error) {
 		r.set(loaded, err, before != nil)
-		if source := r.source(); source != nil && before == nil {
-			t.say(explorer.RowsOf(source, len(source.Rows)) + ", " + elapsed(took))
+		if source := r.source(); source != nil && !r.quiet {
+			t.say(explorer.RowsOf(source) + ", " + elapsed(took))
+		}
+		if err == nil && before == nil {
+			t.recovered()
 		}
 		if r.outdated {
 			r.reload()
@@ -335,7 +341,7 @@ func (r *results) loadMore(rows int) {
 	}, func(longer *explorer.Grid, err error) {
 		if longer != nil {
 			r.grid.update(longer)
-			r.tab.say(explorer.RowsOf(longer.Source, len(longer.Source.Rows)))
+			r.tab.say(explorer.RowsOf(longer.Source))
 		}
 		if err != nil {
 			r.problem.Set(workbench.Message(err))

@@ -70,11 +70,12 @@ func (t *tab) runText(e *editor, buffer string) {
 		if err != nil {
 			t.say("")
 		} else {
-			message := explorer.RowsOf(outcome.Result, len(outcome.Result.Rows)) + ", " + elapsed(outcome.Elapsed)
+			message := explorer.Outcome(outcome.Result) + ", " + elapsed(outcome.Elapsed)
 			if outcome.Rest > 0 {
 				message += ". Only the first block ran; " + explorer.Count(int64(outcome.Rest), "more command follows", "more commands follow") + "."
 			}
 			t.say(message)
+			t.recovered()
 		}
 		e.ran(buffer, err == nil && outcome.Rest == 0)
 		if len(t.results.findings.shown) > 0 {
@@ -134,6 +135,7 @@ func (t *tab) write(label string, from *kit.Dialog, work func(*jobs.Job, workben
 			t.results.reload()
 		}
 		t.say(summary)
+		t.results.quiet = true
 	})
 }
 

@@ -118,7 +118,7 @@ func (s *sidebar) readingEnded(err error) {
 	if providers.CodeOf(err) == providers.CodeStopped {
 		s.tab.say("Stopped. The explorer shows what was read.")
 	} else if err != nil {
-		s.problem.Set(workbench.Message(err))
+		s.problem.Set(workbench.Message(err) + " F5 tries again.")
 	}
 	s.catchUp()
 	s.refreshHeader()

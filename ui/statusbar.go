@@ -45,6 +45,12 @@ func (s *statusBar) refresh() {
 		if marks := t.conn.Target.Marks(); len(marks) > 0 {
 			mode, ink = strings.Join(marks, ", "), inkOfMarks(t.conn.Target.Profile)
 		}
+		if t.conn.Status(workbench.Shared).Locked && !t.conn.Target.Config.ReadOnly {
+			mode, ink = strings.TrimPrefix(mode+", locked", "writable, "), kit.Amber
+		}
+		if t.unreachable {
+			version = "not reachable"
+		}
 		if label == "" {
 			label, done, total = t.jobs.Progress()
 		}

@@ -236,6 +236,10 @@ func TestAPanicIsReportedAndTextSurvivesACrash(t *testing.T) {
 	if text := next.current.console.editor.text(); !strings.HasSuffix(text, "GET precious") || strings.Contains(text, "hunter2") || !strings.Contains(u.home.Stored(t), "on purpose") {
 		t.Errorf("the console holds %q", text)
 	}
+	next.choose("Close Tab")
+	if next.quit(); len(instance.Drafts()) != 1 || !strings.HasSuffix(instance.Drafts()[0].Text, "GET precious") {
+		t.Errorf("closing kept %+v", instance.Drafts())
+	}
 }
 
 func TestThePaletteRunsAnyAction(t *testing.T) {

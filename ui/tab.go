@@ -31,6 +31,8 @@ type tab struct {
 	message string
 	// trouble is why the database cannot be followed for now, or "".
 	trouble string
+	// unreachable says that the last reading found no server.
+	unreachable bool
 
 	sidebar *sidebar
 	results *results
@@ -109,6 +111,7 @@ func (t *tab) read(label string, work func(*jobs.Job) error) {
 		if inventory := t.conn.Inventory(); inventory != nil && inventory.KeysSeen > manyKeys {
 			t.app.later(keepHeapTight)
 		}
+		t.unreachable = providers.CodeOf(err) == providers.CodeConnection
 		t.sidebar.readingEnded(err)
 		t.refreshNotices()
 	})
@@ -125,14 +128,25 @@ func keepHeapTight() {
 	debug.FreeOSMemory()
 }
 
-func (t *tab) refresh() {
+func (t *tab) readAgain() {
 	t.read("Reading", func(job *jobs.Job) error {
 		_, err := t.conn.Refresh(job, job.Report)
 		return err
 	})
+}
+
+func (t *tab) refresh() {
+	t.readAgain()
 	t.results.reload()
 	if t.views.Selected() >= monitorPage {
 		t.showPage()
+	}
+}
+
+// recovered is told that the database has answered, and reads it again if the last reading failed.
+func (t *tab) recovered() {
+	if t.unreachable && !t.reading.Busy() {
+		t.readAgain()
 	}
 }
 
@@ -192,7 +206,8 @@ func (t *tab) reopen(target workbench.Target) {
 func (t *tab) inherit(old *tab) {
 	t.plan.objective.With(old.plan.objective.Text)
 	if old.console != nil {
-		t.consoleView().editor.box.With(old.console.editor.box.Text)
+		t.consoleView().spent = old.console.spent
+		t.console.editor.set(old.console.editor.text())
 	}
 }
 
@@ -270,10 +285,10 @@ func (t *tab) toConsole(text string) {
 	t.console.add(text)
 }
 
-// typedText is what a crash would lose.
+// typedText is what the user has typed and not run.
 func (t *tab) typedText() string {
 	var texts []string
-	if t.console != nil {
+	if t.console != nil && t.console.editor.held == "" && t.console.editor.box.Text != t.console.spent {
 		texts = append(texts, t.console.editor.box.Text)
 	}
 	if t.plan.edited() {

@@ -89,11 +89,11 @@ func (b *Batch) add(outcome *Outcome, err error) {
 	case err != nil:
 		summary = providers.Cell{Kind: providers.KindError, Text: Message(err)}
 	case len(result.Rows) == 1 && (len(result.Columns) == 1 || result.Keyed):
-		summary = result.Rows[0][len(result.Columns)-1].Cut(providers.MaxPreviewBytes)
-	case len(result.Rows) == 0 && len(result.Notes) > 0:
-		summary = providers.Text(result.Notes[0])
+		summary = result.Rows[0][len(result.Columns)-1].Cut(maxReplyBytes)
+	case len(result.Rows) == 0 || result.Next != nil:
+		summary = providers.Text(explorer.Outcome(result))
 	default:
-		summary = providers.Text(explorer.RowsOf(result, len(result.Rows)))
+		summary = rowsAsCell(result.Rows)
 	}
 	outcome.Result.Close()
 	if err == nil {
@@ -101,6 +101,21 @@ func (b *Batch) add(outcome *Outcome, err error) {
 	}
 	b.Elapsed += outcome.Elapsed
 	b.Report.Rows = append(b.Report.Rows, []providers.Cell{providers.Int(int64(outcome.Statement.Line)), providers.Text(outcome.Statement.Redacted), summary})
+}
+
+// maxReplyBytes is how much of each reply a batch's report keeps.
+const maxReplyBytes = 64 << 10
+
+// rowsAsCell writes rows as one JSON list, or counts them if that would be too long.
+func rowsAsCell(rows [][]providers.Cell) providers.Cell {
+	text := []byte{'['}
+	for _, row := range rows {
+		if text = append(explorer.AppendRow(text, row), ','); len(text) > maxReplyBytes {
+			return providers.Text(explorer.Count(int64(len(rows)), "row", "rows") + "; run it alone to see them")
+		}
+	}
+	text[len(text)-1] = ']'
+	return providers.Cell{Kind: providers.KindJSON, Text: string(text)}
 }
 
 func (b *Batch) stoppedAt(statement providers.Statement, err error) error {

@@ -148,7 +148,7 @@ func (c *Connection) send(ctx context.Context, lane Lane, outcome *Outcome, conf
 		return event, err
 	}
 	outcome.Result = result
-	event.Outcome = explorer.RowsOf(result, len(result.Rows))
+	event.Outcome = explorer.Outcome(result)
 	c.undo.push(&undoEntry{what: providers.Shorten(outcome.Statement.Redacted, 200), status: c.Status(lane), image: result.Undo, changes: outcome.changes})
 	return event, nil
 }

@@ -87,5 +87,5 @@ func StepOutcome(step auto.Step) string {
 	case step.Result == nil:
 		return "failed: " + step.Failure
 	}
-	return explorer.RowsOf(step.Result, len(step.Result.Rows))
+	return explorer.RowsOf(step.Result)
 }
