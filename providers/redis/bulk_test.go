@@ -173,14 +173,20 @@ func TestPreviewImportFindsWhatRedisWouldRefuse(t *testing.T) {
 	_, db := start(t)
 	for words, record := range map[string]providers.Record{
 		"z at line 7 cannot be imported: the score": {Key: providers.Key{Name: "z", Type: "zset"}, Line: 7, Items: []providers.Item{{Name: "m", Value: "nan"}}},
-		"no items":         {Key: providers.Key{Type: "list"}},
-		"needs an id":      {Key: providers.Key{Type: "stream"}, Items: []providers.Item{{Name: "2-0", Fields: []string{"f", "v"}}, {Name: "1-0", Fields: []string{"f", "v"}}}},
-		"not one of Redis": {Key: providers.Key{Type: "strng"}, Value: "a value of some length"},
-		"not JSON":         {Key: providers.Key{Type: "json"}, Value: "{"},
+		"no items":                    {Key: providers.Key{Type: "list"}},
+		"needs an id":                 {Key: providers.Key{Type: "stream"}, Items: []providers.Item{{Name: "2-0", Fields: []string{"f", "v"}}, {Name: "1-0", Fields: []string{"f", "v"}}}},
+		"not one of Redis":            {Key: providers.Key{Type: "strng"}, Value: "a value of some length"},
+		"group g comes a second time": {Key: providers.Key{Type: "stream"}, Stream: &providers.StreamState{LastID: "0-0", Groups: []providers.StreamGroup{{Name: "g", LastID: "0-0"}, {Name: "g", LastID: "0-0"}}}},
+		"max_deleted_id":              {Key: providers.Key{Type: "stream"}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "2-0"}},
+		"entries_added":               {Key: providers.Key{Type: "stream"}, Items: []providers.Item{{Name: "1-0", Fields: []string{"f", "v"}}}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "0-0"}},
+		"not JSON":                    {Key: providers.Key{Type: "json"}, Value: "{"},
 	} {
 		_, err := db.PreviewImport(t.Context(), listed(record), false)
 		wantError(t, err, providers.CodeInvalid, words)
 	}
+	twice := providers.Record{Key: providers.Key{Name: "k", Type: "string"}}
+	_, err := db.PreviewImport(t.Context(), listed(twice, twice), true)
+	wantError(t, err, providers.CodeInvalid, "a second time")
 }
 
 func TestFailedImportLeavesKeyAsItWas(t *testing.T) {

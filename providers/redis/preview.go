@@ -118,8 +118,10 @@ func (p *provider) checkDumps(ctx context.Context, dumps map[dumpKind]providers.
 
 // checker finds what Redis would refuse in records, before any is written.
 type checker struct {
-	// lastID is that of the stream being read.
-	lastID streamID
+	seen nameSet
+	// lastID and entries are those of the stream being read.
+	lastID  streamID
+	entries int64
 	// needs locates the first key for each optional command that the records call for.
 	needs map[string]string
 	// dumps holds the smallest serialised value of each kind.
@@ -137,6 +139,8 @@ const maxStringBytes = 512 << 20
 // fault returns what is wrong with a record, or "".
 func (c *checker) fault(record *providers.Record) string {
 	switch {
+	case !record.Continues && !c.seen.add(record.Name):
+		return "it comes a second time"
 	case len(record.Value) > maxStringBytes:
 		return "its value is over the 512 MB that Redis allows"
 	case record.Type == providers.TypeString:
@@ -196,7 +200,7 @@ func isScore(text string) bool {
 
 func (c *checker) streamFault(record *providers.Record) string {
 	if !record.Continues {
-		if c.lastID = (streamID{}); len(record.Items) == 0 && record.Stream == nil {
+		if c.lastID, c.entries = (streamID{}), 0; len(record.Items) == 0 && record.Stream == nil {
 			return "it has neither entries nor a state"
 		}
 	}
@@ -205,15 +209,29 @@ func (c *checker) streamFault(record *providers.Record) string {
 		if !ok || id.compare(c.lastID) <= 0 || len(item.Fields) == 0 || len(item.Fields)%2 != 0 {
 			return "its entry " + providers.Name(providers.Shorten(item.Name, 80)) + " needs an id above the one before, and fields in pairs"
 		}
-		c.lastID = id
+		c.lastID, c.entries = id, c.entries+1
 	}
 	if record.Stream == nil {
 		return ""
 	}
-	if last, ok := parseID(record.Stream.LastID); !ok || last.compare(c.lastID) < 0 {
+	return c.stateFault(record.Stream)
+}
+
+func (c *checker) stateFault(state *providers.StreamState) string {
+	last, ok := parseID(state.LastID)
+	if !ok || last.compare(c.lastID) < 0 {
 		return "its last id is missing or below that of an entry"
 	}
-	for _, group := range record.Stream.Groups {
+	// Redis 6 keeps neither count.
+	if deleted, ok := parseID(state.MaxDeletedID); state.MaxDeletedID != "" && (!ok || deleted.compare(last) > 0 || state.EntriesAdded < c.entries) {
+		return "its max_deleted_id is above its last id, or its entries_added below the number of its entries"
+	}
+	named := map[providers.Bytes]bool{}
+	for _, group := range state.Groups {
+		if named[group.Name] {
+			return "its group " + providers.Name(string(group.Name)) + " comes a second time"
+		}
+		named[group.Name] = true
 		if _, ok := parseID(group.LastID); !ok || slices.ContainsFunc(group.Pending, func(entry providers.PendingEntry) bool {
 			id, ok := parseID(entry.ID)
 			return !ok || id == streamID{}
