@@ -147,13 +147,15 @@ func (s *sidebar) refreshHeader() {
 		headline, reach, notes = explorer.Headline(s.tab.conn.Engine, inventory), explorer.Reach(inventory), strings.Join(inventory.Notes, " ")
 		if !inventory.Complete {
 			ink = kit.Amber
+		} else if inventory.RowCount() == 0 && s.store != nil {
+			notes += " Nothing is here yet. New Key, under Actions, adds the first."
 		}
 	case busy:
 		headline = "Reading…"
 	}
 	s.headline.Set(headline)
 	s.reach.SetInked(reach, ink)
-	s.notes.Set(providers.Shorten(notes, 300))
+	s.notes.Set(providers.Shorten(strings.TrimSpace(notes), 300))
 	if label := map[bool]string{false: "Scan all", true: "Stop"}[busy]; label != s.scan.Text {
 		s.scan.SetText(label)
 	}
