@@ -88,8 +88,10 @@ func TestReadsAreProven(t *testing.T) {
 	db.ExpectReads([]string{
 		"FROM t", "FROM t SELECT b.upper(), [a, 2][1], {k: a}", "DESCRIBE t", "SUMMARIZE t", "SHOW ALL TABLES", "PRAGMA table_info('t')", "PRAGMA version",
 		"PIVOT t ON b USING sum(a)", "UNPIVOT t ON a INTO NAME k VALUE v", "SELECT * EXCLUDE (a) REPLACE (lower(b) AS b) FROM t, range(3) r(i)",
-		"EXPLAIN ANALYZE SELECT $$;$$", "SELECT * FROM duckdb_tables()",
+		"EXPLAIN ANALYZE SELECT $$;$$", "SELECT * FROM duckdb_tables()", "SELECT ifnull(a, 0), if(true, 1, 2), try(a), date('2024-01-02') FROM t",
+		"SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY a), percentile_disc(0.5) WITHIN GROUP (ORDER BY a) FROM t",
 	}, []string{
+		"FROM data.csv", `FROM t, "data.PARQUET"`, "FROM data.json.gz", `FROM "s3://bucket/data"`, `FROM "data.csv?x=1"`,
 		"SELECT nextval('s')", "FROM 'data.csv'", "FROM t JOIN read_csv('x') USING (a)", "FROM checkpoint()", "FROM query('SELECT 1')", "FROM dbgen(sf = 1)",
 		"EXPLAIN DELETE FROM t", "PRAGMA threads = 1", "PRAGMA enable_profiling", "EXPLAIN ANALYZE COPY t TO 'x'", "CHECKPOINT", "EXPORT DATABASE 'x'", "FROM enable_logging()",
 	})

@@ -79,6 +79,9 @@ func (b *backend) Close() error {
 //go:embed pure.txt
 var pureFunctions string
 
+// rewrittenFunctions are not in the catalog, as the parser turns them into something else.
+const rewrittenFunctions = " date grouping_id if ifnull percentile_cont percentile_disc try unlist unpack"
+
 var syntax = relational.Syntax{
 	Title:          title,
 	PostgresLexing: true,
@@ -88,7 +91,7 @@ var syntax = relational.Syntax{
 	Queries:        relational.WordsOf("select with values table from show describe desc summarize pivot unpivot"),
 	Commands: relational.WordsOf(`abort alter analyze attach begin call checkpoint comment commit copy create deallocate delete detach
 		drop end execute explain export force import insert load merge pragma prepare reset rollback set start truncate update use vacuum`),
-	Pure: relational.WordsOf(pureFunctions),
+	Pure: relational.WordsOf(pureFunctions + rewrittenFunctions),
 	BarePragmas: relational.WordsOf(`collations database_list database_size functions metadata_info platform show_databases
 		show_tables show_tables_expanded user_agent version`),
 	QueryPragmas: relational.WordsOf("show storage_info table_info"),

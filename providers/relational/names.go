@@ -1,6 +1,9 @@
 package relational
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // tableName is a table that a statement names.
 type tableName struct {
@@ -191,6 +194,7 @@ func (w *nameWalker) table(i int) int {
 		w.stack = append(w.stack, clause{source: true})
 		return last + 2
 	}
+	w.files = w.files || (w.FilesAreTables && namesFile(w.tokens[i:last+1]))
 	w.declare(last)
 	w.alias(last + 1)
 	name := tableName{table: w.fold(w.at(last)), written: w.at(last).unquoted(), from: int(w.at(i).start), to: w.at(last).end()}
@@ -199,6 +203,17 @@ func (w *nameWalker) table(i int) int {
 	}
 	w.tables = append(w.tables, name)
 	return last + 1
+}
+
+var fileExtensions = WordsOf("csv tsv json jsonl ndjson parquet gz zst xlsx avro arrow arrows vortex lance db ddb duckdb")
+
+// namesFile reports whether DuckDB would read a dotted name as a file or URL if no
+// table has it.
+func namesFile(name tokens) bool {
+	last := lower(name[len(name)-1].unquoted())
+	dot := strings.LastIndexByte(last, '.')
+	return strings.Contains(name[0].text, "://") || (dot >= 0 && strings.Contains(last, "?")) ||
+		((dot >= 0 || len(name) > 1) && fileExtensions(last[dot+1:]))
 }
 
 // alias records the name at i, which follows a table, unless it is a keyword.

@@ -16,7 +16,7 @@ type Syntax struct {
 	// ExactNames is true where a quoted name keeps its letter case and a bare one
 	// is folded to lower case. Elsewhere, case never matters.
 	ExactNames bool
-	// FilesAreTables is true where a string after FROM names a file or a URL.
+	// FilesAreTables is true where a string, or a name like a file's, after FROM is a file or a URL.
 	FilesAreTables bool
 	// Attaches is true where an unknown qualifier may be another database.
 	Attaches bool
