@@ -15,6 +15,7 @@ func TestGate(t *testing.T) {
 	for text, read := range map[string]bool{
 		`{"find": "a", "filter": {"note": "$out"}}`:                                                            true,
 		`{"aggregate": "a", "pipeline": [{"$lookup": {"from": "b", "pipeline": [{"$limit": 1}], "as": "c"}}]}`: true,
+		`{"find": "a", "filter": {"n": {"$in": [-9223372036854775808, 1e30]}}}`:                                true,
 		`{"explain": {"find": "a"}}`:                                                                           true,
 
 		`{"aggregate": "a", "pipeline": [{"$out": "b"}]}`:                                                        false,
@@ -42,6 +43,7 @@ func TestBlocksAndProblems(t *testing.T) {
 		t.Errorf("statements = %+v", statements)
 	}
 	for _, text := range []string{"db.a.find()", "{find: 'a'}", "{}", `{"find": {"$oid": "x"}}`, `{"ping": 1, "$db": "admin"}`,
+		`{"insert": "a", "documents": [{"n": 9223372036854775808}]}`,
 		"{\"find\": \"\xff\"}", strings.Repeat(`{"pwd1":`, 5000) + "1" + strings.Repeat("}", 5000)} {
 		if statements := (dialect{}).Parse(text); len(statements) != 1 || statements[0].Problem == nil {
 			t.Errorf("%.40s parsed", text)

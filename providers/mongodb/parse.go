@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -108,12 +109,26 @@ func (c *command) decode(value []byte) string {
 		return `The object is empty. Its first key names the command, as in {"find": "users"}.`
 	case !c.raw.Lookup("$db").IsZero():
 		return "A command cannot name its own database with $db. Switch to that database instead."
+	case overflows(gjson.ParseBytes(value)):
+		return `A whole number does not fit in 64 bits, and MongoDB would round it. Write it as {"$numberDecimal": "..."}, or add .0 for a double.`
 	}
 	// The server insists on this option, which has only one sensible value.
 	if c.name() == "aggregate" && c.raw.Lookup("cursor").IsZero() && c.raw.Lookup("explain").IsZero() {
 		c.document = append(c.document, bson.E{Key: "cursor", Value: bson.D{}})
 	}
 	return ""
+}
+
+// overflows reports whether a JSON value holds a whole number that BSON has no integer for.
+func overflows(document gjson.Result) (found bool) {
+	walk(document, 0, func(_ string, value gjson.Result) bool {
+		if value.Type == gjson.Number && !strings.ContainsAny(value.Raw, ".eE") {
+			_, err := strconv.ParseInt(value.Raw, 10, 64)
+			found = found || err != nil
+		}
+		return !found
+	})
+	return found
 }
 
 const hidden = `"***"`
