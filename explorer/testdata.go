@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
 	"keyplan/providers"
@@ -209,8 +210,12 @@ func (m *rowMaker) identity(columns []string, cells []providers.Cell) string {
 	parts := make([]string, len(cells))
 	for i, cell := range cells {
 		parts[i] = strings.ToLower(strings.TrimSpace(cell.Text))
-		if size := m.columns[m.position(columns[i])].Kind.Magnitude(cell.Text); size != nil {
+		kind := m.columns[m.position(columns[i])].Kind
+		if size := kind.Magnitude(cell.Text); size != nil {
 			parts[i] = size.String()
+		} else if truth, err := strconv.ParseBool(cell.Text); err == nil && kind == providers.DataBool {
+			// SQLite gives back 1 for TRUE.
+			parts[i] = strconv.FormatBool(truth)
 		}
 	}
 	return strings.Join(parts, "\x00")

@@ -20,7 +20,25 @@ var (
 func (r *ruleReader) checks(ts tokens) {
 	for i := range ts {
 		if ts.match(i, "check", "(") {
-			r.condition(withoutCasts(ts.inside(i + 1)))
+			check := withoutCasts(ts.inside(i + 1))
+			r.refineScales(check)
+			r.condition(check)
+		}
+	}
+}
+
+// refineScales gives the columns that have no fixed precision one digit more than any
+// number in their check, so that there are values between its bounds.
+func (r *ruleReader) refineScales(check tokens) {
+	digits := 0
+	for _, t := range check {
+		if _, fraction, _ := strings.Cut(t.unquoted(), "."); span(fraction, 0, isDigit) == len(fraction) {
+			digits = max(digits, min(len(fraction), maxDigits))
+		}
+	}
+	for _, column := range r.mentioned(check) {
+		if column.Kind == providers.DataDecimal && column.Max == nil {
+			column.Scale = max(column.Scale, digits+1)
 		}
 	}
 }
@@ -249,10 +267,6 @@ func boundValue(column *providers.ColumnRules, operator, text string) bool {
 	bound := column.Kind.Magnitude(text)
 	if bound == nil {
 		return false
-	}
-	if column.Kind == providers.DataDecimal && column.Max == nil {
-		_, fraction, _ := strings.Cut(text, ".")
-		column.Scale = max(column.Scale, len(fraction)+1)
 	}
 	// The nearest allowed value is a whole number of steps from zero.
 	step := stepOf(column)

@@ -141,7 +141,12 @@ func testDataFits(t *testing.T, s Subject) {
 		`CREATE TABLE tags (kind TEXT, "Name" TEXT, PRIMARY KEY (kind, "Name"))`,
 		`CREATE TABLE tagged (person INTEGER REFERENCES people, kind TEXT, tag TEXT, PRIMARY KEY (person, kind, tag),
 			FOREIGN KEY (kind, tag) REFERENCES tags (kind, "Name"))`,
-		`CREATE TABLE passports (person INTEGER PRIMARY KEY REFERENCES people (id), odd INTEGER NOT NULL CHECK (odd % 7 = 3))`)
+		`CREATE TABLE passports (person INTEGER PRIMARY KEY REFERENCES people (id), odd INTEGER NOT NULL CHECK (odd % 7 = 3))`,
+		`CREATE TABLE flags (flag BOOLEAN NOT NULL, n INTEGER NOT NULL CHECK (n BETWEEN 1 AND 20), UNIQUE (flag, n))`,
+		`CREATE TABLE rates (rate DOUBLE PRECISION NOT NULL CHECK (rate > 0 AND rate < 0.001))`)
+	db.AddTestData("flags", 15)
+	db.AddTestData("flags", 15)
+	db.AddTestData("rates", 5)
 	db.AddTestData("people", 60)
 	db.AddTestData("people", 40)
 	db.AddTestData("tags", 3)
