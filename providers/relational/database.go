@@ -57,7 +57,7 @@ func (d *Database) Status() providers.Status { return d.status }
 // Run implements [providers.Runner]. Each statement has a connection to itself,
 // so one that would change its session is refused.
 func (d *Database) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
-	native, err := runnable(ctx, statement)
+	native, err := runnable(statement)
 	switch {
 	case err != nil:
 		return nil, err
@@ -69,13 +69,10 @@ func (d *Database) Run(ctx context.Context, statement providers.Statement, optio
 	return d.complete(ctx, native, d.borrow, options)
 }
 
-func runnable(ctx context.Context, statement providers.Statement) (*parsed, error) {
+func runnable(statement providers.Statement) (*parsed, error) {
 	native, ok := statement.Native.(*parsed)
 	if !ok {
 		return nil, providers.Errorf(providers.CodeInvalid, "The statement did not parse, so it was not sent.")
-	}
-	if ctx.Err() != nil {
-		return nil, stopped(ctx)
 	}
 	return native, nil
 }
@@ -134,6 +131,10 @@ type execution struct {
 }
 
 func (d *Database) start(ctx context.Context, native *parsed, lend lender) (*execution, error) {
+	// An interrupt comes from another goroutine, so a quick statement would outrun it.
+	if ctx.Err() != nil {
+		return nil, stopped(ctx)
+	}
 	d.mu.Lock()
 	if d.life.Err() != nil {
 		d.mu.Unlock()

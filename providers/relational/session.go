@@ -143,7 +143,7 @@ func (c console) lendForRead(ctx context.Context, purpose Purpose) (Conn, func()
 }
 
 func (c console) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (result *providers.Result, err error) {
-	native, err := runnable(ctx, statement)
+	native, err := runnable(statement)
 	if err != nil {
 		return nil, err
 	}
@@ -212,7 +212,7 @@ func (s agentSession) Query(ctx context.Context, sql string, limits providers.Qu
 		// No database's read-only mode stops everything: signals, locks, remote links.
 		return nil, providers.Errorf(providers.CodePermission, "This session only reads. %s", first.Why)
 	}
-	native, err := runnable(ctx, statements[0])
+	native, err := runnable(statements[0])
 	if err != nil {
 		return nil, err
 	}
