@@ -134,7 +134,7 @@ func (a *App) typedKey(event *fyne.KeyEvent) {
 		return
 	}
 	if front := a.dialogs.Front(); front != nil && event.Name == fyne.KeyEscape {
-		front.Cancel()
+		front.Escape()
 		return
 	}
 	for _, action := range a.actions {

@@ -112,10 +112,11 @@ func TestAnEditChangesOnlyWhatWasTypedAndKeepsTheExpiry(t *testing.T) {
 	server.Run("SET doc theirs")
 	u.click("Save")
 	u.click("Run")
-	u.sees("Edit doc", "mine")
 	if u.dialogs.Front().Problem() == "" || server.Run("GET doc").Text != "theirs" {
 		t.Error("a stale edit was not refused")
 	}
+	u.press(fyne.KeyEscape)
+	u.sees("Edit doc", "mine", "not saved")
 }
 
 func TestCollectionsAndKeysAreEdited(t *testing.T) {
@@ -392,4 +393,17 @@ func TestTheWindowFollowsAnExpiryAndAServersRestart(t *testing.T) {
 	u.until("the panel is back", func() bool { return strings.Contains(u.screen(), "Hit ratio") })
 	u.run("PING")
 	u.seesNo("F5 tries again")
+}
+
+func TestWhatAFilterListsCanBeDeleted(t *testing.T) {
+	server := apptest.Redis(t, "MSET a:tmp 1 b:tmp 2 b:keep 3")
+	u := start(t, server.Address())
+	u.choose("Filter")
+	u.write("*:tmp")
+	u.pick(u.rowMenu(), "Delete the 2 Keys")
+	u.click("Run")
+	u.sees("0 keys found")
+	if server.Run("DBSIZE").Int() != 4 || server.Run("EXISTS b:keep").Int() != 1 {
+		t.Error("the wrong keys went")
+	}
 }

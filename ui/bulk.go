@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"path/filepath"
+
 	"fyne.io/fyne/v2/container"
 
 	"keyplan/explorer"
@@ -12,7 +14,9 @@ import (
 
 func (t *tab) askExport(selection providers.Selection) {
 	name, what := t.conn.Target.Name, "every key"
-	if len(selection.Keys) > 0 {
+	if len(selection.Keys) > 1 {
+		what = explorer.Keys(int64(len(selection.Keys)))
+	} else if len(selection.Keys) == 1 {
 		name, what = selection.Keys[0], "the key "+providers.Name(selection.Keys[0])
 	} else if selection.Prefix != "" {
 		name, what = selection.Prefix, "every key that starts with "+providers.Name(selection.Prefix)
@@ -72,6 +76,9 @@ func (t *tab) deletePrefix(prefix string, from *kit.Dialog) {
 
 func (t *tab) askCompact() {
 	suggested := besideFile(t.conn.Target.Config.Path, "-compacted")
+	if t.conn.Target.Sample {
+		suggested = inHome(filepath.Base(suggested)) // the sample's own folder goes with its tab
+	}
 	t.app.askSavePath(saving{title: "Save compacted copy", about: "Saves the live keys and the catalog, without earlier values, as a new file. This file is not changed.",
 		suggested: suggested, group: t.jobs, opens: true,
 		work: func(job *jobs.Job, path string) (string, error) {

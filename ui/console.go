@@ -155,6 +155,7 @@ func (c *consoleView) complete() {
 			c.completion.Candidates = nil
 		}
 	}
+	c.editor.unfinished = len(c.completion.Candidates) > 0 && !strings.ContainsAny(c.editor.box.Text, " \n")
 	c.showHint()
 }
 

@@ -31,6 +31,8 @@ type editor struct {
 	// held is a text too long for the box, which then only tells of it.
 	held, heldLabel string
 	checking        jobs.Slot
+	// unfinished says that the text is the start of a command's name, which is no mistake yet.
+	unfinished bool
 
 	// onChanged and onRan may be nil. whole says that all of the text ran, and well.
 	onChanged func()
@@ -44,11 +46,11 @@ func newEditor(t *tab, lane workbench.Lane, placeholder string, rows int) *edito
 		if text != e.heldLabel {
 			e.held = ""
 		}
-		e.check()
-		t.app.recovery.changed()
 		if e.onChanged != nil {
 			e.onChanged()
 		}
+		e.check()
+		t.app.recovery.changed()
 	}
 	return e
 }
@@ -78,7 +80,7 @@ func (e *editor) ran(buffer string, whole bool) {
 
 func (e *editor) check() {
 	text := e.text()
-	if strings.TrimSpace(text) == "" {
+	if strings.TrimSpace(text) == "" || e.unfinished {
 		e.checking.Drop()
 		e.verdict.Set("")
 		e.findings.set(nil, nil)

@@ -31,9 +31,9 @@ type gridView struct {
 	column    int
 	arranging jobs.Slot
 
-	// onSelect and menu may be nil. onSelect is also called when the rows change.
-	onSelect func()
-	menu     func() []*fyne.MenuItem
+	// These may be nil. onSelect is also called when the rows change.
+	onSelect, onArranged func()
+	menu                 func() []*fyne.MenuItem
 }
 
 func newGridView(group *jobs.Group) *gridView {
@@ -127,8 +127,11 @@ func (g *gridView) arrange(arrangement explorer.Arrangement) {
 		return
 	}
 	jobs.Start(g.group, &g.arranging, "Arranging", func(*jobs.Job) (*explorer.Grid, error) { return grid.Arranged(arrangement), nil }, func(grid *explorer.Grid, err error) {
-		if err == nil {
-			g.reset(grid, g.column)
+		if err != nil {
+			return
+		}
+		if g.reset(grid, g.column); g.onArranged != nil {
+			g.onArranged()
 		}
 	})
 }

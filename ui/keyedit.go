@@ -74,6 +74,7 @@ func (f *editForm) add(label string, root fyne.CanvasObject, entry *kit.Entry, r
 		entry.OnSubmitted = func(string) { f.submit() }
 	}
 	entry.OnOverflow = func(string) { f.dialog.Fail(tooLargeToEdit + " Use Load Value from File in the Key menu.") }
+	entry.OnChanged = func(string) { f.dialog.Changed = true }
 	if f.dialog.Focus == nil {
 		f.dialog.Focus = entry
 	}

@@ -174,6 +174,8 @@ func (a *App) askPassword(request opening, target workbench.Target, cause error)
 		fields, collect = append(fields, kit.Field{Label: label, Input: entry}), append(collect, func() { *secret = entry.Text })
 	}
 	add("Password", &secrets.Password)
+	password, user := fields[0].Input.(*kit.Entry), kit.NewEntry("optional").With(target.Config.User)
+	fields, collect = slices.Insert(fields, 0, field("Username", user)), append(collect, func() { target.Config.User = trimmed(user) })
 	if target.Config.SSH != nil {
 		add("SSH password", &secrets.SSH)
 	}
@@ -183,7 +185,7 @@ func (a *App) askPassword(request opening, target workbench.Target, cause error)
 	if target.Config.AgentUser != "" {
 		add("Agent password", &secrets.AgentPassword)
 	}
-	dialog := &kit.Dialog{Title: "Sign in to " + providers.Escape(target.Name), Width: 38, Focus: fields[0].Input.(*kit.Entry)}
+	dialog := &kit.Dialog{Title: "Sign in to " + providers.Escape(target.Name), Width: 38, Focus: password}
 	connect := func() {
 		for _, read := range collect {
 			read()

@@ -36,6 +36,7 @@ type planView struct {
 	hint, reason        *kit.Prose
 	credit              *kit.Line
 	problem             *kit.Banner
+	scroll              *container.Scroll
 	body                *fyne.Container
 	draftArea, footer   *fyne.Container
 	steps               *fyne.Container
@@ -68,7 +69,8 @@ func newPlanView(t *tab) *planView {
 	v.draftArea = kit.Hidden(kit.Column(kit.Beside(v.editor.box, kit.Column(run)), v.editor.verdict, v.editor.findings.root))
 	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent, v.setUp))))
 	v.body = kit.Column(v.hint, v.problem.Container, v.draftArea, v.steps, v.reason, v.footer)
-	v.root = kit.Frame(kit.Pad(8, 10, kit.Beside(v.objective, kit.Sized(6, 0, v.start), v.mode)), container.NewVScroll(kit.Pad(0, 10, v.body)), nil)
+	v.scroll = container.NewVScroll(kit.Pad(0, 10, v.body))
+	v.root = kit.Frame(kit.Pad(8, 10, kit.Beside(v.objective, kit.Sized(6, 0, v.start), v.mode)), v.scroll, nil)
 	v.refreshHint()
 	return v
 }
@@ -102,6 +104,7 @@ func (v *planView) edited() bool {
 }
 
 func (v *planView) clear() {
+	v.tab.fold(false)
 	v.draftArea.Hide()
 	v.footer.Hide()
 	v.steps.RemoveAll()
@@ -117,6 +120,7 @@ func (v *planView) say(text string, ink fyne.ThemeColorName) {
 
 func (v *planView) fail(err error) {
 	if err != nil {
+		v.tab.fold(false)
 		v.problem.Set(workbench.Message(err))
 		v.say("", kit.Ink)
 	}

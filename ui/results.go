@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -15,12 +14,6 @@ import (
 	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
-)
-
-// Bounds of what the window loads of one result. Saving has none.
-const (
-	maxLoadedRows  = 1_000_000
-	maxLoadedBytes = 256 << 20
 )
 
 // content is what the results pane shows.
@@ -72,7 +65,7 @@ func newResults(t *tab) *results {
 	r := &results{tab: t, heading: kit.NewLine("", kit.Mono, kit.Ink), keyFacts: kit.NewLine("", kit.Body, kit.Muted), filter: kit.NewEntry("Filter rows…"),
 		problem: kit.NewBanner(kit.ErrorTint, 6), notes: note(""), findings: newFindingList(), keyTools: container.NewHBox(),
 		grid: newGridView(t.jobs), viewer: newValueView(t.jobs)}
-	r.grid.onSelect, r.grid.menu = r.selectionChanged, r.rowMenu
+	r.grid.onSelect, r.grid.onArranged, r.grid.menu = r.selectionChanged, r.refreshFooter, r.rowMenu
 	r.grid.rows.OnActivate = func(int) { r.activate() }
 	r.filter.OnChanged = func(text string) {
 		if shown := r.grid.shown; shown != nil && text != shown.Filter {
@@ -165,12 +158,23 @@ func (r *results) layOut() {
 
 func (r *results) showsText() bool { return r.value != nil && explorer.IsText(r.value.Type) }
 
+// extent says how much is loaded.
+func (r *results) extent() string {
+	if r.showsText() {
+		return explorer.Size(int64(len(r.viewer.cell.Text))) + " read"
+	}
+	return explorer.RowsOf(r.source())
+}
+
 func (r *results) refreshFooter() {
 	var notes []string
 	source := r.source()
 	more := source != nil && source.Next != nil
 	if source != nil {
 		notes = append(notes, source.Notes...)
+		if shown := r.grid.shown; shown.Filter != "" {
+			notes = append(notes, "The filter leaves "+explorer.Count(int64(shown.Len()), "row", "rows")+".")
+		}
 		switch {
 		case more && !r.showsText():
 			notes = append(notes, explorer.RowsOf(source)+"; sorting and filtering cover these.")
@@ -214,140 +218,6 @@ func (r *results) showOutcome(outcome *workbench.Outcome, failure error, from *e
 		r.findings.set(outcome.Findings, from.remedies(outcome.Review))
 		kit.Relayout(r.root)
 	}
-}
-
-func (r *results) reader(lane workbench.Lane, statement providers.Statement) func(context.Context, int) (*providers.Result, error) {
-	return func(ctx context.Context, maxCellBytes int) (*providers.Result, error) {
-		return r.tab.conn.Look(ctx, lane, statement, maxCellBytes)
-	}
-}
-
-// showGroup shows a group's statement and its result. It leaves the editors alone.
-func (r *results) showGroup(group *providers.Group) {
-	statement, err := r.tab.compose(explorer.Browse(group))
-	if err != nil {
-		r.showRows(group.Name, nil, err)
-		return
-	}
-	r.open(content{title: statement.Redacted, read: r.reader(workbench.Shared, statement), live: true})
-}
-
-func (r *results) showDeleted() {
-	r.open(content{title: "Deleted keys: open one to see its history", live: true, read: func(ctx context.Context, _ int) (*providers.Result, error) {
-		archive, err := r.tab.conn.Archive()
-		if err != nil {
-			return nil, err
-		}
-		return archive.DeletedKeys(ctx)
-	}})
-}
-
-// showKey opens a key by pages, under the name of the read that fits its type.
-func (r *results) showKey(name string) {
-	r.open(content{value: &providers.Value{KeyInfo: providers.KeyInfo{Key: providers.Key{Name: name}}}, live: true})
-}
-
-func (r *results) open(wanted content) {
-	r.tab.revealResults()
-	r.load(wanted, nil)
-}
-
-// reload reads what is shown again, where that is harmless.
-func (r *results) reload() {
-	if r.outdated = r.loading.Busy(); r.live && !r.outdated {
-		r.load(r.content, r.grid.shown)
-	}
-}
-
-// load reads content. With before, it reads as many rows as that has, arranged alike.
-func (r *results) load(wanted content, before *explorer.Grid) {
-	t := r.tab
-	var took time.Duration
-	r.quiet = false
-	jobs.Start(t.jobs, &r.loading, "Reading", func(job *jobs.Job) (content, error) {
-		wanted.grid = nil
-		started := time.Now()
-		result, err := r.fetch(job, &wanted)
-		took = time.Since(started)
-		if wanted.grid = r.gridOf(result); result != nil && before != nil {
-			if wanted.grid, err = extend(job, wanted.grid, len(before.Source.Rows)); len(wanted.grid.Columns) == len(before.Columns) {
-				wanted.grid = wanted.grid.Arranged(before.Arrangement)
-			}
-		}
-		return wanted, err
-	}, func(loaded content, err error) {
-		r.set(loaded, err, before != nil)
-		if source := r.source(); source != nil && !r.quiet {
-			t.say(explorer.RowsOf(source) + ", " + elapsed(took))
-		}
-		if err == nil && before == nil {
-			t.recovered()
-		}
-		if r.outdated {
-			r.reload()
-		}
-	})
-}
-
-// fetch reads the first page of some content, and for a key completes the content.
-func (r *results) fetch(ctx context.Context, wanted *content) (*providers.Result, error) {
-	if wanted.value == nil {
-		return wanted.read(ctx, maxCellBytes)
-	}
-	name := wanted.value.Name
-	wanted.title, wanted.read = providers.Name(name), nil
-	value, err := r.tab.sidebar.store.ReadValue(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	wanted.value = value
-	if statement, err := r.tab.compose(providers.Intent{Op: providers.OpRead, Key: name, Type: value.Type}); err == nil && value.Exists {
-		wanted.title, wanted.read = statement.Redacted, r.reader(workbench.Shared, statement)
-	}
-	return value.Page, nil
-}
-
-// extend adds pages until the grid has the given number of rows, or is as large as the window takes.
-func extend(job *jobs.Job, grid *explorer.Grid, rows int) (*explorer.Grid, error) {
-	for bytes := 0; grid.Source.Next != nil && len(grid.Source.Rows) < rows && bytes < maxLoadedBytes; {
-		page, err := grid.Source.Next(job)
-		if err != nil {
-			return grid, err
-		}
-		for _, row := range page.Rows {
-			for _, cell := range row {
-				bytes += len(cell.Text)
-			}
-		}
-		grid = grid.Extended(page)
-		job.Report(int64(len(grid.Source.Rows)), grid.Source.Total)
-	}
-	return grid, nil
-}
-
-// loadMore loads pages until there are that many rows, and at least one more than now.
-func (r *results) loadMore(rows int) {
-	grid := r.grid.shown
-	if r.loading.Busy() {
-		return
-	}
-	if len(grid.Source.Rows) >= maxLoadedRows || (r.showsText() && len(grid.Source.Rows)*maxCellBytes >= maxLoadedBytes/8) {
-		r.tab.say("The window holds no more of this. Save it to a file to get the rest.")
-		return
-	}
-	jobs.Start(r.tab.jobs, &r.loading, "Loading", func(job *jobs.Job) (*explorer.Grid, error) {
-		longer, err := extend(job, grid.Arranged(explorer.Arrangement{}), max(rows, len(grid.Source.Rows)+1))
-		return longer.Arranged(grid.Arrangement), err
-	}, func(longer *explorer.Grid, err error) {
-		if longer != nil {
-			r.grid.update(longer)
-			r.tab.say(explorer.RowsOf(longer.Source))
-		}
-		if err != nil {
-			r.problem.Set(workbench.Message(err))
-		}
-		r.layOut()
-	})
 }
 
 // selectionChanged shows the value of the selected row.

@@ -36,7 +36,29 @@ func (s *sidebar) menuOf(row explorer.Row) []*fyne.MenuItem {
 		items = []*fyne.MenuItem{{Label: "Select a row for its actions", Disabled: true}}
 	}
 	if s.store != nil {
-		items = append(items, fyne.NewMenuItemSeparator(), menuItem("New Key…", t.newKey))
+		items = append(append(items, fyne.NewMenuItemSeparator(), menuItem("New Key…", t.newKey)), s.foundItems()...)
+	}
+	return items
+}
+
+// foundItems act on the keys that the filter has listed, and on no others.
+func (s *sidebar) foundItems() []*fyne.MenuItem {
+	var names []string
+	for _, row := range s.shown {
+		if row.Kind == explorer.KeyRow && s.found != nil {
+			names = append(names, row.ID)
+		}
+	}
+	if len(names) < 2 {
+		return nil
+	}
+	t, listed := s.tab, " the "+explorer.Number(int64(len(names)))+" Keys Listed…"
+	items := []*fyne.MenuItem{menuItem("Export"+listed, func() { t.askExport(providers.Selection{Keys: names}) })}
+	// Not every dialect deletes several keys in one statement.
+	if _, err := t.compose(providers.Intent{Op: providers.OpDelete, Key: names[0], Others: names[1:2]}); err == nil {
+		items = append(items, menuItem("Delete"+listed, func() {
+			t.writeIntent(providers.Intent{Op: providers.OpDelete, Key: names[0], Others: names[1:]}, nil)
+		}))
 	}
 	return items
 }

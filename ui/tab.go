@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"runtime/debug"
 	"strings"
 
@@ -48,6 +49,8 @@ type tab struct {
 	// editors holds the plan or the console, above the results.
 	editors *fyne.Container
 	splits  map[string]*container.Split
+	// unfolded is the place of the editors' divider before [tab.fold] moved it.
+	unfolded float64
 
 	reading, following jobs.Slot
 	// running holds a typed statement, and writing any other write. Neither is
@@ -78,6 +81,21 @@ func (t *tab) split(name string, horizontal bool, usual float64, leading, traili
 func (t *tab) rememberSplits() {
 	for name, split := range t.splits {
 		t.app.look.Splits[name] = split.Offset
+	}
+	t.app.look.Splits["editor"] = cmp.Or(t.splits["editor"].Offset, t.unfolded)
+}
+
+// fold gives the results the room of a plan view that has nothing to show, or gives it back.
+func (t *tab) fold(folded bool) {
+	split := t.splits["editor"]
+	switch {
+	case folded && split.Offset > 0:
+		t.unfolded = split.Offset
+		t.plan.scroll.Hide()
+		split.SetOffset(0)
+	case !folded && !t.plan.scroll.Visible():
+		t.plan.scroll.Show()
+		split.SetOffset(cmp.Or(split.Offset, t.unfolded))
 	}
 }
 
@@ -233,6 +251,7 @@ func (t *tab) showPage() {
 	case planPage:
 		t.showEditor(t.plan.root, t.plan.objective)
 	case consolePage:
+		t.fold(false)
 		t.showEditor(t.consoleView().root, t.console.editor.box)
 	case monitorPage:
 		if t.monitor == nil {

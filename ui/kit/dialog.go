@@ -40,6 +40,8 @@ type Dialog struct {
 	OnDismiss func()
 	// OnAccept, if set, is what the shortcut of Run does while the dialog is in front.
 	OnAccept func()
+	// Changed says that dismissing would lose what was typed.
+	Changed bool
 
 	owner   *Dialogs
 	popUp   *widget.PopUp
@@ -98,6 +100,16 @@ func (d *Dialog) Fail(message string) {
 	if d.owner.Front() == d && d.owner.Canvas.Focused() == nil {
 		d.owner.Canvas.Focus(d.Focus)
 	}
+}
+
+// Escape is Cancel by the Esc key, which is pressed too easily to lose typing at once.
+func (d *Dialog) Escape() {
+	const warning = "Your changes are not saved. Press Esc again to drop them."
+	if d.Changed && d.Problem() != warning {
+		d.Fail(warning)
+		return
+	}
+	d.Cancel()
 }
 
 // Cancel dismisses the dialog as the user would.

@@ -1,0 +1,126 @@
+package ui
+
+import (
+	"cmp"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"keyplan/explorer"
+	"keyplan/providers"
+	"keyplan/ui/kit"
+)
+
+func (s *sidebar) setOpen(row explorer.Row, open bool) {
+	if row.Kind == explorer.FolderRow && row.Open != open {
+		s.tree = s.tree.Opened(row.ID, open)
+		s.rebuild(false)
+	}
+}
+
+func (s *sidebar) selected(at int) {
+	switch row := s.shown[at]; row.Kind {
+	case explorer.FolderRow:
+		s.tab.results.showGroup(row.Group)
+	case explorer.KeyRow:
+		s.tab.results.showKey(row.ID)
+	case explorer.DetailRow:
+		s.tab.say(strings.TrimSpace(row.Label + "  " + row.Badge))
+	case explorer.MoreRow, explorer.UnreadRow:
+	}
+}
+
+// tapped opens a folder, and closes it only on its arrow, so that a click to see
+// its keys again does not fold it away.
+func (s *sidebar) tapped(at int, x float32) {
+	row := s.shown[at]
+	if row.Kind == explorer.UnreadRow {
+		s.activated(at)
+	}
+	s.setOpen(row, !row.Open || x > indentOf(row)+1.4*kit.Em())
+}
+
+func (s *sidebar) activated(at int) {
+	switch row := s.shown[at]; row.Kind {
+	case explorer.FolderRow:
+		s.setOpen(row, !row.Open)
+	case explorer.KeyRow:
+		s.tab.results.focus()
+	case explorer.UnreadRow:
+		text := row.ID
+		if s.filterMode = explorer.Wildcard; strings.Contains(text, "*") {
+			s.filterMode, text = explorer.Glob, providers.EscapeGlob(text)
+		}
+		s.filter.With(text + "*")
+	case explorer.DetailRow, explorer.MoreRow:
+	}
+}
+
+func (s *sidebar) typedKey(event *fyne.KeyEvent) bool {
+	at, row := s.rows.Selected(), s.selectedRow()
+	switch {
+	case at < 0:
+		return false
+	case event.Name == fyne.KeyRight:
+		s.setOpen(row, true)
+	case event.Name == fyne.KeyLeft && row.Open:
+		s.setOpen(row, false)
+	case event.Name == fyne.KeyLeft:
+		for at > 0 && s.shown[at].Depth >= max(1, row.Depth) {
+			at--
+		}
+		s.rows.Select(at)
+	case event.Name == fyne.KeyDelete && row.Kind == explorer.KeyRow:
+		s.tab.deleteKey(row.ID)
+	default:
+		return false
+	}
+	return true
+}
+
+func indentOf(row explorer.Row) float32 { return 8 + 0.9*kit.Em()*float32(min(row.Depth, 8)) }
+
+var typeInks = map[string]fyne.ThemeColorName{
+	"hash": kit.Purple, "list": kit.Blue, "set": kit.Amber, "zset": kit.Red, "stream": kit.Accent, "json": kit.Green, "relational": kit.Blue, "document": kit.Purple,
+}
+
+func (s *sidebar) paintRow(p *kit.Painter, at int, _, y, height float32) {
+	row, em := s.shown[at], kit.Em()
+	left, face, ink := indentOf(row), kit.Mono, kit.Ink
+	switch row.Kind {
+	case explorer.FolderRow:
+		paintChevron(p, fyne.NewPos(left+0.45*em, y+height/2), row.Open)
+	case explorer.KeyRow:
+		// Where keys are not edited by type, they all have the same one.
+		if row.Badge = cmp.Or(row.Badge, string(s.types[row.ID])); s.tab.editor() == nil {
+			row.Badge = ""
+		}
+	case explorer.DetailRow, explorer.MoreRow:
+		face, ink = kit.Caption, kit.Muted
+	case explorer.UnreadRow:
+		face, ink = kit.Caption, kit.Accent
+	}
+	if s.found == nil {
+		left += 1.2 * em
+	}
+	right := p.TextBefore(p.Size.Width-12, y, height, row.Count, kit.Caption, kit.Muted)
+	if row.Count != "" {
+		right = min(right-0.6*em, p.Size.Width-12-1.6*em)
+	}
+	// The name comes first where there is no room for both.
+	if badge := kit.Caption.Fit(row.Badge, max(4*em, right-left-face.Width(row.Label)-em)); badge != "" {
+		right = p.TextBefore(right, y, height, badge, kit.Caption, cmp.Or(typeInks[row.Badge], kit.Muted))
+	}
+	p.Text(left, y, height, face.Fit(row.Label, right-left-4), face, ink)
+}
+
+func paintChevron(p *kit.Painter, centre fyne.Position, open bool) {
+	long, short := 0.3*kit.Em(), 0.15*kit.Em()
+	tip, ends := centre.AddXY(short, 0), []fyne.Position{centre.AddXY(-short, -long), centre.AddXY(-short, long)}
+	if open {
+		tip, ends = centre.AddXY(0, short), []fyne.Position{centre.AddXY(-long, -short), centre.AddXY(long, -short)}
+	}
+	for _, end := range ends {
+		p.Line(end, tip, kit.Muted)
+	}
+}
