@@ -108,6 +108,10 @@ func (s *Shared) Edit(change providers.Edit) (providers.Statement, error) {
 	}
 	statement := s.dialect.Build(e.steps[judged]...)
 	e.Call = command.Of(statement)
+	if change.Kind == providers.EditRemove && change.Type == providers.TypeList {
+		e.Keys[0].Index = change.Row[0].Text
+		statement.Why = "This removes element " + shown(change.Row[0].Text) + " alone. Redis removes by value, so one transaction gives it a unique mark and removes that."
+	}
 	statement.Text, statement.Redacted, statement.Native = strings.Join(texts, "\n"), strings.Join(redacted, "\n"), e
 	return statement, nil
 }

@@ -147,3 +147,14 @@ func TestEdit_OfJSONSetsTheExpiryAgain(t *testing.T) {
 		t.Errorf("commands = %+v", found.commands)
 	}
 }
+
+func TestEdit_ShowsTheListElementThatGoes(t *testing.T) {
+	f := start(t, "RPUSH queue a b c")
+	statement, err := f.shared.Edit(p.Edit{Kind: p.EditRemove, Key: p.Key{Name: "queue", Type: p.TypeList}, Row: row("1", "b")})
+	must(t, err)
+	impact, err := f.shared.Preview(t.Context(), []p.Statement{statement})
+	must(t, err)
+	if change := impact.Changes[0]; change.Before == nil || change.Before.Text != "b" || change.After != nil || !strings.Contains(statement.Why, "element 1") {
+		t.Errorf("%s %+v", statement.Why, change)
+	}
+}
