@@ -75,7 +75,9 @@ func assign(p *parse) bool {
 		merges := p.is(link.first(), "with") && link.size() == 1 && (!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
 		// "Save banner to backup" copies it.
 		copies := p.is(0, "save|store") && p.presence == providers.Present && !p.tokens[end-1].quoted && (p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
-		return link.first() >= p.words.end() && !merges && !copies && (!p.is(0, "add|insert") || p.presence != providers.Present) && p.setWhole(text)
+		// In `add "milk" to groceries`, what is quoted is the value.
+		reversed := p.is(0, storeVerb) && !p.is(0, "set") && p.fresh && p.words == one(1) && p.tokens[1].quoted
+		return link.first() >= p.words.end() && !merges && !copies && !reversed && (!p.is(0, "add|insert") || p.presence != providers.Present) && p.setWhole(text)
 	}
 	value, ok := p.value(text)
 	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {

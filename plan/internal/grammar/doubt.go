@@ -14,6 +14,9 @@ import (
 func (p *parse) doubt() string {
 	switch p.intent.Op {
 	case providers.OpDelete:
+		if p.presence == providers.Absent && p.standsForKeys() {
+			return fmt.Sprintf("There is no key %s, only keys that start with it, and deleting those is the explorer's action to delete a prefix. Or is there one key to delete?", shown(p.name))
+		}
 		if p.meansAPart() {
 			return fmt.Sprintf("That could be all of %s or a part of it. Which key, or which one thing in it, should go?", shown(p.name))
 		}
@@ -44,13 +47,20 @@ func eitherOf(one, other string) string {
 	return fmt.Sprintf("More than one name fits. Do you mean %s or %s?", one, other)
 }
 
+// standsForKeys reports whether the name is the start of others, as a month is of its days.
+func (p *parse) standsForKeys() bool {
+	return p.hasKeysUnder(p.name) || (isDate(lastSegment(p.name)) && p.inventory.LookupPrefix(p.name+"-") == providers.Present)
+}
+
+func lastSegment(key string) string { return key[strings.LastIndexByte(key, ':')+1:] }
+
 // meansAPart reports whether the words are in another number than the key: "a
 // trainer" for the set trainers, "the banners" for the string banner.
 func (p *parse) meansAPart() bool {
 	if p.spelled || p.noun == 0 {
 		return false
 	}
-	last := p.name[strings.LastIndexByte(p.name, ':')+1:]
+	last := lastSegment(p.name)
 	if !isCollection(p.kind) {
 		return p.kind != providers.TypeHash && p.plural(p.noun) && !words.Plural(last)
 	}

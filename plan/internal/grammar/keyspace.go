@@ -286,7 +286,7 @@ func (p *parse) hasKeysUnder(key string) bool {
 func (p *parse) mixesDigits(from, to string) bool {
 	limit := max(from, to)
 	prefix := strings.TrimRight(limit, "0123456789")
-	if prefix == limit || isDate(limit[strings.LastIndexByte(limit, ':')+1:]) {
+	if prefix == limit || isDate(lastSegment(limit)) {
 		return false
 	}
 	if from != "" && to != "" && len(from) != len(to) {

@@ -150,7 +150,7 @@ func length(p *parse) bool {
 		return false
 	}
 	// "How many carts" does not ask what is in one.
-	if last := p.name[strings.LastIndexByte(p.name, ':')+1:]; last != p.name && p.plural(p.noun) && !words.Plural(last) && p.endsAt(p.noun.first(), howMany) != 0 {
+	if last := lastSegment(p.name); last != p.name && p.plural(p.noun) && !words.Plural(last) && p.endsAt(p.noun.first(), howMany) != 0 {
 		return false
 	}
 	if p.holds(providers.TypeHash) {

@@ -316,7 +316,10 @@ func (q *query) selectRows() bool {
 }
 
 func (q *query) deleteRows() bool {
-	q.takeID()
+	// "Delete everything for customer 1" is about other rows than that one.
+	if q.takeID(); len(q.intent.Filters) > 0 && q.isFree(q.endsAt(q.before(q.noun.first(), article)+1, within)) {
+		return false
+	}
 	q.intent.Op = providers.OpDeleteRows
 	ok := q.takeFilters()
 	q.take(every + "|where|whose|with|that|who|which|are|is|have|has|and")

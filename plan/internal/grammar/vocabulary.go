@@ -46,6 +46,8 @@ const (
 	// idLink may stand between a noun and its id.
 	idLink cue = "#|id|number|no|no .|num|nr|with id|with the id|with key|with the key|whose id is|named|called|key|with number|with code|code|record|entry|=|:"
 	joiner cue = ",|and|&|or"
+	// within stands before a place, of which only a part is meant.
+	within cue = "from|in|of|on|for"
 	// assigns stands before a value.
 	assigns cue = "to|as|=|to be|equal to|to equal|to the value|to value|to the string|to the text|to say|to read|with value|with the value|with a value of|->|=>"
 )

@@ -256,14 +256,19 @@ func deleteKeys(p *parse) bool {
 		return false
 	}
 	// "Delete sessions" is not stats:sessions, and "delete 5 from the set" not set:5.
-	if p.skips > 0 && p.plural(p.noun) {
+	if (p.skips > 0 && p.plural(p.noun)) || (p.is(0, "release") && !p.holdsOneValue()) {
 		return false
 	}
-	if p.intent.Others = namesOf(p.takeKeys(",|and|&")); len(p.intent.Others) > 0 {
+	// In "delete a:1 from b:1", the second key is a place.
+	others := p.takeKeys(",|and|&")
+	if slices.ContainsFunc(others, func(t target) bool { return p.is(p.before(t.words.first(), article+"|key"), within) }) {
+		return false
+	}
+	if p.intent.Others = namesOf(others); len(others) > 0 {
 		p.take("and|&|both|keys")
 	}
 	emptied := isCollection(p.kind) && p.take("everything|all items|all the items|all entries|all members|all the members|all elements|every item|every member|contents")
-	if p.beforeKey("from|in|of|on|for") != 0 && !emptied && !p.is(p.beforeKey("of").first()-1, "rid") {
+	if p.beforeKey(within) != 0 && !emptied && !p.is(p.beforeKey("of").first()-1, "rid") {
 		return false
 	}
 	p.take("entire|whole|completely|entirely|permanently|for good|altogether|immediately")
