@@ -3,6 +3,7 @@ package providers
 import (
 	"context"
 	"iter"
+	"strconv"
 )
 
 // Bulk is a provider that works on many keys at once. When a method fails part
@@ -69,6 +70,15 @@ type Record struct {
 	Items []Item
 	// Stream comes with the last part of a stream.
 	Stream *StreamState
+}
+
+// Label names the record in a message, with its line where it has one.
+func (r *Record) Label() string {
+	name := Name(Shorten(r.Name, 200))
+	if r.Line == 0 {
+		return name
+	}
+	return name + " at line " + strconv.Itoa(r.Line)
 }
 
 // Item is one element of a collection.

@@ -220,6 +220,7 @@ func TestAFileIsFollowedAndItsPastRestored(t *testing.T) {
 	providertest.Must(t, err)
 	file.Close()
 	u.until("the new row and the holder show", func() bool { return strings.Contains(u.screen(), "Noor") && strings.Contains(u.screen(), "4242") })
+	u.sees("locked")
 	providertest.Must(t, os.Remove(path+".lock"))
 
 	u.choose("Deleted Keys")

@@ -25,6 +25,7 @@ func (p *provider) Status() providers.Status {
 		status.Notices = append(status.Notices, tornTail(snapshot)+" It is ignored, and the file is unchanged.")
 	}
 	if holder := p.holder.Load(); holder.Lock != "" {
+		status.Locked = true
 		status.Notices = append(status.Notices, fmt.Sprintf("Locked by %s. Reading works; writes fail until the lock is released.", holder))
 	}
 	return status

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -111,7 +112,7 @@ func (p *provider) overview(snapshot *store.Snapshot, live int64) providers.Repo
 }
 
 func sizeMetric(label string, size int64) providers.Metric {
-	return providers.Metric{Label: label, Text: humanize.Bytes(uint64(size)), Charted: true, Value: float64(size)}
+	return providers.Metric{Label: label, Text: humanize.IBytes(uint64(size)), Charted: true, Value: float64(size)}
 }
 
 func countMetric(label string, n int64) providers.Metric {
@@ -119,7 +120,7 @@ func countMetric(label string, n int64) providers.Metric {
 }
 
 func sizeBar(label string, size int64) providers.Bar {
-	return providers.Bar{Label: label, Text: humanize.Bytes(uint64(size)), Value: float64(size)}
+	return providers.Bar{Label: label, Text: humanize.IBytes(uint64(size)), Value: float64(size)}
 }
 
 func (p *provider) showGroups(ctx context.Context, before *providers.Inventory, show func(providers.Report)) error {
@@ -160,10 +161,10 @@ func groupReport(ctx context.Context, snapshot *store.Snapshot) (providers.Repor
 		}
 		table.Rows = append(table.Rows, []providers.Cell{providers.Text(group.Name), providers.Text(group.Kind),
 			providers.Int(group.Count), providers.Int(keyBytes), providers.Int(valueBytes), providers.Int(largest)})
-		if len(report.Bars) < maxBars {
-			report.Bars = append(report.Bars, sizeBar(shown(group.Name), keyBytes+valueBytes))
-		}
+		report.Bars = append(report.Bars, sizeBar(shown(group.Name), keyBytes+valueBytes))
 	}
+	slices.SortStableFunc(report.Bars, func(a, b providers.Bar) int { return cmp.Compare(b.Value, a.Value) })
+	report.Bars = report.Bars[:min(len(report.Bars), maxBars)]
 	report.Tables = []providers.Table{table}
 	return report, nil
 }

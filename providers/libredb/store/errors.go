@@ -15,7 +15,7 @@ func notADatabase(path, why string) error {
 
 func corrupt(path string, offset int64, damage string) error {
 	return providers.Errorf(providers.CodeCorrupt,
-		"%s is damaged at byte offset %d: %s. The file was not changed. To save the readable part as a new file, run `keyplan salvage FILE NEW` or open it in the window.",
+		"%s is damaged at byte offset %d: %s. The file was not changed. The readable part can be saved as a new file (on the command line: keyplan salvage FILE NEW).",
 		providers.Name(path), offset, damage)
 }
 

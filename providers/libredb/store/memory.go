@@ -24,7 +24,7 @@ func affordLarge(size int64) error {
 	if spare := spareMemory(); uint64(size) > spare/10*8 {
 		return providers.Errorf(providers.CodeTooLarge,
 			"This needs another %s of memory, and only %s is available: Keyplan holds every key of the file in memory. Close other programs, or use a larger machine.",
-			humanize.Bytes(uint64(size)+uint64(size)/4), humanize.Bytes(spare))
+			humanize.IBytes(uint64(size)+uint64(size)/4), humanize.IBytes(spare))
 	}
 	return nil
 }
