@@ -63,7 +63,7 @@ func newTab(a *App, conn *workbench.Connection) *tab {
 	t.sidebar, t.results, t.plan = newSidebar(t), newResults(t), newPlanView(t)
 	t.views = kit.NewTabs(func(int) { t.showPage() }, "Plan", "Console", "Monitor", "History")
 	t.editors = container.NewStack(t.plan.root)
-	t.page = container.NewStack(t.split("editor", false, 0.38, t.editors, t.results.root))
+	t.page = container.NewStack(t.split("editor", false, 0.41, t.editors, t.results.root))
 
 	var stripe fyne.CanvasObject = t.notices.Container
 	if profile := conn.Target.Profile; profile.Production || profile.Colour != "" {

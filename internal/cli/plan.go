@@ -49,7 +49,7 @@ func draft(c *call, connection *workbench.Connection) error {
 		c.say(drafted.Statement)
 		c.tell("Why: " + drafted.Rationale)
 	} else {
-		c.say(strings.TrimSpace("NO STATEMENT: " + drafted.Rationale + " " + drafted.Question))
+		c.say("NO STATEMENT: " + strings.TrimSpace(drafted.Rationale+" "+drafted.Question))
 	}
 	c.printFindings(c.tell, drafted.Review.Findings, "")
 	c.tell(fmt.Sprintf("Drafted by: %s. %s. Nothing has run.", drafted.DraftedBy, strings.TrimSuffix(drafted.Grounding, ".")))

@@ -23,7 +23,7 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 			return nil, err
 		}
 		if fault := check.fault(record); fault != "" {
-			return nil, providers.Errorf(providers.CodeInvalid, "The key %s cannot be imported: %s. Correct the file or export it again.", located(record), fault)
+			return nil, providers.Errorf(providers.CodeInvalid, "The key %s cannot be imported: %s. Correct the file or export it again.", record.Label(), fault)
 		}
 		if bytes += int64(recordBytes(record)); !record.Continues {
 			keys++
@@ -108,7 +108,7 @@ func (p *provider) checkDumps(ctx context.Context, dumps map[dumpKind]providers.
 			return err
 		case providers.CodeOf(refusal) == providers.CodeStatement:
 			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported. %w Its type, %s, needs a server with the same module, and no older than the one that it came from.",
-				located(&record), refusal, providers.Name(string(record.Type)))
+				record.Label(), refusal, providers.Name(string(record.Type)))
 		case refusal != nil:
 			return keyError(record.Name, "imported", refusal)
 		}
@@ -169,16 +169,8 @@ func (c *checker) fault(record *providers.Record) string {
 
 func (c *checker) need(verb string, record *providers.Record) {
 	if c.needs[verb] == "" {
-		c.needs[verb] = located(record)
+		c.needs[verb] = record.Label()
 	}
-}
-
-// located names a record's key, with its line if it is from a file.
-func located(record *providers.Record) string {
-	if record.Line == 0 {
-		return providers.Name(record.Name)
-	}
-	return providers.Name(record.Name) + " at line " + itoa(record.Line)
 }
 
 func (c *checker) dumpFault(record *providers.Record) string {

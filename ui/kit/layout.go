@@ -58,12 +58,30 @@ func Frame(top, main, bottom fyne.CanvasObject) *fyne.Container {
 	return container.New(frameLayout{}, parts...)
 }
 
-// Column stacks objects with no gaps.
+// Column stacks objects with no gaps. Unlike a VBox, it gives wrapped text its
+// width before it asks for its height.
 func Column(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(layout.NewCustomPaddedVBoxLayout(0), objects...)
+	return container.New(columnLayout{}, objects...)
 }
 
-type frameLayout struct{}
+type columnLayout struct{}
+
+func (columnLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	y := float32(0)
+	for _, object := range objects {
+		if height := shownHeight(object, size.Width); height > 0 {
+			object.Move(fyne.NewPos(0, y))
+			object.Resize(fyne.NewSize(size.Width, height))
+			y += height
+		}
+	}
+}
+
+func (columnLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return layout.NewCustomPaddedVBoxLayout(0).MinSize(objects)
+}
+
+type frameLayout struct{ columnLayout }
 
 func shownHeight(object fyne.CanvasObject, width float32) float32 {
 	if !object.Visible() {
@@ -84,10 +102,6 @@ func (frameLayout) Layout(parts []fyne.CanvasObject, size fyne.Size) {
 		parts[i].Resize(fyne.NewSize(size.Width, height))
 		y += height
 	}
-}
-
-func (frameLayout) MinSize(parts []fyne.CanvasObject) fyne.Size {
-	return layout.NewCustomPaddedVBoxLayout(0).MinSize(parts)
 }
 
 // Sized gives an object at least a size, in units of [Em]. A width is also the most
@@ -127,7 +141,7 @@ func NewProse(text string, face Face, ink fyne.ThemeColorName) *Prose {
 	if _, prose.segment.Style.TextStyle = face.font(); face == Caption {
 		prose.segment.Style.SizeName = theme.SizeNameCaptionText
 	}
-	prose.Segments, prose.Wrapping = []widget.RichTextSegment{&prose.segment}, fyne.TextWrapWord
+	prose.Segments, prose.Wrapping, prose.Scroll = []widget.RichTextSegment{&prose.segment}, fyne.TextWrapWord, fyne.ScrollNone
 	prose.ExtendBaseWidget(prose)
 	prose.Set(text)
 	return prose
