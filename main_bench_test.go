@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,13 @@ func build(b *testing.B, args ...string) string {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	return program
+}
+
+// withoutTableEngines builds the program with only its key-value engines.
+func withoutTableEngines(b *testing.B) string {
+	source := regexp.MustCompile(`(?m)^.*\b(sqlite|postgres|duckdb|mongodb)\b.*\n`).ReplaceAllString(apptest.Read(b, "main.go"), "")
+	overlay := fmt.Sprintf(`{"Replace":{"main.go":%q}}`, apptest.File(b, "main.go", source))
+	return build(b, "-overlay", apptest.File(b, "overlay.json", overlay), ".")
 }
 
 // cpuTime is what a process has used so far. Linux counts it in hundredths of a second.
@@ -45,8 +53,10 @@ func BenchmarkStart(b *testing.B) {
 	d, keyplan, empty := newDesk(b), bench.Program(b), build(b, "./ui/testdata/empty")
 	corner := image.Rect(400, 400, 410, 402)
 	painted := map[string]func(){keyplan: d.awaitTree, empty: func() { d.await("the empty window", corner, 0xffffff, 0) }}
+	lean := withoutTableEngines(b)
+	painted[lean] = d.awaitTree
 	times := map[string][]time.Duration{}
-	for range 15 {
+	for range 21 {
 		for program, await := range painted {
 			d.await("a clear screen", corner, 0, 0)
 			start := time.Now()
@@ -58,6 +68,8 @@ func BenchmarkStart(b *testing.B) {
 		}
 	}
 	bench.Ratio("Window painted with the sample open", median(times[keyplan]), "an empty Fyne window", median(times[empty]), "at most 1.5x")
+	bench.Ratio("The same", median(times[keyplan]), "a build without the table engines", median(times[lean]), "at most 1.1x")
+	delete(painted, lean)
 
 	const rest = 10 * time.Second
 	memory, cpu := map[string]float64{}, map[string]float64{}
