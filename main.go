@@ -49,8 +49,10 @@ func main() {
 	os.Exit(cli.Run(ctx, cli.Env{
 		Version:   version,
 		Workbench: bench,
-		Window:    func(targets []string) error { return ui.Run(newApp, bench(), targets) },
-		Stdin:     os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Window: func(targets []string, readOnly bool) error {
+			return ui.Run(newApp, bench(), desktop.Request{Targets: targets, ReadOnly: readOnly})
+		},
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Terminal: cli.StdTerminal(),
 	}, os.Args[1:]))
 }

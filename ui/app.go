@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/theme"
 
+	"keyplan/internal/desktop"
 	"keyplan/internal/settings"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
@@ -76,11 +77,11 @@ func New(app fyne.App, bench *workbench.Workbench, schedule func(func())) *App {
 }
 
 // Start opens the targets, or with none the tabs that were open last time.
-func (a *App) Start(targets []string) {
-	if len(targets) > 0 {
-		a.Open(targets...)
+func (a *App) Start(request desktop.Request) {
+	if len(request.Targets) > 0 {
+		a.openAll(request, nil)
 	} else {
-		a.restoreTabs()
+		a.restoreTabs(request)
 	}
 	if a.opening == 0 {
 		a.show(nil)

@@ -14,6 +14,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/apptest"
+	"keyplan/internal/desktop"
 	"keyplan/ui/kit"
 )
 
@@ -36,7 +37,7 @@ func startIn(t *testing.T, home apptest.Home, targets ...string) *user {
 	u.App = New(app, home.Workbench(), func(work func()) { u.posted <- work })
 	u.jobs.OnPanic = func(report string) { t.Error(report) }
 	t.Cleanup(u.quit)
-	u.Start(targets)
+	u.Start(desktop.Request{Targets: targets})
 	u.settle()
 	return u
 }

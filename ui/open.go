@@ -10,6 +10,7 @@ import (
 
 	"keyplan/assets"
 	"keyplan/explorer"
+	"keyplan/internal/desktop"
 	"keyplan/internal/settings"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
@@ -33,27 +34,32 @@ type opening struct {
 }
 
 // Open opens each target in a tab, in order.
-func (a *App) Open(targets ...string) { a.openAll(targets, nil) }
+func (a *App) Open(targets ...string) { a.openAll(desktop.Request{Targets: targets}, nil) }
 
-func (a *App) openAll(targets []string, then func()) {
-	if len(targets) > 0 {
-		a.open(opening{target: a.resolver(targets[0]), then: func() { a.openAll(targets[1:], then) }})
-	} else if then != nil {
-		then()
+// openAll calls then, which may be nil, when every attempt is over.
+func (a *App) openAll(request desktop.Request, then func()) {
+	if len(request.Targets) == 0 {
+		if then != nil {
+			then()
+		}
+		return
 	}
-}
-
-func (a *App) resolver(text string) func() (workbench.Target, error) {
-	return func() (workbench.Target, error) { return a.bench.Resolve(text) }
+	text, rest := request.Targets[0], desktop.Request{Targets: request.Targets[1:], ReadOnly: request.ReadOnly}
+	a.open(opening{then: func() { a.openAll(rest, then) }, target: func() (workbench.Target, error) {
+		target, err := a.bench.Resolve(text)
+		target.Config.ReadOnly = target.Config.ReadOnly || request.ReadOnly
+		return target, err
+	}})
 }
 
 func known(target workbench.Target) func() (workbench.Target, error) {
 	return func() (workbench.Target, error) { return target, nil }
 }
 
-func (a *App) restoreTabs() {
+func (a *App) restoreTabs(request desktop.Request) {
 	tabs, active := a.look.Tabs, a.look.Active
-	a.openAll(tabs, func() {
+	request.Targets = tabs
+	a.openAll(request, func() {
 		if len(a.tabs) == len(tabs) && active >= 0 && active < len(tabs)-1 {
 			a.showTabAt(active)
 		}
@@ -118,7 +124,8 @@ func (a *App) open(request opening) {
 func (a *App) adopt(o opened, replaces *tab) *tab {
 	text := o.target.Text()
 	same := func(t *tab) bool {
-		return t != replaces && text != "" && t.conn.Target.Text() == text && t.conn.Target.Config.Database == o.target.Config.Database
+		mine, theirs := o.target.Config, t.conn.Target.Config
+		return t != replaces && text != "" && t.conn.Target.Text() == text && theirs.Database == mine.Database && theirs.ReadOnly == mine.ReadOnly
 	}
 	if at := slices.IndexFunc(a.tabs, same); at >= 0 {
 		a.later(o.Close)
@@ -218,7 +225,7 @@ func besideFile(path, suffix string) string {
 
 func (a *App) askOpenFile() {
 	a.askOpenPath("Open a database file", "Open", nil, func(dialog *kit.Dialog, path string) {
-		a.open(opening{target: a.resolver(path), from: dialog})
+		a.open(opening{target: func() (workbench.Target, error) { return a.bench.Resolve(path) }, from: dialog})
 	})
 }
 

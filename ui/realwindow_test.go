@@ -15,6 +15,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/apptest"
+	"keyplan/internal/desktop"
 )
 
 // The tests with this build tag run Fyne's real driver under Xvfb, inside the test
@@ -53,7 +54,7 @@ func drive(t testing.TB) *driver {
 	fyne.DoAndWait(func() {
 		d.App = New(realApp, bench, func(work func()) { fyne.Do(func() { d.timed(work) }) })
 		d.jobs.OnPanic = func(report string) { t.Error(report) }
-		d.Start(nil)
+		d.Start(desktop.Request{})
 		d.window.Show()
 	})
 	t.Cleanup(func() {

@@ -18,14 +18,14 @@ import (
 // codeNoDisplay means that no window can be opened.
 const codeNoDisplay providers.Code = "NO_DISPLAY"
 
-// Run opens the window on the targets, or on the tabs that were open last time,
+// Run opens the window on the targets of a request, or on the tabs that were open last time,
 // and returns when it closes. If a window is open already, that one gets them.
-func Run(newApp func() fyne.App, bench *workbench.Workbench, targets []string) (err error) {
+func Run(newApp func() fyne.App, bench *workbench.Workbench, request desktop.Request) (err error) {
 	noDisplay := providers.Errorf(codeNoDisplay, "There is no display to open a window on. Check DISPLAY and OpenGL, or use the command line: see keyplan --help.")
 	if !desktop.HasDisplay() {
 		return noDisplay
 	}
-	instance, handedOver := desktop.Claim(bench.StateDir, desktop.Absolute(targets))
+	instance, handedOver := desktop.Claim(bench.StateDir, request)
 	if handedOver {
 		return nil
 	}
@@ -45,14 +45,14 @@ func Run(newApp func() fyne.App, bench *workbench.Workbench, targets []string) (
 	if instance != nil {
 		defer instance.Release()
 		a.recovery.start(instance)
-		go instance.Serve(func(targets []string) {
+		go instance.Serve(func(later desktop.Request) {
 			a.jobs.Post(func() {
-				a.Open(targets...)
+				a.openAll(later, nil)
 				a.window.RequestFocus()
 			})
 		})
 	}
-	a.Start(targets)
+	a.Start(request)
 	// Parsing the fonts leaves garbage, which an idle program would keep for minutes.
 	time.AfterFunc(2*time.Second, debug.FreeOSMemory)
 	a.window.ShowAndRun()

@@ -315,3 +315,13 @@ func TestAutoOpensOnTablesAlone(t *testing.T) {
 	ask()
 	u.sees("engine-unsupported", "PLAN")
 }
+
+func TestAReadOnlyStartShowsAndHolds(t *testing.T) {
+	shop := apptest.Shop(t)
+	u := start(t, shop)
+	u.openAll(desktop.Request{Targets: []string{shop}, ReadOnly: true}, nil)
+	u.settle()
+	u.run("put fresh 1")
+	u.sees("This connection is read-only")
+	u.seesNo("writable")
+}

@@ -34,7 +34,7 @@ type Env struct {
 	Version   string
 	Workbench func() *workbench.Workbench
 	// Window opens the window on the given targets and returns when it closes.
-	Window func(targets []string) error
+	Window func(targets []string, readOnly bool) error
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -157,10 +157,10 @@ func (c *call) openWindow(targets []string, set *pflag.FlagSet) error {
 			return usageError("The first word is neither a command nor a file. See keyplan --help.")
 		}
 	}
-	if set.NFlag() > 0 {
-		return usageError("Options need a command, such as inventory or run. See keyplan --help.")
+	if err := (command{name: "the window"}).checkFlags(set); err != nil {
+		return err
 	}
-	return c.Window(targets)
+	return c.Window(targets, c.flags.readOnly)
 }
 
 // connected opens the first argument as a target, and closes it after work.

@@ -78,7 +78,7 @@ func (cmd command) takes(flag string) bool {
 
 func (cmd command) usage() string { return strings.TrimSpace("keyplan " + cmd.name + " " + cmd.args) }
 
-func (cmd command) validate(args []string, set *pflag.FlagSet) (err error) {
+func (cmd command) validate(args []string, set *pflag.FlagSet) error {
 	most := len(strings.Fields(cmd.args))
 	if len(args) < most-strings.Count(cmd.args, "[") {
 		return usageError("An argument is missing. Usage: %s", cmd.usage())
@@ -86,17 +86,21 @@ func (cmd command) validate(args []string, set *pflag.FlagSet) (err error) {
 	if len(args) > most {
 		return usageError("There are too many arguments; put a statement or an objective in quotes. Usage: %s", cmd.usage())
 	}
+	if cmd.name == "delete" && !set.Changed("prefix") {
+		return usageError("delete needs --prefix P.")
+	}
+	return cmd.checkFlags(set)
+}
+
+func (cmd command) checkFlags(set *pflag.FlagSet) (err error) {
 	set.Visit(func(flag *pflag.Flag) {
 		switch {
 		case !cmd.takes(flag.Name):
-			err = usageError("%s does not take --%s. See keyplan %s --help.", cmd.name, flag.Name, cmd.name)
+			err = usageError("--%s is not an option of %s. See keyplan --help.", flag.Name, cmd.name)
 		case flag.Name == "backup" && flag.Value.String() == "":
 			err = usageError("--backup needs a file name.")
 		}
 	})
-	if cmd.name == "delete" && !set.Changed("prefix") {
-		return usageError("delete needs --prefix P.")
-	}
 	return err
 }
 

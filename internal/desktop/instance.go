@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -25,10 +26,16 @@ type Instance struct {
 	listener net.Listener
 }
 
-// Claim hands targets to a window that is already open and returns true, or else
+// Request is what a start of the program asks the window to open.
+type Request struct {
+	Targets  []string
+	ReadOnly bool
+}
+
+// Claim hands a request to a window that is already open and returns true, or else
 // makes this program that window. Where neither works, as in a read-only home
 // folder, the instance is nil and the window simply stands alone.
-func Claim(stateDir string, targets []string) (instance *Instance, handedOver bool) {
+func Claim(stateDir string, request Request) (instance *Instance, handedOver bool) {
 	display := sha256.Sum256([]byte(os.Getenv("DISPLAY") + "\n" + os.Getenv("WAYLAND_DISPLAY")))
 	base := filepath.Join(stateDir, fmt.Sprintf("window-%x", display[:4]))
 	if os.MkdirAll(stateDir, 0o700) != nil {
@@ -45,7 +52,7 @@ func Claim(stateDir string, targets []string) (instance *Instance, handedOver bo
 			listener, _ := net.Listen("unix", base+".sock")
 			return &Instance{Base: base, lock: lock, listener: listener}, false
 		}
-		if handOver(base+".sock", targets) == nil {
+		if handOver(base+".sock", request.absolute()) == nil {
 			return nil, true
 		}
 	}
@@ -53,7 +60,7 @@ func Claim(stateDir string, targets []string) (instance *Instance, handedOver bo
 }
 
 // handOver uses gob, since a path need not be UTF-8.
-func handOver(socket string, targets []string) error {
+func handOver(socket string, request Request) error {
 	conn, err := net.DialTimeout("unix", socket, handoverWait)
 	if err != nil {
 		return err
@@ -62,7 +69,7 @@ func handOver(socket string, targets []string) error {
 	if err := conn.SetDeadline(time.Now().Add(handoverWait)); err != nil {
 		return err
 	}
-	if err := gob.NewEncoder(conn).Encode(targets); err != nil {
+	if err := gob.NewEncoder(conn).Encode(request); err != nil {
 		return err
 	}
 	_, err = conn.Read(make([]byte, 1))
@@ -70,15 +77,15 @@ func handOver(socket string, targets []string) error {
 }
 
 // Serve calls open for each later start, until the instance is released.
-func (i *Instance) Serve(open func(targets []string)) {
+func (i *Instance) Serve(open func(Request)) {
 	for i.listener != nil {
 		conn, err := i.listener.Accept()
 		if err != nil {
 			return
 		}
-		var targets []string
-		if conn.SetDeadline(time.Now().Add(handoverWait)) == nil && gob.NewDecoder(conn).Decode(&targets) == nil {
-			open(targets)
+		var request Request
+		if conn.SetDeadline(time.Now().Add(handoverWait)) == nil && gob.NewDecoder(conn).Decode(&request) == nil {
+			open(request)
 			_, _ = conn.Write([]byte{1}) // without it, the other start opens a window of its own
 		}
 		conn.Close()
@@ -93,14 +100,13 @@ func (i *Instance) Release() {
 	_ = i.lock.Close() // the lock ends with the program in any case
 }
 
-// Absolute makes the targets that are files independent of the working folder.
-func Absolute(targets []string) []string {
-	absolute := make([]string, len(targets))
-	for i, target := range targets {
-		absolute[i] = target
+// absolute makes the targets that are files independent of the working folder.
+func (r Request) absolute() Request {
+	r.Targets = slices.Clone(r.Targets)
+	for i, target := range r.Targets {
 		if info, err := os.Stat(target); err == nil && !info.IsDir() {
-			absolute[i], _ = filepath.Abs(target) // Stat has shown that the working folder exists
+			r.Targets[i], _ = filepath.Abs(target) // Stat has shown that the working folder exists
 		}
 	}
-	return absolute
+	return r
 }
