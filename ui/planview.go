@@ -68,7 +68,7 @@ func newPlanView(t *tab) *planView {
 	run := kit.NewPrimary("Run   "+runKeys, theme.MediaPlayIcon(), func() { t.run(v.editor) })
 	v.draftArea = kit.Hidden(kit.Column(kit.Beside(v.editor.box, kit.Column(run)), v.editor.verdict, v.editor.findings.root))
 	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent, v.setUp))))
-	v.body = kit.Column(v.hint, v.problem.Container, v.draftArea, v.steps, v.reason, v.footer)
+	v.body = kit.Column(v.hint, v.problem.Container, v.draftArea, v.reason, v.steps, v.footer)
 	v.scroll = container.NewVScroll(kit.Pad(0, 10, v.body))
 	v.root = kit.Frame(kit.Pad(8, 10, kit.Beside(v.objective, kit.Sized(6, 0, v.start), v.mode)), v.scroll, nil)
 	v.refreshHint()
@@ -200,11 +200,11 @@ func (v *planView) ask() {
 			v.say(string(report.Outcome)+": "+report.Answer, kit.Amber)
 			return
 		}
-		v.steps.Add(kit.Pad(2, 0, container.NewHBox(kit.NewQuiet("Open the answer", theme.DocumentIcon(), func() {
+		v.steps.Add(kit.Pad(2, 0, container.NewHBox(kit.NewQuiet("Open the whole answer", theme.DocumentIcon(), func() {
 			dialog, _ := t.app.textDialog("Answer", nil, func() string { return report.Answer })
 			t.app.dialogs.Show(dialog)
 		}))))
-		v.say(report.Answer+"\n\nUsed: "+report.Used.String(), kit.Ink)
+		v.say(report.Answer+"\nUsed: "+report.Used.String(), kit.Ink)
 	})
 	v.clear()
 	v.sayWaiting()
