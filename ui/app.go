@@ -96,9 +96,6 @@ func (a *App) Close() {
 	a.look.Tabs, a.look.Active = nil, 0
 	a.jobs.Close()
 	for _, t := range a.tabs {
-		t.rememberSplits()
-	}
-	for _, t := range a.tabs {
 		if text := t.conn.Target.Text(); text != "" {
 			if t == a.current {
 				a.look.Active = len(a.look.Tabs)
@@ -173,7 +170,7 @@ func (a *App) show(t *tab) {
 	} else {
 		title = providers.Escape(t.conn.Target.Name) + " - " + title
 		a.page.Objects = []fyne.CanvasObject{t.root}
-		defer t.enter()
+		defer t.showPage()
 	}
 	a.page.Refresh()
 	a.window.SetTitle(title)

@@ -194,9 +194,7 @@ func (t *tab) say(message string) {
 	t.app.refreshStatus()
 }
 
-// enter is called when the tab comes to the front, and leave when it goes.
-func (t *tab) enter() { t.showPage() }
-
+// leave is called when another tab comes to the front.
 func (t *tab) leave() {
 	t.rememberSplits()
 	if t.monitor != nil {
