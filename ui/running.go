@@ -75,7 +75,7 @@ func (t *tab) runText(e *editor, buffer string) {
 		} else {
 			message := explorer.Outcome(outcome.Result) + ", " + elapsed(outcome.Elapsed)
 			if outcome.Rest > 0 {
-				message += ". Only the first block ran; " + explorer.Count(int64(outcome.Rest), "more command follows", "more commands follow") + "."
+				message += ". " + outcome.Remainder()
 			}
 			t.say(message)
 			t.recovered()

@@ -115,7 +115,7 @@ func run(c *call, connection *workbench.Connection) error {
 		notes = nil // they were true before the write
 	}
 	if outcome.Rest > 0 {
-		notes = append(notes, fmt.Sprintf("Only the first block ran; %s. Add --batch to run all.", explorer.Count(int64(outcome.Rest), "more command follows", "more commands follow")))
+		notes = append(notes, outcome.Remainder()+" Add --batch to run all.")
 	}
 	return c.printResult(outcome.Result, notes, nil)
 }

@@ -36,7 +36,7 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 			return none, err
 		}
 	}
-	a := action{
+	a := &action{
 		verb: "Delete", onlyRemoves: true,
 		what: "Delete every key that starts with " + providers.Name(prefix),
 		why:  []string{"This removes keys. The prefix is literal text, not a pattern."},
@@ -93,7 +93,7 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 			return yield(record, err)
 		})
 	}
-	a := action{
+	a := &action{
 		verb: "Import",
 		what: "Import " + providers.Name(path),
 		why:  []string{"This replaces keys that exist."},

@@ -62,17 +62,13 @@ func (c *Connection) Check(ctx context.Context, buffer string) (Verdict, *provid
 	}
 	a := c.actionOf(RunRequest{Lane: Console}, []providers.Statement{verdict.Statement})
 	verdict.Refused = c.Target.Config.ReadOnly && !a.readOnly
-	var (
-		impact *providers.Impact
-		err    error
-	)
 	if !a.readOnly {
-		var previewErr error
-		impact, previewErr = a.preview(ctx)
-		a.preview = func(context.Context) (*providers.Impact, error) { return impact, previewErr }
-		// A preview may have taught the dialect a command that only this server has.
+		// The question reports a preview that fails. One that succeeds may have taught
+		// the dialect a command that only this server has.
+		_, _ = a.look(ctx)
 		verdict.Review = c.Review(ctx, Console, buffer)
 	}
+	var err error
 	verdict.Question, err = c.question(ctx, a)
-	return verdict, impact, err
+	return verdict, a.impact, err
 }

@@ -56,11 +56,25 @@ type action struct {
 	onlyRemoves bool
 	findings    []providers.Finding
 	preview     func(ctx context.Context) (*providers.Impact, error)
+
+	// previewed says that impact and previewErr hold the answer of preview.
+	previewed  bool
+	impact     *providers.Impact
+	previewErr error
+}
+
+// look returns the preview, which is made once however many need it.
+func (a *action) look(ctx context.Context) (*providers.Impact, error) {
+	if !a.previewed {
+		a.impact, a.previewErr = a.preview(ctx)
+		a.previewed = true
+	}
+	return a.impact, a.previewErr
 }
 
 // pass is the gate, which every write goes through. It returns an error if the
 // action must not run, and otherwise whether a person confirmed it.
-func (c *Connection) pass(ctx context.Context, a action, ask Asker) (confirmed bool, err error) {
+func (c *Connection) pass(ctx context.Context, a *action, ask Asker) (confirmed bool, err error) {
 	if c.Target.Config.ReadOnly && !a.readOnly {
 		return false, providers.Errorf(CodeReadOnly, "This connection is read-only, and only known reads run on it. Nothing was changed.")
 	}
@@ -81,7 +95,7 @@ func (c *Connection) pass(ctx context.Context, a action, ask Asker) (confirmed b
 }
 
 // question returns what the gate would ask, or nil if it lets the action through.
-func (c *Connection) question(ctx context.Context, a action) (*Question, error) {
+func (c *Connection) question(ctx context.Context, a *action) (*Question, error) {
 	q := &Question{
 		Connection: c.Target.Name, Status: c.Status(a.lane), Production: c.Target.Production, Labels: c.Engine.Labels,
 		Verb: cmp.Or(a.verb, "Run"), What: a.what, Findings: a.findings, NeedsName: a.wipes && c.Target.Production, removes: a.onlyRemoves || a.wipes,
@@ -94,7 +108,7 @@ func (c *Connection) question(ctx context.Context, a action) (*Question, error) 
 	}
 	risky := a.risk == providers.Always
 	if !a.readOnly && (a.risk != providers.Safe || len(policy) > 0) {
-		impact, err := a.preview(ctx)
+		impact, err := a.look(ctx)
 		switch {
 		case err == nil && a.onlyRemoves && impact.Affected == 0:
 			return nil, nil

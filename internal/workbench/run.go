@@ -50,22 +50,17 @@ func (c *Connection) RunStatement(ctx context.Context, statement providers.State
 	outcome := &Outcome{Review: providers.Review{Statement: statement}}
 	statements := []providers.Statement{statement}
 	a := c.actionOf(request, statements)
-	preview := a.preview
-	a.preview = func(ctx context.Context) (*providers.Impact, error) {
-		impact, err := preview(ctx)
-		if err == nil {
-			outcome.changes = impact.Changes
-		}
-		return impact, err
-	}
 	for {
 		confirmed, err := c.admit(ctx, a, statements, request)
 		if err != nil {
 			return outcome, err
 		}
+		if a.impact != nil {
+			outcome.changes = a.impact.Changes
+		}
 		event, err := c.send(ctx, request.Lane, outcome, confirmed)
 		if providers.CodeOf(err) == providers.CodeChanged && a.risk != providers.Always {
-			a.risk, a.why = providers.Always, append(a.why, Message(err))
+			a.risk, a.why, a.previewed = providers.Always, append(a.why, Message(err)), false
 			continue
 		}
 		_ = c.record(event) // a notice already
@@ -89,8 +84,8 @@ func foundNothing(outcome *Outcome) bool {
 // maxShownStatements bounds how much of a batch a question quotes.
 const maxShownStatements = 12
 
-func (c *Connection) actionOf(request RunRequest, statements []providers.Statement) action {
-	a := action{lane: request.Lane, drafted: request.Drafted, readOnly: true, risk: providers.Safe}
+func (c *Connection) actionOf(request RunRequest, statements []providers.Statement) *action {
+	a := &action{lane: request.Lane, drafted: request.Drafted, readOnly: true, risk: providers.Safe}
 	var shown []string
 	for _, statement := range statements {
 		a.readOnly = a.readOnly && statement.ReadOnly
@@ -117,7 +112,7 @@ func (c *Connection) actionOf(request RunRequest, statements []providers.Stateme
 }
 
 // admit passes the gate, and then saves the backup if one is wanted.
-func (c *Connection) admit(ctx context.Context, a action, statements []providers.Statement, request RunRequest) (confirmed bool, err error) {
+func (c *Connection) admit(ctx context.Context, a *action, statements []providers.Statement, request RunRequest) (confirmed bool, err error) {
 	if request.Backup == "" {
 		return c.pass(ctx, a, request.Ask)
 	}
@@ -126,7 +121,7 @@ func (c *Connection) admit(ctx context.Context, a action, statements []providers
 	}
 	if !a.readOnly {
 		// The gate reports a preview that fails.
-		if impact, err := a.preview(ctx); err == nil && impact.NoBackup != "" {
+		if impact, err := a.look(ctx); err == nil && impact.NoBackup != "" {
 			return false, providers.Errorf(providers.CodeUnsupported, "No backup can be made. %s Nothing was changed.", impact.NoBackup)
 		}
 	}
@@ -166,6 +161,14 @@ func (c *Connection) afterWrites(ctx context.Context, statements []providers.Sta
 	if change := changeOf(statements); change.Everything || len(change.Keys) > 0 {
 		c.update(ctx, change)
 	}
+}
+
+// Remainder is a sentence on the statements that Run left, or "" if there are none.
+func (o *Outcome) Remainder() string {
+	if o.Rest == 0 {
+		return ""
+	}
+	return "Only the first block ran; " + explorer.Count(int64(o.Rest), "more command follows", "more commands follow") + "."
 }
 
 // Close releases the result. o may be nil.

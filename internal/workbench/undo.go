@@ -83,7 +83,7 @@ func (c *Connection) Undo(ctx context.Context, ask Asker) error {
 		return providers.Errorf(providers.CodeInvalid, "There is nothing to undo on this connection.")
 	}
 	keys := entry.image.Keys()
-	a := action{
+	a := &action{
 		verb: "Undo",
 		what: "Take back: " + entry.what,
 		why:  []string{"Undo puts back the value and expiry from before that write, unless the key has changed since."},
