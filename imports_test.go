@@ -13,7 +13,7 @@ import (
 )
 
 // mayImport says what each part may import of the others. Every part may import
-// its own packages, and the seam in providers.
+// its own packages, and those in seam.
 var mayImport = map[string][]string{
 	"ui":                   {"assets", "explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/desktop", "fyne.io"},
 	"internal/cli":         {"explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/await"},
@@ -21,12 +21,16 @@ var mayImport = map[string][]string{
 	"internal/settings":    {"internal/files", "internal/await"},
 	"internal/history":     {"internal/files"},
 	"internal/desktop":     {"internal/files"},
-	"providers/relational": {"providers/profiling"},
-	"providers/mongodb":    {"providers/profiling"},
+	"providers/relational": {"providers/profiling", "internal/files"},
+	"providers/libredb":    {"internal/files"},
+	"providers/redis":      {"providers/tunnel"},
+	"providers/mongodb":    {"providers/profiling", "providers/tunnel"},
 	"providers/sqlite":     {"providers/relational"},
-	"providers/postgres":   {"providers/relational"},
+	"providers/postgres":   {"providers/relational", "providers/tunnel"},
 	"providers/duckdb":     {"providers/relational"},
 }
+
+var seam = []string{"providers", "providers/inventory", "providers/tokenizer", "providers/tables", "providers/panels", "internal/texts"}
 
 // partOf names the part that a package belongs to. Each engine is a part of its own.
 func partOf(path string) string {
@@ -53,7 +57,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			from, to := partOf(dir), partOf(imported)
-			if (strings.HasPrefix(imported, "keyplan/") || to == "fyne.io") && to != from && to != "providers" && !slices.Contains(mayImport[from], to) {
+			if (strings.HasPrefix(imported, "keyplan/") || to == "fyne.io") && to != from && !slices.Contains(seam, to) && !slices.Contains(mayImport[from], to) {
 				t.Errorf("%s imports %s", path, imported)
 			}
 		}

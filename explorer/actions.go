@@ -3,7 +3,10 @@ package explorer
 import (
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 // Action is something that the sidebar offers for a group. Its value is printed by --json.
@@ -28,7 +31,7 @@ func Actions(engine *providers.Engine, provider providers.Provider) []Action {
 	actions := []Action{SelectRows, GenerateCommand, GenerateCode}
 	if derived {
 		actions[0] = ScanKeys
-	} else if _, ok := provider.(providers.Profiler); ok {
+	} else if _, ok := provider.(tables.Profiler); ok {
 		actions = append(actions, ProfileTable, GenerateTestData)
 	}
 	if _, ok := provider.(providers.Bulk); ok {
@@ -38,7 +41,7 @@ func Actions(engine *providers.Engine, provider providers.Provider) []Action {
 }
 
 // Browse returns the intent that shows a table's rows, or the keys under a prefix.
-func Browse(group *providers.Group) providers.Intent {
+func Browse(group *inventory.Group) providers.Intent {
 	if group.Prefix != "" {
 		return providers.Intent{Op: providers.OpScan, Prefix: group.Prefix}
 	}
@@ -70,10 +73,10 @@ type Command struct {
 
 // Commands returns the statements that the dialect has for a group, each made
 // from its real names. Reads come first.
-func Commands(dialect providers.Dialect, inventory *providers.Inventory, group *providers.Group) []Command {
+func Commands(dialect providers.Dialect, inv *inventory.Inventory, group *inventory.Group) []Command {
 	examples := tableExamples(group)
 	if group.Prefix != "" {
-		examples = keyExamples(inventory, group)
+		examples = keyExamples(inv, group)
 	}
 	var commands []Command
 	for _, example := range examples {
@@ -84,9 +87,9 @@ func Commands(dialect providers.Dialect, inventory *providers.Inventory, group *
 	return commands
 }
 
-func keyExamples(inventory *providers.Inventory, group *providers.Group) []example {
-	key := providers.Key{Name: group.Prefix + "1", Type: providers.TypeString}
-	for key = range providers.KeysUnder(inventory.Keys, group.Prefix) {
+func keyExamples(inv *inventory.Inventory, group *inventory.Group) []example {
+	key := inventory.Key{Name: group.Prefix + "1", Type: inventory.TypeString}
+	for key = range inventory.KeysUnder(inv.Keys, group.Prefix) {
 		break
 	}
 	field := "field"
@@ -102,9 +105,9 @@ func keyExamples(inventory *providers.Inventory, group *providers.Group) []examp
 	write := on(providers.OpSetMembers)
 	write.Members, write.Values = []string{field}, []string{"1"}
 	switch key.Type {
-	case providers.TypeString:
+	case inventory.TypeString:
 		write = providers.Intent{Op: providers.OpSet, Key: group.Prefix + "new", Values: []string{exampleValue(group)}}
-	case providers.TypeList, providers.TypeSet:
+	case inventory.TypeList, inventory.TypeSet:
 		write.Op, write.Members, write.Reverse = providers.OpAdd, []string{"value"}, true
 	}
 	return []example{
@@ -118,7 +121,7 @@ func keyExamples(inventory *providers.Inventory, group *providers.Group) []examp
 }
 
 // exampleValue fits a declared schema, for a key that ends in "new".
-func exampleValue(group *providers.Group) string {
+func exampleValue(group *inventory.Group) string {
 	if !group.Declared {
 		return "value"
 	}
@@ -128,12 +131,12 @@ func exampleValue(group *providers.Group) string {
 		if column.Primary {
 			value = `"new"`
 		}
-		members = append(members, string(providers.AppendJSON(nil, column.Name))+":"+value)
+		members = append(members, string(texts.AppendJSON(nil, column.Name))+":"+value)
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }
 
-func tableExamples(table *providers.Group) []example {
+func tableExamples(table *inventory.Group) []example {
 	examples := []example{
 		{"Read the first rows", providers.Intent{Op: providers.OpSelect, Table: table, N: 100}},
 		{"Count the rows", providers.Intent{Op: providers.OpCountRows, Table: table}},

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
+	"keyplan/providers/inventory"
 )
 
 // Language is one that Generate Code writes.
@@ -22,7 +23,7 @@ var Languages = []Language{{"Go", writeGo}, {"TypeScript", writeTypeScript}, {"P
 
 // Code declares a type for one row of a group, as [RowType] gives it. Names from the database appear only
 // as identifiers made from their letters, or inside string literals.
-func (l Language) Code(group *providers.Group) string {
+func (l Language) Code(group *inventory.Group) string {
 	columns := group.Columns
 	fields := make([]field, len(columns))
 	taken := map[string]bool{}
@@ -111,7 +112,7 @@ func pascal(words []string) string {
 
 // literal writes a string as TypeScript, Python and Java all read it.
 func literal(s string) string {
-	return string(providers.AppendJSON(nil, strings.ToValidUTF8(s, "\ufffd")))
+	return string(texts.AppendJSON(nil, strings.ToValidUTF8(s, "\ufffd")))
 }
 
 func unreserved(name, reserved string) string {

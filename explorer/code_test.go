@@ -12,12 +12,12 @@ import (
 	"strings"
 	"testing"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 func TestCodeNamesTheRow(t *testing.T) {
-	users := &providers.Group{Name: "users:*", Prefix: "users:", Declared: true, Kind: "relational",
-		Columns: []providers.Column{{Name: "id", Type: "string", Primary: true}, {Name: "signed_up", Type: "number"}}}
+	users := &inventory.Group{Name: "users:*", Prefix: "users:", Declared: true, Kind: "relational",
+		Columns: []inventory.Column{{Name: "id", Type: "string", Primary: true}, {Name: "signed_up", Type: "number"}}}
 	for i, want := range []string{
 		"type UsersRow struct {\n\tID       string  `json:\"id\"`\n\tSignedUp float64 `json:\"signed_up\"`\n}\n",
 		"export interface UsersRow {\n  id: string;\n  signed_up: number;\n}\n",
@@ -30,10 +30,10 @@ func TestCodeNamesTheRow(t *testing.T) {
 	}
 }
 
-func hostileTable() *providers.Group {
-	table := &providers.Group{Name: "1 */ drop\n"}
+func hostileTable() *inventory.Group {
+	table := &inventory.Group{Name: "1 */ drop\n"}
 	for _, name := range []string{"class", "a b", "a_b", "aB", "", "9", "`\"\\u000a\n*/ exit(1)", "名前", "field", "int"} {
-		table.Columns = append(table.Columns, providers.Column{Name: name, Type: "text"})
+		table.Columns = append(table.Columns, inventory.Column{Name: name, Type: "text"})
 	}
 	return table
 }

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"keyplan/explorer/view"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tokenizer"
 )
 
 // SafeToType reports whether a text box would keep every byte of a value. Other
@@ -19,18 +22,18 @@ func SafeToType(value string, multiline bool) bool {
 	if multiline {
 		value = strings.NewReplacer("\n", "", "\t", "").Replace(value)
 	}
-	return providers.Printable(value)
+	return texts.Printable(value)
 }
 
 // ToEscapes spells any bytes as plain text.
 func ToEscapes(value string) string {
-	quoted := providers.DoubleQuote(value)
+	quoted := texts.DoubleQuote(value)
 	return quoted[1 : len(quoted)-1]
 }
 
 // FromEscapes is the inverse of [ToEscapes].
 func FromEscapes(text string) (string, error) {
-	commands := providers.SplitCommands(`x "` + text + `"`)
+	commands := tokenizer.SplitCommands(`x "` + text + `"`)
 	if len(commands) != 1 || commands[0].Problem != nil || len(commands[0].Words) != 2 {
 		return "", providers.Errorf(providers.CodeInvalid, `With escapes on, write a double quote as \" and a backslash as \\.`)
 	}
@@ -59,8 +62,8 @@ func ParseTTL(text string) (time.Duration, error) {
 }
 
 // IsText reports whether a type's value is one text and not a collection.
-func IsText(valueType providers.ValueType) bool {
-	return valueType == providers.TypeString || valueType == providers.TypeJSON
+func IsText(valueType inventory.ValueType) bool {
+	return valueType == inventory.TypeString || valueType == inventory.TypeJSON
 }
 
 // JoinText returns the parts of a text value that have been read, as one cell.
@@ -129,7 +132,7 @@ func (e EditedJSON) Stored(text string) (value string, mistake int, err error) {
 	if !valid {
 		// Only decoding tells where.
 		syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
-		mistake = len(providers.Head(text, max(0, int(syntax.Offset)-1)))
+		mistake = len(texts.Head(text, max(0, int(syntax.Offset)-1)))
 		return "", mistake, providers.Errorf(providers.CodeInvalid, "This is no longer valid JSON, at the cursor in line %s: %v.", Number(int64(strings.Count(text[:mistake], "\n")+1)), syntax)
 	}
 	switch {

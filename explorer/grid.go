@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Grid is the loaded rows of a result as they are shown: sorted, filtered, and
@@ -38,12 +39,12 @@ type Arrangement struct {
 }
 
 // NewGrid shows a result. inventory may be nil.
-func NewGrid(result *providers.Result, inventory *providers.Inventory) *Grid {
+func NewGrid(result *providers.Result, inv *inventory.Inventory) *Grid {
 	grid := &Grid{Columns: result.Columns, Source: result}
-	if !result.Keyed || len(result.Columns) != 2 || len(result.Rows) == 0 || inventory == nil {
+	if !result.Keyed || len(result.Columns) != 2 || len(result.Rows) == 0 || inv == nil {
 		return grid
 	}
-	group := inventory.GroupOf(result.Rows[0][0].Text)
+	group := inv.GroupOf(result.Rows[0][0].Text)
 	if group == nil || !group.Declared || !spreadable(result.Rows, group.Prefix) {
 		return grid
 	}
@@ -71,7 +72,7 @@ func (g *Grid) Extended(page *providers.Result) *Grid {
 	source.Rows = append(g.Source.Rows, page.Rows...)
 	source.Total = max(source.Total, g.Source.Total)
 	next.Source = &source
-	if g.members != nil && !spreadable(page.Rows, providers.PrefixOf(g.Source.Rows[0][0].Text)) {
+	if g.members != nil && !spreadable(page.Rows, inventory.PrefixOf(g.Source.Rows[0][0].Text)) {
 		next.Columns, next.members, next.SortBy = source.Columns, nil, 0
 	}
 	return next.Arranged(next.Arrangement)

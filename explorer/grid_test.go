@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 func pairs(texts ...string) *providers.Result {
@@ -25,8 +26,8 @@ func columnOf(grid *Grid, column int) (texts []string) {
 }
 
 func TestGridSpreadsSortsAndFiltersDeclaredRows(t *testing.T) {
-	inventory := &providers.Inventory{Groups: []providers.Group{{Prefix: "t:", Kind: "relational", Declared: true, Columns: []providers.Column{{Name: "n"}, {Name: "a.b"}}}}}
-	grid := NewGrid(pairs("t:1", `{"n":9007199254740993,"a.b":"X"}`, "t:2", `{"n":9007199254740992}`, "t:3", `{"n":10.0,"a.b":""}`, "t:4", "not json"), inventory)
+	inv := &inventory.Inventory{Groups: []inventory.Group{{Prefix: "t:", Kind: "relational", Declared: true, Columns: []inventory.Column{{Name: "n"}, {Name: "a.b"}}}}}
+	grid := NewGrid(pairs("t:1", `{"n":9007199254740993,"a.b":"X"}`, "t:2", `{"n":9007199254740992}`, "t:3", `{"n":10.0,"a.b":""}`, "t:4", "not json"), inv)
 	for name, c := range map[string]struct{ got, want []string }{
 		"columns":    {grid.Columns, []string{"key", "n", "a.b"}},
 		"cells":      {columnOf(grid, 2), []string{"X", "(null)", `""`, "(null)"}},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -91,7 +92,7 @@ func WriteCSV(ctx context.Context, w io.Writer, result *providers.Result) (int64
 // spreadsheetText escapes what is not text, and puts an apostrophe before what a
 // spreadsheet would take for a formula.
 func spreadsheetText(text string) string {
-	text = providers.EscapeLines(text)
+	text = texts.EscapeLines(text)
 	start := strings.TrimLeft(text, " \n")
 	if start != "" && strings.IndexByte("=+-@", start[0]) >= 0 && !json.Valid([]byte(text)) {
 		return "'" + text

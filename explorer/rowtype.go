@@ -8,23 +8,24 @@ import (
 	"github.com/tidwall/gjson"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // RowType returns a group whose columns are what one row of a table or folder
 // consists of. Where nothing declares them, they are the fields that recur, typed by
 // the first key that has them. store is nil where the rows are tables.
-func RowType(ctx context.Context, store providers.KeyStore, inventory *providers.Inventory, folder *providers.Group) (*providers.Group, error) {
+func RowType(ctx context.Context, store providers.KeyStore, inv *inventory.Inventory, folder *inventory.Group) (*inventory.Group, error) {
 	if store == nil {
 		return folder, nil
 	}
-	group := *cmp.Or(inventory.GroupOf(folder.Prefix), &inventory.Plain)
+	group := *cmp.Or(inv.GroupOf(folder.Prefix), &inv.Plain)
 	group.Name, group.Prefix = folder.Name, folder.Prefix
 	if rowColumnsDeclared(&group) != nil {
 		return &group, nil
 	}
-	from, to := providers.Span(inventory.Keys, folder.Prefix)
+	from, to := inventory.Span(inv.Keys, folder.Prefix)
 	for at := from; at < min(to, from+providers.PageRows); at++ {
-		name := inventory.Keys.At(at).Name
+		name := inv.Keys.At(at).Name
 		shape := group.ShapeOf(name)
 		if shape == nil || len(shape.Fields) == 0 {
 			continue
@@ -39,10 +40,10 @@ func RowType(ctx context.Context, store providers.KeyStore, inventory *providers
 	return &group, nil
 }
 
-func typeColumns(columns []providers.Column, sample gjson.Result) {
+func typeColumns(columns []inventory.Column, sample gjson.Result) {
 	types := map[providers.CellKind]string{providers.KindText: "string", providers.KindNumber: "number", providers.KindBool: "boolean", providers.KindJSON: "json"}
 	for name, member := range sample.ForEach {
-		if at := slices.IndexFunc(columns, func(column providers.Column) bool { return column.Name == name.Str }); at >= 0 {
+		if at := slices.IndexFunc(columns, func(column inventory.Column) bool { return column.Name == name.Str }); at >= 0 {
 			columns[at].Type = types[cellOfJSON(member).Kind]
 		}
 	}
@@ -50,8 +51,8 @@ func typeColumns(columns []providers.Column, sample gjson.Result) {
 
 // rowColumnsDeclared returns the columns of a namespace whose values have a schema.
 // A document namespace has none: its columns stand for the key and the whole value.
-func rowColumnsDeclared(group *providers.Group) []providers.Column {
-	if !group.Declared || group.Kind != providers.KindRelational {
+func rowColumnsDeclared(group *inventory.Group) []inventory.Column {
+	if !group.Declared || group.Kind != inventory.KindRelational {
 		return nil
 	}
 	return group.Columns
@@ -59,20 +60,20 @@ func rowColumnsDeclared(group *providers.Group) []providers.Column {
 
 // rowColumns returns what one value of a group consists of: its declared columns,
 // or else the fields that recur in its commonest shape that has any.
-func rowColumns(group *providers.Group) []providers.Column {
+func rowColumns(group *inventory.Group) []inventory.Column {
 	if declared := rowColumnsDeclared(group); declared != nil {
 		return declared
 	}
-	if at := slices.IndexFunc(group.Shapes, func(shape providers.Shape) bool { return len(shape.Fields) > 0 }); at >= 0 {
+	if at := slices.IndexFunc(group.Shapes, func(shape inventory.Shape) bool { return len(shape.Fields) > 0 }); at >= 0 {
 		return columnsOfShape(group.Shapes[at])
 	}
 	return nil
 }
 
-func columnsOfShape(shape providers.Shape) []providers.Column {
-	columns := make([]providers.Column, len(shape.Fields))
+func columnsOfShape(shape inventory.Shape) []inventory.Column {
+	columns := make([]inventory.Column, len(shape.Fields))
 	for i, name := range shape.Fields {
-		if columns[i] = (providers.Column{Name: name, Type: "json"}); shape.Type == providers.TypeHash {
+		if columns[i] = (inventory.Column{Name: name, Type: "json"}); shape.Type == inventory.TypeHash {
 			columns[i].Type = "string"
 		}
 	}

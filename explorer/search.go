@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // FilterMode is how the text of the filter box is read.
@@ -20,12 +21,12 @@ const (
 )
 
 // Filter reads what was typed into the filter box.
-func Filter(text string, mode FilterMode, valueType providers.ValueType) providers.KeyFilter {
+func Filter(text string, mode FilterMode, valueType inventory.ValueType) providers.KeyFilter {
 	filter := providers.KeyFilter{Text: text, Pattern: mode == Glob && text != "", Type: valueType}
 	if mode == Wildcard && strings.Contains(text, "*") {
 		parts := strings.Split(text, "*")
 		for i, part := range parts {
-			parts[i] = providers.EscapeGlob(part)
+			parts[i] = inventory.EscapeGlob(part)
 		}
 		filter.Text, filter.Pattern = strings.Join(parts, "*"), true
 	}
@@ -34,7 +35,7 @@ func Filter(text string, mode FilterMode, valueType providers.ValueType) provide
 
 // Search finds keys, going on until it has a page or reaches the end. It spares
 // the database where a whole scan holds the answer.
-func Search(ctx context.Context, store providers.KeyStore, scan *providers.Inventory, filter providers.KeyFilter) (*providers.Result, error) {
+func Search(ctx context.Context, store providers.KeyStore, scan *inventory.Inventory, filter providers.KeyFilter) (*providers.Result, error) {
 	if scan == nil || filter.Type != "" {
 		return store.Search(ctx, filter)
 	}

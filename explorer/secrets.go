@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/tokenizer"
 )
 
 // WithoutSecrets returns an editor's text fit to be stored. Passwords are hidden, in
 // comments too. A statement that held one becomes a comment where the dialect has
 // those, so that it cannot be run with the stars in place of the password.
 func WithoutSecrets(dialect providers.Dialect, text string) string {
-	text, mark := providers.CleanBuffer(text), commentMark(dialect)
+	text, mark := tokenizer.CleanBuffer(text), commentMark(dialect)
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
 		if lead, comment, found := strings.Cut(line, mark); found && mark != "" {

@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 // ProfileTableOf lays a profile out with a row for each column.
-func ProfileTableOf(profile *providers.Profile) providers.Table {
+func ProfileTableOf(profile *tables.Profile) providers.Table {
 	table := providers.Table{
 		Title:   Count(profile.Rows, "row", "rows"),
 		Columns: []string{"column", "type", "nulls", "distinct", "minimum", "maximum", "histogram"},

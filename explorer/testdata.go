@@ -7,7 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 const (
@@ -21,13 +24,13 @@ const (
 
 // TestData returns one statement that adds rows of made-up values to a table. They
 // fit its types and constraints as it is now. It runs nothing but reads.
-func TestData(ctx context.Context, provider providers.Provider, table *providers.Group, rows int) (string, error) {
-	describer, ok := provider.(providers.Describer)
+func TestData(ctx context.Context, provider providers.Provider, table *inventory.Group, rows int) (string, error) {
+	describer, ok := provider.(tables.Describer)
 	switch {
 	case !ok || table == nil:
 		return "", providers.Errorf(providers.CodeUnsupported, "Test data can be made only for a table or a collection.")
 	case strings.HasSuffix(table.Kind, "view"):
-		return "", providers.Errorf(providers.CodeUnsupported, "%s is a view. Make test data for the tables behind it.", providers.Name(table.Name))
+		return "", providers.Errorf(providers.CodeUnsupported, "%s is a view. Make test data for the tables behind it.", texts.Name(table.Name))
 	case rows < 1 || rows > MaxTestRows:
 		return "", providers.Errorf(providers.CodeInvalid, "Ask for between 1 and %s rows.", Number(MaxTestRows))
 	}
@@ -56,8 +59,8 @@ func TestData(ctx context.Context, provider providers.Provider, table *providers
 // rowMaker draws rows, and keeps those that break no rule.
 type rowMaker struct {
 	provider providers.Provider
-	table    providers.Group
-	rules    *providers.TableRules
+	table    inventory.Group
+	rules    *tables.TableRules
 
 	// columns are those that the statement fills.
 	columns []*testColumn
@@ -79,12 +82,12 @@ type uniqueKey struct {
 	partial bool
 }
 
-func newRowMaker(provider providers.Provider, table providers.Group, rules *providers.TableRules) *rowMaker {
+func newRowMaker(provider providers.Provider, table inventory.Group, rules *tables.TableRules) *rowMaker {
 	// The statement is written for the table as it is now, not as the sidebar last saw it.
-	table.Columns = make([]providers.Column, len(rules.Columns))
+	table.Columns = make([]inventory.Column, len(rules.Columns))
 	maker := &rowMaker{provider: provider, rules: rules}
 	for i, column := range rules.Columns {
-		table.Columns[i] = providers.Column{Name: column.Name, Type: column.Type}
+		table.Columns[i] = inventory.Column{Name: column.Name, Type: column.Type}
 		if !column.Generated {
 			maker.columns = append(maker.columns, &testColumn{ColumnRules: column})
 		}
@@ -111,7 +114,7 @@ func (m *rowMaker) prepare(ctx context.Context, rows int) error {
 		return err
 	}
 	if len(m.columns) == 0 {
-		return providers.Errorf(providers.CodeUnsupported, "%s has no column that values can be made for.", providers.Name(m.table.Name))
+		return providers.Errorf(providers.CodeUnsupported, "%s has no column that values can be made for.", texts.Name(m.table.Name))
 	}
 	for _, columns := range m.rules.Unique {
 		if err := m.readKey(ctx, columns, rows); err != nil {
@@ -121,7 +124,7 @@ func (m *rowMaker) prepare(ctx context.Context, rows int) error {
 	return nil
 }
 
-func (m *rowMaker) readParents(ctx context.Context, key providers.ForeignKey) error {
+func (m *rowMaker) readParents(ctx context.Context, key tables.ForeignKey) error {
 	if !m.fills(key.Columns) {
 		return nil
 	}
@@ -140,7 +143,7 @@ func (m *rowMaker) readParents(ctx context.Context, key providers.ForeignKey) er
 	optional := slices.DeleteFunc(slices.Clone(key.Columns), func(name string) bool { return m.columns[m.position(name)].NotNull })
 	if len(optional) == 0 {
 		return providers.Errorf(providers.CodeInvalid, "Each row of %s needs a row of %s, which has none. Add rows there first.",
-			providers.Name(m.table.Name), providers.Name(key.Parent.Name))
+			texts.Name(m.table.Name), texts.Name(key.Parent.Name))
 	}
 	m.addSource(optional, [][]providers.Cell{slices.Repeat([]providers.Cell{providers.Null}, len(optional))})
 	return nil
@@ -173,9 +176,9 @@ func (m *rowMaker) settleHardColumns(ctx context.Context) error {
 		}
 	}
 	for _, column := range m.columns {
-		if column.hard() && column.Kind == providers.DataOther {
+		if column.hard() && column.Kind == tables.DataOther {
 			return providers.Errorf(providers.CodeUnsupported, "No values can be made for the column %s of type %s. Give it a default, or add one row to copy from.",
-				providers.Name(column.Name), providers.Name(column.Type))
+				texts.Name(column.Name), texts.Name(column.Type))
 		}
 	}
 	return nil
@@ -197,7 +200,7 @@ func (m *rowMaker) readKey(ctx context.Context, columns []string, rows int) erro
 	for _, name := range columns {
 		m.columns[m.position(name)].variety = 4 * int64(rows+len(existing))
 	}
-	if column := m.columns[m.position(columns[0])]; len(columns) == 1 && column.Kind == providers.DataInteger && !column.sourced {
+	if column := m.columns[m.position(columns[0])]; len(columns) == 1 && column.Kind == tables.DataInteger && !column.sourced {
 		highest, err := m.read(ctx, providers.Intent{Op: providers.OpMax, Table: &m.table, Columns: columns})
 		column.countOn(highest, rows)
 		return err
@@ -213,7 +216,7 @@ func (m *rowMaker) identity(columns []string, cells []providers.Cell) string {
 		kind := m.columns[m.position(columns[i])].Kind
 		if size := kind.Magnitude(cell.Text); size != nil {
 			parts[i] = size.String()
-		} else if truth, err := strconv.ParseBool(cell.Text); err == nil && kind == providers.DataBool {
+		} else if truth, err := strconv.ParseBool(cell.Text); err == nil && kind == tables.DataBool {
 			// SQLite gives back 1 for TRUE.
 			parts[i] = strconv.FormatBool(truth)
 		}
@@ -259,7 +262,7 @@ func (m *rowMaker) next(ctx context.Context, made int) ([]providers.Cell, error)
 	}
 	return nil, providers.Errorf(providers.CodeInvalid,
 		"The constraints of %s left room for %s. Ask for fewer, or add rows to the tables that it refers to.",
-		providers.Name(m.table.Name), Count(int64(made), "more row", "more rows"))
+		texts.Name(m.table.Name), Count(int64(made), "more row", "more rows"))
 }
 
 // draw returns false if two foreign keys that share a column disagree on it.
@@ -300,7 +303,7 @@ func (m *rowMaker) copyInto(row []providers.Cell, set []bool, columns []string, 
 }
 
 func (m *rowMaker) ordered(row []providers.Cell) bool {
-	return !slices.ContainsFunc(m.rules.Orders, func(order providers.ColumnOrder) bool {
+	return !slices.ContainsFunc(m.rules.Orders, func(order tables.ColumnOrder) bool {
 		low, high := m.position(order.Low), m.position(order.High)
 		return low >= 0 && high >= 0 && row[low] != providers.Null && row[high] != providers.Null &&
 			m.columns[low].compare(row[low], row[high]) >= 0

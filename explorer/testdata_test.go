@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"keyplan/explorer"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 	"keyplan/providers/sqlite"
 )
@@ -30,7 +30,7 @@ func TestTestDataSaysWhyItCannot(t *testing.T) {
 		{"flags", "view", 1, "is a view"},
 		{"gone", "table", 1, "no table gone"},
 	} {
-		_, err := explorer.TestData(t.Context(), provider, &providers.Group{Name: c.table, Table: c.table, Kind: c.kind}, c.rows)
+		_, err := explorer.TestData(t.Context(), provider, &inventory.Group{Name: c.table, Table: c.table, Kind: c.kind}, c.rows)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: error = %v", c, err)
 		}
@@ -44,7 +44,7 @@ func TestTestDataAvoidsKeysBeyondItsReading(t *testing.T) {
 	})
 	providertest.Must(t, err)
 	defer provider.Close()
-	statement, err := explorer.TestData(t.Context(), provider, &providers.Group{Name: "seats", Table: "seats"}, 50)
+	statement, err := explorer.TestData(t.Context(), provider, &inventory.Group{Name: "seats", Table: "seats"}, 50)
 	providertest.Must(t, err)
 	const count = "SELECT count(*) FROM seats"
 	before := providertest.Rows(t, provider, count)[0][0]

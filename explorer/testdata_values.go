@@ -9,12 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 // testColumn makes up the values of one column.
 type testColumn struct {
-	providers.ColumnRules
+	tables.ColumnRules
 	// sourced columns take their values from existing rows.
 	sourced bool
 	// variety is how many different values a column of a unique key should draw from.
@@ -26,7 +28,7 @@ type testColumn struct {
 
 // hard reports whether a made-up value might not be accepted.
 func (c *testColumn) hard() bool {
-	return !c.sourced && (c.Opaque || (c.Kind == providers.DataOther && len(c.Choices) == 0))
+	return !c.sourced && (c.Opaque || (c.Kind == tables.DataOther && len(c.Choices) == 0))
 }
 
 // countOn makes an integer key continue after the highest value, if there is room.
@@ -66,21 +68,21 @@ func (c *testColumn) value(made, try int) providers.Cell {
 		return providers.Int(c.first + int64(made))
 	}
 	switch now := time.Now().Unix(); c.Kind {
-	case providers.DataInteger, providers.DataDecimal:
+	case tables.DataInteger, tables.DataDecimal:
 		return c.number()
-	case providers.DataBool:
+	case tables.DataBool:
 		return providers.Cell{Kind: providers.KindBool, Text: strconv.FormatBool(rand.IntN(2) == 0)}
-	case providers.DataDate:
+	case tables.DataDate:
 		return providers.Text(time.Unix(day*c.steps(now/day-730, now/day, big.NewRat(day, 1)), 0).UTC().Format(time.DateOnly))
-	case providers.DataTimestamp:
+	case tables.DataTimestamp:
 		return providers.Text(time.Unix(c.steps(now-730*day, now, big.NewRat(1, 1)), 0).UTC().Format(time.DateTime))
-	case providers.DataTime:
+	case tables.DataTime:
 		return providers.Text(time.Unix(rand.Int64N(day), 0).UTC().Format(time.TimeOnly))
-	case providers.DataUUID:
+	case tables.DataUUID:
 		return providers.Text(madeUpUUID())
-	case providers.DataJSON:
+	case tables.DataJSON:
 		return providers.Cell{Kind: providers.KindJSON, Text: fmt.Sprintf(`{"sample": %d}`, rand.Int64N(1000+c.variety))}
-	case providers.DataBytes:
+	case tables.DataBytes:
 		return providers.Text(c.fitted(madeUpLetters(8)))
 	}
 	return providers.Text(c.text(try))
@@ -152,7 +154,7 @@ func (c *testColumn) text(try int) string {
 // fitted cuts or extends ASCII text to a length that the column takes.
 func (c *testColumn) fitted(text string) string {
 	if c.MaxLength > 0 {
-		text = strings.TrimSpace(providers.Head(text, c.MaxLength))
+		text = strings.TrimSpace(texts.Head(text, c.MaxLength))
 	}
 	return text + madeUpLetters(max(c.MinLength-len(text), 0))
 }
@@ -162,7 +164,7 @@ func (c *testColumn) matching(filler string) string {
 	gaps := strings.Count(c.Pattern, "%")
 	fixed := len(c.Pattern) - gaps
 	if gaps > 0 && c.MaxLength > 0 {
-		filler = providers.Head(filler, max(c.MaxLength-fixed, 0)/gaps)
+		filler = texts.Head(filler, max(c.MaxLength-fixed, 0)/gaps)
 	}
 	first := filler + madeUpLetters(max(c.MinLength-fixed-gaps*len(filler), 0))
 	text := strings.ReplaceAll(strings.Replace(c.Pattern, "%", first, 1), "%", filler)

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // RowKind is what a row of the tree stands for.
@@ -36,7 +38,7 @@ type Row struct {
 	// Label leads, Badge is a kind or type, and Count ends the line.
 	Label, Badge, Count string
 	// Group is set for a FolderRow. Below the top it has only a name and a prefix.
-	Group *providers.Group
+	Group *inventory.Group
 }
 
 // Same reports whether two rows, of different builds, are the same place.
@@ -80,12 +82,12 @@ func (t Tree) limit(id string) int { return cmp.Or(t.limits[id], treePage) }
 
 // Rows flattens what is open. Its cost grows with the rows that it returns, not
 // with the number of keys.
-func (t Tree) Rows(inventory *providers.Inventory) []Row {
-	b := builder{Tree: t, inventory: inventory}
+func (t Tree) Rows(inv *inventory.Inventory) []Row {
+	b := builder{Tree: t, inventory: inv}
 	b.Separator = cmp.Or(t.Separator, ":")
 	switch {
-	case inventory.Keys == nil:
-		b.tables(inventory.Groups)
+	case inv.Keys == nil:
+		b.tables(inv.Groups)
 	case b.Separator == ":":
 		b.groups()
 	default:
@@ -95,44 +97,44 @@ func (t Tree) Rows(inventory *providers.Inventory) []Row {
 }
 
 // TableRows is Rows for the tables whose names pass a filter, in any letter case.
-func (t Tree) TableRows(inventory *providers.Inventory, filter providers.KeyFilter) []Row {
+func (t Tree) TableRows(inv *inventory.Inventory, filter providers.KeyFilter) []Row {
 	filter.Text = strings.ToLower(filter.Text)
-	b := builder{Tree: t, inventory: inventory}
-	b.tables(slices.DeleteFunc(slices.Clone(inventory.Groups), func(g providers.Group) bool { return !filter.Matches(strings.ToLower(g.Name)) }))
+	b := builder{Tree: t, inventory: inv}
+	b.tables(slices.DeleteFunc(slices.Clone(inv.Groups), func(g inventory.Group) bool { return !filter.Matches(strings.ToLower(g.Name)) }))
 	return b.rows
 }
 
 type builder struct {
 	Tree
-	inventory *providers.Inventory
+	inventory *inventory.Inventory
 	rows      []Row
 }
 
 // folder adds a folder's row and reports whether it is open.
-func (b *builder) folder(id, name string, group *providers.Group, depth int) bool {
+func (b *builder) folder(id, name string, group *inventory.Group, depth int) bool {
 	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: Badge(group), Count: GroupCount(b.inventory, group), Group: group})
 	return b.open[id]
 }
 
 func (b *builder) detail(id, text, badge, count string) {
-	b.rows = append(b.rows, Row{Kind: DetailRow, Depth: 1, ID: id, Label: providers.Shorten(text, maxLabelBytes), Badge: badge, Count: count})
+	b.rows = append(b.rows, Row{Kind: DetailRow, Depth: 1, ID: id, Label: texts.Shorten(text, maxLabelBytes), Badge: badge, Count: count})
 }
 
 func (b *builder) more(id string, depth int) {
 	b.rows = append(b.rows, Row{Kind: MoreRow, Depth: depth, ID: id, Label: "More…"})
 }
 
-func (b *builder) tables(tables []providers.Group) {
+func (b *builder) tables(tables []inventory.Group) {
 	for i := range tables {
 		table := &tables[i]
-		if !b.folder(table.Name, providers.Escape(table.Name), table, 0) {
+		if !b.folder(table.Name, texts.Escape(table.Name), table, 0) {
 			continue
 		}
 		for _, column := range table.Columns {
-			b.detail(table.Name, DescribeColumns([]providers.Column{column}), providers.Escape(strings.ToLower(column.Type)), "")
+			b.detail(table.Name, DescribeColumns([]inventory.Column{column}), texts.Escape(strings.ToLower(column.Type)), "")
 		}
 		for _, index := range table.Indexes {
-			b.detail(table.Name, providers.Name(index.Name)+" ("+joinNames(index.Columns)+")", "index", "")
+			b.detail(table.Name, texts.Name(index.Name)+" ("+joinNames(index.Columns)+")", "index", "")
 		}
 	}
 }
@@ -148,7 +150,7 @@ func (b *builder) groups() {
 			return
 		}
 		if row.Prefix == "" {
-			b.rows = append(b.rows, RowOfKey(providers.Key{Name: row.Name, Type: row.Shapes[0].Type}))
+			b.rows = append(b.rows, RowOfKey(inventory.Key{Name: row.Name, Type: row.Shapes[0].Type}))
 			continue
 		}
 		group := row
@@ -157,8 +159,8 @@ func (b *builder) groups() {
 		}
 		b.detail(group.Prefix, "columns: "+DescribeColumns(group.Columns), "", "")
 		for _, shape := range group.Shapes[:min(len(group.Shapes), maxShapeRows)] {
-			if slices.ContainsFunc(shape.Segments, func(s providers.Segment) bool { return s.Class != providers.Literal }) && len(rowColumnsDeclared(&group)) == 0 {
-				b.detail(group.Prefix, providers.Escape(shape.String())+"  "+DescribeShape(shape), "", b.shapeCount(&group, shape))
+			if slices.ContainsFunc(shape.Segments, func(s inventory.Segment) bool { return s.Class != inventory.Literal }) && len(rowColumnsDeclared(&group)) == 0 {
+				b.detail(group.Prefix, texts.Escape(shape.String())+"  "+DescribeShape(shape), "", b.shapeCount(&group, shape))
 			}
 		}
 		b.children(group.Prefix, 1)
@@ -166,7 +168,7 @@ func (b *builder) groups() {
 }
 
 // shapeCount is exact if the shapes were learned from every key, and else a share.
-func (b *builder) shapeCount(group *providers.Group, shape providers.Shape) string {
+func (b *builder) shapeCount(group *inventory.Group, shape inventory.Shape) string {
 	if int64(group.SampleSize) == group.Count && b.inventory.Complete {
 		return Number(int64(shape.Count))
 	}
@@ -174,28 +176,28 @@ func (b *builder) shapeCount(group *providers.Group, shape providers.Shape) stri
 }
 
 // Badge is a group's kind, or else the types of its values.
-func Badge(group *providers.Group) string {
+func Badge(group *inventory.Group) string {
 	if group.Kind != "" {
 		return group.Kind
 	}
 	types := group.Types()
 	names := make([]string, len(types))
 	for i, valueType := range types {
-		names[i] = providers.Escape(string(valueType))
+		names[i] = texts.Escape(string(valueType))
 	}
 	return strings.Join(names, ", ")
 }
 
 // RowOfKey returns the row of a key at the top of the tree.
-func RowOfKey(key providers.Key) Row {
-	return Row{Kind: KeyRow, ID: key.Name, Label: Label(key.Name), Badge: providers.Escape(string(key.Type))}
+func RowOfKey(key inventory.Key) Row {
+	return Row{Kind: KeyRow, ID: key.Name, Label: Label(key.Name), Badge: texts.Escape(string(key.Type))}
 }
 
 // children adds what lies directly under a prefix, in byte order. A folder that
 // would hold a single key is shown as that key.
 func (b *builder) children(prefix string, depth int) {
 	keys := b.inventory.Keys
-	at, end := providers.Span(keys, prefix)
+	at, end := inventory.Span(keys, prefix)
 	if !b.inventory.Complete && prefix != "" {
 		b.rows = append(b.rows, Row{Kind: UnreadRow, Depth: depth, ID: prefix, Label: "Not all read: find every key here"})
 	}
@@ -214,8 +216,8 @@ func (b *builder) children(prefix string, depth int) {
 			at++
 			continue
 		}
-		_, next := providers.Span(keys, inner)
-		if b.folder(inner, relativeLabel(inner+"*", prefix), &providers.Group{Name: inner + "*", Prefix: inner, Count: int64(next - at)}, depth) {
+		_, next := inventory.Span(keys, inner)
+		if b.folder(inner, relativeLabel(inner+"*", prefix), &inventory.Group{Name: inner + "*", Prefix: inner, Count: int64(next - at)}, depth) {
 			b.children(inner, depth+1)
 		}
 		at = next

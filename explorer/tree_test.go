@@ -6,21 +6,22 @@ import (
 	"strings"
 	"testing"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
+	"keyplan/providers/inventory"
 )
 
-func inventoryOf(complete bool, names ...string) *providers.Inventory {
-	keys := make([]providers.Key, len(names))
+func inventoryOf(complete bool, names ...string) *inventory.Inventory {
+	keys := make([]inventory.Key, len(names))
 	for i, name := range names {
 		keys[i].Name = name
 	}
-	return providers.GroupKeys(providers.NewKeyList(keys), providers.Group{Columns: []providers.Column{{Name: "key"}}}, complete)
+	return inventory.GroupKeys(inventory.NewKeyList(keys), inventory.Group{Columns: []inventory.Column{{Name: "key"}}}, complete)
 }
 
 // expandAll opens every folder and loads all of it.
-func expandAll(tree Tree, inventory *providers.Inventory) []Row {
+func expandAll(tree Tree, inv *inventory.Inventory) []Row {
 	for {
-		rows := tree.Rows(inventory)
+		rows := tree.Rows(inv)
 		at := slices.IndexFunc(rows, func(row Row) bool { return row.Kind == MoreRow || (row.Kind == FolderRow && !row.Open) })
 		switch {
 		case at < 0:
@@ -38,15 +39,15 @@ func TestEveryKeyIsReachedExactlyOnce(t *testing.T) {
 	for i := range 1300 {
 		names = append(names, fmt.Sprintf("many:%d", i), fmt.Sprintf("lone%d", i))
 	}
-	inventory := inventoryOf(true, names...)
+	inv := inventoryOf(true, names...)
 	slices.Sort(names)
 	for _, separator := range []string{"", "/", "--"} {
 		var reached []string
-		for _, row := range expandAll(Tree{Separator: separator}, inventory) {
+		for _, row := range expandAll(Tree{Separator: separator}, inv) {
 			if row.Kind == KeyRow {
 				reached = append(reached, row.ID)
 			}
-			if row.Label == "" || !providers.Printable(row.Label) {
+			if row.Label == "" || !texts.Printable(row.Label) {
 				t.Errorf("the row of %q is labelled %q", row.ID, row.Label)
 			}
 		}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Number writes n with thousands separators.
@@ -32,36 +34,36 @@ func Keys(n int64) string { return Count(n, "key", "keys") }
 func Size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 // Headline counts an inventory in the engine's noun: "3 key prefixes, 9 keys".
-func Headline(engine *providers.Engine, inventory *providers.Inventory) string {
-	rows := Count(inventory.RowCount(), strings.ToLower(engine.Labels.Entity), strings.ToLower(engine.Labels.Entities))
+func Headline(engine *providers.Engine, inv *inventory.Inventory) string {
+	rows := Count(inv.RowCount(), strings.ToLower(engine.Labels.Entity), strings.ToLower(engine.Labels.Entities))
 	switch {
 	case !engine.Capabilities.TablesAreDerivedGroupings:
 		return rows
-	case inventory.Complete:
-		return rows + ", " + Keys(inventory.KeysSeen)
+	case inv.Complete:
+		return rows + ", " + Keys(inv.KeysSeen)
 	}
 	return rows + " so far"
 }
 
 // Reach says in a few words whether a reading is whole.
-func Reach(inventory *providers.Inventory) string {
+func Reach(inv *inventory.Inventory) string {
 	switch {
-	case inventory.Complete:
+	case inv.Complete:
 		return "complete"
-	case inventory.Keys == nil:
+	case inv.Keys == nil:
 		return "partial reading"
 	}
-	return "partial reading of " + Keys(inventory.KeysSeen)
+	return "partial reading of " + Keys(inv.KeysSeen)
 }
 
 // GroupCount writes a group's count so that no part or estimate passes for a total.
-func GroupCount(inventory *providers.Inventory, group *providers.Group) string {
+func GroupCount(inv *inventory.Inventory, group *inventory.Group) string {
 	switch {
 	case group.Count == providers.Unknown:
 		return ""
 	case group.Estimated:
 		return "~" + Number(group.Count)
-	case group.Prefix != "" && !inventory.Complete:
+	case group.Prefix != "" && !inv.Complete:
 		return Number(group.Count) + "+"
 	}
 	return Number(group.Count)
@@ -90,13 +92,13 @@ func RowsOf(page *providers.Result) string {
 }
 
 // DescribeKey writes a key's type, size and expiry: "hash, 3 fields, expires in 5m 10s".
-func DescribeKey(info providers.KeyInfo) string {
+func DescribeKey(info inventory.KeyInfo) string {
 	if !info.Exists {
 		return "does not exist"
 	}
 	var parts []string
 	if info.Type != "" {
-		parts = append(parts, providers.Escape(string(info.Type)))
+		parts = append(parts, texts.Escape(string(info.Type)))
 	}
 	if info.Size != providers.Unknown {
 		parts = append(parts, sizeOf(info))
@@ -109,15 +111,15 @@ func DescribeKey(info providers.KeyInfo) string {
 	return strings.Join(parts, ", ")
 }
 
-func sizeOf(info providers.KeyInfo) string {
+func sizeOf(info inventory.KeyInfo) string {
 	switch info.Type {
-	case providers.TypeHash:
+	case inventory.TypeHash:
 		return Count(info.Size, "field", "fields")
-	case providers.TypeList:
+	case inventory.TypeList:
 		return Count(info.Size, "element", "elements")
-	case providers.TypeSet, providers.TypeZSet:
+	case inventory.TypeSet, inventory.TypeZSet:
 		return Count(info.Size, "member", "members")
-	case providers.TypeStream:
+	case inventory.TypeStream:
 		return Count(info.Size, "entry", "entries")
 	}
 	return Size(info.Size)
@@ -151,8 +153,8 @@ func EntryTime(id string) string {
 }
 
 // DescribeShape writes what is known of a shape beside its pattern: "hash, expiring {name, email}".
-func DescribeShape(shape providers.Shape) string {
-	text := providers.Escape(string(shape.Type))
+func DescribeShape(shape inventory.Shape) string {
+	text := texts.Escape(string(shape.Type))
 	switch {
 	case shape.Expiring == shape.Count:
 		text += ", expiring"
@@ -166,10 +168,10 @@ func DescribeShape(shape providers.Shape) string {
 }
 
 // DescribeColumns lists columns in order, with the primary key marked.
-func DescribeColumns(columns []providers.Column) string {
+func DescribeColumns(columns []inventory.Column) string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		if names[i] = providers.Name(column.Name); column.Primary {
+		if names[i] = texts.Name(column.Name); column.Primary {
 			names[i] += " (primary)"
 		}
 	}
@@ -179,7 +181,7 @@ func DescribeColumns(columns []providers.Column) string {
 func joinNames(names []string) string {
 	shown := make([]string, len(names))
 	for i, name := range names {
-		shown[i] = providers.Name(name)
+		shown[i] = texts.Name(name)
 	}
 	return strings.Join(shown, ", ")
 }
@@ -195,9 +197,9 @@ func CellText(cell providers.Cell, limit int) string {
 	}
 	cell = cell.Cut(limit)
 	if cell.Partial() {
-		return providers.Escape(cell.Text) + "… (" + Size(cell.Size) + ")"
+		return texts.Escape(cell.Text) + "… (" + Size(cell.Size) + ")"
 	}
-	return providers.Escape(cell.Text)
+	return texts.Escape(cell.Text)
 }
 
 // Contrast writes the old and the new value of an overwrite, from shortly before
@@ -212,7 +214,7 @@ func Contrast(before, after *providers.Cell) (old, next string) {
 		for skip < min(len(before.Text), len(after.Text)) && before.Text[skip] == after.Text[skip] {
 			skip++
 		}
-		if skip = len(providers.Head(before.Text, max(0, skip-lead))); skip < lead {
+		if skip = len(texts.Head(before.Text, max(0, skip-lead))); skip < lead {
 			skip = 0
 		}
 	}
@@ -223,7 +225,7 @@ func Contrast(before, after *providers.Cell) (old, next string) {
 		if skip == 0 {
 			return CellText(*cell, 200)
 		}
-		return "…" + providers.Escape(providers.Shorten(cell.Text[skip:], 200))
+		return "…" + texts.Escape(texts.Shorten(cell.Text[skip:], 200))
 	}
 	return write(before), write(after)
 }
@@ -232,12 +234,12 @@ func Contrast(before, after *providers.Cell) (old, next string) {
 const maxLabelBytes = 300
 
 // Label is a name as a row shows it.
-func Label(name string) string { return providers.Name(Abridge(name, maxLabelBytes)) }
+func Label(name string) string { return texts.Name(Abridge(name, maxLabelBytes)) }
 
 // Abridge cuts the middle out of a name of over limit bytes.
 func Abridge(name string, limit int) string {
 	if len(name) <= limit {
 		return name
 	}
-	return providers.Shorten(name, limit/2) + name[len(providers.Head(name, len(name)-limit/2)):]
+	return texts.Shorten(name, limit/2) + name[len(texts.Head(name, len(name)-limit/2)):]
 }

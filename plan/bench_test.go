@@ -7,7 +7,7 @@ import (
 
 	"keyplan/internal/bench"
 	"keyplan/plan"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -16,7 +16,7 @@ func BenchmarkDraftAndPrompt(b *testing.B) {
 		request := wide(b, rows, "")
 		// The baseline is the least that any drafter must do: look at every name once.
 		baseline := bench.Median(9, func() {
-			for key := range providers.KeysUnder(request.Inventory.Keys, "") {
+			for key := range inventory.KeysUnder(request.Inventory.Keys, "") {
 				_ = strings.FieldsFunc(key.Name, func(r rune) bool { return r == '_' || r == ':' })
 			}
 		})

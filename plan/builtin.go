@@ -7,6 +7,7 @@ import (
 
 	"keyplan/plan/internal/grammar"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Builtin returns the drafter that needs no model, account or network. It drafts
@@ -42,7 +43,7 @@ func (r Request) seen(intent providers.Intent) string {
 	if intent.Op != providers.OpCountKeys || r.Inventory == nil || !r.Inventory.Complete || r.Inventory.Sampled {
 		return ""
 	}
-	from, to := providers.Span(r.Inventory.Keys, intent.Prefix)
+	from, to := inventory.Span(r.Inventory.Keys, intent.Prefix)
 	return fmt.Sprintf(" The reading holds %d.", to-from)
 }
 
@@ -90,7 +91,7 @@ func (r Request) objectives() []string {
 
 // NamedKeys returns the few whole keys that the objective spells out or implies, as
 // "user 7" does user:7, and that a partial reading leaves open. Look them up and
-// merge them with [providers.Inventory.With] before [Make].
+// merge them with [inventory.Inventory.With] before [Make].
 func NamedKeys(request Request) []string {
 	if CheckObjective(request.Objective) != nil {
 		return nil

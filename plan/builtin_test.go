@@ -19,6 +19,7 @@ import (
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis"
 	"keyplan/providers/sqlite"
+	"keyplan/providers/tokenizer"
 )
 
 var engines = []*providers.Engine{libredb.Engine, redis.Engine, sqlite.Engine, postgres.Engine}
@@ -51,7 +52,7 @@ func readDataSet(t *testing.T, path string) dataSet {
 	}
 	for line := range strings.Lines(string(text)) {
 		if row, ok := strings.CutPrefix(line, "+ "); ok {
-			set.setup = append(set.setup, providers.SplitCommands(row)[0].Args())
+			set.setup = append(set.setup, tokenizer.SplitCommands(row)[0].Args())
 		} else if objective, right, ok := strings.Cut(line, " =>"); ok {
 			rights := []string{}
 			if right = strings.TrimSpace(right); right != "" {

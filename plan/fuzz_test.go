@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"keyplan/internal/texts"
 	"keyplan/plan"
-	"keyplan/providers"
 	"keyplan/providers/providertest"
 )
 
@@ -52,7 +52,7 @@ func endsWell(t *testing.T, request plan.Request) {
 	plan.NamedKeys(request)
 	got, err := plan.Make(t.Context(), plan.Builtin(), request)
 	providertest.Must(t, err)
-	if got.Review.Statement.Problem != nil || (got.Statement == "") != strings.HasSuffix(got.Question, "?") || !providers.Printable(got.Question+got.Rationale) {
+	if got.Review.Statement.Problem != nil || (got.Statement == "") != strings.HasSuffix(got.Question, "?") || !texts.Printable(got.Question+got.Rationale) {
 		t.Errorf("%q: %q %q", request.Objective, got.Statement, got.Question)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tokenizer"
 )
 
 // Limits of one plan.
@@ -25,7 +27,7 @@ type Request struct {
 	Engine    *providers.Engine
 	Dialect   providers.Dialect
 	// Inventory is nil for an ungrounded run.
-	Inventory *providers.Inventory
+	Inventory *inventory.Inventory
 	// Earlier, when set, makes Objective a follow-up that answers the last question
 	// or refines the last draft.
 	Earlier []Turn
@@ -104,7 +106,7 @@ func CheckObjective(objective string) error {
 	return nil
 }
 
-func clean(objective string) string { return strings.TrimSpace(providers.CleanBuffer(objective)) }
+func clean(objective string) string { return strings.TrimSpace(tokenizer.CleanBuffer(objective)) }
 
 // checked returns the draft of a statement, with its findings.
 func (r Request) checked(statement, rationale string) *Draft {

@@ -12,6 +12,7 @@ import (
 	"keyplan/plan/model"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis"
@@ -23,9 +24,9 @@ func requestOn(t testing.TB, engine *providers.Engine, objective string, setup .
 	provider, err := engine.Scratch(t.Context(), setup)
 	providertest.Must(t, err)
 	t.Cleanup(func() { provider.Close() })
-	inventory, err := provider.Inventory(t.Context())
+	inv, err := provider.Inventory(t.Context())
 	providertest.Must(t, err)
-	return plan.Request{Objective: objective, Engine: engine, Dialect: provider.Dialect(), Inventory: inventory}
+	return plan.Request{Objective: objective, Engine: engine, Dialect: provider.Dialect(), Inventory: inv}
 }
 
 func shop(t testing.TB, objective string) plan.Request {
@@ -107,7 +108,7 @@ func TestNamedKeysGroundAPartialReading(t *testing.T) {
 		if keys := plan.NamedKeys(r); !slices.Contains(keys, key) {
 			t.Errorf("%s: %q", objective, keys)
 		}
-		r.Inventory = r.Inventory.With([]providers.KeyInfo{{Key: providers.Key{Name: key, Type: providers.TypeSet}, Exists: true}})
+		r.Inventory = r.Inventory.With([]inventory.KeyInfo{{Key: inventory.Key{Name: key, Type: inventory.TypeSet}, Exists: true}})
 		if got := draft(t, plan.Builtin(), r); got.Statement != "SMEMBERS "+key {
 			t.Errorf("%s: %q %s", objective, got.Statement, got.Question)
 		}
@@ -124,9 +125,9 @@ func wide(t testing.TB, prefixes int, objective string) plan.Request {
 	provider, err := libredb.Engine.Scratch(t.Context(), setup)
 	providertest.Must(t, err)
 	t.Cleanup(func() { provider.Close() })
-	inventory, err := provider.(providers.KeyStore).ScanAll(t.Context(), providers.ScanOptions{})
+	inv, err := provider.(providers.KeyStore).ScanAll(t.Context(), providers.ScanOptions{})
 	providertest.Must(t, err)
-	return plan.Request{Objective: objective, Engine: libredb.Engine, Dialect: provider.Dialect(), Inventory: inventory}
+	return plan.Request{Objective: objective, Engine: libredb.Engine, Dialect: provider.Dialect(), Inventory: inv}
 }
 
 func TestLongInventoryIsRankedAndBounded(t *testing.T) {

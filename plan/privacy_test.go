@@ -10,6 +10,7 @@ import (
 	"keyplan/plan/model"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb"
 	"keyplan/providers/mongodb"
 	"keyplan/providers/providertest"
@@ -72,10 +73,10 @@ func TestPromptShowsAWordOnlyForAReason(t *testing.T) {
 		for _, request.Inventory.Complete = range []bool{true, false} {
 			prompt, err := plan.Prompt(request)
 			providertest.Must(t, err)
-			_, inventory, _ := strings.Cut(prompt, "```inventory")
+			_, inv, _ := strings.Cut(prompt, "```inventory")
 			for text := range strings.FieldsSeq(c.shown + " " + c.hidden) {
-				if strings.Contains(inventory, text) != strings.Contains(c.shown, text) {
-					t.Errorf("%s: %s is wrongly shown or hidden:%s", c.keys, text, inventory)
+				if strings.Contains(inv, text) != strings.Contains(c.shown, text) {
+					t.Errorf("%s: %s is wrongly shown or hidden:%s", c.keys, text, inv)
 				}
 			}
 		}
@@ -122,9 +123,9 @@ func TestAMaskInADraftIsAFinding(t *testing.T) {
 }
 
 func TestPromptMasksRareMembersOfDocuments(t *testing.T) {
-	columns := []providers.Column{{Name: "breed"}, {Name: "alice", Rare: true}, {Name: "discount", Rare: true}}
+	columns := []inventory.Column{{Name: "breed"}, {Name: "alice", Rare: true}, {Name: "discount", Rare: true}}
 	prompt, _ := plan.Prompt(plan.Request{Objective: "look", Engine: mongodb.Engine,
-		Inventory: &providers.Inventory{Groups: []providers.Group{{Name: "pets", Table: "pets", Columns: columns}}}})
+		Inventory: &inventory.Inventory{Groups: []inventory.Group{{Name: "pets", Table: "pets", Columns: columns}}}})
 	if !strings.Contains(prompt, "columns: breed, <name>, discount\n") {
 		t.Errorf("prompt:\n%s", prompt)
 	}

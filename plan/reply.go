@@ -7,8 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/model"
-	"keyplan/providers"
+	"keyplan/providers/tokenizer"
 )
 
 // maxProseBytes bounds the reason that is kept from a reply.
@@ -43,7 +44,7 @@ type block struct {
 }
 
 func readReply(text, engineID string) reply {
-	text = model.WithoutReasoning(providers.CleanBuffer(text))
+	text = model.WithoutReasoning(tokenizer.CleanBuffer(text))
 	blocks, prose, open := splitBlocks(strings.Split(text, "\n"), engineID)
 
 	statements := bestBlocks(blocks, engineID)
@@ -51,11 +52,11 @@ func readReply(text, engineID string) reply {
 		for i, line := range lines {
 			if marker := patterns().refusal.FindString(line); marker != "" {
 				question := strings.Trim(strings.Join(lines[i:], "\n")[len(marker):], "* \n")
-				return reply{refused: true, prose: cmp.Or(providers.Shorten(question, maxProseBytes), "The model gave no reason. What should the statement do?")}
+				return reply{refused: true, prose: cmp.Or(texts.Shorten(question, maxProseBytes), "The model gave no reason. What should the statement do?")}
 			}
 		}
 	}
-	return reply{statements: statements, open: open, prose: providers.Shorten(strings.TrimSpace(strings.Join(prose, "\n")), maxProseBytes)}
+	return reply{statements: statements, open: open, prose: texts.Shorten(strings.TrimSpace(strings.Join(prose, "\n")), maxProseBytes)}
 }
 
 func splitBlocks(lines []string, engineID string) (blocks []block, prose []string, open bool) {
@@ -95,11 +96,11 @@ func blockBody(lines []string, fence string) (body []string, closed bool) {
 func bestBlocks(blocks []block, engineID string) []string {
 	blocks = slices.DeleteFunc(blocks, func(b block) bool { return b.text == "" || b.tag == "inventory" })
 	tagged := slices.ContainsFunc(blocks, func(b block) bool { return b.tag == engineID })
-	var texts []string
+	var values []string
 	for _, b := range blocks {
-		if (!tagged || b.tag == engineID) && len(texts) < 2 && !slices.Contains(texts, b.text) {
-			texts = append(texts, b.text)
+		if (!tagged || b.tag == engineID) && len(values) < 2 && !slices.Contains(values, b.text) {
+			values = append(values, b.text)
 		}
 	}
-	return texts
+	return values
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"iter"
 	"strconv"
+
+	"keyplan/internal/texts"
+	"keyplan/providers/inventory"
 )
 
 // Bulk is a provider that works on many keys at once. When a method fails part
@@ -57,7 +60,7 @@ type BulkResult struct {
 
 // Record is a key with all that it holds, or one part of a large key.
 type Record struct {
-	Key
+	inventory.Key
 	// Line is where an imported file has the record, or 0.
 	Line int
 	// Continues is true if this adds Items to the key of the record before.
@@ -74,7 +77,7 @@ type Record struct {
 
 // Label names the record in a message, with its line where it has one.
 func (r *Record) Label() string {
-	name := Name(Shorten(r.Name, 200))
+	name := texts.Name(texts.Shorten(r.Name, 200))
 	if r.Line == 0 {
 		return name
 	}
@@ -104,18 +107,18 @@ type StreamState struct {
 
 // StreamGroup is a consumer group.
 type StreamGroup struct {
-	Name   Bytes  `json:"name"`
-	LastID string `json:"last_id"`
+	Name   texts.Bytes `json:"name"`
+	LastID string      `json:"last_id"`
 	// EntriesRead is [Unknown] where the server does not tell.
 	EntriesRead int64          `json:"entries_read"`
-	Consumers   []Bytes        `json:"consumers,omitempty"`
+	Consumers   []texts.Bytes  `json:"consumers,omitempty"`
 	Pending     []PendingEntry `json:"pending,omitempty"`
 }
 
 // PendingEntry is an entry that was delivered and not acknowledged.
 type PendingEntry struct {
-	ID       string `json:"id"`
-	Consumer Bytes  `json:"consumer"`
+	ID       string      `json:"id"`
+	Consumer texts.Bytes `json:"consumer"`
 	// DeliveredAt is in Unix milliseconds.
 	DeliveredAt int64 `json:"delivered_at"`
 	Deliveries  int64 `json:"deliveries"`

@@ -6,8 +6,7 @@
 // no code outside an engine's package asks which engine it has.
 //
 // Keys and values are Go strings that hold any bytes. Nothing here assumes
-// UTF-8: [Name] and [Escape] make them fit to show, [Quote] fit to put in a
-// command, and [Bytes] fit for JSON.
+// UTF-8: package texts makes them fit for a screen, a command or JSON.
 //
 // A provider has no guard of its own. It runs what it is given; the workbench's
 // gate decides what it is given.

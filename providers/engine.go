@@ -1,6 +1,10 @@
 package providers
 
-import "context"
+import (
+	"context"
+
+	"keyplan/providers/inventory"
+)
 
 // Engine declares one kind of database. Optional functions are nil where the
 // engine lacks the ability.
@@ -91,7 +95,7 @@ type Provider interface {
 	// Dialect returns the statement language as this database speaks it.
 	Dialect() Dialect
 	// Inventory makes a fresh, bounded first reading.
-	Inventory(ctx context.Context) (*Inventory, error)
+	Inventory(ctx context.Context) (*inventory.Inventory, error)
 }
 
 // Runner runs statements in one session.
@@ -131,6 +135,11 @@ type Status struct {
 	Database string
 	// Version names the server or file format: "Redis 7.0.15, cluster of 3".
 	Version string
+	// Identity is what the server says of itself, such as its run id. Each id starts with
+	// its kind, as in "run:". Two sessions that share one reach the same data.
+	Identity []string
+	// Replica is true for a server that follows another and refuses writes.
+	Replica bool
 	// Locked is true while another program keeps writes out.
 	Locked bool
 	// InTransaction is true while closing the session would drop writes that it has made.
@@ -162,4 +171,4 @@ type Database struct {
 }
 
 // Unknown stands in a count or size that was not learned.
-const Unknown = -1
+const Unknown = inventory.Unknown

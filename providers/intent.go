@@ -1,6 +1,10 @@
 package providers
 
-import "time"
+import (
+	"time"
+
+	"keyplan/providers/inventory"
+)
 
 // Intent is something to do, in no engine's language. The built-in drafter and
 // the explorer make intents, and [Dialect.Compose] writes them out. Each [Op]
@@ -10,7 +14,7 @@ type Intent struct {
 
 	// Key is the key to act on, and Type its type, or "" where that is not known.
 	Key  string
-	Type ValueType
+	Type inventory.ValueType
 	// Others are further keys: the rest of several, or a destination.
 	Others []string
 	// Prefix and Suffix are literal text around any middle part.
@@ -28,7 +32,7 @@ type Intent struct {
 	TTL     time.Duration
 
 	// Table is the table or collection to act on.
-	Table *Group
+	Table *inventory.Group
 	// Columns are those to show or to set. None shows all.
 	Columns []string
 	// Filters must all hold.

@@ -4,49 +4,19 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"keyplan/providers/inventory"
 )
-
-// ValueType is the type of a key's value. Beyond the constants it may be a
-// module's own name, and it is "" where it was not learned.
-type ValueType string
-
-// The types that Keyplan has viewers for.
-const (
-	TypeString ValueType = "string"
-	TypeHash   ValueType = "hash"
-	TypeList   ValueType = "list"
-	TypeSet    ValueType = "set"
-	TypeZSet   ValueType = "zset"
-	TypeStream ValueType = "stream"
-	TypeJSON   ValueType = "json"
-)
-
-// Key is a key's name with its type.
-type Key struct {
-	Name string
-	Type ValueType
-}
-
-// KeyInfo describes a key as it is now.
-type KeyInfo struct {
-	Key
-	Exists bool
-	// Size is the bytes of a string or the elements of a collection, or [Unknown].
-	Size int64
-	// TTLMillis is the time left, or 0 if the key does not expire. It is not a
-	// Duration, which ends at 292 years.
-	TTLMillis int64
-}
 
 // KeyStore is a provider whose keys can be browsed one by one. None of its
 // methods changes anything.
 type KeyStore interface {
 	// ScanAll reads the whole keyspace. If it is stopped or fails part of the way,
 	// it returns the error, with what it has read as an incomplete inventory.
-	ScanAll(ctx context.Context, options ScanOptions) (*Inventory, error)
+	ScanAll(ctx context.Context, options ScanOptions) (*inventory.Inventory, error)
 	// Describe tells existence, type and expiry of each name, in order, in one
 	// round trip. It need not learn sizes.
-	Describe(ctx context.Context, names []string) ([]KeyInfo, error)
+	Describe(ctx context.Context, names []string) ([]inventory.KeyInfo, error)
 	// Search finds keys, going on until it has a page or reaches the end. The
 	// result is Keyed, with one column, and repeats no key.
 	Search(ctx context.Context, filter KeyFilter) (*Result, error)
@@ -64,7 +34,7 @@ type ScanOptions struct {
 	// Progress may be nil. It counts keys.
 	Progress Progress
 	// Partial, if not nil, is given the reading so far, about once a second.
-	Partial func(*Inventory)
+	Partial func(*inventory.Inventory)
 }
 
 // Progress is told how far a long job has come; total may be [Unknown]. It is
@@ -78,22 +48,12 @@ func (p Progress) Report(done, total int64) {
 	}
 }
 
-// KeyFilter selects keys by name and type.
-type KeyFilter struct {
-	// Text must occur in the name, exactly. With Pattern it is a Redis glob that
-	// the whole name must match.
-	Text    string
-	Pattern bool
-	// Type is "" for any.
-	Type ValueType
-}
-
 // MaxValueBytes is the most of one string or element that a page of a [Value] holds.
 const MaxValueBytes = 1 << 20
 
 // Value is a key opened for viewing.
 type Value struct {
-	KeyInfo
+	inventory.KeyInfo
 	// Page is its first page. The columns, by type, are:
 	//
 	//	string, json  value (one row; a Partial cell goes on in the next page)
@@ -116,13 +76,13 @@ type Editor interface {
 	// Edit does no I/O. It refuses a row with a Partial cell.
 	Edit(edit Edit) (Statement, error)
 	// EditableTypes are the types that a new key can have.
-	EditableTypes() []ValueType
+	EditableTypes() []inventory.ValueType
 }
 
 // Edit is one change made in the value viewer.
 type Edit struct {
 	Kind EditKind
-	Key
+	inventory.Key
 	// Row is the row of [Value.Page] that the user saw, for EditReplace, EditRemove
 	// and the expiry of one field.
 	Row []Cell

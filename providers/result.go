@@ -2,7 +2,12 @@ package providers
 
 import (
 	"context"
+	"encoding/json"
 	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"keyplan/internal/texts"
 )
 
 // PageRows is the size of a page where the engine chooses it.
@@ -114,7 +119,39 @@ func (c Cell) Partial() bool { return c.Size > int64(len(c.Text)) }
 func (c Cell) Cut(limit int) Cell {
 	if limit > 0 && len(c.Text) > limit {
 		c.Size = max(c.Size, int64(len(c.Text)))
-		c.Text = Head(c.Text, limit)
+		c.Text = texts.Head(c.Text, limit)
 	}
 	return c
+}
+
+// AppendJSON appends the cell as a JSON value. Numbers keep their spelling; one
+// that JSON has no form for, such as inf, becomes a string.
+func (c Cell) AppendJSON(out []byte) []byte {
+	switch {
+	case c.Kind == KindNull:
+		return append(out, "null"...)
+	case (c.Kind == KindNumber || c.Kind == KindBool) && gjson.Valid(c.Text) && texts.Printable(c.Text),
+		// The standard library is slower, but bounds how deep it goes.
+		c.Kind == KindJSON && json.Valid([]byte(c.Text)) && texts.Printable(c.Text):
+		return append(out, c.Text...)
+	}
+	return texts.AppendJSON(out, c.Text)
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (c Cell) MarshalJSON() ([]byte, error) { return c.AppendJSON(nil), nil }
+
+// Bar is one bar of a chart.
+type Bar struct {
+	Label, Text string
+	Value       float64
+}
+
+// Table is a small table, held whole.
+type Table struct {
+	Title   string
+	Columns []string
+	Rows    [][]Cell
+	// Keyed is true if the first cell of each row is a key's name.
+	Keyed bool
 }

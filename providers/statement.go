@@ -1,6 +1,11 @@
 package providers
 
-import "fmt"
+import (
+	"fmt"
+
+	"keyplan/internal/texts"
+	"keyplan/providers/inventory"
+)
 
 // MaxBufferBytes is the longest buffer that is parsed.
 const MaxBufferBytes = 64 << 20
@@ -12,7 +17,7 @@ type Dialect interface {
 	Parse(buffer string) []Statement
 	// Check returns the findings of a statement that parsed. With a nil
 	// inventory it leaves out those that depend on the data.
-	Check(statement Statement, inventory *Inventory) []Finding
+	Check(statement Statement, inv *inventory.Inventory) []Finding
 	// Compose writes the one statement that does what the intent says, with all
 	// names and values quoted. If there is none it fails with [CodeUnsupported]
 	// and a sentence that tells the user why.
@@ -22,7 +27,7 @@ type Dialect interface {
 // Completer is a dialect that can help with a line being typed.
 type Completer interface {
 	// Complete is given the line up to the cursor. inventory may be nil.
-	Complete(line string, inventory *Inventory) Completion
+	Complete(line string, inv *inventory.Inventory) Completion
 }
 
 // MaxCandidates bounds a [Completion].
@@ -119,7 +124,7 @@ const (
 
 // Change is one existing key that a write would change.
 type Change struct {
-	KeyInfo
+	inventory.KeyInfo
 	// Before and After are the start of the old and the new text, where the
 	// statement replaces or removes one. They are nil otherwise.
 	Before, After *Cell
@@ -149,6 +154,20 @@ const (
 	BreaksSchema   FindingCode = "breaks-schema"
 )
 
+// MissingName returns the unknown-name finding for something that a reading
+// lacks. what is its noun with the name: `prefix "usr:"`. near, if not "", is the
+// name that was probably meant. The caller adds a Fix where that is certain.
+func MissingName(what string, presence inventory.Presence, near string) Finding {
+	message := fmt.Sprintf("There is no %s in this database.", what)
+	if presence == inventory.NotSeen {
+		message = fmt.Sprintf("The %s was not seen in this partial reading; it may lie beyond it.", what)
+	}
+	if near != "" {
+		message += fmt.Sprintf(" Did you mean %s?", texts.Name(near))
+	}
+	return Finding{Code: UnknownName, Message: message}
+}
+
 // Review is a statement with its findings.
 type Review struct {
 	Statement Statement
@@ -160,11 +179,11 @@ type Review struct {
 // ReviewFirst parses the buffer and checks its first block, which is what Run
 // takes. A block that is not exactly one statement comes back with a Problem.
 // inventory may be nil.
-func ReviewFirst(dialect Dialect, buffer string, inventory *Inventory) Review {
+func ReviewFirst(dialect Dialect, buffer string, inv *inventory.Inventory) Review {
 	statements := ParseBounded(dialect, buffer)
 	first := statements[0]
 	review := Review{Statement: first, Rest: len(statements) - 1}
-	review.Findings = FindingsOf(dialect, first, inventory)
+	review.Findings = FindingsOf(dialect, first, inv)
 
 	inBlock := 1
 	for inBlock < len(statements) && statements[inBlock].Block == first.Block {
@@ -192,9 +211,9 @@ func ParseBounded(dialect Dialect, buffer string) []Statement {
 }
 
 // FindingsOf returns the findings of a statement, whether or not it parsed.
-func FindingsOf(dialect Dialect, statement Statement, inventory *Inventory) []Finding {
+func FindingsOf(dialect Dialect, statement Statement, inv *inventory.Inventory) []Finding {
 	if statement.Problem != nil {
 		return []Finding{*statement.Problem}
 	}
-	return dialect.Check(statement, inventory)
+	return dialect.Check(statement, inv)
 }

@@ -12,8 +12,8 @@ import (
 
 	"keyplan/internal/desktop"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
-	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -195,7 +195,7 @@ func (a *App) show(t *tab) {
 		a.page.Objects = []fyne.CanvasObject{start.root}
 		defer kit.Focus(start.path)
 	} else {
-		title = providers.Escape(t.conn.Target.Name) + " - " + title
+		title = texts.Escape(t.conn.Target.Name) + " - " + title
 		a.page.Objects = []fyne.CanvasObject{t.root}
 		defer t.showPage()
 	}
@@ -235,7 +235,7 @@ func (a *App) refreshStrip() {
 	var tabs []kit.Tab
 	for _, t := range a.tabs {
 		profile := t.conn.Target.Profile
-		tabs = append(tabs, kit.Tab{Title: providers.Escape(profile.Name), Dot: dotOf(profile), Closable: true,
+		tabs = append(tabs, kit.Tab{Title: texts.Escape(profile.Name), Dot: dotOf(profile), Closable: true,
 			Badge: strings.Join(profile.Marks(), ", "), BadgeInk: inkOfMarks(profile)})
 	}
 	selected := slices.Index(a.tabs, a.current)
@@ -268,7 +268,7 @@ func (a *App) quit() {
 func (a *App) afterAsking(verb string, tabs []*tab, leave func()) {
 	for _, t := range tabs {
 		if loss := t.unfinished(); loss != "" {
-			a.confirm(verb+" now?", "On "+providers.Name(t.conn.Target.Name)+": "+loss, verb, leave)
+			a.confirm(verb+" now?", "On "+texts.Name(t.conn.Target.Name)+": "+loss, verb, leave)
 			return
 		}
 	}

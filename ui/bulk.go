@@ -7,8 +7,10 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -18,12 +20,12 @@ func (t *tab) askExport(selection providers.Selection) {
 	if len(selection.Keys) > 1 {
 		what = explorer.Keys(int64(len(selection.Keys)))
 	} else if len(selection.Keys) == 1 {
-		name, what = selection.Keys[0], "the key "+providers.Name(selection.Keys[0])
+		name, what = selection.Keys[0], "the key "+texts.Name(selection.Keys[0])
 	} else if selection.Prefix != "" {
-		name, what = selection.Prefix, "every key that starts with "+providers.Name(selection.Prefix)
+		name, what = selection.Prefix, "every key that starts with "+texts.Name(selection.Prefix)
 	}
 	about := "Saves " + what + " as JSON Lines, which Import reads back exactly."
-	if inventory := t.conn.Inventory(); inventory != nil && slices.ContainsFunc(inventory.Groups, func(g providers.Group) bool { return g.Declared }) {
+	if inv := t.conn.Inventory(); inv != nil && slices.ContainsFunc(inv.Groups, func(g inventory.Group) bool { return g.Declared }) {
 		about += " The catalog's entries for them go along, and count as keys."
 	}
 	t.app.askSavePath(saving{title: "Export", about: about,

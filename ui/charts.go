@@ -8,7 +8,11 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/panels"
+	"keyplan/providers/tables"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -19,21 +23,21 @@ const chartPoints = 60
 // metricsView shows figures as tiles, with a chart under those that are followed over time.
 type metricsView struct {
 	drawing        *kit.Drawing
-	charted, plain []providers.Metric
+	charted, plain []panels.Metric
 	series         map[string][]float64
 }
 
 func newMetricsView() *metricsView {
 	v := &metricsView{}
 	v.drawing = kit.NewDrawing(func() fyne.Size {
-		return fyne.NewSize(0, v.eachTile(v.drawing.Size().Width, func(providers.Metric, fyne.Position, fyne.Size) {}))
+		return fyne.NewSize(0, v.eachTile(v.drawing.Size().Width, func(panels.Metric, fyne.Position, fyne.Size) {}))
 	}, func(p *kit.Painter) {
-		v.eachTile(p.Size.Width, func(metric providers.Metric, at fyne.Position, size fyne.Size) { v.paintTile(p, metric, at, size) })
+		v.eachTile(p.Size.Width, func(metric panels.Metric, at fyne.Position, size fyne.Size) { v.paintTile(p, metric, at, size) })
 	})
 	return v
 }
 
-func (v *metricsView) show(metrics []providers.Metric) {
+func (v *metricsView) show(metrics []panels.Metric) {
 	v.charted, v.plain = nil, nil
 	for _, metric := range metrics {
 		if !metric.Charted {
@@ -48,10 +52,10 @@ func (v *metricsView) show(metrics []providers.Metric) {
 }
 
 // eachTile lays the tiles out in four columns, and returns their height.
-func (v *metricsView) eachTile(width float32, visit func(providers.Metric, fyne.Position, fyne.Size)) float32 {
+func (v *metricsView) eachTile(width float32, visit func(panels.Metric, fyne.Position, fyne.Size)) float32 {
 	const columns, gap = 4, 8
 	var y float32
-	for i, metrics := range [][]providers.Metric{v.charted, v.plain} {
+	for i, metrics := range [][]panels.Metric{v.charted, v.plain} {
 		size := fyne.NewSize((width-gap*columns)/columns, []float32{9, 3.9}[i]*kit.Em())
 		for row := range slices.Chunk(metrics, columns) {
 			for column, metric := range row {
@@ -63,12 +67,12 @@ func (v *metricsView) eachTile(width float32, visit func(providers.Metric, fyne.
 	return y
 }
 
-func (v *metricsView) paintTile(p *kit.Painter, metric providers.Metric, at fyne.Position, size fyne.Size) {
+func (v *metricsView) paintTile(p *kit.Painter, metric panels.Metric, at fyne.Position, size fyne.Size) {
 	em := kit.Em()
 	left, room := at.X+0.8*em, size.Width-1.6*em
 	p.Box(at.X, at.Y, size.Width, size.Height, 8, kit.Surface)
 	p.Text(left, at.Y+0.3*em, 1.4*em, kit.Caption.Fit(metric.Label, room), kit.Caption, kit.Muted)
-	text, face := providers.Escape(metric.Text), kit.Large
+	text, face := texts.Escape(metric.Text), kit.Large
 	if face.Width(text) > room {
 		face = kit.Bold
 	}
@@ -101,7 +105,7 @@ func newBarsView() *barsView {
 	v := &barsView{}
 	v.rows = kit.NewRows(func(p *kit.Painter, row int, _, y, height float32) {
 		bar, start, end := v.bars[row], 0.3*p.Size.Width, 0.72*p.Size.Width
-		p.Text(12, y, height, kit.Mono.FitMiddle(providers.Escape(explorer.Abridge(bar.Label, 200)), start-20), kit.Mono, kit.Ink)
+		p.Text(12, y, height, kit.Mono.FitMiddle(texts.Escape(explorer.Abridge(bar.Label, 200)), start-20), kit.Mono, kit.Ink)
 		length := max(2, (end-start)*float32(bar.Value/v.longest))
 		p.Box(start, y+height/4, length, height/2, 2, kit.Accent)
 		p.Text(start+length+8, y, height, kit.Body.Fit(bar.Text, p.Size.Width-start-length-16), kit.Body, kit.Muted)
@@ -124,14 +128,14 @@ func (v *barsView) show(bars []providers.Bar) {
 }
 
 // showProfile profiles a table, and shows its columns above the histogram of the selected one.
-func (t *tab) showProfile(table *providers.Group) {
-	jobs.Start(t.jobs, new(jobs.Slot), "Profiling "+providers.Escape(table.Name), func(job *jobs.Job) (*providers.Profile, error) {
+func (t *tab) showProfile(table *inventory.Group) {
+	jobs.Start(t.jobs, new(jobs.Slot), "Profiling "+texts.Escape(table.Name), func(job *jobs.Job) (*tables.Profile, error) {
 		profiler, err := t.conn.Profiler()
 		if err != nil {
 			return nil, err
 		}
 		return profiler.Profile(job, table, job.Report)
-	}, func(profile *providers.Profile, err error) {
+	}, func(profile *tables.Profile, err error) {
 		if err != nil {
 			t.app.failIn(nil, err)
 			return
@@ -139,12 +143,12 @@ func (t *tab) showProfile(table *providers.Group) {
 		summary, grid, bars := explorer.ProfileTableOf(profile), newGridView(t), newBarsView()
 		summary.Columns = summary.Columns[:len(summary.Columns)-1] // the histogram is drawn instead
 		grid.onSelect = func() {
-			if at := slices.IndexFunc(profile.Columns, func(c providers.ColumnProfile) bool { return grid.row() != nil && c.Name == grid.row()[0].Text }); at >= 0 {
+			if at := slices.IndexFunc(profile.Columns, func(c tables.ColumnProfile) bool { return grid.row() != nil && c.Name == grid.row()[0].Text }); at >= 0 {
 				bars.show(profile.Columns[at].Histogram)
 			}
 		}
 		grid.showTable(summary)
-		t.app.dialogs.Show(&kit.Dialog{Title: "Profile of " + providers.Escape(table.Name), Width: 70, Dismiss: "Close", Focus: grid.rows,
+		t.app.dialogs.Show(&kit.Dialog{Title: "Profile of " + texts.Escape(table.Name), Width: 70, Dismiss: "Close", Focus: grid.rows,
 			Body: kit.Frame(note(summary.Title+". "+strings.Join(profile.Notes, " ")), kit.Sized(0, 34, container.NewVSplit(grid.rows, bars.rows)), nil)})
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
@@ -60,7 +61,7 @@ func (a *App) showConnectDialog(target workbench.Target, replaces *tab) {
 		Aside:   []*kit.Button{kit.NewButton("Test", nil, d.test)},
 		Buttons: []*kit.Button{kit.NewPrimary("Connect", nil, d.connect)}}
 	if target.Name != "" {
-		d.dialog.Title = "Edit " + providers.Escape(target.Name)
+		d.dialog.Title = "Edit " + texts.Escape(target.Name)
 	}
 	if target.Config.Path != "" {
 		d.dialog.Focus, d.dialog.Aside, d.dialog.Buttons[0].Text = d.name, nil, "Open"

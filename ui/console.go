@@ -9,6 +9,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/history"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
@@ -160,7 +161,7 @@ func (c *consoleView) showHint() {
 	hint := c.completion.Hint
 	if candidates := c.completion.Candidates; len(candidates) > 0 {
 		next := (c.chosen + 1) % len(candidates)
-		hint = strings.TrimSpace(providers.Shorten(hint, 60) + "    Tab: " + strings.Join(slices.Concat(candidates[next:], candidates[:next]), "  "))
+		hint = strings.TrimSpace(texts.Shorten(hint, 60) + "    Tab: " + strings.Join(slices.Concat(candidates[next:], candidates[:next]), "  "))
 	}
 	c.hint.Set(hint)
 }

@@ -10,6 +10,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/kit"
 )
 
@@ -90,11 +91,11 @@ func (f *editForm) addExpiry() {
 func (f *editForm) addElement(json explorer.EditedJSON) {
 	name, value := "", "Value"
 	switch f.edit.Type {
-	case providers.TypeHash, providers.TypeStream:
+	case inventory.TypeHash, inventory.TypeStream:
 		name = "Field"
-	case providers.TypeSet:
+	case inventory.TypeSet:
 		value = "Member"
-	case providers.TypeZSet:
+	case inventory.TypeZSet:
 		name, value = "Member", "Score"
 	}
 	if name != "" && f.edit.Kind == providers.EditReplace {

@@ -9,8 +9,10 @@ import (
 	"fyne.io/fyne/v2"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/tokenizer"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -139,7 +141,7 @@ func (e *editor) remedies(review providers.Review) func(providers.Finding) *kit.
 	return func(finding providers.Finding) *kit.Button {
 		switch {
 		case finding.Fix != "":
-			return kit.NewButton("Use "+providers.Escape(providers.Shorten(finding.Fix, 44)), nil, func() { e.mend(review.Statement.Text, finding.Fix) })
+			return kit.NewButton("Use "+texts.Escape(texts.Shorten(finding.Fix, 44)), nil, func() { e.mend(review.Statement.Text, finding.Fix) })
 		case finding.Code == providers.NotOneCommand && review.Rest > 0:
 			return kit.NewButton("Run All", nil, func() { e.tab.runAll(e) })
 		}
@@ -149,7 +151,7 @@ func (e *editor) remedies(review providers.Review) func(providers.Finding) *kit.
 
 // mend replaces one statement, and leaves the text around it, comments included.
 func (e *editor) mend(statement, fix string) {
-	text := providers.CleanBuffer(e.text())
+	text := tokenizer.CleanBuffer(e.text())
 	for _, parsed := range e.tab.conn.Provider.Dialect().Parse(text) {
 		if parsed.Text == statement {
 			lines := strings.SplitAfterN(text, "\n", parsed.Line)

@@ -8,6 +8,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/explorer/view"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
@@ -53,7 +54,7 @@ func newGridView(t *tab) *gridView {
 // copyable returns text for the clipboard, which cannot hold every byte.
 func copyable(text string) string {
 	if strings.ToValidUTF8(text, "") != text || strings.Contains(text, "\x00") {
-		return providers.DoubleQuote(text)
+		return texts.DoubleQuote(text)
 	}
 	return text
 }
@@ -236,7 +237,7 @@ func (g *gridView) paintHeader(p *kit.Painter, x, height float32) {
 			room -= kit.Em()
 			p.TextBefore(left+width-cellPadding/2, 0, height, map[bool]string{false: "▲", true: "▼"}[g.shown.Descending], kit.Mono, kit.Accent)
 		}
-		p.Text(left+cellPadding, 0, height, kit.Bold.Fit(providers.Escape(providers.Shorten(g.shown.Columns[column], maxColumnWidth)), room+cellPadding), kit.Bold, kit.Muted)
+		p.Text(left+cellPadding, 0, height, kit.Bold.Fit(texts.Escape(texts.Shorten(g.shown.Columns[column], maxColumnWidth)), room+cellPadding), kit.Bold, kit.Muted)
 		p.Box(left+width-1, height/4, 1, height/2, 0, kit.Outline)
 	})
 }

@@ -8,8 +8,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -26,7 +28,7 @@ func (t *tab) hasArchive() bool {
 }
 
 // keyMenu returns what can be done with a whole key.
-func (t *tab) keyMenu(key providers.Key) []*fyne.MenuItem {
+func (t *tab) keyMenu(key inventory.Key) []*fyne.MenuItem {
 	items := []*fyne.MenuItem{menuItem("Copy Name", func() { kit.Copy(copyable(key.Name)) })}
 	if t.editor() != nil {
 		items = append(items,
@@ -52,7 +54,7 @@ func (t *tab) deleteKey(name string) {
 }
 
 func (t *tab) askSaveValue(name string) {
-	t.app.askSavePath(saving{title: "Save value", about: "Saves the exact bytes of " + providers.Name(name) + ".", suggested: fileNameOf(name, ".bin"), group: t.jobs,
+	t.app.askSavePath(saving{title: "Save value", about: "Saves the exact bytes of " + texts.Name(name) + ".", suggested: fileNameOf(name, ".bin"), group: t.jobs,
 		work: func(job *jobs.Job, path string) (string, error) {
 			return "Saved the value to", t.app.bench.SaveFile(path, func(w io.Writer) error { return t.sidebar.store.SaveValue(job, name, w) })
 		}})
@@ -80,7 +82,7 @@ func (r *results) refreshKeyBar() {
 		facts = explorer.Size(value.Size) // there are no types or expiry to tell of
 		add("Edit as put", theme.DocumentCreateIcon(), r.editSelected)
 	default:
-		if value.Type != providers.TypeStream {
+		if value.Type != inventory.TypeStream {
 			add("Edit", theme.DocumentCreateIcon(), r.editSelected)
 		}
 		if !r.showsText() {
@@ -89,7 +91,7 @@ func (r *results) refreshKeyBar() {
 		}
 	}
 	if len(value.Details) > 0 {
-		add(value.Details[0].Title, theme.ListIcon(), func() { t.showTables(providers.Name(value.Name), value.Details) })
+		add(value.Details[0].Title, theme.ListIcon(), func() { t.showTables(texts.Name(value.Name), value.Details) })
 	}
 	if t.hasArchive() {
 		add("History", theme.HistoryIcon(), func() { t.showVersions(value.Name) })
@@ -105,7 +107,7 @@ func (r *results) refreshKeyBar() {
 }
 
 // countDown keeps a key's time left true, and reads the key again when that is up.
-func (r *results) countDown(key providers.KeyInfo) {
+func (r *results) countDown(key inventory.KeyInfo) {
 	read := time.Now()
 	jobs.Watch(r.tab.jobs, &r.counting, func(job *jobs.Job) error {
 		for job.Settle(time.Second) == nil {
@@ -149,7 +151,7 @@ func (r *results) rowMenu() []*fyne.MenuItem {
 	case !r.hasKey():
 		return nil
 	case r.value == nil:
-		key := providers.Key{Name: row[0].Text}
+		key := inventory.Key{Name: row[0].Text}
 		items = []*fyne.MenuItem{menuItem("Open Key", r.activate)}
 		if t.editor() == nil && len(row) > 1 {
 			items = append(items, menuItem("Edit as put", r.editSelected))
@@ -157,7 +159,7 @@ func (r *results) rowMenu() []*fyne.MenuItem {
 		items = append(items, t.keyMenu(key)...)
 	default:
 		items = []*fyne.MenuItem{menuItem("Edit…", r.editSelected), menuItem("Remove…", r.removeSelected)}
-		if key := r.value.Key; key.Type == providers.TypeHash && len(row) > 2 {
+		if key := r.value.Key; key.Type == inventory.TypeHash && len(row) > 2 {
 			items = append(items, menuItem("Set Field Expiry…", func() { t.askExpiry(key, row) }))
 		}
 	}
@@ -176,7 +178,7 @@ func (r *results) editSelected() {
 		t.editAsPut(r.value.Name, explorer.JoinText(r.value, r.source().Rows))
 	case r.showsText():
 		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.value.Key, Row: r.source().Rows[0]})
-	case r.value.Type == providers.TypeStream:
+	case r.value.Type == inventory.TypeStream:
 		t.say("A stream's entries cannot be changed. Add or remove one.")
 	default:
 		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.value.Key, Row: row})
@@ -192,11 +194,11 @@ func (r *results) removeSelected() {
 // editAsPut writes the statement that would store a value into the console.
 func (t *tab) editAsPut(name string, value providers.Cell) {
 	jobs.Start(t.jobs, &t.opening, "", func(*jobs.Job) (providers.Statement, error) {
-		return t.compose(providers.Intent{Op: providers.OpSet, Key: name, Values: []string{providers.Head(value.Text, maxCellBytes)}})
+		return t.compose(providers.Intent{Op: providers.OpSet, Key: name, Values: []string{texts.Head(value.Text, maxCellBytes)}})
 	}, func(statement providers.Statement, err error) {
 		switch {
 		case value.Partial() || len(value.Text) > maxCellBytes || len(statement.Text) > kit.MaxEditorBytes:
-			t.tellTooLarge(providers.Key{Name: name, Type: providers.TypeString})
+			t.tellTooLarge(inventory.Key{Name: name, Type: inventory.TypeString})
 		case err != nil:
 			t.app.failIn(nil, err)
 		default:
@@ -208,7 +210,7 @@ func (t *tab) editAsPut(name string, value providers.Cell) {
 const tooLargeToEdit = "Values over 1 MiB are not edited in the window."
 
 // tellTooLarge offers the way round through a file, which never holds a mere preview.
-func (t *tab) tellTooLarge(key providers.Key) {
+func (t *tab) tellTooLarge(key inventory.Key) {
 	dialog := &kit.Dialog{Title: "Too large to edit here", Width: 42, Dismiss: "Close"}
 	button := func(label string, then func()) *kit.Button {
 		return kit.NewButton(label, nil, func() {
@@ -225,10 +227,10 @@ func (t *tab) tellTooLarge(key providers.Key) {
 	t.app.dialogs.Show(dialog)
 }
 
-func (t *tab) askLoadValue(key providers.Key) {
+func (t *tab) askLoadValue(key inventory.Key) {
 	t.app.askOpenPath("Load the value of "+shortName(key.Name), "Load", note("The file's exact bytes replace the value. Its expiry stays."), func(dialog *kit.Dialog, path string) {
 		t.write("Loading", dialog, func(job *jobs.Job, ask workbench.Asker) (string, error) {
-			return "Loaded " + shortName(key.Name) + " from " + providers.Name(path), t.conn.LoadValue(job, key, path, ask)
+			return "Loaded " + shortName(key.Name) + " from " + texts.Name(path), t.conn.LoadValue(job, key, path, ask)
 		}, nil)
 	})
 }

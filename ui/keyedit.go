@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -38,7 +40,7 @@ func showWhole(impact *providers.Impact, edit providers.Edit) {
 // valueOf returns the cell that an edit of a row replaces.
 func valueOf(row []providers.Cell) providers.Cell { return row[min(1, len(row)-1)] }
 
-func shortName(name string) string { return providers.Name(explorer.Abridge(name, 60)) }
+func shortName(name string) string { return texts.Name(explorer.Abridge(name, 60)) }
 
 // askElement edits edit.Row, or asks for an element to add.
 func (t *tab) askElement(edit providers.Edit) {
@@ -49,7 +51,7 @@ func (t *tab) askElement(edit providers.Edit) {
 			return
 		}
 		title, edit.Value = "Edit ", valueOf(edit.Row).Text
-		if edit.Type == providers.TypeHash || edit.Type == providers.TypeZSet {
+		if edit.Type == inventory.TypeHash || edit.Type == inventory.TypeZSet {
 			edit.Name = edit.Row[0].Text
 		}
 	}
@@ -63,7 +65,7 @@ func (t *tab) askElement(edit providers.Edit) {
 		})
 }
 
-func (t *tab) askName(verb string, kind providers.EditKind, key providers.Key) {
+func (t *tab) askName(verb string, kind providers.EditKind, key inventory.Key) {
 	form := t.newEditForm(verb+" "+shortName(key.Name), providers.Edit{Kind: kind, Key: key, Name: key.Name})
 	form.addBytes("New name", &form.edit.Name, form.submit)
 	form.opens = func() string { return form.edit.Name }
@@ -71,7 +73,7 @@ func (t *tab) askName(verb string, kind providers.EditKind, key providers.Key) {
 }
 
 // askExpiry sets the expiry of a key, or of the hash field in row.
-func (t *tab) askExpiry(key providers.Key, row []providers.Cell) {
+func (t *tab) askExpiry(key inventory.Key, row []providers.Cell) {
 	name := key.Name
 	if row != nil {
 		name = row[0].Text
@@ -88,7 +90,7 @@ func (t *tab) newKey() {
 		t.editAsPut(cmp.Or(prefix, "prefix:")+"new", providers.Text("value"))
 		return
 	}
-	t.askNewKey(providers.Edit{Kind: providers.EditCreate, Key: providers.Key{Name: prefix, Type: providers.TypeString}})
+	t.askNewKey(providers.Edit{Kind: providers.EditCreate, Key: inventory.Key{Name: prefix, Type: inventory.TypeString}})
 }
 
 func (t *tab) askNewKey(edit providers.Edit) {
@@ -103,7 +105,7 @@ func (t *tab) askNewKey(edit providers.Edit) {
 	types.OnChanged = func(name string) {
 		_ = form.read() // a field that cannot be read starts empty
 		form.dialog.Close()
-		form.edit.Type = providers.ValueType(name)
+		form.edit.Type = inventory.ValueType(name)
 		t.askNewKey(form.edit)
 	}
 	form.fields = append(form.fields, field("Type", types))

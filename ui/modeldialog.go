@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/plan/model"
 	"keyplan/providers"
@@ -132,7 +133,7 @@ func (d *modelDialog) listModels() {
 		d.dialog.Fit()
 		var items []*fyne.MenuItem
 		for _, name := range names {
-			items = append(items, kit.Choice(providers.Escape(name), name == d.name.Text, func() { d.name.With(name) }))
+			items = append(items, kit.Choice(texts.Escape(name), name == d.name.Text, func() { d.name.With(name) }))
 		}
 		kit.DropDown(d.name, items)
 	})

@@ -8,8 +8,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -18,8 +20,8 @@ import (
 type monitorView struct {
 	tab    *tab
 	root   fyne.CanvasObject
-	source providers.Monitor
-	panels []providers.Panel
+	source panels.Monitor
+	panels []panels.Panel
 	slot   jobs.Slot
 	// typed is the input of each panel, by its title.
 	typed map[string]string
@@ -77,7 +79,7 @@ func newMonitorView(t *tab) *monitorView {
 	return v
 }
 
-func (v *monitorView) panel() providers.Panel { return v.panels[v.strip.Selected()] }
+func (v *monitorView) panel() panels.Panel { return v.panels[v.strip.Selected()] }
 
 func (v *monitorView) enter() {
 	if v.source == nil {
@@ -111,15 +113,15 @@ func (v *monitorView) choose() {
 func (v *monitorView) reset() {
 	v.metrics.series = map[string][]float64{}
 	v.tables.grid.reset(nil, 0)
-	v.show(providers.Report{})
+	v.show(panels.Report{})
 }
 
 func (v *monitorView) watch() {
 	v.reset()
 	panel := v.panel()
-	request := providers.PanelRequest{ID: panel.ID, Input: v.input.Text, Inventory: v.tab.conn.Inventory()}
+	request := panels.PanelRequest{ID: panel.ID, Input: v.input.Text, Inventory: v.tab.conn.Inventory()}
 	work := func(job *jobs.Job) error {
-		return v.source.Watch(job, request, func(report providers.Report) { job.Post(func() { v.show(report) }) })
+		return v.source.Watch(job, request, func(report panels.Report) { job.Post(func() { v.show(report) }) })
 	}
 	done := func(err error) {
 		v.start.SetText("Start")
@@ -151,7 +153,7 @@ func (v *monitorView) fail(err error) {
 	}
 }
 
-func (v *monitorView) show(report providers.Report) {
+func (v *monitorView) show(report panels.Report) {
 	v.problem.Set("")
 	v.notes.Set(strings.Join(report.Notes, " "))
 	v.metrics.show(report.Metrics)
@@ -198,7 +200,7 @@ func newTablesView(t *tab) *tablesView {
 		if len(text) <= usualColumnWidth*2/3 {
 			return // all of it is in view
 		}
-		dialog, _ := t.app.textDialog(providers.Escape(v.grid.shown.Columns[v.grid.column]), nil, func() string { return text })
+		dialog, _ := t.app.textDialog(texts.Escape(v.grid.shown.Columns[v.grid.column]), nil, func() string { return text })
 		t.app.dialogs.Show(dialog)
 	}
 	v.root = kit.Frame(v.strip, v.grid.rows, nil)

@@ -14,6 +14,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/desktop"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
@@ -175,7 +176,7 @@ func (a *App) openFailed(request opening, target workbench.Target, err error) {
 	case request.from != nil:
 		request.from.Fail(workbench.Message(err))
 	default:
-		a.tell("Cannot open "+providers.Escape(cmp.Or(target.Name, "it")), workbench.Message(err))
+		a.tell("Cannot open "+texts.Escape(cmp.Or(target.Name, "it")), workbench.Message(err))
 	}
 }
 
@@ -204,7 +205,7 @@ func (a *App) askPassword(request opening, target workbench.Target, cause error)
 	if target.Config.AgentUser != "" {
 		add("Agent password", &secrets.AgentPassword)
 	}
-	dialog := &kit.Dialog{Title: "Sign in to " + providers.Escape(target.Name), Width: 38, Focus: password}
+	dialog := &kit.Dialog{Title: "Sign in to " + texts.Escape(target.Name), Width: 38, Focus: password}
 	connect := func() {
 		for _, read := range collect {
 			read()

@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 	"keyplan/ui/kit"
 )
 
@@ -46,7 +46,7 @@ func actionRows(shown *[]*action) *kit.Rows {
 func (a *App) paletteActions() []*action {
 	all := slices.DeleteFunc(slices.Clone(a.actions), func(action *action) bool { return action.label == "" })
 	for _, entry := range a.startEntries() {
-		all = append(all, &action{menu: "Open", label: providers.Escape(entry.target), run: func() { a.Open(entry.target) }})
+		all = append(all, &action{menu: "Open", label: texts.Escape(entry.target), run: func() { a.Open(entry.target) }})
 	}
 	return all
 }

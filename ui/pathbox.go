@@ -12,8 +12,8 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/adrg/xdg"
 
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
-	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -54,7 +54,7 @@ func (a *App) newPathBox(dialog *kit.Dialog, suggested string, keepsName bool, s
 	}
 	dialog.Focus = b.entry
 	b.rows = kit.NewRows(func(p *kit.Painter, row int, _, y, height float32) {
-		name, ink := providers.Escape(b.shown[row].name), kit.Ink
+		name, ink := texts.Escape(b.shown[row].name), kit.Ink
 		if b.shown[row].isFolder {
 			name, ink = name+string(filepath.Separator), kit.Accent
 		}
@@ -118,7 +118,7 @@ func (b *pathBox) complete() {
 	shared := b.shown[0].name
 	for _, entry := range b.shown {
 		for !strings.HasPrefix(entry.name, shared) {
-			shared = providers.Head(shared, len(shared)-1)
+			shared = texts.Head(shared, len(shared)-1)
 		}
 	}
 	if folder, start := filepath.Split(b.entry.Text); len(shared) > len(start) {
@@ -139,7 +139,7 @@ func (b *pathBox) accept() {
 		b.entry.With("")
 		b.choose(pathEntry{path: path, isFolder: true}, false)
 	case errors.Is(err, fs.ErrNotExist) && !b.keepsName:
-		b.dialog.Fail("There is no file " + providers.Name(path) + ".")
+		b.dialog.Fail("There is no file " + texts.Name(path) + ".")
 	default:
 		b.submit(path)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"keyplan/internal/desktop"
-	"keyplan/providers"
+	"keyplan/internal/texts"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -41,7 +41,7 @@ func fileNameOf(name, extension string) string {
 			return '-'
 		}
 		return r
-	}, providers.Head(name, 80))
+	}, texts.Head(name, 80))
 	if name = strings.Trim(name, "- "); name == "" {
 		name = "keyplan"
 	}
@@ -93,7 +93,7 @@ func (a *App) askSavePath(request saving) {
 				return
 			}
 			dialog.Close()
-			say := func() { a.say(summary + " " + providers.Name(path)) }
+			say := func() { a.say(summary + " " + texts.Name(path)) }
 			if request.opens {
 				a.openAll(desktop.Request{Targets: []string{path}}, say)
 			} else {
@@ -107,7 +107,7 @@ func (a *App) askSavePath(request saving) {
 		case request.opens && filepath.Ext(path) == "":
 			save(path + filepath.Ext(request.suggested))
 		case err == nil && !request.opens:
-			a.confirm("Replace the file?", providers.Name(path)+" exists. What it holds would be lost.", "Replace", func() { save(path) })
+			a.confirm("Replace the file?", texts.Name(path)+" exists. What it holds would be lost.", "Replace", func() { save(path) })
 		default:
 			save(path)
 		}

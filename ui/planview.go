@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/plan"
 	"keyplan/plan/auto"
@@ -90,7 +91,7 @@ func (v *planView) refreshHint() {
 	if inventory := v.tab.conn.Inventory(); inventory != nil && len(inventory.Groups) > 0 {
 		group := inventory.Groups[0]
 		if example = fmt.Sprintf(", such as “show all %s”", group.Name); group.Prefix != "" {
-			example = fmt.Sprintf(", such as “list every entry under the %s prefix”", providers.Shorten(strings.TrimSuffix(group.Prefix, ":"), 40))
+			example = fmt.Sprintf(", such as “list every entry under the %s prefix”", texts.Shorten(strings.TrimSuffix(group.Prefix, ":"), 40))
 		}
 	}
 	if config, ok := v.tab.app.bench.Model(); ok {
@@ -162,7 +163,7 @@ func (v *planView) draft(objective string, earlier []plan.Turn) {
 }
 
 func tail(text string, limit int) string {
-	return text[len(providers.Head(text, max(0, len(text)-limit))):]
+	return text[len(texts.Head(text, max(0, len(text)-limit))):]
 }
 
 func (v *planView) show(drafted *workbench.Plan) {
@@ -242,7 +243,7 @@ func (v *planView) addStep(step auto.Step) {
 			v.tab.results.showRows(step.SQL, nil, providers.Errorf(providers.CodeStatement, "%s", workbench.StepOutcome(step)))
 		}
 	}
-	outcome := kit.NewQuiet(providers.Escape(providers.Shorten(workbench.StepOutcome(step), 30)), nil, show)
+	outcome := kit.NewQuiet(texts.Escape(texts.Shorten(workbench.StepOutcome(step), 30)), nil, show)
 	v.steps.Add(kit.Beside(kit.NewLine(fmt.Sprintf("%d. %s", len(v.steps.Objects)+1, strings.Join(strings.Fields(step.SQL), " ")), kit.Mono, kit.Ink), outcome))
 	v.say("Used so far: "+step.Used.String(), kit.Muted)
 	show()

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 )
 
@@ -24,7 +26,7 @@ func (r *results) reader(lane workbench.Lane, statement providers.Statement) fun
 }
 
 // showGroup shows a group's statement and its result. It leaves the editors alone.
-func (r *results) showGroup(group *providers.Group) {
+func (r *results) showGroup(group *inventory.Group) {
 	statement, err := r.tab.compose(explorer.Browse(group))
 	if err != nil {
 		r.showRows(group.Name, nil, err)
@@ -48,7 +50,7 @@ func (r *results) showKey(name string) {
 	if side := r.tab.sidebar; side.selectedRow().Kind == explorer.KeyRow && side.selectedRow().ID != name {
 		side.rows.Update(len(side.shown), slices.IndexFunc(side.shown, explorer.Row{Kind: explorer.KeyRow, ID: name}.Same), 0)
 	}
-	r.open(content{value: &providers.Value{KeyInfo: providers.KeyInfo{Key: providers.Key{Name: name}}}, live: true})
+	r.open(content{value: &providers.Value{KeyInfo: inventory.KeyInfo{Key: inventory.Key{Name: name}}}, live: true})
 }
 
 func (r *results) open(wanted content) {
@@ -100,7 +102,7 @@ func (r *results) fetch(ctx context.Context, wanted *content) (*providers.Result
 		return wanted.read(ctx, maxCellBytes)
 	}
 	name := wanted.value.Name
-	wanted.title, wanted.read = providers.Name(name), nil
+	wanted.title, wanted.read = texts.Name(name), nil
 	value, err := r.tab.sidebar.store.ReadValue(ctx, name)
 	if err != nil {
 		return nil, err

@@ -10,8 +10,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -112,7 +114,7 @@ func (r *results) set(next content, failure error, again bool) {
 		r.tab.app.later(old.Close)
 	}
 	r.content = next
-	r.heading.Set(strings.Join(strings.Fields(providers.Shorten(next.title, 600)), " "))
+	r.heading.Set(strings.Join(strings.Fields(texts.Shorten(next.title, 600)), " "))
 	r.problem.Set("")
 	if failure != nil {
 		r.problem.Set(workbench.Message(failure))
@@ -236,7 +238,7 @@ func (r *results) selectionChanged() {
 		r.glance(row[0].Text)
 	case grid.Source.Keyed && (r.grid.column == 0 || !grid.Spread()):
 		r.viewer.show(explorer.Label(row[0].Text), row[1])
-	case r.value != nil && r.value.Type == providers.TypeStream:
+	case r.value != nil && r.value.Type == inventory.TypeStream:
 		r.viewer.show(explorer.EntryTime(row[0].Text), r.grid.cell())
 	default:
 		r.viewer.show(grid.Columns[r.grid.column], r.grid.cell())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
@@ -152,7 +153,7 @@ func (t *tab) writeStatement(job *jobs.Job, ask workbench.Asker, compose func() 
 	}
 	outcome, err := t.conn.RunStatement(job, statement, workbench.RunRequest{Ask: ask})
 	outcome.Close()
-	return "Ran " + strings.ReplaceAll(providers.Shorten(statement.Redacted, 200), "\n", ", then "), err
+	return "Ran " + strings.ReplaceAll(texts.Shorten(statement.Redacted, 200), "\n", ", then "), err
 }
 
 // compose returns the parsed statement for an intent.

@@ -9,8 +9,10 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -34,9 +36,9 @@ type sidebar struct {
 	// found is the latest page of a search, or nil while the tree shows.
 	found      *providers.Result
 	filterMode explorer.FilterMode
-	filterType providers.ValueType
+	filterType inventory.ValueType
 	// types are looked up for the keys in view that the reading has no type for.
-	types map[string]providers.ValueType
+	types map[string]inventory.ValueType
 
 	building, typing jobs.Slot
 	// stale says that the inventory changed while a search was running.
@@ -44,7 +46,7 @@ type sidebar struct {
 }
 
 func newSidebar(t *tab) *sidebar {
-	s := &sidebar{tab: t, filterMode: explorer.Wildcard, types: map[string]providers.ValueType{}, tree: explorer.Tree{Separator: t.conn.Target.Separator},
+	s := &sidebar{tab: t, filterMode: explorer.Wildcard, types: map[string]inventory.ValueType{}, tree: explorer.Tree{Separator: t.conn.Target.Separator},
 		headline: kit.NewLine("", kit.Bold, kit.Ink), reach: kit.NewLine("", kit.Caption, kit.Muted), notes: kit.NewProse("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6)}
 	s.store, _ = t.conn.Provider.(providers.KeyStore)
 	s.rows = kit.NewRows(s.paintRow)
@@ -76,8 +78,8 @@ func newSidebar(t *tab) *sidebar {
 		kit.Beside(kit.Column(s.headline, s.reach), container.NewCenter(s.scan)), s.problem.Container, s.notes)
 	s.root = kit.Frame(kit.Pad(6, 6, header), s.rows, kit.Pad(2, 4, container.NewBorder(nil, nil, footer, kit.NewQuiet("", theme.ViewRefreshIcon(), t.refresh))))
 	s.root = kit.Fill(kit.Surface, 0, s.root)
-	if inventory := t.conn.Inventory(); inventory != nil {
-		s.show(listing{rows: s.tree.Rows(inventory)}, nil, true)
+	if inv := t.conn.Inventory(); inv != nil {
+		s.show(listing{rows: s.tree.Rows(inv)}, nil, true)
 	}
 	return s
 }
@@ -105,7 +107,7 @@ func (s *sidebar) selectedRow() explorer.Row {
 func (s *sidebar) filtering() bool { return s.filter.Text != "" || s.filterType != "" }
 
 func (s *sidebar) inventoryChanged() {
-	s.types = map[string]providers.ValueType{}
+	s.types = map[string]inventory.ValueType{}
 	s.problem.Set("")
 	if s.stale = s.filtering() && s.store != nil && (s.building.Busy() || s.tab.reading.Busy()); !s.stale {
 		s.rebuild(false)
@@ -131,7 +133,7 @@ func (s *sidebar) catchUp() {
 }
 
 func (s *sidebar) refreshHeader() {
-	inventory, busy := s.tab.conn.Inventory(), s.tab.reading.Busy()
+	inv, busy := s.tab.conn.Inventory(), s.tab.reading.Busy()
 	headline, reach, ink, notes := "Nothing read yet", "", kit.Muted, ""
 	switch {
 	case s.found != nil:
@@ -142,11 +144,11 @@ func (s *sidebar) refreshHeader() {
 		if s.filterType != "" {
 			reach += ", of type " + string(s.filterType)
 		}
-	case inventory != nil:
-		headline, reach, notes = explorer.Headline(s.tab.conn.Engine, inventory), explorer.Reach(inventory), strings.Join(inventory.Notes, " ")
-		if !inventory.Complete {
+	case inv != nil:
+		headline, reach, notes = explorer.Headline(s.tab.conn.Engine, inv), explorer.Reach(inv), strings.Join(inv.Notes, " ")
+		if !inv.Complete {
 			ink = kit.Amber
-		} else if inventory.RowCount() == 0 && s.store != nil {
+		} else if inv.RowCount() == 0 && s.store != nil {
 			notes += " Nothing is here yet. New Key, under Actions, adds the first."
 		}
 	case busy:
@@ -154,11 +156,11 @@ func (s *sidebar) refreshHeader() {
 	}
 	s.headline.Set(headline)
 	s.reach.SetInked(reach, ink)
-	s.notes.Set(providers.Shorten(strings.TrimSpace(notes), 300))
+	s.notes.Set(texts.Shorten(strings.TrimSpace(notes), 300))
 	if label := map[bool]string{false: "Scan all", true: "Stop"}[busy]; label != s.scan.Text {
 		s.scan.SetText(label)
 	}
-	kit.SetVisible(s.scan, s.store != nil && inventory != nil && !inventory.Complete)
+	kit.SetVisible(s.scan, s.store != nil && inv != nil && !inv.Complete)
 	kit.Relayout(s.root.Objects[1].(*fyne.Container))
 }
 
@@ -174,7 +176,7 @@ func (l listing) Close() { l.found.Close() }
 // so the list starts from its top.
 func (s *sidebar) rebuild(typed bool) {
 	conn, tree := s.tab.conn, s.tree
-	inventory, filtering, filter := conn.Inventory(), s.filtering(), explorer.Filter(s.filter.Text, s.filterMode, s.filterType)
+	inv, filtering, filter := conn.Inventory(), s.filtering(), explorer.Filter(s.filter.Text, s.filterMode, s.filterType)
 	label, wanted := "", len(s.shown)
 	if filtering {
 		label = "Searching"
@@ -191,15 +193,15 @@ func (s *sidebar) rebuild(typed bool) {
 		case err != nil:
 		case filtering && s.store != nil:
 			if !conn.Scanned() {
-				inventory = nil
+				inv = nil
 			}
-			if l.found, err = explorer.Search(job, s.store, inventory, filter); err == nil {
+			if l.found, err = explorer.Search(job, s.store, inv, filter); err == nil {
 				return gather(job, nil, l.found, wanted)
 			}
-		case inventory != nil && filtering:
-			l.rows = tree.TableRows(inventory, filter)
-		case inventory != nil:
-			l.rows = tree.Rows(inventory)
+		case inv != nil && filtering:
+			l.rows = tree.TableRows(inv, filter)
+		case inv != nil:
+			l.rows = tree.Rows(inv)
 		}
 		return l, err
 	}, func(l listing, err error) {
@@ -214,7 +216,7 @@ func (s *sidebar) rebuild(typed bool) {
 func gather(job *jobs.Job, rows []explorer.Row, page *providers.Result, wanted int) (listing, error) {
 	for {
 		for _, row := range page.Rows {
-			rows = append(rows, explorer.RowOfKey(providers.Key{Name: row[0].Text}))
+			rows = append(rows, explorer.RowOfKey(inventory.Key{Name: row[0].Text}))
 		}
 		if page.Next == nil {
 			return listing{rows, page}, nil
@@ -278,7 +280,7 @@ func (s *sidebar) cameIntoView(first, last int) {
 	if len(untyped) == 0 || s.typing.Busy() {
 		return
 	}
-	jobs.Start(s.tab.jobs, &s.typing, "", func(job *jobs.Job) ([]providers.KeyInfo, error) { return s.store.Describe(job, untyped) }, func(infos []providers.KeyInfo, _ error) {
+	jobs.Start(s.tab.jobs, &s.typing, "", func(job *jobs.Job) ([]inventory.KeyInfo, error) { return s.store.Describe(job, untyped) }, func(infos []inventory.KeyInfo, _ error) {
 		// A failure leaves the badges empty, and is not tried again until the next reading.
 		for _, name := range untyped {
 			s.types[name] = ""

@@ -10,8 +10,10 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -31,7 +33,7 @@ func (s *sidebar) menuOf(row explorer.Row) []*fyne.MenuItem {
 		}
 		items = append(items, menuItem("Copy Name", func() { kit.Copy(copyable(row.ID)) }))
 	case explorer.KeyRow:
-		items = t.keyMenu(providers.Key{Name: row.ID, Type: cmp.Or(providers.ValueType(row.Badge), s.types[row.ID])})
+		items = t.keyMenu(inventory.Key{Name: row.ID, Type: cmp.Or(inventory.ValueType(row.Badge), s.types[row.ID])})
 	case explorer.DetailRow, explorer.MoreRow, explorer.UnreadRow:
 		items = []*fyne.MenuItem{{Label: "Select a row for its actions", Disabled: true}}
 	}
@@ -63,7 +65,7 @@ func (s *sidebar) foundItems() []*fyne.MenuItem {
 	return items
 }
 
-func (t *tab) groupItem(action explorer.Action, group *providers.Group) *fyne.MenuItem {
+func (t *tab) groupItem(action explorer.Action, group *inventory.Group) *fyne.MenuItem {
 	switch action {
 	case explorer.GenerateCommand:
 		item := &fyne.MenuItem{Label: "Generate Command", ChildMenu: fyne.NewMenu("")}
@@ -98,7 +100,7 @@ func (s *sidebar) filterMenu() []*fyne.MenuItem {
 	}
 	if editor, ok := s.tab.conn.Provider.(providers.Editor); ok {
 		items = append(items, fyne.NewMenuItemSeparator())
-		for _, valueType := range append([]providers.ValueType{""}, editor.EditableTypes()...) {
+		for _, valueType := range append([]inventory.ValueType{""}, editor.EditableTypes()...) {
 			items = append(items, choice(cmp.Or(string(valueType), "Any type"), valueType == s.filterType, func() { s.filterType = valueType }))
 		}
 	}
@@ -112,7 +114,7 @@ func (s *sidebar) filterMenu() []*fyne.MenuItem {
 // databaseButton names the database that the explorer shows, and switches to another.
 func (t *tab) databaseButton(lister providers.DatabaseLister) *kit.Button {
 	current := t.conn.Status(workbench.Shared).Database
-	button := kit.NewQuiet("Database "+providers.Escape(providers.Shorten(current, 16)), theme.MenuDropDownIcon(), nil)
+	button := kit.NewQuiet("Database "+texts.Escape(texts.Shorten(current, 16)), theme.MenuDropDownIcon(), nil)
 	button.IconPlacement = widget.ButtonIconTrailingText
 	slot := new(jobs.Slot)
 	button.OnTapped = func() {
@@ -123,7 +125,7 @@ func (t *tab) databaseButton(lister providers.DatabaseLister) *kit.Button {
 			}
 			var items []*fyne.MenuItem
 			for _, database := range databases {
-				label := providers.Escape(database.Name)
+				label := texts.Escape(database.Name)
 				if database.Keys > 0 {
 					label += "   (" + explorer.Keys(database.Keys) + ")"
 				}
@@ -139,10 +141,10 @@ func (t *tab) databaseButton(lister providers.DatabaseLister) *kit.Button {
 	return button
 }
 
-func (t *tab) generateCode(folder *providers.Group) {
-	jobs.Start(t.jobs, new(jobs.Slot), "Reading a sample", func(job *jobs.Job) (*providers.Group, error) {
+func (t *tab) generateCode(folder *inventory.Group) {
+	jobs.Start(t.jobs, new(jobs.Slot), "Reading a sample", func(job *jobs.Job) (*inventory.Group, error) {
 		return explorer.RowType(job, t.sidebar.store, t.conn.Inventory(), folder)
-	}, func(group *providers.Group, err error) {
+	}, func(group *inventory.Group, err error) {
 		if err != nil {
 			t.app.failIn(nil, err)
 			return
@@ -151,7 +153,7 @@ func (t *tab) generateCode(folder *providers.Group) {
 	})
 }
 
-func (t *tab) showCode(group *providers.Group) {
+func (t *tab) showCode(group *inventory.Group) {
 	var names []string
 	for _, language := range explorer.Languages {
 		names = append(names, language.Name)
@@ -162,17 +164,17 @@ func (t *tab) showCode(group *providers.Group) {
 	if t.sidebar.store != nil && !group.Declared {
 		above.Add(note("Its fields are those that recur in a sample of the keys, without any that look like data."))
 	}
-	dialog, lines := t.app.textDialog("One row of "+providers.Escape(group.Name), above, code)
+	dialog, lines := t.app.textDialog("One row of "+texts.Escape(group.Name), above, code)
 	languages.OnSelect = func(int) { lines.showPlain(code()) }
 	dialog.Focus = languages
 	t.app.dialogs.Show(dialog)
 }
 
 // askTestData writes a statement into the console, where it is reviewed and run like any other.
-func (t *tab) askTestData(table *providers.Group) {
+func (t *tab) askTestData(table *inventory.Group) {
 	count := kit.NewEntry("").With("20")
 	slot := new(jobs.Slot)
-	dialog := &kit.Dialog{Title: "Test data for " + providers.Escape(table.Name), Width: 34, Focus: count, OnDismiss: slot.Drop}
+	dialog := &kit.Dialog{Title: "Test data for " + texts.Escape(table.Name), Width: 34, Focus: count, OnDismiss: slot.Drop}
 	generate := func() {
 		rows, err := strconv.Atoi(trimmed(count))
 		if err != nil {

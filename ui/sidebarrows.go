@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"keyplan/explorer"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/ui/kit"
 )
 
@@ -49,7 +49,7 @@ func (s *sidebar) activated(at int) {
 	case explorer.UnreadRow:
 		text := row.ID
 		if s.filterMode = explorer.Wildcard; strings.Contains(text, "*") {
-			s.filterMode, text = explorer.Glob, providers.EscapeGlob(text)
+			s.filterMode, text = explorer.Glob, inventory.EscapeGlob(text)
 		}
 		s.filter.With(text + "*")
 	case explorer.DetailRow, explorer.MoreRow:

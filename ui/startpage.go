@@ -13,8 +13,8 @@ import (
 
 	"keyplan/assets"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
-	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -102,8 +102,8 @@ func (a *App) startList(entries []startEntry) *kit.Rows {
 		p.Box(8, y+height/2-0.3*em, 0.6*em, 0.6*em, 0.3*em, dotOf(entry.profile))
 		right := p.TextBefore(p.Size.Width-8, y, height, "•••", kit.Caption, kit.Muted)
 		right = p.TextBefore(right-em, y, height, strings.Join(entry.profile.Marks(), ", "), kit.Caption, inkOfMarks(entry.profile))
-		p.Text(2*em, y, height, kit.Body.FitMiddle(providers.Escape(entry.profile.Name), 16*em), kit.Body, kit.Ink)
-		p.Text(19*em, y, height, kit.Body.FitMiddle(providers.Escape(entry.detail), right-20*em), kit.Body, kit.Muted)
+		p.Text(2*em, y, height, kit.Body.FitMiddle(texts.Escape(entry.profile.Name), 16*em), kit.Body, kit.Ink)
+		p.Text(19*em, y, height, kit.Body.FitMiddle(texts.Escape(entry.detail), right-20*em), kit.Body, kit.Muted)
 	})
 	rows.Reset(len(entries), -1)
 	rows.OnActivate = func(row int) { a.Open(entries[row].target) }
@@ -143,7 +143,7 @@ func (a *App) startMenu(entry startEntry) []*fyne.MenuItem {
 				func(target workbench.Target, _ error) { a.showConnectDialog(target, nil) })
 		}),
 		menuItem("Forget…", func() {
-			a.confirm("Forget "+providers.Escape(entry.target)+"?", "This removes the saved connection and its passwords. The database is not touched.", "Forget", func() {
+			a.confirm("Forget "+texts.Escape(entry.target)+"?", "This removes the saved connection and its passwords. The database is not touched.", "Forget", func() {
 				change(func() error { return a.bench.Settings.ForgetConnection(entry.target) })
 			})
 		}))

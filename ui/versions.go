@@ -7,6 +7,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/explorer/view"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
@@ -65,9 +66,9 @@ func (t *tab) showVersionDialog(name string, versions []providers.Version) {
 		restore.SetEnabled(!version.Deleted)
 		text.show(func(width int) *view.Document {
 			if whole {
-				return view.Auto(providers.Head(version.Value, maxCellBytes), width)
+				return view.Auto(texts.Head(version.Value, maxCellBytes), width)
 			}
-			return view.Diff(providers.Head(before, maxCellBytes), providers.Head(version.Value, maxCellBytes), width)
+			return view.Diff(texts.Head(before, maxCellBytes), texts.Head(version.Value, maxCellBytes), width)
 		}, true)
 	}
 	grid.showTable(table)

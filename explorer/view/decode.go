@@ -12,6 +12,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -45,7 +46,7 @@ func renderCompressed(value string, format Format, width int) (*Document, error)
 	} else if err != nil {
 		note = fmt.Sprintf("Only the start could be unpacked from %s: %v.", format, err)
 	}
-	text := providers.Head(plain.String(), MaxDecodedBytes)
+	text := texts.Head(plain.String(), MaxDecodedBytes)
 	inner := Detect(text)
 	if inner == Gzip || inner == Zstd {
 		inner = Hex // unpacking again could go on for ever
@@ -140,7 +141,7 @@ func (u *unpacker) bytes(size int, err error) error {
 	}
 	data := make([]byte, size)
 	err = u.ReadFull(data)
-	u.out = providers.AppendJSON(u.out, string(data))
+	u.out = texts.AppendJSON(u.out, string(data))
 	return err
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 // Format is a way to show a value. Its text is its name in the window.
@@ -131,7 +131,7 @@ func styledLines(text string, width int, styleOf func(line string) Style) *Docum
 	pieces := Wrap(text, width)
 	return &Document{Text: text, Len: len(pieces), Line: func(i int) []Span {
 		p := pieces[i]
-		return []Span{{Text: providers.Escape(text[p.From:p.To]), Style: styleOf(text[p.Line:p.To])}}
+		return []Span{{Text: texts.Escape(text[p.From:p.To]), Style: styleOf(text[p.Line:p.To])}}
 	}}
 }
 
@@ -232,7 +232,7 @@ func renderJSON(value string, width int) (*Document, error) {
 			for end < to && styles[end] == styles[from] {
 				end++
 			}
-			spans = append(spans, Span{Text: providers.Escape(text[from:end]), Style: styles[from]})
+			spans = append(spans, Span{Text: texts.Escape(text[from:end]), Style: styles[from]})
 			from = end
 		}
 		return spans

@@ -8,7 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 func linesOf(document *Document) (lines []string) {
@@ -71,7 +71,7 @@ func FuzzEveryFormatGivesBoundedPrintableLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, value string) {
 		for _, format := range Formats {
 			for _, line := range linesOf(Forgiving(value, format, 30)) {
-				if Columns(line) > 30 || !providers.Printable(line) {
+				if Columns(line) > 30 || !texts.Printable(line) {
 					t.Errorf("%s gives the line %q", format, line)
 				}
 			}

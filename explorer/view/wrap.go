@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 // Piece is one line of the screen: a part of the text, and where its own line starts.
@@ -24,7 +24,7 @@ func Wrap(text string, width int) []Piece {
 		size, columns := 1, 1
 		if text[at] < ' ' || text[at] >= 0x7f {
 			_, size = utf8.DecodeRuneInString(text[at:])
-			columns = Columns(providers.Escape(text[at : at+size]))
+			columns = Columns(texts.Escape(text[at : at+size]))
 		}
 		if used+columns > width && used > 0 {
 			end := at
@@ -46,7 +46,7 @@ func VisibleStart(text string) string {
 	at := 0
 	for at < len(text) {
 		_, size := utf8.DecodeRuneInString(text[at:])
-		if text[at] != '\t' && !providers.Printable(text[at:at+size]) {
+		if text[at] != '\t' && !texts.Printable(text[at:at+size]) {
 			break
 		}
 		at += size

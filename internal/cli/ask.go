@@ -11,13 +11,14 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/await"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 )
 
 // ask is the gate's question on the command line.
 func (c *call) ask(ctx context.Context, question *workbench.Question) (workbench.Answer, error) {
-	name := providers.Quote(question.Connection)
+	name := texts.Quote(question.Connection)
 	switch {
 	case question.NeedsName && c.flags.confirm != "":
 		return workbench.Answer{Yes: true, Name: c.flags.confirm}, nil
@@ -58,7 +59,7 @@ func describe(question *workbench.Question) string {
 			lines = append(lines, "  …")
 			break
 		}
-		lines = append(lines, fmt.Sprintf("  %s  (%s)", providers.Name(providers.Shorten(change.Name, 200)), explorer.DescribeKey(change.KeyInfo)))
+		lines = append(lines, fmt.Sprintf("  %s  (%s)", texts.Name(texts.Shorten(change.Name, 200)), explorer.DescribeKey(change.KeyInfo)))
 		before, after := explorer.Contrast(change.Before, change.After)
 		if change.Before != nil {
 			lines = append(lines, "    before: "+before)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 )
@@ -68,7 +69,7 @@ func newDatabase(c *call) error {
 	if err := c.workbench.NewDatabase(c.args[0]); err != nil {
 		return err
 	}
-	return report(c, fileJSON{c.args[0]}, "Made "+providers.Name(c.args[0])+".")
+	return report(c, fileJSON{c.args[0]}, "Made "+texts.Name(c.args[0])+".")
 }
 
 func compact(c *call, connection *workbench.Connection) error {
@@ -79,7 +80,7 @@ func compact(c *call, connection *workbench.Connection) error {
 	if err != nil {
 		return err
 	}
-	return report(c, fileJSON{c.args[1]}, "Saved a compacted copy as "+providers.Name(c.args[1])+".")
+	return report(c, fileJSON{c.args[1]}, "Saved a compacted copy as "+texts.Name(c.args[1])+".")
 }
 
 func salvage(c *call) error {
@@ -90,5 +91,5 @@ func salvage(c *call) error {
 	return report(c, struct {
 		fileJSON
 		Count int `json:"count"`
-	}{fileJSON{c.args[1]}, keys}, fmt.Sprintf("Saved %s as %s.", explorer.Keys(int64(keys)), providers.Name(c.args[1])))
+	}{fileJSON{c.args[1]}, keys}, fmt.Sprintf("Saved %s as %s.", explorer.Keys(int64(keys)), texts.Name(c.args[1])))
 }

@@ -20,7 +20,7 @@ type command struct {
 }
 
 var commands = []command{
-	{"inventory", "TARGET", "all", "List the key groupings or tables", connected(inventory)},
+	{"inventory", "TARGET", "all", "List the key groupings or tables", connected(listInventory)},
 	{"plan", "TARGET OBJECTIVE", "all prompt yes", "Draft one statement, and run nothing", connected(draft)},
 	{"check", "TARGET BUFFER", "production", "Tell what the gate would do with a statement", connected(check)},
 	{"run", "TARGET BUFFER", "yes confirm all batch backup csv production", "Run a statement through the gate", connected(run)},

@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/panels"
 )
 
 type tableJSON struct {
@@ -49,19 +52,19 @@ func monitor(c *call, connection *workbench.Connection) error {
 	if err != nil {
 		return err
 	}
-	panels := source.Panels()
+	offered := source.Panels()
 	if len(c.args) == 1 {
 		listing := providers.Table{Columns: []string{"panel", "shows"}}
-		for _, panel := range panels {
-			listing.Rows = append(listing.Rows, texts(panel.ID, panel.About))
+		for _, panel := range offered {
+			listing.Rows = append(listing.Rows, textRow(panel.ID, panel.About))
 		}
 		return c.printTables([]providers.Table{listing}, nil)
 	}
-	at := slices.IndexFunc(panels, func(panel providers.Panel) bool { return panel.ID == c.args[1] })
+	at := slices.IndexFunc(offered, func(panel panels.Panel) bool { return panel.ID == c.args[1] })
 	if at < 0 {
-		return usageError("There is no panel %s. Leave the name out to list them.", providers.Name(c.args[1]))
+		return usageError("There is no panel %s. Leave the name out to list them.", texts.Name(c.args[1]))
 	}
-	request := providers.PanelRequest{ID: c.args[1], Input: strings.Join(c.args[2:], "")}
+	request := panels.PanelRequest{ID: c.args[1], Input: strings.Join(c.args[2:], "")}
 	if connection.Engine.Capabilities.ScanIsLocal {
 		if request.Inventory, err = c.readInventory(connection); err != nil {
 			return err
@@ -70,9 +73,9 @@ func monitor(c *call, connection *workbench.Connection) error {
 	// A live panel is shown once. One that listens runs until it ends or is interrupted.
 	ctx, stop := context.WithCancel(c.ctx)
 	defer stop()
-	var last *providers.Report
-	err = source.Watch(ctx, request, func(report providers.Report) {
-		if last = &report; panels[at].Live && !panels[at].Manual {
+	var last *panels.Report
+	err = source.Watch(ctx, request, func(report panels.Report) {
+		if last = &report; offered[at].Live && !offered[at].Manual {
 			stop()
 		}
 	})
@@ -85,7 +88,7 @@ func monitor(c *call, connection *workbench.Connection) error {
 	if len(last.Metrics) > 0 {
 		figures := providers.Table{Columns: []string{"figure", "value"}}
 		for _, metric := range last.Metrics {
-			figures.Rows = append(figures.Rows, texts(metric.Label, metric.Text))
+			figures.Rows = append(figures.Rows, textRow(metric.Label, metric.Text))
 		}
 		tables = append([]providers.Table{figures}, tables...)
 	}
@@ -101,9 +104,9 @@ func profile(c *call, connection *workbench.Connection) error {
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(reading.Groups, func(group providers.Group) bool { return group.Name == c.args[1] })
+	at := slices.IndexFunc(reading.Groups, func(group inventory.Group) bool { return group.Name == c.args[1] })
 	if at < 0 {
-		return providers.Errorf(providers.CodeNotFound, "The inventory has no %s. See keyplan inventory for the names.", providers.Name(c.args[1]))
+		return providers.Errorf(providers.CodeNotFound, "The inventory has no %s. See keyplan inventory for the names.", texts.Name(c.args[1]))
 	}
 	result, err := profiler.Profile(c.ctx, &reading.Groups[at], nil)
 	if err != nil {

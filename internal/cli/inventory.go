@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // inventoryJSON is what comes before the groups.
@@ -28,23 +30,23 @@ type groupJSON struct {
 	Count     *int64                `json:"count"`
 	Estimated bool                  `json:"estimated,omitempty"`
 	Kind      string                `json:"kind,omitempty"`
-	Types     []providers.ValueType `json:"types,omitempty"`
+	Types     []inventory.ValueType `json:"types,omitempty"`
 	Columns   []columnJSON          `json:"columns"`
 	Shapes    []shapeJSON           `json:"shapes,omitempty"`
 	Indexes   []indexJSON           `json:"indexes,omitempty"`
 }
 
 type columnJSON struct {
-	Name       providers.Bytes `json:"name"`
-	Primary    bool            `json:"primary"`
-	Type       string          `json:"type,omitempty"`
-	NotNull    bool            `json:"not_null,omitempty"`
-	References string          `json:"references,omitempty"`
+	Name       texts.Bytes `json:"name"`
+	Primary    bool        `json:"primary"`
+	Type       string      `json:"type,omitempty"`
+	NotNull    bool        `json:"not_null,omitempty"`
+	References string      `json:"references,omitempty"`
 }
 
 type shapeJSON struct {
-	Pattern  providers.Bytes     `json:"pattern"`
-	Type     providers.ValueType `json:"type,omitempty"`
+	Pattern  texts.Bytes         `json:"pattern"`
+	Type     inventory.ValueType `json:"type,omitempty"`
 	Count    int                 `json:"count"`
 	Sampled  int                 `json:"sampled"`
 	Expiring int                 `json:"expiring"`
@@ -64,14 +66,14 @@ func known(count int64) *int64 {
 	return &count
 }
 
-func (c *call) readInventory(connection *workbench.Connection) (*providers.Inventory, error) {
+func (c *call) readInventory(connection *workbench.Connection) (*inventory.Inventory, error) {
 	if c.flags.all {
 		return connection.ScanAll(c.ctx, providers.ScanOptions{CountsOnly: true})
 	}
 	return connection.Read(c.ctx)
 }
 
-func inventory(c *call, connection *workbench.Connection) error {
+func listInventory(c *call, connection *workbench.Connection) error {
 	reading, err := c.readInventory(connection)
 	if err != nil {
 		return err
@@ -91,7 +93,7 @@ func inventory(c *call, connection *workbench.Connection) error {
 	listing := table{call: c, columns: []string{strings.ToLower(engine.Labels.Entity), engine.Labels.Items, "kind", "columns"}}
 	var rows [][]providers.Cell
 	for group := range reading.Rows() {
-		rows = append(rows, texts(providers.Name(group.Name), explorer.GroupCount(reading, &group), explorer.Badge(&group), explorer.DescribeColumns(group.Columns)))
+		rows = append(rows, textRow(texts.Name(group.Name), explorer.GroupCount(reading, &group), explorer.Badge(&group), explorer.DescribeColumns(group.Columns)))
 		if len(rows) == providers.PageRows {
 			listing.print(rows)
 			rows = rows[:0]
@@ -108,14 +110,14 @@ func inventory(c *call, connection *workbench.Connection) error {
 }
 
 // printGroupsJSON streams the groups, as there may be one for every key.
-func (c *call) printGroupsJSON(head inventoryJSON, reading *providers.Inventory) error {
+func (c *call) printGroupsJSON(head inventoryJSON, reading *inventory.Inventory) error {
 	c.printed = true
 	members, err := json.Marshal(head)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(c.out, `%s,"groups":[`, members[:len(members)-1])
-	var before *providers.Group
+	var before *inventory.Group
 	for group := range reading.Rows() {
 		line := c.out.AvailableBuffer()
 		if before != nil {
@@ -127,7 +129,7 @@ func (c *call) printGroupsJSON(head inventoryJSON, reading *providers.Inventory)
 			}
 			before = new(group)
 		}
-		line = providers.AppendJSON(append(line, `{"name":`...), group.Name)
+		line = texts.AppendJSON(append(line, `{"name":`...), group.Name)
 		if _, err := c.out.Write(append(append(line, ','), members[1:]...)); err != nil {
 			return err
 		}
@@ -138,23 +140,23 @@ func (c *call) printGroupsJSON(head inventoryJSON, reading *providers.Inventory)
 
 // plainAndAlike reports whether two groups differ in JSON by their names alone, as
 // most rows of a long inventory do.
-func plainAndAlike(a, b *providers.Group) bool {
-	plain := func(g *providers.Group) bool { return g.Table == "" && (g.Prefix == "" || len(g.Shapes) == 0) }
+func plainAndAlike(a, b *inventory.Group) bool {
+	plain := func(g *inventory.Group) bool { return g.Table == "" && (g.Prefix == "" || len(g.Shapes) == 0) }
 	return plain(a) && plain(b) && a.Count == b.Count && a.Kind == b.Kind && slices.Equal(a.Columns, b.Columns) &&
-		slices.EqualFunc(a.Shapes, b.Shapes, func(x, y providers.Shape) bool { return x.Type == y.Type })
+		slices.EqualFunc(a.Shapes, b.Shapes, func(x, y inventory.Shape) bool { return x.Type == y.Type })
 }
 
-func groupOf(group *providers.Group) groupJSON {
+func groupOf(group *inventory.Group) groupJSON {
 	object := groupJSON{Count: known(group.Count), Estimated: group.Estimated, Kind: group.Kind, Types: group.Types(), Columns: []columnJSON{}}
 	for _, column := range group.Columns {
-		object.Columns = append(object.Columns, columnJSON{providers.Bytes(column.Name), column.Primary, column.Type, column.NotNull, column.References})
+		object.Columns = append(object.Columns, columnJSON{texts.Bytes(column.Name), column.Primary, column.Type, column.NotNull, column.References})
 	}
 	for _, index := range group.Indexes {
 		object.Indexes = append(object.Indexes, indexJSON(index))
 	}
 	if group.Prefix != "" {
 		for _, shape := range group.Shapes {
-			object.Shapes = append(object.Shapes, shapeJSON{providers.Bytes(shape.String()), shape.Type, shape.Count, group.SampleSize, shape.Expiring, shape.Fields})
+			object.Shapes = append(object.Shapes, shapeJSON{texts.Bytes(shape.String()), shape.Type, shape.Count, group.SampleSize, shape.Expiring, shape.Fields})
 		}
 	}
 	return object

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/plan"
 	"keyplan/plan/auto"
@@ -47,7 +48,7 @@ func draft(c *call, connection *workbench.Connection) error {
 	}
 	// The statement alone goes to standard output, so that it can be piped into run.
 	switch {
-	case drafted.Outcome == plan.Drafted && providers.EscapeLines(drafted.Statement) != drafted.Statement:
+	case drafted.Outcome == plan.Drafted && texts.EscapeLines(drafted.Statement) != drafted.Statement:
 		c.tell(drafted.Statement + "\nThis shows characters as escapes, so it would not run as drafted. Take the exact text from --json.\nWhy: " + drafted.Rationale)
 	case drafted.Outcome == plan.Drafted:
 		c.say(drafted.Statement)
@@ -99,11 +100,11 @@ func answer(c *call, connection *workbench.Connection) error {
 func evaluate(c *call) error {
 	file, err := os.Open(c.args[0])
 	if err != nil {
-		return providers.Errorf(providers.CodeNotFound, "The objectives file %s cannot be opened: %w. Check the path.", providers.Name(c.args[0]), errors.Unwrap(err))
+		return providers.Errorf(providers.CodeNotFound, "The objectives file %s cannot be opened: %w. Check the path.", texts.Name(c.args[0]), errors.Unwrap(err))
 	}
 	defer file.Close()
 	drafter, err := c.workbench.Drafter(c.ctx, c.approve, func() (string, error) {
-		return "Each objective of " + providers.Name(c.args[0]) + ", with the inventory of its scratch data.", nil
+		return "Each objective of " + texts.Name(c.args[0]) + ", with the inventory of its scratch data.", nil
 	})
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func evaluate(c *call) error {
 	object.Summary, err = eval.Run(c.ctx, file, c.workbench.Engines, drafter, func(result eval.CaseResult) {
 		object.Cases = append(object.Cases, result)
 		if !c.flags.json {
-			c.say(fmt.Sprintf("%-8s  %s: %s  ->  %s", result.Verdict, result.Engine, providers.Escape(result.Objective), providers.Escape(result.Statement)))
+			c.say(fmt.Sprintf("%-8s  %s: %s  ->  %s", result.Verdict, result.Engine, texts.Escape(result.Objective), texts.Escape(result.Statement)))
 		}
 	})
 	if err != nil {

@@ -8,17 +8,18 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/explorer/view"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 )
 
 // say prints a result for people.
-func (c *call) say(text string) { fmt.Fprintln(c.out, providers.EscapeLines(text)) }
+func (c *call) say(text string) { fmt.Fprintln(c.out, texts.EscapeLines(text)) }
 
 // tell prints a remark on standard error, after what was said so far.
 func (c *call) tell(text string) {
 	_ = c.out.Flush() // the last flush reports any error
-	fmt.Fprintln(c.Stderr, providers.EscapeLines(text))
+	fmt.Fprintln(c.Stderr, texts.EscapeLines(text))
 }
 
 // printJSON prints the command's one object.
@@ -130,8 +131,8 @@ func (c *call) printTable(columns []string, rows [][]providers.Cell) {
 	(&table{call: c, columns: columns}).print(rows)
 }
 
-// texts returns a row of texts, with a dash for an empty one.
-func texts(cells ...string) []providers.Cell {
+// textRow returns a row of texts, with a dash for an empty one.
+func textRow(cells ...string) []providers.Cell {
 	row := make([]providers.Cell, len(cells))
 	for i, text := range cells {
 		if row[i] = providers.Text(text); text == "" {

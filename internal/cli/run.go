@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"keyplan/internal/await"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 )
@@ -36,8 +37,8 @@ type checkJSON struct {
 
 type affectsJSON struct {
 	// Keys is null where the effect is not known.
-	Keys   *int64            `json:"keys"`
-	Sample []providers.Bytes `json:"sample,omitempty"`
+	Keys   *int64        `json:"keys"`
+	Sample []texts.Bytes `json:"sample,omitempty"`
 }
 
 func check(c *call, connection *workbench.Connection) error {
@@ -59,7 +60,7 @@ func check(c *call, connection *workbench.Connection) error {
 	if impact != nil {
 		object.Affects.Keys = known(impact.Affected)
 		for _, change := range impact.Changes {
-			object.Affects.Sample = append(object.Affects.Sample, providers.Bytes(change.Name))
+			object.Affects.Sample = append(object.Affects.Sample, texts.Bytes(change.Name))
 		}
 	} else if object.Parsed && !object.ReadOnly {
 		object.Affects.Keys = nil

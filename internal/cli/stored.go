@@ -8,6 +8,7 @@ import (
 
 	"keyplan/internal/history"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 )
@@ -27,7 +28,7 @@ func showHistory(c *call) error {
 	}
 	rows := make([][]providers.Cell, len(events))
 	for i, event := range events {
-		rows[i] = texts(event.Time.Local().Format(time.DateTime), event.Connection, string(event.Kind), event.Outcome, string(event.Statement))
+		rows[i] = textRow(event.Time.Local().Format(time.DateTime), event.Connection, string(event.Kind), event.Outcome, string(event.Statement))
 	}
 	c.printTable([]string{"time", "connection", "kind", "outcome", "statement"}, rows)
 	return nil
@@ -61,7 +62,7 @@ func listConnections(c *call) error {
 	for _, profile := range c.workbench.Settings.Get().Connections {
 		saved := c.connectionOf(profile)
 		connections = append(connections, saved)
-		rows = append(rows, texts(saved.Name, saved.Engine, saved.Location, strings.Join(profile.Marks(), ", ")))
+		rows = append(rows, textRow(saved.Name, saved.Engine, saved.Location, strings.Join(profile.Marks(), ", ")))
 	}
 	if c.flags.json || len(rows) == 0 {
 		return report(c, map[string][]connectionJSON{"connections": connections}, "No connection is saved. See keyplan save --help.")
@@ -85,7 +86,7 @@ func saveConnection(c *call) error {
 	} else if err != nil {
 		return err
 	}
-	return report(c, c.connectionOf(target.Profile), "Saved "+providers.Name(target.Name)+".")
+	return report(c, c.connectionOf(target.Profile), "Saved "+texts.Name(target.Name)+".")
 }
 
 func forgetConnection(c *call) error {
@@ -98,5 +99,5 @@ func forgetConnection(c *call) error {
 	} else if err != nil {
 		return err
 	}
-	return report(c, c.connectionOf(profile), "Forgot "+providers.Name(profile.Name)+".")
+	return report(c, c.connectionOf(profile), "Forgot "+texts.Name(profile.Name)+".")
 }

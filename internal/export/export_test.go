@@ -17,11 +17,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"keyplan/internal/export"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
-func key(name string, t providers.ValueType) providers.Key { return providers.Key{Name: name, Type: t} }
+func key(name string, t inventory.ValueType) inventory.Key { return inventory.Key{Name: name, Type: t} }
 
 var everyType = []providers.Record{
 	{Key: key("note:1", "string"), ExpiresAt: 4102444800000, Value: "two\nlines é <x>"},
@@ -34,7 +36,7 @@ var everyType = []providers.Record{
 	{Key: key("rank", "zset"), Items: []providers.Item{{Name: "low", Value: "-inf"}, {Name: "big", Value: "100000000060001"}}},
 	{Key: key("log", "stream"), Items: []providers.Item{{Name: "1-1", Fields: []string{"f", "1", "f", "2"}}}, Stream: &providers.StreamState{
 		LastID: "2-0", EntriesAdded: 2, MaxDeletedID: "2-0", Groups: []providers.StreamGroup{{
-			Name: "g", LastID: "1-1", EntriesRead: 1, Consumers: []providers.Bytes{"c"},
+			Name: "g", LastID: "1-1", EntriesRead: 1, Consumers: []texts.Bytes{"c"},
 			Pending: []providers.PendingEntry{{ID: "1-1", Consumer: "c", DeliveredAt: 1700000000000, Deliveries: 3}},
 		}},
 	}},

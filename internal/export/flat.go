@@ -10,7 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxFlatBytes bounds a flat object, which is one JSON value and is read whole.
@@ -27,7 +29,7 @@ func readFlat(in io.Reader, emit func(*providers.Record) error) error {
 	}
 	text := string(data)
 	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{}))); bad {
-		return faultAt(lineAt(text, int(syntax.Offset)-1), "it is neither a Keyplan export nor one whole JSON object ("+providers.Escape(syntax.Error())+")")
+		return faultAt(lineAt(text, int(syntax.Offset)-1), "it is neither a Keyplan export nor one whole JSON object ("+texts.Escape(syntax.Error())+")")
 	}
 	seen := map[string]bool{}
 	start := strings.IndexByte(text, '{')
@@ -37,7 +39,7 @@ func readFlat(in io.Reader, emit func(*providers.Record) error) error {
 		if fault := flatFault(name, value, seen); fault != "" {
 			err = faultAt(number, fault)
 		} else {
-			err = emit(&providers.Record{Key: providers.Key{Name: name.Str, Type: providers.TypeString}, Line: number, Value: value.Str})
+			err = emit(&providers.Record{Key: inventory.Key{Name: name.Str, Type: inventory.TypeString}, Line: number, Value: value.Str})
 		}
 		seen[name.Str] = true
 		return err == nil
@@ -50,11 +52,11 @@ func flatFault(name, value gjson.Result, seen map[string]bool) string {
 	case !utf8.ValidString(name.Raw) || !utf8.ValidString(value.Raw):
 		return errNotUTF8.Error()
 	case value.Type != gjson.String:
-		return fmt.Sprintf("the value of %s is not a string, and there is no header of a Keyplan export", providers.Name(providers.Shorten(name.Str, 80)))
+		return fmt.Sprintf("the value of %s is not a string, and there is no header of a Keyplan export", texts.Name(texts.Shorten(name.Str, 80)))
 	case hasHalfPair(&name) || hasHalfPair(&value):
 		return errHalfPair.Error()
 	case seen[name.Str]:
-		return fmt.Sprintf("the key %s comes a second time", providers.Name(providers.Shorten(name.Str, 80)))
+		return fmt.Sprintf("the key %s comes a second time", texts.Name(texts.Shorten(name.Str, 80)))
 	}
 	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // errEnough ends a reading whose consumer wants no more.
@@ -64,7 +65,7 @@ type reader struct {
 	keys, records int64
 	begun, ended  bool
 	// open is the key that the next line may continue. It has no Type if there is none.
-	open providers.Key
+	open inventory.Key
 }
 
 func (r *reader) read(in *bufio.Reader) error {
@@ -121,7 +122,7 @@ func (r *reader) take(l *line) (isRecord bool, err error) {
 		return false, errors.New("it continues a key that the line before did not leave open")
 	}
 	if r.open = l.record.Key; l.record.Stream != nil || !hasItems(l.record.Type) {
-		r.open = providers.Key{}
+		r.open = inventory.Key{}
 	}
 	return true, nil
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // encoding/json would take longer over a file than Redis does to store it, so
@@ -75,7 +77,7 @@ func parseRecord(line string, record *providers.Record) (err error) {
 		if member := m.named(name.Str); member != nil && member.Raw == "" {
 			*member = value
 		} else {
-			err = fmt.Errorf("the member %s is unknown or repeated", providers.Name(providers.Shorten(name.Str, 40)))
+			err = fmt.Errorf("the member %s is unknown or repeated", texts.Name(texts.Shorten(name.Str, 40)))
 		}
 		return err == nil
 	})
@@ -87,7 +89,7 @@ func parseRecord(line string, record *providers.Record) (err error) {
 	}
 	var p parser
 	*record = providers.Record{
-		Key:       providers.Key{Name: p.bytes(&m.key, "the key"), Type: providers.ValueType(m.kind.Str)},
+		Key:       inventory.Key{Name: p.bytes(&m.key, "the key"), Type: inventory.ValueType(m.kind.Str)},
 		Continues: m.continues.Type == gjson.True,
 		ExpiresAt: p.time(&m.expiresAt),
 		Items:     record.Items[:0],
@@ -107,7 +109,7 @@ func parseRecord(line string, record *providers.Record) (err error) {
 	if m.stream.Raw != "" {
 		state := json.NewDecoder(strings.NewReader(m.stream.Raw))
 		state.DisallowUnknownFields()
-		p.expect(record.Type == providers.TypeStream && state.Decode(&record.Stream) == nil, "the stream's state is not in the form of an export")
+		p.expect(record.Type == inventory.TypeStream && state.Decode(&record.Stream) == nil, "the stream's state is not in the form of an export")
 	}
 	return p.err
 }
@@ -143,8 +145,8 @@ func (p *parser) time(value *gjson.Result) int64 {
 	return at
 }
 
-func (p *parser) item(t providers.ValueType, value *gjson.Result) (item providers.Item) {
-	if t == providers.TypeList || t == providers.TypeSet {
+func (p *parser) item(t inventory.ValueType, value *gjson.Result) (item providers.Item) {
+	if t == inventory.TypeList || t == inventory.TypeSet {
 		return providers.Item{Value: p.bytes(value, "an item")}
 	}
 	parts := 0
@@ -152,7 +154,7 @@ func (p *parser) item(t providers.ValueType, value *gjson.Result) (item provider
 		switch parts++; {
 		case parts == 1:
 			item.Name = p.bytes(&part, "an item's name")
-		case parts == 2 && t == providers.TypeStream:
+		case parts == 2 && t == inventory.TypeStream:
 			for _, field := range part.Array() {
 				item.Fields = append(item.Fields, p.bytes(&field, "an entry's field"))
 			}
@@ -163,6 +165,6 @@ func (p *parser) item(t providers.ValueType, value *gjson.Result) (item provider
 		}
 		return true
 	})
-	p.expect(value.IsArray() && (parts == 2 || (parts == 3 && t == providers.TypeHash)), "an item is not a pair")
+	p.expect(value.IsArray() && (parts == 2 || (parts == 3 && t == inventory.TypeHash)), "an item is not a pair")
 	return item
 }

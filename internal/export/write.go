@@ -15,7 +15,9 @@ import (
 	"slices"
 	"strconv"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -29,7 +31,7 @@ const (
 // make. If it fails, what was written lacks the closing line.
 func Write(w io.Writer, engineID string, source func(emit func(*providers.Record) error) error) (keys int64, err error) {
 	out := bufio.NewWriterSize(w, 256<<10)
-	fmt.Fprintf(out, `{"format":%q,"version":%d,"engine":%s}`+"\n", formatName, version, providers.AppendJSON(nil, engineID))
+	fmt.Fprintf(out, `{"format":%q,"version":%d,"engine":%s}`+"\n", formatName, version, texts.AppendJSON(nil, engineID))
 	var records int64
 	var line []byte
 	err = source(func(record *providers.Record) (err error) {
@@ -37,7 +39,7 @@ func Write(w io.Writer, engineID string, source func(emit func(*providers.Record
 			return err
 		}
 		if len(line) >= maxLineBytes {
-			return providers.Errorf(providers.CodeTooLarge, "The key %s takes over 2 GiB as text. Save its value to a file instead.", providers.Name(record.Name))
+			return providers.Errorf(providers.CodeTooLarge, "The key %s takes over 2 GiB as text. Save its value to a file instead.", texts.Name(record.Name))
 		}
 		if _, err := out.Write(line); err != nil {
 			return writeError(err)
@@ -65,17 +67,17 @@ func writeError(err error) error {
 }
 
 // hasItems reports whether a type's content is Items, not Value.
-func hasItems(t providers.ValueType) bool {
+func hasItems(t inventory.ValueType) bool {
 	switch t {
-	case providers.TypeHash, providers.TypeList, providers.TypeSet, providers.TypeZSet, providers.TypeStream:
+	case inventory.TypeHash, inventory.TypeList, inventory.TypeSet, inventory.TypeZSet, inventory.TypeStream:
 		return true
 	}
 	return false
 }
 
 func appendRecord(out []byte, record *providers.Record) ([]byte, error) {
-	out = providers.AppendJSON(append(out, `{"key":`...), record.Name)
-	out = providers.AppendJSON(append(out, `,"type":`...), string(cmp.Or(record.Type, providers.TypeString)))
+	out = texts.AppendJSON(append(out, `{"key":`...), record.Name)
+	out = texts.AppendJSON(append(out, `,"type":`...), string(cmp.Or(record.Type, inventory.TypeString)))
 	if record.Continues {
 		out = append(out, `,"continues":true`...)
 	}
@@ -88,7 +90,7 @@ func appendRecord(out []byte, record *providers.Record) ([]byte, error) {
 		})
 	} else {
 		// Growing by steps would copy a long value several times.
-		out = providers.AppendJSON(append(slices.Grow(out, len(record.Value)*4/3+64), `,"value":`...), record.Value)
+		out = texts.AppendJSON(append(slices.Grow(out, len(record.Value)*4/3+64), `,"value":`...), record.Value)
 	}
 	if record.Stream != nil {
 		state, err := json.Marshal(record.Stream)
@@ -100,15 +102,15 @@ func appendRecord(out []byte, record *providers.Record) ([]byte, error) {
 	return append(out, "}\n"...), nil
 }
 
-func appendItem(out []byte, t providers.ValueType, item providers.Item) []byte {
-	if t == providers.TypeList || t == providers.TypeSet {
-		return providers.AppendJSON(out, item.Value)
+func appendItem(out []byte, t inventory.ValueType, item providers.Item) []byte {
+	if t == inventory.TypeList || t == inventory.TypeSet {
+		return texts.AppendJSON(out, item.Value)
 	}
-	out = append(providers.AppendJSON(append(out, '['), item.Name), ',')
-	if t == providers.TypeStream {
-		out = appendList(out, item.Fields, providers.AppendJSON)
+	out = append(texts.AppendJSON(append(out, '['), item.Name), ',')
+	if t == inventory.TypeStream {
+		out = appendList(out, item.Fields, texts.AppendJSON)
 	} else {
-		out = providers.AppendJSON(out, item.Value)
+		out = texts.AppendJSON(out, item.Value)
 	}
 	if item.ExpiresAt != 0 {
 		out = strconv.AppendInt(append(out, ','), item.ExpiresAt, 10)

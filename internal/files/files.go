@@ -16,8 +16,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
-
-	"keyplan/providers"
 )
 
 // Replace gives path the bytes that write produces, all at once. If anything
@@ -27,7 +25,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	if info, err := os.Stat(path); err == nil && !providers.IsFile(info) {
+	if info, err := os.Stat(path); err == nil && !IsFile(info) {
 		return fmt.Errorf("%s is not a regular file", path)
 	} else if err == nil && (isOpenAs(os.Stdout, info) || isOpenAs(os.Stderr, info)) {
 		// /dev/stdout leads to the file that the shell appends to, which would be lost.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"keyplan/internal/bench"
-	"keyplan/providers"
+	"keyplan/internal/texts"
 	"keyplan/providers/providertest"
 )
 
@@ -19,7 +19,7 @@ func BenchmarkHistoryAtItsBound(b *testing.B) {
 	events := make([]Event, 100_000)
 	for i := range events {
 		events[i] = Event{Time: time.Now(), Kind: Ran, Connection: "staging", Location: "cache.example.test:6379", Dialect: "redis",
-			Statement: providers.Bytes(fmt.Sprintf(`HSET user:%d name "Ada L"`, i)), Outcome: "1 row"}
+			Statement: texts.Bytes(fmt.Sprintf(`HSET user:%d name "Ada L"`, i)), Outcome: "1 row"}
 	}
 	var data []byte
 	for len(data) < MaxBytes*19/20 {

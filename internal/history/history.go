@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"keyplan/internal/files"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -48,10 +49,10 @@ type Event struct {
 	Kind       Kind      `json:"kind"`
 	Connection string    `json:"connection"`
 	// Location is where the connection leads, which outlasts its name.
-	Location  string          `json:"location,omitempty"`
-	Database  string          `json:"database,omitempty"`
-	Dialect   string          `json:"dialect"`
-	Statement providers.Bytes `json:"statement"`
+	Location  string      `json:"location,omitempty"`
+	Database  string      `json:"database,omitempty"`
+	Dialect   string      `json:"dialect"`
+	Statement texts.Bytes `json:"statement"`
 	// Altered is true if Statement was shortened or had a secret hidden, so that
 	// running it would not do the same again.
 	Altered   bool                    `json:"altered,omitempty"`
@@ -130,7 +131,7 @@ func (l Log) Append(events ...Event) error {
 	encoder.SetEscapeHTML(false)
 	for _, event := range events {
 		if len(event.Statement) > MaxStatementBytes {
-			event.Statement, event.Altered = providers.Bytes(providers.Shorten(string(event.Statement), MaxStatementBytes)), true
+			event.Statement, event.Altered = texts.Bytes(texts.Shorten(string(event.Statement), MaxStatementBytes)), true
 		}
 		if err := encoder.Encode(event); err != nil {
 			return err
@@ -224,7 +225,7 @@ func parseEvent(line string) (event Event, ok bool) {
 		case "dialect":
 			event.Dialect = value.Str
 		case "statement":
-			if event.Statement = providers.Bytes(value.Str); value.IsObject() {
+			if event.Statement = texts.Bytes(value.Str); value.IsObject() {
 				ok = ok && event.Statement.UnmarshalJSON([]byte(value.Raw)) == nil
 			}
 		case "altered":

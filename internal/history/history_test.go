@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 	"keyplan/providers/providertest"
 )
 
@@ -65,7 +65,7 @@ func TestTwoWritersStayWholeAndBounded(t *testing.T) {
 	for writer := range 2 {
 		group.Go(func() {
 			for i := range each {
-				event := Event{Kind: Ran, Connection: fmt.Sprint(writer), Outcome: fmt.Sprint(i), Statement: providers.Bytes(strings.Repeat("x", 2*MaxStatementBytes))}
+				event := Event{Kind: Ran, Connection: fmt.Sprint(writer), Outcome: fmt.Sprint(i), Statement: texts.Bytes(strings.Repeat("x", 2*MaxStatementBytes))}
 				if err := log.Append(event); err != nil {
 					t.Error(err)
 				}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -31,11 +32,11 @@ func (s *Store) Secrets(profile Profile) (stored providers.Secrets) {
 // SaveConnection saves a connection, in place of the one called replaces if that
 // is not "". With [ErrNoKeyring] or [ErrStillInKeyring], all but its passwords was saved.
 func (s *Store) SaveConnection(profile Profile, replaces string) error {
-	if profile.Name == "" || strings.Contains(profile.Name, "://") || !providers.Printable(profile.Name) {
+	if profile.Name == "" || strings.Contains(profile.Name, "://") || !texts.Printable(profile.Name) {
 		return providers.Errorf(providers.CodeInvalid, "Give the connection a plain name, such as staging.")
 	}
 	if _, taken := s.Get().Connection(profile.Name); taken && replaces != profile.Name {
-		return providers.Errorf(providers.CodeInvalid, "A connection named %s exists already. Choose another name.", providers.Name(profile.Name))
+		return providers.Errorf(providers.CodeInvalid, "A connection named %s exists already. Choose another name.", texts.Name(profile.Name))
 	}
 	old, _ := s.Get().Connection(replaces)
 	keyringErr := s.keepSecrets(&profile, old)

@@ -9,6 +9,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/export"
 	"keyplan/internal/history"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -38,7 +39,7 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 	}
 	a := &action{
 		verb: "Delete", onlyRemoves: true,
-		what: "Delete every key that starts with " + providers.Name(prefix),
+		what: "Delete every key that starts with " + texts.Name(prefix),
 		why:  []string{"This removes keys. The prefix is literal text, not a pattern."},
 		risk: providers.IfPresent,
 		preview: func(ctx context.Context) (*providers.Impact, error) {
@@ -61,9 +62,9 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 }
 
 func noSuchPrefix(prefix string) string {
-	sentence := "No key starts with " + providers.Name(prefix) + "."
+	sentence := "No key starts with " + texts.Name(prefix) + "."
 	if stem, starred := strings.CutSuffix(prefix, "*"); starred && stem != "" {
-		sentence += " A prefix is literal text: did you mean " + providers.Name(stem) + " without the star?"
+		sentence += " A prefix is literal text: did you mean " + texts.Name(stem) + " without the star?"
 	}
 	return sentence
 }
@@ -95,7 +96,7 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 	}
 	a := &action{
 		verb: "Import",
-		what: "Import " + providers.Name(path),
+		what: "Import " + texts.Name(path),
 		why:  []string{"This replaces keys that exist."},
 		risk: providers.IfPresent,
 		preview: func(ctx context.Context) (*providers.Impact, error) {
@@ -171,7 +172,7 @@ func (c *Connection) writeExport(path string, source func(emit func(*providers.R
 // checkBackup refuses a backup that cannot be made, before anything is asked.
 func (c *Connection) checkBackup(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		return providers.Errorf(providers.CodeInvalid, "%s exists, and a backup never replaces a file. Choose a new name. Nothing was changed.", providers.Name(path))
+		return providers.Errorf(providers.CodeInvalid, "%s exists, and a backup never replaces a file. Choose a new name. Nothing was changed.", texts.Name(path))
 	}
 	_, err := ability[providers.Bulk](c, "A backup")
 	return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxLookedUp bounds the keys that are looked up to check one statement.
@@ -14,31 +15,31 @@ const maxLookedUp = 32
 // against the present state of the keys that it names.
 func (c *Connection) Review(ctx context.Context, lane Lane, buffer string) providers.Review {
 	review := providers.ReviewFirst(c.Provider.Dialect(), buffer, nil)
-	if inventory := c.Inventory(); review.Statement.Problem == nil && inventory != nil {
-		review.Findings = c.findings(ctx, lane, review.Statement, inventory)
+	if inv := c.Inventory(); review.Statement.Problem == nil && inv != nil {
+		review.Findings = c.findings(ctx, lane, review.Statement, inv)
 	}
 	return review
 }
 
-func (c *Connection) findings(ctx context.Context, lane Lane, statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+func (c *Connection) findings(ctx context.Context, lane Lane, statement providers.Statement, inv *inventory.Inventory) []providers.Finding {
 	if !c.inView(lane) {
-		inventory = nil
-	} else if inventory != nil {
+		inv = nil
+	} else if inv != nil {
 		keys := slices.Concat(statement.Reads, statement.Writes)
 		// If the lookup fails, the reading as it stands is the best there is.
-		inventory, _ = c.lookUp(ctx, c.Provider, inventory, keys[:min(len(keys), maxLookedUp)])
+		inv, _ = c.lookUp(ctx, c.Provider, inv, keys[:min(len(keys), maxLookedUp)])
 	}
-	return c.Provider.Dialect().Check(statement, inventory)
+	return c.Provider.Dialect().Check(statement, inv)
 }
 
 // explain returns the findings of a statement that failed or found nothing,
 // reading an inventory for that if there is none.
 func (c *Connection) explain(ctx context.Context, lane Lane, statement providers.Statement) []providers.Finding {
-	inventory := c.Inventory()
-	if inventory == nil {
-		inventory, _ = c.Provider.Inventory(ctx) // without one there are fewer findings
+	inv := c.Inventory()
+	if inv == nil {
+		inv, _ = c.Provider.Inventory(ctx) // without one there are fewer findings
 	}
-	return c.findings(ctx, lane, statement, inventory)
+	return c.findings(ctx, lane, statement, inv)
 }
 
 // Verdict is what would happen to a buffer at the gate.

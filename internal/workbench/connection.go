@@ -14,7 +14,10 @@ import (
 
 	"keyplan/internal/history"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
+	"keyplan/providers/tables"
 )
 
 // Connection is an open database. It is safe for concurrent use.
@@ -59,7 +62,7 @@ const (
 func (w *Workbench) Open(ctx context.Context, target Target, options OpenOptions) (*Connection, error) {
 	c := &Connection{Engine: w.Engine(target.Config.Engine), workbench: w, options: options}
 	if c.Engine == nil {
-		return nil, providers.Errorf(providers.CodeUnsupported, "This Keyplan has no engine called %s. Edit the connection.", providers.Name(target.Config.Engine))
+		return nil, providers.Errorf(providers.CodeUnsupported, "This Keyplan has no engine called %s. Edit the connection.", texts.Name(target.Config.Engine))
 	}
 	if c.Engine.Server != nil {
 		target.Config.Secrets.Password = w.passwordOf(target)
@@ -134,7 +137,7 @@ func (c *Connection) inView(lane Lane) bool {
 func (c *Connection) event(kind history.Kind, lane Lane, statement providers.Statement) history.Event {
 	return history.Event{
 		Time: time.Now(), Kind: kind, Connection: c.Target.Name, Location: c.location(), Database: c.Status(lane).Database, Dialect: c.Engine.ID,
-		Statement: providers.Bytes(statement.Redacted), Altered: statement.Redacted != statement.Text, ReadOnly: statement.ReadOnly,
+		Statement: texts.Bytes(statement.Redacted), Altered: statement.Redacted != statement.Text, ReadOnly: statement.ReadOnly,
 	}
 }
 
@@ -194,11 +197,11 @@ func (c *Connection) Archive() (providers.Archive, error) {
 }
 
 // Monitor returns the provider as one with monitor panels.
-func (c *Connection) Monitor() (providers.Monitor, error) {
-	return ability[providers.Monitor](c, "Monitor")
+func (c *Connection) Monitor() (panels.Monitor, error) {
+	return ability[panels.Monitor](c, "Monitor")
 }
 
 // Profiler returns the provider as one whose tables can be profiled.
-func (c *Connection) Profiler() (providers.Profiler, error) {
-	return ability[providers.Profiler](c, "Profile Table")
+func (c *Connection) Profiler() (tables.Profiler, error) {
+	return ability[tables.Profiler](c, "Profile Table")
 }

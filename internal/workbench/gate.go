@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Question is what the gate puts to the user before a write.
@@ -90,7 +92,7 @@ func (c *Connection) pass(ctx context.Context, a *action, ask Asker) (confirmed 
 	case !answer.Yes:
 		return false, providers.Errorf(CodeDeclined, "Cancelled. Nothing was changed.")
 	case question.NeedsName && answer.Name != c.Target.Name:
-		return false, providers.Errorf(CodeDeclined, "That is not this connection's name, which is %s. Nothing was changed.", providers.Name(c.Target.Name))
+		return false, providers.Errorf(CodeDeclined, "That is not this connection's name, which is %s. Nothing was changed.", texts.Name(c.Target.Name))
 	}
 	return true, nil
 }
@@ -138,15 +140,15 @@ func (c *Connection) question(ctx context.Context, a *action) (*Question, error)
 
 // withPreviewed adds what a preview has just seen to a reading, which may be partial
 // or old, so that no finding denies a key that the question lists. Both may be nil.
-func withPreviewed(inventory *providers.Inventory, impact *providers.Impact) *providers.Inventory {
-	if inventory == nil || inventory.Keys == nil || impact == nil {
-		return inventory
+func withPreviewed(inv *inventory.Inventory, impact *providers.Impact) *inventory.Inventory {
+	if inv == nil || inv.Keys == nil || impact == nil {
+		return inv
 	}
-	keys := make([]providers.KeyInfo, len(impact.Changes))
+	keys := make([]inventory.KeyInfo, len(impact.Changes))
 	for i, change := range impact.Changes {
 		keys[i] = change.KeyInfo
 	}
-	return inventory.With(keys)
+	return inv.With(keys)
 }
 
 // previewRefused reports whether the database would not answer a preview, which

@@ -9,9 +9,11 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/history"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/plan"
 	"keyplan/plan/auto"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // scanReuse is how long a whole scan of a server grounds a plan.
@@ -86,7 +88,7 @@ func (c *Connection) ground(ctx context.Context, request PlanRequest) (plan.Requ
 		return grounded, "", err
 	}
 	event := c.event(history.InventoryRead, Shared, providers.Statement{ReadOnly: true})
-	inventory, err := c.readForPlan(ctx, grounded, request.All)
+	inv, err := c.readForPlan(ctx, grounded, request.All)
 	if ctx.Err() != nil {
 		return grounded, "", ctx.Err()
 	}
@@ -95,10 +97,10 @@ func (c *Connection) ground(ctx context.Context, request PlanRequest) (plan.Requ
 		event.Outcome = string(providers.CodeOf(err))
 		grounding = "Ungrounded: the inventory could not be read, so no name was checked. " + Message(err)
 	} else {
-		grounded.Inventory = inventory
-		event.Outcome = explorer.Headline(c.Engine, inventory) + ", " + explorer.Reach(inventory)
+		grounded.Inventory = inv
+		event.Outcome = explorer.Headline(c.Engine, inv) + ", " + explorer.Reach(inv)
 		grounding = "Grounded in " + event.Outcome
-		if age := time.Since(inventory.ReadAt); age >= 2*time.Second {
+		if age := time.Since(inv.ReadAt); age >= 2*time.Second {
 			grounding += ", read " + age.Round(time.Second).String() + " ago"
 		}
 	}
@@ -106,7 +108,7 @@ func (c *Connection) ground(ctx context.Context, request PlanRequest) (plan.Requ
 	return grounded, grounding, nil
 }
 
-func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all bool) (inventory *providers.Inventory, err error) {
+func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all bool) (inv *inventory.Inventory, err error) {
 	provider := c.Provider
 	if config, separate := c.Target.Config.AsAgent(); separate {
 		if provider, err = c.Engine.Open(ctx, config); err != nil {
@@ -119,19 +121,19 @@ func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all 
 	store, keyed := provider.(providers.KeyStore)
 	switch {
 	case scanned && !local && time.Since(c.Inventory().ReadAt) < scanReuse:
-		inventory = c.Inventory()
+		inv = c.Inventory()
 	case keyed && (all || (scanned && local)):
-		inventory, err = store.ScanAll(ctx, providers.ScanOptions{})
+		inv, err = store.ScanAll(ctx, providers.ScanOptions{})
 	default:
-		inventory, err = provider.Inventory(ctx)
+		inv, err = provider.Inventory(ctx)
 	}
 	if err != nil || !keyed {
-		return inventory, err
+		return inv, err
 	}
 	// A partial reading may lack these keys, and a whole scan their types.
-	request.Inventory = inventory
-	inventory, _ = c.lookUp(ctx, provider, inventory, plan.NamedKeys(request)) // else the reading stands as it is
-	return inventory, nil
+	request.Inventory = inv
+	inv, _ = c.lookUp(ctx, provider, inv, plan.NamedKeys(request)) // else the reading stands as it is
+	return inv, nil
 }
 
 // AutoRequest is one objective for a model that may query.
@@ -163,7 +165,7 @@ func (c *Connection) Auto(ctx context.Context, request AutoRequest) (*auto.Repor
 		return nil, err
 	}
 	disclosure := Disclosure{Endpoint: config.Endpoint(),
-		Explanation: "In AUTO the model runs read-only queries of its own on " + providers.Name(c.Target.Name) + ", and the rows that they return are sent to it."}
+		Explanation: "In AUTO the model runs read-only queries of its own on " + texts.Name(c.Target.Name) + ", and the rows that they return are sent to it."}
 	if request.Approve != nil {
 		pair := c.location() + "/" + c.Status(Shared).Database + " to " + config.Endpoint()
 		if err := c.workbench.approve(ctx, request.Approve, disclosure, func(s *settings.Settings) *[]string { return &s.AutoApproved }, pair); err != nil {

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // reading is a connection's current inventory.
 type reading struct {
-	current atomic.Pointer[providers.Inventory]
+	current atomic.Pointer[inventory.Inventory]
 	// scanned is true while current comes from a whole scan.
 	scanned atomic.Bool
 
@@ -26,32 +27,32 @@ type reading struct {
 }
 
 // Inventory returns the latest reading, or nil before the first.
-func (c *Connection) Inventory() *providers.Inventory { return c.reading.current.Load() }
+func (c *Connection) Inventory() *inventory.Inventory { return c.reading.current.Load() }
 
 // Scanned reports whether the inventory comes from a whole scan.
 func (c *Connection) Scanned() bool { return c.reading.scanned.Load() }
 
-func (c *Connection) publish(inventory *providers.Inventory) {
-	c.reading.current.Store(inventory)
+func (c *Connection) publish(inv *inventory.Inventory) {
+	c.reading.current.Store(inv)
 	if c.options.OnInventory != nil {
 		c.options.OnInventory()
 	}
 }
 
 // Read makes a bounded first reading.
-func (c *Connection) Read(ctx context.Context) (*providers.Inventory, error) {
-	return c.take(ctx, false, func() (*providers.Inventory, error) { return c.Provider.Inventory(ctx) })
+func (c *Connection) Read(ctx context.Context) (*inventory.Inventory, error) {
+	return c.take(ctx, false, func() (*inventory.Inventory, error) { return c.Provider.Inventory(ctx) })
 }
 
 // ScanAll reads every key, publishing the reading as it grows. If it ends early,
 // what it has read stays, marked as partial.
-func (c *Connection) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
+func (c *Connection) ScanAll(ctx context.Context, options providers.ScanOptions) (*inventory.Inventory, error) {
 	store, ok := c.Provider.(providers.KeyStore)
 	if !ok {
 		return c.Read(ctx)
 	}
 	if c.options.OnInventory != nil {
-		options.Partial = func(partial *providers.Inventory) {
+		options.Partial = func(partial *inventory.Inventory) {
 			c.reading.mu.Lock()
 			defer c.reading.mu.Unlock()
 			if c.adds(partial) {
@@ -59,17 +60,17 @@ func (c *Connection) ScanAll(ctx context.Context, options providers.ScanOptions)
 			}
 		}
 	}
-	return c.take(ctx, true, func() (*providers.Inventory, error) { return store.ScanAll(ctx, options) })
+	return c.take(ctx, true, func() (*inventory.Inventory, error) { return store.ScanAll(ctx, options) })
 }
 
 // adds reports whether an unfinished scan shows more than the current reading.
-func (c *Connection) adds(partial *providers.Inventory) bool {
+func (c *Connection) adds(partial *inventory.Inventory) bool {
 	current := c.Inventory()
 	return current == nil || (!current.Complete && partial.KeysSeen > current.KeysSeen)
 }
 
 // Refresh reads again, as far as the last reading reached.
-func (c *Connection) Refresh(ctx context.Context, progress providers.Progress) (*providers.Inventory, error) {
+func (c *Connection) Refresh(ctx context.Context, progress providers.Progress) (*inventory.Inventory, error) {
 	if c.Scanned() {
 		return c.ScanAll(ctx, providers.ScanOptions{Progress: progress})
 	}
@@ -77,31 +78,31 @@ func (c *Connection) Refresh(ctx context.Context, progress providers.Progress) (
 }
 
 // take runs a reading and makes it the current one.
-func (c *Connection) take(ctx context.Context, whole bool, read func() (*providers.Inventory, error)) (*providers.Inventory, error) {
+func (c *Connection) take(ctx context.Context, whole bool, read func() (*inventory.Inventory, error)) (*inventory.Inventory, error) {
 	r := &c.reading
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.underWay++
-	var inventory *providers.Inventory
+	var inv *inventory.Inventory
 	var err error
 	// A reading that a FLUSHDB has overtaken would show what is gone as complete.
 	for known := -1; known != r.upheavals && err == nil; {
 		known = r.upheavals
-		r.unlocked(func() { inventory, err = read() })
+		r.unlocked(func() { inv, err = read() })
 	}
 	touched := r.touched
 	if r.underWay--; r.underWay == 0 {
 		r.touched = nil
 	}
-	if inventory == nil || (err != nil && !c.adds(inventory)) {
-		return inventory, err
+	if inv == nil || (err != nil && !c.adds(inv)) {
+		return inv, err
 	}
-	if updated, err := c.lookUp(ctx, c.Provider, inventory, touched); err == nil {
-		inventory = updated
+	if updated, err := c.lookUp(ctx, c.Provider, inv, touched); err == nil {
+		inv = updated
 	}
-	r.scanned.Store(whole && inventory.Complete)
-	c.publish(inventory)
-	return inventory, err
+	r.scanned.Store(whole && inv.Complete)
+	c.publish(inv)
+	return inv, err
 }
 
 func (r *reading) unlocked(work func()) {
@@ -122,16 +123,16 @@ func (r *reading) note(change providers.Update) {
 }
 
 // lookUp returns the inventory with the present state of some keys.
-func (c *Connection) lookUp(ctx context.Context, provider providers.Provider, inventory *providers.Inventory, keys []string) (*providers.Inventory, error) {
+func (c *Connection) lookUp(ctx context.Context, provider providers.Provider, inv *inventory.Inventory, keys []string) (*inventory.Inventory, error) {
 	store, ok := provider.(providers.KeyStore)
 	if !ok || len(keys) == 0 {
-		return inventory, nil
+		return inv, nil
 	}
 	infos, err := store.Describe(ctx, slices.Compact(slices.Sorted(slices.Values(keys))))
 	if err != nil {
-		return inventory, err
+		return inv, err
 	}
-	return inventory.With(infos), nil
+	return inv.With(infos), nil
 }
 
 // updateLimit bounds the refresh that follows a write, which nobody can stop.

@@ -10,6 +10,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/history"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -102,7 +103,7 @@ func (c *Connection) actionOf(request RunRequest, statements []providers.Stateme
 			a.why = append(a.why, statement.Why)
 		}
 		if len(shown) < maxShownStatements {
-			shown = append(shown, providers.Shorten(statement.Redacted, providers.MaxPreviewBytes))
+			shown = append(shown, texts.Shorten(statement.Redacted, providers.MaxPreviewBytes))
 		}
 	}
 	if more := len(statements) - len(shown); more > 0 {
@@ -151,7 +152,7 @@ func (c *Connection) send(ctx context.Context, lane Lane, outcome *Outcome, conf
 	}
 	outcome.Result = result
 	event.Outcome = explorer.Outcome(result)
-	c.undo.push(&undoEntry{what: providers.Shorten(outcome.Statement.Redacted, 200), status: c.Status(lane), image: result.Undo, changes: outcome.changes})
+	c.undo.push(&undoEntry{what: texts.Shorten(outcome.Statement.Redacted, 200), status: c.Status(lane), image: result.Undo, changes: outcome.changes})
 	return event, nil
 }
 

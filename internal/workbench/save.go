@@ -10,16 +10,18 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/files"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // SaveFile writes a file for the user, whole or not at all. It never replaces a database.
 func (w *Workbench) SaveFile(path string, write func(io.Writer) error) error {
 	if engine, err := w.engineOfFile(path); err == nil {
-		return providers.Errorf(providers.CodeInvalid, "%s is the name of a %s database, which is never saved over. Choose another name.", providers.Name(path), engine.Title)
+		return providers.Errorf(providers.CodeInvalid, "%s is the name of a %s database, which is never saved over. Choose another name.", texts.Name(path), engine.Title)
 	}
 	if err := files.Replace(path, write); err != nil {
-		return providers.Errorf(providers.CodeOf(err), "%s %s was not written.", Message(err), providers.Name(path))
+		return providers.Errorf(providers.CodeOf(err), "%s %s was not written.", Message(err), texts.Name(path))
 	}
 	return nil
 }
@@ -30,8 +32,8 @@ func (w *Workbench) openInput(path string) (*os.File, int64, error) {
 		return nil, 0, providers.Errorf(providers.CodeInvalid, "That file is the open %s database. Export from it, and use the export.", engine.Title)
 	}
 	info, err := os.Stat(path)
-	if err != nil || !providers.IsFile(info) {
-		return nil, 0, providers.Errorf(providers.CodeNotFound, "There is no regular file %s. Check the path.", providers.Name(path))
+	if err != nil || !files.IsFile(info) {
+		return nil, 0, providers.Errorf(providers.CodeNotFound, "There is no regular file %s. Check the path.", texts.Name(path))
 	}
 	file, err := os.Open(path)
 	return file, info.Size(), err
@@ -41,7 +43,7 @@ func (w *Workbench) openInput(path string) (*os.File, int64, error) {
 const maxLoadedValue = providers.MaxBufferBytes/4 - 1<<20
 
 // LoadValue stores a file's bytes as the value of a key that exists, through the gate.
-func (c *Connection) LoadValue(ctx context.Context, key providers.Key, path string, ask Asker) error {
+func (c *Connection) LoadValue(ctx context.Context, key inventory.Key, path string, ask Asker) error {
 	file, size, err := c.workbench.openInput(path)
 	if err != nil {
 		return err

@@ -13,7 +13,9 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/files"
 	"keyplan/internal/settings"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -146,14 +148,14 @@ func (w *Workbench) engineOfFile(path string) (*providers.Engine, error) {
 	if engine := cmp.Or(w.engineByExtension(path), w.engineHolding(path)); engine != nil {
 		return engine, nil
 	}
-	name := providers.Name(path)
+	name := texts.Name(path)
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, providers.Errorf(providers.CodeNotFound, "There is no file %s, and no saved connection of that name. Give a file, a URL, host:port, a connection's name or \"sample\".", name)
 	case err != nil:
 		return nil, err
-	case !providers.IsFile(info):
+	case !files.IsFile(info):
 		return nil, providers.Errorf(providers.CodeNotADatabase, "%s is a folder, pipe or device, not a database file. Choose a file.", name)
 	}
 	file, err := os.Open(path)

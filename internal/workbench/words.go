@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/plan/auto"
 	"keyplan/providers"
 )
@@ -28,13 +29,13 @@ func Message(err error) string {
 
 // Where says which connection and database a question is about.
 func (q *Question) Where() string {
-	where := providers.Name(q.Connection)
+	where := texts.Name(q.Connection)
 	// A connection that was saved without a name has its address and engine for one.
 	if q.Connection != q.Status.Address && !strings.HasPrefix(q.Connection, q.Status.Address+" (") {
-		where += " (" + providers.Escape(q.Status.Address) + ")"
+		where += " (" + texts.Escape(q.Status.Address) + ")"
 	}
 	if q.Status.Database != "" {
-		where += ", database " + providers.Name(q.Status.Database)
+		where += ", database " + texts.Name(q.Status.Database)
 	}
 	return where
 }

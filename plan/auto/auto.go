@@ -14,6 +14,8 @@ import (
 	"keyplan/plan/internal/digest"
 	"keyplan/plan/model"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 // The budget of a run, and of each statement in it.
@@ -37,7 +39,7 @@ type Request struct {
 	Engine    *providers.Engine
 	Provider  providers.Provider
 	// Inventory may be nil.
-	Inventory *providers.Inventory
+	Inventory *inventory.Inventory
 	// Client is nil where no model is set up.
 	Client model.Client
 	// Audit is told of every statement, refused or not, before the driver is
@@ -104,7 +106,7 @@ func (u Usage) String() string {
 
 // Supported reports whether AUTO opens on a provider.
 func Supported(provider providers.Provider) bool {
-	_, ok := provider.(providers.ReadOnlyOpener)
+	_, ok := provider.(tables.ReadOnlyOpener)
 	return ok
 }
 
@@ -112,7 +114,7 @@ func Supported(provider providers.Provider) bool {
 // for a bad objective, a session that cannot be opened, and a failed audit, which
 // alone also has a report. Every other ending is an [Outcome].
 func Run(ctx context.Context, request Request) (*Report, error) {
-	opener, ok := request.Provider.(providers.ReadOnlyOpener)
+	opener, ok := request.Provider.(tables.ReadOnlyOpener)
 	if !ok {
 		return &Report{Outcome: EngineUnsupported, Answer: fmt.Sprintf(
 			"AUTO needs a read-only query that the database itself enforces, and %s has none. Use PLAN, which drafts a statement for you to run.", request.Engine.Title)}, nil
@@ -140,7 +142,7 @@ func Run(ctx context.Context, request Request) (*Report, error) {
 
 type run struct {
 	Request
-	session providers.ReadOnlySession
+	session tables.ReadOnlySession
 	started time.Time
 	report  Report
 }

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/model"
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 const toolName = "run_query"
@@ -21,7 +23,7 @@ func (r *run) call(ctx context.Context, call model.Call) (model.CallResult, erro
 		SQL string `json:"sql"`
 	}
 	if call.Name != toolName {
-		reason := fmt.Sprintf("There is no tool named %s. The only tool is %s.", providers.Name(providers.Shorten(call.Name, 80)), toolName)
+		reason := fmt.Sprintf("There is no tool named %s. The only tool is %s.", texts.Name(texts.Shorten(call.Name, 80)), toolName)
 		return r.finish(call, Step{Decision: Decision{Reason: reason}}), nil
 	}
 	if json.Unmarshal([]byte(call.Arguments), &arguments) != nil || strings.TrimSpace(arguments.SQL) == "" {
@@ -74,14 +76,14 @@ func decide(dialect providers.Dialect, sql string) (providers.Statement, Decisio
 func (r *run) query(ctx context.Context, statement providers.Statement) (result *providers.Result, failure string) {
 	ctx, cancel := context.WithTimeout(ctx, MaxStatementTime)
 	defer cancel()
-	result, err := r.session.Query(ctx, statement.Text, providers.QueryLimits{Rows: MaxRows, Bytes: MaxBytes})
+	result, err := r.session.Query(ctx, statement.Text, tables.QueryLimits{Rows: MaxRows, Bytes: MaxBytes})
 	switch {
 	case err == nil:
 		return result, ""
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, fmt.Sprintf("The statement was interrupted at the time limit of %.0f s. Write a cheaper one.", MaxStatementTime.Seconds())
 	}
-	return nil, providers.Shorten(err.Error(), 2000)
+	return nil, texts.Shorten(err.Error(), 2000)
 }
 
 // finish records a step and returns what the model is told of it.

@@ -8,6 +8,7 @@ import (
 
 	"keyplan/plan"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // statementTime ends a drafted statement that blocks or never finishes.
@@ -18,7 +19,7 @@ type bed struct {
 	engine    *providers.Engine
 	setup     [][]string
 	shared    providers.Provider
-	inventory *providers.Inventory
+	inventory *inventory.Inventory
 }
 
 func (b *bed) open(ctx context.Context) (err error) {

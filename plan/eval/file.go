@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"keyplan/internal/texts"
 	"keyplan/plan"
 	"keyplan/providers"
 )
@@ -67,7 +68,7 @@ func (c *testCase) check() error {
 func newBed(id string, setup json.RawMessage, engines []*providers.Engine) (*bed, error) {
 	at := slices.IndexFunc(engines, func(engine *providers.Engine) bool { return engine.ID == id && engine.Scratch != nil })
 	if at < 0 {
-		return nil, providers.Errorf(providers.CodeInvalid, "There is no engine %s with a scratch database. Correct its \"engine\".", providers.Name(id))
+		return nil, providers.Errorf(providers.CodeInvalid, "There is no engine %s with a scratch database. Correct its \"engine\".", texts.Name(id))
 	}
 	b := &bed{engine: engines[at]}
 	if json.Unmarshal(setup, &b.setup) != nil {

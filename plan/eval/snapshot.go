@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // ttlSlack is how far two expiries may differ, as the copies are made one after another.
@@ -19,7 +20,7 @@ const ttlSlack = 3 * time.Second
 type snapshot map[string]contents
 
 type contents struct {
-	kind  providers.ValueType
+	kind  inventory.ValueType
 	items []string
 	// ttl is 0 for never.
 	ttl time.Duration
@@ -40,7 +41,7 @@ func takeSnapshot(ctx context.Context, provider providers.Provider) (snapshot, e
 		err = data.addTables(ctx, provider)
 	}
 	for _, held := range data {
-		if held.kind != providers.TypeList && held.kind != providers.TypeStream {
+		if held.kind != inventory.TypeList && held.kind != inventory.TypeStream {
 			slices.Sort(held.items)
 		}
 	}
@@ -57,7 +58,7 @@ func (s snapshot) addKey(record *providers.Record) error {
 	}
 	for _, item := range record.Items {
 		name := item.Name
-		if record.Type == providers.TypeStream && madeJustNow(name) {
+		if record.Type == inventory.TypeStream && madeJustNow(name) {
 			name = "*"
 		}
 		held.items = append(held.items, fmt.Sprintf("%q %q %q", name, item.Value, item.Fields))
@@ -74,12 +75,12 @@ func madeJustNow(id string) bool {
 }
 
 func (s snapshot) addTables(ctx context.Context, provider providers.Provider) error {
-	inventory, err := provider.Inventory(ctx)
+	inv, err := provider.Inventory(ctx)
 	if err != nil {
 		return err
 	}
-	for i, table := range inventory.Groups {
-		text, err := provider.Dialect().Compose(providers.Intent{Op: providers.OpSelect, Table: &inventory.Groups[i]})
+	for i, table := range inv.Groups {
+		text, err := provider.Dialect().Compose(providers.Intent{Op: providers.OpSelect, Table: &inv.Groups[i]})
 		if err != nil {
 			return err
 		}

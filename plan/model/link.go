@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -82,7 +83,7 @@ func (l *link) quote(text string) string {
 	if l.key != "" {
 		text = strings.ReplaceAll(text, l.key, "[key]")
 	}
-	return providers.Escape(providers.Shorten(strings.TrimRight(text, ". \n"), 240))
+	return texts.Escape(texts.Shorten(strings.TrimRight(text, ". \n"), 240))
 }
 
 // noMessage is the error for a response that parsed and holds no message. Some

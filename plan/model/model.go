@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -114,7 +115,7 @@ func connect(config Config) (*client, error) {
 		return nil, err
 	}
 	key := strings.TrimSpace(config.Key)
-	if !providers.Printable(key) {
+	if !texts.Printable(key) {
 		return nil, providers.Errorf(providers.CodeInvalid, "The model key holds a line break or an invisible character. Paste it again.")
 	}
 	c := &client{link: &link{endpoint: base.String(), key: key}, name: strings.TrimSpace(config.Model)}
@@ -126,7 +127,7 @@ func connect(config Config) (*client, error) {
 	return c, nil
 }
 
-func (c *client) Name() string { return providers.Name(c.name) }
+func (c *client) Name() string { return texts.Name(c.name) }
 
 func (c *client) Chat(ctx context.Context, chat Chat) (reply *Reply, err error) {
 	if chat.OnText == nil {

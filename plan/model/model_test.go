@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/model"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers"
@@ -83,7 +84,7 @@ func TestFailuresAreNamedAndHoldNoSecret(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), limit)
 			_, err := modeltest.New(t, c.reply).Client(t, api).Chat(ctx, chat)
 			cancel()
-			if providers.CodeOf(err) != c.want || strings.Contains(err.Error(), modeltest.Key) || !providers.Printable(err.Error()) {
+			if providers.CodeOf(err) != c.want || strings.Contains(err.Error(), modeltest.Key) || !texts.Printable(err.Error()) {
 				t.Errorf("case %d: %v, want %s", i, err, c.want)
 			}
 		}

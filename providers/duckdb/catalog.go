@@ -7,7 +7,7 @@ import (
 	"context"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/relational"
 )
 
@@ -58,7 +58,7 @@ const (
 	defineChecks = `SELECT constraint_text, NULL FROM ` + constraints + `'CHECK'`
 )
 
-func (*backend) Define(ctx context.Context, read relational.Reader, table *providers.Group) (*relational.Definition, error) {
+func (*backend) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
 	name := cmp.Or(table.Schema, "main") + "\x00" + cmp.Or(table.Table, table.Name)
 	return relational.ReadDefinition(ctx, read, strings.NewReplacer("$table", "lower("+syntax.Text(name)+")"),
 		defineColumns, defineUnique, defineForeignKeys, defineChecks)

@@ -15,6 +15,8 @@ import (
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational"
 	"keyplan/providers/relational/sqltest"
+	"keyplan/providers/tables"
+	"keyplan/providers/tokenizer"
 )
 
 var update = flag.Bool("update", false, "rewrite pure.txt from the library's catalog")
@@ -57,7 +59,7 @@ func TestPureFunctionsMatchTheLibrary(t *testing.T) {
 	}
 	if *update {
 		providertest.Must(t, os.WriteFile("pure.txt", []byte(list.String()), 0o644))
-	} else if list.String() != providers.CleanBuffer(pureFunctions) {
+	} else if list.String() != tokenizer.CleanBuffer(pureFunctions) {
 		t.Error("the library's functions have changed: run this test with -update, and review pure.txt")
 	}
 }
@@ -125,7 +127,7 @@ func TestAgentIsRefusedByTheDatabase(t *testing.T) {
 
 func TestAgentWaitsForTheConsole(t *testing.T) {
 	db := subject.Open(t, "CREATE TABLE t (a INT PRIMARY KEY)")
-	console, opener := db.Console(), db.Provider.(providers.ReadOnlyOpener)
+	console, opener := db.Console(), db.Provider.(tables.ReadOnlyOpener)
 	console.Exec("BEGIN", "INSERT INTO t VALUES (1)")
 	if _, err := opener.OpenReadOnly(t.Context()); providers.CodeOf(err) != providers.CodeLocked {
 		t.Errorf("error = %v, want LOCKED", err)

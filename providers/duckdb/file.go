@@ -12,6 +12,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -74,9 +75,9 @@ func (f *file) acquire(ctx context.Context, want mode) (duck.Database, error) {
 			return db, err
 		case pinned:
 			return db, providers.Errorf(providers.CodeLocked, "A console has a transaction, a setting or a temporary object in %s, "+
-				"and DuckDB can open a file in only one way at a time. End the transaction, or close that connection and open it again.", providers.Name(f.path))
+				"and DuckDB can open a file in only one way at a time. End the transaction, or close that connection and open it again.", texts.Name(f.path))
 		case time.Now().After(deadline):
-			return db, providers.Errorf(providers.CodeLocked, "Another statement is using %s. Try again when it has finished.", providers.Name(f.path))
+			return db, providers.Errorf(providers.CodeLocked, "Another statement is using %s. Try again when it has finished.", texts.Name(f.path))
 		}
 		select {
 		case <-ctx.Done():
@@ -181,7 +182,7 @@ func (f *file) seal() error {
 	duck.Connect(f.db, &c.raw)
 	defer duck.Disconnect(&c.raw)
 	if message := c.exec(sql); message != "" {
-		return providers.Errorf(providers.CodeFailed, "DuckDB refused its settings, so the file was not opened: %s", providers.Escape(message))
+		return providers.Errorf(providers.CodeFailed, "DuckDB refused its settings, so the file was not opened: %s", texts.Escape(message))
 	}
 	return nil
 }
@@ -200,7 +201,7 @@ func (f *file) openWith(settings [][2]string) error {
 	if duck.OpenExt("duckdb:"+f.path, &f.db, config, &message) == duck.StateSuccess {
 		return nil
 	}
-	name, cause := providers.Name(f.path), providers.Escape(strings.Join(strings.Fields(message), " "))
+	name, cause := texts.Name(f.path), texts.Escape(strings.Join(strings.Fields(message), " "))
 	switch {
 	case strings.Contains(message, "Could not set lock") || strings.Contains(message, "already open in"):
 		return providers.Errorf(providers.CodeLocked, "Another program has %s open. Close it there and try again. %s", name, cause)

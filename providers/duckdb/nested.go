@@ -7,6 +7,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -82,9 +83,9 @@ func appendValue(out []byte, cell providers.Cell) []byte {
 
 func appendPair(out []byte, name string, value providers.Cell) []byte {
 	if !utf8.ValidString(name) {
-		name = providers.Name(name)
+		name = texts.Name(name)
 	}
-	return appendValue(append(providers.AppendJSON(out, name), ':'), value)
+	return appendValue(append(texts.AppendJSON(out, name), ':'), value)
 }
 
 func lists(read reader, span spans) reader {

@@ -8,6 +8,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -81,7 +82,7 @@ func (r *rows) fetch() error {
 		read := readerOf(duck.DataChunkGetVector(r.chunk, duck.IdxT(i)))
 		if read == nil {
 			return providers.Errorf(providers.CodeUnsupported,
-				"The statement ran, but its column %s has a type that cannot be shown. Cast it to JSON or VARCHAR.", providers.Name(name))
+				"The statement ran, but its column %s has a type that cannot be shown. Cast it to JSON or VARCHAR.", texts.Name(name))
 		}
 		r.readers = append(r.readers, read)
 	}

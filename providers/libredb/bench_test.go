@@ -12,7 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"keyplan/internal/bench"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/providertest"
 )
 
@@ -88,7 +90,7 @@ func (t bed) puts(p *provider) feature {
 	return feature{Name: "50 puts with preview and refresh", Baseline: t.appends(count), Target: "within 1 ms of it for each", Work: func() {
 		for range count {
 			n++
-			statement := providers.ReviewFirst(p.Dialect(), providers.QuoteAll("put", benchKey(n), benchValue(n)), inventory).Statement
+			statement := providers.ReviewFirst(p.Dialect(), texts.QuoteAll("put", benchKey(n), benchValue(n)), inventory).Statement
 			_, err := p.Preview(t.Context(), []providers.Statement{statement})
 			must(t, err)
 			_, err = p.Run(t.Context(), statement, providers.RunOptions{UndoBytes: providers.MaxUndoBytes})
@@ -133,7 +135,7 @@ func (t bed) reads(p *provider) []feature {
 			must(t, err)
 		}},
 		{Name: "statistics of each prefix", Baseline: t.read, Command: t.command("monitor", panelTables, "--all"), Work: func() {
-			must(t, p.Watch(t.Context(), providers.PanelRequest{ID: panelTables}, func(providers.Report) {}))
+			must(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables}, func(panels.Report) {}))
 		}},
 	}
 }
@@ -158,7 +160,7 @@ func (t bed) changes(p *provider) []feature {
 	lines, appended := bench.Scaled(1000), bench.Scaled(1000)
 	var script, records strings.Builder
 	for n := range lines {
-		fmt.Fprintln(&script, providers.QuoteAll("put", benchKey(31*n), benchValue(n)))
+		fmt.Fprintln(&script, texts.QuoteAll("put", benchKey(31*n), benchValue(n)))
 	}
 	for n := range appended {
 		records.Write(setRecord(benchKey(97*n), benchValue(n)))

@@ -6,16 +6,18 @@ import (
 	"io"
 	"slices"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
-func (p *provider) Describe(ctx context.Context, names []string) ([]providers.KeyInfo, error) {
+func (p *provider) Describe(ctx context.Context, names []string) ([]inventory.KeyInfo, error) {
 	snapshot, err := p.file.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	infos := make([]providers.KeyInfo, len(names))
+	infos := make([]inventory.KeyInfo, len(names))
 	for i, name := range names {
 		infos[i] = describe(lookUp(snapshot, name))
 	}
@@ -28,7 +30,7 @@ func (p *provider) Search(ctx context.Context, filter providers.KeyFilter) (*pro
 		return nil, err
 	}
 	all := visible(snapshot)
-	if filter.Type != "" && filter.Type != providers.TypeString {
+	if filter.Type != "" && filter.Type != inventory.TypeString {
 		all = all.first(0)
 	}
 	return providers.SearchKeys(ctx, all, filter)
@@ -69,7 +71,7 @@ func (p *provider) SaveValue(ctx context.Context, name string, to io.Writer) err
 		return err
 	}
 	if !value.Exists {
-		return providers.Errorf(providers.CodeNotFound, "There is no key %s to save. Refresh and choose another.", providers.ShortName(name))
+		return providers.Errorf(providers.CodeNotFound, "There is no key %s to save. Refresh and choose another.", texts.ShortName(name))
 	}
 	return value.Page.EachPage(ctx, func(page *providers.Result) error {
 		_, err := io.WriteString(to, page.Rows[0][0].Text)

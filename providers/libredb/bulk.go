@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
@@ -78,10 +80,10 @@ func eachStorable(ctx context.Context, records providers.Records, progress provi
 		switch {
 		case err != nil:
 			return err
-		case record.Type != providers.TypeString:
+		case record.Type != inventory.TypeString:
 			return providers.Errorf(providers.CodeUnsupported,
 				"%s is of type %s, and LibreDB holds only strings, so nothing was imported. Leave that key out, or import into Redis.",
-				record.Label(), providers.ShortName(string(record.Type)))
+				record.Label(), texts.ShortName(string(record.Type)))
 		case record.ExpiresAt != 0:
 			return providers.Errorf(providers.CodeUnsupported,
 				"%s has an expiry, which LibreDB cannot keep, so nothing was imported. Remove the expiry, or import into Redis.", record.Label())
@@ -151,7 +153,7 @@ func eachDeletable(ctx context.Context, snapshot *store.Snapshot, prefix string,
 		return providers.Errorf(providers.CodeInvalid, reservedMessage)
 	}
 	all := visible(snapshot)
-	from, to := providers.Span(all, prefix)
+	from, to := inventory.Span(all, prefix)
 	steps := pace{progress: progress, total: int64(to - from)}
 	for slot := range all.between(from, to) {
 		if err := steps.step(ctx); err != nil {

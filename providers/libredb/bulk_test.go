@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 func exported(t *testing.T, p *provider, selection providers.Selection) []providers.Record {
@@ -77,7 +78,7 @@ func TestImportReplacesOnlyWhenToldAndCanBeUndone(t *testing.T) {
 func TestABadImportWritesNothing(t *testing.T) {
 	p, good := openWith(t), stringRecord("a", "1")
 	for says, records := range map[string]providers.Records{
-		"type hash": stream(good, providers.Record{Key: providers.Key{Name: "h", Type: providers.TypeHash}}),
+		"type hash": stream(good, providers.Record{Key: inventory.Key{Name: "h", Type: inventory.TypeHash}}),
 		"expiry":    stream(good, providers.Record{Key: stringKey("t"), ExpiresAt: 1}),
 		"line 2": func(yield func(*providers.Record, error) bool) {
 			_ = yield(&good, nil) && yield(nil, errors.New("line 2"))

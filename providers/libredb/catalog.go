@@ -9,7 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
@@ -18,21 +19,21 @@ const catalogPrefix = "\x00libredb:catalog:"
 
 // The kinds of group.
 const (
-	kindRelational = providers.KindRelational
+	kindRelational = inventory.KindRelational
 	kindDocument   = "document"
 	kindKeyValue   = "key-value"
 )
 
 var (
-	plainGroup = providers.Group{Kind: kindKeyValue,
-		Columns: []providers.Column{{Name: "key", Type: "string", Primary: true}, {Name: "value", Type: "string"}}}
-	documentGroup = providers.Group{Kind: kindDocument, Declared: true,
-		Columns: []providers.Column{{Name: "id", Type: "string", Primary: true}, {Name: "document", Type: "object"}}}
+	plainGroup = inventory.Group{Kind: kindKeyValue,
+		Columns: []inventory.Column{{Name: "key", Type: "string", Primary: true}, {Name: "value", Type: "string"}}}
+	documentGroup = inventory.Group{Kind: kindDocument, Declared: true,
+		Columns: []inventory.Column{{Name: "id", Type: "string", Primary: true}, {Name: "document", Type: "object"}}}
 )
 
 // declared returns the Kind, Columns and Declared of a catalog entry's value. For
 // one that cannot be used, it returns those of a plain group and what is wrong.
-func declared(value string) (group providers.Group, fault string) {
+func declared(value string) (group inventory.Group, fault string) {
 	entry, valid := parseJSON(value)
 	if !valid {
 		return plainGroup, "is not JSON"
@@ -48,15 +49,15 @@ func declared(value string) (group providers.Group, fault string) {
 	return plainGroup, "has a kind that Keyplan does not know"
 }
 
-func declaredTable(schema gjson.Result) (group providers.Group, fault string) {
-	group = providers.Group{Kind: kindRelational, Declared: true}
+func declaredTable(schema gjson.Result) (group inventory.Group, fault string) {
+	group = inventory.Group{Kind: kindRelational, Declared: true}
 	primary, columns := schema.Get("primaryKey"), schema.Get("columns")
 	if primary.Type == gjson.String && columns.IsObject() {
 		for name, kind := range columns.ForEach {
-			group.Columns = append(group.Columns, providers.Column{Name: name.Str, Type: kind.String(), Primary: name.Str == primary.Str, NotNull: true})
+			group.Columns = append(group.Columns, inventory.Column{Name: name.Str, Type: kind.String(), Primary: name.Str == primary.Str, NotNull: true})
 		}
 	}
-	if !slices.ContainsFunc(group.Columns, func(c providers.Column) bool { return c.Primary }) {
+	if !slices.ContainsFunc(group.Columns, func(c inventory.Column) bool { return c.Primary }) {
 		return plainGroup, "has no columns with a primary key among them"
 	}
 	return group, ""
@@ -64,7 +65,7 @@ func declaredTable(schema gjson.Result) (group providers.Group, fault string) {
 
 // declaration is what [declared] returns.
 type declaration struct {
-	group providers.Group
+	group inventory.Group
 	fault string
 }
 
@@ -95,7 +96,7 @@ type schemas struct {
 	read     declarationsByValue
 	// group is that of the last prefix asked for, since keys tend to come in order.
 	prefix string
-	group  *providers.Group
+	group  *inventory.Group
 }
 
 func schemasOf(snapshot *store.Snapshot) *schemas {
@@ -103,8 +104,8 @@ func schemasOf(snapshot *store.Snapshot) *schemas {
 }
 
 // groupOf returns the declared group of a key, or nil.
-func (s *schemas) groupOf(key string) *providers.Group {
-	if prefix := providers.PrefixOf(key); prefix != s.prefix {
+func (s *schemas) groupOf(key string) *inventory.Group {
+	if prefix := inventory.PrefixOf(key); prefix != s.prefix {
 		s.prefix, s.group = prefix, nil
 		if entry := s.snapshot.Get(catalogPrefix + strings.TrimSuffix(prefix, ":")); entry.Exists && prefix != "" {
 			s.group = &s.read.of(entry.ReservedValue()).group
@@ -121,21 +122,21 @@ func (s *schemas) breach(entry store.Entry) string {
 		return breach(s.groupOf(entry.Key), entry.Key, entry.Value)
 	}
 	if _, fault := declared(entry.Value); fault != "" {
-		return fmt.Sprintf("The catalog entry of %s %s, so the app that owns the file may fail to read its catalog.", providers.ShortName(name), fault)
+		return fmt.Sprintf("The catalog entry of %s %s, so the app that owns the file may fail to read its catalog.", texts.ShortName(name), fault)
 	}
 	return ""
 }
 
 // breach returns a sentence on why LibreDB itself would not store the value under
 // the key, or "". group is that of the key, and may be nil.
-func breach(group *providers.Group, key, value string) string {
+func breach(group *inventory.Group, key, value string) string {
 	if group == nil || !group.Declared {
 		return ""
 	}
 	name, id, _ := strings.Cut(key, ":")
 	row, valid := parseJSON(value)
 	if !valid {
-		return fmt.Sprintf("The value of %s is not JSON, which would make every scan of %s fail in the app that owns the file.", providers.ShortName(key), providers.ShortName(name))
+		return fmt.Sprintf("The value of %s is not JSON, which would make every scan of %s fail in the app that owns the file.", texts.ShortName(key), texts.ShortName(name))
 	}
 	if group.Kind != kindRelational {
 		return ""
@@ -148,10 +149,10 @@ func breach(group *providers.Group, key, value string) string {
 	if len(faults) > listed {
 		faults = append(faults[:listed], fmt.Sprintf("and %d more", len(faults)-listed))
 	}
-	return fmt.Sprintf("The value of %s does not fit the table %s: %s.", providers.ShortName(key), providers.ShortName(name), strings.Join(faults, "; "))
+	return fmt.Sprintf("The value of %s does not fit the table %s: %s.", texts.ShortName(key), texts.ShortName(name), strings.Join(faults, "; "))
 }
 
-func rowFaults(columns []providers.Column, id string, row gjson.Result) []string {
+func rowFaults(columns []inventory.Column, id string, row gjson.Result) []string {
 	if !row.IsObject() {
 		return []string{"a row must be a JSON object"}
 	}
@@ -166,16 +167,16 @@ func rowFaults(columns []providers.Column, id string, row gjson.Result) []string
 		delete(members, column.Name)
 		switch {
 		case !present:
-			faults = append(faults, providers.ShortName(column.Name)+" is missing")
+			faults = append(faults, texts.ShortName(column.Name)+" is missing")
 		case typeOf(value) != column.Type:
-			faults = append(faults, fmt.Sprintf("%s must be of type %s, not %s", providers.ShortName(column.Name), providers.ShortName(column.Type), typeOf(value)))
+			faults = append(faults, fmt.Sprintf("%s must be of type %s, not %s", texts.ShortName(column.Name), texts.ShortName(column.Type), typeOf(value)))
 		case column.Primary && value.Str != id:
-			faults = append(faults, fmt.Sprintf("%s must be %s, as in the key", providers.ShortName(column.Name), providers.ShortName(id)))
+			faults = append(faults, fmt.Sprintf("%s must be %s, as in the key", texts.ShortName(column.Name), texts.ShortName(id)))
 		}
 	}
 	for name := range row.ForEach {
 		if _, extra := members[name.Str]; extra {
-			faults = append(faults, providers.ShortName(name.Str)+" is not a column")
+			faults = append(faults, texts.ShortName(name.Str)+" is not a column")
 		}
 	}
 	return faults

@@ -4,12 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tokenizer"
 )
 
 var _ providers.Completer = dialect{}
 
-func (d dialect) Complete(line string, inventory *providers.Inventory) providers.Completion {
+func (d dialect) Complete(line string, inv *inventory.Inventory) providers.Completion {
 	from, words := lastWord(line)
 	completion := providers.Completion{From: from}
 	if len(words) == 0 {
@@ -20,8 +23,8 @@ func (d dialect) Complete(line string, inventory *providers.Inventory) providers
 	switch place := len(words) - 1; {
 	case place == 0:
 		completion.Candidates = slices.DeleteFunc(slices.Clone(verbs), func(v string) bool { return !strings.HasPrefix(v, verb) })
-	case inventory != nil && completion.Hint != "" && (place == 1 || (place == 2 && verb == verbRange)):
-		completion.Candidates = namesAfter(typed, inventory.Keys)
+	case inv != nil && completion.Hint != "" && (place == 1 || (place == 2 && verb == verbRange)):
+		completion.Candidates = namesAfter(typed, inv.Keys)
 	}
 	return completion
 }
@@ -31,7 +34,7 @@ func (d dialect) Complete(line string, inventory *providers.Inventory) providers
 func lastWord(line string) (from int, words []string) {
 	// A mark at the cursor makes the tokenizer show the word that it falls in.
 	const mark = "x"
-	commands := providers.SplitCommands(line + mark)
+	commands := tokenizer.SplitCommands(line + mark)
 	if len(commands) != 1 || len(commands[0].Words) == 0 {
 		return len(line), nil
 	}
@@ -55,16 +58,16 @@ func lastWord(line string) (from int, words []string) {
 
 // namesAfter returns the keys that start with typed, folding those that go on to
 // the same next colon into one candidate.
-func namesAfter(typed string, set providers.KeySet) []string {
+func namesAfter(typed string, set inventory.KeySet) []string {
 	var names []string
-	for at, end := providers.Span(set, typed); at < end && len(names) < providers.MaxCandidates; {
+	for at, end := inventory.Span(set, typed); at < end && len(names) < providers.MaxCandidates; {
 		name := set.At(at).Name
 		at++
 		if colon := strings.IndexByte(name[len(typed):], ':'); colon >= 0 {
 			name = name[:len(typed)+colon+1]
-			_, at = providers.Span(set, name)
+			_, at = inventory.Span(set, name)
 		}
-		names = append(names, providers.Quote(name))
+		names = append(names, texts.Quote(name))
 	}
 	return names
 }

@@ -2,6 +2,7 @@ package libredb
 
 import (
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
@@ -53,7 +54,7 @@ func unsupported(intent providers.Intent) string {
 		switch {
 		case intent.Suffix != "":
 			return "LibreDB finds keys only by how they start. Read the whole prefix, or filter the keys in the explorer."
-		case intent.Type != "" && intent.Type != providers.TypeString:
+		case intent.Type != "" && intent.Type != inventory.TypeString:
 			return "Every LibreDB value is a string, so there are no keys of another type."
 		}
 	case providers.OpRead, providers.OpExists, providers.OpSet, providers.OpDelete:

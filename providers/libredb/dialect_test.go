@@ -5,7 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -85,7 +87,7 @@ func TestWhatDoesNotParse(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	p := openWith(t, shop...)
-	inventory := scanAll(t, p)
+	inv := scanAll(t, p)
 	for buffer, want := range map[string]string{
 		"get users:1":         "",
 		"get users:9":         "",
@@ -121,7 +123,7 @@ func TestCheck(t *testing.T) {
 		"put articles:a2 [1]": "",
 		"put articles:a2 hi":  "breaks-schema",
 	} {
-		review := providers.ReviewFirst(p.Dialect(), buffer, inventory)
+		review := providers.ReviewFirst(p.Dialect(), buffer, inv)
 		if got := verdict(review.Findings); got != want || review.Statement.Problem != nil {
 			t.Errorf("%s: %q, want %q", buffer, got, want)
 		}
@@ -131,7 +133,7 @@ func TestCheck(t *testing.T) {
 
 func TestSchemaBreachesAreFoundAndAskedAbout(t *testing.T) {
 	p := openWith(t, shop...)
-	inventory := scanAll(t, p)
+	inv := scanAll(t, p)
 	for _, c := range []struct{ key, value, says string }{
 		{"users:4", `{"age":-1.5e3, "\u0069d":"4","name":""}`, ""},
 		{"users:a:b", `{"id":"a:b","name":7,"name":"last wins","age":1}`, ""},
@@ -147,14 +149,14 @@ func TestSchemaBreachesAreFoundAndAskedAbout(t *testing.T) {
 		{"refunds:1", `{"id":"1","paid":true,"meta":[]}`, "not array"},
 		{"users:4", strings.Repeat("[", 1e6), "not JSON"},
 	} {
-		review := providers.ReviewFirst(p.Dialect(), providers.QuoteAll("put", c.key, c.value), inventory)
+		review := providers.ReviewFirst(p.Dialect(), texts.QuoteAll("put", c.key, c.value), inv)
 		impact, err := p.Preview(t.Context(), []providers.Statement{review.Statement})
 		must(t, err)
 		_, err = p.Run(t.Context(), review.Statement, providers.RunOptions{})
 		if c.says == "" {
 			must(t, err)
 			expect(t, c.value, len(review.Findings)+len(impact.Warnings), 0)
-			providertest.Rows(t, p, providers.QuoteAll("delete", c.key))
+			providertest.Rows(t, p, texts.QuoteAll("delete", c.key))
 			continue
 		}
 		expect(t, c.says, verdict(review.Findings), "breaks-schema")
@@ -187,7 +189,7 @@ func TestCompose(t *testing.T) {
 		want   []string
 	}{
 		{providers.Intent{Op: providers.OpScan}, []string{"b:\xff", "b:\xff\x00", "b;", "bin:all", "bin:nested", "\x80", "\x81", "\xff", "\xff\xff\xff\xff\xff"}},
-		{providers.Intent{Op: providers.OpScan, Prefix: "b:\xff", Type: providers.TypeString}, []string{"b:\xff", "b:\xff\x00"}},
+		{providers.Intent{Op: providers.OpScan, Prefix: "b:\xff", Type: inventory.TypeString}, []string{"b:\xff", "b:\xff\x00"}},
 		{providers.Intent{Op: providers.OpExists, Key: "\x80"}, []string{"\x80"}},
 		{between(providers.Bound{Value: "b:\xff", Exclusive: true}, providers.Bound{Value: "b;"}), []string{"b:\xff\x00", "b;"}},
 		{between(providers.Bound{}, providers.Bound{Value: "b:\xff\x00", Exclusive: true}), []string{"b:\xff"}},
@@ -199,7 +201,7 @@ func TestCompose(t *testing.T) {
 	}
 	for _, intent := range []providers.Intent{
 		{Op: providers.OpScan, Suffix: ":cart"},
-		{Op: providers.OpScan, Type: providers.TypeHash},
+		{Op: providers.OpScan, Type: inventory.TypeHash},
 		{Op: providers.OpSet, Key: "k", Values: []string{"v"}, TTL: time.Minute},
 		{Op: providers.OpSet, Key: "k"},
 		{Op: providers.OpDelete, Key: "k", Others: []string{"l"}},
@@ -213,7 +215,7 @@ func TestCompose(t *testing.T) {
 
 func TestComplete(t *testing.T) {
 	p := openWith(t, append([][]string{{"two words", ""}}, shop...)...)
-	inventory := scanAll(t, p)
+	inv := scanAll(t, p)
 	for line, want := range map[string]providers.Completion{
 		"":                  {Candidates: verbs},
 		"P":                 {Candidates: []string{"put", "prefix"}},
@@ -224,22 +226,22 @@ func TestComplete(t *testing.T) {
 		"put config:theme ": {From: 17, Hint: "put KEY VALUE"},
 		"# get u":           {From: 7},
 	} {
-		expect(t, line, p.Dialect().(providers.Completer).Complete(line, inventory), want)
+		expect(t, line, p.Dialect().(providers.Completer).Complete(line, inv), want)
 	}
 }
 
 func FuzzDialect(f *testing.F) {
 	p := openWith(f, shop...)
-	d, inventory := p.Dialect(), scanAll(f, p)
+	d, inv := p.Dialect(), scanAll(f, p)
 	for _, seed := range []string{"get users:*", `put users:1 '{"id":"1"}'`, "SCAN 0 MATCH a* COUNT 1", "select * from users", "rang a b", "1. ", `get "a`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, buffer string) {
-		if from := d.(providers.Completer).Complete(buffer, inventory).From; from < 0 || from > len(buffer) {
+		if from := d.(providers.Completer).Complete(buffer, inv).From; from < 0 || from > len(buffer) {
 			t.Errorf("completion from %d", from)
 		}
 		for _, statement := range d.Parse(buffer) {
-			providers.FindingsOf(d, statement, inventory)
+			providers.FindingsOf(d, statement, inv)
 			if c, ok := statement.Native.(command); ok && providertest.Parse(t, d, c.String()).Native != c {
 				t.Errorf("%#v does not read back from %s", c, c)
 			}

@@ -11,6 +11,7 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/libredb/store"
+	"keyplan/providers/panels"
 )
 
 // Engine declares LibreDB.
@@ -54,7 +55,7 @@ var _ interface {
 	providers.Provider
 	providers.KeyStore
 	providers.Bulk
-	providers.Monitor
+	panels.Monitor
 	providers.Follower
 	providers.Archive
 } = (*provider)(nil)

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
@@ -24,7 +26,7 @@ func (d dialect) foreign(words []string) *providers.Finding {
 		// It is not repeated, as it may be a URL with a password.
 		finding.Message = "The line does not start with a command. " + grammar
 	default:
-		finding.Message = fmt.Sprintf("%s is not a command here. %s", providers.ShortName(words[0]), grammar)
+		finding.Message = fmt.Sprintf("%s is not a command here. %s", texts.ShortName(words[0]), grammar)
 	}
 	if c, ok := d.translate(verb, args); ok && !store.Reserved(c.key) {
 		finding.Fix = c.String()
@@ -56,7 +58,7 @@ func (d dialect) translate(verb string, args []string) (command, bool) {
 		return d.scan(strings.TrimSuffix(table, ":") + ":"), true
 	}
 	// get and put are one letter from too many other words.
-	near := providers.Nearest(verb, []string{verbDelete, verbPrefix, verbRange})
+	near := inventory.Nearest(verb, []string{verbDelete, verbPrefix, verbRange})
 	if near == "" || d.arity(near, len(args)) != nil || (near == verbRange && len(verb) > len(near)) {
 		return command{}, false
 	}

@@ -10,7 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
@@ -29,26 +31,26 @@ const (
 // reading is an inventory with the state of the file that it describes.
 type reading struct {
 	of        store.Mark
-	inventory *providers.Inventory
+	inventory *inventory.Inventory
 }
 
-func (p *provider) Inventory(ctx context.Context) (*providers.Inventory, error) {
+func (p *provider) Inventory(ctx context.Context) (*inventory.Inventory, error) {
 	return p.read(ctx, &p.bounded, firstReadingKeys)
 }
 
 // ScanAll has no use for CountsOnly or Partial: the index is already in order.
-func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
-	inventory, err := p.read(ctx, &p.whole, math.MaxInt)
+func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*inventory.Inventory, error) {
+	inv, err := p.read(ctx, &p.whole, math.MaxInt)
 	if err != nil {
-		return providers.GroupKeys(providers.KeyList{}, plainGroup, false), err
+		return inventory.GroupKeys(inventory.KeyList{}, plainGroup, false), err
 	}
-	options.Progress.Report(inventory.KeysSeen, inventory.KeysSeen)
-	return inventory, nil
+	options.Progress.Report(inv.KeysSeen, inv.KeysSeen)
+	return inv, nil
 }
 
 // read returns the inventory of the first limit keys, reusing the last one if the
 // file is as it was.
-func (p *provider) read(ctx context.Context, last *atomic.Pointer[reading], limit int) (*providers.Inventory, error) {
+func (p *provider) read(ctx context.Context, last *atomic.Pointer[reading], limit int) (*inventory.Inventory, error) {
 	snapshot, err := p.file.Read(ctx)
 	if err != nil {
 		return nil, err
@@ -59,26 +61,26 @@ func (p *provider) read(ctx context.Context, last *atomic.Pointer[reading], limi
 		current = &reading{snapshot.Mark(), takeInventory(snapshot, limit)}
 		last.Store(current)
 	}
-	inventory := *current.inventory
-	inventory.ReadAt = time.Now()
-	return &inventory, nil
+	inv := *current.inventory
+	inv.ReadAt = time.Now()
+	return &inv, nil
 }
 
-func takeInventory(snapshot *store.Snapshot, limit int) *providers.Inventory {
+func takeInventory(snapshot *store.Snapshot, limit int) *inventory.Inventory {
 	all := visible(snapshot)
 	seen := all.first(limit)
-	inventory := providers.GroupKeys(seen, plainGroup, seen.Len() == all.Len())
-	if !inventory.Complete {
-		inventory.Notes = append(inventory.Notes, fmt.Sprintf(
+	inv := inventory.GroupKeys(seen, plainGroup, seen.Len() == all.Len())
+	if !inv.Complete {
+		inv.Notes = append(inv.Notes, fmt.Sprintf(
 			"This reading stopped at the first %s in key order. Prefixes that sort later are missing, and counts may be short.", count(int64(limit), "key")))
 	}
-	applyCatalog(inventory, snapshot)
-	learnShapes(inventory.Groups, seen)
-	return inventory
+	applyCatalog(inv, snapshot)
+	learnShapes(inv.Groups, seen)
+	return inv
 }
 
 // applyCatalog upgrades the groups that the catalog declares, and adds the empty ones.
-func applyCatalog(inventory *providers.Inventory, snapshot *store.Snapshot) {
+func applyCatalog(inv *inventory.Inventory, snapshot *store.Snapshot) {
 	var (
 		prefixes, notes []string
 		declarations    []*declaration
@@ -88,11 +90,11 @@ func applyCatalog(inventory *providers.Inventory, snapshot *store.Snapshot) {
 		name := strings.TrimPrefix(entry.Key, catalogPrefix)
 		prefix, d := name+":", read.of(entry.ReservedValue())
 		fault := d.fault
-		if fault == "" && providers.PrefixOf(prefix) != prefix {
+		if fault == "" && inventory.PrefixOf(prefix) != prefix {
 			fault = "has a name that only LibreDB 0.1.3 allowed"
 		}
 		if fault != "" {
-			notes = append(notes, fmt.Sprintf("The catalog entry of %s %s, so its keys are shown as plain keys and values.", providers.ShortName(name), fault))
+			notes = append(notes, fmt.Sprintf("The catalog entry of %s %s, so its keys are shown as plain keys and values.", texts.ShortName(name), fault))
 		} else {
 			prefixes, declarations = append(prefixes, prefix), append(declarations, d)
 		}
@@ -100,15 +102,15 @@ func applyCatalog(inventory *providers.Inventory, snapshot *store.Snapshot) {
 	if len(notes) > maxCatalogNotes {
 		notes = append(notes[:maxCatalogNotes], fmt.Sprintf("%d more catalog entries cannot be used.", len(notes)-maxCatalogNotes))
 	}
-	inventory.Notes = append(inventory.Notes, notes...)
-	inventory.ChangeGroups(prefixes, func(i int, group *providers.Group) {
+	inv.Notes = append(inv.Notes, notes...)
+	inv.ChangeGroups(prefixes, func(i int, group *inventory.Group) {
 		d := declarations[i].group
 		group.Kind, group.Columns, group.Declared = d.Kind, d.Columns, d.Declared
 	})
 }
 
 // learnShapes shares the groups among the processors, as it takes half the time of opening a small file.
-func learnShapes(groups []providers.Group, seen keys) {
+func learnShapes(groups []inventory.Group, seen keys) {
 	groups = groups[:min(len(groups), sampleBudget/minSample)]
 	workers := min(runtime.GOMAXPROCS(0), len(groups))
 	var running sync.WaitGroup
@@ -119,7 +121,7 @@ func learnShapes(groups []providers.Group, seen keys) {
 			for i := first; i < len(groups); i += workers {
 				group := &groups[i]
 				samples := sample(seen, values, group, min(sampleBudget/len(groups), maxSample))
-				group.Shapes, group.SampleSize = providers.Shapes(samples), len(samples)
+				group.Shapes, group.SampleSize = inventory.Shapes(samples), len(samples)
 			}
 		})
 	}
@@ -127,14 +129,14 @@ func learnShapes(groups []providers.Group, seen keys) {
 }
 
 // sample reads at most limit keys, spread over a group.
-func sample(seen keys, values *store.Values, group *providers.Group, limit int) []providers.Sample {
+func sample(seen keys, values *store.Values, group *inventory.Group, limit int) []inventory.Sample {
 	start := seen.Search(group.Prefix)
-	samples := make([]providers.Sample, 0, min(int(group.Count), limit))
-	for at := range providers.Spread(start, start+int(group.Count), limit) {
+	samples := make([]inventory.Sample, 0, min(int(group.Count), limit))
+	for at := range inventory.Spread(start, start+int(group.Count), limit) {
 		slot := seen.slot(at)
 		// A value that the file has just lost leaves its key without fields.
-		head, _ := values.Entry(slot.Part(0, providers.SampleBytes))
-		samples = append(samples, providers.Sample{Key: stringKey(slot.Key), Fields: providers.MemberNames(head.Value)})
+		head, _ := values.Entry(slot.Part(0, inventory.SampleBytes))
+		samples = append(samples, inventory.Sample{Key: stringKey(slot.Key), Fields: inventory.MemberNames(head.Value)})
 	}
 	return samples
 }

@@ -4,14 +4,15 @@ import (
 	"iter"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
-func stringKey(name string) providers.Key {
-	return providers.Key{Name: name, Type: providers.TypeString}
+func stringKey(name string) inventory.Key {
+	return inventory.Key{Name: name, Type: inventory.TypeString}
 }
 
-// keys is a [providers.KeySet] over a snapshot. It copies nothing.
+// keys is a [inventory.KeySet] over a snapshot. It copies nothing.
 type keys struct {
 	snapshot *store.Snapshot
 	// gap keys are left out, from position gapAt of the snapshot.
@@ -22,7 +23,7 @@ type keys struct {
 // visible returns the keys that are not reserved. Only the empty key sorts before
 // the reserved ones.
 func visible(snapshot *store.Snapshot) keys {
-	from, to := providers.Span(everything(snapshot), "\x00")
+	from, to := inventory.Span(everything(snapshot), "\x00")
 	return keys{snapshot: snapshot, gapAt: from, gap: to - from, size: snapshot.Len() - (to - from)}
 }
 
@@ -47,7 +48,7 @@ func (k keys) inSnapshot(i int) int {
 
 func (k keys) Len() int { return k.size }
 
-func (k keys) At(i int) providers.Key { return stringKey(k.snapshot.Key(k.inSnapshot(i))) }
+func (k keys) At(i int) inventory.Key { return stringKey(k.snapshot.Key(k.inSnapshot(i))) }
 
 func (k keys) Search(name string) int {
 	at := k.snapshot.Search(name)
@@ -73,7 +74,7 @@ func (k keys) between(from, to int) iter.Seq[store.Slot] {
 
 // under yields the slots with a prefix.
 func (k keys) under(prefix string) iter.Seq[store.Slot] {
-	return k.between(providers.Span(k, prefix))
+	return k.between(inventory.Span(k, prefix))
 }
 
 // lookUp is Get for users, to whom a reserved key does not exist.
@@ -84,11 +85,11 @@ func lookUp(snapshot *store.Snapshot, key string) store.Slot {
 	return snapshot.Get(key)
 }
 
-func describe(slot store.Slot) providers.KeyInfo {
+func describe(slot store.Slot) inventory.KeyInfo {
 	if !slot.Exists {
-		return providers.KeyInfo{Key: providers.Key{Name: slot.Key}}
+		return inventory.KeyInfo{Key: inventory.Key{Name: slot.Key}}
 	}
-	return providers.KeyInfo{Key: stringKey(slot.Key), Exists: true, Size: slot.Length}
+	return inventory.KeyInfo{Key: stringKey(slot.Key), Exists: true, Size: slot.Length}
 }
 
 // cellOf reads a value as a cell of at most limit bytes, from an offset within it.

@@ -9,8 +9,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
+	"keyplan/providers/panels"
 )
 
 // The refusals of the Monitor view.
@@ -28,15 +31,15 @@ const (
 	maxBars          = 12
 )
 
-func (p *provider) Panels() []providers.Panel {
-	return []providers.Panel{
+func (p *provider) Panels() []panels.Panel {
+	return []panels.Panel{
 		{ID: panelOverview, Title: "Overview", Live: true, About: "The file's size, how much of it is live, its commits and its lock. It reads only what was appended."},
 		{ID: panelTables, Title: "Key Prefixes", About: "Exact counts and sizes for each key prefix. It needs a complete reading."},
 		{ID: panelSessions, Title: "Sessions", About: "A file has no sessions; this says who holds its lock."},
 	}
 }
 
-func (p *provider) Watch(ctx context.Context, request providers.PanelRequest, show func(providers.Report)) error {
+func (p *provider) Watch(ctx context.Context, request panels.PanelRequest, show func(panels.Report)) error {
 	switch request.ID {
 	case panelOverview:
 		return p.watchOverview(ctx, show)
@@ -50,10 +53,10 @@ func (p *provider) Watch(ctx context.Context, request providers.PanelRequest, sh
 		return providers.Errorf(CodeSessionsRefusal,
 			"A LibreDB file has no sessions to list: its lock holds only a process id, a host name and a nonce, with no user, statement or start time. %s", lock)
 	}
-	return providers.Errorf(providers.CodeInvalid, "LibreDB has no panel %s. Choose %s, %s or %s.", providers.ShortName(request.ID), panelOverview, panelTables, panelSessions)
+	return providers.Errorf(providers.CodeInvalid, "LibreDB has no panel %s. Choose %s, %s or %s.", texts.ShortName(request.ID), panelOverview, panelTables, panelSessions)
 }
 
-func (p *provider) watchOverview(ctx context.Context, show func(providers.Report)) error {
+func (p *provider) watchOverview(ctx context.Context, show func(panels.Report)) error {
 	var (
 		measured store.Mark
 		live     int64
@@ -72,7 +75,7 @@ func (p *provider) watchOverview(ctx context.Context, show func(providers.Report
 			return err
 		default:
 			// The file may come back.
-			show(providers.Report{Notes: []string{err.Error()}})
+			show(panels.Report{Notes: []string{err.Error()}})
 		}
 		select {
 		case <-ctx.Done():
@@ -89,24 +92,24 @@ func liveBytes(snapshot *store.Snapshot) (size int64) {
 	return size
 }
 
-func (p *provider) overview(snapshot *store.Snapshot, live int64) providers.Report {
+func (p *provider) overview(snapshot *store.Snapshot, live int64) panels.Report {
 	lock := "free"
 	if holder := p.lookAtLock(); holder.Lock != "" {
 		lock = holder.String()
 	}
 	dead := snapshot.OpBytes - live
-	metrics := []providers.Metric{
-		providers.SizeMetric("File size", float64(snapshot.End()+snapshot.Tail)),
-		providers.SizeMetric("Live bytes", float64(live)),
-		providers.SizeMetric("Dead bytes", float64(dead)),
-		providers.CountMetric("Keys", float64(visible(snapshot).Len())),
+	metrics := []panels.Metric{
+		panels.SizeMetric("File size", float64(snapshot.End()+snapshot.Tail)),
+		panels.SizeMetric("Live bytes", float64(live)),
+		panels.SizeMetric("Dead bytes", float64(dead)),
+		panels.CountMetric("Keys", float64(visible(snapshot).Len())),
 	}
 	for i := range metrics {
 		metrics[i].Charted = true
 	}
-	return providers.Report{
-		Metrics: append(metrics, providers.CountMetric("Commits", float64(snapshot.Commits)),
-			providers.Metric{Label: "Format", Text: snapshot.Format.String()}, providers.Metric{Label: "Lock", Text: lock}),
+	return panels.Report{
+		Metrics: append(metrics, panels.CountMetric("Commits", float64(snapshot.Commits)),
+			panels.Metric{Label: "Format", Text: snapshot.Format.String()}, panels.Metric{Label: "Lock", Text: lock}),
 		Bars: []providers.Bar{sizeBar("Live", live), sizeBar("Dead", dead), sizeBar("Framing", snapshot.End()-snapshot.OpBytes)},
 		Notes: append(p.Status().Notices,
 			"Dead bytes are overwritten values, deleted keys and the deletions themselves. Key history comes from them, and a compacted copy leaves them out."),
@@ -117,7 +120,7 @@ func sizeBar(label string, size int64) providers.Bar {
 	return providers.Bar{Label: label, Text: humanize.IBytes(uint64(size)), Value: float64(size)}
 }
 
-func (p *provider) showGroups(ctx context.Context, before *providers.Inventory, show func(providers.Report)) error {
+func (p *provider) showGroups(ctx context.Context, before *inventory.Inventory, show func(panels.Report)) error {
 	if before != nil && !before.Complete {
 		return providers.Errorf(CodeTableStatsTruncated,
 			"The reading stopped at %s, so its counts would be short by an unknown amount. Scan all first (--all on the command line).", count(before.KeysSeen, "key"))
@@ -133,18 +136,18 @@ func (p *provider) showGroups(ctx context.Context, before *providers.Inventory, 
 	return err
 }
 
-func groupReport(ctx context.Context, snapshot *store.Snapshot) (providers.Report, error) {
+func groupReport(ctx context.Context, snapshot *store.Snapshot) (panels.Report, error) {
 	all := visible(snapshot)
-	inventory := providers.GroupKeys(all, plainGroup, true)
-	applyCatalog(inventory, snapshot)
-	report := providers.Report{Notes: inventory.Notes}
+	inv := inventory.GroupKeys(all, plainGroup, true)
+	applyCatalog(inv, snapshot)
+	report := panels.Report{Notes: inv.Notes}
 	table := providers.Table{Title: "Key prefixes", Columns: []string{"prefix", "kind", "keys", "key bytes", "value bytes", "largest value"}}
-	for group := range inventory.Rows() {
+	for group := range inv.Rows() {
 		if err := ctx.Err(); err != nil {
-			return providers.Report{}, err
+			return panels.Report{}, err
 		}
 		if len(table.Rows) == providers.PageRows {
-			report.Notes = append(report.Notes, fmt.Sprintf("Of %s, those with the most keys are shown.", count(inventory.RowCount(), "row")))
+			report.Notes = append(report.Notes, fmt.Sprintf("Of %s, those with the most keys are shown.", count(inv.RowCount(), "row")))
 			break
 		}
 		var keyBytes, valueBytes, largest int64
@@ -155,7 +158,7 @@ func groupReport(ctx context.Context, snapshot *store.Snapshot) (providers.Repor
 		}
 		table.Rows = append(table.Rows, []providers.Cell{providers.Text(group.Name), providers.Text(group.Kind),
 			providers.Int(group.Count), providers.Int(keyBytes), providers.Int(valueBytes), providers.Int(largest)})
-		report.Bars = append(report.Bars, sizeBar(providers.ShortName(group.Name), keyBytes+valueBytes))
+		report.Bars = append(report.Bars, sizeBar(texts.ShortName(group.Name), keyBytes+valueBytes))
 	}
 	slices.SortStableFunc(report.Bars, func(a, b providers.Bar) int { return cmp.Compare(b.Value, a.Value) })
 	report.Bars = report.Bars[:min(len(report.Bars), maxBars)]

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/providertest"
 )
 
@@ -13,7 +14,7 @@ func TestOverview(t *testing.T) {
 	providertest.Rows(t, p, "put a longer")
 	ctx, stop := context.WithCancel(t.Context())
 	got := map[string]string{}
-	err := p.Watch(ctx, providers.PanelRequest{ID: panelOverview}, func(report providers.Report) {
+	err := p.Watch(ctx, panels.PanelRequest{ID: panelOverview}, func(report panels.Report) {
 		for _, metric := range report.Metrics {
 			got[metric.Label] = metric.Text
 		}
@@ -27,7 +28,7 @@ func TestOverview(t *testing.T) {
 func TestGroupStatisticsAreExactOrRefused(t *testing.T) {
 	p := openWith(t, shop...)
 	var rows [][]providers.Cell
-	must(t, p.Watch(t.Context(), providers.PanelRequest{ID: panelTables}, func(report providers.Report) { rows = report.Tables[0].Rows }))
+	must(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables}, func(report panels.Report) { rows = report.Tables[0].Rows }))
 	row := func(name string, keys, keyBytes, valueBytes, largest int64) []providers.Cell {
 		return []providers.Cell{providers.Text(name), providers.Text(kindKeyValue),
 			providers.Int(keys), providers.Int(keyBytes), providers.Int(valueBytes), providers.Int(largest)}
@@ -38,5 +39,5 @@ func TestGroupStatisticsAreExactOrRefused(t *testing.T) {
 	p = openFixture(t, "v1-10050-keys")
 	truncated, err := p.Inventory(t.Context())
 	must(t, err)
-	expectCode(t, p.Watch(t.Context(), providers.PanelRequest{ID: panelTables, Inventory: truncated}, nil), CodeTableStatsTruncated, "10,000 keys")
+	expectCode(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables, Inventory: truncated}, nil), CodeTableStatsTruncated, "10,000 keys")
 }

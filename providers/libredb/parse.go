@@ -7,8 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/libredb/store"
+	"keyplan/providers/tokenizer"
 )
 
 // ReservedKey is the finding of a put or delete on one of LibreDB's own keys.
@@ -48,13 +50,13 @@ func (c command) writes() bool { return c.verb == verbPut || c.verb == verbDelet
 
 func (c command) String() string {
 	if c.verb == verbPut || c.verb == verbRange {
-		return providers.QuoteAll(c.verb, c.key, c.value)
+		return texts.QuoteAll(c.verb, c.key, c.value)
 	}
-	return providers.QuoteAll(c.verb, c.key)
+	return texts.QuoteAll(c.verb, c.key)
 }
 
 func (d dialect) Parse(buffer string) []providers.Statement {
-	lines := providers.SplitCommands(buffer)
+	lines := tokenizer.SplitCommands(buffer)
 	statements := make([]providers.Statement, len(lines))
 	for i, line := range lines {
 		statement := &statements[i]
@@ -81,7 +83,7 @@ func (c command) classify(statement *providers.Statement) {
 	}
 }
 
-func (d dialect) parse(line providers.Command) (command, *providers.Finding) {
+func (d dialect) parse(line tokenizer.Command) (command, *providers.Finding) {
 	if line.JSON {
 		return command{}, &providers.Finding{Code: providers.UnknownCommand, Message: "Commands are not written as JSON here. " + grammar}
 	}
@@ -120,9 +122,9 @@ func (d dialect) arity(verb string, given int) *providers.Finding {
 }
 
 // refusal returns what rules out a command that has the right number of words.
-func (d dialect) refusal(c command, value []providers.Word) *providers.Finding {
+func (d dialect) refusal(c command, value []tokenizer.Word) *providers.Finding {
 	switch {
-	case c.verb == verbPut && len(value) > 1 && slices.ContainsFunc(value, func(w providers.Word) bool { return w.Quoted }):
+	case c.verb == verbPut && len(value) > 1 && slices.ContainsFunc(value, func(w tokenizer.Word) bool { return w.Quoted }):
 		return &providers.Finding{Code: providers.BadQuoting,
 			Message: "The value has several words and one of them is quoted, so its quotes would be lost. Put the whole value in one pair of quotes."}
 	case c.writes() && store.Reserved(c.key):
@@ -165,10 +167,10 @@ var signIn = sync.OnceValue(func() *regexp.Regexp {
 // maxUnparsedBytes is how much of a statement that did not parse is worth recording.
 const maxUnparsedBytes = 16 << 10
 
-func redact(line providers.Command, problem *providers.Finding) string {
-	text := providers.HideURLs(line.Text)
+func redact(line tokenizer.Command, problem *providers.Finding) string {
+	text := texts.HideURLs(line.Text)
 	if problem != nil {
-		text = signIn().ReplaceAllString(providers.Shorten(text, maxUnparsedBytes), "$1 ***")
+		text = signIn().ReplaceAllString(texts.Shorten(text, maxUnparsedBytes), "$1 ***")
 	}
 	return text
 }

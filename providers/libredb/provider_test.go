@@ -8,12 +8,14 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/panels"
 	"keyplan/providers/providertest"
 )
 
-func outline(inventory *providers.Inventory) []string {
+func outline(inv *inventory.Inventory) []string {
 	var rows []string
-	for group := range inventory.Rows() {
+	for group := range inv.Rows() {
 		row := fmt.Sprint(group.Name, " ", group.Kind, " ", group.Count)
 		for _, column := range group.Columns {
 			if row += " " + column.Name; column.Primary {
@@ -26,9 +28,9 @@ func outline(inventory *providers.Inventory) []string {
 }
 
 func TestInventoryFollowsTheCatalog(t *testing.T) {
-	inventory, err := openWith(t, shop...).Inventory(t.Context())
+	inv, err := openWith(t, shop...).Inventory(t.Context())
 	must(t, err)
-	expect(t, "rows", outline(inventory), []string{
+	expect(t, "rows", outline(inv), []string{
 		"users:* relational 3 name id! age",
 		"config:* key-value 2 key! value",
 		"articles:* document 1 id! document",
@@ -36,20 +38,20 @@ func TestInventoryFollowsTheCatalog(t *testing.T) {
 		"version key-value 1 key! value",
 		"refunds:* relational 0 id! paid meta",
 	})
-	shape := inventory.Groups[0].Shapes[0]
+	shape := inv.Groups[0].Shapes[0]
 	expect(t, "the shape of users", append(shape.Fields, shape.String()), []string{"id", "name", "age", "users:<int>"})
-	expect(t, "reach", []any{inventory.Complete, inventory.KeysSeen}, []any{true, int64(8)})
+	expect(t, "reach", []any{inv.Complete, inv.KeysSeen}, []any{true, int64(8)})
 }
 
 func TestABadCatalogEntryDegradesOnlyItsNamespace(t *testing.T) {
-	inventory := scanAll(t, openFixture(t, "v1-bad-catalog"))
-	expect(t, "rows", outline(inventory), []string{"broken:* key-value 1 key! value", "plain:* key-value 0 key! value"})
-	expectSaid(t, inventory.Notes, "broken is not JSON", "future has a kind")
+	inv := scanAll(t, openFixture(t, "v1-bad-catalog"))
+	expect(t, "rows", outline(inv), []string{"broken:* key-value 1 key! value", "plain:* key-value 0 key! value"})
+	expectSaid(t, inv.Notes, "broken is not JSON", "future has a kind")
 
-	inventory = scanAll(t, openFixture(t, "legacy-loose-names"))
-	expect(t, "rows", outline(inventory), []string{
+	inv = scanAll(t, openFixture(t, "legacy-loose-names"))
+	expect(t, "rows", outline(inv), []string{
 		"lone:* key-value 1 key! value", "m:* relational 1 id! n", "tenant:* key-value 1 key! value", ":y key-value 1 key! value"})
-	expectSaid(t, inventory.Notes, "tenant:7 has a name")
+	expectSaid(t, inv.Notes, "tenant:7 has a name")
 }
 
 func TestTheFirstReadingIsBoundedAndTheWholeScanExact(t *testing.T) {
@@ -57,7 +59,7 @@ func TestTheFirstReadingIsBoundedAndTheWholeScanExact(t *testing.T) {
 	first, err := p.Inventory(t.Context())
 	must(t, err)
 	expect(t, "first", outline(first), []string{"aa:* key-value 6000 key! value", "mm:* key-value 4000 key! value"})
-	expect(t, "first reach", []any{first.Complete, first.LookupPrefix("zz:")}, []any{false, providers.NotSeen})
+	expect(t, "first reach", []any{first.Complete, first.LookupPrefix("zz:")}, []any{false, inventory.NotSeen})
 	expectSaid(t, first.Notes, "10,000 keys")
 	whole := scanAll(t, p)
 	expect(t, "whole", []any{whole.Complete, whole.KeysSeen, outline(whole)[2]}, []any{true, int64(10050), "zz:* key-value 50 key! value"})
@@ -132,8 +134,8 @@ func preview(t *testing.T, p *provider, buffer string) *providers.Impact {
 
 func TestPreview(t *testing.T) {
 	p := openWith(t, shop...)
-	info := func(key string, size int64) providers.KeyInfo {
-		return providers.KeyInfo{Key: stringKey(key), Exists: true, Size: size}
+	info := func(key string, size int64) inventory.KeyInfo {
+		return inventory.KeyInfo{Key: stringKey(key), Exists: true, Size: size}
 	}
 	expect(t, "harmless", preview(t, p, "put new 1\ndelete absent\nput absent 2\nget version"), &providers.Impact{})
 	expect(t, "one write undoes another", preview(t, p, "put new 1\nput new 2"), &providers.Impact{Loses: true})
@@ -164,7 +166,7 @@ func TestALockedFileIsReadButNotWritten(t *testing.T) {
 	_, err := run(t, p, "put new 1", providers.RunOptions{})
 	expectCode(t, err, providers.CodeLocked, "process 41 on build-7")
 	expectSaid(t, p.Status().Notices, "process 41 on build-7")
-	expectCode(t, p.Watch(t.Context(), providers.PanelRequest{ID: panelSessions}, nil), CodeSessionsRefusal, "no sessions", "process 41")
+	expectCode(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelSessions}, nil), CodeSessionsRefusal, "no sessions", "process 41")
 }
 
 func TestSearch(t *testing.T) {
@@ -176,7 +178,7 @@ func TestSearch(t *testing.T) {
 		{Text: "z*", Pattern: true}:            50,
 		{Text: "[mz]?:*", Pattern: true}:       4050,
 		{Text: "z*"}:                           0,
-		{Text: "aa", Type: providers.TypeHash}: 0,
+		{Text: "aa", Type: inventory.TypeHash}: 0,
 	} {
 		result, err := p.Search(t.Context(), filter)
 		expect(t, fmt.Sprint(filter), len(slices.Compact(names(t, result, err))), want)

@@ -7,7 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/libredb/store"
 )
 
@@ -38,7 +40,7 @@ func (p *provider) Run(ctx context.Context, statement providers.Statement, optio
 func (c command) span(all keys) (from, to int) {
 	switch c.verb {
 	case verbPrefix:
-		return providers.Span(all, c.key)
+		return inventory.Span(all, c.key)
 	case verbRange:
 		return all.Search(c.key), all.Search(max(c.key, c.value))
 	}
@@ -51,13 +53,13 @@ func (c command) whyEmpty() string {
 	case c.verb == verbRange && c.key >= c.value:
 		return "The range is empty, since START must sort before END, and END is left out."
 	case c.verb == verbRange:
-		why = fmt.Sprintf("No key lies from %s up to %s.", providers.ShortName(c.key), providers.ShortName(c.value))
+		why = fmt.Sprintf("No key lies from %s up to %s.", texts.ShortName(c.key), texts.ShortName(c.value))
 	case store.Reserved(c.key):
 		return "Keys that start with a NUL byte are LibreDB's own, and reads leave them out."
 	case c.verb == verbPrefix:
-		why = fmt.Sprintf("No key starts with %s.", providers.ShortName(c.key))
+		why = fmt.Sprintf("No key starts with %s.", texts.ShortName(c.key))
 	default:
-		why = fmt.Sprintf("There is no key %s.", providers.ShortName(c.key))
+		why = fmt.Sprintf("There is no key %s.", texts.ShortName(c.key))
 	}
 	if c.wildcard(nil) {
 		why += " LibreDB has no wildcards: the * was taken literally."
@@ -145,7 +147,7 @@ func (c command) stillHarmless(snapshot *store.Snapshot) error {
 	if err != nil || (!impact.Loses && len(impact.Warnings) == 0) {
 		return err
 	}
-	why := providers.ShortName(c.key) + " exists now."
+	why := texts.ShortName(c.key) + " exists now."
 	if !impact.Loses {
 		why = impact.Warnings[0]
 	}
@@ -174,7 +176,7 @@ func commitNotes(commit store.Commit) []string {
 	if commit.SavedTail == "" {
 		return nil
 	}
-	return []string{fmt.Sprintf("The torn tail was cut off and saved as %s.", providers.Name(commit.SavedTail))}
+	return []string{fmt.Sprintf("The torn tail was cut off and saved as %s.", texts.Name(commit.SavedTail))}
 }
 
 // count returns a number with its noun: "1,200 keys".

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -73,11 +74,11 @@ func appendOutside(t testing.TB, p *provider, data []byte) {
 	must(t, err)
 }
 
-func scanAll(t testing.TB, p *provider) *providers.Inventory {
+func scanAll(t testing.TB, p *provider) *inventory.Inventory {
 	t.Helper()
-	inventory, err := p.ScanAll(t.Context(), providers.ScanOptions{})
+	inv, err := p.ScanAll(t.Context(), providers.ScanOptions{})
 	must(t, err)
-	return inventory
+	return inv
 }
 
 func run(t testing.TB, p *provider, text string, options providers.RunOptions) (*providers.Result, error) {

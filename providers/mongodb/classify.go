@@ -7,7 +7,9 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -79,7 +81,7 @@ func riskWithin(document bson.Raw) string {
 			continue
 		}
 		if stage := unknownStage(value); stage != "" {
-			return fmt.Sprintf("The stage %s is not known to change nothing.", providers.ShortName(stage))
+			return fmt.Sprintf("The stage %s is not known to change nothing.", texts.ShortName(stage))
 		}
 	}
 	return ""
@@ -124,16 +126,16 @@ func elementsOf(value bson.RawValue) []bson.RawElement {
 	return elements
 }
 
-func (dialect) Check(statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+func (dialect) Check(statement providers.Statement, inv *inventory.Inventory) []providers.Finding {
 	c, ok := statement.Native.(*command)
 	if !ok {
 		return nil
 	}
-	if findings := c.misplacedName(); findings != nil || inventory == nil {
+	if findings := c.misplacedName(); findings != nil || inv == nil {
 		return findings
 	}
-	names := make([]string, len(inventory.Groups))
-	for i, group := range inventory.Groups {
+	names := make([]string, len(inv.Groups))
+	for i, group := range inv.Groups {
 		names[i] = group.Name
 	}
 	var findings []providers.Finding
@@ -141,10 +143,10 @@ func (dialect) Check(statement providers.Statement, inventory *providers.Invento
 		if slices.Contains(names, name) || strings.HasPrefix(name, "system.") {
 			continue
 		}
-		near := providers.Nearest(name, names)
-		finding := providers.MissingName("collection "+providers.ShortName(name), inventory.Lacking(), near)
+		near := inventory.Nearest(name, names)
+		finding := providers.MissingName("collection "+texts.ShortName(name), inv.Lacking(), near)
 		// A write to a collection that is merely spelled alike is not a certain fix.
-		if spelled := quote(name); near != "" && inventory.Complete && (statement.ReadOnly || strings.EqualFold(near, name)) &&
+		if spelled := quote(name); near != "" && inv.Complete && (statement.ReadOnly || strings.EqualFold(near, name)) &&
 			strings.Count(statement.Text, spelled) == 1 {
 			finding.Fix = strings.Replace(statement.Text, spelled, quote(near), 1)
 		}
@@ -161,7 +163,7 @@ func (c *command) misplacedName() []providers.Finding {
 		return nil
 	}
 	message := ""
-	if near := providers.Nearest(first, strings.Fields(known)); near != "" {
+	if near := inventory.Nearest(first, strings.Fields(known)); near != "" {
 		message = fmt.Sprintf("MongoDB has no command %s. Did you mean %s?", c.Verb(), near)
 	} else if i := slices.IndexFunc(c.document, func(e bson.E) bool { return listed("find aggregate count distinct insert", e.Key) }); i > 0 {
 		message = fmt.Sprintf("The command's name must be the first key. Move %s to the front.", c.document[i].Key)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -33,7 +34,7 @@ func hint(name string) string {
 }
 
 // Complete finishes the string that is being typed: a command, a collection, a field or an operator.
-func (dialect) Complete(line string, inventory *providers.Inventory) providers.Completion {
+func (dialect) Complete(line string, inv *inventory.Inventory) providers.Completion {
 	// With escapes blanked out, every odd part is the inside of a string.
 	parts := strings.Split(strings.NewReplacer(`\\`, "  ", `\"`, "  ").Replace(line), `"`)
 	completion := providers.Completion{From: len(line)}
@@ -45,9 +46,9 @@ func (dialect) Complete(line string, inventory *providers.Inventory) providers.C
 	}
 	typed, before := parts[len(parts)-1], strings.TrimSpace(parts[len(parts)-2])
 	completion.From -= len(typed) + 1
-	var groups []providers.Group
-	if inventory != nil {
-		groups = inventory.Groups
+	var groups []inventory.Group
+	if inv != nil {
+		groups = inv.Groups
 	}
 	var names []string
 	switch {
@@ -70,7 +71,7 @@ func (dialect) Complete(line string, inventory *providers.Inventory) providers.C
 }
 
 // fieldNames returns the fields of the collection that is among the strings of a line.
-func fieldNames(groups []providers.Group, parts []string) []string {
+func fieldNames(groups []inventory.Group, parts []string) []string {
 	var names []string
 	for _, group := range groups {
 		if slices.Contains(parts, group.Name) {

@@ -13,7 +13,9 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // composer writes one command, and keeps the first thing that was wrong.
@@ -39,14 +41,14 @@ func (c *composer) fail(format string, args ...any) string {
 	return ""
 }
 
-func quote(text string) string { return string(providers.AppendJSON(nil, text)) }
+func quote(text string) string { return string(texts.AppendJSON(nil, text)) }
 
 // object writes keys and values, which alternate, and leaves out the values that are "".
 func object(pairs ...string) string {
 	text, separator := []byte{'{'}, ""
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[1] != "" {
-			text = providers.AppendJSON(append(text, separator...), pair[0])
+			text = texts.AppendJSON(append(text, separator...), pair[0])
 			text, separator = append(append(text, ": "...), pair[1]...), ", "
 		}
 	}
@@ -98,7 +100,7 @@ func (c *composer) command() string {
 // field returns a name that cannot be taken for an operator.
 func (c *composer) field(name string) string {
 	if name == "" || name[0] == '$' || !utf8.ValidString(name) {
-		c.fail("A command cannot name the field %s directly. Write it by hand, with $getField.", providers.Name(name))
+		c.fail("A command cannot name the field %s directly. Write it by hand, with $getField.", texts.Name(name))
 	}
 	return name
 }
@@ -194,7 +196,7 @@ func (c *composer) condition(filter providers.Filter) string {
 	case providers.EndsWith:
 		return object("$regex", quote(pattern+`\z`))
 	}
-	return c.fail("MongoDB has no comparison %s.", providers.Name(string(filter.Is)))
+	return c.fail("MongoDB has no comparison %s.", texts.Name(string(filter.Is)))
 }
 
 func (c *composer) documents() string {
@@ -224,7 +226,7 @@ func (c *composer) document(row []providers.Cell) string {
 // value writes a cell as the type that its field mostly has, where it can be read as one.
 func (c *composer) value(field string, cell providers.Cell) string {
 	typeName := ""
-	if i := slices.IndexFunc(c.Table.Columns, func(column providers.Column) bool { return column.Name == field }); i >= 0 {
+	if i := slices.IndexFunc(c.Table.Columns, func(column inventory.Column) bool { return column.Name == field }); i >= 0 {
 		typeName, _, _ = strings.Cut(c.Table.Columns[i].Type, typeSeparator)
 	}
 	switch valid := json.Valid([]byte(cell.Text)); {

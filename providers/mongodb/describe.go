@@ -10,11 +10,13 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 // Describe takes the fields from a sample and from the collection's validator.
-func (p *provider) Describe(ctx context.Context, table *providers.Group) (*providers.TableRules, error) {
-	group := providers.Group{Table: cmp.Or(table.Table, table.Name)}
+func (p *provider) Describe(ctx context.Context, table *inventory.Group) (*tables.TableRules, error) {
+	group := inventory.Group{Table: cmp.Or(table.Table, table.Name)}
 	specifications, err := p.database.ListCollectionSpecifications(ctx, bson.D{{Key: "name", Value: group.Table}})
 	if err == nil {
 		err = p.readGroup(ctx, &group)
@@ -22,7 +24,7 @@ func (p *provider) Describe(ctx context.Context, table *providers.Group) (*provi
 	if err != nil {
 		return nil, readError(ctx, err)
 	}
-	rules := &providers.TableRules{}
+	rules := &tables.TableRules{}
 	for _, column := range group.Columns {
 		typeName, _, _ := strings.Cut(column.Type, typeSeparator)
 		setType(fieldRules(rules, column.Name), typeName)
@@ -44,36 +46,36 @@ func (p *provider) Describe(ctx context.Context, table *providers.Group) (*provi
 }
 
 // fieldRules returns the rules of a field, which it adds if they are new.
-func fieldRules(rules *providers.TableRules, name string) *providers.ColumnRules {
-	i := slices.IndexFunc(rules.Columns, func(column providers.ColumnRules) bool { return column.Name == name })
+func fieldRules(rules *tables.TableRules, name string) *tables.ColumnRules {
+	i := slices.IndexFunc(rules.Columns, func(column tables.ColumnRules) bool { return column.Name == name })
 	if i < 0 {
-		i, rules.Columns = len(rules.Columns), append(rules.Columns, providers.ColumnRules{Name: name, Type: "string", Kind: providers.DataText})
+		i, rules.Columns = len(rules.Columns), append(rules.Columns, tables.ColumnRules{Name: name, Type: "string", Kind: tables.DataText})
 	}
 	return &rules.Columns[i]
 }
 
-func setType(field *providers.ColumnRules, typeName string) {
-	field.Type, field.Kind, field.Scale = typeName, providers.DataOther, 0
+func setType(field *tables.ColumnRules, typeName string) {
+	field.Type, field.Kind, field.Scale = typeName, tables.DataOther, 0
 	switch typeName {
 	case "string":
-		field.Kind = providers.DataText
+		field.Kind = tables.DataText
 	case "int", "long":
-		field.Kind = providers.DataInteger
+		field.Kind = tables.DataInteger
 	case "double", "decimal", "number":
-		field.Kind, field.Scale = providers.DataDecimal, 2
+		field.Kind, field.Scale = tables.DataDecimal, 2
 	case "bool", "boolean":
-		field.Kind = providers.DataBool
+		field.Kind = tables.DataBool
 	case "date":
-		field.Kind = providers.DataTimestamp
+		field.Kind = tables.DataTimestamp
 	case "binData":
-		field.Kind = providers.DataBytes
+		field.Kind = tables.DataBytes
 	default:
 		// Nested values and references are copied from existing documents, not left out.
 		field.Generated, field.NotNull = field.Name == "_id" && typeName == "objectId", typeName != "null"
 	}
 }
 
-func applyValidator(rules *providers.TableRules, validator bson.RawValue) {
+func applyValidator(rules *tables.TableRules, validator bson.RawValue) {
 	for _, clause := range elementsOf(validator) {
 		schema, ok := clause.Value().DocumentOK()
 		if clause.Key() != "$jsonSchema" || !ok {
@@ -99,7 +101,7 @@ func applyValidator(rules *providers.TableRules, validator bson.RawValue) {
 	}
 }
 
-func applyKeyword(field *providers.ColumnRules, keyword string, value bson.RawValue) {
+func applyKeyword(field *tables.ColumnRules, keyword string, value bson.RawValue) {
 	size, _ := value.AsInt64OK()
 	switch keyword {
 	case "bsonType", "type":
@@ -110,9 +112,9 @@ func applyKeyword(field *providers.ColumnRules, keyword string, value bson.RawVa
 			field.Choices = append(field.Choices, providers.Cell{Kind: providers.KindJSON, Text: extendedJSON(choice)})
 		}
 	case "minimum":
-		field.Min = providers.DataDecimal.Magnitude(cellOf(value).Text)
+		field.Min = tables.DataDecimal.Magnitude(cellOf(value).Text)
 	case "maximum":
-		field.Max = providers.DataDecimal.Magnitude(cellOf(value).Text)
+		field.Max = tables.DataDecimal.Magnitude(cellOf(value).Text)
 	case "minLength":
 		field.MinLength = int(size)
 	case "maxLength":
@@ -124,7 +126,7 @@ func applyKeyword(field *providers.ColumnRules, keyword string, value bson.RawVa
 }
 
 // narrowExclusive moves a bound that is not itself allowed by less than any step between values.
-func narrowExclusive(field *providers.ColumnRules, schema bson.RawValue) {
+func narrowExclusive(field *tables.ColumnRules, schema bson.RawValue) {
 	for _, keyword := range elementsOf(schema) {
 		if set, _ := keyword.Value().BooleanOK(); set && keyword.Key() == "exclusiveMinimum" && field.Min != nil {
 			field.Min.Add(field.Min, big.NewRat(1, 1000))

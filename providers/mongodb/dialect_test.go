@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -72,7 +73,7 @@ func TestSecretsAreHidden(t *testing.T) {
 }
 
 func TestFindingsAndCompletion(t *testing.T) {
-	inventory := &providers.Inventory{Complete: true, Groups: []providers.Group{{Name: "users", Columns: []providers.Column{{Name: "name"}}}}}
+	inv := &inventory.Inventory{Complete: true, Groups: []inventory.Group{{Name: "users", Columns: []inventory.Column{{Name: "name"}}}}}
 	for text, want := range map[string]providers.Finding{
 		`{"find": "user"}`: {Code: providers.UnknownName, Fix: `{"find": "users"}`},
 		`{"drop": "user"}`: {Code: providers.UnknownName},
@@ -80,12 +81,12 @@ func TestFindingsAndCompletion(t *testing.T) {
 		`{"fnid": "users"}`:               {Code: providers.UnknownCommand},
 		`{"filter": {}, "find": "users"}`: {Code: providers.UnknownCommand},
 	} {
-		if got := providers.ReviewFirst(dialect{}, text, inventory).Findings; len(got) != 1 || got[0].Code != want.Code || got[0].Fix != want.Fix {
+		if got := providers.ReviewFirst(dialect{}, text, inv).Findings; len(got) != 1 || got[0].Code != want.Code || got[0].Fix != want.Fix {
 			t.Errorf("%s: %+v", text, got)
 		}
 	}
 	for line, want := range map[string]string{`{"agg`: `"aggregate"`, `{"find": "U`: `"users"`, `{"find": "users", "filter": {"na`: `"name"`} {
-		if got := (dialect{}).Complete(line, inventory); !slices.Equal(got.Candidates, []string{want}) || line[got.From] != '"' {
+		if got := (dialect{}).Complete(line, inv); !slices.Equal(got.Candidates, []string{want}) || line[got.From] != '"' {
 			t.Errorf("%s: %+v", line, got)
 		}
 	}
@@ -119,7 +120,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		dialect{}.Complete(text, nil)
 		for _, statement := range (dialect{}).Parse(text) {
-			providers.FindingsOf(dialect{}, statement, &providers.Inventory{})
+			providers.FindingsOf(dialect{}, statement, &inventory.Inventory{})
 			if statement.ReadOnly && strings.Contains(statement.Native.(*command).raw.String(), `{"$out":`) {
 				t.Errorf("%s is a read", statement.Text)
 			}

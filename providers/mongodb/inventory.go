@@ -14,7 +14,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -47,7 +49,7 @@ func aggregate[T any](ctx context.Context, collection *mongo.Collection, pipelin
 	return results, err
 }
 
-func (p *provider) Inventory(ctx context.Context) (*providers.Inventory, error) {
+func (p *provider) Inventory(ctx context.Context) (*inventory.Inventory, error) {
 	// In this form the list takes no lock, and needs no right to the whole database.
 	cursor, err := p.database.ListCollections(ctx, bson.D{}, options.ListCollections().SetNameOnly(true).SetAuthorizedCollections(true))
 	var all []struct{ Name, Type string }
@@ -57,35 +59,35 @@ func (p *provider) Inventory(ctx context.Context) (*providers.Inventory, error) 
 	if err != nil {
 		return nil, readError(ctx, err)
 	}
-	inventory := &providers.Inventory{ReadAt: time.Now()}
+	inv := &inventory.Inventory{ReadAt: time.Now()}
 	for _, collection := range all {
 		if !strings.HasPrefix(collection.Name, "system.") {
-			inventory.Groups = append(inventory.Groups, providers.Group{Name: collection.Name, Table: collection.Name, Kind: collection.Type, Count: providers.Unknown})
+			inv.Groups = append(inv.Groups, inventory.Group{Name: collection.Name, Table: collection.Name, Kind: collection.Type, Count: providers.Unknown})
 		}
 	}
-	providers.SortGroups(inventory.Groups)
-	inventory.Notes = []string{fmt.Sprintf("Fields are sampled from the first %d documents of each collection; others may exist.", sampledDocuments)}
-	if inventory.Complete = len(inventory.Groups) <= maxCollections; !inventory.Complete {
-		inventory.Notes = slices.Insert(inventory.Notes, 0, fmt.Sprintf("The reading stops at the first %d of %d collections, by name.", maxCollections, len(inventory.Groups)))
-		inventory.Groups = inventory.Groups[:maxCollections]
+	inventory.SortGroups(inv.Groups)
+	inv.Notes = []string{fmt.Sprintf("Fields are sampled from the first %d documents of each collection; others may exist.", sampledDocuments)}
+	if inv.Complete = len(inv.Groups) <= maxCollections; !inv.Complete {
+		inv.Notes = slices.Insert(inv.Notes, 0, fmt.Sprintf("The reading stops at the first %d of %d collections, by name.", maxCollections, len(inv.Groups)))
+		inv.Groups = inv.Groups[:maxCollections]
 	}
-	if err := p.readGroups(ctx, inventory); err != nil {
+	if err := p.readGroups(ctx, inv); err != nil {
 		return nil, err
 	}
-	providers.SortGroups(inventory.Groups)
-	return inventory, nil
+	inventory.SortGroups(inv.Groups)
+	return inv, nil
 }
 
 // readGroups fills in each group. One that is refused or slow is listed with what was learned.
-func (p *provider) readGroups(ctx context.Context, inventory *providers.Inventory) error {
+func (p *provider) readGroups(ctx context.Context, inv *inventory.Inventory) error {
 	var work errgroup.Group
 	work.SetLimit(readers)
-	failures := make([]error, len(inventory.Groups))
-	for i := range inventory.Groups {
+	failures := make([]error, len(inv.Groups))
+	for i := range inv.Groups {
 		work.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, sampleTime)
 			defer cancel()
-			failures[i] = p.readGroup(ctx, &inventory.Groups[i])
+			failures[i] = p.readGroup(ctx, &inv.Groups[i])
 			return nil
 		})
 	}
@@ -93,13 +95,13 @@ func (p *provider) readGroups(ctx context.Context, inventory *providers.Inventor
 		return readError(ctx, err)
 	}
 	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
-		inventory.Notes = append(inventory.Notes, fmt.Sprintf("Some collections were not read in full, such as %s: %s",
-			providers.Name(inventory.Groups[i].Name), scrub(failures[i].Error())))
+		inv.Notes = append(inv.Notes, fmt.Sprintf("Some collections were not read in full, such as %s: %s",
+			texts.Name(inv.Groups[i].Name), scrub(failures[i].Error())))
 	}
 	return nil
 }
 
-func (p *provider) readGroup(ctx context.Context, group *providers.Group) error {
+func (p *provider) readGroup(ctx context.Context, group *inventory.Group) error {
 	collection := p.database.Collection(group.Table)
 	columns, sampled, err := sampleFields(ctx, collection)
 	if err != nil {
@@ -122,16 +124,16 @@ func (p *provider) readGroup(ctx context.Context, group *providers.Group) error 
 
 // sampleFields returns the fields in the order first seen, each with its types, the
 // commonest first, and how many documents it looked at.
-func sampleFields(ctx context.Context, collection *mongo.Collection) ([]providers.Column, int, error) {
+func sampleFields(ctx context.Context, collection *mongo.Collection) ([]inventory.Column, int, error) {
 	type field struct{ Name, Type string }
 	documents, err := aggregate[struct{ Fields []field }](ctx, collection, fmt.Sprintf(fieldsPipeline, sampledDocuments, maxFields))
-	var columns []providers.Column
+	var columns []inventory.Column
 	types, uses := map[string]map[string]int{}, map[string]int{}
 	for _, document := range documents {
 		for _, field := range document.Fields {
 			if uses[field.Name]++; types[field.Name] == nil && len(columns) < maxFields {
 				types[field.Name] = map[string]int{}
-				columns = append(columns, providers.Column{Name: field.Name, Primary: field.Name == "_id", NotNull: field.Name == "_id"})
+				columns = append(columns, inventory.Column{Name: field.Name, Primary: field.Name == "_id", NotNull: field.Name == "_id"})
 			}
 			if counts := types[field.Name]; counts != nil && field.Type != "null" {
 				counts[field.Type]++
@@ -147,11 +149,11 @@ func sampleFields(ctx context.Context, collection *mongo.Collection) ([]provider
 	return columns, len(documents), err
 }
 
-func readIndexes(ctx context.Context, collection *mongo.Collection) ([]providers.Index, error) {
+func readIndexes(ctx context.Context, collection *mongo.Collection) ([]inventory.Index, error) {
 	specifications, err := collection.Indexes().ListSpecifications(ctx)
-	indexes := make([]providers.Index, len(specifications))
+	indexes := make([]inventory.Index, len(specifications))
 	for i, specification := range specifications {
-		indexes[i] = providers.Index{Name: specification.Name, Unique: specification.Name == "_id_" || (specification.Unique != nil && *specification.Unique)}
+		indexes[i] = inventory.Index{Name: specification.Name, Unique: specification.Name == "_id_" || (specification.Unique != nil && *specification.Unique)}
 		keys, _ := specification.KeysDocument.Elements()
 		for _, key := range keys {
 			indexes[i].Columns = append(indexes[i].Columns, key.Key())

@@ -15,7 +15,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 const (
@@ -54,8 +56,8 @@ type provider struct {
 
 var (
 	_ providers.Provider       = (*provider)(nil)
-	_ providers.Profiler       = (*provider)(nil)
-	_ providers.Describer      = (*provider)(nil)
+	_ tables.Profiler          = (*provider)(nil)
+	_ tables.Describer         = (*provider)(nil)
 	_ providers.DatabaseLister = (*provider)(nil)
 )
 
@@ -80,7 +82,7 @@ func open(ctx context.Context, config providers.Config) (providers.Provider, err
 		defer p.Close()
 		return nil, connectError(ctx, config, cmp.Or(context.Cause(greeting), err))
 	}
-	p.status.Version = "MongoDB " + providers.Escape(build.Version)
+	p.status.Version = "MongoDB " + texts.Escape(build.Version)
 	return p, nil
 }
 
@@ -106,7 +108,7 @@ func connectError(ctx context.Context, config providers.Config, err error) error
 		return providers.Errorf(providers.CodeAuth, "MongoDB refused the sign-in. Check the user, the password and authSource, the database that holds the user.")
 	default:
 		return providers.Errorf(providers.CodeConnection, "Cannot reach MongoDB at %s (%s). Check the address, the TLS settings and that the server is running.",
-			providers.Name(hosts(config)), cause)
+			texts.Name(hosts(config)), cause)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/providers"
 	"keyplan/providers/providertest"
+	"keyplan/providers/tables"
 )
 
 const people = `{"insert": "people", "documents": [
@@ -150,7 +151,7 @@ func TestProfile(t *testing.T) {
 	groups := d.inventory().Groups
 	profile, err := d.Profile(t.Context(), &groups[1], nil)
 	providertest.Must(t, err)
-	want := providers.ColumnProfile{Name: "age", Type: "int", Nulls: 1, Distinct: 2, Min: providers.Int(10), Max: providers.Int(30),
+	want := tables.ColumnProfile{Name: "age", Type: "int", Nulls: 1, Distinct: 2, Min: providers.Int(10), Max: providers.Int(30),
 		Histogram: []providers.Bar{{Label: "30", Text: "2", Value: 2}, {Label: "10", Text: "1", Value: 1}}}
 	if diff := cmp.Diff(want, profile.Columns[2]); diff != "" || profile.Rows != 4 || profile.Columns[3].Nulls != 3 {
 		t.Errorf("%+v (-want +got):\n%s", profile, diff)

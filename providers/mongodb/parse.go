@@ -12,7 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tokenizer"
 )
 
 type dialect struct{}
@@ -27,7 +29,7 @@ type command struct {
 	secrets []string
 }
 
-func (c *command) Verb() string { return providers.ShortName(c.document[0].Key) }
+func (c *command) Verb() string { return texts.ShortName(c.document[0].Key) }
 
 // name is the command's name in lower case, as several have two spellings.
 func (c *command) name() string { return strings.ToLower(c.document[0].Key) }
@@ -42,7 +44,7 @@ func (c *command) collection() string {
 // or // is a comment and a blank line ends a block.
 func (dialect) Parse(buffer string) []providers.Statement {
 	var statements []providers.Statement
-	rest, line, block := providers.CleanBuffer(buffer), 1, 0
+	rest, line, block := tokenizer.CleanBuffer(buffer), 1, 0
 	for blank := false; ; {
 		rest = strings.TrimLeft(rest, " \t\r;\ufeff\u00a0")
 		size := 1
@@ -161,7 +163,7 @@ func redact(text string) (string, []string) {
 	var secrets []string
 	copied, signsIn := 0, gjson.Get(text, "saslStart").Exists() || gjson.Get(text, "saslContinue").Exists()
 	walk(gjson.Parse(text), 0, func(key string, value gjson.Result) bool {
-		if !secretName().MatchString(key) && (!signsIn || key != "payload") && providers.HideURLs(value.Str) == value.Str {
+		if !secretName().MatchString(key) && (!signsIn || key != "payload") && texts.HideURLs(value.Str) == value.Str {
 			return true
 		}
 		out.WriteString(text[copied:value.Index] + hidden)
@@ -194,5 +196,5 @@ func scrub(message string, secrets ...string) string {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}
-	return providers.Escape(providers.Shorten(message, 2000))
+	return texts.Escape(texts.Shorten(message, 2000))
 }

@@ -11,7 +11,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/profiling"
+	"keyplan/providers/tables"
 )
 
 // figuresPipeline groups twice, since one set of all distinct values could not spill to disk.
@@ -19,14 +21,14 @@ const figuresPipeline = `[{"$group": {"_id": {"$ifNull": [%s, null]}, "n": {"$su
 	{"$group": {"_id": null, "rows": {"$sum": "$n"}, "values": {"$sum": 1}, "min": {"$min": "$_id"}, "max": {"$max": "$_id"},
 		"nulls": {"$sum": {"$cond": [{"$eq": ["$_id", null]}, "$n", 0]}}}}]`
 
-func (p *provider) Profile(ctx context.Context, table *providers.Group, progress providers.Progress) (*providers.Profile, error) {
+func (p *provider) Profile(ctx context.Context, table *inventory.Group, progress providers.Progress) (*tables.Profile, error) {
 	collection := p.database.Collection(cmp.Or(table.Table, table.Name))
 	columns, _, err := sampleFields(ctx, collection)
 	if err != nil {
 		return nil, readError(ctx, err)
 	}
 	profile, err := profiling.Run(ctx, len(columns), profiling.Queries{
-		Aggregate: func(ctx context.Context, first int, into []providers.ColumnProfile) (int64, error) {
+		Aggregate: func(ctx context.Context, first int, into []tables.ColumnProfile) (int64, error) {
 			return summarise(ctx, collection, columns[first:first+len(into)], into)
 		},
 		Sample: func(ctx context.Context, share float64, visit func([]providers.Cell)) error {
@@ -49,7 +51,7 @@ func fieldValue(name string) string {
 }
 
 // facets is a pipeline that gives the figures of each field, under its position, in one scan.
-func facets(columns []providers.Column) string {
+func facets(columns []inventory.Column) string {
 	var pairs []string
 	for i, column := range columns {
 		pairs = append(pairs, strconv.Itoa(i), fmt.Sprintf(figuresPipeline, fieldValue(column.Name)))
@@ -58,7 +60,7 @@ func facets(columns []providers.Column) string {
 }
 
 // summarise fills in the exact figures of some fields, and returns the count of documents.
-func summarise(ctx context.Context, collection *mongo.Collection, columns []providers.Column, into []providers.ColumnProfile) (rows int64, err error) {
+func summarise(ctx context.Context, collection *mongo.Collection, columns []inventory.Column, into []tables.ColumnProfile) (rows int64, err error) {
 	results, err := aggregate[map[string][]struct {
 		Rows, Values, Nulls int64
 		Min, Max            bson.RawValue
@@ -67,7 +69,7 @@ func summarise(ctx context.Context, collection *mongo.Collection, columns []prov
 		return 0, err
 	}
 	for i, column := range columns {
-		into[i] = providers.ColumnProfile{Name: column.Name, Type: column.Type, Min: providers.Null, Max: providers.Null}
+		into[i] = tables.ColumnProfile{Name: column.Name, Type: column.Type, Min: providers.Null, Max: providers.Null}
 		for _, figures := range results[0][strconv.Itoa(i)] {
 			rows, into[i].Nulls, into[i].Distinct = figures.Rows, figures.Nulls, figures.Values-min(figures.Nulls, 1)
 			into[i].Min, into[i].Max = figure(figures.Min), figure(figures.Max)
@@ -84,7 +86,7 @@ func figure(value bson.RawValue) providers.Cell {
 	return cellOf(value).Cut(providers.MaxPreviewBytes)
 }
 
-func sample(ctx context.Context, collection *mongo.Collection, columns []providers.Column, share float64, visit func([]providers.Cell)) error {
+func sample(ctx context.Context, collection *mongo.Collection, columns []inventory.Column, share float64, visit func([]providers.Cell)) error {
 	// A long text is cut and a nested value named by its type, so that the sample stays small.
 	const brief = `{"$let": {"vars": {"v": %s}, "in": {"$switch": {"default": "$$v", "branches": [
 		{"case": {"$eq": [{"$type": "$$v"}, "string"]}, "then": {"$substrCP": ["$$v", 0, %d]}},

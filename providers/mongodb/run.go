@@ -13,7 +13,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 func (p *provider) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
@@ -134,7 +136,7 @@ func (p *provider) Preview(ctx context.Context, statements []providers.Statement
 		}
 		targets := c.targets()
 		if slices.ContainsFunc(targets, target.whole) && len(impact.Warnings) < providers.MaxChanges {
-			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every document of %s.", c.Verb(), providers.Name(c.collection())))
+			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every document of %s.", c.Verb(), texts.Name(c.collection())))
 		}
 		// Of several writes, each changes what the next one finds.
 		if len(statements) == 1 && len(targets) == 1 && !targets[0].collated && riskWithin(targets[0].filter) == "" {
@@ -176,12 +178,12 @@ func (c *command) targets() []target {
 func (p *provider) count(ctx context.Context, collection string, t target, impact *providers.Impact) {
 	limit := int64(1)
 	if t.many {
-		limit += providers.MaxCounted
+		limit += tables.MaxCounted
 	}
-	ctx, cancel := context.WithTimeout(ctx, providers.CountTime)
+	ctx, cancel := context.WithTimeout(ctx, tables.CountTime)
 	defer cancel()
-	if count, err := p.database.Collection(collection).CountDocuments(ctx, t.filter, options.Count().SetLimit(limit)); count > providers.MaxCounted {
-		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s documents.", humanize.Comma(providers.MaxCounted)))
+	if count, err := p.database.Collection(collection).CountDocuments(ctx, t.filter, options.Count().SetLimit(limit)); count > tables.MaxCounted {
+		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s documents.", humanize.Comma(tables.MaxCounted)))
 	} else if err == nil {
 		impact.Affected = count
 	}

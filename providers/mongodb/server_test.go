@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -109,11 +110,11 @@ func (d db) expect(text, want string) {
 	}
 }
 
-func (d db) inventory() *providers.Inventory {
+func (d db) inventory() *inventory.Inventory {
 	d.t.Helper()
-	inventory, err := d.Inventory(d.t.Context())
+	inv, err := d.Inventory(d.t.Context())
 	providertest.Must(d.t, err)
-	return inventory
+	return inv
 }
 
 // series is a command that fills a collection with documents made of the number $i, from 0.

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -39,5 +40,5 @@ CREATE ROLE keyplan_agent LOGIN PASSWORD 'choose one';
 GRANT CONNECT ON DATABASE %s TO keyplan_agent;
 GRANT USAGE ON SCHEMA public TO keyplan_agent;
 GRANT SELECT ON ALL TABLES IN SCHEMA public TO keyplan_agent;`,
-		providers.Name(string(user)), providers.Escape(string(power)), providers.Escape(relational.QuoteName(databaseOf(config))))
+		texts.Name(string(user)), texts.Escape(string(power)), texts.Escape(relational.QuoteName(databaseOf(config))))
 }

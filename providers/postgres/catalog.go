@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/relational"
 )
 
@@ -76,7 +76,7 @@ const (
 			WHERE inhparent = $table AND pg_get_expr(relpartbound, c.oid) <> 'DEFAULT'`
 )
 
-func (server) Define(ctx context.Context, read relational.Reader, table *providers.Group) (*relational.Definition, error) {
+func (server) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
 	return relational.ReadDefinition(ctx, read, strings.NewReplacer("$table", "to_regclass("+quoteText(relational.QuoteTable(table))+")::oid"),
 		defineColumns, defineUnique, defineForeignKeys, defineChecks)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -148,7 +149,7 @@ func driverConfig(config providers.Config) (*pgconn.Config, error) {
 	// The password is set afterwards, so that no error can quote it.
 	parsed, err := pgconn.ParseConfig("postgres://?" + strings.ReplaceAll(query.Encode(), "+", "%20"))
 	if err != nil {
-		return nil, providers.Errorf(providers.CodeInvalid, "The connection's settings cannot be used: %s.", providers.Escape(lastClause(err)))
+		return nil, providers.Errorf(providers.CodeInvalid, "The connection's settings cannot be used: %s.", texts.Escape(lastClause(err)))
 	}
 	parsed.Password = cmp.Or(config.Secrets.Password, parsed.Password)
 	if config.TLS != nil && config.TLS.ServerName != "" && parsed.TLSConfig != nil {

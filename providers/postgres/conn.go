@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -63,7 +64,7 @@ func dial(ctx context.Context, config providers.Config) (*conn, error) {
 	settings.BuildContextWatcherHandler = func(raw *pgconn.PgConn) ctxwatch.Handler { return canceller{raw} }
 	settings.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
 		if len(c.notices) < maxNotices {
-			c.notices = append(c.notices, providers.Escape(providers.Shorten(notice.Severity+": "+notice.Message, 1000)))
+			c.notices = append(c.notices, texts.Escape(texts.Shorten(notice.Severity+": "+notice.Message, 1000)))
 		}
 	}
 	if c.raw, err = pgconn.ConnectConfig(ctx, settings); err != nil {
@@ -178,14 +179,14 @@ func connectError(config providers.Config, err error) error {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return providers.Errorf(providers.CodeConnection, "Cannot reach PostgreSQL at %s (%s). Check the address, the TLS settings and that the server is running.",
-			providers.Name(address(config)), providers.Escape(lastClause(err)))
+			texts.Name(address(config)), texts.Escape(lastClause(err)))
 	}
-	message := providers.Escape(refusal.Message)
+	message := texts.Escape(refusal.Message)
 	switch {
 	case strings.HasPrefix(refusal.Code, "28"):
 		return providers.Errorf(providers.CodeAuth, "PostgreSQL refused the sign-in: %s. Check the user and the password.", message)
 	case refusal.Code == "3D000":
-		return providers.Errorf(providers.CodeNotFound, "PostgreSQL has no database %s. Check its name.", providers.Name(databaseOf(config)))
+		return providers.Errorf(providers.CodeNotFound, "PostgreSQL has no database %s. Check its name.", texts.Name(databaseOf(config)))
 	}
 	return providers.Errorf(providers.CodeConnection, "PostgreSQL refused the connection: %s. Check the connection's settings.", message)
 }

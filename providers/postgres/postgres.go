@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -52,7 +53,7 @@ func open(ctx context.Context, config providers.Config) (providers.Provider, err
 	dialect := &relational.Dialect{Syntax: syntax}
 	dialect.Pure, dialect.RiskyFields = namesIn(rows[0][0]), namesIn(rows[0][1])
 	version, _, _ := strings.Cut(first.raw.ParameterStatus("server_version"), " ")
-	status := providers.Status{Address: address(config), Database: databaseOf(config), Version: title + " " + providers.Escape(version)}
+	status := providers.Status{Address: address(config), Database: databaseOf(config), Version: title + " " + texts.Escape(version)}
 	return provider{relational.New(server{config}, first, dialect, status)}, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"keyplan/providers/postgres/pgtest"
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational/sqltest"
+	"keyplan/providers/tables"
 )
 
 var (
@@ -135,7 +136,7 @@ func TestPowerfulAgentIsRefused(t *testing.T) {
 		"GRANT pg_write_server_files TO %s", "GRANT pg_execute_server_program TO %s", "GRANT EXECUTE ON FUNCTION lo_export TO %s"} {
 		config.AgentUser, config.Secrets.AgentPassword = fmt.Sprint(config.Database, "_", i), "choose one"
 		shared.Exec(t, config.Database, "CREATE ROLE "+config.AgentUser+" LOGIN NOINHERIT PASSWORD 'choose one'", fmt.Sprintf(grant, config.AgentUser))
-		_, err := subject.OpenConfig(t, config).Provider.(providers.ReadOnlyOpener).OpenReadOnly(t.Context())
+		_, err := subject.OpenConfig(t, config).Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 		if providers.CodeOf(err) != providers.CodePermission {
 			t.Fatalf("%s: error = %v", grant, err)
 		}
@@ -145,9 +146,9 @@ func TestPowerfulAgentIsRefused(t *testing.T) {
 		_, advice, _ := strings.Cut(err.Error(), "\n")
 		shared.Exec(t, config.Database, strings.ReplaceAll(advice, "keyplan_agent", config.AgentUser+"_advised"))
 		config.AgentUser += "_advised"
-		session, err := subject.OpenConfig(t, config).Provider.(providers.ReadOnlyOpener).OpenReadOnly(t.Context())
+		session, err := subject.OpenConfig(t, config).Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 		providertest.Must(t, err)
-		_, err = session.Query(t.Context(), "SELECT * FROM t", providers.QueryLimits{})
+		_, err = session.Query(t.Context(), "SELECT * FROM t", tables.QueryLimits{})
 		providertest.Must(t, err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -72,10 +73,10 @@ func (r *rows) finish() error {
 	case refused && !r.raw.IsClosed():
 		return failureOf(r.request.SQL, refusal)
 	case r.request.Read || pgconn.SafeToRetry(err):
-		return providers.Errorf(providers.CodeConnection, "The connection to PostgreSQL was lost (%s). Run the statement again.", providers.Escape(err.Error()))
+		return providers.Errorf(providers.CodeConnection, "The connection to PostgreSQL was lost (%s). Run the statement again.", texts.Escape(err.Error()))
 	}
 	return providers.Errorf(providers.CodeOutcomeUnknown,
-		"The connection to PostgreSQL was lost after the statement was sent (%s). Check whether it took effect before you run it again.", providers.Escape(err.Error()))
+		"The connection to PostgreSQL was lost after the statement was sent (%s). Check whether it took effect before you run it again.", texts.Escape(err.Error()))
 }
 
 func failureOf(sql string, refusal *pgconn.PgError) error {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 const (
@@ -43,12 +45,12 @@ func (v *values) count(text string) {
 	if v.counts == nil {
 		v.counts = map[string]int{}
 	}
-	v.counts[providers.Shorten(text, LabelBytes)]++
+	v.counts[texts.Shorten(text, LabelBytes)]++
 }
 
 // bars returns ranges for a column of many numbers, and else its commonest values.
 // Each value that was added stands for scale rows.
-func (v *values) bars(column providers.ColumnProfile, scale float64) []providers.Bar {
+func (v *values) bars(column tables.ColumnProfile, scale float64) []providers.Bar {
 	mixed, numbers := len(v.counts) > 0, strings.Fields(string(v.numbers))
 	for _, text := range numbers {
 		if v.count(text); mixed || len(v.counts) <= maxBars {
@@ -59,23 +61,23 @@ func (v *values) bars(column providers.ColumnProfile, scale float64) []providers
 		}
 		mixed = true
 	}
-	texts := slices.Collect(maps.Keys(v.counts))
+	values := slices.Collect(maps.Keys(v.counts))
 	if scale > 1 {
 		// A value that a sample holds once says nothing of how common it is.
-		texts = slices.DeleteFunc(texts, func(text string) bool { return v.counts[text] == 1 })
+		values = slices.DeleteFunc(values, func(text string) bool { return v.counts[text] == 1 })
 	}
-	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(v.counts[b]-v.counts[a], cmp.Compare(a, b)) })
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(v.counts[b]-v.counts[a], cmp.Compare(a, b)) })
 	var bars []providers.Bar
-	for _, text := range texts[:min(len(texts), maxBars)] {
-		bars = append(bars, bar(providers.Name(text), v.counts[text], scale))
+	for _, text := range values[:min(len(values), maxBars)] {
+		bars = append(bars, bar(texts.Name(text), v.counts[text], scale))
 	}
 	return bars
 }
 
 // finite returns the texts that are finite numbers.
-func finite(texts ...string) []float64 {
-	numbers := make([]float64, 0, len(texts))
-	for _, text := range texts {
+func finite(values ...string) []float64 {
+	numbers := make([]float64, 0, len(values))
+	for _, text := range values {
 		if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(number, 0) && !math.IsNaN(number) {
 			numbers = append(numbers, number)
 		}
@@ -84,7 +86,7 @@ func finite(texts ...string) []float64 {
 }
 
 // ranges returns nil if the numbers are too close or too far apart to be divided.
-func ranges(numbers []float64, column providers.ColumnProfile, scale float64) []providers.Bar {
+func ranges(numbers []float64, column tables.ColumnProfile, scale float64) []providers.Bar {
 	if len(numbers) == 0 {
 		return nil
 	}
@@ -150,7 +152,7 @@ func (s *sample) read(ctx context.Context, queries Queries, tableRows int64) err
 }
 
 // draw sets the histogram of each column.
-func (s *sample) draw(profile *providers.Profile) {
+func (s *sample) draw(profile *tables.Profile) {
 	scale := 1.0
 	if s.partial && s.rows > 0 {
 		scale = float64(profile.Rows) / float64(s.rows)

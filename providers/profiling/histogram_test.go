@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 func bars(scale float64, kind providers.CellKind, texts ...string) []providers.Bar {
@@ -12,7 +13,7 @@ func bars(scale float64, kind providers.CellKind, texts ...string) []providers.B
 	for _, text := range texts {
 		column.add(providers.Cell{Kind: kind, Text: text})
 	}
-	return column.bars(providers.ColumnProfile{}, scale)
+	return column.bars(tables.ColumnProfile{}, scale)
 }
 
 func TestRangesHoldEveryFiniteNumber(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 const (
@@ -23,21 +24,21 @@ const (
 type Queries struct {
 	// Aggregate fills in the exact figures of the columns that start at first, and returns
 	// the count of rows.
-	Aggregate func(ctx context.Context, first int, columns []providers.ColumnProfile) (rows int64, err error)
+	Aggregate func(ctx context.Context, first int, columns []tables.ColumnProfile) (rows int64, err error)
 	// Sample gives visit each row with the probability share, a cell for each column.
 	Sample func(ctx context.Context, share float64, visit func(row []providers.Cell)) error
 }
 
 // Run profiles a table of so many columns.
-func Run(ctx context.Context, columns int, queries Queries, progress providers.Progress) (*providers.Profile, error) {
-	profile := &providers.Profile{Columns: make([]providers.ColumnProfile, columns)}
+func Run(ctx context.Context, columns int, queries Queries, progress providers.Progress) (*tables.Profile, error) {
+	profile := &tables.Profile{Columns: make([]tables.ColumnProfile, columns)}
 	size := min(max((columns+steps-1)/steps, minStepColumns), maxStepColumns)
 	done, total := int64(0), int64(columns+1)
 	progress.Report(done, total)
 
 	var mu sync.Mutex
 	// finish reports whether a part is the first to be done.
-	finish := func(part []providers.ColumnProfile, rows int64) bool {
+	finish := func(part []tables.ColumnProfile, rows int64) bool {
 		mu.Lock()
 		defer mu.Unlock()
 		profile.Rows, done = max(profile.Rows, rows), done+int64(len(part))

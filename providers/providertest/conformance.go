@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 // Subject is a real database for the suite to work on.
@@ -104,10 +106,10 @@ func (f fixture) keyed() bool { return f.engine.Capabilities.TablesAreDerivedGro
 func (f fixture) compose(keyOp, rowOp providers.Op, group, id, body string) string {
 	intent := providers.Intent{Op: keyOp, Key: group + ":" + id, Values: []string{body}}
 	if keyOp == providers.OpRead {
-		intent.Type = providers.TypeString
+		intent.Type = inventory.TypeString
 	}
 	if !f.keyed() {
-		intent = providers.Intent{Op: rowOp, Table: &providers.Group{Name: group, Table: group}}
+		intent = providers.Intent{Op: rowOp, Table: &inventory.Group{Name: group, Table: group}}
 		if rowOp == providers.OpInsertRows {
 			intent.Columns, intent.Rows = []string{"id", "body"}, [][]providers.Cell{{providers.Text(id), providers.Text(body)}}
 		} else {
@@ -136,10 +138,10 @@ func (f fixture) expect(id, body string) {
 	}
 }
 
-func (f fixture) inventory() *providers.Inventory {
-	inventory, err := f.Inventory(f.t.Context())
+func (f fixture) inventory() *inventory.Inventory {
+	inv, err := f.Inventory(f.t.Context())
 	Must(f.t, err)
-	return inventory
+	return inv
 }
 
 func declaresItself(t *testing.T, f fixture) {
@@ -150,7 +152,7 @@ func declaresItself(t *testing.T, f fixture) {
 	}
 	Parse(t, f.Dialect(), labels.Example)
 	_, browses := f.Provider.(providers.KeyStore)
-	_, profiles := f.Provider.(providers.Profiler)
+	_, profiles := f.Provider.(tables.Profiler)
 	if browses != f.keyed() || profiles == f.keyed() {
 		t.Errorf("derived groupings %v, but KeyStore %v and Profiler %v", f.keyed(), browses, profiles)
 	}
@@ -166,11 +168,11 @@ func textStaysText(t *testing.T, f fixture) {
 }
 
 func inventoryListsGroup(t *testing.T, f fixture) {
-	inventory := f.inventory()
-	if !inventory.Complete || len(inventory.Groups) != 1 {
-		t.Fatalf("inventory = %+v", inventory)
+	inv := f.inventory()
+	if !inv.Complete || len(inv.Groups) != 1 {
+		t.Fatalf("inventory = %+v", inv)
 	}
-	group := inventory.Groups[0]
+	group := inv.Groups[0]
 	if !strings.HasPrefix(group.Name, "notes") || len(group.Columns) < 2 || (f.keyed() && group.Count != 2) {
 		t.Errorf("group = %+v", group)
 	}
@@ -208,12 +210,12 @@ func pastingChangesNothing(t *testing.T, f fixture) {
 }
 
 func unknownNamesAreFound(t *testing.T, f fixture) {
-	inventory := f.inventory()
-	if findings := providers.ReviewFirst(f.Dialect(), f.reading("1"), inventory).Findings; len(findings) > 0 {
+	inv := f.inventory()
+	if findings := providers.ReviewFirst(f.Dialect(), f.reading("1"), inv).Findings; len(findings) > 0 {
 		t.Errorf("a right statement has findings: %+v", findings)
 	}
 	wrong := f.compose(providers.OpRead, providers.OpSelect, "invoices", "1", "")
-	if findings := providers.ReviewFirst(f.Dialect(), wrong, inventory).Findings; len(findings) != 1 || findings[0].Code != providers.UnknownName {
+	if findings := providers.ReviewFirst(f.Dialect(), wrong, inv).Findings; len(findings) != 1 || findings[0].Code != providers.UnknownName {
 		t.Errorf("%s: findings = %+v", wrong, findings)
 	}
 }

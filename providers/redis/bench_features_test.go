@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"keyplan/internal/bench"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
 )
@@ -168,7 +170,7 @@ func BenchmarkRunAll(b *testing.B) {
 	lines, server, path := bench.Scaled(10_000), redistest.Start(b), filepath.Join(b.TempDir(), "batch")
 	var batch strings.Builder
 	for n := range lines {
-		fmt.Fprintln(&batch, providers.QuoteAll(mixedKey(n, lines)[0].Args...))
+		fmt.Fprintln(&batch, texts.QuoteAll(mixedKey(n, lines)[0].Args...))
 	}
 	must(b, os.WriteFile(path, []byte(batch.String()), 0o600))
 	typed := timeCLI(b, server, strings.NewReader(batch.String()))
@@ -192,7 +194,7 @@ func BenchmarkFeeds(b *testing.B) {
 		ctx, stop := context.WithCancel(b.Context())
 		ready, done := make(chan struct{}), make(chan error)
 		go func() {
-			done <- db.Watch(ctx, providers.PanelRequest{ID: panel, Input: "orders"}, func(report providers.Report) {
+			done <- db.Watch(ctx, panels.PanelRequest{ID: panel, Input: "orders"}, func(report panels.Report) {
 				if count := int(report.Metrics[0].Value); count == 0 {
 					close(ready)
 				} else if count == messages {

@@ -17,6 +17,7 @@ import (
 	"keyplan/internal/bench"
 	"keyplan/internal/export"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
 )
@@ -88,11 +89,11 @@ func BenchmarkScanAll(b *testing.B) {
 	}
 	server := populated(b, keys)
 	db, what := open(b, server.Config()), fmt.Sprintf("Redis scan of %dM keys", keys/1e6)
-	var inventory *providers.Inventory
+	var inv *inventory.Inventory
 	scan := func(db database, countsOnly bool) time.Duration {
 		return bench.Median(runs, func() {
-			if inventory = scanAll(b, db, providers.ScanOptions{CountsOnly: countsOnly}); inventory.KeysSeen != int64(keys) {
-				b.Fatalf("saw %d keys", inventory.KeysSeen)
+			if inv = scanAll(b, db, providers.ScanOptions{CountsOnly: countsOnly}); inv.KeysSeen != int64(keys) {
+				b.Fatalf("saw %d keys", inv.KeysSeen)
 			}
 		})
 	}
@@ -102,7 +103,7 @@ func BenchmarkScanAll(b *testing.B) {
 	bench.Ratio(what+", counts", counts, "a bare SCAN COUNT 1000 loop", bare, "at most 1.2x")
 	bench.Ratio(what+", every name sorted", scan(db, false), "a bare SCAN COUNT 1000 loop", bare, "at most 1.2x")
 	bench.Figure(what+", memory held for every name", fmt.Sprintf("%d MB", (heapBytes()-before)/1e6), "")
-	runtime.KeepAlive(inventory)
+	runtime.KeepAlive(inv)
 	bench.Figure(what+", calls over 10 ms", fmt.Sprint(server.Do("SLOWLOG", "LEN").Int(), " (", server.Do("INFO", "commandstats").InfoFields()["cmdstat_scan"], ")"), "about none")
 
 	proxy := redistest.StartProxy(b, server)

@@ -18,6 +18,7 @@ import (
 
 	"keyplan/internal/export"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
 )
@@ -34,7 +35,7 @@ func exportAll(t testing.TB, db database, selection providers.Selection) (record
 		return nil
 	}))
 	for _, record := range records {
-		if record.Type != providers.TypeList {
+		if record.Type != inventory.TypeList {
 			slices.SortFunc(record.Items, func(a, b providers.Item) int {
 				return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
 			})
@@ -118,7 +119,7 @@ func TestExportAndImportLoseNothing(t *testing.T) {
 
 func TestSmallCollectionsImportAlikeWithoutRestore(t *testing.T) {
 	long := strings.Repeat("\xff", 70000)
-	key := func(name string, t providers.ValueType) providers.Key { return providers.Key{Name: name, Type: t} }
+	key := func(name string, t inventory.ValueType) inventory.Key { return inventory.Key{Name: name, Type: t} }
 	records := listed(
 		providers.Record{Key: key("app:h", "hash"), ExpiresAt: 4102444800000, Items: []providers.Item{{Name: "", Value: long}, {Name: "7", Value: "007"}}},
 		providers.Record{Key: key("app:twice", "hash"), Items: []providers.Item{{Name: "f", Value: "1"}, {Name: "f", Value: "2"}}},
@@ -189,9 +190,9 @@ func TestImportRestoresSerialisedValue(t *testing.T) {
 	server, db := start(t, "SADD model a", "SET taken 1")
 	dump := server.Do("DUMP", "model").Text
 	result := importAll(t, db, listed(
-		providers.Record{Key: providers.Key{Name: "copy", Type: "MBbloom--"}, Value: dump, ExpiresAt: 4102444800000},
-		providers.Record{Key: providers.Key{Name: "taken", Type: "MBbloom--"}, Value: dump},
-		providers.Record{Key: providers.Key{Name: "old", Type: providers.TypeString}, ExpiresAt: 1},
+		providers.Record{Key: inventory.Key{Name: "copy", Type: "MBbloom--"}, Value: dump, ExpiresAt: 4102444800000},
+		providers.Record{Key: inventory.Key{Name: "taken", Type: "MBbloom--"}, Value: dump},
+		providers.Record{Key: inventory.Key{Name: "old", Type: inventory.TypeString}, ExpiresAt: 1},
 	), providers.BulkOptions{})
 	if result.Done != 1 || result.Skipped != 1 || result.Expired != 1 || server.Do("PEXPIRETIME", "copy").Int() != 4102444800000 {
 		t.Errorf("result = %+v", result)
@@ -201,19 +202,19 @@ func TestImportRestoresSerialisedValue(t *testing.T) {
 func TestPreviewImportFindsWhatRedisWouldRefuse(t *testing.T) {
 	_, db := start(t)
 	for words, record := range map[string]providers.Record{
-		"z at line 7 cannot be imported: the score": {Key: providers.Key{Name: "z", Type: "zset"}, Line: 7, Items: []providers.Item{{Name: "m", Value: "nan"}}},
-		"no items":                    {Key: providers.Key{Type: "list"}},
-		"needs an id":                 {Key: providers.Key{Type: "stream"}, Items: []providers.Item{{Name: "2-0", Fields: []string{"f", "v"}}, {Name: "1-0", Fields: []string{"f", "v"}}}},
-		"not one of Redis":            {Key: providers.Key{Type: "strng"}, Value: "a value of some length"},
-		"group g comes a second time": {Key: providers.Key{Type: "stream"}, Stream: &providers.StreamState{LastID: "0-0", Groups: []providers.StreamGroup{{Name: "g", LastID: "0-0"}, {Name: "g", LastID: "0-0"}}}},
-		"max_deleted_id":              {Key: providers.Key{Type: "stream"}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "2-0"}},
-		"entries_added":               {Key: providers.Key{Type: "stream"}, Items: []providers.Item{{Name: "1-0", Fields: []string{"f", "v"}}}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "0-0"}},
-		"not JSON":                    {Key: providers.Key{Type: "json"}, Value: "{"},
+		"z at line 7 cannot be imported: the score": {Key: inventory.Key{Name: "z", Type: "zset"}, Line: 7, Items: []providers.Item{{Name: "m", Value: "nan"}}},
+		"no items":                    {Key: inventory.Key{Type: "list"}},
+		"needs an id":                 {Key: inventory.Key{Type: "stream"}, Items: []providers.Item{{Name: "2-0", Fields: []string{"f", "v"}}, {Name: "1-0", Fields: []string{"f", "v"}}}},
+		"not one of Redis":            {Key: inventory.Key{Type: "strng"}, Value: "a value of some length"},
+		"group g comes a second time": {Key: inventory.Key{Type: "stream"}, Stream: &providers.StreamState{LastID: "0-0", Groups: []providers.StreamGroup{{Name: "g", LastID: "0-0"}, {Name: "g", LastID: "0-0"}}}},
+		"max_deleted_id":              {Key: inventory.Key{Type: "stream"}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "2-0"}},
+		"entries_added":               {Key: inventory.Key{Type: "stream"}, Items: []providers.Item{{Name: "1-0", Fields: []string{"f", "v"}}}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "0-0"}},
+		"not JSON":                    {Key: inventory.Key{Type: "json"}, Value: "{"},
 	} {
 		_, err := db.PreviewImport(t.Context(), listed(record), false)
 		wantError(t, err, providers.CodeInvalid, words)
 	}
-	twice := providers.Record{Key: providers.Key{Name: "k", Type: "string"}}
+	twice := providers.Record{Key: inventory.Key{Name: "k", Type: "string"}}
 	_, err := db.PreviewImport(t.Context(), listed(twice, twice), true)
 	wantError(t, err, providers.CodeInvalid, "a second time")
 }
@@ -252,8 +253,8 @@ func TestImportSparesKeyMadeAMomentAgo(t *testing.T) {
 	server, proxy, db := proxied(t)
 	proxy.Before("MSETNX", func() { server.Run("MSET h theirs s theirs") })
 	result := importAll(t, db, listed(
-		providers.Record{Key: providers.Key{Name: "h", Type: "hash"}, Items: []providers.Item{{Name: "f"}}},
-		providers.Record{Key: providers.Key{Name: "s", Type: "string"}}, providers.Record{Key: providers.Key{Name: "new", Type: "string"}},
+		providers.Record{Key: inventory.Key{Name: "h", Type: "hash"}, Items: []providers.Item{{Name: "f"}}},
+		providers.Record{Key: inventory.Key{Name: "s", Type: "string"}}, providers.Record{Key: inventory.Key{Name: "new", Type: "string"}},
 	), providers.BulkOptions{})
 	if result.Done != 1 || result.Skipped != 2 || server.Do("DBSIZE").Int() != 3 {
 		t.Errorf("result = %+v", result)
@@ -307,7 +308,7 @@ func TestDeleteTakesPrefixLiterallyAndCanBeUndone(t *testing.T) {
 
 func TestImportCanBeUndone(t *testing.T) {
 	server, db := start(t, "SADD a old")
-	records := listed(providers.Record{Key: providers.Key{Name: "a", Type: "string"}}, providers.Record{Key: providers.Key{Name: "b", Type: "string"}})
+	records := listed(providers.Record{Key: inventory.Key{Name: "a", Type: "string"}}, providers.Record{Key: inventory.Key{Name: "b", Type: "string"}})
 	must(t, importAll(t, db, records, providers.BulkOptions{Replace: true, UndoBytes: providers.MaxUndoBytes}).Undo.Revert(t.Context()))
 	wantLines(t, append(server.Do("KEYS", "*").Strings(), server.Do("SMEMBERS", "a").Strings()...), "a", "old")
 }
@@ -317,7 +318,7 @@ func TestUndoOfImportSparesSkippedKeys(t *testing.T) {
 	proxy.Before("MSETNX", func() { server.Run("MSET a theirs b theirs") })
 	var records []providers.Record
 	for _, name := range []string{"a", "b", "c"} {
-		records = append(records, providers.Record{Key: providers.Key{Name: name, Type: "string"}, Value: "ours"})
+		records = append(records, providers.Record{Key: inventory.Key{Name: name, Type: "string"}, Value: "ours"})
 	}
 	must(t, importAll(t, db, listed(records...), providers.BulkOptions{UndoBytes: providers.MaxUndoBytes}).Undo.Revert(t.Context()))
 	wantLines(t, server.Do("MGET", "a", "b", "c").Strings(), "theirs", "theirs", "")
@@ -350,7 +351,7 @@ func TestPreviewImportTriesSerialisedValues(t *testing.T) {
 	server, db := start(t, "SADD model a")
 	dump := server.Run("DUMP model").Text
 	record := func(name, value string) providers.Record {
-		return providers.Record{Key: providers.Key{Name: name, Type: "MBbloom--"}, Value: value}
+		return providers.Record{Key: inventory.Key{Name: name, Type: "MBbloom--"}, Value: value}
 	}
 	if _, err := db.PreviewImport(t.Context(), listed(record("model", dump), record("copy", dump)), true); err != nil || server.Do("DBSIZE").Int() != 1 {
 		t.Errorf("%v, %q", err, server.Do("KEYS", "*").Strings())

@@ -3,7 +3,7 @@ package redis
 import (
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // A census of counts keeps up to keptPerGroup names of a group. The groups share
@@ -33,7 +33,7 @@ func (c *census) add(names []string) {
 			c.keys++
 			c.names.add(name)
 		} else if c.seen.add(name) {
-			if c.keys++; c.count(providers.PrefixOf(name)) {
+			if c.keys++; c.count(inventory.PrefixOf(name)) {
 				c.names.add(strings.Clone(name)) // or it would hold on to its whole page
 			}
 		}
@@ -58,12 +58,12 @@ func (c *census) count(prefix string) bool {
 	return keep
 }
 
-func (c *census) inventory(complete bool) (*providers.Inventory, *packedNames) {
+func (c *census) inventory(complete bool) (*inventory.Inventory, *packedNames) {
 	keys, omitted := c.names.sorted(), map[string]int64{}
 	for prefix, t := range c.counts {
 		if t.seen > t.kept {
 			omitted[prefix] = t.seen - t.kept
 		}
 	}
-	return providers.GroupSample(keys, omitted, plainGroup, complete), keys
+	return inventory.GroupSample(keys, omitted, plainGroup, complete), keys
 }

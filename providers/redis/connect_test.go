@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis"
 	"keyplan/providers/redis/redistest"
@@ -179,8 +180,8 @@ func TestSentinelFollowsFailover(t *testing.T) {
 	wantInterrupted(t, db, sentinel.Failover)
 
 	providertest.Rows(t, db, "SET after failover")
-	if inventory := scanAll(t, db, providers.ScanOptions{}); inventory.KeysSeen != 100001 || sentinel.Replica.Do("GET", "after").Text != "failover" {
-		t.Errorf("%d keys after the failover", inventory.KeysSeen)
+	if inv := scanAll(t, db, providers.ScanOptions{}); inv.KeysSeen != 100001 || sentinel.Replica.Do("GET", "after").Text != "failover" {
+		t.Errorf("%d keys after the failover", inv.KeysSeen)
 	}
 }
 
@@ -240,7 +241,7 @@ func TestDatabasesWithConfigRenamed(t *testing.T) {
 			t.Errorf("databases = %v, %v", databases, err)
 		}
 		server.Run("CLIENT KILL TYPE normal")
-		if _, presence := firstReading(t, db).Lookup("far"); presence != providers.Present {
+		if _, presence := firstReading(t, db).Lookup("far"); presence != inventory.Present {
 			t.Error("after reconnecting, database 20 is not the one read")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -70,7 +71,7 @@ func matchPrefix(prefix string) []string {
 	if prefix == "" {
 		return nil
 	}
-	return []string{"MATCH", providers.EscapeGlob(prefix) + "*"}
+	return []string{"MATCH", inventory.EscapeGlob(prefix) + "*"}
 }
 
 // walk gives visit every key with a literal prefix, a page at a time and some

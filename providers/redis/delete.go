@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/redis/exec"
 	"keyplan/providers/redis/link"
-	"keyplan/providers/redis/session"
 )
 
 // maxUndoKeys is the most keys of a bulk write that can be taken back.
@@ -64,7 +64,7 @@ func (p *provider) impact(ctx context.Context, lost tally, written int64) (impac
 }
 
 // snapshot reads keys before a bulk write. With too many of them it does nothing.
-func (p *provider) snapshot(ctx context.Context, names []string, budget int64) *session.Snapshot {
+func (p *provider) snapshot(ctx context.Context, names []string, budget int64) *exec.Snapshot {
 	if len(names) > maxUndoKeys {
 		budget = 0
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -14,7 +15,7 @@ const draftLifeMillis = "3600000"
 
 // draft is a key being built under another name.
 type draft struct {
-	providers.Key
+	inventory.Key
 	temporary string
 	expiresAt int64
 	// batch is the one that began it, and commands counts those that build it.
@@ -45,7 +46,7 @@ func (in *importer) draftName(name string) string {
 func (in *importer) openDraft(record *providers.Record, now int64) error {
 	d := &draft{Key: record.Key, temporary: in.draftName(record.Name), expiresAt: record.ExpiresAt, timed: record.ExpiresAt != 0, batch: in.filling}
 	in.open, in.drafts[d.temporary] = d, true
-	if d.Type == providers.TypeStream {
+	if d.Type == inventory.TypeStream {
 		if d.state = record.Stream; d.state == nil {
 			if err := in.readStates(); err != nil {
 				return err
@@ -116,9 +117,9 @@ func (in *importer) keep(d *draft) {
 func (in *importer) addPart(d *draft, record *providers.Record, now int64) {
 	d.parts++
 	switch d.Type {
-	case providers.TypeJSON:
+	case inventory.TypeJSON:
 		in.build(d, link.Keyed("JSON.SET", d.temporary, "$", record.Value))
-	case providers.TypeStream:
+	case inventory.TypeStream:
 		for _, item := range record.Items {
 			in.build(d, link.Keyed(append([]string{"XADD", d.temporary, item.Name}, item.Fields...)...))
 		}
@@ -136,9 +137,9 @@ func (in *importer) addItems(d *draft, items []providers.Item, now int64) {
 		switch {
 		case item.ExpiresAt != 0 && item.ExpiresAt <= now:
 			continue
-		case d.Type == providers.TypeHash:
+		case d.Type == inventory.TypeHash:
 			args = append(args, item.Name, item.Value)
-		case d.Type == providers.TypeZSet:
+		case d.Type == inventory.TypeZSet:
 			args = append(args, item.Value, item.Name)
 		default:
 			args = append(args, item.Value)

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -23,7 +24,7 @@ const (
 	maxDumpedItems = 32
 )
 
-var rdbTypes = map[providers.ValueType]byte{providers.TypeList: 1, providers.TypeSet: 2, providers.TypeHash: 4, providers.TypeZSet: 5}
+var rdbTypes = map[inventory.ValueType]byte{inventory.TypeList: 1, inventory.TypeSet: 2, inventory.TypeHash: 4, inventory.TypeZSet: 5}
 
 var jonesTable = sync.OnceValue(func() *crc64.Table { return crc64.MakeTable(0x95ac9329ac4bc9b5) })
 
@@ -35,10 +36,10 @@ func canDump(record *providers.Record) bool {
 	}
 	for i, item := range record.Items {
 		repeats := func(other providers.Item) bool {
-			return other.Name == item.Name && (record.Type != providers.TypeSet || other.Value == item.Value)
+			return other.Name == item.Name && (record.Type != inventory.TypeSet || other.Value == item.Value)
 		}
-		if item.ExpiresAt != 0 || (record.Type != providers.TypeList && slices.ContainsFunc(record.Items[:i], repeats)) ||
-			(record.Type == providers.TypeZSet && !isScore(item.Value)) {
+		if item.ExpiresAt != 0 || (record.Type != inventory.TypeList && slices.ContainsFunc(record.Items[:i], repeats)) ||
+			(record.Type == inventory.TypeZSet && !isScore(item.Value)) {
 			return false
 		}
 	}
@@ -52,7 +53,7 @@ func appendDump(out []byte, record *providers.Record) []byte {
 		if link.Types[record.Type].Width == 2 {
 			out = append(appendLength(out, len(item.Name)), item.Name...)
 		}
-		if record.Type == providers.TypeZSet {
+		if record.Type == inventory.TypeZSet {
 			score, _ := strconv.ParseFloat(item.Value, 64)
 			out = binary.LittleEndian.AppendUint64(out, math.Float64bits(score))
 		} else {

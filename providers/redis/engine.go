@@ -8,9 +8,10 @@ import (
 	"context"
 
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/command"
+	"keyplan/providers/redis/exec"
 	"keyplan/providers/redis/link"
-	"keyplan/providers/redis/session"
 )
 
 const engineID = "redis"
@@ -38,7 +39,7 @@ var Engine = &providers.Engine{
 
 // provider is one database of one deployment.
 type provider struct {
-	*session.Shared
+	*exec.Shared
 	link    *link.Link
 	dialect *command.Dialect
 	// destroy ends the server of a scratch database, and is nil otherwise.
@@ -52,7 +53,7 @@ var _ interface {
 	providers.KeyStore
 	providers.Editor
 	providers.Bulk
-	providers.Monitor
+	panels.Monitor
 } = (*provider)(nil)
 
 func open(ctx context.Context, config providers.Config) (providers.Provider, error) {
@@ -65,7 +66,7 @@ func open(ctx context.Context, config providers.Config) (providers.Provider, err
 
 func newProvider(l *link.Link) *provider {
 	dialect := command.NewDialect()
-	return &provider{Shared: session.New(l, dialect), link: l, dialect: dialect}
+	return &provider{Shared: exec.New(l, dialect), link: l, dialect: dialect}
 }
 
 func (p *provider) Dialect() providers.Dialect { return p.dialect }

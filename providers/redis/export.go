@@ -9,7 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -95,7 +97,7 @@ func (x *exporter) exportKeys(ctx context.Context, keys []exported, tries int) e
 		missed, err = x.exportBatch(ctx, keys[:n])
 		for _, name := range missed {
 			x.habits.broken(name)
-			again = append(again, exported{Record: providers.Record{Key: providers.Key{Name: name}}})
+			again = append(again, exported{Record: providers.Record{Key: inventory.Key{Name: name}}})
 		}
 		clear(keys[:n])
 		keys = keys[n:]
@@ -167,7 +169,7 @@ func (e *exported) command() link.Command {
 }
 
 func keyError(name, verb string, cause error) error {
-	return providers.Errorf(providers.CodeOf(cause), "The key %s cannot be %s. %w", providers.Name(name), verb, cause)
+	return providers.Errorf(providers.CodeOf(cause), "The key %s cannot be %s. %w", texts.Name(name), verb, cause)
 }
 
 // exportBatch returns the keys that turned out to be of another type, or longer.
@@ -216,7 +218,7 @@ func (e *exported) fill(content link.Reply) bool {
 		return content.Kind != link.Null
 	}
 	e.setItems(e.pager.take(content))
-	return len(e.Items) > 0 || !e.pager.done || e.Type == providers.TypeStream
+	return len(e.Items) > 0 || !e.pager.done || e.Type == inventory.TypeStream
 }
 
 func (e *exported) setItems(elements [][]link.Reply) {
@@ -225,7 +227,7 @@ func (e *exported) setItems(elements [][]link.Reply) {
 		switch {
 		case len(element) == 1:
 			e.Items[i].Value = element[0].Text
-		case e.Type == providers.TypeStream:
+		case e.Type == inventory.TypeStream:
 			e.Items[i] = providers.Item{Name: element[0].Text, Fields: element[1].Strings()}
 		default:
 			e.Items[i] = providers.Item{Name: element[0].Text, Value: element[1].Text}
@@ -258,7 +260,7 @@ func (x *exporter) emitParts(ctx context.Context, key *exported) error {
 // nextPart reads on. The pages of a list overlap by one element, to see whether it
 // has shifted, which would skip or repeat elements that never left it.
 func (p *provider) nextPart(ctx context.Context, key *exported) ([][]link.Reply, error) {
-	if key.Type != providers.TypeList {
+	if key.Type != inventory.TypeList {
 		elements, err := p.nextPage(ctx, key.pager, 0)
 		if err == nil && key.pager.done {
 			err = p.checkPresent(ctx, key.Name)
@@ -272,7 +274,7 @@ func (p *provider) nextPart(ctx context.Context, key *exported) ([][]link.Reply,
 		return nil, err
 	}
 	if len(elements) == 0 || elements[0][0].Text != key.Items[len(key.Items)-1].Value {
-		return nil, providers.Errorf(providers.CodeStale, "The large list %s moved while it was being exported, so its copy would be wrong. Export it while it is at rest.", providers.Name(key.Name))
+		return nil, providers.Errorf(providers.CodeStale, "The large list %s moved while it was being exported, so its copy would be wrong. Export it while it is at rest.", texts.Name(key.Name))
 	}
 	return elements[1:], nil
 }
@@ -292,9 +294,9 @@ func (p *provider) complete(ctx context.Context, keys []*exported) error {
 	var asked []*exported
 	var commands []link.Command
 	for _, key := range keys {
-		if key.Type == providers.TypeStream && key.pager.done {
+		if key.Type == inventory.TypeStream && key.pager.done {
 			asked, commands = append(asked, key), append(commands, xinfo("STREAM", key.Name, "FULL", "COUNT", itoa(pendingInState)))
-		} else if key.Type == providers.TypeHash && len(key.Items) > 0 && p.link.FieldsExpire() {
+		} else if key.Type == inventory.TypeHash && len(key.Items) > 0 && p.link.FieldsExpire() {
 			fields := make([]string, len(key.Items))
 			for i := range fields {
 				fields[i] = key.Items[i].Name
@@ -305,12 +307,12 @@ func (p *provider) complete(ctx context.Context, keys []*exported) error {
 	replies, err := p.read(ctx, commands...)
 	for i := 0; i < len(asked) && err == nil; i++ {
 		switch key, reply := asked[i], replies[i]; {
-		case key.Type == providers.TypeHash && isUnknownCommand(reply):
+		case key.Type == inventory.TypeHash && isUnknownCommand(reply):
 		case isNoSuchKey(reply):
 			key.Items = nil
 		case reply.Kind == link.Error:
 			err = keyError(key.Name, "exported", reply.Err())
-		case key.Type == providers.TypeStream:
+		case key.Type == inventory.TypeStream:
 			key.Stream, err = p.streamState(ctx, key.Name, reply)
 		default:
 			key.Items = withExpiry(key.Items, reply)

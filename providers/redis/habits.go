@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -26,7 +26,7 @@ type habits struct {
 
 type habit struct {
 	// of is the type of all its keys so far, or "" once there has been another.
-	of      providers.ValueType
+	of      inventory.ValueType
 	keys    int
 	anyLong bool
 }
@@ -39,8 +39,8 @@ func (h *habits) guess(names []string) []exported {
 	for i, name := range names {
 		key := &keys[i]
 		key.Name = name
-		if usual := h.byPrefix[providers.PrefixOf(name)]; usual != nil && usual.keys >= habitKeys {
-			if key.Type = usual.of; key.Type == providers.TypeString && !usual.anyLong {
+		if usual := h.byPrefix[inventory.PrefixOf(name)]; usual != nil && usual.keys >= habitKeys {
+			if key.Type = usual.of; key.Type == inventory.TypeString && !usual.anyLong {
 				key.short, key.bytes = true, shortBytes
 			}
 		}
@@ -52,7 +52,7 @@ func (h *habits) guess(names []string) []exported {
 func (h *habits) learn(key *exported) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	prefix := providers.PrefixOf(key.Name)
+	prefix := inventory.PrefixOf(key.Name)
 	usual := h.byPrefix[prefix]
 	if key.Type == "" || (usual == nil && len(h.byPrefix) == maxHabits) {
 		return
@@ -65,7 +65,7 @@ func (h *habits) learn(key *exported) {
 		h.byPrefix[strings.Clone(prefix)] = usual
 	}
 	// The reads of other types do not refuse a key that is not theirs with WRONGTYPE.
-	if key.Type != usual.of || (key.Type != providers.TypeString && !isCollection(key.Type)) {
+	if key.Type != usual.of || (key.Type != inventory.TypeString && !isCollection(key.Type)) {
 		usual.of = ""
 	}
 	usual.keys, usual.anyLong = usual.keys+1, usual.anyLong || key.bytes > shortBytes
@@ -76,7 +76,7 @@ func (h *habits) learn(key *exported) {
 func (h *habits) broken(name string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if usual := h.byPrefix[providers.PrefixOf(name)]; usual != nil {
+	if usual := h.byPrefix[inventory.PrefixOf(name)]; usual != nil {
 		usual.anyLong = true
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -160,18 +162,18 @@ func (in *importer) take(ctx context.Context, record *providers.Record, now int6
 	switch {
 	case record.ExpiresAt != 0 && record.ExpiresAt <= now:
 		in.result.Expired++
-	case record.Type == providers.TypeString && record.ExpiresAt == 0 && !in.p.link.Cluster():
+	case record.Type == inventory.TypeString && record.ExpiresAt == 0 && !in.p.link.Cluster():
 		if in.strings == nil {
 			in.strings = append(make([]string, 0, 1+2*stringsPerCommand), in.either("MSET", "MSETNX"))
 		}
 		if in.strings = append(in.strings, record.Name, record.Value); len(in.strings) == cap(in.strings) {
 			in.addStrings()
 		}
-	case record.Type == providers.TypeString:
+	case record.Type == inventory.TypeString:
 		in.addString(record, now)
 	case canDump(record) && in.restores(ctx, record):
 		in.small = providers.Record{Key: record.Key, ExpiresAt: record.ExpiresAt, Items: append(in.small.Items, record.Items...)}
-	case isCollection(record.Type) || record.Type == providers.TypeJSON:
+	case isCollection(record.Type) || record.Type == inventory.TypeJSON:
 		return in.openDraft(record, now)
 	default:
 		in.addRestore(record, record.Value)
@@ -318,7 +320,7 @@ func (in *importer) settle(s step, command link.Command, reply link.Reply) error
 	case s.role == storingMany && (declined || reply.Kind == link.Error):
 		// It stored none of them, so each is sent by itself to learn which is in the way.
 		for pair := range slices.Chunk(command.Args[1:], 2) {
-			in.addString(&providers.Record{Key: providers.Key{Name: pair[0]}, Value: pair[1]}, 0)
+			in.addString(&providers.Record{Key: inventory.Key{Name: pair[0]}, Value: pair[1]}, 0)
 		}
 	case s.role == storingTimed && isNoSuchKey(reply):
 		in.result.Expired++
@@ -327,7 +329,7 @@ func (in *importer) settle(s step, command link.Command, reply link.Reply) error
 	case reply.Kind == link.Error:
 		return keyError(s.name, "imported", reply.Err())
 	case s.role == keeping && declined:
-		return providers.Errorf(providers.CodeFailed, "The key %s cannot be imported: the server dropped its first parts, as it does when short of memory. Free some and try again.", providers.Name(s.name))
+		return providers.Errorf(providers.CodeFailed, "The key %s cannot be imported: the server dropped its first parts, as it does when short of memory. Free some and try again.", texts.Name(s.name))
 	default:
 		in.result.Done += int64(in.noteWritten(s, command))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -21,20 +22,20 @@ const (
 	firstReadingCalls = 14
 )
 
-var plainGroup = providers.Group{Columns: []providers.Column{
+var plainGroup = inventory.Group{Columns: []inventory.Column{
 	{Name: "key", Type: "string", Primary: true}, {Name: "value", Type: "string"}, {Name: "type", Type: "string"},
 }}
 
-func (p *provider) Inventory(ctx context.Context) (*providers.Inventory, error) {
-	inventory, err := p.firstReading(ctx)
+func (p *provider) Inventory(ctx context.Context) (*inventory.Inventory, error) {
+	inv, err := p.firstReading(ctx)
 	if link.Dropped(err) {
 		// An idle connection may have died unseen, and a cursor cannot move to another.
 		return p.firstReading(ctx)
 	}
-	return inventory, err
+	return inv, err
 }
 
-func (p *provider) firstReading(ctx context.Context) (*providers.Inventory, error) {
+func (p *provider) firstReading(ctx context.Context) (*inventory.Inventory, error) {
 	layout, err := p.currentLayout(ctx)
 	if err != nil {
 		return nil, err
@@ -49,9 +50,9 @@ func (p *provider) firstReading(ctx context.Context) (*providers.Inventory, erro
 		}
 	}
 	keys := reading.names.sorted()
-	inventory := providers.GroupKeys(keys, plainGroup, reading.complete)
-	inventory.Notes = reading.notes
-	return inventory, p.learn(ctx, inventory, keys)
+	inv := inventory.GroupKeys(keys, plainGroup, reading.complete)
+	inv.Notes = reading.notes
+	return inv, p.learn(ctx, inv, keys)
 }
 
 // firstReading takes a page from each master in turn, until it has enough.
@@ -109,7 +110,7 @@ func (r *firstReading) add(names []string) {
 	}
 }
 
-func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*providers.Inventory, error) {
+func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (*inventory.Inventory, error) {
 	total := p.size(ctx)
 	var c census
 	if options.CountsOnly {
@@ -128,17 +129,17 @@ func (p *provider) ScanAll(ctx context.Context, options providers.ScanOptions) (
 		}
 		return nil
 	})
-	inventory, keys := c.inventory(err == nil)
+	inv, keys := c.inventory(err == nil)
 	if err != nil {
-		inventory.Notes = append(inventory.Notes, "The scan did not finish, so its counts are not totals.")
-		return inventory, err
+		inv.Notes = append(inv.Notes, "The scan did not finish, so its counts are not totals.")
+		return inv, err
 	}
-	if err = p.learn(ctx, inventory, keys); err != nil {
-		inventory.Complete = false
+	if err = p.learn(ctx, inv, keys); err != nil {
+		inv.Complete = false
 	}
-	return inventory, err
+	return inv, err
 }
 
-func (p *provider) Describe(ctx context.Context, names []string) ([]providers.KeyInfo, error) {
+func (p *provider) Describe(ctx context.Context, names []string) ([]inventory.KeyInfo, error) {
 	return p.link.Describe(ctx, p.link.DB(), names, link.TypeAndTTL)
 }

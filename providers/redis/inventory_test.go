@@ -9,35 +9,36 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/redistest"
 )
 
-func firstReading(t testing.TB, db database) *providers.Inventory {
+func firstReading(t testing.TB, db database) *inventory.Inventory {
 	t.Helper()
-	inventory, err := db.Inventory(t.Context())
+	inv, err := db.Inventory(t.Context())
 	must(t, err)
-	return inventory
+	return inv
 }
 
-func scanAll(t testing.TB, db database, options providers.ScanOptions) *providers.Inventory {
+func scanAll(t testing.TB, db database, options providers.ScanOptions) *inventory.Inventory {
 	t.Helper()
-	inventory, err := db.ScanAll(t.Context(), options)
+	inv, err := db.ScanAll(t.Context(), options)
 	must(t, err)
-	if !inventory.Complete {
+	if !inv.Complete {
 		t.Error("the scan is not complete")
 	}
-	return inventory
+	return inv
 }
 
-func countsOf(inventory *providers.Inventory) (lines []string) {
-	for group := range inventory.Rows() {
+func countsOf(inv *inventory.Inventory) (lines []string) {
+	for group := range inv.Rows() {
 		lines = append(lines, fmt.Sprint(group.Name, " ", group.Count))
 	}
 	return lines
 }
 
-func shapesOf(inventory *providers.Inventory) (lines []string) {
-	for _, group := range inventory.Groups {
+func shapesOf(inv *inventory.Inventory) (lines []string) {
+	for _, group := range inv.Groups {
 		for _, s := range group.Shapes {
 			lines = append(lines, fmt.Sprint(s, " ", s.Type, " ", s.Count, s.Expiring, " ", strings.Join(s.Fields, ",")))
 		}
@@ -56,9 +57,9 @@ func search(t testing.TB, db database, filter providers.KeyFilter) []string {
 func wantInterrupted(t *testing.T, db database, disturb func()) {
 	t.Helper()
 	var once sync.Once
-	inventory, err := db.ScanAll(t.Context(), providers.ScanOptions{Progress: func(int64, int64) { once.Do(disturb) }})
-	if providers.CodeOf(err) != providers.CodeConnection || inventory.Complete || inventory.KeysSeen == 0 {
-		t.Errorf("complete %v with %d keys, error = %v", inventory.Complete, inventory.KeysSeen, err)
+	inv, err := db.ScanAll(t.Context(), providers.ScanOptions{Progress: func(int64, int64) { once.Do(disturb) }})
+	if providers.CodeOf(err) != providers.CodeConnection || inv.Complete || inv.KeysSeen == 0 {
+		t.Errorf("complete %v with %d keys, error = %v", inv.Complete, inv.KeysSeen, err)
 	}
 }
 
@@ -66,11 +67,11 @@ func TestFirstReadingLearnsShapes(t *testing.T) {
 	_, db := start(t,
 		repeat("30", "'HSET','user:'..i,'name','n','email','e'"), repeat("5", "'RPUSH','user:'..i..':cart','x'"),
 		repeat("20", `'SET','doc:'..i,'{"id":1,"body":"'..string.rep('x',9000)..'"}','EX',600`), "ZADD board 1 a")
-	inventory := firstReading(t, db)
-	wantLines(t, countsOf(inventory), "user:* 35", "doc:* 20", "board 1")
-	wantLines(t, shapesOf(inventory), "user:<int> hash 30 0 name,email", "user:<int>:cart list 5 0 ", "doc:<int> string 20 20 id,body")
-	if key, _ := inventory.Lookup("board"); key.Type != providers.TypeZSet || !inventory.Complete {
-		t.Errorf("board = %+v, complete = %v", key, inventory.Complete)
+	inv := firstReading(t, db)
+	wantLines(t, countsOf(inv), "user:* 35", "doc:* 20", "board 1")
+	wantLines(t, shapesOf(inv), "user:<int> hash 30 0 name,email", "user:<int>:cart list 5 0 ", "doc:<int> string 20 20 id,body")
+	if key, _ := inv.Lookup("board"); key.Type != inventory.TypeZSet || !inv.Complete {
+		t.Errorf("board = %+v, complete = %v", key, inv.Complete)
 	}
 }
 
@@ -82,9 +83,9 @@ func TestFirstReadingLearnsFieldsOfLoneHashes(t *testing.T) {
 func TestFirstReadingIsBounded(t *testing.T) {
 	for keys, complete := range map[string]bool{"1000": true, "1001": false, "30000": false} {
 		_, proxy, db := proxied(t, repeat(keys, "'HSET','g'..i%17 ..':'..i,'f',1"))
-		inventory := firstReading(t, db)
-		if trips := proxy.RoundTrips(); inventory.Complete != complete || inventory.KeysSeen != 1000 || trips > 20 {
-			t.Errorf("%s keys: saw %d in %d round trips, complete = %v", keys, inventory.KeysSeen, trips, inventory.Complete)
+		inv := firstReading(t, db)
+		if trips := proxy.RoundTrips(); inv.Complete != complete || inv.KeysSeen != 1000 || trips > 20 {
+			t.Errorf("%s keys: saw %d in %d round trips, complete = %v", keys, inv.KeysSeen, trips, inv.Complete)
 		}
 		if sent := proxy.Sent(); !strings.Contains(sent, "COUNT\r\n$3\r\n100\r\n") || strings.Contains(sent, "\nKEYS\r") {
 			t.Error("the reading is not by SCAN COUNT 100")
@@ -94,8 +95,8 @@ func TestFirstReadingIsBounded(t *testing.T) {
 
 func TestOddNamesAreAllReached(t *testing.T) {
 	_, db := start(t, `MSET a::b 1 :lead 2 trail: 3 a 4 "" blank "bin:\xff\x00a" one "bin:\xfe\x00a" two`)
-	for _, inventory := range []*providers.Inventory{firstReading(t, db), scanAll(t, db, providers.ScanOptions{})} {
-		wantLines(t, countsOf(inventory), "bin:* 2", "a:* 1", "trail:* 1", " 1", ":lead 1", "a 1")
+	for _, inv := range []*inventory.Inventory{firstReading(t, db), scanAll(t, db, providers.ScanOptions{})} {
+		wantLines(t, countsOf(inv), "bin:* 2", "a:* 1", "trail:* 1", " 1", ":lead 1", "a 1")
 	}
 	for name, want := range map[string]string{"": "blank", "bin:\xff\x00a": "one", "bin:\xfe\x00a": "two"} {
 		wantLines(t, rowsOf(t, readValue(t, db, name).Page), want)
@@ -105,12 +106,12 @@ func TestOddNamesAreAllReached(t *testing.T) {
 func TestScanAllCountsExactly(t *testing.T) {
 	_, db := start(t, repeat("70000", "'SET','a:'..i,1"), repeat("1500", "'SADD','b:'..i,1"), repeat("2", "'SET','lone'..i,1"))
 	whole, counted := scanAll(t, db, providers.ScanOptions{}), scanAll(t, db, providers.ScanOptions{CountsOnly: true})
-	for _, inventory := range []*providers.Inventory{whole, counted} {
-		wantLines(t, countsOf(inventory), "a:* 70000", "b:* 1500", "lone1 1", "lone2 1")
-		wantLines(t, shapesOf(inventory), "a:<int> string 1000 0 ", "b:<int> set 1000 0 ")
+	for _, inv := range []*inventory.Inventory{whole, counted} {
+		wantLines(t, countsOf(inv), "a:* 70000", "b:* 1500", "lone1 1", "lone2 1")
+		wantLines(t, shapesOf(inv), "a:<int> string 1000 0 ", "b:<int> set 1000 0 ")
 	}
-	names := slices.Collect(providers.KeysUnder(whole.Keys, ""))
-	if len(names) != 71502 || whole.Sampled || !slices.IsSortedFunc(names, func(a, b providers.Key) int { return strings.Compare(a.Name, b.Name) }) {
+	names := slices.Collect(inventory.KeysUnder(whole.Keys, ""))
+	if len(names) != 71502 || whole.Sampled || !slices.IsSortedFunc(names, func(a, b inventory.Key) int { return strings.Compare(a.Name, b.Name) }) {
 		t.Errorf("%d names, sampled = %v", len(names), whole.Sampled)
 	}
 	if !counted.Sampled || counted.KeysSeen != 71502 || counted.Keys.Len() > 3000 {
@@ -120,17 +121,17 @@ func TestScanAllCountsExactly(t *testing.T) {
 
 func TestCountsAreExactAmongManyPrefixes(t *testing.T) {
 	_, db := start(t, repeat("360000", "'SET',(i%30000)..':'..i,1"), repeat("20000", "'SET','large:'..i,1"), repeat("50", "'SET','small:'..i,1"))
-	inventory := scanAll(t, db, providers.ScanOptions{CountsOnly: true})
-	counts := countsOf(inventory)
+	inv := scanAll(t, db, providers.ScanOptions{CountsOnly: true})
+	counts := countsOf(inv)
 	wantLines(t, counts[:2], "large:* 20000", "small:* 50")
 	if len(counts) != 30002 || slices.ContainsFunc(counts[2:], func(row string) bool { return !strings.HasSuffix(row, " 12") }) {
 		t.Errorf("%d rows, the last %s", len(counts), counts[len(counts)-1])
 	}
-	if last := inventory.GroupOf("9999:x"); last == nil || last.Count != 12 || inventory.KeysSeen != 380050 {
-		t.Errorf("the last group is %+v, of %d keys", last, inventory.KeysSeen)
+	if last := inv.GroupOf("9999:x"); last == nil || last.Count != 12 || inv.KeysSeen != 380050 {
+		t.Errorf("the last group is %+v, of %d keys", last, inv.KeysSeen)
 	}
-	if from, to := providers.Span(inventory.Keys, "large:"); to-from < 200 || inventory.Keys.Len() > 200_000 {
-		t.Errorf("kept %d names, %d of them of the large group", inventory.Keys.Len(), to-from)
+	if from, to := inventory.Span(inv.Keys, "large:"); to-from < 200 || inv.Keys.Len() > 200_000 {
+		t.Errorf("kept %d names, %d of them of the large group", inv.Keys.Len(), to-from)
 	}
 }
 
@@ -160,9 +161,9 @@ func TestRestartInMidScanIsNotComplete(t *testing.T) {
 	wantLines(t, countsOf(scanAll(t, db, providers.ScanOptions{})), "k:* 100000")
 
 	ctx, stop := context.WithCancel(t.Context())
-	inventory, err := db.ScanAll(ctx, providers.ScanOptions{Progress: func(int64, int64) { stop() }})
-	if providers.CodeOf(err) != providers.CodeStopped || inventory.Complete || inventory.KeysSeen == 0 {
-		t.Errorf("stopped: complete = %v, error = %v", inventory.Complete, err)
+	inv, err := db.ScanAll(ctx, providers.ScanOptions{Progress: func(int64, int64) { stop() }})
+	if providers.CodeOf(err) != providers.CodeStopped || inv.Complete || inv.KeysSeen == 0 {
+		t.Errorf("stopped: complete = %v, error = %v", inv.Complete, err)
 	}
 }
 
@@ -175,7 +176,7 @@ func TestSearchGoesOnToTheEnd(t *testing.T) {
 	wantLines(t, joined(result.Rows), "rare:one")
 	wantLines(t, search(t, db, providers.KeyFilter{Text: "job[1]"}), "job[1]:a")
 	wantLines(t, search(t, db, providers.KeyFilter{Text: "job[1]*", Pattern: true}), "job1:keep")
-	wantLines(t, search(t, db, providers.KeyFilter{Type: providers.TypeSet}), "job2:set")
+	wantLines(t, search(t, db, providers.KeyFilter{Type: inventory.TypeSet}), "job2:set")
 	if found := search(t, db, providers.KeyFilter{Text: "fill:1"}); len(found) != 11111 {
 		t.Errorf("found %d", len(found))
 	}

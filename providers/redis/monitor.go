@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/link"
 )
 
@@ -17,41 +19,41 @@ const (
 )
 
 type panel struct {
-	providers.Panel
-	watch func(p *provider, ctx context.Context, input string, show func(providers.Report)) error
+	panels.Panel
+	watch func(p *provider, ctx context.Context, input string, show func(panels.Report)) error
 }
 
-var panels = []panel{
-	{providers.Panel{ID: "overview", Title: "Overview", Live: true, About: "Load, memory and clients, from one INFO a second."}, (*provider).watchOverview},
-	{providers.Panel{ID: "slow-log", Title: "Slow log", About: "The latest commands that took longer than the server's threshold."}, (*provider).watchSlowLog},
-	{providers.Panel{ID: "clients", Title: "Clients", About: "Who is connected, and what each last ran."}, (*provider).watchClients},
-	{providers.Panel{ID: "pubsub", Title: "Pub/Sub", Manual: true, Live: true, Input: "Channels or patterns: news alerts:*",
+var allPanels = []panel{
+	{panels.Panel{ID: "overview", Title: "Overview", Live: true, About: "Load, memory and clients, from one INFO a second."}, (*provider).watchOverview},
+	{panels.Panel{ID: "slow-log", Title: "Slow log", About: "The latest commands that took longer than the server's threshold."}, (*provider).watchSlowLog},
+	{panels.Panel{ID: "clients", Title: "Clients", About: "Who is connected, and what each last ran."}, (*provider).watchClients},
+	{panels.Panel{ID: "pubsub", Title: "Pub/Sub", Manual: true, Live: true, Input: "Channels or patterns: news alerts:*",
 		About: "Messages on the channels that you choose, as they are published."}, (*provider).watchMessages},
-	{providers.Panel{ID: "commands", Title: "Commands", Manual: true, Input: "Only commands that hold this text",
+	{panels.Panel{ID: "commands", Title: "Commands", Manual: true, Input: "Only commands that hold this text",
 		About: "Every command that the server runs, through MONITOR. That slows a busy server, so it stops after 30 seconds or 100,000 commands."}, (*provider).watchCommands},
-	{providers.Panel{ID: "memory", Title: "Memory by prefix", Manual: true, Input: "Only keys with this prefix",
+	{panels.Panel{ID: "memory", Title: "Memory by prefix", Manual: true, Input: "Only keys with this prefix",
 		About: "Scans the database and measures every key."}, (*provider).watchMemory},
 }
 
-func (p *provider) Panels() []providers.Panel {
-	list := make([]providers.Panel, len(panels))
-	for i := range panels {
-		list[i] = panels[i].Panel
+func (p *provider) Panels() []panels.Panel {
+	list := make([]panels.Panel, len(allPanels))
+	for i := range allPanels {
+		list[i] = allPanels[i].Panel
 	}
 	return list
 }
 
-func (p *provider) Watch(ctx context.Context, request providers.PanelRequest, show func(providers.Report)) error {
-	i := slices.IndexFunc(panels, func(candidate panel) bool { return candidate.ID == request.ID })
+func (p *provider) Watch(ctx context.Context, request panels.PanelRequest, show func(panels.Report)) error {
+	i := slices.IndexFunc(allPanels, func(candidate panel) bool { return candidate.ID == request.ID })
 	if i < 0 {
-		return providers.Errorf(providers.CodeInvalid, "Redis has no panel %s. Choose one from its list.", providers.Name(request.ID))
+		return providers.Errorf(providers.CodeInvalid, "Redis has no panel %s. Choose one from its list.", texts.Name(request.ID))
 	}
-	err := panels[i].watch(p, ctx, request.Input, show)
+	err := allPanels[i].watch(p, ctx, request.Input, show)
 	if ctx.Err() != nil && err != nil {
 		return ctx.Err()
 	}
 	if refusal, ok := errors.AsType[unavailable](err); ok {
-		show(providers.Report{Notes: []string{"This panel is unavailable. " + refusal.Error()}})
+		show(panels.Report{Notes: []string{"This panel is unavailable. " + refusal.Error()}})
 		return nil
 	}
 	return err

@@ -11,22 +11,23 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/link"
 )
 
 // lastReport runs a panel that ends by itself.
-func lastReport(t testing.TB, db database, id, input string) (last providers.Report) {
+func lastReport(t testing.TB, db database, id, input string) (last panels.Report) {
 	t.Helper()
-	must(t, db.Watch(t.Context(), providers.PanelRequest{ID: id, Input: input}, func(report providers.Report) { last = report }))
+	must(t, db.Watch(t.Context(), panels.PanelRequest{ID: id, Input: input}, func(report panels.Report) { last = report }))
 	return last
 }
 
 // watch runs a panel until enough says so.
-func watch(t *testing.T, db database, id, input string, enough func(providers.Report) bool) (last providers.Report) {
+func watch(t *testing.T, db database, id, input string, enough func(panels.Report) bool) (last panels.Report) {
 	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	err := db.Watch(ctx, providers.PanelRequest{ID: id, Input: input}, func(report providers.Report) {
+	err := db.Watch(ctx, panels.PanelRequest{ID: id, Input: input}, func(report panels.Report) {
 		if last = report; enough(report) {
 			stop()
 		}
@@ -40,7 +41,7 @@ func watch(t *testing.T, db database, id, input string, enough func(providers.Re
 func TestOverview(t *testing.T) {
 	_, db := start(t, "SET k v", "GET k", "GET k", "GET k", "GET none")
 	var charted []string
-	metrics := watch(t, db, "overview", "", func(providers.Report) bool { return true }).Metrics
+	metrics := watch(t, db, "overview", "", func(panels.Report) bool { return true }).Metrics
 	for _, metric := range metrics {
 		if metric.Charted {
 			charted = append(charted, metric.Label)
@@ -63,7 +64,7 @@ func TestSlowLogAndClients(t *testing.T) {
 func TestPubSubKeepsTheLatestMessages(t *testing.T) {
 	server, db := start(t)
 	for input, channel := range map[string]string{`news "two words"`: "two words", "news alerts:*": "alerts:1"} {
-		report := watch(t, db, "pubsub", input, func(report providers.Report) bool {
+		report := watch(t, db, "pubsub", input, func(report panels.Report) bool {
 			if report.Metrics[0].Value == 0 {
 				server.Run(repeat("2500", "'PUBLISH','news',i"), "PUBLISH other x")
 				server.Do("PUBLISH", channel, strings.Repeat("m", 100000))
@@ -78,8 +79,8 @@ func TestPubSubKeepsTheLatestMessages(t *testing.T) {
 
 func TestMonitorStopsAtItsBound(t *testing.T) {
 	server, db := start(t)
-	var last providers.Report
-	must(t, db.Watch(t.Context(), providers.PanelRequest{ID: "commands", Input: "WANTED日本"}, func(report providers.Report) {
+	var last panels.Report
+	must(t, db.Watch(t.Context(), panels.PanelRequest{ID: "commands", Input: "WANTED日本"}, func(report panels.Report) {
 		if last.Tables == nil {
 			server.Do("SET", "wanted日本", strings.Repeat("v", 2<<20))
 			server.Run("GET wanted日本")
@@ -97,7 +98,7 @@ func TestMemoryByPrefixAddsUpEveryKey(t *testing.T) {
 	sum := func(pattern string) int64 {
 		return server.Do("EVAL", "local n=0 for _,k in ipairs(redis.call('KEYS',ARGV[1])) do n=n+redis.call('MEMORY','USAGE',k) end return n", "0", pattern).Int()
 	}
-	totals := func(report providers.Report) (rows []string) {
+	totals := func(report panels.Report) (rows []string) {
 		for _, row := range report.Tables[0].Rows {
 			rows = append(rows, joined([][]providers.Cell{row[:3]})...)
 		}

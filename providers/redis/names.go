@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // nameSet tells the names that a scan repeats, by a 64-bit hash with a random seed.
@@ -92,14 +92,14 @@ func (t *hashTable) find(hash uint64) *uint64 {
 	}
 }
 
-// packedNames is a [providers.KeySet] whose names lie end to end in one string,
+// packedNames is a [inventory.KeySet] whose names lie end to end in one string,
 // which gives the garbage collector nothing to follow.
 type packedNames struct {
 	text string
 	// ends[i] is where name i ends.
 	ends []int
 	// types holds the few that were learned.
-	types map[string]providers.ValueType
+	types map[string]inventory.ValueType
 }
 
 func (n *packedNames) Len() int { return len(n.ends) }
@@ -111,9 +111,9 @@ func (n *packedNames) name(i int) string {
 	return n.text[n.ends[i-1]:n.ends[i]]
 }
 
-func (n *packedNames) At(i int) providers.Key {
+func (n *packedNames) At(i int) inventory.Key {
 	name := n.name(i)
-	return providers.Key{Name: name, Type: n.types[name]}
+	return inventory.Key{Name: name, Type: n.types[name]}
 }
 
 func (n *packedNames) Search(name string) int {

@@ -6,13 +6,15 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
 // pager reads a collection a page at a time, for the viewer and for export.
 type pager struct {
-	providers.Key
+	inventory.Key
 	// count is how many elements the next page asks for, and limit its upper bound.
 	count, limit int
 	// ranked reads a sorted set in order, at the price of missing a member that
@@ -28,16 +30,16 @@ type pager struct {
 	unshown [][]link.Reply
 }
 
-func isCollection(t providers.ValueType) bool { return link.Types[t].Width > 0 }
+func isCollection(t inventory.ValueType) bool { return link.Types[t].Width > 0 }
 
 // scanVerb is "" for a collection that is read by range.
 func (g *pager) scanVerb() string {
 	switch {
-	case g.Type == providers.TypeHash:
+	case g.Type == inventory.TypeHash:
 		return "HSCAN"
-	case g.Type == providers.TypeSet:
+	case g.Type == inventory.TypeSet:
 		return "SSCAN"
-	case g.Type == providers.TypeZSet && !g.ranked:
+	case g.Type == inventory.TypeZSet && !g.ranked:
 		return "ZSCAN"
 	}
 	return ""
@@ -51,9 +53,9 @@ func (g *pager) command() link.Command {
 	switch verb := g.scanVerb(); {
 	case verb != "":
 		return link.Keyed(verb, g.Name, g.position, "COUNT", itoa(g.count))
-	case g.Type == providers.TypeStream:
+	case g.Type == inventory.TypeStream:
 		return link.Keyed("XRANGE", g.Name, g.position, "+", "COUNT", itoa(g.count))
-	case g.Type == providers.TypeZSet:
+	case g.Type == inventory.TypeZSet:
 		return link.Keyed("ZRANGE", g.Name, itoa(g.offset), itoa(g.offset+g.count-1), "WITHSCORES")
 	}
 	return link.Keyed("LRANGE", g.Name, itoa(g.offset), itoa(g.offset+g.count-1))
@@ -74,7 +76,7 @@ func (g *pager) take(reply link.Reply) (elements [][]link.Reply) {
 	}
 	elements = make([][]link.Reply, 0, len(reply.Items)/width)
 	for i := 0; i+width <= len(reply.Items); i += width {
-		if element := reply.Items[i : i+width]; g.Type == providers.TypeStream {
+		if element := reply.Items[i : i+width]; g.Type == inventory.TypeStream {
 			elements = append(elements, []link.Reply{element[0].At(0), element[0].At(1)})
 		} else if !scanned || element[0].Cut() || g.seen.add(element[0].Text) {
 			elements = append(elements, element)
@@ -82,7 +84,7 @@ func (g *pager) take(reply link.Reply) (elements [][]link.Reply) {
 	}
 	if g.offset += len(elements); len(elements) > 0 && !g.done {
 		g.count = link.PageCount(reply.Bytes(), int64(len(elements)), g.limit)
-		if g.Type == providers.TypeStream {
+		if g.Type == inventory.TypeStream {
 			g.position = idAfter(elements[len(elements)-1][0].Text)
 			g.done = g.position == ""
 		}
@@ -134,7 +136,7 @@ func (p *provider) nextPage(ctx context.Context, g *pager, maxText int) (element
 }
 
 func changedMeanwhile(name string) error {
-	return providers.Errorf(providers.CodeStale, "The key %s changed while it was being read. Try again.", providers.Name(name))
+	return providers.Errorf(providers.CodeStale, "The key %s changed while it was being read. Try again.", texts.Name(name))
 }
 
 func isUnknownCommand(reply link.Reply) bool {

@@ -13,8 +13,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/link"
+	"keyplan/providers/tokenizer"
 )
 
 // Bounds of the panels that the server feeds.
@@ -62,7 +65,7 @@ func (f *feed) ready() {
 	f.changed = true
 }
 
-func (f *feed) report() (report providers.Report, changed bool) {
+func (f *feed) report() (report panels.Report, changed bool) {
 	f.mu.Lock()
 	latest, total := slices.Clone(f.events[max(0, len(f.events)-feedRows):]), f.total
 	changed, f.changed = f.changed, false
@@ -71,7 +74,7 @@ func (f *feed) report() (report providers.Report, changed bool) {
 	for _, e := range slices.Backward(latest) {
 		table.Rows = append(table.Rows, f.row(e))
 	}
-	report = providers.Report{Metrics: []providers.Metric{providers.CountMetric(f.noun, float64(total))}, Tables: []providers.Table{table}}
+	report = panels.Report{Metrics: []panels.Metric{panels.CountMetric(f.noun, float64(total))}, Tables: []providers.Table{table}}
 	if total > feedRows {
 		report.Notes = []string{fmt.Sprintf("The latest %d are listed.", feedRows)}
 	}
@@ -79,7 +82,7 @@ func (f *feed) report() (report providers.Report, changed bool) {
 }
 
 // follow listens on a connection of its own to each node, and shows the feed as it changes.
-func (f *feed) follow(ctx context.Context, p *provider, nodes []string, command link.Command, receive func(answer) error, show func(providers.Report)) error {
+func (f *feed) follow(ctx context.Context, p *provider, nodes []string, command link.Command, receive func(answer) error, show func(panels.Report)) error {
 	command.MaxText = feedCellBytes
 	listeners, listening := errgroup.WithContext(ctx)
 	for _, node := range nodes {
@@ -110,9 +113,9 @@ func (f *feed) follow(ctx context.Context, p *provider, nodes []string, command 
 	}
 }
 
-func (p *provider) watchMessages(ctx context.Context, input string, show func(providers.Report)) error {
+func (p *provider) watchMessages(ctx context.Context, input string, show func(panels.Report)) error {
 	var channels []string
-	for _, line := range providers.SplitCommands(input) {
+	for _, line := range tokenizer.SplitCommands(input) {
 		if line.Problem != nil {
 			return providers.Errorf(providers.CodeInvalid, "%s", line.Problem.Message)
 		}
@@ -143,7 +146,7 @@ func (p *provider) watchMessages(ctx context.Context, input string, show func(pr
 	}, show)
 }
 
-func (p *provider) watchCommands(ctx context.Context, input string, show func(providers.Report)) error {
+func (p *provider) watchCommands(ctx context.Context, input string, show func(panels.Report)) error {
 	f := &feed{noun: "Commands", columns: withNode(p, []string{"time", "database", "client", "command"}, "node"), row: p.commandRow}
 	bounded, cancel := context.WithTimeoutCause(ctx, monitorTime, errBound)
 	defer cancel()
@@ -188,13 +191,13 @@ func asMonitored(text string) string {
 
 // respelled turns MONITOR's escapes back into letters. A line that was cut stays as it is.
 func respelled(command string) string {
-	lines := providers.SplitCommands(command)
+	lines := tokenizer.SplitCommands(command)
 	if len(lines) != 1 || lines[0].Problem != nil {
 		return command
 	}
 	words := make([]string, len(lines[0].Words))
 	for i, word := range lines[0].Words {
-		words[i] = providers.DoubleQuote(word.Text)
+		words[i] = texts.DoubleQuote(word.Text)
 	}
 	return strings.Join(words, " ")
 }

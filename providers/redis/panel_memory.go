@@ -11,8 +11,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/link"
+	"keyplan/providers/tokenizer"
 )
 
 const (
@@ -71,14 +75,14 @@ func prefixOfLabel(label string) string {
 	}
 	label = strings.TrimSuffix(label, noFurtherPrefix)
 	if strings.HasPrefix(label, `"`) {
-		if read := providers.SplitCommands(label); len(read) == 1 && read[0].Problem == nil && len(read[0].Words) == 1 {
+		if read := tokenizer.SplitCommands(label); len(read) == 1 && read[0].Problem == nil && len(read[0].Words) == 1 {
 			label = read[0].Words[0].Text
 		}
 	}
 	return strings.TrimSuffix(label, "*")
 }
 
-func (p *provider) watchMemory(ctx context.Context, input string, show func(providers.Report)) error {
+func (p *provider) watchMemory(ctx context.Context, input string, show func(panels.Report)) error {
 	prefix := prefixOfLabel(input)
 	c := &memoryCensus{under: prefix, prefixes: map[string]*usage{}, largest: ranking{limit: largestKeys}}
 	shownAt := time.Now()
@@ -135,7 +139,7 @@ func (p *provider) readSplit(ctx context.Context, commands []link.Command) ([]li
 }
 
 func (c *memoryCensus) add(name string, bytes int64) {
-	prefix := name[:len(c.under)+len(providers.PrefixOf(name[len(c.under):]))]
+	prefix := name[:len(c.under)+len(inventory.PrefixOf(name[len(c.under):]))]
 	group := c.prefixes[prefix]
 	if group == nil {
 		group = &usage{name: strings.Clone(prefix)}
@@ -146,15 +150,15 @@ func (c *memoryCensus) add(name string, bytes int64) {
 	c.largest.offer(usage{name: name, bytes: bytes})
 }
 
-func (c *memoryCensus) report(reach string) providers.Report {
+func (c *memoryCensus) report(reach string) panels.Report {
 	groups := ranking{limit: memoryRows}
 	for _, group := range c.prefixes {
 		groups.offer(*group)
 	}
-	report := providers.Report{Metrics: []providers.Metric{providers.CountMetric("Keys measured", float64(c.total.keys)), providers.SizeMetric("Memory", float64(c.total.bytes))}}
+	report := panels.Report{Metrics: []panels.Metric{panels.CountMetric("Keys measured", float64(c.total.keys)), panels.SizeMetric("Memory", float64(c.total.bytes))}}
 	byPrefix := providers.Table{Title: "Prefixes", Columns: []string{"prefix", "keys", "bytes", "size", "share"}}
 	for i, group := range groups.top {
-		label := providers.Name(group.name + "*")
+		label := texts.Name(group.name + "*")
 		switch group.name {
 		case "":
 			label = noPrefix

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/redis/link"
 )
 
@@ -30,7 +32,7 @@ func (all infos) sum(field string) (total float64) {
 	return total
 }
 
-func (p *provider) watchOverview(ctx context.Context, _ string, show func(providers.Report)) error {
+func (p *provider) watchOverview(ctx context.Context, _ string, show func(panels.Report)) error {
 	tick := time.NewTicker(pollEvery)
 	defer tick.Stop()
 	var before infos
@@ -45,7 +47,7 @@ func (p *provider) watchOverview(ctx context.Context, _ string, show func(provid
 			before = now
 		case before != nil && providers.CodeOf(err) == providers.CodeConnection:
 			// A restart or a failover is what the user may be watching for.
-			show(providers.Report{Notes: []string{err.Error()}})
+			show(panels.Report{Notes: []string{err.Error()}})
 		default:
 			return err
 		}
@@ -57,17 +59,17 @@ func (p *provider) watchOverview(ctx context.Context, _ string, show func(provid
 	}
 }
 
-func overview(answers []answer, now, before infos) providers.Report {
-	metrics := []providers.Metric{
-		providers.CountMetric("Operations per second", now.sum("instantaneous_ops_per_sec")),
-		providers.SizeMetric("Memory", now.sum("used_memory")),
+func overview(answers []answer, now, before infos) panels.Report {
+	metrics := []panels.Metric{
+		panels.CountMetric("Operations per second", now.sum("instantaneous_ops_per_sec")),
+		panels.SizeMetric("Memory", now.sum("used_memory")),
 		hitRatio(now, before),
-		providers.CountMetric("Clients", now.sum("connected_clients")),
+		panels.CountMetric("Clients", now.sum("connected_clients")),
 	}
 	for i := range metrics {
 		metrics[i].Charted = true
 	}
-	limit := providers.SizeMetric("Memory limit", now.sum("maxmemory"))
+	limit := panels.SizeMetric("Memory limit", now.sum("maxmemory"))
 	if limit.Value == 0 {
 		limit.Text = "none"
 	}
@@ -78,32 +80,32 @@ func overview(answers []answer, now, before infos) providers.Report {
 			keys += size
 		}
 		uptime := time.Duration(now[i:i+1].sum("uptime_in_seconds")) * time.Second
-		nodes.Rows = append(nodes.Rows, textCells(answers[i].node, info["role"], uptime.String(), providers.SizeMetric("", now[i:i+1].sum("used_memory")).Text,
+		nodes.Rows = append(nodes.Rows, textCells(answers[i].node, info["role"], uptime.String(), panels.SizeMetric("", now[i:i+1].sum("used_memory")).Text,
 			info["maxmemory_policy"], info["connected_slaves"], info["rdb_last_bgsave_status"]))
 	}
-	return providers.Report{
-		Metrics: append(metrics, providers.CountMetric("Keys in all databases", float64(keys)), providers.SizeMetric("Peak memory", now.sum("used_memory_peak")), limit,
-			providers.CountMetric("Blocked clients", now.sum("blocked_clients")), providers.CountMetric("Expired keys", now.sum("expired_keys")), providers.CountMetric("Evicted keys", now.sum("evicted_keys"))),
+	return panels.Report{
+		Metrics: append(metrics, panels.CountMetric("Keys in all databases", float64(keys)), panels.SizeMetric("Peak memory", now.sum("used_memory_peak")), limit,
+			panels.CountMetric("Blocked clients", now.sum("blocked_clients")), panels.CountMetric("Expired keys", now.sum("expired_keys")), panels.CountMetric("Evicted keys", now.sum("evicted_keys"))),
 		Tables: []providers.Table{nodes},
 		Notes:  []string{"The hit ratio is that of the last second, or since the server started when that second had no lookups."},
 	}
 }
 
-func hitRatio(now, before infos) providers.Metric {
+func hitRatio(now, before infos) panels.Metric {
 	hits, misses := now.sum("keyspace_hits"), now.sum("keyspace_misses")
 	if newHits, newMisses := hits-before.sum("keyspace_hits"), misses-before.sum("keyspace_misses"); min(newHits, newMisses) >= 0 && newHits+newMisses > 0 {
 		hits, misses = newHits, newMisses
 	}
 	if hits+misses == 0 {
-		return providers.Metric{Label: "Hit ratio", Text: "no lookups"}
+		return panels.Metric{Label: "Hit ratio", Text: "no lookups"}
 	}
 	percent := 100 * hits / (hits + misses)
-	return providers.Metric{Label: "Hit ratio", Text: fmt.Sprintf("%.1f%%", percent), Value: percent}
+	return panels.Metric{Label: "Hit ratio", Text: fmt.Sprintf("%.1f%%", percent), Value: percent}
 }
 
-func textCells(texts ...string) []providers.Cell {
-	cells := make([]providers.Cell, len(texts))
-	for i, text := range texts {
+func textCells(values ...string) []providers.Cell {
+	cells := make([]providers.Cell, len(values))
+	for i, text := range values {
 		cells[i] = providers.Text(text)
 	}
 	return cells
@@ -114,7 +116,7 @@ func (p *provider) redacted(line string) string {
 	return providers.ParseBounded(p.dialect, line)[0].Redacted
 }
 
-func (p *provider) watchSlowLog(ctx context.Context, _ string, show func(providers.Report)) error {
+func (p *provider) watchSlowLog(ctx context.Context, _ string, show func(panels.Report)) error {
 	answers, err := p.askMasters(ctx, link.Cmd("SLOWLOG", "GET", itoa(slowLogRows)))
 	if err != nil {
 		return err
@@ -131,10 +133,10 @@ func (p *provider) watchSlowLog(ctx context.Context, _ string, show func(provide
 		table.Rows = append(table.Rows, withNode(p, []providers.Cell{
 			providers.Text(time.Unix(entry.At(1).Int(), 0).Format(time.DateTime)),
 			{Kind: providers.KindNumber, Text: fmt.Sprintf("%.3f", float64(entry.At(2).Int())/1000)},
-			providers.Text(p.redacted(providers.QuoteAll(entry.At(3).Strings()...))), entry.At(4).Cell(), entry.At(5).Cell(),
+			providers.Text(p.redacted(texts.QuoteAll(entry.At(3).Strings()...))), entry.At(4).Cell(), entry.At(5).Cell(),
 		}, providers.Text(entry.node)))
 	}
-	report := providers.Report{Tables: []providers.Table{table}}
+	report := panels.Report{Tables: []providers.Table{table}}
 	if len(entries) == 0 {
 		report.Notes = []string{"The slow log is empty."}
 	}
@@ -142,7 +144,7 @@ func (p *provider) watchSlowLog(ctx context.Context, _ string, show func(provide
 	return nil
 }
 
-func (p *provider) watchClients(ctx context.Context, _ string, show func(providers.Report)) error {
+func (p *provider) watchClients(ctx context.Context, _ string, show func(panels.Report)) error {
 	answers, err := p.askMasters(ctx, link.Cmd("CLIENT", "LIST"))
 	if err != nil {
 		return err
@@ -164,7 +166,7 @@ func (p *provider) watchClients(ctx context.Context, _ string, show func(provide
 			table.Rows = append(table.Rows, textCells(withNode(p, row, list.node)...))
 		}
 	}
-	report := providers.Report{Metrics: []providers.Metric{providers.CountMetric("Clients", float64(total))}, Tables: []providers.Table{table}}
+	report := panels.Report{Metrics: []panels.Metric{panels.CountMetric("Clients", float64(total))}, Tables: []providers.Table{table}}
 	if total > clientRows {
 		report.Notes = []string{fmt.Sprintf("The first %d clients are listed.", clientRows)}
 	}

@@ -9,7 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -108,7 +110,7 @@ func (p *provider) checkDumps(ctx context.Context, dumps map[dumpKind]providers.
 			return err
 		case providers.CodeOf(refusal) == providers.CodeStatement:
 			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported. %w Its type, %s, needs a server with the same module, and no older than the one that it came from.",
-				record.Label(), refusal, providers.Name(string(record.Type)))
+				record.Label(), refusal, texts.Name(string(record.Type)))
 		case refusal != nil:
 			return keyError(record.Name, "imported", refusal)
 		}
@@ -129,7 +131,7 @@ type checker struct {
 }
 
 type dumpKind struct {
-	valueType providers.ValueType
+	valueType inventory.ValueType
 	version   uint16
 }
 
@@ -143,11 +145,11 @@ func (c *checker) fault(record *providers.Record) string {
 		return "it comes a second time"
 	case len(record.Value) > maxStringBytes:
 		return "its value is over the 512 MB that Redis allows"
-	case record.Type == providers.TypeString:
+	case record.Type == inventory.TypeString:
 		return ""
-	case record.Type == providers.TypeStream:
+	case record.Type == inventory.TypeStream:
 		return c.streamFault(record)
-	case record.Type == providers.TypeJSON:
+	case record.Type == inventory.TypeJSON:
 		if c.need("JSON.TYPE", record); !json.Valid([]byte(record.Value)) {
 			return "its value is not JSON"
 		}
@@ -160,8 +162,8 @@ func (c *checker) fault(record *providers.Record) string {
 		if item.ExpiresAt != 0 {
 			c.need("HPTTL", record)
 		}
-		if record.Type == providers.TypeZSet && !isScore(item.Value) {
-			return "the score of " + providers.Name(providers.Shorten(item.Name, 80)) + " is not a number"
+		if record.Type == inventory.TypeZSet && !isScore(item.Value) {
+			return "the score of " + texts.Name(texts.Shorten(item.Name, 80)) + " is not a number"
 		}
 	}
 	return ""
@@ -176,7 +178,7 @@ func (c *checker) need(verb string, record *providers.Record) {
 func (c *checker) dumpFault(record *providers.Record) string {
 	version, ok := dumpVersion(record.Value)
 	if !ok {
-		return "its type, " + providers.Name(string(record.Type)) + ", is not one of Redis, and its value is not one that DUMP gave"
+		return "its type, " + texts.Name(string(record.Type)) + ", is not one of Redis, and its value is not one that DUMP gave"
 	}
 	kind := dumpKind{record.Type, version}
 	if held, ok := c.dumps[kind]; !ok || len(record.Value) < len(held.Value) {
@@ -199,7 +201,7 @@ func (c *checker) streamFault(record *providers.Record) string {
 	for _, item := range record.Items {
 		id, ok := parseID(item.Name)
 		if !ok || id.compare(c.lastID) <= 0 || len(item.Fields) == 0 || len(item.Fields)%2 != 0 {
-			return "its entry " + providers.Name(providers.Shorten(item.Name, 80)) + " needs an id above the one before, and fields in pairs"
+			return "its entry " + texts.Name(texts.Shorten(item.Name, 80)) + " needs an id above the one before, and fields in pairs"
 		}
 		c.lastID, c.entries = id, c.entries+1
 	}
@@ -218,17 +220,17 @@ func (c *checker) stateFault(state *providers.StreamState) string {
 	if deleted, ok := parseID(state.MaxDeletedID); state.MaxDeletedID != "" && (!ok || deleted.compare(last) > 0 || state.EntriesAdded < c.entries) {
 		return "its max_deleted_id is above its last id, or its entries_added below the number of its entries"
 	}
-	named := map[providers.Bytes]bool{}
+	named := map[texts.Bytes]bool{}
 	for _, group := range state.Groups {
 		if named[group.Name] {
-			return "its group " + providers.Name(string(group.Name)) + " comes a second time"
+			return "its group " + texts.Name(string(group.Name)) + " comes a second time"
 		}
 		named[group.Name] = true
 		if _, ok := parseID(group.LastID); !ok || slices.ContainsFunc(group.Pending, func(entry providers.PendingEntry) bool {
 			id, ok := parseID(entry.ID)
 			return !ok || id == streamID{}
 		}) {
-			return "its group " + providers.Name(string(group.Name)) + " has an id that is not one"
+			return "its group " + texts.Name(string(group.Name)) + " has an id that is not one"
 		}
 	}
 	return ""

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/panels"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis"
 	"keyplan/providers/redis/redistest"
@@ -19,7 +21,7 @@ type database interface {
 	providers.DatabaseLister
 	providers.KeyStore
 	providers.Bulk
-	providers.Monitor
+	panels.Monitor
 }
 
 func open(t testing.TB, config providers.Config) database {
@@ -49,7 +51,7 @@ func proxied(t testing.TB, lines ...string) (*redistest.Server, *redistest.Proxy
 
 // repeat returns a line that runs a command n times. Its arguments are Lua, with i counting from 1.
 func repeat(n, arguments string) string {
-	return providers.QuoteAll("EVAL", "for i=1,"+n+" do redis.call("+arguments+") end", "0")
+	return texts.QuoteAll("EVAL", "for i=1,"+n+" do redis.call("+arguments+") end", "0")
 }
 
 func as(config providers.Config, user, password string) providers.Config {
@@ -68,11 +70,11 @@ func rowsOf(t testing.TB, result *providers.Result) (rows []string) {
 
 func joined(rows [][]providers.Cell) (lines []string) {
 	for _, row := range rows {
-		texts := make([]string, len(row))
+		values := make([]string, len(row))
 		for i, cell := range row {
-			texts[i] = cell.Text
+			values[i] = cell.Text
 		}
-		lines = append(lines, strings.Join(texts, "|"))
+		lines = append(lines, strings.Join(values, "|"))
 	}
 	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -33,7 +34,7 @@ func (p *provider) Search(ctx context.Context, filter providers.KeyFilter) (*pro
 	if filter.Pattern {
 		s.options = []string{"MATCH", filter.Text}
 	} else if filter.Text != "" {
-		s.options = []string{"MATCH", "*" + providers.EscapeGlob(filter.Text) + "*"}
+		s.options = []string{"MATCH", "*" + inventory.EscapeGlob(filter.Text) + "*"}
 	}
 	if filter.Type != "" {
 		s.options = append(s.options, "TYPE", link.TypeName(filter.Type))

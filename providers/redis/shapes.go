@@ -3,7 +3,7 @@ package redis
 import (
 	"context"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -18,15 +18,15 @@ const (
 )
 
 // learn gives an inventory that is not yet shared its types and shapes, in two round trips.
-func (p *provider) learn(ctx context.Context, inventory *providers.Inventory, keys *packedNames) error {
-	groups := inventory.Groups[:min(len(inventory.Groups), maxSampledGroups)]
+func (p *provider) learn(ctx context.Context, inv *inventory.Inventory, keys *packedNames) error {
+	groups := inv.Groups[:min(len(inv.Groups), maxSampledGroups)]
 	picked := pickSamples(groups, keys)
 	var commands []link.Command
 	for _, sample := range picked {
 		commands = link.TypeAndTTL.Append(commands, sample.Name)
 	}
 	var lone []string
-	for key := range inventory.Lone() {
+	for key := range inv.Lone() {
 		if lone = append(lone, key.Name); len(lone) == maxTypedLoneKeys {
 			break
 		}
@@ -35,45 +35,45 @@ func (p *provider) learn(ctx context.Context, inventory *providers.Inventory, ke
 	if err != nil {
 		return err
 	}
-	keys.types = make(map[string]providers.ValueType, len(picked)+len(lone))
-	var records []*providers.Sample
+	keys.types = make(map[string]inventory.ValueType, len(picked)+len(lone))
+	var records []*inventory.Sample
 	for i, name := range lone {
 		t := link.TypeOf(replies[len(commands)+i])
 		// A key that is named by a token is not one that anybody asks about.
-		if keys.types[name] = t; (t == providers.TypeHash || t == providers.TypeJSON) && len(records) < maxLoneFieldKeys && providers.Classify(name).Class == providers.Literal {
-			records = append(records, &providers.Sample{Key: providers.Key{Name: name, Type: t}})
+		if keys.types[name] = t; (t == inventory.TypeHash || t == inventory.TypeJSON) && len(records) < maxLoneFieldKeys && inventory.Classify(name).Class == inventory.Literal {
+			records = append(records, &inventory.Sample{Key: inventory.Key{Name: name, Type: t}})
 		}
 	}
-	samples := map[string][]providers.Sample{}
+	samples := map[string][]inventory.Sample{}
 	for i, sample := range picked {
 		// SCAN lists keys that the user may not read, and those keep their names' shape.
 		if info, refused := link.TypeAndTTL.Parse(sample.Name, replies[i*link.TypeAndTTL.Len():]); info.Exists || refused != nil {
-			prefix := providers.PrefixOf(sample.Name)
-			samples[prefix] = append(samples[prefix], providers.Sample{Key: info.Key, Expires: info.TTLMillis > 0})
+			prefix := inventory.PrefixOf(sample.Name)
+			samples[prefix] = append(samples[prefix], inventory.Sample{Key: info.Key, Expires: info.TTLMillis > 0})
 			keys.types[sample.Name] = info.Type
 		}
 	}
 	shape := func() {
 		for i := range groups {
-			groups[i].Shapes, groups[i].SampleSize = providers.Shapes(samples[groups[i].Prefix]), len(samples[groups[i].Prefix])
+			groups[i].Shapes, groups[i].SampleSize = inventory.Shapes(samples[groups[i].Prefix]), len(samples[groups[i].Prefix])
 		}
 	}
 	shape()
 	err = p.learnFields(ctx, append(pickFieldSamples(groups, samples), records...))
 	shape()
-	inventory.LoneFields = make(map[string][]string, len(records))
+	inv.LoneFields = make(map[string][]string, len(records))
 	for _, record := range records {
-		inventory.LoneFields[record.Name] = providers.Shapes([]providers.Sample{*record})[0].Fields
+		inv.LoneFields[record.Name] = inventory.Shapes([]inventory.Sample{*record})[0].Fields
 	}
 	return err
 }
 
 // pickSamples shares the budget among groups, which come largest first, and spreads
 // each share over its group.
-func pickSamples(groups []providers.Group, keys *packedNames) (picked []providers.Key) {
+func pickSamples(groups []inventory.Group, keys *packedNames) (picked []inventory.Key) {
 	for left := len(groups); left > 0; left-- {
-		from, to := providers.Span(keys, groups[left-1].Prefix)
-		for at := range providers.Spread(from, to, max(1, (maxSampledKeys-len(picked))/left)) {
+		from, to := inventory.Span(keys, groups[left-1].Prefix)
+		for at := range inventory.Spread(from, to, max(1, (maxSampledKeys-len(picked))/left)) {
 			picked = append(picked, keys.At(at))
 		}
 	}
@@ -81,16 +81,16 @@ func pickSamples(groups []providers.Group, keys *packedNames) (picked []provider
 }
 
 // pickFieldSamples returns a few samples of each shape whose type can have fields.
-func pickFieldSamples(groups []providers.Group, samples map[string][]providers.Sample) (picked []*providers.Sample) {
+func pickFieldSamples(groups []inventory.Group, samples map[string][]inventory.Sample) (picked []*inventory.Sample) {
 	type kind struct {
-		shape *providers.Shape
-		of    providers.ValueType
+		shape *inventory.Shape
+		of    inventory.ValueType
 	}
 	taken := map[kind]int{}
 	perShape := max(2, min(fieldKeysInShape, maxFieldKeys/max(1, len(groups))))
 	for g := range groups {
 		for i, sample := range samples[groups[g].Prefix] {
-			if t := sample.Type; (t != providers.TypeString && t != providers.TypeJSON && t != providers.TypeHash) || len(picked) == maxFieldKeys {
+			if t := sample.Type; (t != inventory.TypeString && t != inventory.TypeJSON && t != inventory.TypeHash) || len(picked) == maxFieldKeys {
 				continue
 			}
 			if k := (kind{groups[g].ShapeOf(sample.Name), sample.Type}); taken[k] < perShape {
@@ -103,7 +103,7 @@ func pickFieldSamples(groups []providers.Group, samples map[string][]providers.S
 }
 
 // learnFields fills in the Fields of samples.
-func (p *provider) learnFields(ctx context.Context, samples []*providers.Sample) error {
+func (p *provider) learnFields(ctx context.Context, samples []*inventory.Sample) error {
 	commands := make([]link.Command, len(samples))
 	for i, sample := range samples {
 		commands[i] = p.fieldsCommand(sample.Key)
@@ -115,11 +115,11 @@ func (p *provider) learnFields(ctx context.Context, samples []*providers.Sample)
 	return err
 }
 
-func (p *provider) fieldsCommand(key providers.Key) (command link.Command) {
+func (p *provider) fieldsCommand(key inventory.Key) (command link.Command) {
 	switch {
-	case key.Type == providers.TypeString:
-		return link.Keyed("GETRANGE", key.Name, "0", itoa(providers.SampleBytes-1))
-	case key.Type == providers.TypeJSON:
+	case key.Type == inventory.TypeString:
+		return link.Keyed("GETRANGE", key.Name, "0", itoa(inventory.SampleBytes-1))
+	case key.Type == inventory.TypeJSON:
 		command = link.Keyed("JSON.OBJKEYS", key.Name)
 	case p.link.AtLeast(6, 2):
 		// It sends no values, and of a hash this small every field, in order.
@@ -127,7 +127,7 @@ func (p *provider) fieldsCommand(key providers.Key) (command link.Command) {
 	default:
 		command = link.Keyed("HSCAN", key.Name, "0", "COUNT", "24")
 	}
-	command.MaxText, command.MaxBytes = 128, 2*providers.SampleBytes
+	command.MaxText, command.MaxBytes = 128, 2*inventory.SampleBytes
 	return command
 }
 
@@ -151,7 +151,7 @@ func fieldsOf(reply link.Reply) []string {
 			add(name)
 		}
 	default:
-		fields = append(fields, providers.MemberNames(reply.Text)...)
+		fields = append(fields, inventory.MemberNames(reply.Text)...)
 	}
 	return fields
 }

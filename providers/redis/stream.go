@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/redis/link"
 )
@@ -21,12 +22,12 @@ func (p *provider) streamState(ctx context.Context, name string, info link.Reply
 		MaxDeletedID: info.Field("max-deleted-entry-id").Text,
 	}
 	for _, g := range info.Field("groups").Items {
-		group := providers.StreamGroup{Name: providers.Bytes(g.Field("name").Text), LastID: g.Field("last-delivered-id").Text, EntriesRead: providers.Unknown}
+		group := providers.StreamGroup{Name: texts.Bytes(g.Field("name").Text), LastID: g.Field("last-delivered-id").Text, EntriesRead: providers.Unknown}
 		if read := g.Field("entries-read"); read.Kind == link.Integer {
 			group.EntriesRead = read.Int()
 		}
 		for _, consumer := range g.Field("consumers").Items {
-			group.Consumers = append(group.Consumers, providers.Bytes(consumer.Field("name").Text))
+			group.Consumers = append(group.Consumers, texts.Bytes(consumer.Field("name").Text))
 		}
 		for _, entry := range g.Field("pending").Items {
 			group.Pending = append(group.Pending, pendingEntry(entry, entry.At(2).Int()))
@@ -42,7 +43,7 @@ func (p *provider) streamState(ctx context.Context, name string, info link.Reply
 }
 
 func pendingEntry(entry link.Reply, deliveredAt int64) providers.PendingEntry {
-	return providers.PendingEntry{ID: entry.At(0).Text, Consumer: providers.Bytes(entry.At(1).Text), DeliveredAt: deliveredAt, Deliveries: entry.At(3).Int()}
+	return providers.PendingEntry{ID: entry.At(0).Text, Consumer: texts.Bytes(entry.At(1).Text), DeliveredAt: deliveredAt, Deliveries: entry.At(3).Int()}
 }
 
 // readPending adds the pending entries after those that the group has. XPENDING

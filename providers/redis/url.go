@@ -10,6 +10,7 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/redis/link"
+	"keyplan/providers/tokenizer"
 )
 
 var schemes = []string{
@@ -24,7 +25,7 @@ func badURL(fault string) error {
 
 func parseURL(text string) (providers.Config, error) {
 	config := providers.Config{Engine: engineID}
-	scheme, rest, _ := strings.Cut(strings.TrimSpace(providers.CleanBuffer(text)), "://")
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(tokenizer.CleanBuffer(text)), "://")
 	if scheme = strings.ToLower(scheme); !slices.Contains(schemes, scheme) {
 		return config, badURL("is not one of Redis")
 	}

@@ -5,7 +5,9 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -23,9 +25,9 @@ func (p *provider) ReadValue(ctx context.Context, name string) (*providers.Value
 	}
 	value := &providers.Value{KeyInfo: info}
 	switch {
-	case info.Type == providers.TypeString:
+	case info.Type == inventory.TypeString:
 		value.Page, err = p.stringPage(ctx, &value.KeyInfo, 0)
-	case info.Type == providers.TypeJSON:
+	case info.Type == inventory.TypeJSON:
 		value.Page, err = p.jsonPage(ctx, &value.KeyInfo)
 	case isCollection(info.Type):
 		err = p.openCollection(ctx, value, replies[0].Int())
@@ -37,7 +39,7 @@ func (p *provider) ReadValue(ctx context.Context, name string) (*providers.Value
 }
 
 // stringPage reads from an offset. The first page sets info.Size.
-func (p *provider) stringPage(ctx context.Context, info *providers.KeyInfo, offset int64) (*providers.Result, error) {
+func (p *provider) stringPage(ctx context.Context, info *inventory.KeyInfo, offset int64) (*providers.Result, error) {
 	// A few bytes more show whether the page would end inside a character.
 	end := offset + providers.MaxValueBytes + utf8.UTFMax
 	replies, err := p.read(ctx, link.Keyed("GETRANGE", info.Name, itoa(offset), itoa(end-1)), link.Keyed("STRLEN", info.Name))
@@ -56,7 +58,7 @@ func (p *provider) stringPage(ctx context.Context, info *providers.KeyInfo, offs
 	} else if size != info.Size || text == "" {
 		return nil, changedMeanwhile(info.Name)
 	}
-	cell := providers.Text(providers.Head(text, providers.MaxValueBytes))
+	cell := providers.Text(texts.Head(text, providers.MaxValueBytes))
 	if int64(len(cell.Text)) < info.Size {
 		cell.Size = info.Size
 	}
@@ -68,7 +70,7 @@ func (p *provider) stringPage(ctx context.Context, info *providers.KeyInfo, offs
 }
 
 // jsonPage is the only page of a JSON key, since the module cannot send a part of its text.
-func (p *provider) jsonPage(ctx context.Context, info *providers.KeyInfo) (*providers.Result, error) {
+func (p *provider) jsonPage(ctx context.Context, info *inventory.KeyInfo) (*providers.Result, error) {
 	command := link.Keyed("JSON.GET", info.Name)
 	command.MaxText = providers.MaxValueBytes
 	reply, err := p.link.ReadOne(ctx, p.link.DB(), command)
@@ -78,9 +80,9 @@ func (p *provider) jsonPage(ctx context.Context, info *providers.KeyInfo) (*prov
 	return &providers.Result{Columns: []string{"value"}, Rows: [][]providers.Cell{{reply.Cell()}}}, nil
 }
 
-var pageColumns = map[providers.ValueType][]string{
-	providers.TypeHash: {"field", "value"}, providers.TypeList: {"index", "value"}, providers.TypeSet: {"member"},
-	providers.TypeZSet: {"member", "score"}, providers.TypeStream: {"id", "fields"},
+var pageColumns = map[inventory.ValueType][]string{
+	inventory.TypeHash: {"field", "value"}, inventory.TypeList: {"index", "value"}, inventory.TypeSet: {"member"},
+	inventory.TypeZSet: {"member", "score"}, inventory.TypeStream: {"id", "fields"},
 }
 
 func (p *provider) openCollection(ctx context.Context, value *providers.Value, bytes int64) error {
@@ -93,7 +95,7 @@ func (p *provider) openCollection(ctx context.Context, value *providers.Value, b
 	if bytes > 0 {
 		g.count = link.PageCount(bytes, value.Size, g.limit)
 	}
-	if value.Page, err = p.collectionPage(ctx, g, value.Size); err == nil && value.Type == providers.TypeStream {
+	if value.Page, err = p.collectionPage(ctx, g, value.Size); err == nil && value.Type == inventory.TypeStream {
 		value.Details, err = p.streamDetails(ctx, value.Name)
 	}
 	return err
@@ -111,7 +113,7 @@ func (p *provider) collectionPage(ctx context.Context, g *pager, size int64) (*p
 	for i, element := range elements {
 		result.Rows[i] = rowOf(g.Type, first+int64(i), element)
 	}
-	if g.Type == providers.TypeHash && len(elements) > 0 && p.link.FieldsExpire() {
+	if g.Type == inventory.TypeHash && len(elements) > 0 && p.link.FieldsExpire() {
 		if err := p.addFieldTTLs(ctx, g.Name, result); err != nil {
 			return nil, err
 		}
@@ -125,15 +127,15 @@ func (p *provider) collectionPage(ctx context.Context, g *pager, size int64) (*p
 	return result, nil
 }
 
-func rowOf(t providers.ValueType, index int64, element []link.Reply) []providers.Cell {
+func rowOf(t inventory.ValueType, index int64, element []link.Reply) []providers.Cell {
 	switch first := element[0].Cell(); t {
-	case providers.TypeList:
+	case inventory.TypeList:
 		return []providers.Cell{providers.Int(index), first}
-	case providers.TypeHash:
+	case inventory.TypeHash:
 		return []providers.Cell{first, element[1].Cell()}
-	case providers.TypeZSet:
+	case inventory.TypeZSet:
 		return []providers.Cell{first, {Kind: providers.KindNumber, Text: element[1].Text}}
-	case providers.TypeStream:
+	case inventory.TypeStream:
 		return []providers.Cell{first, entryFields(element[1])}
 	default:
 		return []providers.Cell{first}
@@ -216,9 +218,9 @@ func (p *provider) SaveValue(ctx context.Context, name string, to io.Writer) err
 		return err
 	}
 	if t := infos[0].Type; !infos[0].Exists {
-		return providers.Errorf(providers.CodeNotFound, "The key %s no longer exists. Refresh the list.", providers.Name(name))
-	} else if t != providers.TypeString && t != providers.TypeJSON {
-		return providers.Errorf(providers.CodeUnsupported, "The key %s is a %s, not one run of bytes. Export it instead.", providers.Name(name), providers.Name(string(t)))
+		return providers.Errorf(providers.CodeNotFound, "The key %s no longer exists. Refresh the list.", texts.Name(name))
+	} else if t != inventory.TypeString && t != inventory.TypeJSON {
+		return providers.Errorf(providers.CodeUnsupported, "The key %s is a %s, not one run of bytes. Export it instead.", texts.Name(name), texts.Name(string(t)))
 	}
 	conn, err := p.link.Take(ctx, p.link.NodeFor(name), p.link.DB())
 	if err != nil {
@@ -234,11 +236,11 @@ func (p *provider) SaveValue(ctx context.Context, name string, to io.Writer) err
 }
 
 // readWhole asks for all of a key that is not a collection.
-func readWhole(key providers.Key) link.Command {
+func readWhole(key inventory.Key) link.Command {
 	switch key.Type {
-	case providers.TypeString:
+	case inventory.TypeString:
 		return link.Keyed("GET", key.Name)
-	case providers.TypeJSON:
+	case inventory.TypeJSON:
 		return link.Keyed("JSON.GET", key.Name)
 	}
 	return link.Keyed("DUMP", key.Name)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
@@ -83,7 +84,7 @@ func TestHugeValuesComeAsLabelledPreviews(t *testing.T) {
 	value := readValue(t, db, "big:s")
 	var paged, saved strings.Builder
 	must(t, value.Page.EachPage(t.Context(), func(page *providers.Result) error {
-		if cell := page.Rows[0][0]; !cell.Partial() || cell.Size != int64(len(text)) || !providers.Printable(cell.Text) {
+		if cell := page.Rows[0][0]; !cell.Partial() || cell.Size != int64(len(text)) || !texts.Printable(cell.Text) {
 			t.Errorf("a page of %d bytes has size %d, or splits a character", len(cell.Text), cell.Size)
 		}
 		paged.WriteString(page.Rows[0][0].Text)

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Backend is one database as its engine's package reaches it.
@@ -16,7 +18,7 @@ type Backend interface {
 	// Catalog lists the tables, in a number of queries that does not grow with theirs.
 	Catalog(ctx context.Context, read Reader) (*Catalog, error)
 	// Define reads how one table is defined. It has no columns if there is no such table.
-	Define(ctx context.Context, read Reader, table *providers.Group) (*Definition, error)
+	Define(ctx context.Context, read Reader, table *inventory.Group) (*Definition, error)
 	// Close is called once, after every connection has been closed.
 	Close() error
 }
@@ -30,7 +32,7 @@ const (
 	ForReading Purpose = iota
 	// ForWriting runs anything.
 	ForWriting
-	// ForAgent is the session of [providers.ReadOnlyOpener].
+	// ForAgent is the session of [tables.ReadOnlyOpener].
 	ForAgent
 )
 
@@ -142,7 +144,7 @@ func (d *Database) explain(ctx context.Context, native *parsed, err error) error
 		place = fmt.Sprintf(" at line %d, column %d", native.line+strings.Count(before, "\n"), column)
 	}
 	message := strings.Join(strings.Fields(scrub(failure.Message, native.secrets)), " ")
-	return providers.Errorf(failure.Code, "%s reports an error%s: %s", d.dialect.Title, place, providers.Escape(providers.Shorten(message, 2000)))
+	return providers.Errorf(failure.Code, "%s reports an error%s: %s", d.dialect.Title, place, texts.Escape(texts.Shorten(message, 2000)))
 }
 
 func stopped(ctx context.Context) error {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // KindVirtual is the kind of a table that one of SQLite's modules provides.
@@ -48,15 +49,15 @@ func (read Reader) all(ctx context.Context, queries ...string) (results [][][]pr
 func True(cell providers.Cell) bool { return cell.Text == "true" || cell.Text == "1" }
 
 // Inventory implements [providers.Provider].
-func (d *Database) Inventory(ctx context.Context) (*providers.Inventory, error) {
+func (d *Database) Inventory(ctx context.Context) (*inventory.Inventory, error) {
 	catalog, err := d.backend.Catalog(ctx, d.Read)
 	if err != nil {
 		return nil, err
 	}
-	groups := make([]providers.Group, len(catalog.Tables))
-	byID := make(map[string]*providers.Group, len(groups))
+	groups := make([]inventory.Group, len(catalog.Tables))
+	byID := make(map[string]*inventory.Group, len(groups))
 	for i, row := range catalog.Tables {
-		groups[i] = providers.Group{Schema: row[1].Text, Table: row[2].Text, Name: row[2].Text, Kind: row[3].Text, Count: Integer(row[5])}
+		groups[i] = inventory.Group{Schema: row[1].Text, Table: row[2].Text, Name: row[2].Text, Kind: row[3].Text, Count: Integer(row[5])}
 		groups[i].Estimated = True(row[6]) && groups[i].Count != providers.Unknown
 		if !True(row[4]) {
 			groups[i].Name = row[1].Text + "." + row[2].Text
@@ -64,7 +65,7 @@ func (d *Database) Inventory(ctx context.Context) (*providers.Inventory, error) 
 		byID[row[0].Text] = &groups[i]
 	}
 	for _, row := range catalog.Columns {
-		column := providers.Column{Name: row[1].Text, Type: row[2].Text, NotNull: True(row[3]), Primary: True(row[4])}
+		column := inventory.Column{Name: row[1].Text, Type: row[2].Text, NotNull: True(row[3]), Primary: True(row[4])}
 		if parent := byID[row[5].Text]; parent != nil && row[5].Kind != providers.KindNull {
 			column.References = parent.Name
 		}
@@ -77,13 +78,13 @@ func (d *Database) Inventory(ctx context.Context) (*providers.Inventory, error) 
 			addIndexColumn(group, row[1].Text, True(row[2]), row[3].Text)
 		}
 	}
-	providers.SortGroups(groups)
-	return &providers.Inventory{Groups: groups, Complete: true, ReadAt: time.Now(), Notes: catalog.Notes}, nil
+	inventory.SortGroups(groups)
+	return &inventory.Inventory{Groups: groups, Complete: true, ReadAt: time.Now(), Notes: catalog.Notes}, nil
 }
 
-func addIndexColumn(group *providers.Group, index string, unique bool, column string) {
+func addIndexColumn(group *inventory.Group, index string, unique bool, column string) {
 	if len(group.Indexes) == 0 || group.Indexes[len(group.Indexes)-1].Name != index {
-		group.Indexes = append(group.Indexes, providers.Index{Name: index, Unique: unique})
+		group.Indexes = append(group.Indexes, inventory.Index{Name: index, Unique: unique})
 	}
 	last := &group.Indexes[len(group.Indexes)-1]
 	last.Columns = append(last.Columns, column)

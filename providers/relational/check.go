@@ -5,14 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxFindings bounds the unknown names reported for one statement.
 const maxFindings = 10
 
 // Check implements [providers.Dialect].
-func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+func (d *Dialect) Check(statement providers.Statement, inv *inventory.Inventory) []providers.Finding {
 	native, ok := statement.Native.(*parsed)
 	if !ok {
 		return nil
@@ -21,7 +23,7 @@ func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inve
 		return []providers.Finding{{Code: providers.UnknownCommand, Message: fmt.Sprintf(
 			"This does not start like a %s statement. Write SQL, such as SELECT * FROM a table.", d.Title)}}
 	}
-	if inventory == nil || d.redirected.Load() {
+	if inv == nil || d.redirected.Load() {
 		return nil
 	}
 	var findings []providers.Finding
@@ -29,8 +31,8 @@ func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inve
 	for _, name := range native.tables {
 		if key := [2]string{name.schema, name.table}; !seen[key] && len(findings) < maxFindings {
 			seen[key] = true
-			if !d.exists(name, inventory) {
-				findings = append(findings, d.missing(statement, native, name, inventory))
+			if !d.exists(name, inv) {
+				findings = append(findings, d.missing(statement, native, name, inv))
 			}
 		}
 	}
@@ -38,13 +40,13 @@ func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inve
 }
 
 // exists reports whether a table is in the inventory or could not be expected there.
-func (d *Dialect) exists(name tableName, inventory *providers.Inventory) bool {
+func (d *Dialect) exists(name tableName, inv *inventory.Inventory) bool {
 	_, temporary := d.temporary.Load(name.table)
-	if temporary || d.System(name.schema, name.table) || d.lookup(name, inventory) != nil {
+	if temporary || d.System(name.schema, name.table) || d.lookup(name, inv) != nil {
 		return true
 	}
 	// A virtual table keeps its data in tables that are named after it and not listed.
-	if slices.ContainsFunc(inventory.Groups, func(g providers.Group) bool {
+	if slices.ContainsFunc(inv.Groups, func(g inventory.Group) bool {
 		return g.Kind == KindVirtual && strings.HasPrefix(name.table, d.foldExact(g.Table)+"_")
 	}) {
 		return true
@@ -53,12 +55,12 @@ func (d *Dialect) exists(name tableName, inventory *providers.Inventory) bool {
 		return true
 	}
 	return d.Attaches && name.schema != "" && name.schema != "main" &&
-		!slices.ContainsFunc(inventory.Groups, func(g providers.Group) bool { return d.foldExact(g.Schema) == name.schema })
+		!slices.ContainsFunc(inv.Groups, func(g inventory.Group) bool { return d.foldExact(g.Schema) == name.schema })
 }
 
-func (d *Dialect) lookup(name tableName, inventory *providers.Inventory) *providers.Group {
-	for i := range inventory.Groups {
-		group := &inventory.Groups[i]
+func (d *Dialect) lookup(name tableName, inv *inventory.Inventory) *inventory.Group {
+	for i := range inv.Groups {
+		group := &inv.Groups[i]
 		if len(group.Table) != len(name.table) || d.foldExact(group.Table) != name.table {
 			continue
 		}
@@ -69,14 +71,14 @@ func (d *Dialect) lookup(name tableName, inventory *providers.Inventory) *provid
 	return nil
 }
 
-func (d *Dialect) missing(statement providers.Statement, native *parsed, name tableName, inventory *providers.Inventory) providers.Finding {
-	presence := inventory.Lacking()
+func (d *Dialect) missing(statement providers.Statement, native *parsed, name tableName, inv *inventory.Inventory) providers.Finding {
+	presence := inv.Lacking()
 	shown := name.written
 	if name.schema != "" {
 		shown = name.schema + "." + shown
 	}
-	what := "table " + providers.ShortName(shown)
-	meant := meantTable(name, inventory)
+	what := "table " + texts.ShortName(shown)
+	meant := meantTable(name, inv)
 	if meant == nil {
 		return providers.MissingName(what, presence, "")
 	}
@@ -89,25 +91,25 @@ func (d *Dialect) missing(statement providers.Statement, native *parsed, name ta
 }
 
 // meantTable returns the one table that a wrong name probably stands for, or nil.
-func meantTable(name tableName, inventory *providers.Inventory) *providers.Group {
-	tables := make([]string, len(inventory.Groups))
-	for i := range inventory.Groups {
-		tables[i] = inventory.Groups[i].Table
+func meantTable(name tableName, inv *inventory.Inventory) *inventory.Group {
+	tables := make([]string, len(inv.Groups))
+	for i := range inv.Groups {
+		tables[i] = inv.Groups[i].Table
 	}
 	near := name.written
 	if !slices.Contains(tables, near) {
-		near = providers.Nearest(near, tables)
+		near = inventory.Nearest(near, tables)
 	}
 	first := slices.Index(tables, near)
 	if first < 0 || slices.Contains(tables[first+1:], near) {
 		return nil
 	}
-	return &inventory.Groups[first]
+	return &inv.Groups[first]
 }
 
 // renamed returns the statement with every use of a wrong name replaced, also
 // where it qualifies a column.
-func (d *Dialect) renamed(text string, native *parsed, wrong tableName, meant *providers.Group) string {
+func (d *Dialect) renamed(text string, native *parsed, wrong tableName, meant *inventory.Group) string {
 	ends := map[int]int{}
 	for _, name := range native.tables {
 		if name.schema == wrong.schema && name.table == wrong.table {

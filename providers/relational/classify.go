@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 // effect is what a statement does.
@@ -135,13 +135,13 @@ func (s *Syntax) callRisk(ts tokens, from int, names names) string {
 		t, before := ts[i], ts.word(i-1)
 		if before == "." && ts.word(i+1) != "(" && s.RiskyFields != nil && s.RiskyFields(s.fold(t)) &&
 			!slices.ContainsFunc(names.tables, func(table tableName) bool { return table.to == t.end() }) {
-			return fmt.Sprintf("After a dot, %s may call the function of that name, which is not known to change nothing.", providers.ShortName(t.unquoted()))
+			return fmt.Sprintf("After a dot, %s may call the function of that name, which is not known to change nothing.", texts.ShortName(t.unquoted()))
 		}
 		if !t.isName() || ts.word(i+1) != "(" || names.declared[i] || before == "as" || before == "::" {
 			continue
 		}
 		if keyword := before != "." && (bracketWords(t.word) || t.word == "conflict" || t.word == "set"); !keyword && !s.Pure(s.fold(t)) {
-			return fmt.Sprintf("The function %s is not known to change nothing.", providers.ShortName(t.unquoted()))
+			return fmt.Sprintf("The function %s is not known to change nothing.", texts.ShortName(t.unquoted()))
 		}
 	}
 	return ""

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const keywords = `ALTER AND AS ASC BEGIN BETWEEN BY CASE CAST COMMIT CREATE CROSS DEFAULT DELETE DESC DISTINCT DROP ELSE END EXCEPT
@@ -36,7 +38,7 @@ func hint(verb string) string {
 }
 
 // Complete implements [providers.Completer].
-func (d *Dialect) Complete(line string, inventory *providers.Inventory) providers.Completion {
+func (d *Dialect) Complete(line string, inv *inventory.Inventory) providers.Completion {
 	ts := d.tokens(line)
 	for i := len(ts) - 1; i >= 0; i-- {
 		if ts[i].word == ";" {
@@ -52,8 +54,8 @@ func (d *Dialect) Complete(line string, inventory *providers.Inventory) provider
 	case last.kind == unclosed || strings.Contains(line[last.end():], "--"):
 		return completion
 	}
-	if inventory == nil {
-		inventory = &providers.Inventory{}
+	if inv == nil {
+		inv = &inventory.Inventory{}
 	}
 	offer := func(name, spelled string) {
 		if len(completion.Candidates) < providers.MaxCandidates && len(name) >= len(typed) && strings.EqualFold(name[:len(typed)], typed) &&
@@ -61,7 +63,7 @@ func (d *Dialect) Complete(line string, inventory *providers.Inventory) provider
 			completion.Candidates = append(completion.Candidates, spelled)
 		}
 	}
-	d.offerNames(ts, inventory, offer)
+	d.offerNames(ts, inv, offer)
 	if before := ts.word(len(ts) - 1); typed != "" && before != "." && !beforeTable(before) {
 		for keyword := range strings.FieldsSeq(keywords) {
 			offer(keyword, keyword)
@@ -71,15 +73,15 @@ func (d *Dialect) Complete(line string, inventory *providers.Inventory) provider
 }
 
 // offerNames offers the tables or columns that may follow ts.
-func (d *Dialect) offerNames(ts tokens, inventory *providers.Inventory, offer func(name, spelled string)) {
+func (d *Dialect) offerNames(ts tokens, inv *inventory.Inventory, offer func(name, spelled string)) {
 	last := len(ts) - 1
 	qualifier := ""
 	if ts.word(last) == "." {
 		qualifier, last = d.fold(ts.at(last-1)), last-2
 	}
 	if beforeTable(ts.word(last)) {
-		for i := range inventory.Groups {
-			if group := &inventory.Groups[i]; qualifier == "" {
+		for i := range inv.Groups {
+			if group := &inv.Groups[i]; qualifier == "" {
 				offer(group.Name, d.spellTable(group))
 			} else if d.foldExact(group.Schema) == qualifier {
 				offer(group.Table, d.spell(group.Table))
@@ -90,7 +92,7 @@ func (d *Dialect) offerNames(ts tokens, inventory *providers.Inventory, offer fu
 	if len(ts) == 0 {
 		return
 	}
-	for _, group := range d.tablesInScope(ts, qualifier, inventory) {
+	for _, group := range d.tablesInScope(ts, qualifier, inv) {
 		for _, column := range group.Columns {
 			offer(column.Name, d.spell(column.Name))
 		}
@@ -99,21 +101,21 @@ func (d *Dialect) offerNames(ts tokens, inventory *providers.Inventory, offer fu
 
 // tablesInScope returns the table that a qualifier stands for, or else those that
 // ts names, or else all.
-func (d *Dialect) tablesInScope(ts tokens, qualifier string, inventory *providers.Inventory) []providers.Group {
-	var named []providers.Group
+func (d *Dialect) tablesInScope(ts tokens, qualifier string, inv *inventory.Inventory) []inventory.Group {
+	var named []inventory.Group
 	for _, name := range d.namesIn(ts).tables {
-		group := d.lookup(name, inventory)
+		group := d.lookup(name, inv)
 		if group == nil {
 			continue
 		}
 		after, _ := slices.BinarySearchFunc(ts, name.to, func(t token, at int) int { return int(t.start) - at })
 		if qualifier != "" && (qualifier == name.table || qualifier == d.fold(ts.at(ts.skip(after, is("as"))))) {
-			return []providers.Group{*group}
+			return []inventory.Group{*group}
 		}
 		named = append(named, *group)
 	}
 	if named == nil {
-		return inventory.Groups
+		return inv.Groups
 	}
 	return named
 }
@@ -121,13 +123,13 @@ func (d *Dialect) tablesInScope(ts tokens, qualifier string, inventory *provider
 // spell returns a name as a person would type it, in quotes only if it needs them.
 func (d *Dialect) spell(name string) string {
 	if t := d.lexer(name).next(); t.kind == bareWord && t.text == name && !reserved(t.word) &&
-		t.word == d.foldExact(name) && providers.Printable(name) {
+		t.word == d.foldExact(name) && texts.Printable(name) {
 		return name
 	}
 	return QuoteName(name)
 }
 
-func (d *Dialect) spellTable(table *providers.Group) string {
+func (d *Dialect) spellTable(table *inventory.Group) string {
 	if table.Name == table.Table || table.Schema == "" {
 		return d.spell(table.Table)
 	}

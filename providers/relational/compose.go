@@ -8,7 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 // composer writes one statement, and keeps the first thing that was wrong.
@@ -63,7 +66,7 @@ func (c *composer) statement() string {
 }
 
 // QuoteTable returns a table's quoted name, with its schema if it has one.
-func QuoteTable(table *providers.Group) string {
+func QuoteTable(table *inventory.Group) string {
 	name := QuoteName(cmp.Or(table.Table, table.Name))
 	if table.Schema != "" {
 		name = QuoteName(table.Schema) + "." + name
@@ -71,7 +74,7 @@ func QuoteTable(table *providers.Group) string {
 	return name
 }
 
-func (d *Dialect) tableName(table *providers.Group) string {
+func (d *Dialect) tableName(table *inventory.Group) string {
 	name := QuoteTable(table)
 	if d.Catalog != "" && strings.EqualFold(d.Catalog, table.Schema) {
 		name = QuoteName(d.Catalog) + "." + name
@@ -80,16 +83,16 @@ func (d *Dialect) tableName(table *providers.Group) string {
 }
 
 // column returns a column's quoted name and the kind of value that it holds.
-func (c *composer) column(name string) (string, providers.DataKind) {
-	i := slices.IndexFunc(c.Table.Columns, func(column providers.Column) bool { return c.foldExact(column.Name) == c.foldExact(name) })
+func (c *composer) column(name string) (string, tables.DataKind) {
+	i := slices.IndexFunc(c.Table.Columns, func(column inventory.Column) bool { return c.foldExact(column.Name) == c.foldExact(name) })
 	if i >= 0 {
 		return QuoteName(name), c.rulesOf(c.Table.Columns[i].Type).Kind
 	}
 	// SQLite would read an unknown quoted name as a string, and match every row or none.
 	if len(c.Table.Columns) > 0 {
-		c.fail("The table %s has no column %s.", providers.Name(c.Table.Name), providers.Name(name))
+		c.fail("The table %s has no column %s.", texts.Name(c.Table.Name), texts.Name(name))
 	}
-	return QuoteName(name), providers.DataOther
+	return QuoteName(name), tables.DataOther
 }
 
 func (c *composer) subject() string {
@@ -100,7 +103,7 @@ func (c *composer) subject() string {
 	return name
 }
 
-func (c *composer) columns() (names []string, kinds []providers.DataKind) {
+func (c *composer) columns() (names []string, kinds []tables.DataKind) {
 	for _, column := range c.Columns {
 		name, kind := c.column(column)
 		names, kinds = append(names, name), append(kinds, kind)
@@ -125,7 +128,7 @@ func (c *composer) order(by string) string {
 		by += " DESC"
 	}
 	// The clause can keep an index from being used, so it is left out where it changes nothing.
-	if slices.ContainsFunc(c.Table.Columns, func(column providers.Column) bool {
+	if slices.ContainsFunc(c.Table.Columns, func(column inventory.Column) bool {
 		return column.Name == c.OrderBy && (column.NotNull || column.Primary)
 	}) {
 		return " ORDER BY " + by
@@ -173,12 +176,12 @@ func (c *composer) condition(filter providers.Filter) string {
 	case providers.Equal, providers.NotEqual, providers.Less, providers.LessOrEqual, providers.Greater, providers.GreaterOrEqual:
 		return name + " " + string(filter.Is) + " " + c.literal(filter.Value, kind)
 	case providers.Contains, providers.StartsWith, providers.EndsWith:
-		if kind != providers.DataText {
+		if kind != tables.DataText {
 			name = "CAST(" + name + " AS TEXT)"
 		}
 		return name + c.pattern(filter)
 	}
-	return c.fail("SQL has no comparison %s.", providers.Name(string(filter.Is)))
+	return c.fail("SQL has no comparison %s.", texts.Name(string(filter.Is)))
 }
 
 func (c *composer) pattern(filter providers.Filter) string {
@@ -199,7 +202,7 @@ func (c *composer) pattern(filter providers.Filter) string {
 	return operator + c.Text(text) + escape
 }
 
-func (c *composer) values(row []providers.Cell, kinds []providers.DataKind) []string {
+func (c *composer) values(row []providers.Cell, kinds []tables.DataKind) []string {
 	if len(row) != len(kinds) || len(row) == 0 {
 		c.fail("Give one value for each column.")
 		return nil
@@ -239,15 +242,15 @@ func (c *composer) assignments() string {
 	return strings.Join(values, ", ")
 }
 
-func (c *composer) literal(cell providers.Cell, kind providers.DataKind) string {
+func (c *composer) literal(cell providers.Cell, kind tables.DataKind) string {
 	switch {
 	case cell.Partial():
 		return c.fail("Only the start of a value is at hand, and writing that would cut it.")
 	case cell.Kind == providers.KindNull:
 		return "NULL"
-	case kind == providers.DataBytes || !utf8.ValidString(cell.Text):
+	case kind == tables.DataBytes || !utf8.ValidString(cell.Text):
 		return c.Bytes(cell.Text)
-	case kind == providers.DataText:
+	case kind == tables.DataText:
 	case cell.Kind == providers.KindBool && (cell.Text == "true" || cell.Text == "false"):
 		return strings.ToUpper(cell.Text)
 	case cell.Kind == providers.KindNumber && isNumeral(cell.Text):

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 var (
@@ -37,7 +38,7 @@ func (r *ruleReader) refineScales(check tokens) {
 		}
 	}
 	for _, column := range r.mentioned(check) {
-		if column.Kind == providers.DataDecimal && column.Max == nil {
+		if column.Kind == tables.DataDecimal && column.Max == nil {
 			column.Scale = max(column.Scale, digits+1)
 		}
 	}
@@ -98,7 +99,7 @@ func (r *ruleReader) condition(ts tokens) {
 // either satisfies an OR: by all its values if it lists those of one column, and
 // else by its first alternative that does not ask for a null.
 func (r *ruleReader) either(alternatives []tokens) {
-	var subject *providers.ColumnRules
+	var subject *tables.ColumnRules
 	var choices []providers.Cell
 	for _, alternative := range alternatives {
 		ts := unwrapped(alternative)
@@ -120,7 +121,7 @@ func (r *ruleReader) either(alternatives []tokens) {
 }
 
 // subject returns the column that ts stands for, or nil.
-func (r *ruleReader) subject(ts tokens) *providers.ColumnRules {
+func (r *ruleReader) subject(ts tokens) *tables.ColumnRules {
 	ts = unwrapped(ts)
 	if ts.match(0, "main", ".") {
 		ts = ts[2:]
@@ -176,7 +177,7 @@ var relations = WordsOf("= == <> != < <= > >= in between like ~ is not")
 // simple applies a condition with no AND or OR, and reports whether it understood it.
 func (r *ruleReader) simple(ts tokens) bool {
 	if ts.match(0, "json_valid", "(") && r.subject(ts[1:]) != nil {
-		r.subject(ts[1:]).Kind = providers.DataJSON
+		r.subject(ts[1:]).Kind = tables.DataJSON
 		return true
 	}
 	at := ts.find(0, relations)
@@ -205,7 +206,7 @@ func (r *ruleReader) simple(ts tokens) bool {
 }
 
 // listed applies IN, NOT IN, = ANY and <> ALL.
-func listed(column *providers.ColumnRules, operator string, right tokens) bool {
+func listed(column *tables.ColumnRules, operator string, right tokens) bool {
 	excludes := (operator == "not" && right.word(0) == "in") || (operator == "<>" && right.word(0) == "all")
 	values, ok := constants(right[right.skip(0, is("in")):])
 	switch {
@@ -231,7 +232,7 @@ func (r *ruleReader) compare(left tokens, operator string, right tokens) bool {
 	case column == nil:
 		return false
 	case other != nil && operator[0] != '>' && operator[0] != '=':
-		r.rules.Orders = append(r.rules.Orders, providers.ColumnOrder{Low: column.Name, High: other.Name})
+		r.rules.Orders = append(r.rules.Orders, tables.ColumnOrder{Low: column.Name, High: other.Name})
 	case !isConstant:
 		return false
 	case operator[0] == '=':
@@ -244,7 +245,7 @@ func (r *ruleReader) compare(left tokens, operator string, right tokens) bool {
 	return true
 }
 
-func boundLength(column *providers.ColumnRules, operator string, length int) bool {
+func boundLength(column *tables.ColumnRules, operator string, length int) bool {
 	switch operator {
 	case "<>", "!=":
 		column.MinLength = max(column.MinLength, 1)
@@ -263,7 +264,7 @@ func boundLength(column *providers.ColumnRules, operator string, length int) boo
 	return length >= 0
 }
 
-func boundValue(column *providers.ColumnRules, operator, text string) bool {
+func boundValue(column *tables.ColumnRules, operator, text string) bool {
 	bound := column.Kind.Magnitude(text)
 	if bound == nil {
 		return false

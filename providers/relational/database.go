@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 // maxIdle is how many reading connections are kept for reuse.
@@ -32,11 +33,11 @@ type Database struct {
 }
 
 var (
-	_ providers.Provider       = (*Database)(nil)
-	_ providers.Profiler       = (*Database)(nil)
-	_ providers.Describer      = (*Database)(nil)
-	_ providers.ReadOnlyOpener = (*Database)(nil)
-	_ providers.ConsoleOpener  = (*Database)(nil)
+	_ providers.Provider      = (*Database)(nil)
+	_ tables.Profiler         = (*Database)(nil)
+	_ tables.Describer        = (*Database)(nil)
+	_ tables.ReadOnlyOpener   = (*Database)(nil)
+	_ providers.ConsoleOpener = (*Database)(nil)
 )
 
 // New returns the provider of a backend. first is a connection made [ForReading],

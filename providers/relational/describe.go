@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tables"
 )
 
 // Definition is the rows of an engine's queries about one table.
@@ -33,16 +36,16 @@ func ReadDefinition(ctx context.Context, read Reader, names *strings.Replacer, c
 	return &Definition{Columns: parts[0], Unique: parts[1], ForeignKeys: parts[2], Checks: parts[3]}, nil
 }
 
-// Describe implements [providers.Describer].
-func (d *Database) Describe(ctx context.Context, table *providers.Group) (*providers.TableRules, error) {
+// Describe implements [tables.Describer].
+func (d *Database) Describe(ctx context.Context, table *inventory.Group) (*tables.TableRules, error) {
 	definition, err := d.backend.Define(ctx, d.Read, table)
 	if err != nil {
 		return nil, err
 	}
 	if len(definition.Columns) == 0 {
-		return nil, providers.Errorf(providers.CodeNotFound, "There is no table %s with columns. Refresh the list of tables.", providers.Name(table.Name))
+		return nil, providers.Errorf(providers.CodeNotFound, "There is no table %s with columns. Refresh the list of tables.", texts.Name(table.Name))
 	}
-	r := ruleReader{Syntax: &d.dialect.Syntax, rules: &providers.TableRules{}}
+	r := ruleReader{Syntax: &d.dialect.Syntax, rules: &tables.TableRules{}}
 	for _, row := range definition.Columns {
 		column := r.rulesOf(row[1].Text)
 		column.Name, column.NotNull, column.Generated, column.Default = row[0].Text, True(row[2]), True(row[3]), True(row[4])
@@ -79,12 +82,12 @@ func keysOf(rows [][]providers.Cell) [][][]providers.Cell {
 // ruleReader turns a definition into rules.
 type ruleReader struct {
 	*Syntax
-	rules *providers.TableRules
+	rules *tables.TableRules
 	// value is the column that VALUE stands for in a domain's check.
 	value string
 }
 
-func (r *ruleReader) column(name string) *providers.ColumnRules {
+func (r *ruleReader) column(name string) *tables.ColumnRules {
 	for i := range r.rules.Columns {
 		if r.foldExact(r.rules.Columns[i].Name) == r.foldExact(name) {
 			return &r.rules.Columns[i]
@@ -94,7 +97,7 @@ func (r *ruleReader) column(name string) *providers.ColumnRules {
 }
 
 // named returns the column that a token names, or nil.
-func (r *ruleReader) named(t token) *providers.ColumnRules {
+func (r *ruleReader) named(t token) *tables.ColumnRules {
 	switch {
 	case t.word == "value" && r.value != "":
 		return r.column(r.value)
@@ -104,8 +107,8 @@ func (r *ruleReader) named(t token) *providers.ColumnRules {
 	return nil
 }
 
-func (r *ruleReader) mentioned(ts tokens) []*providers.ColumnRules {
-	var columns []*providers.ColumnRules
+func (r *ruleReader) mentioned(ts tokens) []*tables.ColumnRules {
+	var columns []*tables.ColumnRules
 	for i, t := range ts {
 		if column := r.named(t); column != nil && ts.word(i+1) != "(" && ts.word(i-1) != "::" && !slices.Contains(columns, column) {
 			columns = append(columns, column)
@@ -117,7 +120,7 @@ func (r *ruleReader) mentioned(ts tokens) []*providers.ColumnRules {
 func (r *ruleReader) unique(parts [][]providers.Cell) {
 	var names []string
 	for _, part := range parts {
-		columns := []*providers.ColumnRules{r.column(part[1].Text)}
+		columns := []*tables.ColumnRules{r.column(part[1].Text)}
 		if columns[0] == nil {
 			ts := r.tokens(part[1].Text)
 			if ts.word(0) == "create" {
@@ -137,7 +140,7 @@ func (r *ruleReader) unique(parts [][]providers.Cell) {
 }
 
 func (r *ruleReader) foreignKey(parts [][]providers.Cell) {
-	key := providers.ForeignKey{Parent: &providers.Group{Schema: parts[0][2].Text, Table: parts[0][3].Text, Name: parts[0][3].Text}}
+	key := tables.ForeignKey{Parent: &inventory.Group{Schema: parts[0][2].Text, Table: parts[0][3].Text, Name: parts[0][3].Text}}
 	for _, part := range parts {
 		column := r.column(part[1].Text)
 		if column == nil || part[4].Kind == providers.KindNull {
@@ -149,11 +152,11 @@ func (r *ruleReader) foreignKey(parts [][]providers.Cell) {
 }
 
 // fillOther gives a value to the types of no kind that have an obvious one.
-func (r *ruleReader) fillOther(column *providers.ColumnRules) {
+func (r *ruleReader) fillOther(column *tables.ColumnRules) {
 	switch {
-	case column.Kind != providers.DataOther || column.Choices != nil:
+	case column.Kind != tables.DataOther || column.Choices != nil:
 	case r.Untyped:
-		column.Kind = providers.DataText
+		column.Kind = tables.DataText
 	case strings.HasSuffix(column.Type, "[]"):
 		column.Choices = []providers.Cell{providers.Text(r.EmptyList)}
 	}

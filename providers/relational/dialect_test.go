@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
+	"keyplan/providers/tables"
 )
 
 func newDialect(postgres bool) *Dialect {
@@ -22,9 +24,9 @@ func newDialect(postgres bool) *Dialect {
 	}}
 }
 
-var inventory = &providers.Inventory{Complete: true, Groups: []providers.Group{
-	{Name: "users", Schema: "public", Table: "users", Columns: []providers.Column{{Name: "id"}, {Name: "Full Name"}}},
-	{Name: "orders", Schema: "public", Table: "orders", Columns: []providers.Column{{Name: "id"}, {Name: "from"}}},
+var inv = &inventory.Inventory{Complete: true, Groups: []inventory.Group{
+	{Name: "users", Schema: "public", Table: "users", Columns: []inventory.Column{{Name: "id"}, {Name: "Full Name"}}},
+	{Name: "orders", Schema: "public", Table: "orders", Columns: []inventory.Column{{Name: "id"}, {Name: "from"}}},
 	{Name: "sales.leads", Schema: "sales", Table: "leads"},
 }}
 
@@ -88,12 +90,12 @@ func TestUnknownNames(t *testing.T) {
 		"INSERT INTO a (id) VALUES (1)": 1, "DELETE FROM ONLY a USING b": 2, "TRUNCATE a": 1, "ALTER TABLE a ADD n int": 1,
 		"CREATE INDEX i ON a (n)": 1, "CREATE VIEW v AS SELECT * FROM a": 1, "EXPLAIN UPDATE a SET n = 1": 1, `TABLE "Users"`: 1, "SELECT * FROM sales.users": 1,
 	} {
-		if findings := providers.ReviewFirst(newDialect(true), sql, inventory).Findings; len(findings) != want {
+		if findings := providers.ReviewFirst(newDialect(true), sql, inv).Findings; len(findings) != want {
 			t.Errorf("%s: findings = %+v, want %d", sql, findings, want)
 		}
 	}
 	for sql, fix := range map[string]string{"SELECT usrs.id, 'usrs' FROM usrs;": "SELECT users.id, 'usrs' FROM users;", "DROP TABLE usrs": "", "SELECT 1 FROM zebras": ""} {
-		if findings := providers.ReviewFirst(newDialect(true), sql, inventory).Findings; len(findings) != 1 || findings[0].Fix != fix {
+		if findings := providers.ReviewFirst(newDialect(true), sql, inv).Findings; len(findings) != 1 || findings[0].Fix != fix {
 			t.Errorf("%s: findings = %+v", sql, findings)
 		}
 	}
@@ -137,14 +139,14 @@ func TestComplete(t *testing.T) {
 		`UPDATE users SET "fu`:                         {`"Full Name"`, "FULL"},
 		"SELECT 'us":                                   nil,
 	} {
-		if got := newDialect(true).Complete(line, inventory); !slices.Equal(got.Candidates, want) {
+		if got := newDialect(true).Complete(line, inv); !slices.Equal(got.Candidates, want) {
 			t.Errorf("%q: %q, want %q", line, got.Candidates, want)
 		}
 	}
 }
 
 func TestComposeRefuses(t *testing.T) {
-	users := &inventory.Groups[0]
+	users := &inv.Groups[0]
 	for _, intent := range []providers.Intent{
 		{Op: providers.OpRead, Key: "k"}, {Op: providers.OpSum, Table: users}, {Op: providers.OpDeleteRows, Table: users, N: 1},
 		{Op: providers.OpDeleteRows, Table: users, Filters: []providers.Filter{{Column: "typo", Is: providers.NotEqual, Value: providers.Int(1)}}},
@@ -161,12 +163,12 @@ func FuzzParse(f *testing.F) {
 	f.Add("EXPLAIN (ANALYZE) SELECT 1; CREATE SECRET (a 'b'); DELETE FROM t WHERE CHECK (length(id) BETWEEN -1 AND CAST(2 AS int)::a[] OR id IN (1))")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, d := range []*Dialect{newDialect(true), newDialect(false)} {
-			d.Complete(text, inventory)
-			rules := ruleReader{Syntax: &d.Syntax, rules: &providers.TableRules{Columns: []providers.ColumnRules{d.rulesOf(text)}}}
+			d.Complete(text, inv)
+			rules := ruleReader{Syntax: &d.Syntax, rules: &tables.TableRules{Columns: []tables.ColumnRules{d.rulesOf(text)}}}
 			rules.rules.Columns[0].Name = "id"
 			rules.checks(d.tokens(text))
 			for _, statement := range d.Parse(text) {
-				providers.FindingsOf(d, statement, inventory)
+				providers.FindingsOf(d, statement, inv)
 				if _, err := (&Database{dialect: d}).preview(t.Context(), []providers.Statement{statement}, nil); err != nil {
 					t.Fatal(err)
 				}
@@ -195,7 +197,7 @@ func TestALongInsertKeepsFewTokensAndLosesNothing(t *testing.T) {
 		{"", "(“a”)", providers.BadQuoting},
 	} {
 		sql := "INSERT INTO users " + c.columns + " VALUES " + rows + c.row + ", (2), (3)"
-		review := providers.ReviewFirst(d, sql, inventory)
+		review := providers.ReviewFirst(d, sql, inv)
 		var finding providers.FindingCode
 		if len(review.Findings) > 0 {
 			finding = review.Findings[0].Code

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/files"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -29,11 +31,11 @@ func ResolveFile(path string) (string, error) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", providers.Errorf(providers.CodeNotFound, "There is no file %s. Check the path.", providers.Name(path))
+		return "", providers.Errorf(providers.CodeNotFound, "There is no file %s. Check the path.", texts.Name(path))
 	case err != nil:
 		return "", providers.Errorf(providers.CodeFailed, "The file cannot be opened: %w.", err)
-	case !providers.IsFile(info):
-		return "", providers.Errorf(providers.CodeNotADatabase, "%s is not a file. Choose a database file.", providers.Name(path))
+	case !files.IsFile(info):
+		return "", providers.Errorf(providers.CodeNotADatabase, "%s is not a file. Choose a database file.", texts.Name(path))
 	}
 	return filepath.Abs(resolved)
 }

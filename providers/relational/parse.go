@@ -7,7 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tokenizer"
 )
 
 const (
@@ -61,7 +63,7 @@ type piece struct {
 
 // Parse implements [providers.Dialect].
 func (d *Dialect) Parse(buffer string) []providers.Statement {
-	buffer = providers.CleanBuffer(buffer)
+	buffer = tokenizer.CleanBuffer(buffer)
 	var (
 		statements []providers.Statement
 		current    piece
@@ -253,7 +255,7 @@ func (t token) fault() string {
 		return "A quote is opened and never closed. Close it, and double any quote that belongs to the text."
 	case t.kind == bareWord && strings.ContainsAny(t.text, "“”‘’"):
 		return "Curly quotes do not quote. Retype them as straight quotes."
-	case t.kind == bareWord && !providers.Printable(t.text):
+	case t.kind == bareWord && !texts.Printable(t.text):
 		return "A no-break space or an invisible character stands outside quotes. Retype that part of the statement."
 	}
 	return ""

@@ -7,7 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 // Preview implements [providers.Runner].
@@ -25,7 +27,7 @@ func (d *Database) preview(ctx context.Context, statements []providers.Statement
 		}
 		target := d.dialect.targetOf(native)
 		if target.whole != "" && len(impact.Warnings) < providers.MaxChanges {
-			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every row of %s.", native.Verb(), providers.ShortName(target.whole)))
+			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every row of %s.", native.Verb(), texts.ShortName(target.whole)))
 		}
 		// In a batch, each statement changes what the next one finds.
 		if target.rows != "" && len(statements) == 1 && lend != nil {
@@ -40,20 +42,20 @@ func (d *Database) preview(ctx context.Context, statements []providers.Statement
 
 // count leaves the impact as it is if the rows cannot be counted cheaply and safely.
 func (d *Database) count(ctx context.Context, rows string, lend lender, impact *providers.Impact) {
-	sql := fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM %s\nLIMIT %d) AS affected", rows, providers.MaxCounted+1)
+	sql := fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM %s\nLIMIT %d) AS affected", rows, tables.MaxCounted+1)
 	if query := d.dialect.Parse(sql); len(query) != 1 || !query[0].ReadOnly {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, providers.CountTime)
+	ctx, cancel := context.WithTimeout(ctx, tables.CountTime)
 	defer cancel()
 	result, err := d.readOn(ctx, sql, lend)
 	if err != nil {
 		return
 	}
-	if count := Integer(result[0][0]); count <= providers.MaxCounted {
+	if count := Integer(result[0][0]); count <= tables.MaxCounted {
 		impact.Affected = count
 	} else {
-		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s rows.", humanize.Comma(providers.MaxCounted)))
+		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s rows.", humanize.Comma(tables.MaxCounted)))
 	}
 }
 

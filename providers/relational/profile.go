@@ -7,20 +7,22 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/profiling"
+	"keyplan/providers/tables"
 )
 
 // figuresPerColumn counts the aggregates that figures writes.
 const figuresPerColumn = 4
 
-// Profile implements [providers.Profiler].
-func (d *Database) Profile(ctx context.Context, table *providers.Group, progress providers.Progress) (*providers.Profile, error) {
+// Profile implements [tables.Profiler].
+func (d *Database) Profile(ctx context.Context, table *inventory.Group, progress providers.Progress) (*tables.Profile, error) {
 	rules, err := d.Describe(ctx, table)
 	if err != nil {
 		return nil, err
 	}
 	return profiling.Run(ctx, len(rules.Columns), profiling.Queries{
-		Aggregate: func(ctx context.Context, first int, into []providers.ColumnProfile) (int64, error) {
+		Aggregate: func(ctx context.Context, first int, into []tables.ColumnProfile) (int64, error) {
 			return d.aggregate(ctx, table, rules.Columns[first:first+len(into)], into)
 		},
 		Sample: func(ctx context.Context, share float64, visit func([]providers.Cell)) error {
@@ -32,7 +34,7 @@ func (d *Database) Profile(ctx context.Context, table *providers.Group, progress
 }
 
 // aggregate fills in the exact figures of some columns, and returns the count of rows.
-func (d *Database) aggregate(ctx context.Context, table *providers.Group, columns []providers.ColumnRules, into []providers.ColumnProfile) (int64, error) {
+func (d *Database) aggregate(ctx context.Context, table *inventory.Group, columns []tables.ColumnRules, into []tables.ColumnProfile) (int64, error) {
 	parts := []string{"count(*)"}
 	for _, column := range columns {
 		parts = append(parts, d.dialect.figures(column))
@@ -44,10 +46,10 @@ func (d *Database) aggregate(ctx context.Context, table *providers.Group, column
 	rows := Integer(result[0][0])
 	for i, column := range columns {
 		figures := result[0][1+i*figuresPerColumn:]
-		into[i] = providers.ColumnProfile{Name: column.Name, Type: column.Type,
+		into[i] = tables.ColumnProfile{Name: column.Name, Type: column.Type,
 			Nulls: rows - Integer(figures[0]), Distinct: Integer(figures[1]),
 			Min: figures[2].Cut(providers.MaxPreviewBytes), Max: figures[3].Cut(providers.MaxPreviewBytes)}
-		if at := slices.IndexFunc(table.Columns, func(c providers.Column) bool { return c.Name == column.Name }); at >= 0 {
+		if at := slices.IndexFunc(table.Columns, func(c inventory.Column) bool { return c.Name == column.Name }); at >= 0 {
 			into[i].Type = table.Columns[at].Type
 		}
 	}
@@ -55,27 +57,27 @@ func (d *Database) aggregate(ctx context.Context, table *providers.Group, column
 }
 
 // figures returns the aggregates for a column's count, distinct count, minimum and maximum.
-func (d *Dialect) figures(column providers.ColumnRules) string {
+func (d *Dialect) figures(column tables.ColumnRules) string {
 	format := "count(%[1]s), count(DISTINCT %[1]s), min(%[1]s), max(%[1]s)"
 	switch name, _, _ := strings.Cut(lower(column.Type), "("); {
 	case d.OrdersAll || name == "enum" || name == "interval" || name == "money" || name == "inet":
-	case column.Kind == providers.DataBool:
+	case column.Kind == tables.DataBool:
 		format = "count(%[1]s), count(DISTINCT %[1]s), bool_and(%[1]s), bool_or(%[1]s)"
-	case column.Kind == providers.DataUUID:
+	case column.Kind == tables.DataUUID:
 		format = `count(%[1]s), count(DISTINCT %[1]s), min(%[1]s::text COLLATE "C"), max(%[1]s::text COLLATE "C")`
-	case column.Kind == providers.DataBytes || name == "jsonb":
+	case column.Kind == tables.DataBytes || name == "jsonb":
 		format = "count(%[1]s), count(DISTINCT %[1]s), NULL, NULL"
-	case column.Kind == providers.DataOther || column.Kind == providers.DataJSON:
+	case column.Kind == tables.DataOther || column.Kind == tables.DataJSON:
 		format = "count(%[1]s), NULL, NULL, NULL"
 	}
 	return fmt.Sprintf(format, QuoteName(column.Name))
 }
 
 // sample returns the query for a share of a table's rows, with long texts cut.
-func (d *Dialect) sample(table *providers.Group, columns []providers.ColumnRules, share float64) string {
+func (d *Dialect) sample(table *inventory.Group, columns []tables.ColumnRules, share float64) string {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
-		if parts[i] = QuoteName(column.Name); column.Kind == providers.DataText && !d.Untyped {
+		if parts[i] = QuoteName(column.Name); column.Kind == tables.DataText && !d.Untyped {
 			parts[i] = fmt.Sprintf("substr(%s, 1, %d)", parts[i], profiling.LabelBytes+1)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 // hidden stands in for a secret.
@@ -86,7 +86,7 @@ func carriesSecret(text string) bool {
 	// The expression is slow, and most strings of a large INSERT hold none of these.
 	folded := lower(text)
 	cued := slices.ContainsFunc([]string{"passw", "pwd", "secret", "_token", "_key"}, func(part string) bool { return strings.Contains(folded, part) })
-	return (cued && embeddedSecret().MatchString(text)) || providers.HideURLs(text) != text
+	return (cued && embeddedSecret().MatchString(text)) || texts.HideURLs(text) != text
 }
 
 // namesSecret reports whether a secret is likely to follow the token. Keys and

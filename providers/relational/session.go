@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 // session lends one connection to one statement at a time.
@@ -191,8 +192,8 @@ func (c console) Status() providers.Status {
 // agentSession runs the queries of a model.
 type agentSession struct{ *session }
 
-// OpenReadOnly implements [providers.ReadOnlyOpener].
-func (d *Database) OpenReadOnly(ctx context.Context) (providers.ReadOnlySession, error) {
+// OpenReadOnly implements [tables.ReadOnlyOpener].
+func (d *Database) OpenReadOnly(ctx context.Context) (tables.ReadOnlySession, error) {
 	s := agentSession{d.newSession(ForAgent)}
 	d.parkCursors()
 	if _, err := d.readOn(ctx, "SELECT 1", s.lend); err != nil {
@@ -202,7 +203,7 @@ func (d *Database) OpenReadOnly(ctx context.Context) (providers.ReadOnlySession,
 	return s, nil
 }
 
-func (s agentSession) Query(ctx context.Context, sql string, limits providers.QueryLimits) (*providers.Result, error) {
+func (s agentSession) Query(ctx context.Context, sql string, limits tables.QueryLimits) (*providers.Result, error) {
 	statements := providers.ParseBounded(s.db.dialect, sql)
 	switch first := statements[0]; {
 	case len(statements) > 1:
@@ -232,7 +233,7 @@ func (s agentSession) Query(ctx context.Context, sql string, limits providers.Qu
 
 // limitedRows collects rows up to limits, of which 0 is none.
 type limitedRows struct {
-	limits providers.QueryLimits
+	limits tables.QueryLimits
 	rows   [][]providers.Cell
 	bytes  int
 	note   string

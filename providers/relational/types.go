@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/tables"
 )
 
 // rulesOf returns what a type's name says of its values.
-func (s *Syntax) rulesOf(typeName string) providers.ColumnRules {
-	rules := providers.ColumnRules{Type: typeName}
+func (s *Syntax) rulesOf(typeName string) tables.ColumnRules {
+	rules := tables.ColumnRules{Type: typeName}
 	ts := s.tokens(typeName)
 	name := ts.word(0)
 	var sizes []int
@@ -27,57 +28,57 @@ func (s *Syntax) rulesOf(typeName string) providers.ColumnRules {
 	case name == "enum":
 		rules.Choices = arguments
 	default:
-		if rules.Kind = kindOf(name); rules.Kind == providers.DataOther {
+		if rules.Kind = kindOf(name); rules.Kind == tables.DataOther {
 			if rules.Choices = examplesOf(name); s.Untyped {
 				rules.Kind, rules.Choices = affinityOf(lower(typeName)), nil
 			}
 		}
 	}
-	if !s.Untyped && rules.Kind == providers.DataInteger {
+	if !s.Untyped && rules.Kind == tables.DataInteger {
 		rules.Min, rules.Max = integerRange(name)
 	}
 	applySizes(&rules, sizes)
 	return rules
 }
 
-func kindOf(name string) providers.DataKind {
+func kindOf(name string) tables.DataKind {
 	switch name {
 	case "text", "varchar", "character", "char", "bpchar", "nvarchar", "nchar", "name", "citext", "clob", "string":
-		return providers.DataText
+		return tables.DataText
 	case "tinyint", "smallint", "int", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint", "uhugeint", "bignum":
-		return providers.DataInteger
+		return tables.DataInteger
 	case "numeric", "decimal", "real", "float", "double":
-		return providers.DataDecimal
+		return tables.DataDecimal
 	case "boolean", "bool":
-		return providers.DataBool
+		return tables.DataBool
 	case "date":
-		return providers.DataDate
+		return tables.DataDate
 	case "time", "time_ns":
-		return providers.DataTime
+		return tables.DataTime
 	case "timestamp", "datetime", "timestamptz", "timestamp_s", "timestamp_ms", "timestamp_ns":
-		return providers.DataTimestamp
+		return tables.DataTimestamp
 	case "uuid":
-		return providers.DataUUID
+		return tables.DataUUID
 	case "json", "jsonb":
-		return providers.DataJSON
+		return tables.DataJSON
 	case "blob", "bytea":
-		return providers.DataBytes
+		return tables.DataBytes
 	}
-	return providers.DataOther
+	return tables.DataOther
 }
 
 // affinityOf follows SQLite's rules for a type that it does not know by name. A
 // column with no type takes anything, so its values keep their own kind.
-func affinityOf(typeName string) providers.DataKind {
+func affinityOf(typeName string) tables.DataKind {
 	switch {
 	case strings.Contains(typeName, "int"):
-		return providers.DataInteger
+		return tables.DataInteger
 	case strings.Contains(typeName, "char") || strings.Contains(typeName, "text") || strings.Contains(typeName, "clob"):
-		return providers.DataText
+		return tables.DataText
 	case typeName == "" || typeName == "any":
-		return providers.DataOther
+		return tables.DataOther
 	}
-	return providers.DataDecimal
+	return tables.DataDecimal
 }
 
 // examplesOf returns some values of a type that has no kind.
@@ -136,13 +137,13 @@ func integerRange(name string) (low, high *big.Rat) {
 const maxDigits = 1000
 
 // applySizes applies the numbers in a type's brackets.
-func applySizes(rules *providers.ColumnRules, sizes []int) {
+func applySizes(rules *tables.ColumnRules, sizes []int) {
 	switch {
-	case rules.Kind == providers.DataText && len(sizes) > 0:
+	case rules.Kind == tables.DataText && len(sizes) > 0:
 		rules.MaxLength = sizes[0]
-	case rules.Kind == providers.DataDecimal && (len(sizes) == 0 || max(sizes[0], sizes[len(sizes)-1]) > maxDigits):
+	case rules.Kind == tables.DataDecimal && (len(sizes) == 0 || max(sizes[0], sizes[len(sizes)-1]) > maxDigits):
 		rules.Scale = 2
-	case rules.Kind == providers.DataDecimal:
+	case rules.Kind == tables.DataDecimal:
 		if len(sizes) > 1 {
 			rules.Scale = sizes[1]
 		}
@@ -154,8 +155,8 @@ func applySizes(rules *providers.ColumnRules, sizes []int) {
 }
 
 // stepOf returns the distance between neighbouring values of a column.
-func stepOf(rules *providers.ColumnRules) *big.Rat {
-	if rules.Kind == providers.DataDate {
+func stepOf(rules *tables.ColumnRules) *big.Rat {
+	if rules.Kind == tables.DataDate {
 		return big.NewRat(24*60*60, 1)
 	}
 	return new(big.Rat).SetFrac(big.NewInt(1), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(rules.Scale)), nil))

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/relational"
 )
 
@@ -75,7 +77,7 @@ func readColumnsApart(ctx context.Context, read relational.Reader, catalog *rela
 		name := table[nameCell].Text
 		columns, err := read(ctx, columnsQuery+" AND s.name = "+syntax.Text(name))
 		if providers.CodeOf(err) == providers.CodeStatement {
-			catalog.Notes = append(catalog.Notes, fmt.Sprintf("The columns of %s cannot be read. %v", providers.Name(name), err))
+			catalog.Notes = append(catalog.Notes, fmt.Sprintf("The columns of %s cannot be read. %v", texts.Name(name), err))
 		} else if err != nil {
 			return err
 		}
@@ -169,7 +171,7 @@ const (
 	defineChecks = `SELECT sql, NULL FROM sqlite_schema WHERE type = 'table' AND name = $table COLLATE NOCASE`
 )
 
-func (f *file) Define(ctx context.Context, read relational.Reader, table *providers.Group) (*relational.Definition, error) {
+func (f *file) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
 	return relational.ReadDefinition(ctx, read, strings.NewReplacer("$table", syntax.Text(cmp.Or(table.Table, table.Name))),
 		defineColumns, defineUnique, defineForeignKeys, defineChecks)
 }

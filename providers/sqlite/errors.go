@@ -6,6 +6,7 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
 )
@@ -15,14 +16,14 @@ const maxProbes = 32
 
 func (f *file) openError(err error) error {
 	cause, ok := errors.AsType[sqlite3.Error](err)
-	name := providers.Name(f.path)
+	name := texts.Name(f.path)
 	switch {
 	case !ok:
 		return err
 	case cause.Code == sqlite3.ErrNotADB:
 		return providers.Errorf(providers.CodeNotADatabase, "%s is not a SQLite database, or it is encrypted. Choose another file.", name)
 	case cause.Code == sqlite3.ErrCorrupt:
-		return providers.Errorf(providers.CodeNotADatabase, "%s is damaged (%s). Restore a backup, or try .recover in the sqlite3 shell.", name, providers.Escape(err.Error()))
+		return providers.Errorf(providers.CodeNotADatabase, "%s is damaged (%s). Restore a backup, or try .recover in the sqlite3 shell.", name, texts.Escape(err.Error()))
 	case cause.Code == sqlite3.ErrBusy:
 		return providers.Errorf(providers.CodeLocked, "Another program has locked %s. Try again when it has finished.", name)
 	case cause.ExtendedCode == sqlite3.ErrReadonlyRollback:

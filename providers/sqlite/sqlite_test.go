@@ -11,6 +11,7 @@ import (
 	"keyplan/providers"
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational/sqltest"
+	"keyplan/providers/tables"
 )
 
 var subject = sqltest.Subject{
@@ -86,11 +87,11 @@ func TestAgentIsRefusedByTheDatabase(t *testing.T) {
 	sqltest.ExpectRefused(t, &file{path: config.Path}, t.TempDir(), "PRAGMA query_only = OFF", "INSERT INTO t VALUES (1)", "DROP TABLE t",
 		"ATTACH $FILE AS other", "VACUUM INTO $FILE", "VACUUM", "CREATE TEMP TABLE x (a)", "PRAGMA user_version = 3", "BEGIN IMMEDIATE",
 		"SELECT load_extension($FILE)", "SELECT zeroblob(900000000) || 'x'")
-	session, err := subject.OpenConfig(t, config).Provider.(providers.ReadOnlyOpener).OpenReadOnly(t.Context())
+	session, err := subject.OpenConfig(t, config).Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 	providertest.Must(t, err)
 	for _, sql := range []string{"SELECT value ->> '$' FROM json_each('[1]')", "SELECT * FROM pragma_table_info('t')", "PRAGMA table_info(t)",
 		"SELECT a FROM words WHERE a MATCH 'hello'", "SELECT count(*) FROM boxes", "SELECT current_date WHERE 'a' LIKE 'A'"} {
-		if result, err := session.Query(t.Context(), sql, providers.QueryLimits{}); err != nil || len(result.Rows) != 1 {
+		if result, err := session.Query(t.Context(), sql, tables.QueryLimits{}); err != nil || len(result.Rows) != 1 {
 			t.Errorf("%s: %v", sql, err)
 		}
 	}

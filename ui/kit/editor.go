@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer/view"
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 // MaxEditorBytes is the most that an editor holds.
@@ -171,7 +171,7 @@ func (e *Editor) edit(work func()) {
 }
 
 // spell returns how text is shown. A tab is as wide as its escape, by which lines are wrapped.
-func spell(text string) string { return providers.Escape(strings.ReplaceAll(text, "\t", "  ")) }
+func spell(text string) string { return texts.Escape(strings.ReplaceAll(text, "\t", "  ")) }
 
 // leftOf is the distance of a position on a row from the editor's left edge.
 func (e *Editor) leftOf(row, at int) float32 {

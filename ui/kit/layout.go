@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 // SetVisible shows or hides an object. Showing refreshes, so it is done only on a change.
@@ -170,7 +170,7 @@ func (p *Prose) Set(text string) { p.SetInked(text, p.segment.Style.ColorName) }
 
 // SetInked changes the text and its colour.
 func (p *Prose) SetInked(text string, ink fyne.ThemeColorName) {
-	if text = providers.EscapeLines(providers.Shorten(text, maxProseBytes)); text != p.Text() || ink != p.segment.Style.ColorName {
+	if text = texts.EscapeLines(texts.Shorten(text, maxProseBytes)); text != p.Text() || ink != p.segment.Style.ColorName {
 		p.segment.Text, p.segment.Style.ColorName = text, ink
 		p.Refresh()
 	}
@@ -233,7 +233,7 @@ func (l *Line) Set(text string) { l.SetInked(text, l.ink) }
 
 // SetInked changes the text and its colour.
 func (l *Line) SetInked(text string, ink fyne.ThemeColorName) {
-	if text = providers.Escape(providers.Shorten(text, 600)); text != l.text || ink != l.ink {
+	if text = texts.Escape(texts.Shorten(text, 600)); text != l.text || ink != l.ink {
 		l.text, l.ink = text, ink
 		l.Refresh()
 	}

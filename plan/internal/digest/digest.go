@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Bounds of one row.
@@ -24,8 +26,8 @@ const (
 type row struct {
 	name string
 	// head is the masked prefix or lone key. The rest of the group is not masked yet.
-	head  providers.Segment
-	group *providers.Group
+	head  inventory.Segment
+	group *inventory.Group
 	// merged is true once group is the row's own copy, which may be changed.
 	merged bool
 	// folded counts the inventory's rows behind this one.
@@ -35,16 +37,16 @@ type row struct {
 
 // Write returns the inventory in at most limit bytes, or in a few hundred if limit
 // is less. The rows that the objective mentions come first.
-func Write(engine *providers.Engine, inventory *providers.Inventory, objective string, limit int) string {
-	if inventory == nil {
+func Write(engine *providers.Engine, inv *inventory.Inventory, objective string, limit int) string {
+	if inv == nil {
 		return "The database could not be read, so there is no inventory. Use only names that the objective spells out.\n"
 	}
 	s := newSieve(objective)
 	var rows []row
 	if engine.Capabilities.TablesAreDerivedGroupings {
-		rows = append(s.prefixRows(inventory), s.loneRows(inventory)...)
+		rows = append(s.prefixRows(inv), s.loneRows(inv)...)
 	} else {
-		rows = tableRows(inventory)
+		rows = tableRows(inv)
 	}
 	for i := range rows {
 		rows[i].rank = rank(&rows[i], s.mentioned)
@@ -52,9 +54,9 @@ func Write(engine *providers.Engine, inventory *providers.Inventory, objective s
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.rank, a.rank) })
 
 	var lines strings.Builder
-	left := inventory.RowCount()
+	left := inv.RowCount()
 	for i := range rows {
-		line := rows[i].line(engine.Labels, inventory.Complete, s)
+		line := rows[i].line(engine.Labels, inv.Complete, s)
 		if lines.Len()+len(line) > limit-reserve {
 			break
 		}
@@ -62,19 +64,19 @@ func Write(engine *providers.Engine, inventory *providers.Inventory, objective s
 		left -= int64(rows[i].folded)
 	}
 	noun := strings.ToLower(engine.Labels.Entity + "(" + strings.TrimPrefix(engine.Labels.Entities, engine.Labels.Entity) + ")")
-	text := fmt.Sprintf("Inventory: %d %s, %s\n```inventory\n%s```\n", inventory.RowCount(), noun, reach(inventory), &lines)
+	text := fmt.Sprintf("Inventory: %d %s, %s\n```inventory\n%s```\n", inv.RowCount(), noun, reach(inv), &lines)
 	if left > 0 {
 		text += fmt.Sprintf("%d more %s were left out for length; those nearest to the objective are shown.\n", left, noun)
 	}
 	return text
 }
 
-func reach(inventory *providers.Inventory) string {
+func reach(inv *inventory.Inventory) string {
 	switch {
-	case inventory.Complete:
+	case inv.Complete:
 		return "from a complete reading."
-	case inventory.KeysSeen > 0:
-		return fmt.Sprintf("from a partial reading that stopped at %d keys. What is not listed may still exist.", inventory.KeysSeen)
+	case inv.KeysSeen > 0:
+		return fmt.Sprintf("from a partial reading that stopped at %d keys. What is not listed may still exist.", inv.KeysSeen)
 	}
 	return "from a partial reading. What is not listed may still exist."
 }
@@ -99,7 +101,7 @@ func rank(r *row, mentioned words.Set) int {
 	return rank + min(inner, 9)
 }
 
-func shapeRank(shape providers.Shape, mentioned words.Set) int {
+func shapeRank(shape inventory.Shape, mentioned words.Set) int {
 	rank := 0
 	for _, segment := range shape.Segments[1:] {
 		rank += 2 * mentioned.Shares(segment.Text)
@@ -161,25 +163,25 @@ func fit(parts []part, separator string) string {
 			}
 		}
 	}
-	var texts []string
+	var values []string
 	for i, p := range parts {
 		if kept[i] {
-			texts = append(texts, p.text)
+			values = append(values, p.text)
 		}
 	}
-	if left := len(parts) - len(texts); left > 0 {
-		texts = append(texts, fmt.Sprintf("and %d more", left))
+	if left := len(parts) - len(values); left > 0 {
+		values = append(values, fmt.Sprintf("and %d more", left))
 	}
-	return strings.Join(texts, separator)
+	return strings.Join(values, separator)
 }
 
-func (s *sieve) columnTexts(columns []providers.Column) []part {
+func (s *sieve) columnTexts(columns []inventory.Column) []part {
 	var parts []part
 	for _, column := range columns {
 		// An enumeration's type may spell out its values.
 		kind, _, _ := strings.Cut(column.Type, "('")
 		text := show(maskDeclared(column.Name))
-		if segment := providers.Classify(column.Name); column.Rare && !s.passes(segment) {
+		if segment := inventory.Classify(column.Name); column.Rare && !s.passes(segment) {
 			text = show(s.mask(segment).String())
 		}
 		if kind != "" {
@@ -196,7 +198,7 @@ func (s *sieve) columnTexts(columns []providers.Column) []part {
 	return slices.Compact(parts)
 }
 
-func shapeTexts(shapes []providers.Shape, mentioned words.Set) []part {
+func shapeTexts(shapes []inventory.Shape, mentioned words.Set) []part {
 	var parts []part
 	for _, shape := range shapes {
 		text := show(shape.String())
@@ -208,7 +210,7 @@ func shapeTexts(shapes []providers.Shape, mentioned words.Set) []part {
 			fields = append(fields, part{show(field), mentioned.Names(field)})
 		}
 		if len(fields) > 0 {
-			text += " {" + providers.Shorten(fit(fields, ", "), maxRowBytes/2) + "}"
+			text += " {" + texts.Shorten(fit(fields, ", "), maxRowBytes/2) + "}"
 		}
 		if shape.Expiring > 0 {
 			text += " expiring"
@@ -220,6 +222,6 @@ func shapeTexts(shapes []providers.Shape, mentioned words.Set) []part {
 
 // show writes a name on one line, capped, with nothing that could close a fence.
 func show(name string) string {
-	shown := providers.Name(providers.Shorten(name, maxNameBytes))
-	return providers.Shorten(strings.NewReplacer("`", `\x60`, "~~~", `\x7e\x7e\x7e`).Replace(shown), 2*maxNameBytes)
+	shown := texts.Name(texts.Shorten(name, maxNameBytes))
+	return texts.Shorten(strings.NewReplacer("`", `\x60`, "~~~", `\x7e\x7e\x7e`).Replace(shown), 2*maxNameBytes)
 }

@@ -4,14 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // MaskIn returns a mask that a statement has copied from the digest, or "".
 func MaskIn(statement string) string {
-	for _, class := range []providers.Class{providers.ClassName, providers.ClassID, providers.ClassInt, providers.ClassUUID, providers.ClassDate, providers.ClassEmail, providers.ClassAddress} {
-		if mask := (providers.Segment{Class: class}).String(); strings.Contains(statement, mask) {
+	for _, class := range []inventory.Class{inventory.ClassName, inventory.ClassID, inventory.ClassInt, inventory.ClassUUID, inventory.ClassDate, inventory.ClassEmail, inventory.ClassAddress} {
+		if mask := (inventory.Segment{Class: class}).String(); strings.Contains(statement, mask) {
 			return mask
 		}
 	}
@@ -35,7 +37,7 @@ func Finding(finding providers.Finding, conversation string) string {
 	if finding.Fix != "" && withhold(finding.Fix, conversation) == finding.Fix {
 		text += " A correction: " + finding.Fix
 	}
-	return providers.Escape(providers.Shorten(text, 600))
+	return texts.Escape(texts.Shorten(text, 600))
 }
 
 func withhold(text, conversation string) string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxAlike is how many different words may stand in one place before they count
@@ -41,8 +41,8 @@ func (f *folder) add(next row) {
 }
 
 // prefixRows masks the prefixes that are themselves ids, addresses or names.
-func (s *sieve) prefixRows(inventory *providers.Inventory) []row {
-	groups := append(slices.Clip(inventory.Groups), s.unlisted(inventory)...)
+func (s *sieve) prefixRows(inv *inventory.Inventory) []row {
+	groups := append(slices.Clip(inv.Groups), s.unlisted(inv)...)
 	texts := make([]string, len(groups))
 	sameTail := map[string]int{}
 	for i := range groups {
@@ -51,10 +51,10 @@ func (s *sieve) prefixRows(inventory *providers.Inventory) []row {
 			sameTail[tail]++
 		}
 	}
-	heads := providers.ClassifyAll(texts, math.MaxInt)
+	heads := inventory.ClassifyAll(texts, math.MaxInt)
 	var largestToken int64
 	for i := range groups {
-		if heads[i].Class != providers.Literal && !isWords(texts[i]) {
+		if heads[i].Class != inventory.Literal && !isWords(texts[i]) {
 			largestToken = max(largestToken, groups[i].Count)
 		}
 	}
@@ -63,16 +63,16 @@ func (s *sieve) prefixRows(inventory *providers.Inventory) []row {
 	rows := folder{rows: make([]row, 0, len(groups)), places: make(map[string]int, len(groups))}
 	for i := range groups {
 		group, head := &groups[i], heads[i]
-		plain := head.Class == providers.Literal || isWords(texts[i])
+		plain := head.Class == inventory.Literal || isWords(texts[i])
 		switch {
 		case group.Declared:
-			head = providers.Segment{Text: maskDeclared(texts[i])}
+			head = inventory.Segment{Text: maskDeclared(texts[i])}
 		case plain && slices.ContainsFunc(tails(group), owned) && !s.known(texts[i]):
-			head = s.mask(providers.Segment{Text: texts[i]})
-		case head.Class == providers.Literal:
+			head = s.mask(inventory.Segment{Text: texts[i]})
+		case head.Class == inventory.Literal:
 		case plain && (group.Count > 2*largestToken || s.mentioned.Names(texts[i])):
 			// A word that only shares its length with some tokens is told by its size.
-			head = providers.Segment{Text: texts[i]}
+			head = inventory.Segment{Text: texts[i]}
 		case !s.passes(head):
 			head = s.mask(head)
 		}
@@ -82,30 +82,30 @@ func (s *sieve) prefixRows(inventory *providers.Inventory) []row {
 }
 
 // unlisted returns the prefixes that the objective names among those too small for
-// [providers.Inventory.Groups].
-func (s *sieve) unlisted(inventory *providers.Inventory) (named []providers.Group) {
-	if inventory.RowCount() == int64(len(inventory.Groups))+inventory.LoneKeys {
+// [inventory.Inventory.Groups].
+func (s *sieve) unlisted(inv *inventory.Inventory) (named []inventory.Group) {
+	if inv.RowCount() == int64(len(inv.Groups))+inv.LoneKeys {
 		return nil
 	}
-	for group := range inventory.Rows() {
+	for group := range inv.Rows() {
 		if group.Prefix == "" {
 			break
 		}
-		if s.mentioned.Names(group.Prefix) && !slices.ContainsFunc(inventory.Groups, func(listed providers.Group) bool { return listed.Prefix == group.Prefix }) {
+		if s.mentioned.Names(group.Prefix) && !slices.ContainsFunc(inv.Groups, func(listed inventory.Group) bool { return listed.Prefix == group.Prefix }) {
 			named = append(named, group)
 		}
 	}
 	return named
 }
 
-func isWords(text string) bool { return providers.Classify(text).Class == providers.Literal }
+func isWords(text string) bool { return inventory.Classify(text).Class == inventory.Literal }
 
 // tails returns the words that follow a prefix, and none if an id does, as that
 // makes the prefix a kind of thing.
-func tails(group *providers.Group) []string {
+func tails(group *inventory.Group) []string {
 	var texts []string
 	for _, shape := range group.Shapes {
-		if len(shape.Segments) < 2 || shape.Segments[1].Class != providers.Literal {
+		if len(shape.Segments) < 2 || shape.Segments[1].Class != inventory.Literal {
 			return nil
 		}
 		if text := shape.Segments[1].Text; len(text) > 1 && !slices.Contains(texts, text) {
@@ -117,10 +117,10 @@ func tails(group *providers.Group) []string {
 
 // loneRows folds keys with no prefix. Each type is judged apart, so that a few
 // real names are not lost among a thousand tokens.
-func (s *sieve) loneRows(inventory *providers.Inventory) []row {
-	var types []providers.ValueType
-	names := map[providers.ValueType][]string{}
-	for key := range inventory.Lone() {
+func (s *sieve) loneRows(inv *inventory.Inventory) []row {
+	var types []inventory.ValueType
+	names := map[inventory.ValueType][]string{}
+	for key := range inv.Lone() {
 		if names[key.Type] == nil {
 			types = append(types, key.Type)
 		}
@@ -128,13 +128,13 @@ func (s *sieve) loneRows(inventory *providers.Inventory) []row {
 	}
 	rows := folder{places: map[string]int{}}
 	for _, kind := range types {
-		heads := providers.ClassifyAll(names[kind], maxAlike)
-		here := place{keys: map[providers.Segment]int{}}
-		var order []providers.Segment
+		heads := inventory.ClassifyAll(names[kind], maxAlike)
+		here := place{keys: map[inventory.Segment]int{}}
+		var order []inventory.Segment
 		for i, name := range names[kind] {
 			head := heads[i]
-			if head.Class != providers.Literal && s.mentioned.Names(name) && isWords(name) {
-				head = providers.Segment{Text: name}
+			if head.Class != inventory.Literal && s.mentioned.Names(name) && isWords(name) {
+				head = inventory.Segment{Text: name}
 			}
 			if here.keys[head]++; here.keys[head] == 1 {
 				order = append(order, head)
@@ -142,13 +142,13 @@ func (s *sieve) loneRows(inventory *providers.Inventory) []row {
 		}
 		shown := s.shown(here)
 		for _, head := range order {
-			group := inventory.LoneGroup(providers.Key{Name: head.Text, Type: kind})
+			group := inv.LoneGroup(inventory.Key{Name: head.Text, Type: kind})
 			group.Count = int64(here.keys[head])
 			// Nothing varies where a type has one key.
-			if len(heads) > 1 || !inventory.Complete || head.Class != providers.Literal {
+			if len(heads) > 1 || !inv.Complete || head.Class != inventory.Literal {
 				head = shown[head]
 			}
-			if head.Class != providers.Literal {
+			if head.Class != inventory.Literal {
 				group.Shapes[0].Fields = nil
 			}
 			rows.add(row{name: head.String(), head: head, group: &group, folded: int(group.Count)})
@@ -157,10 +157,10 @@ func (s *sieve) loneRows(inventory *providers.Inventory) []row {
 	return rows.rows
 }
 
-func tableRows(inventory *providers.Inventory) []row {
-	rows := make([]row, len(inventory.Groups))
+func tableRows(inv *inventory.Inventory) []row {
+	rows := make([]row, len(inv.Groups))
 	for i := range rows {
-		rows[i] = row{name: maskDeclared(inventory.Groups[i].Name), group: &inventory.Groups[i], folded: 1}
+		rows[i] = row{name: maskDeclared(inv.Groups[i].Name), group: &inv.Groups[i], folded: 1}
 	}
 	return rows
 }
@@ -168,19 +168,19 @@ func tableRows(inventory *providers.Inventory) []row {
 // maskDeclared masks a table's or a column's name only where it is plainly data, as
 // a sampled document's member can be. A statement needs names such as q1_2024 whole.
 func maskDeclared(name string) string {
-	segment := providers.Classify(name)
+	segment := inventory.Classify(name)
 	varying := name[len(segment.Text):]
 	switch segment.Class {
-	case providers.ClassEmail, providers.ClassUUID:
+	case inventory.ClassEmail, inventory.ClassUUID:
 		return segment.String()
-	case providers.ClassID, providers.ClassInt, providers.ClassAddress:
+	case inventory.ClassID, inventory.ClassInt, inventory.ClassAddress:
 		digits := 0
 		for _, r := range varying {
 			if '0' <= r && r <= '9' {
 				digits++
 			}
 		}
-		if digits > 8 || (digits > 2 && len(varying) >= 16 && !strings.Contains(varying, "_")) || (digits > 3 && segment.Class == providers.ClassAddress) {
+		if digits > 8 || (digits > 2 && len(varying) >= 16 && !strings.Contains(varying, "_")) || (digits > 3 && segment.Class == inventory.ClassAddress) {
 			return segment.String()
 		}
 	}

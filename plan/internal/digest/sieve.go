@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"keyplan/plan/internal/words"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // enoughKeys is how many keys must share a word before that speaks for its being structure.
@@ -61,12 +61,12 @@ func (s *sieve) known(name string) bool {
 }
 
 // passes is [sieve.known] for a segment, where a letter or two may lead an id: SH-<int>.
-func (s *sieve) passes(segment providers.Segment) bool {
-	return (segment.Class != providers.Literal && len(segment.Text) <= len("SH-")) || s.known(segment.Text)
+func (s *sieve) passes(segment inventory.Segment) bool {
+	return (segment.Class != inventory.Literal && len(segment.Text) <= len("SH-")) || s.known(segment.Text)
 }
 
 // mask keeps the known words that a segment starts with: cart_<name>.
-func (s *sieve) mask(segment providers.Segment) providers.Segment {
+func (s *sieve) mask(segment inventory.Segment) inventory.Segment {
 	kept := 0
 	for i, r := range segment.Text {
 		if !strings.ContainsRune("_-./ ", r) {
@@ -77,21 +77,21 @@ func (s *sieve) mask(segment providers.Segment) providers.Segment {
 		}
 		kept = i + 1
 	}
-	if segment.Class != providers.Literal {
-		return providers.Segment{Text: segment.Text[:kept], Class: providers.ClassID}
+	if segment.Class != inventory.Literal {
+		return inventory.Segment{Text: segment.Text[:kept], Class: inventory.ClassID}
 	}
-	return providers.Segment{Text: segment.Text[:kept], Class: providers.ClassName}
+	return inventory.Segment{Text: segment.Text[:kept], Class: inventory.ClassName}
 }
 
 // shapes masks the words after the prefix, and merges the shapes that then look alike.
-func (s *sieve) shapes(head providers.Segment, shapes []providers.Shape) []providers.Shape {
+func (s *sieve) shapes(head inventory.Segment, shapes []inventory.Shape) []inventory.Shape {
 	masked := slices.Clone(shapes)
-	all := make([]*providers.Shape, len(masked))
+	all := make([]*inventory.Shape, len(masked))
 	for i := range masked {
-		masked[i].Segments, all[i] = append([]providers.Segment{head}, masked[i].Segments[1:]...), &masked[i]
+		masked[i].Segments, all[i] = append([]inventory.Segment{head}, masked[i].Segments[1:]...), &masked[i]
 	}
 	s.maskFrom(all, 1)
-	var merged []providers.Shape
+	var merged []inventory.Shape
 	for _, shape := range masked {
 		shape.Fields = s.fields(shape)
 		merged = addShape(merged, shape)
@@ -100,18 +100,18 @@ func (s *sieve) shapes(head providers.Segment, shapes []providers.Shape) []provi
 }
 
 // maskFrom takes shapes whose segments before depth are alike.
-func (s *sieve) maskFrom(shapes []*providers.Shape, depth int) {
-	shapes = slices.DeleteFunc(shapes, func(shape *providers.Shape) bool { return len(shape.Segments) <= depth })
+func (s *sieve) maskFrom(shapes []*inventory.Shape, depth int) {
+	shapes = slices.DeleteFunc(shapes, func(shape *inventory.Shape) bool { return len(shape.Segments) <= depth })
 	if len(shapes) == 0 {
 		return
 	}
-	here := place{after: shapes[0].Segments[depth-1], keys: map[providers.Segment]int{}, beforeWords: true}
+	here := place{after: shapes[0].Segments[depth-1], keys: map[inventory.Segment]int{}, beforeWords: true}
 	for _, shape := range shapes {
 		here.keys[shape.Segments[depth]] += shape.Count
-		here.beforeWords = here.beforeWords && len(shape.Segments) > depth+1 && shape.Segments[depth+1].Class == providers.Literal
+		here.beforeWords = here.beforeWords && len(shape.Segments) > depth+1 && shape.Segments[depth+1].Class == inventory.Literal
 	}
 	shown := s.shown(here)
-	alike := map[providers.Segment][]*providers.Shape{}
+	alike := map[inventory.Segment][]*inventory.Shape{}
 	for _, shape := range shapes {
 		segment := shown[shape.Segments[depth]]
 		shape.Segments[depth], alike[segment] = segment, append(alike[segment], shape)
@@ -124,34 +124,34 @@ func (s *sieve) maskFrom(shapes []*providers.Shape, depth int) {
 // place is one position in keys that start alike.
 type place struct {
 	// after is the masked segment before it.
-	after providers.Segment
+	after inventory.Segment
 	// keys counts the keys of each segment that stands there.
-	keys map[providers.Segment]int
+	keys map[inventory.Segment]int
 	// beforeWords is true if every key goes on with a word.
 	beforeWords bool
 }
 
 // shown returns what a model sees of each segment of a place.
-func (s *sieve) shown(p place) map[providers.Segment]providers.Segment {
+func (s *sieve) shown(p place) map[inventory.Segment]inventory.Segment {
 	var plain, unknown int
 	for segment := range p.keys {
 		if !s.passes(segment) {
 			unknown++
-		} else if segment.Class == providers.Literal && !s.asked(segment.Text) {
+		} else if segment.Class == inventory.Literal && !s.asked(segment.Text) {
 			plain++
 		}
 	}
-	afterID := p.after.Class != providers.Literal
+	afterID := p.after.Class != inventory.Literal
 	ofOwners := !afterID && namesAnOwner(p.after.Text)
-	shown := make(map[providers.Segment]providers.Segment, len(p.keys))
+	shown := make(map[inventory.Segment]inventory.Segment, len(p.keys))
 	for segment, count := range p.keys {
 		// The forms are cache:myapp:user, order:ORD-<int> and pet:<int>:allergies.
-		constant := len(p.keys) == 1 && (afterID || segment.Class != providers.Literal || (p.beforeWords && !ofOwners))
+		constant := len(p.keys) == 1 && (afterID || segment.Class != inventory.Literal || (p.beforeWords && !ofOwners))
 		structure := constant || (afterID && plain > unknown)
 		switch {
-		case ofOwners && unknown > 0 && segment.Class == providers.Literal && !s.asked(segment.Text):
+		case ofOwners && unknown > 0 && segment.Class == inventory.Literal && !s.asked(segment.Text):
 			// Beside user:alice, even user:admin is somebody.
-			shown[segment] = providers.Segment{Class: providers.ClassName}
+			shown[segment] = inventory.Segment{Class: inventory.ClassName}
 		case s.passes(segment) || (structure && count >= enoughKeys):
 			shown[segment] = segment
 		default:
@@ -163,7 +163,7 @@ func (s *sieve) shown(p place) map[providers.Segment]providers.Segment {
 
 // fields masks a shape's unknown fields, unless several keys have them among mostly
 // common ones. Such keys are records; others may map names to values.
-func (s *sieve) fields(shape providers.Shape) []string {
+func (s *sieve) fields(shape inventory.Shape) []string {
 	var shown []string
 	common := 0
 	for _, field := range shape.Fields {
@@ -173,8 +173,8 @@ func (s *sieve) fields(shape providers.Shape) []string {
 	}
 	record := shape.Count > 1 && 3*common > 2*len(shape.Fields)
 	for _, field := range shape.Fields {
-		segment := providers.Classify(field)
-		if len(field) > 1 && !s.passes(segment) && (!record || segment.Class != providers.Literal) {
+		segment := inventory.Classify(field)
+		if len(field) > 1 && !s.passes(segment) && (!record || segment.Class != inventory.Literal) {
 			segment = s.mask(segment)
 		}
 		shown = append(shown, segment.String())
@@ -184,12 +184,12 @@ func (s *sieve) fields(shape providers.Shape) []string {
 
 // addShape adds a shape to a list, or counts it with one that has its type and its
 // segments after the prefix. It changes no slice of the shapes that it is given.
-func addShape(shapes []providers.Shape, shape providers.Shape) []providers.Shape {
-	at := slices.IndexFunc(shapes, func(other providers.Shape) bool {
+func addShape(shapes []inventory.Shape, shape inventory.Shape) []inventory.Shape {
+	at := slices.IndexFunc(shapes, func(other inventory.Shape) bool {
 		return other.Type == shape.Type && slices.Equal(other.Segments[1:], shape.Segments[1:])
 	})
 	if at < 0 {
-		at, shapes = len(shapes), append(shapes, providers.Shape{Segments: shape.Segments, Type: shape.Type})
+		at, shapes = len(shapes), append(shapes, inventory.Shape{Segments: shape.Segments, Type: shape.Type})
 	}
 	merged := &shapes[at]
 	merged.Count, merged.Expiring = merged.Count+shape.Count, merged.Expiring+shape.Expiring

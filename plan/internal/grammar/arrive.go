@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"keyplan/plan/internal/words"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // anchored checks that each id stands with its noun, so that the 2 of "first 2 items
 // of user 1" is no user. It takes in the words that link them.
-func (f *finder) anchored(at path, kind providers.ValueType) (path, bool) {
+func (f *finder) anchored(at path, kind inventory.ValueType) (path, bool) {
 	for i, step := range at.steps {
 		if step.words == 0 || i == 0 || step.words == at.steps[i-1].words {
 			continue
@@ -59,14 +59,14 @@ func (f *finder) namesID(at path, i, noun int) bool {
 	return false
 }
 
-func isCollection(kind providers.ValueType) bool {
-	return kind == providers.TypeList || kind == providers.TypeSet || kind == providers.TypeZSet || kind == providers.TypeStream
+func isCollection(kind inventory.ValueType) bool {
+	return kind == inventory.TypeList || kind == inventory.TypeSet || kind == inventory.TypeZSet || kind == inventory.TypeStream
 }
 
 func (f *finder) addKey(at path) {
 	name := strings.TrimSuffix(at.prefix(), ":")
 	key, presence := f.inventory.Lookup(name)
-	if presence != providers.Present {
+	if presence != inventory.Present {
 		group := f.inventory.GroupOf(name)
 		if key.Type = f.likelyType(name); group == nil || (!at.fresh && !group.Declared && group.ShapeOf(name) == nil && f.hasKeys(name+":")) {
 			return
@@ -82,19 +82,19 @@ func (f *finder) addKey(at path) {
 
 func (f *finder) addPrefix(at path) {
 	prefix := at.prefix()
-	from, to := providers.Span(f.inventory.Keys, prefix)
+	from, to := inventory.Span(f.inventory.Keys, prefix)
 	at, ok := f.anchored(at, "")
 	if !ok || (from == to && (len(at.steps) > 1 || f.inventory.GroupOf(prefix) == nil)) {
 		return
 	}
-	t := target{name: prefix, many: true, presence: providers.Present, words: at.words, noun: at.last().words, score: at.score, liberties: at.liberties}
+	t := target{name: prefix, many: true, presence: inventory.Present, words: at.words, noun: at.last().words, score: at.score, liberties: at.liberties}
 	f.add(t)
 	f.addSuffixes(at)
 
 	// "The queue" is queue:emails where there is no other.
 	if to-from == 1 && f.inventory.Complete && !f.inventory.Sampled && !f.plural(t.noun) && !isDigits(at.last().text) {
 		key := f.inventory.Keys.At(from)
-		if rest := key.Name[len(prefix):]; providers.Classify(rest).Class == providers.Literal && isCollection(key.Type) && !qualifier.has(rest) {
+		if rest := key.Name[len(prefix):]; inventory.Classify(rest).Class == inventory.Literal && isCollection(key.Type) && !qualifier.has(rest) {
 			t.name, t.kind, t.many, t.implied = key.Name, key.Type, false, true
 			f.add(t)
 		}
@@ -109,17 +109,17 @@ func (f *finder) addSuffixes(at path) {
 		if group == nil {
 			return
 		}
-		groups = []providers.Group{*group}
+		groups = []inventory.Group{*group}
 	}
 	seen := map[string]bool{}
 	for i := range groups {
 		for _, shape := range groups[i].Shapes {
 			last := shape.Segments[len(shape.Segments)-1]
-			if len(shape.Segments) < depth+2 || last.Class != providers.Literal {
+			if len(shape.Segments) < depth+2 || last.Class != inventory.Literal {
 				continue
 			}
 			for _, m := range f.mentions(last.Text) {
-				t := target{name: at.prefix(), suffix: ":" + last.Text, many: true, presence: providers.Present,
+				t := target{name: at.prefix(), suffix: ":" + last.Text, many: true, presence: inventory.Present,
 					words: at.words | m.words, noun: m.words, score: at.score + perWord*m.words.size() - m.cost, liberties: at.liberties}
 				if len(at.steps) == 0 {
 					t.name, t.score = groups[i].Prefix, t.score-absentCost
@@ -141,13 +141,13 @@ func (f *finder) addSoleRanking() {
 	}
 	var rankings []string
 	for i := range keys.Len() {
-		if key := keys.At(i); key.Type == providers.TypeZSet {
+		if key := keys.At(i); key.Type == inventory.TypeZSet {
 			rankings = append(rankings, key.Name)
 		}
 	}
 	if len(rankings) == 1 && slices.ContainsFunc(words.Split(rankings[0]), func(word string) bool {
 		return cue("leaderboard|scoreboard|score|highscore|ranking|rank|lb").has(words.Stem(word))
 	}) {
-		f.add(target{name: rankings[0], kind: providers.TypeZSet, presence: providers.Present, score: -skipCost, liberties: liberties{implied: true}})
+		f.add(target{name: rankings[0], kind: inventory.TypeZSet, presence: inventory.Present, score: -skipCost, liberties: liberties{implied: true}})
 	}
 }

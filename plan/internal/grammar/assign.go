@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -42,9 +43,9 @@ func assign(p *parse) bool {
 	}
 	p.takeLifetime()
 	if p.peek(fieldWord) != 0 {
-		p.assume(providers.TypeHash)
+		p.assume(inventory.TypeHash)
 	}
-	if p.holds(providers.TypeHash) {
+	if p.holds(inventory.TypeHash) {
 		return p.intent.TTL == 0 && p.assignFields()
 	}
 	if p.is(0, "turn|switch") && p.is(1, "on|off") {
@@ -74,10 +75,10 @@ func assign(p *parse) bool {
 		// "Update user 1 with {...}" and "add" may mean a merge.
 		merges := p.is(link.first(), "with") && link.size() == 1 && (!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
 		// "Save banner to backup" copies it.
-		copies := p.is(0, "save|store") && p.presence == providers.Present && !p.tokens[end-1].quoted && (p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
+		copies := p.is(0, "save|store") && p.presence == inventory.Present && !p.tokens[end-1].quoted && (p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
 		// In `add "milk" to groceries`, what is quoted is the value.
 		reversed := p.is(0, storeVerb) && !p.is(0, "set") && p.fresh && p.words == one(1) && p.tokens[1].quoted
-		return link.first() >= p.words.end() && !merges && !copies && !reversed && (!p.is(0, "add|insert") || p.presence != providers.Present) && p.setWhole(text)
+		return link.first() >= p.words.end() && !merges && !copies && !reversed && (!p.is(0, "add|insert") || p.presence != inventory.Present) && p.setWhole(text)
 	}
 	value, ok := p.value(text)
 	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {
@@ -97,11 +98,11 @@ func (a *attempt) nextLink(from int, c cue) span {
 }
 
 func (p *parse) assignElement() bool {
-	if p.holds(providers.TypeZSet) {
+	if p.holds(inventory.TypeZSet) {
 		p.take(scoreWord)
 		return decimal(p.intent.Values[0]) != "" && p.takeMember() && p.do(providers.OpSetMembers)
 	}
-	if !p.holds(providers.TypeList) {
+	if !p.holds(inventory.TypeList) {
 		return false
 	}
 	if p.take("last") {
@@ -166,7 +167,7 @@ func store(p *parse) bool {
 	p.takeLifetime()
 	link := p.beforeKey("as|in|at|under|into|to|as the value of|as the value for|for")
 	// "Add x to it" and "put x in it" would lose what a key already holds.
-	if !p.claim(link) || (p.is(0, "add|insert|set") && !p.is(link.first(), "as|under")) || (p.is(0, "add|insert") && p.presence == providers.Present) {
+	if !p.claim(link) || (p.is(0, "add|insert|set") && !p.is(link.first(), "as|under")) || (p.is(0, "add|insert") && p.presence == inventory.Present) {
 		return false
 	}
 	from := p.after(1, "the value|the string|the text|the number|the json|value")
@@ -181,14 +182,14 @@ func (p *parse) setWhole(tokens span) bool {
 	}
 	p.take("value|new|contents|content")
 	p.do(providers.OpSet)
-	if p.kind != providers.TypeJSON && (p.intent.TTL > 0 || !p.mayExpire()) {
+	if p.kind != inventory.TypeJSON && (p.intent.TTL > 0 || !p.mayExpire()) {
 		p.intent.Type = ""
 	}
 	p.intent.Values = []string{value}
 	switch {
 	case !ok || p.namesKey(tokens, p.kind):
 		return p.ask("It is not certain that %s is the text to store. What is the exact value, in quotes?", p.quote(tokens))
-	case p.kind == providers.TypeJSON && !json.Valid([]byte(value)):
+	case p.kind == inventory.TypeJSON && !json.Valid([]byte(value)):
 		return p.ask("%s holds JSON, and this value is not JSON. What should the whole document be?", shown(p.name))
 	case len(p.fields()) > 0 && (!json.Valid([]byte(value)) || value[0] != '{'):
 		return p.ask("Keys like %s hold JSON objects, and this value is not one. What should the whole object be?", shown(p.name))

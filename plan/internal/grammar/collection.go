@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const scoreWord cue = "score|scores|scored|scoring|points|point|pts|rating|rated"
@@ -54,7 +55,7 @@ func less(a, b string) bool {
 func scoreRange(p *parse) bool {
 	scored := p.peek(scoreWord) != 0
 	// "From 3 to 6" alone could be places.
-	if (!scored && p.peek("to|through") != 0 && p.peek("up to|equal to") == 0) || (scored && !p.assume(providers.TypeZSet)) || !p.holds(providers.TypeZSet) {
+	if (!scored && p.peek("to|through") != 0 && p.peek("up to|equal to") == 0) || (scored && !p.assume(inventory.TypeZSet)) || !p.holds(inventory.TypeZSet) {
 		return false
 	}
 	var ok bool
@@ -71,7 +72,7 @@ func scoreRange(p *parse) bool {
 
 // idRange reads the entries of a stream between two ids, or the one with an id.
 func idRange(p *parse) bool {
-	if !p.holds(providers.TypeStream) {
+	if !p.holds(inventory.TypeStream) {
 		return false
 	}
 	for i := range p.free().all() {
@@ -106,7 +107,7 @@ func isStreamID(text string) bool {
 }
 
 func rank(p *parse) bool {
-	if !p.take("rank|ranks|ranked|ranking|position|place|placed|standing|stand|stands") || !p.assume(providers.TypeZSet) {
+	if !p.take("rank|ranks|ranked|ranking|position|place|placed|standing|stand|stands") || !p.assume(inventory.TypeZSet) {
 		return false
 	}
 	p.intent.Reverse = !p.take(ascending + "|from the bottom|from the lowest")
@@ -121,7 +122,7 @@ func (p *parse) numberedPlace() bool {
 }
 
 func score(p *parse) bool {
-	if !p.take("how many points|"+scoreWord) || !p.assume(providers.TypeZSet) {
+	if !p.take("how many points|"+scoreWord) || !p.assume(inventory.TypeZSet) {
 		return false
 	}
 	p.take("how much")
@@ -140,8 +141,8 @@ func (p *parse) takePositions() (places []int64, ok bool) {
 			n = p.tokens[i].ordinal - 1
 		case !isNumber:
 			continue
-		case index || (p.holds(providers.TypeList) && (n == 0 || (len(places) == 1 && places[0] == 0 && p.places["0"] != 0))):
-		case counted && n > 0 && p.holds(providers.TypeZSet):
+		case index || (p.holds(inventory.TypeList) && (n == 0 || (len(places) == 1 && places[0] == 0 && p.places["0"] != 0))):
+		case counted && n > 0 && p.holds(inventory.TypeZSet):
 			n--
 		case counted || p.is(i+1, "to|through") || p.is(i-1, "to|through"):
 			p.ask("Positions can be counted from 0 or from 1. Which do you mean, as in \"index 2\" or \"the third\"?")
@@ -155,19 +156,19 @@ func (p *parse) takePositions() (places []int64, ok bool) {
 		places = append(places, n)
 	}
 	p.take("inclusive")
-	p.intent.Reverse = p.holds(providers.TypeZSet) && !index
+	p.intent.Reverse = p.holds(inventory.TypeZSet) && !index
 	return places, len(places) == 1 || len(places) == 2
 }
 
 func positions(p *parse) bool {
-	if !p.holds(providers.TypeList, providers.TypeZSet) || p.peek(descending+"|"+ascending) != 0 {
+	if !p.holds(inventory.TypeList, inventory.TypeZSet) || p.peek(descending+"|"+ascending) != 0 {
 		return false
 	}
 	places, ok := p.takePositions()
 	if !ok || (p.takeElements() && len(places) == 1) {
 		return false
 	}
-	if p.holds(providers.TypeZSet) {
+	if p.holds(inventory.TypeZSet) {
 		p.take(scoreWord + "|came|finished|" + highest)
 		p.intent.Reverse = !p.take(lowest) && p.intent.Reverse
 	} else if len(places) == 1 {
@@ -190,11 +191,11 @@ func (p *parse) takeEnd() bool {
 	p.take("right now")
 	var low, high, unclear cue
 	switch p.learnType(); p.kind {
-	case providers.TypeList:
+	case inventory.TypeList:
 		low, high, unclear = front, back, newest+"|"+oldest
-	case providers.TypeStream:
+	case inventory.TypeStream:
 		low, high, unclear = oldest+"|first", newest+"|last|final|tail", "top"
-	case providers.TypeZSet:
+	case inventory.TypeZSet:
 		low, high, unclear = lowest+"|"+oldest+"|last place|is last|comes last|lowest-scoring|soonest", highest+"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
 	default:
 		return false
@@ -206,7 +207,7 @@ func (p *parse) takeEnd() bool {
 	}
 	if word := p.peek(unclear); p.claim(word) {
 		return p.ask("The %s end of %s depends on how it was filled. Which do you mean, %s?", p.quote(word), shown(p.name),
-			map[bool]string{true: "the first or the last", false: "the highest or the lowest"}[p.kind != providers.TypeZSet])
+			map[bool]string{true: "the first or the last", false: "the highest or the lowest"}[p.kind != inventory.TypeZSet])
 	}
 	return false
 }
@@ -214,17 +215,17 @@ func (p *parse) takeEnd() bool {
 // ends reads "the top 5", "the last entry" and "highest first".
 func ends(p *parse) bool {
 	if p.peek("top|bottom") != 0 {
-		p.assume(providers.TypeZSet)
+		p.assume(inventory.TypeZSet)
 	}
 	down := p.take(descending)
-	sorted := (down || p.take(ascending)) && p.holds(providers.TypeZSet, providers.TypeStream)
+	sorted := (down || p.take(ascending)) && p.holds(inventory.TypeZSet, inventory.TypeStream)
 	picked := p.takeEnd()
 	if (!sorted && (!picked || down)) || (sorted && picked && down != p.intent.Reverse) {
 		return false
 	}
 	p.intent.N, _ = p.count()
 	plural := p.takeElements() || (p.plural(p.noun) && !p.spelled && p.is(p.words.first()-1, front+"|"+back+"|"+newest+"|"+oldest+"|"+highest)) || p.places["leaders"] != 0
-	if p.holds(providers.TypeZSet) {
+	if p.holds(inventory.TypeZSet) {
 		p.take(scoreWord + "|by score|by points|ranked|ranking")
 		// "Drivers by mileage" is driver_mileage.
 		if by := p.peek("by"); p.words.has(by.first()-1) && p.words.has(by.end()) {
@@ -239,7 +240,7 @@ func ends(p *parse) bool {
 		return p.intent.N == 0 && p.do(providers.OpFirst)
 	case p.intent.N == 0 && plural && p.question == "":
 		p.ask("The objective gives no number. How many should be read from %s?", shown(p.name))
-	case p.intent.N == 0 && p.kind == providers.TypeList:
+	case p.intent.N == 0 && p.kind == inventory.TypeList:
 		if p.intent.Reverse {
 			p.intent.N, p.intent.Reverse = -1, false
 		}
@@ -250,7 +251,7 @@ func ends(p *parse) bool {
 }
 
 func random(p *parse) bool {
-	if !p.take("random|randomly|at random|sample") || !p.holds(providers.TypeSet, providers.TypeZSet, providers.TypeHash) {
+	if !p.take("random|randomly|at random|sample") || !p.holds(inventory.TypeSet, inventory.TypeZSet, inventory.TypeHash) {
 		return false
 	}
 	p.intent.N, _ = p.count()

@@ -7,6 +7,7 @@ import (
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // doubt returns the question to ask where every word is accounted for, and the
@@ -14,28 +15,28 @@ import (
 func (p *parse) doubt() string {
 	switch p.intent.Op {
 	case providers.OpDelete:
-		if p.presence == providers.Absent && p.standsForKeys() {
+		if p.presence == inventory.Absent && p.standsForKeys() {
 			return fmt.Sprintf("There is no key %s, only keys that start with it, and deleting those is the explorer's action to delete a prefix. Or is there one key to delete?", shown(p.name))
 		}
 		if p.meansAPart() {
 			return fmt.Sprintf("That could be all of %s or a part of it. Which key, or which one thing in it, should go?", shown(p.name))
 		}
 	case providers.OpRename, providers.OpCopy:
-		if _, presence := p.inventory.Lookup(p.intent.Others[0]); presence == providers.Present {
+		if _, presence := p.inventory.Lookup(p.intent.Others[0]); presence == inventory.Present {
 			return fmt.Sprintf("%s exists already. Which unused name should %s get?", shown(p.intent.Others[0]), shown(p.name))
 		}
 	case providers.OpSet, providers.OpSetMembers:
-		if p.is(0, "create") && p.presence == providers.Present && p.kind != providers.TypeStream {
+		if p.is(0, "create") && p.presence == inventory.Present && p.kind != inventory.TypeStream {
 			return fmt.Sprintf("%s exists already, so creating it would overwrite it. Should it be set all the same, or is another key meant?", shown(p.name))
 		}
 	}
-	if hash, field := p.hashAbove(); hash != nil && p.presence == providers.Absent && slices.Contains(hash.fields(), field) {
+	if hash, field := p.hashAbove(); hash != nil && p.presence == inventory.Absent && slices.Contains(hash.fields(), field) {
 		return fmt.Sprintf("There is no key %s. Do you mean the field %s of %s?", shown(p.name), shown(field), shown(hash.name))
 	}
 	if !reads(p.intent.Op) {
 		// With user:5 there, a write that does not suit it must not go to users:5.
 		for _, other := range p.others {
-			if !other.many && other.words == p.words && other.presence == providers.Present && other.score > p.score && !other.implied {
+			if !other.many && other.words == p.words && other.presence == inventory.Present && other.score > p.score && !other.implied {
 				return eitherOf(other.display(), p.display())
 			}
 		}
@@ -49,7 +50,7 @@ func eitherOf(one, other string) string {
 
 // standsForKeys reports whether the name is the start of others, as a month is of its days.
 func (p *parse) standsForKeys() bool {
-	return p.hasKeysUnder(p.name) || (isDate(lastSegment(p.name)) && p.inventory.LookupPrefix(p.name+"-") == providers.Present)
+	return p.hasKeysUnder(p.name) || (isDate(lastSegment(p.name)) && p.inventory.LookupPrefix(p.name+"-") == inventory.Present)
 }
 
 func lastSegment(key string) string { return key[strings.LastIndexByte(key, ':')+1:] }
@@ -62,7 +63,7 @@ func (p *parse) meansAPart() bool {
 	}
 	last := lastSegment(p.name)
 	if !isCollection(p.kind) {
-		return p.kind != providers.TypeHash && p.plural(p.noun) && !words.Plural(last)
+		return p.kind != inventory.TypeHash && p.plural(p.noun) && !words.Plural(last)
 	}
 	for _, noun := range typeNouns {
 		if p.startsAt(p.words.end(), noun.exact+"|"+noun.loose+"|key") != 0 {
@@ -81,7 +82,7 @@ func (p *parse) meansAPart() bool {
 func (p *parse) hashAbove() (hash *parse, last string) {
 	at := strings.LastIndexByte(p.name, ':')
 	parent, _ := p.inventory.Lookup(p.name[:max(at, 0)])
-	if at <= 0 || parent.Type != providers.TypeHash {
+	if at <= 0 || parent.Type != inventory.TypeHash {
 		return nil, ""
 	}
 	return &parse{target: target{name: parent.Name}, inventory: p.inventory}, p.name[at+1:]
@@ -89,9 +90,9 @@ func (p *parse) hashAbove() (hash *parse, last string) {
 
 // namesKey reports whether unquoted tokens are the exact name of another key that
 // holds one of some types, so that what it holds may be meant.
-func (p *parse) namesKey(tokens span, kinds ...providers.ValueType) bool {
+func (p *parse) namesKey(tokens span, kinds ...inventory.ValueType) bool {
 	key, presence := p.inventory.Lookup(p.typed(tokens))
-	return presence == providers.Present && key.Name != p.name && slices.Contains(kinds, key.Type)
+	return presence == inventory.Present && key.Name != p.name && slices.Contains(kinds, key.Type)
 }
 
 // aboutExpiry reports whether a rule on the key's own expiry may read the sentence.
@@ -105,7 +106,7 @@ func (p *parse) aboutExpiry() bool {
 	if p.peek(fieldWord) != 0 || slices.ContainsFunc(bound, func(field named) bool { return field.words&place != 0 }) {
 		return false
 	}
-	if p.holds(providers.TypeHash) && len(p.fields()) == 0 && p.peek("timeout|lifetime") != 0 {
+	if p.holds(inventory.TypeHash) && len(p.fields()) == 0 && p.peek("timeout|lifetime") != 0 {
 		p.ask("%s could be a field of %s or the expiry of the whole key. Do you mean the field or the TTL?", p.quote(place), shown(p.name))
 	}
 	return true
@@ -114,5 +115,5 @@ func (p *parse) aboutExpiry() bool {
 // mayExpire reports whether the reading leaves it open that the key has an expiry.
 func (p *parse) mayExpire() bool {
 	group, shape := p.inventory.GroupOf(p.name), p.shape()
-	return p.presence == providers.Present && (shape == nil || shape.Expiring > 0 || !p.inventory.Complete || int64(group.SampleSize) < group.Count)
+	return p.presence == inventory.Present && (shape == nil || shape.Expiring > 0 || !p.inventory.Complete || int64(group.SampleSize) < group.Count)
 }

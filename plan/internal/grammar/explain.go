@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // reads reports whether an operation on keys leaves them as they are.
@@ -81,7 +82,7 @@ func explain(in providers.Intent) string {
 		"{members}", list(in.Members), "{columns}", list(in.Columns), "{table}", table, "{n}", fmt.Sprint(in.N),
 		"{type} ", when(in.Type != "", strings.Replace(string(in.Type), "zset", "sorted set", 1)+" "),
 		"{pattern}", shown(in.Prefix+"*"+in.Suffix), "{range}", rangeText(in), "{end}", endText(in), "{amount}", strings.Join(in.Values, ""),
-		"{side}", when(in.Type != providers.TypeSet, ", at its "+endText(in)),
+		"{side}", when(in.Type != inventory.TypeSet, ", at its "+endText(in)),
 		"{within}", when(len(in.Members) > 0, ", for "+list(in.Members)),
 		"{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
 		"{limit}", when(in.N > 0, fmt.Sprintf(", at most %d", in.N)),
@@ -107,7 +108,7 @@ func list(names []string) string {
 }
 
 func endText(in providers.Intent) string {
-	ends := map[providers.ValueType][2]string{providers.TypeZSet: {"lowest score", "highest score"}, providers.TypeStream: {"oldest entry", "newest entry"}}
+	ends := map[inventory.ValueType][2]string{inventory.TypeZSet: {"lowest score", "highest score"}, inventory.TypeStream: {"oldest entry", "newest entry"}}
 	pair, ok := ends[in.Type]
 	if !ok {
 		pair = [2]string{"head", "tail"}

@@ -8,6 +8,7 @@ import (
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // columnKind is how a column's values are written and compared.
@@ -22,7 +23,7 @@ const (
 	structured
 )
 
-func kindOf(column providers.Column) columnKind {
+func kindOf(column inventory.Column) columnKind {
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(column.Type), part) })
 	}
@@ -40,7 +41,7 @@ func kindOf(column providers.Column) columnKind {
 }
 
 // cellAt accounts for the value that starts at i, which must suit the column.
-func (q *query) cellAt(column providers.Column, i int) (providers.Cell, bool) {
+func (q *query) cellAt(column inventory.Column, i int) (providers.Cell, bool) {
 	if i >= len(q.tokens) || q.tokens[i].mark {
 		return providers.Cell{}, false
 	}
@@ -64,7 +65,7 @@ func (q *query) cellAt(column providers.Column, i int) (providers.Cell, bool) {
 		end++
 	}
 	text, ok := q.value(run(i, end))
-	isColumn := slices.ContainsFunc(q.table.Columns, func(c providers.Column) bool { return c.Name == q.typed(run(i, end)) })
+	isColumn := slices.ContainsFunc(q.table.Columns, func(c inventory.Column) bool { return c.Name == q.typed(run(i, end)) })
 	return providers.Text(text), ok && !isColumn && !q.is(i, describing)
 }
 
@@ -86,9 +87,9 @@ func (q *query) filter(column string, is providers.Comparison, value providers.C
 
 // takeID accounts for the id in "user 3".
 func (q *query) takeID() {
-	keys := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c providers.Column) bool { return !c.Primary })
+	keys := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c inventory.Column) bool { return !c.Primary })
 	at := q.after(q.noun.end(), "#|number")
-	if q.noun == 0 || len(keys) != 1 || !q.content(at) || q.plural(q.noun) || (!q.tokens[at].inWords() && providers.Classify(q.tokens[at].text).Class == providers.Literal) {
+	if q.noun == 0 || len(keys) != 1 || !q.content(at) || q.plural(q.noun) || (!q.tokens[at].inWords() && inventory.Classify(q.tokens[at].text).Class == inventory.Literal) {
 		return
 	}
 	// A generated key is not the number that people know a document by.
@@ -154,7 +155,7 @@ func (q *query) takeFilters() bool {
 
 // takeDate reads "orders in 2026-02" where the table has one column of dates.
 func (q *query) takeDate() {
-	dates := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c providers.Column) bool {
+	dates := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c inventory.Column) bool {
 		return kindOf(c) != temporal && !strings.HasSuffix(c.Name, "_at") && !strings.Contains(strings.ToLower(c.Name), "date")
 	})
 	if at := q.after(q.noun.end(), "placed|made"); len(dates) == 1 && createdColumn.has(words.Form(dates[0].Name)) && q.is(at, "in|on|during|after|before|since") {

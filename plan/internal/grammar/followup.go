@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -32,7 +33,7 @@ func (d Database) follow(earlier string, before Reading, followUp string) (strin
 	var tries []string
 	if it := s.find("it|that key|its"); it != nil && before.Intent.Key != "" {
 		t := s.tokens[it[0].first()]
-		tries = append(tries, followUp[:t.start]+providers.Quote(before.Intent.Key)+when(t.word == "its", "'s")+followUp[s.tokens[it[0].end()-1].end:])
+		tries = append(tries, followUp[:t.start]+texts.Quote(before.Intent.Key)+when(t.word == "its", "'s")+followUp[s.tokens[it[0].end()-1].end:])
 	}
 	// A follow-up that opens like a request stands alone. Any other is a part of the earlier one.
 	from := s.after(0, "no|yes|,|i mean|i meant|make it|make that|only|just|use|try|rather|what about|how about|same for|the same for")

@@ -12,8 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Reading is what an objective means, or the question that would settle it.
@@ -31,14 +33,14 @@ type Reading struct {
 // Database is what an objective is read against.
 type Database struct {
 	// Inventory may be nil.
-	Inventory *providers.Inventory
+	Inventory *inventory.Inventory
 	// Keyed is true where the inventory is made of keys, not of tables.
 	Keyed bool
 }
 
-func (d Database) inventory() *providers.Inventory {
+func (d Database) inventory() *inventory.Inventory {
 	if d.Inventory == nil {
-		return &providers.Inventory{Keys: providers.KeyList{}}
+		return &inventory.Inventory{Keys: inventory.KeyList{}}
 	}
 	return d.Inventory
 }
@@ -136,7 +138,7 @@ func (a *attempt) count() (n int64, at int) {
 type parse struct {
 	attempt
 	target
-	inventory *providers.Inventory
+	inventory *inventory.Inventory
 	// others are all the targets, for a rule that takes several keys.
 	others []target
 }
@@ -150,8 +152,8 @@ type result struct {
 	target target
 }
 
-func readKeys(s *sentence, inventory *providers.Inventory) Reading {
-	targets := findTargets(s, inventory)
+func readKeys(s *sentence, inv *inventory.Inventory) Reading {
+	targets := findTargets(s, inv)
 	var results []result
 	nearest, nearestTarget := s.all(), target{}
 	for _, t := range targets {
@@ -159,7 +161,7 @@ func readKeys(s *sentence, inventory *providers.Inventory) Reading {
 			continue
 		}
 		for _, rule := range rulesFor(t) {
-			p := parse{attempt: attempt{sentence: s, used: t.words}, target: t, inventory: inventory, others: targets}
+			p := parse{attempt: attempt{sentence: s, used: t.words}, target: t, inventory: inv, others: targets}
 			if !rule(&p) {
 				continue
 			}
@@ -175,7 +177,7 @@ func readKeys(s *sentence, inventory *providers.Inventory) Reading {
 		}
 	}
 	if len(results) == 0 {
-		return puzzled(s, nearest, nearestTarget.display(), inventory)
+		return puzzled(s, nearest, nearestTarget.display(), inv)
 	}
 	return choose(s, results)
 }
@@ -215,7 +217,7 @@ func (p *parse) couldBeID() bool {
 	siblings.name = p.name[:strings.LastIndexByte(p.name, ':')+1]
 	class := siblings.childClass()
 	byName := p.is(p.noun.first()-1, "named|called") && slices.ContainsFunc(p.fields(), func(field string) bool { return strings.HasSuffix(words.Form(field), "name") })
-	return !byName && (class == providers.Literal || class == providers.ClassID)
+	return !byName && (class == inventory.Literal || class == inventory.ClassID)
 }
 
 func (p *parse) reading() Reading {
@@ -248,7 +250,7 @@ func (t target) display() string {
 	return shown(t.name)
 }
 
-func shown(name string) string { return providers.Name(providers.Shorten(name, 80)) }
+func shown(name string) string { return texts.Name(texts.Shorten(name, 80)) }
 
 // choose takes the best reading, unless another is as good.
 func choose(s *sentence, results []result) Reading {
@@ -264,7 +266,7 @@ func choose(s *sentence, results []result) Reading {
 			continue
 		}
 		mixed := sameWords && rival.Question == "" && rival.target.many != best.target.many && s.plural(best.target.noun) && rival.target.skips == best.target.skips &&
-			rival.target.presence == providers.Present && best.target.presence == providers.Present && !best.target.spelled
+			rival.target.presence == inventory.Present && best.target.presence == inventory.Present && !best.target.spelled
 		if mixed || rival.target.score == best.target.score {
 			return Reading{Question: eitherOf(best.target.display(), rival.target.display())}
 		}
@@ -273,7 +275,7 @@ func choose(s *sentence, results []result) Reading {
 }
 
 // puzzled asks about the words that the nearest reading left over.
-func puzzled(s *sentence, left span, about string, inventory *providers.Inventory) Reading {
+func puzzled(s *sentence, left span, about string, inv *inventory.Inventory) Reading {
 	rest := attempt{sentence: s, used: s.all() &^ left}
 	rest.take(glue + "|" + asking + "|" + every)
 	if about == "" {
@@ -290,17 +292,17 @@ func puzzled(s *sentence, left span, about string, inventory *providers.Inventor
 		reading.unexplained = s.typed(left)
 	}
 	switch {
-	case inventory.Keys != nil && asksAboutHealth(s):
+	case inv.Keys != nil && asksAboutHealth(s):
 		reading.Question = "No one command answers that. The Monitor view shows what the database holds and how it is doing. Or is there one key to look at?"
 	case about != "":
 		reading.Question = fmt.Sprintf("The built-in drafter found %s but does not understand %s here. What should be done with %[1]s, in other words and with any value in quotes?",
 			about, s.quote(left))
-	case inventory.ReadAt.IsZero() && inventory.RowCount() == 0:
+	case inv.ReadAt.IsZero() && inv.RowCount() == 0:
 		reading.Question = "The database could not be read, so only names that are spelled out in full can be used. Which exact name do you mean?"
-	case inventory.Complete:
-		reading.Question = fmt.Sprintf("No name in this database fits %s. %s", s.quote(left), suggest(s, left, inventory))
+	case inv.Complete:
+		reading.Question = fmt.Sprintf("No name in this database fits %s. %s", s.quote(left), suggest(s, left, inv))
 	default:
-		reading.Question = fmt.Sprintf("No name that fits %s was seen in this partial reading. %s", s.quote(left), suggest(s, left, inventory))
+		reading.Question = fmt.Sprintf("No name that fits %s was seen in this partial reading. %s", s.quote(left), suggest(s, left, inv))
 	}
 	return reading
 }
@@ -310,16 +312,16 @@ func asksAboutHealth(s *sentence) bool {
 	return s.is(0, "why|what|which|where|who") && s.find("memory|ram|space|slow|slowing|so large|so big|so full|biggest keys|largest keys|biggest key|largest key") != nil
 }
 
-func suggest(s *sentence, left span, inventory *providers.Inventory) string {
+func suggest(s *sentence, left span, inv *inventory.Inventory) string {
 	var names, stems []string
-	for row := range inventory.Rows() {
+	for row := range inv.Rows() {
 		if names = append(names, shown(row.Name)); len(names) > maxSkipsPerNode {
 			break
 		}
 		stems = append(stems, words.Form(row.Name))
 	}
 	for i := range left.all() {
-		if near := providers.Nearest(words.Form(s.tokens[i].text), stems); near != "" {
+		if near := inventory.Nearest(words.Form(s.tokens[i].text), stems); near != "" {
 			return fmt.Sprintf("Did you mean %s?", names[slices.Index(stems, near)])
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // keyNouns are what people call the keys under a prefix.
@@ -85,15 +86,15 @@ func scan(p *parse) bool {
 
 // looksLikeIDs reports whether what follows the prefix is an id, so that its noun in
 // the singular means one key.
-func (p *parse) looksLikeIDs() bool { return p.childClass() != providers.Literal }
+func (p *parse) looksLikeIDs() bool { return p.childClass() != inventory.Literal }
 
 // childClass is the class of the segment that follows the prefix in its first key.
-func (p *parse) childClass() providers.Class {
-	for key := range providers.KeysUnder(p.inventory.Keys, p.name) {
+func (p *parse) childClass() inventory.Class {
+	for key := range inventory.KeysUnder(p.inventory.Keys, p.name) {
 		segment, _, _ := strings.Cut(key.Name[len(p.name):], ":")
-		return providers.Classify(segment).Class
+		return inventory.Classify(segment).Class
 	}
-	return providers.Literal
+	return inventory.Literal
 }
 
 // scanMatching reads "keys starting with x", "keys ending in y" and "orders in 2026-03".
@@ -111,7 +112,7 @@ func scanMatching(p *parse) bool {
 		starts += "|with prefix|with the prefix|under the prefix|under prefix"
 	}
 	head, tail := strings.TrimSuffix(operand(starts), "*"), strings.TrimPrefix(operand(endingWith), "*")
-	if head == "" && p.name != "" && p.childClass() == providers.ClassDate {
+	if head == "" && p.name != "" && p.childClass() == inventory.ClassDate {
 		for i := range p.free().all() {
 			if head == "" && isDate(p.word(i)) && p.claim(one(i)) {
 				head = p.word(i)
@@ -124,7 +125,7 @@ func scanMatching(p *parse) bool {
 	}
 	prefix := p.name + strings.TrimPrefix(head, p.name)
 	// "Users starting with A" may be about their names, so it must fit their keys.
-	if p.name != "" && ((head != "" && p.inventory.LookupPrefix(prefix) != providers.Present && !isDate(head)) || (tail != "" && p.peek("keys|key") == 0)) {
+	if p.name != "" && ((head != "" && p.inventory.LookupPrefix(prefix) != inventory.Present && !isDate(head)) || (tail != "" && p.peek("keys|key") == 0)) {
 		return false
 	}
 	p.take("whose key|whose keys|whose id|ids|id")
@@ -141,7 +142,7 @@ func scanMatching(p *parse) bool {
 
 // isDate reports whether text is a year, a month or a day as ISO 8601 writes them.
 func isDate(text string) bool {
-	return providers.Classify(text).Class == providers.ClassDate || (len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20"))
+	return inventory.Classify(text).Class == inventory.ClassDate || (len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20"))
 }
 
 // limit is one end of a range of keys, as it was said.
@@ -179,16 +180,16 @@ func (p *parse) limitAt(i int) (string, bool) {
 	if strings.HasPrefix(text, p.name) {
 		return text, true
 	}
-	class, got := p.childClass(), providers.Classify(text).Class
+	class, got := p.childClass(), inventory.Classify(text).Class
 	switch class {
-	case providers.ClassDate:
+	case inventory.ClassDate:
 		return p.name + text, isDate(text)
-	case providers.Literal:
-		return p.name + text, got == class && (len(text) == 1 || p.inventory.LookupPrefix(p.name+text) == providers.Present)
+	case inventory.Literal:
+		return p.name + text, got == class && (len(text) == 1 || p.inventory.LookupPrefix(p.name+text) == inventory.Present)
 	}
 	// "Users between 20 and 30" may be about age, unless those are their ids.
-	_, exists := providers.FindKey(p.inventory.Keys, p.name+text)
-	return p.name + text, got == class && (exists || class != providers.ClassInt || p.find("id|ids|keys") != nil)
+	_, exists := inventory.FindKey(p.inventory.Keys, p.name+text)
+	return p.name + text, got == class && (exists || class != inventory.ClassInt || p.find("id|ids|keys") != nil)
 }
 
 func keyRange(p *parse) bool {
@@ -240,14 +241,14 @@ func (p *parse) between(from, to limit) bool {
 	p.intent.Op = providers.OpKeyRange
 	group := p.name
 	if group == "" && (from.key == "" || to.key == "") && p.places["keys"] == 0 {
-		group = providers.PrefixOf(from.key + to.key)
+		group = inventory.PrefixOf(from.key + to.key)
 	}
 	// A month stands for all of its days, so the range passes every key that starts with it.
 	past := func(key string) string {
-		if _, whole := providers.FindKey(p.inventory.Keys, key); whole && !p.hasKeysUnder(key) {
+		if _, whole := inventory.FindKey(p.inventory.Keys, key); whole && !p.hasKeysUnder(key) {
 			return key
 		}
-		end, _ := providers.PrefixEnd(key)
+		end, _ := inventory.PrefixEnd(key)
 		return end
 	}
 	p.intent.From = providers.Bound{Value: from.key}
@@ -259,14 +260,14 @@ func (p *parse) between(from, to limit) bool {
 	p.intent.To = providers.Bound{Value: to.key, Exclusive: true}
 	switch {
 	case to.key == "" && group != "":
-		p.intent.To.Value, _ = providers.PrefixEnd(group)
+		p.intent.To.Value, _ = inventory.PrefixEnd(group)
 	case to.key == "":
 		p.intent.To = providers.Bound{}
 	case to.included && to.excluded:
 		return false
 	case to.included:
 		p.intent.To = providers.Bound{Value: past(to.key), Exclusive: past(to.key) != to.key}
-	case !to.excluded && p.inventory.LookupPrefix(to.key) != providers.Absent:
+	case !to.excluded && p.inventory.LookupPrefix(to.key) != inventory.Absent:
 		return p.ask("A range can stop before its end or include it. Is %s inclusive or exclusive?", shown(to.key))
 	}
 	if p.intent.To.Value != "" && p.intent.From.Value > p.intent.To.Value {
@@ -279,7 +280,7 @@ func (p *parse) between(from, to limit) bool {
 }
 
 func (p *parse) hasKeysUnder(key string) bool {
-	return p.inventory.LookupPrefix(key+":") == providers.Present
+	return p.inventory.LookupPrefix(key+":") == inventory.Present
 }
 
 // mixesDigits reports whether the limits are numbers among ids of different lengths.
@@ -293,7 +294,7 @@ func (p *parse) mixesDigits(from, to string) bool {
 		return true
 	}
 	seen := 0
-	for key := range providers.KeysUnder(p.inventory.Keys, prefix) {
+	for key := range inventory.KeysUnder(p.inventory.Keys, prefix) {
 		id, _, _ := strings.Cut(key.Name[len(prefix):], ":")
 		if seen++; seen > maxChildren || (isDigits(id) && len(id) != len(limit)-len(prefix)) {
 			return true

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxNamedKeys bounds the lookup that precedes a plan.
@@ -23,18 +23,18 @@ func (d Database) NamedKeys(objectives ...string) []string {
 	if s == nil || !d.Keyed {
 		return nil
 	}
-	inventory := d.inventory()
+	inv := d.inventory()
 	var found []string
-	for _, t := range findTargets(s, inventory) {
+	for _, t := range findTargets(s, inv) {
 		if !t.many {
 			found = append(found, t.name)
 		}
 	}
 	var keys []string
 	for _, name := range slices.Concat(found, s.guessKeys(found)) {
-		key, presence := inventory.Lookup(name)
-		untyped := presence == providers.Present && key.Type == ""
-		if (presence == providers.NotSeen || untyped) && len(keys) < maxNamedKeys && len(name) < 1024 && !slices.Contains(keys, name) {
+		key, presence := inv.Lookup(name)
+		untyped := presence == inventory.Present && key.Type == ""
+		if (presence == inventory.NotSeen || untyped) && len(keys) < maxNamedKeys && len(name) < 1024 && !slices.Contains(keys, name) {
 			keys = append(keys, name)
 		}
 	}

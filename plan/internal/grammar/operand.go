@@ -7,22 +7,22 @@ import (
 	"unicode"
 
 	"keyplan/plan/internal/words"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // typeNouns are what people call a key of each type. Longer names come first.
 var typeNouns = []struct {
-	kind providers.ValueType
+	kind inventory.ValueType
 	// exact tell the type of a key that is not known. loose only agree with one.
 	exact, plural, loose cue
 }{
-	{providers.TypeZSet, "sorted set|zset|sorted-set", "sorted sets|zsets", "leaderboard|scoreboard|ranking|rankings|standings|board|set"},
-	{providers.TypeHash, "hash|hashmap|hash map", "hashes", "map|record|object|entry"},
-	{providers.TypeList, "list", "lists", "queue|stack|array"},
-	{providers.TypeSet, "set", "sets", "group|collection"},
-	{providers.TypeStream, "stream", "streams", "log|feed"},
-	{providers.TypeString, "string", "strings", "entry|record|document|row"},
-	{providers.TypeJSON, "json", "json documents", "entry|record|document|row"},
+	{inventory.TypeZSet, "sorted set|zset|sorted-set", "sorted sets|zsets", "leaderboard|scoreboard|ranking|rankings|standings|board|set"},
+	{inventory.TypeHash, "hash|hashmap|hash map", "hashes", "map|record|object|entry"},
+	{inventory.TypeList, "list", "lists", "queue|stack|array"},
+	{inventory.TypeSet, "set", "sets", "group|collection"},
+	{inventory.TypeStream, "stream", "streams", "log|feed"},
+	{inventory.TypeString, "string", "strings", "entry|record|document|row"},
+	{inventory.TypeJSON, "json", "json documents", "entry|record|document|row"},
 }
 
 // learnType takes the type of a key that is not known from a noun beside it.
@@ -36,13 +36,13 @@ func (p *parse) learnType() {
 }
 
 // holds reports whether the key has one of some types.
-func (p *parse) holds(kinds ...providers.ValueType) bool {
+func (p *parse) holds(kinds ...inventory.ValueType) bool {
 	p.learnType()
 	return slices.Contains(kinds, p.kind)
 }
 
 // assume is holds for words that only one type has, which settle a type that is not known.
-func (p *parse) assume(kind providers.ValueType) bool {
+func (p *parse) assume(kind inventory.ValueType) bool {
 	if p.holds("") {
 		p.kind = kind
 	}
@@ -63,9 +63,9 @@ func (p *parse) takeTypeNoun() {
 }
 
 // holdsOneValue reports whether the key is read and written whole.
-func (p *parse) holdsOneValue() bool { return p.holds(providers.TypeString, providers.TypeJSON, "") }
+func (p *parse) holdsOneValue() bool { return p.holds(inventory.TypeString, inventory.TypeJSON, "") }
 
-func (p *parse) shape() *providers.Shape {
+func (p *parse) shape() *inventory.Shape {
 	if group := p.inventory.GroupOf(p.name); group != nil {
 		return group.ShapeOf(p.name)
 	}
@@ -85,7 +85,7 @@ func (p *parse) fields() []string {
 			names = append(names, shape.Fields...)
 		}
 	}
-	if group.Declared && slices.ContainsFunc(group.Columns, func(c providers.Column) bool { return c.Primary }) && len(group.Columns) > 2 {
+	if group.Declared && slices.ContainsFunc(group.Columns, func(c inventory.Column) bool { return c.Primary }) && len(group.Columns) > 2 {
 		for _, column := range group.Columns {
 			names = append(names, column.Name)
 		}
@@ -120,7 +120,7 @@ func (p *parse) takeOneField(among span) (string, bool) {
 	rest.takeTypeNoun()
 	rest.take(glue + "|" + fieldWord + "|new|value")
 	at := rest.free().first()
-	if rest.free().size() != 1 || !p.content(at) || p.namesDeeperKey(at) || providers.Nearest(p.tokens[at].text, p.fields()) != "" {
+	if rest.free().size() != 1 || !p.content(at) || p.namesDeeperKey(at) || inventory.Nearest(p.tokens[at].text, p.fields()) != "" {
 		return "", false
 	}
 	p.used |= among
@@ -137,7 +137,7 @@ func (p *parse) isGroup(word string) bool {
 // whether it is a plural.
 func (p *parse) takeElements() (plural bool) {
 	plural = p.take(elements + "|" + commonElements)
-	if p.holds(providers.TypeZSet) {
+	if p.holds(inventory.TypeZSet) {
 		plural = p.take("scores") || plural
 		p.take("with scores|with their scores|and scores|and their scores|withscores|along with|including")
 	}
@@ -162,7 +162,7 @@ func (p *parse) takeElements() (plural bool) {
 // doctors is in "which doctors are on call".
 func (p *parse) namesAnotherKey(i int) bool {
 	return slices.ContainsFunc(p.others, func(t target) bool {
-		return t.noun == one(i) && isCollection(t.kind) && t.presence == providers.Present && t.name != p.name
+		return t.noun == one(i) && isCollection(t.kind) && t.presence == inventory.Present && t.name != p.name
 	})
 }
 
@@ -220,7 +220,7 @@ func (p *parse) member(from, to int) (string, bool) {
 	case to-from > 1:
 		return p.typed(run(from, to)), p.properName(run(from, to))
 	// "The third" is a position, and "oncall" may stand for the members of that set.
-	case t.ordinal > 0 || (!strings.Contains(t.text, ":") && p.namesKey(one(from), providers.TypeSet, providers.TypeList, providers.TypeZSet)):
+	case t.ordinal > 0 || (!strings.Contains(t.text, ":") && p.namesKey(one(from), inventory.TypeSet, inventory.TypeList, inventory.TypeZSet)):
 		return "", false
 	// "Add a friend to the friends" does not say which.
 	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text):

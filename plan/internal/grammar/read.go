@@ -6,6 +6,7 @@ import (
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 // readFields reads "the email of user 2".
 func readFields(p *parse) bool {
-	if !p.holds(providers.TypeHash) && !p.holdsOneValue() {
+	if !p.holds(inventory.TypeHash) && !p.holdsOneValue() {
 		return false
 	}
 	if p.peek("data type|redis type|key type|type of key|kind of key|type of value|"+fieldNames) != 0 {
@@ -37,7 +38,7 @@ func readFields(p *parse) bool {
 	if kind := p.peek("level|version|number|address|amount|code|setting|flag"); kind.first() > 0 && (p.used &^ p.words).has(kind.first()-1) && p.content(kind.first()-1) {
 		p.claim(kind)
 	}
-	if p.holds(providers.TypeHash) {
+	if p.holds(inventory.TypeHash) {
 		p.intent.Members = fields
 		return p.do(providers.OpReadMembers)
 	}
@@ -49,7 +50,7 @@ func readFields(p *parse) bool {
 // a field, or any word of a hash whose fields were not learned.
 func readUnlistedField(p *parse) bool {
 	called := p.take(fieldWord)
-	if (called && !p.assume(providers.TypeHash)) || !p.holds(providers.TypeHash) || p.is(0, yesOrNo) {
+	if (called && !p.assume(inventory.TypeHash)) || !p.holds(inventory.TypeHash) || p.is(0, yesOrNo) {
 		return false
 	}
 	p.take("value|values|set to|how much")
@@ -61,7 +62,7 @@ func readUnlistedField(p *parse) bool {
 	p.take(glue)
 	for i := range p.free().all() {
 		t := p.tokens[i]
-		isID := providers.Classify(t.text).Class != providers.Literal && t.number == ""
+		isID := inventory.Classify(t.text).Class != inventory.Literal && t.number == ""
 		placed := p.is(i+1, "of|in|from|for|and|,|field|setting") || p.is(i-1, "'s|of|for|and|,|field|much|many")
 		if !p.content(i) || p.namesDeeperKey(i) || (!called && !t.quoted && !isID && (len(p.fields()) > 0 || !placed || p.is(i, aggregate))) {
 			return false
@@ -153,7 +154,7 @@ func length(p *parse) bool {
 	if last := lastSegment(p.name); last != p.name && p.plural(p.noun) && !words.Plural(last) && p.endsAt(p.noun.first(), howMany) != 0 {
 		return false
 	}
-	if p.holds(providers.TypeHash) {
+	if p.holds(inventory.TypeHash) {
 		if !p.take(fieldWord+"|keys|entries|items|elements|pairs|values") && !sized && p.peek("count") == 0 {
 			return false
 		}
@@ -161,7 +162,7 @@ func length(p *parse) bool {
 		p.takeElements()
 		p.take("waiting|left|queued|ranked|remaining|logged|been|were|sent|received|made|posted")
 	}
-	if p.holds(providers.TypeSet, providers.TypeZSet) {
+	if p.holds(inventory.TypeSet, inventory.TypeZSet) {
 		p.take("unique|distinct|different")
 	}
 	p.take(howMany + "|total|in total|altogether|all")
@@ -169,7 +170,7 @@ func length(p *parse) bool {
 }
 
 func hashSides(p *parse) bool {
-	if !p.holds(providers.TypeHash) && (!p.holds("") || p.peek("field names") == 0) {
+	if !p.holds(inventory.TypeHash) && (!p.holds("") || p.peek("field names") == 0) {
 		return false
 	}
 	names := p.take(fieldNames + "|keys|which fields|what fields")
@@ -181,7 +182,7 @@ func hashSides(p *parse) bool {
 	p.take("all|set")
 	if names {
 		p.take("without values|without the values|without their values|not the values|no values")
-		return p.assume(providers.TypeHash) && p.do(providers.OpFieldNames)
+		return p.assume(inventory.TypeHash) && p.do(providers.OpFieldNames)
 	}
 	return p.do(providers.OpFieldValues)
 }
@@ -206,10 +207,10 @@ func readWhole(p *parse) bool {
 		}
 	}
 	if p.peek("members") != 0 && p.holds("") {
-		p.kind = providers.TypeSet
+		p.kind = inventory.TypeSet
 	}
 	switch {
-	case p.holds(providers.TypeHash):
+	case p.holds(inventory.TypeHash):
 		p.take(fieldWord + "|values|entries|profile")
 	case isCollection(p.kind):
 		p.takeElements()
@@ -234,7 +235,7 @@ func hasMember(p *parse) bool {
 		member = run(verb.end(), p.before(len(p.tokens), "in it|as a member|set|"+whether)+1)
 	} else if at := p.before(p.words.first(), article+"|set|sorted set|list|hash|key") + 1; at > opening.end() {
 		link := p.endsAt(at, inside)
-		if link == 0 && !p.holds(providers.TypeSet) {
+		if link == 0 && !p.holds(inventory.TypeSet) {
 			return false
 		}
 		p.claim(link)
@@ -243,7 +244,7 @@ func hasMember(p *parse) bool {
 	if member == 0 || member&p.words != 0 {
 		return false
 	}
-	if p.holds(providers.TypeHash) {
+	if p.holds(inventory.TypeHash) {
 		called := member&p.peek(fieldWord) != 0 || p.peek("a field of|a field in") != 0 || len(p.fields()) == 0 || p.tokens[member.end()-1].quoted
 		field, ok := p.takeOneField(member)
 		p.intent.Members = []string{field}
@@ -252,7 +253,7 @@ func hasMember(p *parse) bool {
 	}
 	members, ok := p.members(member)
 	p.intent.Members = members
-	return ok && len(members) == 1 && !p.holds("", providers.TypeStream) && p.do(providers.OpHasMember)
+	return ok && len(members) == 1 && !p.holds("", inventory.TypeStream) && p.do(providers.OpHasMember)
 }
 
 // combine reads the intersection, union or difference of sets.
@@ -262,14 +263,14 @@ func combine(p *parse) bool {
 		either cue = "either|union|combined|combine|together|or|any of|merged|across"
 		minus  cue = "but not|not|minus|except|without|excluding|missing from|are not|and not"
 	)
-	if !p.holds(providers.TypeSet, "") {
+	if !p.holds(inventory.TypeSet, "") {
 		return false
 	}
 	others := p.takeKeys(",|and|&|with|are|" + both + "|" + either + "|" + minus)
 	if len(others) == 0 || slices.ContainsFunc(others, func(t target) bool { return t.kind != p.kind }) {
 		return false
 	}
-	p.kind, p.intent.Others = providers.TypeSet, namesOf(others)
+	p.kind, p.intent.Others = inventory.TypeSet, namesOf(others)
 	p.takeElements()
 	p.take(every + "|between|sets|appear|appears|by")
 	if not := p.peek(minus); not != 0 {

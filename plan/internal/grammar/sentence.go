@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
-	"keyplan/providers"
 )
 
 // maxTokens is the size of a span. A quoted value is one token, whatever its length.
@@ -169,11 +169,11 @@ func (s *sentence) typed(tokens span) string {
 
 // quote writes tokens for a question.
 func (s *sentence) quote(tokens span) string {
-	var texts []string
+	var values []string
 	for i := range tokens.all() {
-		texts = append(texts, s.tokens[i].text)
+		values = append(values, s.tokens[i].text)
 	}
-	return `"` + providers.Escape(providers.Shorten(strings.Join(texts, " "), 80)) + `"`
+	return `"` + texts.Escape(texts.Shorten(strings.Join(values, " "), 80)) + `"`
 }
 
 func (s *sentence) trimmed() *sentence {

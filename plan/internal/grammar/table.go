@@ -6,6 +6,7 @@ import (
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const rowNouns cue = "rows|row|records|record|entries|documents|document|docs|table|collection|data|contents|details"
@@ -13,16 +14,16 @@ const rowNouns cue = "rows|row|records|record|entries|documents|document|docs|ta
 // query is an attempt on one table.
 type query struct {
 	attempt
-	table *providers.Group
+	table *inventory.Group
 	noun  span
 	// columns are the mentions that no rule has accounted for yet.
 	columns []named
 }
 
-func readTables(s *sentence, inventory *providers.Inventory) Reading {
+func readTables(s *sentence, inv *inventory.Inventory) Reading {
 	var best []query
 	nearest, about, bestCost := s.all(), "", 0
-	for _, q := range findTables(s, inventory) {
+	for _, q := range findTables(s, inv) {
 		cost := q.cost()
 		if !q.read() {
 			continue
@@ -40,7 +41,7 @@ func readTables(s *sentence, inventory *providers.Inventory) Reading {
 	}
 	switch {
 	case len(best) == 0:
-		return puzzled(s, nearest, about, inventory)
+		return puzzled(s, nearest, about, inv)
 	case len(best) > 1:
 		return Reading{Question: eitherOf(shown(best[0].table.Name), shown(best[1].table.Name))}
 	case best[0].question != "":
@@ -63,15 +64,15 @@ func (q *query) cost() int {
 	return 2
 }
 
-func findTables(s *sentence, inventory *providers.Inventory) []query {
+func findTables(s *sentence, inv *inventory.Inventory) []query {
 	var found []query
-	add := func(table *providers.Group, noun span) {
+	add := func(table *inventory.Group, noun span) {
 		if len(found) < maxTargets {
 			found = append(found, query{attempt: attempt{sentence: s, used: noun, intent: providers.Intent{Table: table}}, table: table, noun: noun})
 		}
 	}
-	for i := range inventory.Groups {
-		table := &inventory.Groups[i]
+	for i := range inv.Groups {
+		table := &inv.Groups[i]
 		mentions := s.mentions(table.Name)
 		if table.Table != table.Name {
 			mentions = append(mentions, s.mentions(table.Table)...)
@@ -81,12 +82,12 @@ func findTables(s *sentence, inventory *providers.Inventory) []query {
 		}
 	}
 	// "The average salary" names no table, and only one may have that column.
-	for i := 0; len(found) == i && i < len(inventory.Groups) && len(inventory.Groups) <= maxTargets; i++ {
-		add(&inventory.Groups[i], 0)
+	for i := 0; len(found) == i && i < len(inv.Groups) && len(inv.Groups) <= maxTargets; i++ {
+		add(&inv.Groups[i], 0)
 	}
 	for _, place := range s.find("table|collection") {
-		if at := place.end(); len(inventory.Groups) == 0 && !inventory.Complete && s.content(at) {
-			add(&providers.Group{Name: s.tokens[at].text, Table: s.tokens[at].text}, one(at))
+		if at := place.end(); len(inv.Groups) == 0 && !inv.Complete && s.content(at) {
+			add(&inventory.Group{Name: s.tokens[at].text, Table: s.tokens[at].text}, one(at))
 		}
 	}
 	return found
@@ -177,8 +178,8 @@ func (q *query) columnAfter(c cue) (string, bool) {
 	return "", false
 }
 
-func (q *query) column(name string) providers.Column {
-	return q.table.Columns[slices.IndexFunc(q.table.Columns, func(c providers.Column) bool { return c.Name == name })]
+func (q *query) column(name string) inventory.Column {
+	return q.table.Columns[slices.IndexFunc(q.table.Columns, func(c inventory.Column) bool { return c.Name == name })]
 }
 
 // columnLike returns the one column that has one of some forms, or "".

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"keyplan/plan/internal/words"
-	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // target is a key or a prefix that the objective could mean.
@@ -13,8 +13,8 @@ type target struct {
 	// name is a whole key, or with many the text that keys start with.
 	name, suffix string
 	many         bool
-	kind         providers.ValueType
-	presence     providers.Presence
+	kind         inventory.ValueType
+	presence     inventory.Presence
 	// words are the tokens that name it, and noun those of its last segment.
 	words, noun span
 	score       int
@@ -90,7 +90,7 @@ func (p path) last() step { return p.steps[len(p.steps)-1] }
 // finder walks the keys as a tree of segments, down the branches that are mentioned.
 type finder struct {
 	*sentence
-	inventory *providers.Inventory
+	inventory *inventory.Inventory
 	targets   []target
 	visits    int
 	nodes     map[string]*node
@@ -105,15 +105,15 @@ type node struct {
 }
 
 // findTargets returns everything that the objective could mean, the likeliest first.
-func findTargets(s *sentence, inventory *providers.Inventory) []target {
-	f := &finder{sentence: s, inventory: inventory, nodes: map[string]*node{}}
+func findTargets(s *sentence, inv *inventory.Inventory) []target {
+	f := &finder{sentence: s, inventory: inv, nodes: map[string]*node{}}
 	for i := range s.tokens {
 		f.spelledAt(i)
 	}
 	f.descend(path{})
 	f.addSuffixes(path{})
 	f.addSoleRanking()
-	f.targets = append(f.targets, target{many: true, presence: providers.Present})
+	f.targets = append(f.targets, target{many: true, presence: inventory.Present})
 	slices.SortStableFunc(f.targets, func(a, b target) int { return b.score - a.score })
 	return f.targets
 }
@@ -131,7 +131,7 @@ func (f *finder) spelledAt(i int) {
 	called := f.is(f.before(i, "named|called"), "key|hash|list|zset|stream|counter") && f.content(i) && (t.quoted || i > 1)
 	// Nobody writes max_retries or maxRetries but as a name.
 	called = called || (i == 1 && f.is(0, "set") && t.number == "" && len(words.Split(t.text)) > 1 && !strings.Contains(t.text, "-"))
-	patterned := strings.Contains(t.text, "*") && presence != providers.Present
+	patterned := strings.Contains(t.text, "*") && presence != inventory.Present
 	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !called) || (t.quoted && jsonLength(t.text) > 0) {
 		return
 	}
@@ -144,12 +144,12 @@ func (f *finder) spelledAt(i int) {
 			f.add(under)
 		}
 		return
-	case strings.HasSuffix(t.text, ":") && presence != providers.Present:
+	case strings.HasSuffix(t.text, ":") && presence != inventory.Present:
 		f.add(under)
 		return
-	case presence != providers.Present && !strings.Contains(t.text, ":"):
+	case presence != inventory.Present && !strings.Contains(t.text, ":"):
 		whole.fresh, whole.score = true, -2*skipCost
-	case presence != providers.Present:
+	case presence != inventory.Present:
 		whole.kind, whole.score = f.likelyType(t.text), whole.score-absentCost
 	}
 	f.add(whole)
@@ -164,7 +164,7 @@ func (f *finder) spelledAt(i int) {
 }
 
 // likelyType is the type of the keys that an absent key would stand among.
-func (f *finder) likelyType(key string) providers.ValueType {
+func (f *finder) likelyType(key string) inventory.ValueType {
 	group := f.inventory.GroupOf(key)
 	if group == nil {
 		return ""
@@ -194,7 +194,7 @@ func (f *finder) node(prefix string, limit int) *node {
 			}
 		}
 	}
-	at, end := providers.Span(keys, prefix)
+	at, end := inventory.Span(keys, prefix)
 	for ; at < end && limit > 0 && f.visits < maxVisits; limit-- {
 		f.visits++
 		name := keys.At(at).Name
@@ -207,14 +207,14 @@ func (f *finder) node(prefix string, limit int) *node {
 			n.branches = append(n.branches, segment)
 		}
 		if branch := name[:len(prefix)+len(segment)+1]; at < end && strings.HasPrefix(keys.At(at).Name, branch) {
-			_, at = providers.Span(keys, branch)
+			_, at = inventory.Span(keys, branch)
 		}
 	}
 	// What the limit cut off is still found under its plain spellings.
 	if n.crowded = n.crowded || at < end; at < end {
 		for _, t := range f.tokens {
 			for _, segment := range []string{t.text, t.word, t.number, words.Stem(t.word), t.word + "s"} {
-				if _, ok := providers.FindKey(keys, prefix+segment); segment != "" && (ok || f.hasKeys(prefix+segment+":")) {
+				if _, ok := inventory.FindKey(keys, prefix+segment); segment != "" && (ok || f.hasKeys(prefix+segment+":")) {
 					note(segment)
 				}
 			}
@@ -229,7 +229,7 @@ func (f *finder) node(prefix string, limit int) *node {
 }
 
 func (f *finder) hasKeys(prefix string) bool {
-	return f.inventory.LookupPrefix(prefix) == providers.Present
+	return f.inventory.LookupPrefix(prefix) == inventory.Present
 }
 
 // qualifier words change what a key means, so they are never taken as understood.
@@ -258,7 +258,7 @@ func (f *finder) descend(from path) {
 		return
 	}
 	for _, branch := range n.branches {
-		if !slices.Contains(taken, branch) && providers.Classify(branch).Class == providers.Literal && !qualifier.has(branch) &&
+		if !slices.Contains(taken, branch) && inventory.Classify(branch).Class == inventory.Literal && !qualifier.has(branch) &&
 			(!strings.HasSuffix(branch, "ed") || branch == "feed") {
 			next := from.with(branch, mention{cost: skipCost})
 			next.skips++
@@ -302,13 +302,13 @@ func (f *finder) extend(from path, taken []string) {
 	}
 	wordy := group.Declared && depth == 1
 	for _, shape := range group.Shapes {
-		if len(shape.Segments) <= depth || !(providers.Shape{Segments: shape.Segments[:depth]}).Fits(strings.TrimSuffix(from.prefix(), ":")) &&
+		if len(shape.Segments) <= depth || !(inventory.Shape{Segments: shape.Segments[:depth]}).Fits(strings.TrimSuffix(from.prefix(), ":")) &&
 			!f.sameButForNames(shape, from) {
 			continue
 		}
 		segment := shape.Segments[depth]
-		wordy = wordy || segment.Class == providers.Literal || segment.Class == providers.ClassName || segment.Class == providers.ClassID
-		if segment.Class == providers.Literal {
+		wordy = wordy || segment.Class == inventory.Literal || segment.Class == inventory.ClassName || segment.Class == inventory.ClassID
+		if segment.Class == inventory.Literal {
 			for _, m := range f.mentions(segment.Text) {
 				try(segment.Text, m, false)
 			}
@@ -323,7 +323,7 @@ func (f *finder) extend(from path, taken []string) {
 	if noun := from.last().words; wordy && noun != 0 {
 		for _, i := range []int{f.after(noun.end(), idLink+"|'s"), noun.first() - 1} {
 			if f.content(i) && !strings.ContainsAny(f.tokens[i].text, ":*{") && !f.is(i, readVerb) && (i > 0 || f.tokens[i].quoted) {
-				isID := i >= noun.end() && providers.Classify(f.tokens[i].text).Class != providers.Literal && group.Declared
+				isID := i >= noun.end() && inventory.Classify(f.tokens[i].text).Class != inventory.Literal && group.Declared
 				try(f.tokens[i].text, mention{one(i), 1}, !isID)
 			}
 		}
@@ -332,10 +332,10 @@ func (f *finder) extend(from path, taken []string) {
 
 // sameButForNames reports whether a shape such as user:alice:cart is a model for
 // the path user:bob, which has real keys.
-func (f *finder) sameButForNames(shape providers.Shape, from path) bool {
+func (f *finder) sameButForNames(shape inventory.Shape, from path) bool {
 	key := strings.TrimSuffix(from.prefix(), ":")
-	_, exists := providers.FindKey(f.inventory.Keys, key)
-	return len(from.steps) == 2 && shape.Segments[1].Class == providers.Literal && (exists || f.hasKeys(key+":"))
+	_, exists := inventory.FindKey(f.inventory.Keys, key)
+	return len(from.steps) == 2 && shape.Segments[1].Class == inventory.Literal && (exists || f.hasKeys(key+":"))
 }
 
 // idPlaces are the tokens after a noun that could be its id, or a list of ids.
@@ -355,15 +355,15 @@ func (f *finder) idPlaces(from path) span {
 }
 
 // fitID returns the segment that a token makes in a shape's varying place, or "".
-func fitID(segment providers.Segment, t token) string {
+func fitID(segment inventory.Segment, t token) string {
 	text := t.text
 	if t.inWords() {
 		text = t.number
 	}
-	got := providers.Classify(text)
+	got := inventory.Classify(text)
 	switch {
-	case got.Class == providers.Literal || strings.ContainsAny(text, ":*{ "):
-	case got == segment && (got.Class != providers.ClassDate || len(text) >= len("2006-01-02")):
+	case got.Class == inventory.Literal || strings.ContainsAny(text, ":*{ "):
+	case got == segment && (got.Class != inventory.ClassDate || len(text) >= len("2006-01-02")):
 		return text
 	case got.Text == "" && got.Class == segment.Class && segment.Text != "":
 		return segment.Text + text

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Typed tells how much an objective that parses as a statement looks like one, since
@@ -71,7 +72,7 @@ func (d Database) typedCommand(s *sentence, statement providers.Statement, shout
 	keys := slices.Concat(statement.Reads, statement.Writes)
 	named := !slices.ContainsFunc(keys, func(key string) bool {
 		_, presence := d.inventory().Lookup(key)
-		return presence != providers.Present && !strings.Contains(key, ":")
+		return presence != inventory.Present && !strings.Contains(key, ":")
 	})
 	english := s.is(0, readVerb+"|"+setVerb+"|"+storeVerb+"|"+deleteVerb+"|append|copy|move|rename|expire|sort|scan|keys|range|prefix|touch|watch|echo|wait|restore")
 	switch {

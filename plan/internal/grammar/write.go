@@ -7,6 +7,7 @@ import (
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const addVerb cue = "add|push|append|prepend|enqueue|insert|put|include|queue up|lpush|rpush|log|record"
@@ -90,7 +91,7 @@ func rename(p *parse) bool {
 	p.used |= run(link.end(), at)
 	for _, other := range p.others {
 		// "Move a to b" between keys that exist could mean their elements.
-		merges := other.presence == providers.Present && (p.is(0, "move") || p.word(link.first()) == "into")
+		merges := other.presence == inventory.Present && (p.is(0, "move") || p.word(link.first()) == "into")
 		if !other.many && other.skips == 0 && !other.implied && other.words == run(at, len(p.tokens)) && other.name != p.name && !merges {
 			p.intent.Others = []string{other.name}
 			break
@@ -147,11 +148,11 @@ func increment(p *parse) bool {
 	}
 	p.intent.Values = []string{sign + amount}
 	switch {
-	case p.holds(providers.TypeZSet):
+	case p.holds(inventory.TypeZSet):
 		if (!p.take(scoreWord) && p.is(0, "add|take")) || !p.takeMember() {
 			return false
 		}
-	case p.holds(providers.TypeHash):
+	case p.holds(inventory.TypeHash):
 		field, ok := p.takeOneField(p.free())
 		if p.intent.Members = []string{field}; !ok || (len(p.fields()) > 0 && !slices.Contains(p.fields(), field)) {
 			return false
@@ -165,12 +166,12 @@ func increment(p *parse) bool {
 
 func pop(p *parse) bool {
 	popped := p.opens("pop|dequeue|lpop|consume")
-	if (!popped && !p.opens(deleteVerb+"|take")) || !p.holds(providers.TypeList, providers.TypeSet, providers.TypeZSet) {
+	if (!popped && !p.opens(deleteVerb+"|take")) || !p.holds(inventory.TypeList, inventory.TypeSet, inventory.TypeZSet) {
 		return false
 	}
-	picked := p.takeEnd() || (p.kind == providers.TypeSet && p.take("random|at random"))
+	picked := p.takeEnd() || (p.kind == inventory.TypeSet && p.take("random|at random"))
 	// "Take the first 3" only reads, unless they are taken off.
-	if off := p.take("off|out of|out"); (!picked && (!popped || p.kind == providers.TypeZSet)) || (p.is(0, "take") && !off) {
+	if off := p.take("off|out of|out"); (!picked && (!popped || p.kind == inventory.TypeZSet)) || (p.is(0, "take") && !off) {
 		return false
 	}
 	// In "remove 5 from the end", the 5 may be the element.
@@ -194,13 +195,13 @@ func remove(p *parse) bool {
 		return false
 	}
 	if p.peek(fieldWord) != 0 {
-		p.assume(providers.TypeHash)
+		p.assume(inventory.TypeHash)
 	}
 	link := p.beforeKey("from|out of|off|off of|in")
 	if p.is(0, "take|pull") && (link == 0 || p.is(link.first(), "from|in")) {
 		return false
 	}
-	if p.holds(providers.TypeHash) {
+	if p.holds(inventory.TypeHash) {
 		if p.intent.Members = p.takeFields(p.all()); len(p.intent.Members) > 0 {
 			p.take("and")
 			return p.do(providers.OpRemove)
@@ -225,7 +226,7 @@ func remove(p *parse) bool {
 	if p.intent.Members = members; ok && p.describesMembers(operand) {
 		p.ask("%s could be the text of a member, or a position or a kind of members. What is the exact text, in quotes?", p.quote(operand))
 	}
-	return ok && (p.kind != providers.TypeStream || isStreamID(members[0])) && p.do(providers.OpRemove)
+	return ok && (p.kind != inventory.TypeStream || isStreamID(members[0])) && p.do(providers.OpRemove)
 }
 
 // describesMembers reports whether tokens may pick members without being their text:
@@ -234,7 +235,7 @@ func remove(p *parse) bool {
 func (p *parse) describesMembers(tokens span) bool {
 	for i := range tokens.all() {
 		t := p.tokens[i]
-		ordered := p.kind == providers.TypeList || p.kind == providers.TypeZSet
+		ordered := p.kind == inventory.TypeList || p.kind == inventory.TypeZSet
 		numbered := t.number != "" && p.is(p.before(i, "#"), "item|element|entry|row|line")
 		position := ordered && (numbered || (len(t.word) <= len("10-20") && isStreamID(t.word)))
 		alone := !p.content(i+1) && !p.is(i-1, element+"|"+commonElement)
@@ -279,18 +280,18 @@ func add(p *parse) bool {
 	if !p.opens(addVerb) {
 		return false
 	}
-	if p.holds(providers.TypeStream) {
+	if p.holds(inventory.TypeStream) {
 		return p.addEntry()
 	}
 	if p.peek("score") != 0 {
-		p.assume(providers.TypeZSet)
+		p.assume(inventory.TypeZSet)
 	}
-	if p.holds(providers.TypeZSet) && !p.takeScore() {
+	if p.holds(inventory.TypeZSet) && !p.takeScore() {
 		return false
 	}
 	const into cue = "to|into|onto|on|in|on to|at"
 	link, atFront := p.beforeKey(into), p.is(0, "prepend|lpush")
-	if of := p.beforeKey("of"); of != 0 && (p.is(of.first()-1, front) || p.is(of.first()-1, back)) && !p.holds(providers.TypeSet, providers.TypeZSet) {
+	if of := p.beforeKey("of"); of != 0 && (p.is(of.first()-1, front) || p.is(of.first()-1, back)) && !p.holds(inventory.TypeSet, inventory.TypeZSet) {
 		atFront = p.is(of.first()-1, front)
 		lead := p.endsAt(p.before(of.first()-1, article)+1, into)
 		link = run(lead.first(), of.end())
@@ -301,7 +302,7 @@ func add(p *parse) bool {
 	operand := p.free() & run(0, link.first())
 	p.take("new")
 	if p.is(0, "push|enqueue|prepend|lpush|rpush") || (p.holds("") && p.find("queue") != nil) {
-		p.assume(providers.TypeList)
+		p.assume(inventory.TypeList)
 	}
 	if p.holdsOneValue() {
 		text, ok := p.value(operand &^ p.startsAt(operand.first(), "the text|the string"))
@@ -310,13 +311,13 @@ func add(p *parse) bool {
 	}
 	p.used &^= operand
 	members, ok := p.members(operand)
-	if p.intent.Members = members; !ok || p.kind == providers.TypeHash {
+	if p.intent.Members = members; !ok || p.kind == inventory.TypeHash {
 		return false
 	}
-	if p.kind == providers.TypeZSet {
+	if p.kind == inventory.TypeZSet {
 		return len(members) == 1 && p.do(providers.OpSetMembers)
 	}
-	if p.kind == providers.TypeList {
+	if p.kind == inventory.TypeList {
 		p.intent.Reverse = !atFront && !p.take("at the front|at the head|at the start|at the beginning")
 		p.take("at the end|at the back|at the tail")
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/model"
-	"keyplan/providers"
 )
 
 // Key is the key of [Server.Config].
@@ -176,4 +176,4 @@ func repeat(w io.Writer, text string) {
 	}
 }
 
-func quote(text string) string { return string(providers.AppendJSON(nil, text)) }
+func quote(text string) string { return string(texts.AppendJSON(nil, text)) }

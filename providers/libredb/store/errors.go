@@ -6,17 +6,18 @@ import (
 	"io/fs"
 	"syscall"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
 func notADatabase(path, why string) error {
-	return providers.Errorf(providers.CodeNotADatabase, "%s is not a LibreDB database: %s. Choose another file.", providers.Name(path), why)
+	return providers.Errorf(providers.CodeNotADatabase, "%s is not a LibreDB database: %s. Choose another file.", texts.Name(path), why)
 }
 
 func corrupt(path string, offset int64, damage string) error {
 	return providers.Errorf(providers.CodeCorrupt,
 		"%s is damaged at byte offset %d: %s. The file was not changed. The readable part can be saved as a new file (on the command line: keyplan salvage FILE NEW).",
-		providers.Name(path), offset, damage)
+		texts.Name(path), offset, damage)
 }
 
 // diskError explains why something could not be done to a file. action is a verb.
@@ -38,5 +39,5 @@ func diskError(action, path string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return providers.Errorf(code, "Could not %s %s: %w. %s", action, providers.Name(path), err, advice)
+	return providers.Errorf(code, "Could not %s %s: %w. %s", action, texts.Name(path), err, advice)
 }

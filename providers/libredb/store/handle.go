@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -161,7 +162,7 @@ func (h *Handle) Read(ctx context.Context) (*Snapshot, error) {
 // enter takes the file's current turn, unless the handle is no longer usable.
 func (h *Handle) enter(ctx context.Context) error {
 	if h.closed.Load() {
-		return providers.Errorf(providers.CodeFailed, "%s is closed. Open it again.", providers.Name(h.Path()))
+		return providers.Errorf(providers.CodeFailed, "%s is closed. Open it again.", texts.Name(h.Path()))
 	}
 	if err := h.file.current.Acquire(ctx, 1); err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 
+	"keyplan/internal/files"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -47,7 +49,7 @@ func statRegular(path string) (os.FileInfo, error) {
 		return nil, diskError("open", path, err)
 	case info.IsDir():
 		return nil, notADatabase(path, "it is a folder")
-	case !providers.IsFile(info):
+	case !files.IsFile(info):
 		return nil, notADatabase(path, "it is a pipe, a socket or a device")
 	}
 	return info, nil
@@ -67,7 +69,7 @@ func (src source) identify() (Format, error) {
 		if version := binary.BigEndian.Uint16(head[len(magic):]); version != 1 {
 			return 0, providers.Errorf(providers.CodeUnsupportedVersion,
 				"%s says that it has LibreDB format version %d, and Keyplan reads version 1 and the legacy format. Check the file, or look for a newer Keyplan.",
-				providers.Name(src.Name()), version)
+				texts.Name(src.Name()), version)
 		}
 		return V1, nil
 	case !Sniff(head) || length(head) > src.info.Size()-int64(Legacy.frameSize()):

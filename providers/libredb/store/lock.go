@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"keyplan/internal/files"
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -37,9 +39,9 @@ type Holder struct {
 
 func (h Holder) String() string {
 	if h.PID == 0 {
-		return providers.Name(h.Lock) + ", which names no process"
+		return texts.Name(h.Lock) + ", which names no process"
 	}
-	return fmt.Sprintf("process %d on %s", h.PID, providers.Name(h.Host))
+	return fmt.Sprintf("process %d on %s", h.PID, texts.Name(h.Host))
 }
 
 // ownLock is what this process writes in a lock file.
@@ -65,7 +67,7 @@ func readLock(path string) (contents string, exists bool) {
 	if err != nil {
 		return "", false
 	}
-	if !providers.IsFile(info) || info.Size() > maxLockBytes {
+	if !files.IsFile(info) || info.Size() > maxLockBytes {
 		return "", true
 	}
 	file, err := openToRead(path)
@@ -114,13 +116,13 @@ func (h *Handle) locked(holder Holder) error {
 	advice := "Close the database in that program and try again."
 	switch {
 	case holder.Lock == "":
-		return providers.Errorf(providers.CodeLocked, "%s is kept busy by other writers, so nothing was written. Try again.", providers.Name(h.Path()))
+		return providers.Errorf(providers.CodeLocked, "%s is kept busy by other writers, so nothing was written. Try again.", texts.Name(h.Path()))
 	case holder.PID == 0:
 		advice = "If no program has the database open, remove that file and try again."
 	case holder.Host != hostname():
-		advice = fmt.Sprintf("Close the database there, or remove %s if that process has ended.", providers.Name(holder.Lock))
+		advice = fmt.Sprintf("Close the database there, or remove %s if that process has ended.", texts.Name(holder.Lock))
 	}
-	return providers.Errorf(providers.CodeLocked, "%s is locked by %s, so nothing was written. %s", providers.Name(h.Path()), holder, advice)
+	return providers.Errorf(providers.CodeLocked, "%s is locked by %s, so nothing was written. %s", texts.Name(h.Path()), holder, advice)
 }
 
 // lock opens the file for appending, queues behind other Keyplan processes and

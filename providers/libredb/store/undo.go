@@ -5,6 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -75,7 +76,7 @@ func (u *Undo) restore(tx *Tx) error {
 	}
 	for key := range changed {
 		return providers.Errorf(providers.CodeStale,
-			"%s has changed since that write, so nothing was undone. Its history has the earlier values.", providers.Name(key))
+			"%s has changed since that write, so nothing was undone. Its history has the earlier values.", texts.Name(key))
 	}
 	return nil
 }

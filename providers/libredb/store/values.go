@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -143,7 +144,7 @@ func (v *Values) read(from, to int64) ([]byte, error) {
 	data, ok := v.snapshot.file.read(v.file, from, to, &v.buffer)
 	if !ok {
 		return nil, providers.Errorf(providers.CodeStale,
-			"%s no longer holds what was read from it: it was cut, replaced or damaged. Run this again, or open the file again.", providers.Name(v.snapshot.path))
+			"%s no longer holds what was read from it: it was cut, replaced or damaged. Run this again, or open the file again.", texts.Name(v.snapshot.path))
 	}
 	return data, nil
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -84,7 +85,7 @@ func (src *source) restat() error {
 
 func changedUnderLock(path string) error {
 	return providers.Errorf(providers.CodeFailed,
-		"Another program changed %s without holding its lock, so nothing was written. Try again.", providers.Name(path))
+		"Another program changed %s without holding its lock, so nothing was written. Try again.", texts.Name(path))
 }
 
 func (h *Handle) commit(ctx context.Context, src source, tx *Tx) (commit Commit, err error) {
@@ -168,7 +169,7 @@ func (f *file) append(src source, size int64, record *pending) error {
 		}
 	}
 	f.failure = providers.Errorf(providers.CodeFailed,
-		"A write to %s failed, so this connection no longer trusts what it has read. Close the file and open it again.", providers.Name(f.path))
+		"A write to %s failed, so this connection no longer trusts what it has read. Close the file and open it again.", texts.Name(f.path))
 	registry.Lock()
 	f.forget()
 	registry.Unlock()

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -180,7 +181,7 @@ func (s *Server) run(database string, statements ...string) error {
 	defer conn.Close(ctx)
 	for _, statement := range statements {
 		if err := conn.Exec(ctx, statement).Close(); err != nil {
-			return fmt.Errorf("%s: %w", providers.Shorten(statement, 200), err)
+			return fmt.Errorf("%s: %w", texts.Shorten(statement, 200), err)
 		}
 	}
 	return nil

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Call is one parsed command. It is the Native form of a Redis statement.
@@ -36,7 +38,7 @@ type Key struct {
 	Name string
 	Use  Use
 	// Type is what the command works on or makes, and "" for any type.
-	Type providers.ValueType
+	Type inventory.ValueType
 	// Members, if there are any, are the only hash fields or members of a set or
 	// sorted set that the call can lose.
 	Members []string
@@ -61,7 +63,7 @@ func Of(statement providers.Statement) *Call {
 func (c *Call) self() *Call { return c }
 
 // Verb implements [providers.Native].
-func (c *Call) Verb() string { return providers.Name(providers.Shorten(c.safeName(), 40)) }
+func (c *Call) Verb() string { return texts.Name(texts.Shorten(c.safeName(), 40)) }
 
 // WellFormed reports whether the command is known and has a number of arguments that it takes.
 func (c *Call) WellFormed() bool { return c.spec != nil && c.spec.takes(len(c.Args)) && c.surplus == 0 }
@@ -73,7 +75,7 @@ func (c *Call) Option(at int) string {
 		return ""
 	}
 	const longerThanAny = 32
-	word, _, _ := strings.Cut(providers.Head(c.Args[at], longerThanAny), "\x00")
+	word, _, _ := strings.Cut(texts.Head(c.Args[at], longerThanAny), "\x00")
 	return upper(word)
 }
 

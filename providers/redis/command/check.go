@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 var sqlFinding = providers.Finding{Code: providers.UnknownCommand,
@@ -15,7 +17,7 @@ var sqlFinding = providers.Finding{Code: providers.UnknownCommand,
 const maxFindings = 10
 
 // Check implements [providers.Dialect].
-func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inventory) []providers.Finding {
+func (d *Dialect) Check(statement providers.Statement, inv *inventory.Inventory) []providers.Finding {
 	call := Of(statement)
 	if call == nil {
 		return nil
@@ -26,12 +28,12 @@ func (d *Dialect) Check(statement providers.Statement, inventory *providers.Inve
 	}
 	findings := call.formFindings(commands)
 	if len(findings) == 0 && !call.secretCode {
-		findings = call.dataFindings(inventory)
+		findings = call.dataFindings(inv)
 	}
 	if statement.Redacted != statement.Text {
 		for i := range findings {
 			findings[i].Fix = "" // Findings are recorded, so they hold no password.
-			findings[i].Message = providers.HideURLs(findings[i].Message)
+			findings[i].Message = texts.HideURLs(findings[i].Message)
 		}
 	}
 	return findings
@@ -49,7 +51,7 @@ func (c *Call) formFindings(commands table) []providers.Finding {
 		finding.Code = providers.UnknownCommand
 		finding.Message = fmt.Sprintf("This server does not list %s. It may be too old, lack the module or have the command turned off.", c.Verb())
 	case c.comment > 0 && c.Class != Script && !strings.HasPrefix(c.Name, "SORT"):
-		finding.Code, finding.Fix = providers.NotOneCommand, providers.QuoteAll(c.Args[:c.comment]...)
+		finding.Code, finding.Fix = providers.NotOneCommand, texts.QuoteAll(c.Args[:c.comment]...)
 		finding.Message = "A # starts a comment only at the start of a line. Here it and the words after it would be sent as arguments."
 	case c.surplus > 0:
 		finding.Message = fmt.Sprintf("Argument %d of %s is left over. Put a value that has spaces in quotes. Write: %s", c.surplus, c.Verb(), usage(c.Name, c.spec))
@@ -87,7 +89,7 @@ func (c *Call) unknownCommand(commands table) providers.Finding {
 	}
 	near := otherWords[c.Name]
 	if near == "" {
-		near = providers.Nearest(c.Name, commands.names(parent))
+		near = inventory.Nearest(c.Name, commands.names(parent))
 	}
 	if near == "" {
 		return finding
@@ -95,17 +97,17 @@ func (c *Call) unknownCommand(commands table) providers.Finding {
 	finding.Message += " Did you mean " + near + "?"
 	words := strings.Fields(near)
 	if c.Name == "PREFIX" && len(c.Args) == 2 {
-		finding.Fix = scanText(providers.EscapeGlob(c.Args[1]) + "*")
+		finding.Fix = scanText(inventory.EscapeGlob(c.Args[1]) + "*")
 	} else if len(words) <= len(c.Args) {
 		// A guess at a write is never certain enough.
 		if meant := newCall(commands, append(words, c.Args[len(words):]...)); meant.Class == Read && meant.WellFormed() {
-			finding.Fix = providers.QuoteAll(meant.Args...)
+			finding.Fix = texts.QuoteAll(meant.Args...)
 		}
 	}
 	return finding
 }
 
-func (c *Call) dataFindings(inventory *providers.Inventory) []providers.Finding {
+func (c *Call) dataFindings(inv *inventory.Inventory) []providers.Finding {
 	var findings []providers.Finding
 	add := func(finding *providers.Finding) {
 		if finding != nil && !slices.ContainsFunc(findings, func(other providers.Finding) bool { return other.Message == finding.Message }) {
@@ -116,17 +118,17 @@ func (c *Call) dataFindings(inventory *providers.Inventory) []providers.Finding 
 	case "KEYS":
 		add(&providers.Finding{Code: providers.BlocksServer, Fix: scanText(c.Args[1]),
 			Message: "KEYS walks the whole database while every other client waits. SCAN does the same in small steps."})
-		add(c.checkPattern(1, inventory))
+		add(c.checkPattern(1, inv))
 	case "SCAN":
 		if at := c.Find(2, "MATCH"); at > 0 && at+1 < len(c.Args) {
-			add(c.checkPattern(at+1, inventory))
+			add(c.checkPattern(at+1, inv))
 		}
 	}
 	// Looking for a name's neighbours takes time in a large inventory.
 	const maxChecked = 200
 	for _, key := range c.Keys[:min(len(c.Keys), maxChecked)] {
 		if len(findings) < maxFindings {
-			add(c.checkKey(key, inventory))
+			add(c.checkKey(key, inv))
 		}
 	}
 	return findings
@@ -136,5 +138,5 @@ func (c *Call) dataFindings(inventory *providers.Inventory) []providers.Finding 
 func (c *Call) with(at int, arg string) string {
 	args := slices.Clone(c.Args)
 	args[at] = arg
-	return providers.QuoteAll(args...)
+	return texts.QuoteAll(args...)
 }

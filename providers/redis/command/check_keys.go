@@ -8,22 +8,24 @@ import (
 	"strings"
 	"sync"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // checkKey returns what is wrong with one key of the call, or nil.
-func (c *Call) checkKey(key Key, inventory *providers.Inventory) *providers.Finding {
-	if inventory == nil {
+func (c *Call) checkKey(key Key, inv *inventory.Inventory) *providers.Finding {
+	if inv == nil {
 		return c.checkWildcard(key, nil)
 	}
-	found, presence := inventory.Lookup(key.Name)
-	if presence == providers.Present {
-		return c.checkType(key, found.Type, inventory)
+	found, presence := inv.Lookup(key.Name)
+	if presence == inventory.Present {
+		return c.checkType(key, found.Type, inv)
 	}
-	if finding := cmp.Or(c.checkWildcard(key, inventory), c.checkName(key, presence, inventory)); finding != nil || presence == providers.Absent {
+	if finding := cmp.Or(c.checkWildcard(key, inv), c.checkName(key, presence, inv)); finding != nil || presence == inventory.Absent {
 		return finding
 	}
-	return c.checkType(key, "", inventory)
+	return c.checkType(key, "", inv)
 }
 
 // placeholder matches the masked part of a key shape, which a model may copy from its prompt.
@@ -31,16 +33,16 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`<(?:int|uuid|date|email|address|id|name)>`)
 })
 
-func (c *Call) checkWildcard(key Key, inventory *providers.Inventory) *providers.Finding {
+func (c *Call) checkWildcard(key Key, inv *inventory.Inventory) *providers.Finding {
 	pattern := key.Name
 	if strings.Contains(pattern, "<") {
 		pattern = placeholder().ReplaceAllString(pattern, "*")
 	}
-	if !strings.Contains(pattern, "*") && !inventory.MatchesSomeKey(pattern) {
+	if !strings.Contains(pattern, "*") && !inv.MatchesSomeKey(pattern) {
 		return nil
 	}
 	finding := &providers.Finding{Code: providers.WildcardKey,
-		Message: fmt.Sprintf("%s takes whole keys, so %s means one key of exactly that name, not the keys that match it.", c.Verb(), providers.ShortName(key.Name))}
+		Message: fmt.Sprintf("%s takes whole keys, so %s means one key of exactly that name, not the keys that match it.", c.Verb(), texts.ShortName(key.Name))}
 	switch {
 	case key.Use == Deletes:
 		finding.Message += " To remove them all, use Delete by prefix."
@@ -52,29 +54,29 @@ func (c *Call) checkWildcard(key Key, inventory *providers.Inventory) *providers
 }
 
 // checkName is given a key that the reading lacks.
-func (c *Call) checkName(key Key, presence providers.Presence, inventory *providers.Inventory) *providers.Finding {
-	what, near, meant := "key "+providers.ShortName(key.Name), "", ""
-	prefix := providers.PrefixOf(key.Name)
+func (c *Call) checkName(key Key, presence inventory.Presence, inv *inventory.Inventory) *providers.Finding {
+	what, near, meant := "key "+texts.ShortName(key.Name), "", ""
+	prefix := inventory.PrefixOf(key.Name)
 	bare := strings.TrimRight(key.Name, ";,")
-	_, bareIs := inventory.Lookup(bare)
+	_, bareIs := inv.Lookup(bare)
 	switch {
-	case bareIs == providers.Present:
+	case bareIs == inventory.Present:
 		near, meant = bare, bare
-	case c.Name == "EXISTS" || inventory.GroupOf(key.Name) != nil:
+	case c.Name == "EXISTS" || inv.GroupOf(key.Name) != nil:
 		return nil
 	case prefix != "":
-		what, presence = "prefix "+providers.ShortName(prefix), inventory.LookupPrefix(prefix)
-		near = inventory.NearestPrefix(prefix)
+		what, presence = "prefix "+texts.ShortName(prefix), inv.LookupPrefix(prefix)
+		near = inv.NearestPrefix(prefix)
 		meant = near + key.Name[len(prefix):]
 	default:
-		near = inventory.NearestLone(key.Name)
+		near = inv.NearestLone(key.Name)
 		meant = near
 	}
 	if near == "" && c.expectsAbsence(key) {
 		return nil
 	}
 	finding := providers.MissingName(what, presence, near)
-	if _, meantIs := inventory.Lookup(meant); near != "" && meantIs == providers.Present && c.Class == Read {
+	if _, meantIs := inv.Lookup(meant); near != "" && meantIs == inventory.Present && c.Class == Read {
 		finding.Fix = c.with(key.at, meant)
 	}
 	return &finding
@@ -92,25 +94,25 @@ func (c *Call) expectsAbsence(key Key) bool {
 }
 
 // checkPattern checks the prefix that the pattern at a position spells out.
-func (c *Call) checkPattern(at int, inventory *providers.Inventory) *providers.Finding {
+func (c *Call) checkPattern(at int, inv *inventory.Inventory) *providers.Finding {
 	pattern := c.Args[at]
 	if strings.Contains(pattern, "<") && placeholder().MatchString(pattern) {
 		return &providers.Finding{Code: providers.WildcardKey, Fix: c.scanning(at, placeholder().ReplaceAllString(pattern, "*")),
-			Message: fmt.Sprintf("%s is a key shape, not a pattern. In a pattern, * stands for the part that varies.", providers.ShortName(pattern))}
+			Message: fmt.Sprintf("%s is a key shape, not a pattern. In a pattern, * stands for the part that varies.", texts.ShortName(pattern))}
 	}
-	if inventory == nil {
+	if inv == nil {
 		return nil
 	}
 	literal := literalStart(pattern)
-	prefix := cmp.Or(providers.PrefixOf(literal), literal)
-	presence := inventory.LookupPrefix(prefix)
-	if prefix == "" || presence == providers.Present || inventory.GroupOf(prefix) != nil {
+	prefix := cmp.Or(inventory.PrefixOf(literal), literal)
+	presence := inv.LookupPrefix(prefix)
+	if prefix == "" || presence == inventory.Present || inv.GroupOf(prefix) != nil {
 		return nil
 	}
-	near := inventory.NearestPrefix(prefix)
-	finding := providers.MissingName("prefix "+providers.ShortName(prefix), presence, near)
-	if rest, ok := strings.CutPrefix(pattern, providers.EscapeGlob(prefix)); ok && near != "" {
-		finding.Fix = c.scanning(at, providers.EscapeGlob(near)+rest)
+	near := inv.NearestPrefix(prefix)
+	finding := providers.MissingName("prefix "+texts.ShortName(prefix), presence, near)
+	if rest, ok := strings.CutPrefix(pattern, inventory.EscapeGlob(prefix)); ok && near != "" {
+		finding.Fix = c.scanning(at, inventory.EscapeGlob(near)+rest)
 	}
 	return &finding
 }
@@ -137,15 +139,15 @@ func literalStart(pattern string) string {
 
 // checkType compares what the call needs with the key's type, or where that was
 // not learned, with the type that all keys of its shape have.
-func (c *Call) checkType(key Key, actual providers.ValueType, inventory *providers.Inventory) *providers.Finding {
+func (c *Call) checkType(key Key, actual inventory.ValueType, inv *inventory.Inventory) *providers.Finding {
 	message := "%s is of type %s, and %s works on type %s."
 	if actual == "" {
-		actual, message = typeByShape(key.Name, inventory), "The keys seen that look like %s are of type %s, and %s works on type %s."
+		actual, message = typeByShape(key.Name, inv), "The keys seen that look like %s are of type %s, and %s works on type %s."
 	}
 	if actual == "" || c.accepts(key, actual) {
 		return nil
 	}
-	finding := &providers.Finding{Code: providers.WrongType, Message: fmt.Sprintf(message, providers.ShortName(key.Name), providers.Name(string(actual)), c.Verb(), key.Type)}
+	finding := &providers.Finding{Code: providers.WrongType, Message: fmt.Sprintf(message, texts.ShortName(key.Name), texts.Name(string(actual)), c.Verb(), key.Type)}
 	if c.Class == Read && len(c.Keys) == 1 {
 		op := providers.OpRead
 		if slices.Contains([]string{"STRLEN", "HLEN", "LLEN", "SCARD", "ZCARD", "XLEN"}, c.Name) {
@@ -156,7 +158,7 @@ func (c *Call) checkType(key Key, actual providers.ValueType, inventory *provide
 	return finding
 }
 
-func (c *Call) accepts(key Key, actual providers.ValueType) bool {
+func (c *Call) accepts(key Key, actual inventory.ValueType) bool {
 	switch {
 	case key.Type == "" || key.Type == actual || key.Use == Creates:
 		return true
@@ -164,12 +166,12 @@ func (c *Call) accepts(key Key, actual providers.ValueType) bool {
 		return c.Name != "GETSET"
 	}
 	combines := strings.HasPrefix(c.Name, "ZUNION") || strings.HasPrefix(c.Name, "ZINTER") || strings.HasPrefix(c.Name, "ZDIFF")
-	return combines && actual == providers.TypeSet
+	return combines && actual == inventory.TypeSet
 }
 
 // typeByShape returns "" unless several keys have the name's very shape and all agree.
-func typeByShape(name string, inventory *providers.Inventory) providers.ValueType {
-	group := inventory.GroupOf(name)
+func typeByShape(name string, inv *inventory.Inventory) inventory.ValueType {
+	group := inv.GroupOf(name)
 	if group == nil {
 		return ""
 	}
@@ -183,7 +185,7 @@ func typeByShape(name string, inventory *providers.Inventory) providers.ValueTyp
 		}
 	}
 	for at, part := range strings.SplitN(name, ":", len(best.Segments)) {
-		if segment := best.Segments[at]; segment.Class != providers.Literal && (best.Count < 2 || providers.Classify(part) != segment) {
+		if segment := best.Segments[at]; segment.Class != inventory.Literal && (best.Count < 2 || inventory.Classify(part) != segment) {
 			return ""
 		}
 	}

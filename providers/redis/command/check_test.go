@@ -6,22 +6,23 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
-func shop() *providers.Inventory { return reading(true) }
+func shop() *inventory.Inventory { return reading(true) }
 
-func reading(complete bool) *providers.Inventory {
-	keys := providers.NewKeyList([]providers.Key{{Name: "user:1", Type: "hash"}, {Name: "user:2", Type: "hash"}, {Name: "user:1:cart", Type: "list"},
+func reading(complete bool) *inventory.Inventory {
+	keys := inventory.NewKeyList([]inventory.Key{{Name: "user:1", Type: "hash"}, {Name: "user:2", Type: "hash"}, {Name: "user:1:cart", Type: "list"},
 		{Name: "tags:go", Type: "set"}, {Name: "star:*", Type: "string"}, {Name: "leaderboard", Type: "zset"}, {Name: "my key", Type: "string"}})
-	inventory := providers.GroupKeys(keys, providers.Group{}, complete)
-	for i := range inventory.Groups {
-		var samples []providers.Sample
-		for key := range providers.KeysUnder(keys, inventory.Groups[i].Prefix) {
-			samples = append(samples, providers.Sample{Key: key, Fields: []string{"name", "email"}})
+	inv := inventory.GroupKeys(keys, inventory.Group{}, complete)
+	for i := range inv.Groups {
+		var samples []inventory.Sample
+		for key := range inventory.KeysUnder(keys, inv.Groups[i].Prefix) {
+			samples = append(samples, inventory.Sample{Key: key, Fields: []string{"name", "email"}})
 		}
-		inventory.Groups[i].Shapes = providers.Shapes(samples)
+		inv.Groups[i].Shapes = inventory.Shapes(samples)
 	}
-	return inventory
+	return inv
 }
 
 func TestCheck_Finds(t *testing.T) {

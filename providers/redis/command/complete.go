@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tokenizer"
 )
 
 // Complete implements [providers.Completer].
-func (d *Dialect) Complete(line string, inventory *providers.Inventory) providers.Completion {
+func (d *Dialect) Complete(line string, inv *inventory.Inventory) providers.Completion {
 	from, quote := lastWord(line)
 	completion := providers.Completion{From: from}
 	before, word := wordsOf(line[:from]), wordsOf("X "+line[from:]+quote)
@@ -32,14 +35,14 @@ func (d *Dialect) Complete(line string, inventory *providers.Inventory) provider
 			completion.Candidates = append(completion.Candidates, full[len(name)+1:])
 		}
 	} else if spec != nil {
-		completion.Candidates = arguments(commands, args, inventory)
+		completion.Candidates = arguments(commands, args, inv)
 	}
 	completion.Candidates = completion.Candidates[:min(len(completion.Candidates), providers.MaxCandidates)]
 	return completion
 }
 
 func wordsOf(line string) []string {
-	if commands := providers.SplitCommands(line); len(commands) > 0 {
+	if commands := tokenizer.SplitCommands(line); len(commands) > 0 {
 		return commands[len(commands)-1].Args()
 	}
 	return nil
@@ -63,19 +66,19 @@ func lastWord(line string) (from int, quote string) {
 }
 
 // arguments completes the last of args.
-func arguments(commands table, args []string, inventory *providers.Inventory) []string {
+func arguments(commands table, args []string, inv *inventory.Inventory) []string {
 	at, typed := len(args)-1, args[len(args)-1]
 	// One more word keeps a key from being taken for a trailing timeout or path.
 	call := newCall(commands, append(slices.Clone(args), ""))
-	if inventory != nil {
+	if inv != nil {
 		if i := slices.IndexFunc(call.Keys, func(key Key) bool { return key.at == at }); i >= 0 {
-			return call.keysStarting(call.Keys[i], inventory)
+			return call.keysStarting(call.Keys[i], inv)
 		}
 		if call.Name == "KEYS" || (call.Name == "SCAN" && call.Option(at-1) == "MATCH") {
-			return patternsStarting(typed, inventory)
+			return patternsStarting(typed, inv)
 		}
 		if at == 2 && strings.HasPrefix(call.spec.hint, "key field") {
-			return fieldsStarting(typed, args[1], inventory)
+			return fieldsStarting(typed, args[1], inv)
 		}
 	}
 	var options []string
@@ -88,40 +91,40 @@ func arguments(commands table, args []string, inventory *providers.Inventory) []
 }
 
 // keysStarting offers prefixes until one is typed, and then keys of a type that fits.
-func (c *Call) keysStarting(key Key, inventory *providers.Inventory) []string {
+func (c *Call) keysStarting(key Key, inv *inventory.Inventory) []string {
 	const maxTried = 5000
 	var names []string
-	at, end := providers.Span(inventory.Keys, key.Name)
+	at, end := inventory.Span(inv.Keys, key.Name)
 	for tried := 0; at < end && len(names) < providers.MaxCandidates && tried < maxTried; tried++ {
-		found := inventory.Keys.At(at)
+		found := inv.Keys.At(at)
 		at++
-		if prefix := providers.PrefixOf(found.Name); len(prefix) > len(key.Name) && providers.Quote(prefix) == prefix {
+		if prefix := inventory.PrefixOf(found.Name); len(prefix) > len(key.Name) && texts.Quote(prefix) == prefix {
 			names = append(names, prefix)
-			_, at = providers.Span(inventory.Keys, prefix)
+			_, at = inventory.Span(inv.Keys, prefix)
 		} else if found.Type == "" || c.accepts(key, found.Type) {
-			names = append(names, providers.Quote(found.Name))
+			names = append(names, texts.Quote(found.Name))
 		}
 	}
 	return names
 }
 
-func patternsStarting(typed string, inventory *providers.Inventory) []string {
+func patternsStarting(typed string, inv *inventory.Inventory) []string {
 	var patterns []string
-	for i := 0; i < len(inventory.Groups) && len(patterns) < providers.MaxCandidates; i++ {
-		if prefix := inventory.Groups[i].Prefix; strings.HasPrefix(prefix, typed) {
-			patterns = append(patterns, providers.Quote(providers.EscapeGlob(prefix)+"*"))
+	for i := 0; i < len(inv.Groups) && len(patterns) < providers.MaxCandidates; i++ {
+		if prefix := inv.Groups[i].Prefix; strings.HasPrefix(prefix, typed) {
+			patterns = append(patterns, texts.Quote(inventory.EscapeGlob(prefix)+"*"))
 		}
 	}
 	return patterns
 }
 
-func fieldsStarting(typed, key string, inventory *providers.Inventory) []string {
+func fieldsStarting(typed, key string, inv *inventory.Inventory) []string {
 	var fields []string
-	if group := inventory.GroupOf(key); group != nil {
+	if group := inv.GroupOf(key); group != nil {
 		if shape := group.ShapeOf(key); shape != nil {
 			for _, field := range shape.Fields {
 				if strings.HasPrefix(field, typed) {
-					fields = append(fields, providers.Quote(field))
+					fields = append(fields, texts.Quote(field))
 				}
 			}
 		}

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Compose implements [providers.Dialect].
@@ -16,7 +18,7 @@ func (d *Dialect) Compose(intent providers.Intent) (string, error) { return comp
 // forms are the commands of each operation, by the key's type. "*" fits any type,
 // and "" is what to write when the type is not known. A word in lower case is
 // filled in by [fill].
-var forms = map[providers.Op]map[providers.ValueType]string{
+var forms = map[providers.Op]map[inventory.ValueType]string{
 	providers.OpExists:  {"*": "EXISTS key others"},
 	providers.OpType:    {"*": "TYPE key"},
 	providers.OpTTL:     {"*": "TTL key"},
@@ -86,9 +88,9 @@ func compose(intent providers.Intent) (string, error) {
 	case !ok:
 		return unsupported("Redis has keys, not tables, so it cannot filter, sort or change rows. Name one key or a prefix.")
 	case form == "" && intent.Type == "":
-		return unsupported("The command depends on the type of %s, which is not known. Say whether it is a hash, list, set, sorted set or stream.", providers.ShortName(intent.Key))
+		return unsupported("The command depends on the type of %s, which is not known. Say whether it is a hash, list, set, sorted set or stream.", texts.ShortName(intent.Key))
 	case form == "":
-		return unsupported("%s is of type %s, and Redis has no command that does this to that type.", providers.ShortName(intent.Key), providers.Name(string(intent.Type)))
+		return unsupported("%s is of type %s, and Redis has no command that does this to that type.", texts.ShortName(intent.Key), texts.Name(string(intent.Type)))
 	}
 
 	words := strings.Fields(adjust(form, intent))
@@ -106,7 +108,7 @@ func compose(intent providers.Intent) (string, error) {
 	if ignored := leftOut(words, intent); ignored != "" {
 		return unsupported("%s does not take %s, so no single command does all of that. Do it in steps.", words[0], ignored)
 	}
-	return providers.QuoteAll(args...), nil
+	return texts.QuoteAll(args...), nil
 }
 
 // leftOut names a part of the intent that a form would silently ignore, or is "".
@@ -128,19 +130,19 @@ func leftOut(form []string, intent providers.Intent) string {
 func composeScan(intent providers.Intent) string {
 	args := []string{"SCAN", "0"}
 	if intent.Prefix != "" || intent.Suffix != "" {
-		args = append(args, "MATCH", providers.EscapeGlob(intent.Prefix)+"*"+providers.EscapeGlob(intent.Suffix))
+		args = append(args, "MATCH", inventory.EscapeGlob(intent.Prefix)+"*"+inventory.EscapeGlob(intent.Suffix))
 	}
 	args = append(args, "COUNT", "50")
-	if intent.Type == providers.TypeJSON {
+	if intent.Type == inventory.TypeJSON {
 		args = append(args, "TYPE", "ReJSON-RL")
 	} else if intent.Type != "" {
 		args = append(args, "TYPE", string(intent.Type))
 	}
-	return providers.QuoteAll(args...)
+	return texts.QuoteAll(args...)
 }
 
 func scanText(pattern string) string {
-	return providers.QuoteAll("SCAN", "0", "MATCH", pattern, "COUNT", "50")
+	return texts.QuoteAll("SCAN", "0", "MATCH", pattern, "COUNT", "50")
 }
 
 // adjust picks the sibling command that several names, a fraction or a step of one call for.
@@ -214,7 +216,7 @@ func fill(word, name string, intent providers.Intent) ([]string, bool) {
 		if intent.TTL > 0 {
 			return Expiry(intent.TTL), true
 		}
-		return when(intent.Type == providers.TypeString, "KEEPTTL"), intent.TTL == 0
+		return when(intent.Type == inventory.TypeString, "KEEPTTL"), intent.TTL == 0
 	case "first":
 		if name == "LRANGE" && intent.Reverse && intent.N > 0 {
 			return []string{"-" + n, "-1"}, true
@@ -275,7 +277,7 @@ func bounds(intent providers.Intent, name, lowest, highest string) []string {
 func jsonPaths(members []string) []string {
 	paths := make([]string, len(members))
 	for i, member := range members {
-		paths[i] = string(providers.AppendJSON([]byte("$["), member)) + "]"
+		paths[i] = string(texts.AppendJSON([]byte("$["), member)) + "]"
 	}
 	return paths
 }

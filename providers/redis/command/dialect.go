@@ -13,7 +13,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tokenizer"
 )
 
 // Dialect is the language of one server. It is safe for concurrent use.
@@ -47,7 +49,7 @@ func (d *Dialect) commands() table {
 
 // Build returns the statement of the given words, of which there is at least one.
 func (d *Dialect) Build(args ...string) providers.Statement {
-	statement := newCall(d.commands(), args).statement(providers.QuoteAll(args...))
+	statement := newCall(d.commands(), args).statement(texts.QuoteAll(args...))
 	statement.Line = 1
 	return statement
 }
@@ -55,7 +57,7 @@ func (d *Dialect) Build(args ...string) providers.Statement {
 // Parse implements [providers.Dialect].
 func (d *Dialect) Parse(buffer string) []providers.Statement {
 	commands := d.commands()
-	written := providers.SplitCommands(buffer)
+	written := tokenizer.SplitCommands(buffer)
 	statements := make([]providers.Statement, len(written))
 	for i, command := range written {
 		statements[i] = parse(commands, command)
@@ -64,7 +66,7 @@ func (d *Dialect) Parse(buffer string) []providers.Statement {
 	return statements
 }
 
-func parse(commands table, command providers.Command) providers.Statement {
+func parse(commands table, command tokenizer.Command) providers.Statement {
 	args, problem := command.Args(), command.Problem
 	switch {
 	case problem != nil && isSQL(args):
@@ -92,7 +94,7 @@ func parse(commands table, command providers.Command) providers.Statement {
 }
 
 // secondCommand finds "DEL a; GET b", which the server would read as a DEL of three keys.
-func secondCommand(commands table, words []providers.Word) *providers.Finding {
+func secondCommand(commands table, words []tokenizer.Word) *providers.Finding {
 	for i := 1; i < len(words); i++ {
 		before, word := words[i-1], words[i]
 		ends := strings.HasSuffix(before.Text, ";") || before.Text == "&&"

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/providertest"
 )
@@ -190,7 +191,7 @@ func FuzzParse(f *testing.F) {
 			if call == nil || call.Class == Unknown {
 				continue
 			}
-			again := dialect.Parse(providers.QuoteAll(call.Args...))
+			again := dialect.Parse(texts.QuoteAll(call.Args...))
 			if len(again) != 1 || (again[0].Problem == nil && !slices.Equal(Of(again[0]).Args, call.Args)) {
 				t.Fatalf("%q came back as %+v", call.Args, again)
 			}

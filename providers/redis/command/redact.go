@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
+	"keyplan/providers/inventory"
 )
 
 const hidden = "***"
@@ -47,8 +48,8 @@ func redactLoosely(text string, args []string) string {
 	}
 	if len(args) > 1 {
 		name := upper(args[0])
-		if name == "AUTH" || providers.Nearest(name, []string{"AUTH"}) != "" || (name == "ACL" && upper(args[1]) != "SETUSER") {
-			return providers.Quote(args[0]) + " " + hidden
+		if name == "AUTH" || inventory.Nearest(name, []string{"AUTH"}) != "" || (name == "ACL" && upper(args[1]) != "SETUSER") {
+			return texts.Quote(args[0]) + " " + hidden
 		}
 	}
 	end := cueEnd(text)
@@ -57,13 +58,13 @@ func redactLoosely(text string, args []string) string {
 	}
 	switch quote := strings.IndexAny(text[:end], `"'`); {
 	case end == 0 || (end == len(text) && quote < 0):
-		return providers.HideURLs(text)
+		return texts.HideURLs(text)
 	case text[0] == '{':
 		return "{" + hidden + "}" // JSON may give the arguments before the command.
 	case quote >= 0:
 		end = quote // A script may spell its password before it uses it.
 	}
-	return strings.TrimSpace(providers.HideURLs(strings.TrimSpace(text[:end])) + " " + hidden)
+	return strings.TrimSpace(texts.HideURLs(strings.TrimSpace(text[:end])) + " " + hidden)
 }
 
 // redact returns text, the call as it was written, with its passwords hidden.
@@ -73,7 +74,7 @@ func (c *Call) redact(text string) string {
 	}
 	args := c.redactedArgs()
 	if !slices.Equal(args, c.Args) {
-		text = providers.QuoteAll(args...)
+		text = texts.QuoteAll(args...)
 	}
 	if c.Class == Unknown || !c.WellFormed() || c.Name == "ACL DRYRUN" || strings.HasPrefix(c.Name, "COMMAND GETKEYS") {
 		return redactLoosely(text, args)
@@ -84,7 +85,7 @@ func (c *Call) redact(text string) string {
 func (c *Call) redactedArgs() []string {
 	args := make([]string, len(c.Args))
 	for at, arg := range c.Args {
-		if args[at] = providers.HideURLs(arg); c.isSecret(at) {
+		if args[at] = texts.HideURLs(arg); c.isSecret(at) {
 			args[at] = hidden
 		}
 	}
@@ -100,7 +101,7 @@ func (c *Call) holdsSecretCode() bool {
 	if c.Class != Script && c.Name != "SCRIPT LOAD" && c.Name != "FUNCTION LOAD" {
 		return false
 	}
-	return slices.ContainsFunc(c.Args[1:], func(arg string) bool { return hasCue(arg) || providers.HideURLs(arg) != arg })
+	return slices.ContainsFunc(c.Args[1:], func(arg string) bool { return hasCue(arg) || texts.HideURLs(arg) != arg })
 }
 
 // isSecret reports whether the argument at a position is, or may be, a password.
@@ -139,7 +140,7 @@ const maxSettings = 200
 func isSecretSetting(name string) bool {
 	name = upper(name)
 	return strings.Contains(name, "PASS") || strings.HasSuffix(name, "AUTH") || strings.Contains(name, "SECRET") || hasCue(name) ||
-		providers.Nearest(name, []string{"REQUIREPASS", "MASTERAUTH", "PRIMARYAUTH"}) != ""
+		inventory.Nearest(name, []string{"REQUIREPASS", "MASTERAUTH", "PRIMARYAUTH"}) != ""
 }
 
 // isSecretRule hides every ACL rule that is not known to be harmless, since a
@@ -175,7 +176,7 @@ func (c *Call) Scrub(message string) string {
 		message = message[:quote] + hidden
 	}
 	if c.secretCode {
-		return c.scrubWords(providers.Shorten(message, 500))
+		return c.scrubWords(texts.Shorten(message, 500))
 	}
 	oneLine := strings.NewReplacer("\r", " ", "\n", " ")
 	for at, arg := range c.Args {
@@ -187,7 +188,7 @@ func (c *Call) Scrub(message string) string {
 			}
 		}
 	}
-	return providers.HideURLs(message)
+	return texts.HideURLs(message)
 }
 
 // scrubWords hides each word of a script's error that it may have taken from its

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
 )
@@ -96,7 +97,7 @@ func TestParse_AgreesWithRedisCLI(t *testing.T) {
 // Every command that Compose can write must be one that the server takes, on a key of its type.
 func TestCompose_RunsOnTheServer(t *testing.T) {
 	server := redistest.Start(t)
-	seeds := map[providers.ValueType]string{"string": "SET k 1", "hash": "HSET k 1 1", "list": "RPUSH k 1 2", "set": "SADD k 1", "zset": "ZADD k 1 1", "stream": "XADD k 1 f v"}
+	seeds := map[inventory.ValueType]string{"string": "SET k 1", "hash": "HSET k 1 1", "list": "RPUSH k 1 2", "set": "SADD k 1", "zset": "ZADD k 1 1", "stream": "XADD k 1 f v"}
 	for op, byType := range forms {
 		for valueType, seed := range seeds {
 			form := cmp.Or(byType["*"], byType[valueType])
@@ -105,7 +106,7 @@ func TestCompose_RunsOnTheServer(t *testing.T) {
 				if strings.Contains(form, "other") {
 					intent.Others = []string{"other"}
 				}
-				if valueType != providers.TypeString {
+				if valueType != inventory.TypeString {
 					intent.Members = []string{"1"}
 				}
 				if op == providers.OpExpire {

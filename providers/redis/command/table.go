@@ -8,7 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/tokenizer"
 )
 
 // Class is the kind of thing that a command does.
@@ -54,7 +55,7 @@ type spec struct {
 	arity     int
 	class     Class
 	waits     bool
-	valueType providers.ValueType
+	valueType inventory.ValueType
 	places    []place
 	hint      string
 	// container is true for a command with subcommands.
@@ -95,10 +96,10 @@ var tableText string
 
 var builtIn = sync.OnceValue(func() table {
 	commands := make(table, 600)
-	var valueType providers.ValueType
-	for line := range strings.SplitSeq(providers.CleanBuffer(tableText), "\n") {
+	var valueType inventory.ValueType
+	for line := range strings.SplitSeq(tokenizer.CleanBuffer(tableText), "\n") {
 		if section, ok := strings.CutPrefix(line, "@"); ok {
-			valueType = providers.ValueType(section)
+			valueType = inventory.ValueType(section)
 		} else if line != "" && line[0] != '#' {
 			commands.add(line, valueType)
 		}
@@ -106,7 +107,7 @@ var builtIn = sync.OnceValue(func() table {
 	return commands
 })
 
-func (t table) add(line string, valueType providers.ValueType) {
+func (t table) add(line string, valueType inventory.ValueType) {
 	fields := append(strings.SplitN(line, " ", 5), "")
 	arity, _ := strconv.Atoi(fields[1])
 	class, waits := strings.CutSuffix(fields[2], "~")

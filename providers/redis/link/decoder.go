@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"keyplan/providers"
+	"keyplan/internal/texts"
 )
 
 var errProtocol = errors.New("the reply is not in the Redis protocol")
@@ -108,7 +108,7 @@ func (d *decoder) header(p []byte) (rest []byte, err error) {
 	switch text := line[1:]; line[0] {
 	case '+':
 		if limit := d.limits().MaxText; limit > 0 && len(text) > max(limit, minStatus) {
-			d.finish(Reply{Kind: Status, Text: providers.Head(string(text), limit), Size: int64(len(text))})
+			d.finish(Reply{Kind: Status, Text: texts.Head(string(text), limit), Size: int64(len(text))})
 			break
 		}
 		d.finish(Reply{Kind: Status, Text: d.intern(text)})
@@ -202,7 +202,7 @@ func (d *decoder) body(p []byte) error {
 	if d.left -= int64(len(p)); d.left == 0 {
 		text := d.text.String()[d.start:]
 		if int64(len(text)) < d.size && len(text) > 1 {
-			text = providers.Head(text, len(text)-1)
+			text = texts.Head(text, len(text)-1)
 		}
 		d.finish(Reply{Kind: Bulk, Text: text, Size: d.size})
 	}

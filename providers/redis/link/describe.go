@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // Detail is how much is learned of a key.
@@ -34,8 +35,8 @@ func (d Detail) Append(commands []Command, name string) []Command {
 
 // Parse reads the replies to [Detail.Append], which start at replies[0]. It fails
 // if the server would not tell the key's type.
-func (d Detail) Parse(name string, replies []Reply) (providers.KeyInfo, error) {
-	info := providers.KeyInfo{Key: providers.Key{Name: name, Type: TypeOf(replies[0])}, Size: providers.Unknown}
+func (d Detail) Parse(name string, replies []Reply) (inventory.KeyInfo, error) {
+	info := inventory.KeyInfo{Key: inventory.Key{Name: name, Type: TypeOf(replies[0])}, Size: providers.Unknown}
 	if info.Exists = info.Type != ""; !info.Exists {
 		return info, replies[0].Err()
 	}
@@ -51,13 +52,13 @@ func (d Detail) Parse(name string, replies []Reply) (providers.KeyInfo, error) {
 }
 
 // Describe tells of each name, in order, in one round trip.
-func (l *Link) Describe(ctx context.Context, db int, names []string, detail Detail) ([]providers.KeyInfo, error) {
+func (l *Link) Describe(ctx context.Context, db int, names []string, detail Detail) ([]inventory.KeyInfo, error) {
 	commands := make([]Command, 0, len(names)*detail.Len())
 	for _, name := range names {
 		commands = detail.Append(commands, name)
 	}
 	replies, err := l.Read(ctx, db, commands...)
-	infos := make([]providers.KeyInfo, len(names))
+	infos := make([]inventory.KeyInfo, len(names))
 	for i := 0; i < len(names) && err == nil; i++ {
 		infos[i], err = detail.Parse(names[i], replies[i*detail.Len():])
 	}

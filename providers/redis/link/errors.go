@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -54,7 +55,7 @@ func stopped(cause error) error {
 
 // lost explains a failure of an established connection.
 func (c *Conn) lost(err error) error {
-	node := providers.Name(c.place.node)
+	node := texts.Name(c.place.node)
 	if c.socket.timedOut.Load() {
 		return providers.Errorf(providers.CodeConnection, "The server at %s did not answer for %s. Check that it is running and not busy, then try again.%.0w", node, c.socket.patience, context.DeadlineExceeded)
 	}
@@ -65,7 +66,7 @@ func (c *Conn) lost(err error) error {
 // and selects the database. The server's words are not repeated where they could
 // quote the password.
 func (c *Conn) refused(err error) error {
-	node := providers.Name(c.place.node)
+	node := texts.Name(c.place.node)
 	if said, ok := errors.AsType[redis.Error](err); ok {
 		return signInError(Reply{Kind: Error, Text: said.Error()}, c.place.db)
 	}
@@ -85,7 +86,7 @@ func signInError(said Reply, db int) error {
 	switch text := strings.ToLower(said.Text); {
 	case said.Is("NOAUTH"):
 	case strings.Contains(text, "db index") || strings.Contains(text, "select"):
-		return providers.Errorf(providers.CodeInvalid, "Database %d cannot be opened: %s. Choose another database.", db, providers.Escape(said.Text))
+		return providers.Errorf(providers.CodeInvalid, "Database %d cannot be opened: %s. Choose another database.", db, texts.Escape(said.Text))
 	case said.Is("DENIED"):
 		return providers.Errorf(providers.CodeConnection, "The server is in protected mode and takes local connections only. Set a password on it, or use an SSH tunnel.")
 	case strings.Contains(text, "max number of clients"):
@@ -104,11 +105,11 @@ func brief(err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return providers.Escape(providers.Shorten(err.Error(), 200))
+	return texts.Escape(texts.Shorten(err.Error(), 200))
 }
 
 func dialError(address string, err error) error {
-	name := providers.Name(address)
+	name := texts.Name(address)
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return providers.Errorf(providers.CodeConnection, "The host of %s could not be looked up. Check its spelling and your network.", name)
 	}
@@ -116,9 +117,9 @@ func dialError(address string, err error) error {
 }
 
 func handshakeError(address string, err error) error {
-	name := providers.Name(address)
+	name := texts.Name(address)
 	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return providers.Errorf(providers.CodeConnection, "The certificate of %s was not accepted (%s). Give the CA file that signed it, or the server name that it is for.", name, providers.Escape(bad.Err.Error()))
+		return providers.Errorf(providers.CodeConnection, "The certificate of %s was not accepted (%s). Give the CA file that signed it, or the server name that it is for.", name, texts.Escape(bad.Err.Error()))
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("no answer")

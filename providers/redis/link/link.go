@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -54,7 +55,7 @@ type server struct {
 func Dial(ctx context.Context, config providers.Config) (*Link, error) {
 	db, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(config.Database), "0"), 10, 31)
 	if err != nil {
-		return nil, providers.Errorf(providers.CodeInvalid, "The database %s is not a number. Redis databases count from 0.", providers.Name(config.Database))
+		return nil, providers.Errorf(providers.CodeInvalid, "The database %s is not a number. Redis databases count from 0.", texts.Name(config.Database))
 	}
 	l := &Link{config: config, db: int(db), open: map[*Conn]string{}, idle: map[place][]*Conn{}}
 	if l.transport, l.address, err = newTransport(config); err != nil {
@@ -120,7 +121,7 @@ func (l *Link) dialNode(ctx context.Context, node string, db int, also ...Comman
 	c.place.node = node
 	if l.config.Sentinel != nil && answers[0].Field("role").Text == "replica" {
 		c.Close()
-		return nil, nil, providers.Errorf(providers.CodeConnection, "The sentinel names %s as the master, but that is a replica. A failover is under way: try again in a moment.", providers.Name(address))
+		return nil, nil, providers.Errorf(providers.CodeConnection, "The sentinel names %s as the master, but that is a replica. A failover is under way: try again in a moment.", texts.Name(address))
 	}
 	if err := l.remember(c, address); err != nil {
 		return nil, nil, err
@@ -254,12 +255,12 @@ func (l *Link) FieldsExpire() bool {
 func (l *Link) Status() providers.Status {
 	status := providers.Status{Address: l.address, Database: strconv.Itoa(l.db)}
 	name := cmp.Or(l.server.name, "redis")
-	status.Version = providers.Escape(strings.TrimSpace(strings.ToUpper(name[:1]) + name[1:] + " " + l.server.version))
+	status.Version = texts.Escape(strings.TrimSpace(strings.ToUpper(name[:1]) + name[1:] + " " + l.server.version))
 	if l.Cluster() {
 		status.Version += fmt.Sprintf(", cluster of %d", len(l.Masters()))
 	}
 	if l.config.Sentinel != nil {
-		status.Version += ", sentinel master " + providers.Name(l.config.Sentinel.Master)
+		status.Version += ", sentinel master " + texts.Name(l.config.Sentinel.Master)
 	}
 	if l.config.SSH != nil {
 		status.Address += " via " + l.config.SSH.Host

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
@@ -99,7 +100,7 @@ func TestDescribeTakesOneRoundTrip(t *testing.T) {
 	proxy.RoundTrips()
 	infos, err := l.Describe(t.Context(), 0, []string{"s", "h", "none"}, link.WithSizes)
 	must(t, err)
-	if s, h := infos[0], infos[1]; s.Size != 3 || s.TTLMillis < 9999999000000 || h.Type != providers.TypeHash || h.Size != 2 || h.TTLMillis != 0 || infos[2].Exists {
+	if s, h := infos[0], infos[1]; s.Size != 3 || s.TTLMillis < 9999999000000 || h.Type != inventory.TypeHash || h.Size != 2 || h.TTLMillis != 0 || infos[2].Exists {
 		t.Errorf("infos = %+v", infos)
 	}
 	if trips := proxy.RoundTrips(); trips != 1 {

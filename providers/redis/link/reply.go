@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -98,11 +99,11 @@ func (r Reply) Field(name string) Reply {
 
 // Strings returns the text of each element.
 func (r Reply) Strings() []string {
-	texts := make([]string, len(r.Items))
+	values := make([]string, len(r.Items))
 	for i := range r.Items {
-		texts[i] = r.Items[i].Text
+		values[i] = r.Items[i].Text
 	}
-	return texts
+	return values
 }
 
 // Cut reports whether a limit left out any part of the reply.
@@ -192,7 +193,7 @@ func (r Reply) Err() error {
 	if r.Kind != Error {
 		return nil
 	}
-	said := strings.TrimRight(providers.Escape(providers.Shorten(r.Text, 500)), ". ")
+	said := strings.TrimRight(texts.Escape(texts.Shorten(r.Text, 500)), ". ")
 	switch {
 	case r.Is("NOPERM"):
 		return providers.Errorf(providers.CodePermission, "Redis refused: %s. Connect as a user whose ACL allows it.", said)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -77,7 +78,7 @@ func (l *Link) askSentinel(ctx context.Context, sentinel string) (string, error)
 	}
 	defer c.Close()
 	if mode := answers[0].Field("mode").Text; mode != "" && mode != "sentinel" {
-		return "", providers.Errorf(providers.CodeInvalid, "%s is a Redis server, not a sentinel. Connect to it without a master name.", providers.Name(sentinel))
+		return "", providers.Errorf(providers.CodeInvalid, "%s is a Redis server, not a sentinel. Connect to it without a master name.", texts.Name(sentinel))
 	}
 	reply, err := c.One(ctx, Cmd("SENTINEL", "get-master-addr-by-name", l.config.Sentinel.Master))
 	if err != nil {
@@ -94,8 +95,8 @@ func unnamedMaster(ctx context.Context, c *Conn) error {
 	masters, _ := c.One(ctx, Cmd("SENTINEL", "masters"))
 	var names []string
 	for _, master := range masters.Items {
-		names = append(names, providers.Name(master.Field("name").Text))
+		names = append(names, texts.Name(master.Field("name").Text))
 	}
 	return providers.Errorf(providers.CodeInvalid, "%s is a sentinel, and needs the name of a master that it watches (%s).",
-		providers.Name(c.Node()), cmp.Or(strings.Join(names, ", "), "it lists none"))
+		texts.Name(c.Node()), cmp.Or(strings.Join(names, ", "), "it lists none"))
 }

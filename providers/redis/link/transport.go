@@ -11,8 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/redis/tunnel"
+	"keyplan/providers/tunnel"
 )
 
 // The ports that an empty Config.Port means.
@@ -53,16 +54,16 @@ func tlsConfig(options *providers.TLS) (*tls.Config, error) {
 	if options.CAFile != "" {
 		pem, err := os.ReadFile(options.CAFile)
 		if err != nil {
-			return nil, providers.Errorf(providers.CodeInvalid, "The CA file %s cannot be read (%s). Check its path.", providers.Name(options.CAFile), brief(err))
+			return nil, providers.Errorf(providers.CodeInvalid, "The CA file %s cannot be read (%s). Check its path.", texts.Name(options.CAFile), brief(err))
 		}
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, providers.Errorf(providers.CodeInvalid, "The CA file %s holds no certificate. Choose one in PEM form.", providers.Name(options.CAFile))
+			return nil, providers.Errorf(providers.CodeInvalid, "The CA file %s holds no certificate. Choose one in PEM form.", texts.Name(options.CAFile))
 		}
 	}
 	if options.CertFile != "" || options.KeyFile != "" {
 		pair, err := tls.LoadX509KeyPair(options.CertFile, cmp.Or(options.KeyFile, options.CertFile))
 		if err != nil {
-			return nil, providers.Errorf(providers.CodeInvalid, "The client certificate cannot be loaded (%s). Give a PEM certificate and its unencrypted key.", providers.Escape(err.Error()))
+			return nil, providers.Errorf(providers.CodeInvalid, "The client certificate cannot be loaded (%s). Give a PEM certificate and its unencrypted key.", texts.Escape(err.Error()))
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

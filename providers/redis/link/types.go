@@ -1,6 +1,6 @@
 package link
 
-import "keyplan/providers"
+import "keyplan/providers/inventory"
 
 // Type is how commands work on one core type.
 type Type struct {
@@ -13,13 +13,13 @@ type Type struct {
 }
 
 // Types has the core types. It never changes.
-var Types = map[providers.ValueType]Type{
-	providers.TypeString: {"STRLEN", "SET", "", 0},
-	providers.TypeHash:   {"HLEN", "HSET", "HDEL", 2},
-	providers.TypeList:   {"LLEN", "RPUSH", "", 1},
-	providers.TypeSet:    {"SCARD", "SADD", "SREM", 1},
-	providers.TypeZSet:   {"ZCARD", "ZADD", "ZREM", 2},
-	providers.TypeStream: {"XLEN", "XADD", "XDEL", 1},
+var Types = map[inventory.ValueType]Type{
+	inventory.TypeString: {"STRLEN", "SET", "", 0},
+	inventory.TypeHash:   {"HLEN", "HSET", "HDEL", 2},
+	inventory.TypeList:   {"LLEN", "RPUSH", "", 1},
+	inventory.TypeSet:    {"SCARD", "SADD", "SREM", 1},
+	inventory.TypeZSet:   {"ZCARD", "ZADD", "ZREM", 2},
+	inventory.TypeStream: {"XLEN", "XADD", "XDEL", 1},
 }
 
 // jsonTypeName is what TYPE answers for a JSON key.
@@ -27,19 +27,19 @@ const jsonTypeName = "ReJSON-RL"
 
 // TypeOf returns the value type that a TYPE reply names, and "" for a missing key
 // or a refusal.
-func TypeOf(reply Reply) providers.ValueType {
+func TypeOf(reply Reply) inventory.ValueType {
 	switch {
 	case reply.Kind == Error || reply.Text == "none":
 		return ""
 	case reply.Text == jsonTypeName:
-		return providers.TypeJSON
+		return inventory.TypeJSON
 	}
-	return providers.ValueType(reply.Text)
+	return inventory.ValueType(reply.Text)
 }
 
 // TypeName returns the server's own name for a value type.
-func TypeName(t providers.ValueType) string {
-	if t == providers.TypeJSON {
+func TypeName(t inventory.ValueType) string {
+	if t == inventory.TypeJSON {
 		return jsonTypeName
 	}
 	return string(t)

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strconv"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -53,7 +54,7 @@ func Start(ctx context.Context, program string, args ...string) (*Server, error)
 	case <-log.ready:
 		return s, nil
 	case <-s.exited:
-		return nil, providers.Errorf(providers.CodeFailed, "%s stopped as it started. It said: %s", program, providers.Escape(string(log.text[max(0, len(log.text)-400):])))
+		return nil, providers.Errorf(providers.CodeFailed, "%s stopped as it started. It said: %s", program, texts.Escape(string(log.text[max(0, len(log.text)-400):])))
 	case <-ctx.Done():
 		s.Kill()
 		return nil, ctx.Err()

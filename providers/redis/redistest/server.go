@@ -18,6 +18,7 @@ import (
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/process"
+	"keyplan/providers/tokenizer"
 )
 
 // Server is a redis-server that ends with its test.
@@ -127,7 +128,7 @@ func (s *Server) Do(args ...string) link.Reply {
 // Run is [Server.Do] for lines as typed in redis-cli. It returns the last reply.
 func (s *Server) Run(lines ...string) (last link.Reply) {
 	s.t.Helper()
-	for _, command := range providers.SplitCommands(strings.Join(lines, "\n")) {
+	for _, command := range tokenizer.SplitCommands(strings.Join(lines, "\n")) {
 		last = s.Do(command.Args()...)
 	}
 	return last

@@ -10,6 +10,7 @@ import (
 	"keyplan/providers"
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational"
+	"keyplan/providers/tables"
 )
 
 // ManyTables is the setup of so many tables, each with a key, a foreign key and an index.
@@ -73,12 +74,12 @@ func (t bed) pages(sql string, pages int) func() {
 	return func() { providertest.ReadPages(t.t, t, sql, pages) }
 }
 
-func benchInventory(b *testing.B, s Subject, tables int) {
-	t := newBed(b, s, ManyTables(tables)...)
-	providertest.Measure(b, s.Engine.Title, feature{Name: fmt.Sprintf("inventory of %d tables", tables),
+func benchInventory(b *testing.B, s Subject, count int) {
+	t := newBed(b, s, ManyTables(count)...)
+	providertest.Measure(b, s.Engine.Title, feature{Name: fmt.Sprintf("inventory of %d tables", count),
 		Work: func() { t.Table("t0") }, Command: t.command("inventory"),
 		Baseline: baseline{Name: "asking each table for no rows", Work: func() {
-			for i := range tables {
+			for i := range count {
 				t.Exec(fmt.Sprintf("SELECT * FROM t%d LIMIT 0", i))
 			}
 		}}})
@@ -97,7 +98,7 @@ func benchRows(b *testing.B, s Subject, rows int) {
 		"CREATE TABLE wide AS SELECT "+wide+series(wideRows),
 		"CREATE TABLE big AS SELECT i || replace("+thousand+", 'x', "+thousand+") AS body"+series(bigCells),
 		"CREATE TABLE people (id INTEGER PRIMARY KEY, email VARCHAR(60) UNIQUE, age INTEGER CHECK (age BETWEEN 18 AND 99), born DATE)", "ANALYZE")
-	session, err := t.Provider.(providers.ReadOnlyOpener).OpenReadOnly(b.Context())
+	session, err := t.Provider.(tables.ReadOnlyOpener).OpenReadOnly(b.Context())
 	providertest.Must(b, err)
 	defer session.Close()
 
@@ -132,7 +133,7 @@ func benchRows(b *testing.B, s Subject, rows int) {
 			}},
 		feature{Name: fmt.Sprintf("AUTO's query of %d rows", rows), Baseline: baseline{Name: "the same in the console", Work: t.pages(grouped, 0)},
 			Work: func() {
-				_, err := session.Query(b.Context(), grouped, providers.QueryLimits{Rows: 200, Bytes: 256 << 10})
+				_, err := session.Query(b.Context(), grouped, tables.QueryLimits{Rows: 200, Bytes: 256 << 10})
 				providertest.Must(b, err)
 			}},
 	)

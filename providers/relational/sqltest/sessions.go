@@ -14,6 +14,7 @@ import (
 	"keyplan/providers"
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational"
+	"keyplan/providers/tables"
 )
 
 func pagesAddUp(t *testing.T, s Subject) {
@@ -124,16 +125,16 @@ func readOnlyCannotWrite(t *testing.T, s Subject) {
 
 func sessionKeepsToReads(t *testing.T, s Subject) {
 	db := s.Open(t, s.Numbers(3000))
-	session, err := db.Provider.(providers.ReadOnlyOpener).OpenReadOnly(t.Context())
+	session, err := db.Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 	providertest.Must(t, err)
 	defer session.Close()
 	for _, sql := range []string{"DELETE FROM numbers", "SELECT 1; DELETE FROM numbers", "SELECT 1; SELECT 2", "COMMIT", "", "SELECT '", Endless} {
-		if _, err := session.Query(briefly(t), sql, providers.QueryLimits{}); err == nil {
+		if _, err := session.Query(briefly(t), sql, tables.QueryLimits{}); err == nil {
 			t.Errorf("%q ran", sql)
 		}
 	}
 	db.Exec("INSERT INTO numbers VALUES (3001)")
-	for limits, rows := range map[providers.QueryLimits]int{{Rows: 200, Bytes: 1 << 20}: 200, {Rows: 200, Bytes: 11}: 10, {Rows: 3001}: 3001} {
+	for limits, rows := range map[tables.QueryLimits]int{{Rows: 200, Bytes: 1 << 20}: 200, {Rows: 200, Bytes: 11}: 10, {Rows: 3001}: 3001} {
 		result, err := session.Query(t.Context(), "SELECT i FROM numbers;", limits)
 		providertest.Must(t, err)
 		if len(result.Rows) != rows || result.Next != nil || (len(result.Notes) == 0) != (rows == 3001) {

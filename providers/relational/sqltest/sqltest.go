@@ -10,8 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
+	"keyplan/providers/tables"
 )
 
 // Subject is a real engine for the suite to work on.
@@ -23,7 +26,7 @@ type Subject struct {
 	// Series is a format for a query that gives the column i, from 1 to a number.
 	Series string
 	// TestData is the explorer's function, which a provider's package may not import.
-	TestData func(ctx context.Context, provider providers.Provider, table *providers.Group, rows int) (string, error)
+	TestData func(ctx context.Context, provider providers.Provider, table *inventory.Group, rows int) (string, error)
 }
 
 // Endless is a read that never finishes and gives no row.
@@ -91,7 +94,7 @@ type console struct {
 
 func (c console) Dialect() providers.Dialect { return c.db.Dialect() }
 
-func (c console) Inventory(ctx context.Context) (*providers.Inventory, error) {
+func (c console) Inventory(ctx context.Context) (*inventory.Inventory, error) {
 	return c.db.Inventory(ctx)
 }
 
@@ -112,7 +115,7 @@ func (db DB) Exec(statements ...string) (result *providers.Result) {
 	for _, sql := range statements {
 		var err error
 		if result, err = db.Try(db.t.Context(), sql); err != nil {
-			db.t.Fatalf("%s: %v", providers.Shorten(sql, 500), err)
+			db.t.Fatalf("%s: %v", texts.Shorten(sql, 500), err)
 		}
 	}
 	return result
@@ -149,21 +152,21 @@ func (db DB) Fails(sql string, code providers.Code, part string) string {
 }
 
 // Table returns a table of a fresh inventory.
-func (db DB) Table(name string) *providers.Group {
+func (db DB) Table(name string) *inventory.Group {
 	db.t.Helper()
-	inventory, err := db.Inventory(db.t.Context())
+	inv, err := db.Inventory(db.t.Context())
 	providertest.Must(db.t, err)
-	i := slices.IndexFunc(inventory.Groups, func(g providers.Group) bool { return g.Name == name })
+	i := slices.IndexFunc(inv.Groups, func(g inventory.Group) bool { return g.Name == name })
 	if i < 0 {
-		db.t.Fatalf("no table %s in %+v", name, inventory.Groups)
+		db.t.Fatalf("no table %s in %+v", name, inv.Groups)
 	}
-	return &inventory.Groups[i]
+	return &inv.Groups[i]
 }
 
 // Profile profiles a table.
-func (db DB) Profile(table string) *providers.Profile {
+func (db DB) Profile(table string) *tables.Profile {
 	db.t.Helper()
-	profile, err := db.Provider.(providers.Profiler).Profile(db.t.Context(), db.Table(table), nil)
+	profile, err := db.Provider.(tables.Profiler).Profile(db.t.Context(), db.Table(table), nil)
 	providertest.Must(db.t, err)
 	return profile
 }

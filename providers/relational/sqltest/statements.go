@@ -10,7 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
+	"keyplan/providers/tables"
 )
 
 func shop() []string {
@@ -30,8 +32,8 @@ func inventoryHasKeys(t *testing.T, s Subject) {
 		!strings.EqualFold(c[2].Type, "integer") || !users.Columns[1].NotNull || users.Columns[2].NotNull {
 		t.Errorf("columns = %+v and %+v", c, users.Columns)
 	}
-	want := providers.Index{Name: "by_user", Columns: []string{"user_id", "total"}, Unique: true}
-	if !slices.ContainsFunc(orders.Indexes, func(index providers.Index) bool { return cmp.Equal(index, want) }) {
+	want := inventory.Index{Name: "by_user", Columns: []string{"user_id", "total"}, Unique: true}
+	if !slices.ContainsFunc(orders.Indexes, func(index inventory.Index) bool { return cmp.Equal(index, want) }) {
 		t.Errorf("indexes = %+v", orders.Indexes)
 	}
 	if users.Count != 4 || orders.Count != 0 || names.Count != providers.Unknown || names.Kind != "view" || len(names.Columns) != 1 {
@@ -127,7 +129,7 @@ func profileIsExact(t *testing.T, s Subject) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	_, err := db.Provider.(providers.Profiler).Profile(ctx, db.Table("numbers"), func(int64, int64) { stop() })
+	_, err := db.Provider.(tables.Profiler).Profile(ctx, db.Table("numbers"), func(int64, int64) { stop() })
 	if providers.CodeOf(err) != providers.CodeStopped {
 		t.Errorf("error = %v, want it stopped", err)
 	}

@@ -1,0 +1,92 @@
+// Package exec runs Redis statements: it previews them, checks them again as
+// they run, keeps what is needed to take them back, and shapes their replies.
+//
+// A read costs one round trip. A write costs one for the gate's preview, one to
+// look at its keys under WATCH, and one for the transaction that holds the write
+// between its before-image and its after-image.
+package exec
+
+import (
+	"context"
+	"sync/atomic"
+
+	"keyplan/providers"
+	"keyplan/providers/redis/command"
+	"keyplan/providers/redis/link"
+)
+
+// Shared runs statements on the pooled connections of a link, in the database that
+// was configured. It is safe for concurrent use.
+type Shared struct {
+	link    *link.Link
+	dialect *command.Dialect
+	// able is set once the user is seen to have all [abilities].
+	able atomic.Bool
+	// listed is set once the server has answered COMMAND, with its list or a refusal.
+	listed atomic.Bool
+}
+
+var (
+	_ providers.Runner        = (*Shared)(nil)
+	_ providers.ConsoleOpener = (*Shared)(nil)
+	_ providers.Editor        = (*Shared)(nil)
+)
+
+// New does no I/O. The link stays the caller's to close.
+func New(l *link.Link, d *command.Dialect) *Shared { return &Shared{link: l, dialect: d} }
+
+// Status implements [providers.Runner].
+func (s *Shared) Status() providers.Status { return s.link.Status() }
+
+// Close implements [providers.Runner]. A Shared holds nothing between calls.
+func (s *Shared) Close() error { return nil }
+
+// Preview implements [providers.Runner].
+func (s *Shared) Preview(ctx context.Context, statements []providers.Statement) (*providers.Impact, error) {
+	return s.preview(ctx, standing{db: s.link.DB()}, statements)
+}
+
+// Run implements [providers.Runner]. It refuses what would change a pooled connection.
+func (s *Shared) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
+	call, err := sendable(statement)
+	if err != nil {
+		return nil, err
+	}
+	if call.Class == command.Session {
+		return nil, providers.Errorf(providers.CodeUnsupported, "%s changes the connection that it runs on. Run it in the console, which has one of its own.", call.Verb())
+	}
+	seat := s.seat(s.link.DB())
+	seat.patient = call.Waits
+	if call.Class == command.Unknown {
+		defer seat.close() // It may be SELECT under another name.
+	} else {
+		defer seat.release()
+	}
+	result, err := seat.run(ctx, statement, options)
+	if statement.ReadOnly && link.Dropped(err) {
+		return seat.run(ctx, statement, options)
+	}
+	return result, err
+}
+
+// sendable returns the call of a statement, unless no session can send it.
+func sendable(statement providers.Statement) (*command.Call, error) {
+	call := command.Of(statement)
+	if call == nil {
+		return nil, providers.Errorf(providers.CodeInvalid, "This is not a parsed Redis statement, so nothing was sent.")
+	}
+	var reason string
+	switch {
+	case call.Class == command.Feed:
+		reason = "%s turns a connection into a stream of messages. Use the Monitor view, which has Pub/Sub and MONITOR."
+	case call.Name == "HELLO" && len(call.Args) > 1 && call.Args[1] != "2":
+		reason = "%s cannot change the protocol here. Keyplan speaks RESP2, and shows pairs in the server's order all the same."
+	case call.Name == "CLIENT REPLY" || call.Name == "SCRIPT DEBUG":
+		reason = "After %s, replies no longer match their commands. Use redis-cli for it."
+	case call.Name == "SYNC" || call.Name == "PSYNC" || call.Name == "REPLCONF":
+		reason = "%s is for replicas, and would make this connection one. To copy data, use Export."
+	default:
+		return call, nil
+	}
+	return nil, providers.Errorf(providers.CodeUnsupported, reason, call.Verb())
+}
