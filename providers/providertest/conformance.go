@@ -33,6 +33,7 @@ func Run(t *testing.T, subject Subject) {
 		"a removal is known to lose":  removalLoses,
 		"bad input does not parse":    badInputDoesNotParse,
 		"pasting changes nothing":     pastingChangesNothing,
+		"typing is survived":          typingIsSurvived,
 		"unknown names are found":     unknownNamesAreFound,
 		"a stopped context stops":     stoppedContextStops,
 		"an unasked write is checked": unaskedWriteIsChecked,
