@@ -1,5 +1,3 @@
-// Package tunnel reaches servers through SSH, as the ssh command would: with the
-// user's ~/.ssh/config, agent, keys and known hosts.
 package tunnel
 
 import (
@@ -50,7 +48,7 @@ func (t *Tunnel) Dial(ctx context.Context, network, address string) (net.Conn, e
 		conn, err := client.DialContext(bounded, network, address)
 		cancel()
 		if err == nil {
-			return conn, nil
+			return forward(conn, network, address), nil
 		}
 		_, answered := errors.AsType[*ssh.OpenChannelError](err)
 		if !answered && ctx.Err() == nil {
