@@ -47,7 +47,8 @@ func (c *call) agrees(ctx context.Context) (bool, error) {
 const maxShownChanges = 10
 
 func describe(question *workbench.Question) string {
-	lines := append([]string{"On " + question.Where() + ":", "  " + strings.ReplaceAll(question.What, "\n", "\n  ")}, question.Reasons...)
+	lines := []string{"On " + question.Where() + ":", "  " + strings.ReplaceAll(question.What, "\n", "\n  ")}
+	lines = append(lines, question.Reasons...)
 	if affected := question.Affected(); affected != "" {
 		lines = append(lines, affected)
 	}
@@ -59,7 +60,8 @@ func describe(question *workbench.Question) string {
 			lines = append(lines, "  …")
 			break
 		}
-		lines = append(lines, fmt.Sprintf("  %s  (%s)", texts.Name(texts.Shorten(change.Name, 200)), explorer.DescribeKey(change.KeyInfo)))
+		name := texts.Name(texts.Shorten(change.Name, 200))
+		lines = append(lines, fmt.Sprintf("  %s  (%s)", name, explorer.DescribeKey(change.KeyInfo)))
 		before, after := explorer.Contrast(change.Before, change.After)
 		if change.Before != nil {
 			lines = append(lines, "    before: "+before)

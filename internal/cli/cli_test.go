@@ -2,65 +2,15 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"keyplan/internal/apptest"
-	"keyplan/plan/model/modeltest"
 	"keyplan/providers/providertest"
 )
-
-// shell runs commands as one user.
-type shell struct {
-	t     *testing.T
-	home  apptest.Home
-	stdin string
-	// typed, if set, is what the user answers at a terminal.
-	typed *terminal
-}
-
-type terminal string
-
-func (t terminal) ReadLine(context.Context, string) (string, error)     { return string(t), nil }
-func (t terminal) ReadPassword(context.Context, string) (string, error) { return string(t), nil }
-
-func newShell(t *testing.T) *shell { return &shell{t: t, home: apptest.NewHome(t)} }
-
-// run checks the exit code, and returns both outputs.
-func (s *shell) run(exit int, args ...string) (stdout, stderr string) {
-	s.t.Helper()
-	var out, errs strings.Builder
-	env := Env{Version: "1.2.3", Workbench: s.home.Workbench, Stdin: strings.NewReader(s.stdin), Stdout: &out, Stderr: &errs}
-	if s.typed != nil {
-		env.Terminal = *s.typed
-	}
-	if got := Run(s.t.Context(), env, args); got != exit {
-		s.t.Errorf("keyplan %q exits with %d, want %d\n%s%s", args, got, exit, &out, &errs)
-	}
-	return out.String(), errs.String()
-}
-
-// expect runs a command with --json, and checks the JSON text at each path of its one object.
-func (s *shell) expect(exit int, args []string, pathsAndValues ...string) {
-	s.t.Helper()
-	out, _ := s.run(exit, append(args, "--json")...)
-	if !json.Valid([]byte(out)) {
-		s.t.Fatalf("keyplan %q does not print one object:\n%s", args, out)
-	}
-	for i := 0; i < len(pathsAndValues); i += 2 {
-		if got := gjson.Get(out, pathsAndValues[i]).Raw; got != pathsAndValues[i+1] {
-			s.t.Errorf("keyplan %q: %s = %s, want %s\n%s", args, pathsAndValues[i], got, pathsAndValues[i+1], out)
-		}
-	}
-}
-
-func words(args ...string) []string { return args }
 
 func TestTheStoryOnBothEngines(t *testing.T) {
 	for _, e := range []struct{ id, target, entity, list, put, remove string }{
@@ -144,13 +94,6 @@ func TestBytesStayBytesAndTheTerminalStaysSafe(t *testing.T) {
 	}
 }
 
-func TestStandardInputAsEditorsSaveIt(t *testing.T) {
-	s := newShell(t)
-	for _, s.stdin = range []string{"get config:theme", "\ufeff# note\r\n\r\nGET config:theme\r\n\r\nget other\r\n", "\xff\xfe" + strings.Join(strings.Split("get config:theme\r\n", ""), "\x00") + "\x00"} {
-		s.expect(0, words("run", "sample", "-"), "rows", `[["config:theme","dark"]]`)
-	}
-}
-
 func TestSecretsNeverReachTheDisk(t *testing.T) {
 	s, server := newShell(t), apptest.Redis(t, "ACL SETUSER odd on >hunter2 ~* +@all")
 	url := "redis://odd:hunter2@" + server.Address()
@@ -188,90 +131,6 @@ func TestProductionAndTheTerminal(t *testing.T) {
 	s.expect(0, words("forget", "prod"), "name", `"prod"`)
 }
 
-func TestBackupExportImportAndDelete(t *testing.T) {
-	for target, remove := range map[string]string{apptest.Shop(t): "delete users:1", apptest.Redis(t).Address(): "DEL users:1"} {
-		s, dir := newShell(t), t.TempDir()
-		first, backup, again := filepath.Join(dir, "first.jsonl"), filepath.Join(dir, "backup.jsonl"), filepath.Join(dir, "again.jsonl")
-		users := `groups.#(name=="users:*").count`
-		s.run(0, "export", target, first, "--prefix", "users:")
-		s.expect(0, words("run", target, remove, "--yes", "--backup", backup))
-		s.expect(1, words("run", target, remove, "--yes", "--backup", backup))
-		s.expect(0, words("import", target, backup), "imported", "1")
-		s.expect(3, words("delete", target, "--prefix", "users:"))
-		s.expect(0, words("delete", target, "--prefix", "users:*", "--production"), "deleted", "0", `notes.#(%"*without the star*")#|#`, "1")
-		s.expect(0, words("delete", target, "--prefix", "users:", "--yes"), "deleted", "3")
-
-		exported := apptest.Read(t, first)
-		if _, message := s.run(1, "import", target, apptest.File(t, "cut.jsonl", exported[:len(exported)-40])); !strings.Contains(strings.ToLower(message), "line ") {
-			t.Errorf("a truncated file gives %q", message)
-		}
-		s.expect(0, words("import", target, first), "imported", "3")
-		s.expect(0, words("import", target, first), "imported", "0")
-		s.expect(3, words("import", target, first, "--replace"))
-		s.expect(0, words("inventory", target), users, "3")
-		if s.run(0, "export", target, again, "--prefix", "users:"); len(apptest.Read(t, again)) != len(exported) {
-			t.Errorf("exported again as\n%s", apptest.Read(t, again))
-		}
-	}
-}
-
-func TestPagesAndBatches(t *testing.T) {
-	s, path := newShell(t), filepath.Join(t.TempDir(), "new.libredb")
-	s.run(0, "new", path)
-	for i := range 1200 {
-		s.stdin += fmt.Sprintf("put k:%d v\n", i)
-	}
-	s.expect(0, words("run", path, "-", "--batch", "--yes"), "rows.#", "1200")
-	s.expect(0, words("run", path, "prefix k:"), "rows.#", "1000", "complete", "false")
-	s.expect(0, words("run", path, "prefix k:", "--all"), "rows.#", "1200", "complete", "true")
-}
-
-func TestFileCommands(t *testing.T) {
-	s, shop, dir := newShell(t), apptest.Shop(t), t.TempDir()
-	s.expect(0, words("versions", shop, "config:theme"), "rows.#.2", `["light","dark"]`)
-	s.run(0, "compact", shop, filepath.Join(dir, "small.libredb"))
-	s.expect(0, words("versions", filepath.Join(dir, "small.libredb"), "config:theme"), "rows.#", "1")
-	s.expect(1, words("monitor", shop, "sessions"), "error.code", `"LIBREDB_ACTIVE_SESSIONS_REFUSAL"`)
-	s.expect(0, words("monitor", shop, "overview"), "tables.0.columns", `["figure","value"]`)
-	whole := apptest.Read(t, shop)
-	s.expect(0, words("salvage", apptest.File(t, "bad.libredb", whole[:300]+"?"+whole[301:]), filepath.Join(dir, "saved.libredb")))
-	s.expect(0, words("run", filepath.Join(dir, "saved.libredb"), "prefix users:"), "rows.0.0", `"users:1"`)
-}
-
-func useModel(t *testing.T, script ...modeltest.Reply) *modeltest.Server {
-	server := modeltest.New(t, script...)
-	config := server.Config("openai")
-	t.Setenv("KEYPLAN_MODEL_URL", config.URL)
-	t.Setenv("KEYPLAN_MODEL", config.Model)
-	t.Setenv("KEYPLAN_MODEL_KEY", config.Key)
-	return server
-}
-
-func TestAModelDraftsAndMendsAndSeesNoValue(t *testing.T) {
-	s := newShell(t)
-	server := useModel(t, modeltest.Statement("libredb", "get users:*", "All."), modeltest.Statement("libredb", "prefix users:", "All users."), modeltest.Reply{Status: 401, Text: "bad key " + modeltest.Key})
-	if prompt, _ := s.run(0, "plan", "sample", "all users", "--prompt"); !strings.Contains(prompt, "3 key prefix") || strings.Contains(prompt, "Mina") || len(server.Requests()) > 0 {
-		t.Errorf("--prompt prints\n%s", prompt)
-	}
-	s.expect(0, words("plan", "sample", "all users"), "statement", `"prefix users:"`, "findings", "[]")
-	if _, message := s.run(1, "plan", "sample", "all users"); strings.Contains(message, modeltest.Key) {
-		t.Errorf("the key is in %q", message)
-	}
-	t.Setenv("KEYPLAN_MODEL_URL", "https://models.example.test/v1")
-	s.expect(3, words("plan", "sample", "all users"), "error.code", `"CONFIRMATION_REQUIRED"`)
-}
-
-func TestTablesHaveProfilesAndAuto(t *testing.T) {
-	s, path := newShell(t), apptest.SQLite(t)
-	s.expect(0, words("inventory", path), "derived", "false", "entity", `"Table"`, `actions.#(=="profile-table")`, `"profile-table"`, "groups.0.columns.0.primary", "true")
-	s.expect(0, words("profile", path, "users"), "tables.0.rows.2.2", "1")
-	s.expect(1, words("auto", path, "how many users?"), "outcome", `"no-model"`)
-	useModel(t, modeltest.Query("DELETE FROM users"), modeltest.Query("SELECT count(*) FROM users"), modeltest.Reply{Text: "Three."})
-	s.expect(0, words("auto", path, "how many users?"), "outcome", `"answered"`, "answer", `"Three."`, "queries.#.allowed", "[false,true]")
-	s.expect(0, words("history", "agent-statement"), "events.#.outcome", `["refused","allowed"]`)
-	s.expect(0, words("run", path, "-- the ages\nSELECT age FROM users ORDER BY id"), "rows", "[[31],[null],[27]]")
-}
-
 func TestAHomeThatCannotBeWrittenStopsNoBrowsing(t *testing.T) {
 	s := newShell(t)
 	s.home = apptest.Home(apptest.File(t, "not-a-folder", ""))
@@ -280,15 +139,37 @@ func TestAHomeThatCannotBeWrittenStopsNoBrowsing(t *testing.T) {
 	}
 }
 
-func TestHelpNeedsNoDisplayAndListsEveryCommand(t *testing.T) {
-	s := newShell(t)
-	help, _ := s.run(0, "--help")
-	for _, cmd := range commands {
-		if own, _ := s.run(0, cmd.name, "--help"); !strings.Contains(help, cmd.usage()) || !strings.Contains(own, "--json") {
-			t.Errorf("the help of %s is %q", cmd.name, own)
-		}
+func TestAClosedPipeEndsQuietlyAndLeavesNoSample(t *testing.T) {
+	home, temporary := apptest.NewHome(t), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	reader, writer, err := os.Pipe()
+	providertest.Must(t, err)
+	defer writer.Close()
+	reader.Close()
+	var remarks strings.Builder
+	exit := Run(t.Context(), Env{Workbench: home.Workbench, Stdout: writer, Stderr: &remarks}, words("run", "sample", "prefix users:"))
+	if left, _ := os.ReadDir(temporary); exit != exitClosedPipe || remarks.Len() > 0 || len(left) > 0 {
+		t.Errorf("exit %d, %q, left %v", exit, &remarks, left)
 	}
-	if version, _ := s.run(0, "--version"); version != "keyplan 1.2.3\n" {
-		t.Errorf("version = %q", version)
+}
+
+// interrupting is a standard input at which the user presses Ctrl+C.
+type interrupting struct {
+	stop context.CancelFunc
+	end  <-chan struct{}
+}
+
+func (r interrupting) Read([]byte) (int, error) {
+	r.stop()
+	<-r.end
+	return 0, io.EOF
+}
+
+func TestCtrlCEndsAWaitForInput(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	var remarks strings.Builder
+	env := Env{Workbench: apptest.NewHome(t).Workbench, Stdin: interrupting{stop, t.Context().Done()}, Stdout: io.Discard, Stderr: &remarks}
+	if exit := Run(ctx, env, words("run", "sample", "-")); exit != exitFailed || !strings.Contains(remarks.String(), "Stopped") {
+		t.Errorf("exit %d, %q", exit, &remarks)
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -131,13 +132,44 @@ func (c *call) printTable(columns []string, rows [][]providers.Cell) {
 	(&table{call: c, columns: columns}).print(rows)
 }
 
+type tableJSON struct {
+	Title   string             `json:"title,omitempty"`
+	Columns []string           `json:"columns"`
+	Rows    [][]providers.Cell `json:"rows"`
+}
+
+// printTables prints small tables and notes, in either form.
+func (c *call) printTables(tables []providers.Table, notes []string) error {
+	object := struct {
+		Tables []tableJSON `json:"tables"`
+		Notes  []string    `json:"notes"`
+	}{[]tableJSON{}, list(notes)}
+	for _, table := range tables {
+		object.Tables = append(object.Tables, tableJSON{table.Title, table.Columns, list(table.Rows)})
+	}
+	if c.flags.json {
+		return printJSON(c, object)
+	}
+	for i, table := range tables {
+		if i > 0 {
+			c.say("")
+		}
+		if table.Title != "" {
+			c.say(table.Title)
+		}
+		c.printTable(table.Columns, table.Rows)
+	}
+	for _, note := range notes {
+		c.say(note)
+	}
+	return nil
+}
+
 // textRow returns a row of texts, with a dash for an empty one.
 func textRow(cells ...string) []providers.Cell {
 	row := make([]providers.Cell, len(cells))
 	for i, text := range cells {
-		if row[i] = providers.Text(text); text == "" {
-			row[i].Text = "-"
-		}
+		row[i] = providers.Text(cmp.Or(text, "-"))
 	}
 	return row
 }

@@ -27,12 +27,16 @@ type resultEnd struct {
 func (c *call) printResult(result *providers.Result, notes []string, failure error) error {
 	last := result
 	first := *result
-	if first.Next = nil; c.flags.all {
+	first.Next = nil
+	if c.flags.all {
 		first = *watched(result, &last)
 	}
 	err := c.printRows(&first, result.Lone())
 	failure = cmp.Or(failure, err)
-	end := resultEnd{Complete: err == nil && last.Next == nil, Notes: list(slices.Concat(notes, last.Notes)), Findings: list(c.findings), Error: errorOf(failure)}
+	end := resultEnd{
+		Complete: err == nil && last.Next == nil, Notes: list(slices.Concat(notes, last.Notes)),
+		Findings: list(c.findings), Error: errorOf(failure),
+	}
 	if !end.Complete && err == nil {
 		end.Notes = append(end.Notes, "This is one page, and more may follow. Add --all to read to the end.")
 	}

@@ -6,12 +6,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 )
+
+func inventoryCommand(c *call) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "inventory TARGET",
+		Short:   "List the key groupings or tables",
+		Example: `keyplan inventory localhost:6379 --all`,
+		RunE:    c.connected(c.listInventory),
+	}
+	cmd.Flags().BoolVar(&c.flags.all, "all", false, "read every key")
+	return cmd
+}
 
 // inventoryJSON is what comes before the groups.
 type inventoryJSON struct {
@@ -73,7 +86,7 @@ func (c *call) readInventory(connection *workbench.Connection) (*inventory.Inven
 	return connection.Read(c.ctx)
 }
 
-func listInventory(c *call, connection *workbench.Connection) error {
+func (c *call) listInventory(connection *workbench.Connection) error {
 	reading, err := c.readInventory(connection)
 	if err != nil {
 		return err
@@ -90,10 +103,12 @@ func listInventory(c *call, connection *workbench.Connection) error {
 	}
 
 	c.say(explorer.Headline(engine, reading) + ": " + explorer.Reach(reading))
-	listing := table{call: c, columns: []string{strings.ToLower(engine.Labels.Entity), engine.Labels.Items, "kind", "columns"}}
+	columns := []string{strings.ToLower(engine.Labels.Entity), engine.Labels.Items, "kind", "columns"}
+	listing := table{call: c, columns: columns}
 	var rows [][]providers.Cell
 	for group := range reading.Rows() {
-		rows = append(rows, textRow(texts.Name(group.Name), explorer.GroupCount(reading, &group), explorer.Badge(&group), explorer.DescribeColumns(group.Columns)))
+		rows = append(rows, textRow(texts.Name(group.Name), explorer.GroupCount(reading, &group),
+			explorer.Badge(&group), explorer.DescribeColumns(group.Columns)))
 		if len(rows) == providers.PageRows {
 			listing.print(rows)
 			rows = rows[:0]
@@ -147,16 +162,22 @@ func plainAndAlike(a, b *inventory.Group) bool {
 }
 
 func groupOf(group *inventory.Group) groupJSON {
-	object := groupJSON{Count: known(group.Count), Estimated: group.Estimated, Kind: group.Kind, Types: group.Types(), Columns: []columnJSON{}}
+	object := groupJSON{
+		Count: known(group.Count), Estimated: group.Estimated, Kind: group.Kind, Types: group.Types(),
+		Columns: []columnJSON{},
+	}
 	for _, column := range group.Columns {
-		object.Columns = append(object.Columns, columnJSON{texts.Bytes(column.Name), column.Primary, column.Type, column.NotNull, column.References})
+		object.Columns = append(object.Columns,
+			columnJSON{texts.Bytes(column.Name), column.Primary, column.Type, column.NotNull, column.References})
 	}
 	for _, index := range group.Indexes {
 		object.Indexes = append(object.Indexes, indexJSON(index))
 	}
 	if group.Prefix != "" {
 		for _, shape := range group.Shapes {
-			object.Shapes = append(object.Shapes, shapeJSON{texts.Bytes(shape.String()), shape.Type, shape.Count, group.SampleSize, shape.Expiring, shape.Fields})
+			object.Shapes = append(object.Shapes, shapeJSON{
+				texts.Bytes(shape.String()), shape.Type, shape.Count, group.SampleSize, shape.Expiring, shape.Fields,
+			})
 		}
 	}
 	return object

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+)
+
+func exportCommand(c *call) *cobra.Command {
+	var selection providers.Selection
+	cmd := &cobra.Command{
+		Use:     "export TARGET FILE",
+		Short:   "Save keys as JSON Lines",
+		Example: `keyplan export staging users.jsonl --prefix user:`,
+		RunE:    c.connected(func(connection *workbench.Connection) error { return c.exportKeys(connection, selection) }),
+	}
+	cmd.Flags().StringVar(&selection.Prefix, "prefix", "", "the keys that start with the literal text `P`")
+	cmd.Flags().StringArrayVar(&selection.Keys, "key", nil, "one `KEY`; may be repeated")
+	return cmd
+}
+
+func (c *call) exportKeys(connection *workbench.Connection, selection providers.Selection) error {
+	if selection.Prefix != "" && len(selection.Keys) > 0 {
+		return usageError("Choose --prefix or --key, not both.")
+	}
+	keys, err := connection.Export(c.ctx, c.args[1], selection, nil)
+	if err != nil {
+		return err
+	}
+	return c.reportBulk(bulkJSON{Exported: &keys}, "Exported", providers.BulkResult{Done: keys}, nil)
+}
