@@ -28,7 +28,7 @@ func (d *Dialect) Check(statement providers.Statement, inv *inventory.Inventory)
 	}
 	findings := call.formFindings(commands)
 	if len(findings) == 0 && !call.secretCode {
-		findings = call.dataFindings(inv)
+		findings = call.dataFindings(withKeys(inv))
 	}
 	if statement.Redacted != statement.Text {
 		for i := range findings {
@@ -37,6 +37,14 @@ func (d *Dialect) Check(statement providers.Statement, inv *inventory.Inventory)
 		}
 	}
 	return findings
+}
+
+// withKeys returns nil for a reading that kept no names, of which nothing can be asked.
+func withKeys(inv *inventory.Inventory) *inventory.Inventory {
+	if inv == nil || inv.Keys == nil {
+		return nil
+	}
+	return inv
 }
 
 // formFindings are those that make the rest of a statement meaningless.

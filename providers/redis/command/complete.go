@@ -35,7 +35,7 @@ func (d *Dialect) Complete(line string, inv *inventory.Inventory) providers.Comp
 			completion.Candidates = append(completion.Candidates, full[len(name)+1:])
 		}
 	} else if spec != nil {
-		completion.Candidates = arguments(commands, args, inv)
+		completion.Candidates = arguments(commands, args, withKeys(inv))
 	}
 	completion.Candidates = completion.Candidates[:min(len(completion.Candidates), providers.MaxCandidates)]
 	return completion
@@ -70,6 +70,9 @@ func arguments(commands table, args []string, inv *inventory.Inventory) []string
 	at, typed := len(args)-1, args[len(args)-1]
 	// One more word keeps a key from being taken for a trailing timeout or path.
 	call := newCall(commands, append(slices.Clone(args), ""))
+	if call.spec == nil {
+		return nil // SELECT may turn out to be SQL.
+	}
 	if inv != nil {
 		if i := slices.IndexFunc(call.Keys, func(key Key) bool { return key.at == at }); i >= 0 {
 			return call.keysStarting(call.Keys[i], inv)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
@@ -18,6 +19,42 @@ type slotMap struct {
 	owners [slotCount]string
 	// masters are sorted. With the replicas, they are who can be asked for a new map.
 	masters, replicas []string
+	// ids are those of all nodes, as [providers.Status] has them.
+	ids []string
+}
+
+// clusterNode is a node's id, and the address that it announces.
+type clusterNode struct{ id, address string }
+
+var myID = Cmd("CLUSTER", "MYID")
+
+// connectSeed reaches the node that the user named by the address that they gave, which may
+// be a forwarded port. It returns nil for any other node, and if another one answers there,
+// as behind a load balancer.
+func (l *Link) connectSeed(ctx context.Context, node string, user credentials) (*Conn, handshake) {
+	seed := l.seed.Load()
+	if seed == nil || seed.address != node {
+		return nil, handshake{}
+	}
+	c, said, err := l.connect(ctx, l.address, user, l.db, myID)
+	if err != nil {
+		return nil, said
+	}
+	if id := said.more[0]; id.Text != seed.id && !id.Is("BUSY") {
+		c.Close()
+		return nil, said
+	}
+	return c, said
+}
+
+// explainAnnounced adds to a failure to connect where an address came from that the user did not give.
+func (l *Link) explainAnnounced(node string, err error) error {
+	if !l.Cluster() || node == l.address || providers.CodeOf(err) != providers.CodeConnection {
+		return err
+	}
+	return providers.Errorf(providers.CodeConnection,
+		"%w The cluster at %s announces that address for one of its nodes, and each must be reachable at its own. A forwarded port reaches one node; the connection's SSH tunnel reaches all.",
+		err, texts.Name(l.address))
 }
 
 // Cluster reports whether the deployment is a Redis Cluster.
@@ -89,14 +126,13 @@ func (l *Link) Refresh(ctx context.Context) (err error) {
 		return nil
 	}
 	for _, node := range slices.Concat(slots.masters, []string{l.address}, slots.replicas) {
-		c := l.pop(place{node, l.db})
-		if c == nil {
-			if c, _, err = l.dialNode(ctx, node, l.db); err != nil {
-				continue
-			}
+		var c *Conn
+		if c, err = l.take(ctx, poolKey{node, l.db}); err != nil {
+			continue
 		}
 		err = l.readSlots(ctx, c)
-		if c.Release(); err == nil {
+		c.Release()
+		if err == nil {
 			break
 		}
 	}
@@ -116,7 +152,8 @@ func (l *Link) CheckSteady(ctx context.Context, before Layout) error {
 		return nil
 	}
 	if slices.Contains(before.slots.owners[:], "") {
-		return providers.Errorf(providers.CodeConnection, "Some slots of the cluster have no known master, so keys may be missing. Check the cluster, and that this user may run CLUSTER SLOTS.")
+		return providers.Errorf(providers.CodeConnection,
+			"Some slots of the cluster have no known master, so keys may be missing. Check the cluster, and that this user may run CLUSTER SLOTS.")
 	}
 	// Only the nodes at its two ends know of a slot on its way.
 	views, err := l.ReadAll(ctx, l.db, Cmd("CLUSTER", "NODES"))
@@ -126,39 +163,62 @@ func (l *Link) CheckSteady(ctx context.Context, before Layout) error {
 	if err := l.Refresh(ctx); err != nil {
 		return err
 	}
-	if before.slots.owners != l.slots.Load().owners || slices.ContainsFunc(views, func(view []Reply) bool { return strings.Contains(view[0].Text, "->-") }) {
-		return providers.Errorf(providers.CodeConnection, "The cluster failed over or moved slots during the scan, so keys may be missing. Scan again when it has settled.")
+	moving := slices.ContainsFunc(views, func(view []Reply) bool { return strings.Contains(view[0].Text, "->-") })
+	if moving || before.slots.owners != l.slots.Load().owners {
+		return providers.Errorf(providers.CodeConnection,
+			"The cluster failed over or moved slots during the scan, so keys may be missing. Scan again when it has settled.")
 	}
 	return nil
 }
 
 func (l *Link) readSlots(ctx context.Context, c *Conn) error {
-	replies, err := c.Do(ctx, Cmd("CLUSTER", "SLOTS"))
+	replies, err := c.Do(ctx, Cmd("CLUSTER", "SLOTS"), Cmd("CLUSTER", "NODES"), myID)
 	if err != nil {
 		return err
 	}
+	spans, nodes, own := replies[0], replies[1], replies[2]
 	slots := new(slotMap)
-	for _, span := range replies[0].Items {
+	for _, span := range spans.Items {
 		for i := 2; i < len(span.Items); i++ {
-			node := announced(c.Node(), span.Items[i].At(0).Text, span.Items[i].At(1).Text)
-			if i > 2 {
-				slots.replicas = append(slots.replicas, node)
-				continue
+			entry := span.Items[i]
+			node := clusterNode{entry.At(2).Text, announced(c.Node(), entry.At(0).Text, entry.At(1).Text)}
+			if c.Node() == l.address && node.address != l.address && node.id == own.Text {
+				l.seed.Store(&node)
 			}
-			for slot := max(0, span.At(0).Int()); slot <= min(span.At(1).Int(), slotCount-1); slot++ {
-				slots.owners[slot] = node
-			}
+			slots.add(node, span, i == 2)
 		}
 	}
-	if replies[0].Kind == Error {
+	if nodes.Kind == Bulk {
+		// Only this list has the nodes that hold no slot.
+		for line := range strings.Lines(nodes.Text) {
+			id, _, _ := strings.Cut(line, " ")
+			slots.ids = append(slots.ids, "node:"+id)
+		}
+	}
+	if spans.Kind == Error {
 		if err := slots.probe(ctx, c); err != nil {
 			return err
 		}
 	}
-	slots.masters = slices.DeleteFunc(distinct(slices.Compact(slices.Clone(slots.owners[:]))), func(node string) bool { return node == "" })
-	slots.replicas = distinct(slots.replicas)
+	owners := distinct(slices.Compact(slices.Clone(slots.owners[:])))
+	slots.masters = slices.DeleteFunc(owners, func(node string) bool { return node == "" })
+	slots.replicas, slots.ids = distinct(slots.replicas), distinct(slots.ids)
 	l.slots.Store(slots)
 	return nil
+}
+
+// add takes in one node of a span of CLUSTER SLOTS.
+func (m *slotMap) add(node clusterNode, span Reply, master bool) {
+	if node.id != "" {
+		m.ids = append(m.ids, "node:"+node.id)
+	}
+	if !master {
+		m.replicas = append(m.replicas, node.address)
+		return
+	}
+	for slot := max(0, span.At(0).Int()); slot <= min(span.At(1).Int(), slotCount-1); slot++ {
+		m.owners[slot] = node.address
+	}
 }
 
 func distinct(nodes []string) []string {
@@ -204,4 +264,5 @@ func (r Reply) Redirect(from string) (node string, ask, ok bool) {
 	return announced(from, strings.Trim(address[:max(colon, 0)], "[]"), address[colon+1:]), r.Is("ASK"), true
 }
 
-var errRedirected = providers.Errorf(providers.CodeConnection, "The cluster keeps redirecting this key, as it does while slots move. Try again in a moment.")
+var errRedirected = providers.Errorf(providers.CodeConnection,
+	"The cluster keeps redirecting this key, as it does while slots move. Try again in a moment.")

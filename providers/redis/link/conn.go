@@ -5,13 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
-	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
 const (
@@ -26,57 +22,31 @@ const (
 // is the only way to make the server drop a blocked command. Only Close and Ended
 // may be called while another call runs.
 type Conn struct {
-	link    *Link
-	place   place
+	link *Link
+	// address is what was dialled, which for a cluster's seed or a sentinel's master is not the node's name.
+	address string
+	pool    poolKey
 	socket  *socket
 	client  *redis.Client
 	session *redis.Conn
 	scratch []byte
 	// releasedAt is when it last went back to the pool.
 	releasedAt time.Time
+	// singleUse keeps it out of the pool: the server was too busy to say what it is, so the next one asks.
+	singleUse bool
 }
 
-// place is where a connection leads.
-type place struct {
+// poolKey is where a connection leads.
+type poolKey struct {
 	node string
 	db   int
 }
 
-type credentials struct{ user, password string }
-
-// go-redis prints on stderr through one logger for the whole process.
-var silenceLibrary = sync.OnceFunc(logging.Disable)
-
-// connect dials an address and signs in.
-func (l *Link) connect(ctx context.Context, address string, as credentials, db int) (*Conn, error) {
-	silenceLibrary()
-	raw, err := l.transport.dial(ctx, address)
-	if err != nil {
-		return nil, err
-	}
-	c := &Conn{link: l, place: place{address, db}, socket: newSocket(raw, connectTimeout), scratch: make([]byte, 64<<10)}
-	// A client of its own for each socket: go-redis cannot interrupt one connection
-	// of a pool, and would replace a lost one without its session state.
-	c.client = redis.NewClient(&redis.Options{
-		Addr:     address,
-		Dialer:   func(context.Context, string, string) (net.Conn, error) { return c.socket, nil },
-		Protocol: 2,
-		Username: as.user, Password: as.password, AuthEmptyPassword: as.user != "" && as.password == "",
-		DB:         db,
-		MaxRetries: -1, DialerRetries: 1, PoolSize: 1,
-		ReadTimeout: -1, WriteTimeout: -1,
-		DisableIdentity:          true,
-		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-	})
-	c.session = c.client.Conn()
-	return c, nil
-}
-
 // Node is the master that the connection was asked for.
-func (c *Conn) Node() string { return c.place.node }
+func (c *Conn) Node() string { return c.pool.node }
 
 // WaitForever lifts the limit of 30 s on the server's silence, for commands that block.
-func (c *Conn) WaitForever() { c.socket.patience = 0 }
+func (c *Conn) WaitForever() { c.socket.timeout = 0 }
 
 // Broken reports whether the connection is known to be closed, by either side.
 func (c *Conn) Broken() bool { return c.socket.dead() }
@@ -95,6 +65,13 @@ func (c *Conn) Timing() (roundTrip, work time.Duration) {
 // connection is closed, the replies are those that did arrive, and [Sent] tells
 // whether the other commands may have run.
 func (c *Conn) Do(ctx context.Context, commands ...Command) ([]Reply, error) {
+	if c.link.server.proxy {
+		return c.doOnProxy(ctx, commands)
+	}
+	return c.do(ctx, commands)
+}
+
+func (c *Conn) do(ctx context.Context, commands []Command) ([]Reply, error) {
 	if len(commands) == 0 {
 		return nil, nil
 	}
@@ -161,7 +138,8 @@ func (c *Conn) write(commands ...Command) error {
 	out := c.scratch[:0]
 	for i, command := range commands {
 		// The server starts on the first commands while the rest are written.
-		if out = command.AppendWire(out); len(out) >= len(c.scratch)/2 || i == len(commands)-1 {
+		out = command.AppendWire(out)
+		if len(out) >= len(c.scratch)/2 || i == len(commands)-1 {
 			if _, err := c.socket.Write(out); err != nil {
 				return err
 			}
@@ -181,6 +159,9 @@ func (c *Conn) read(d *decoder) error {
 // gives receive each reply until it fails or ctx ends. It closes the connection.
 func (c *Conn) Listen(ctx context.Context, command Command, receive func(Reply) error) error {
 	defer c.Close()
+	if c.link.withholds(command.Args[0]) {
+		return receive(withheld(command.Args[0]))
+	}
 	c.WaitForever()
 	return c.exchange(ctx, func() error {
 		// go-redis has no bounded way to read replies that no command asked for.
@@ -189,7 +170,7 @@ func (c *Conn) Listen(ctx context.Context, command Command, receive func(Reply) 
 			err = c.read(d)
 			for _, reply := range d.replies {
 				if err := receive(reply); err != nil {
-					return &sinkError{err}
+					return &finalError{err}
 				}
 			}
 		}
@@ -207,10 +188,11 @@ func (c *Conn) exchange(ctx context.Context, talk func() error) error {
 	}
 	disarm := context.AfterFunc(ctx, func() { c.socket.Close() })
 	err := talk()
-	if interrupted := !disarm(); interrupted || err != nil {
+	interrupted := !disarm()
+	if interrupted || err != nil {
 		c.Close()
 	}
-	if failed, ok := errors.AsType[*sinkError](err); ok {
+	if failed, ok := errors.AsType[*finalError](err); ok {
 		return failed.error
 	}
 	switch {
@@ -226,14 +208,19 @@ func (c *Conn) exchange(ctx context.Context, talk func() error) error {
 // Release gives the connection back for others to use. The caller must have left
 // no state on it: no SELECT, WATCH or MULTI.
 func (c *Conn) Release() {
-	if c.Broken() || !c.link.keep(c) {
+	kept := !c.Broken() && !c.singleUse && c.link.keep(c)
+	if !kept {
 		c.Close()
 	}
 }
 
 // Close ends the connection, interrupting a call in progress.
 func (c *Conn) Close() {
+	c.hangUp()
+	c.link.forget(c)
+}
+
+func (c *Conn) hangUp() {
 	c.socket.Close()
 	c.client.Close()
-	c.link.forget(c)
 }

@@ -193,13 +193,14 @@ func (d *decoder) body(p []byte) error {
 	data := p[:min(int64(len(p)), max(0, d.left-2))]
 	if d.sink != nil {
 		if _, err := d.sink.Write(data); err != nil {
-			return &sinkError{err}
+			return &finalError{err}
 		}
 	}
 	kept := min(int64(len(data)), d.room)
 	d.text.Write(data[:kept])
 	d.room -= kept
-	if d.left -= int64(len(p)); d.left == 0 {
+	d.left -= int64(len(p))
+	if d.left == 0 {
 		text := d.text.String()[d.start:]
 		if int64(len(text)) < d.size && len(text) > 1 {
 			text = texts.Head(text, len(text)-1)
@@ -221,7 +222,8 @@ func (d *decoder) finish(reply Reply) {
 			*items = append(*items, reply)
 			d.held += elementCost + len(reply.Text)
 		}
-		if d.missing[top]--; d.missing[top] > 0 {
+		d.missing[top]--
+		if d.missing[top] > 0 {
 			return
 		}
 		reply = d.open[top]
@@ -229,6 +231,3 @@ func (d *decoder) finish(reply Reply) {
 	}
 	d.replies, d.held = append(d.replies, reply), 0
 }
-
-// sinkError is a failure of the caller's writer, not of the connection.
-type sinkError struct{ error }

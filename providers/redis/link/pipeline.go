@@ -14,7 +14,7 @@ const MaxRedirects = 5
 // trip, and returns their replies in order. In a cluster each goes to the master
 // of its key. If a connection turns out to be lost, they are sent once more.
 func (l *Link) Read(ctx context.Context, db int, commands ...Command) ([]Reply, error) {
-	return again(func() ([]Reply, error) { return l.route(ctx, db, commands) })
+	return retryOnce(func() ([]Reply, error) { return l.route(ctx, db, commands) })
 }
 
 // ReadOne is [Link.Read] for one command whose refusal is an error.
@@ -24,7 +24,7 @@ func (l *Link) ReadOne(ctx context.Context, db int, command Command) (Reply, err
 
 // ReadOn is [Link.Read] on one given master.
 func (l *Link) ReadOn(ctx context.Context, node string, db int, commands ...Command) ([]Reply, error) {
-	return again(func() ([]Reply, error) { return l.doOn(ctx, node, db, commands) })
+	return retryOnce(func() ([]Reply, error) { return l.doOn(ctx, node, db, commands) })
 }
 
 // ReadAll is [Link.Read] on every master at once, in the order of [Link.Masters].
@@ -66,7 +66,7 @@ func Each(n int, work func(i int) error) error {
 	return cmp.Or(errs...)
 }
 
-func again(read func() ([]Reply, error)) ([]Reply, error) {
+func retryOnce(read func() ([]Reply, error)) ([]Reply, error) {
 	replies, err := read()
 	if Dropped(err) {
 		return read()
@@ -86,23 +86,23 @@ func (l *Link) doOn(ctx context.Context, node string, db int, commands []Command
 	return replies, err
 }
 
-// parcel is the commands for one node.
-type parcel struct {
+// nodeBatch is the commands for one node.
+type nodeBatch struct {
 	node     string
 	commands []Command
-	// places say where each reply belongs, and are -1 for an ASKING.
-	places []int
+	// positions say where each reply belongs, and are -1 for an ASKING.
+	positions []int
 }
 
-type parcels []*parcel
+type nodeBatches []*nodeBatch
 
-func (ps *parcels) add(node string, command Command, place int) {
-	i := slices.IndexFunc(*ps, func(p *parcel) bool { return p.node == node })
+func (ps *nodeBatches) add(node string, command Command, position int) {
+	i := slices.IndexFunc(*ps, func(p *nodeBatch) bool { return p.node == node })
 	if i < 0 {
-		i, *ps = len(*ps), append(*ps, &parcel{node: node})
+		i, *ps = len(*ps), append(*ps, &nodeBatch{node: node})
 	}
 	p := (*ps)[i]
-	p.commands, p.places = append(p.commands, command), append(p.places, place)
+	p.commands, p.positions = append(p.commands, command), append(p.positions, position)
 }
 
 func (l *Link) route(ctx context.Context, db int, commands []Command) ([]Reply, error) {
@@ -112,7 +112,7 @@ func (l *Link) route(ctx context.Context, db int, commands []Command) ([]Reply, 
 	if !l.Cluster() {
 		return l.doOn(ctx, l.address, db, commands)
 	}
-	var pending parcels
+	var pending nodeBatches
 	for i, command := range commands {
 		node := l.Masters()[0]
 		if command.KeyAt > 0 {
@@ -125,9 +125,9 @@ func (l *Link) route(ctx context.Context, db int, commands []Command) ([]Reply, 
 		err := Each(len(pending), func(i int) error {
 			p := pending[i]
 			got, err := l.doOn(ctx, p.node, db, p.commands)
-			for at, place := range p.places {
-				if place >= 0 {
-					replies[place] = got[at]
+			for at, position := range p.positions {
+				if position >= 0 {
+					replies[position] = got[at]
 				}
 			}
 			return err
@@ -135,7 +135,8 @@ func (l *Link) route(ctx context.Context, db int, commands []Command) ([]Reply, 
 		if err != nil {
 			return replies, err
 		}
-		if pending = l.redirected(ctx, pending, replies); len(pending) == 0 {
+		pending = l.redirected(ctx, pending, replies)
+		if len(pending) == 0 {
 			return replies, nil
 		}
 	}
@@ -143,18 +144,19 @@ func (l *Link) route(ctx context.Context, db int, commands []Command) ([]Reply, 
 }
 
 // redirected returns the commands that were sent elsewhere, and so did not run.
-func (l *Link) redirected(ctx context.Context, sent parcels, replies []Reply) (next parcels) {
+func (l *Link) redirected(ctx context.Context, sent nodeBatches, replies []Reply) (next nodeBatches) {
 	moved := false
 	for _, p := range sent {
-		for at, place := range p.places {
-			if place < 0 {
+		for at, position := range p.positions {
+			if position < 0 {
 				continue
 			}
-			if node, ask, ok := replies[place].Redirect(p.node); ok {
-				if moved = moved || !ask; ask {
+			if node, ask, ok := replies[position].Redirect(p.node); ok {
+				moved = moved || !ask
+				if ask {
 					next.add(node, Cmd("ASKING"), -1)
 				}
-				next.add(node, p.commands[at], place)
+				next.add(node, p.commands[at], position)
 			}
 		}
 	}

@@ -201,7 +201,9 @@ func (r Reply) Err() error {
 		return providers.Errorf(providers.CodeAuth, "The server needs a password. Enter it, with the username if there is one.")
 	case r.Is("WRONGPASS"):
 		return providers.Errorf(providers.CodeAuth, "The server rejected the username or password, or that user is disabled. Check both.")
-	case r.Is("LOADING"), r.Is("CLUSTERDOWN"), r.Is("MASTERDOWN"), r.Is("TRYAGAIN"), r.Is("BUSY"):
+	case r.Is("BUSY"):
+		return providers.Errorf(providers.CodeConnection, "The server is not ready: %s.%.0w", said, errBusy)
+	case r.Is("LOADING"), r.Is("CLUSTERDOWN"), r.Is("MASTERDOWN"), r.Is("TRYAGAIN"):
 		return providers.Errorf(providers.CodeConnection, "The server is not ready: %s. Try again when it is.", said)
 	}
 	return providers.Errorf(providers.CodeStatement, "Redis answered: %s.", said)

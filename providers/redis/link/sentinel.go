@@ -35,7 +35,7 @@ func (l *Link) followFailovers(ctx context.Context) {
 	subscribe := Cmd("SUBSCRIBE", "+failover-state-reconf-slaves", "+switch-master")
 	for {
 		for _, sentinel := range l.sentinels() {
-			c, _, err := l.greet(ctx, sentinel, l.sentinelUser(), 0)
+			c, _, err := l.connect(ctx, sentinel, l.sentinelUser(), 0)
 			if err != nil {
 				continue
 			}
@@ -72,13 +72,14 @@ func (l *Link) sentinelUser() credentials {
 }
 
 func (l *Link) askSentinel(ctx context.Context, sentinel string) (string, error) {
-	c, answers, err := l.greet(ctx, sentinel, l.sentinelUser(), 0)
+	c, said, err := l.connect(ctx, sentinel, l.sentinelUser(), 0)
 	if err != nil {
 		return "", err
 	}
 	defer c.Close()
-	if mode := answers[0].Field("mode").Text; mode != "" && mode != "sentinel" {
-		return "", providers.Errorf(providers.CodeInvalid, "%s is a Redis server, not a sentinel. Connect to it without a master name.", texts.Name(sentinel))
+	if mode := serverOf(said).mode; mode != "" && mode != "sentinel" {
+		return "", providers.Errorf(providers.CodeInvalid,
+			"%s is a Redis server, not a sentinel. Connect to it without a master name.", texts.Name(sentinel))
 	}
 	reply, err := c.One(ctx, Cmd("SENTINEL", "get-master-addr-by-name", l.config.Sentinel.Master))
 	if err != nil {
@@ -97,6 +98,7 @@ func unnamedMaster(ctx context.Context, c *Conn) error {
 	for _, master := range masters.Items {
 		names = append(names, texts.Name(master.Field("name").Text))
 	}
-	return providers.Errorf(providers.CodeInvalid, "%s is a sentinel, and needs the name of a master that it watches (%s).",
+	return providers.Errorf(providers.CodeInvalid,
+		"%s is a sentinel, and needs the name of a master that it watches (%s).",
 		texts.Name(c.Node()), cmp.Or(strings.Join(names, ", "), "it lists none"))
 }

@@ -8,13 +8,11 @@ import (
 
 // socket is the connection under a go-redis client. It adds what that lacks: a
 // limit on silence, not on the length of a reply, and notice of a hang-up that
-// comes between commands. It uses no deadlines, since an SSH channel has none.
+// comes between commands.
 type socket struct {
 	net.Conn
-	// patience is how long the server may stay silent, or 0 for ever.
-	patience time.Duration
-	watchdog *time.Timer
-	timedOut atomic.Bool
+	// timeout is how long the server may stay silent, or 0 for ever.
+	timeout time.Duration
 	// closed is set once either side has hung up.
 	closed atomic.Bool
 
@@ -30,14 +28,8 @@ type socket struct {
 	wait, quickest time.Duration
 }
 
-func newSocket(conn net.Conn, patience time.Duration) *socket {
-	s := &socket{Conn: conn, patience: patience, quickest: time.Hour}
-	s.watchdog = time.AfterFunc(patience, func() {
-		s.timedOut.Store(true)
-		s.Close()
-	})
-	s.watchdog.Stop()
-	return s
+func newSocket(conn net.Conn, timeout time.Duration) *socket {
+	return &socket{Conn: conn, timeout: timeout, quickest: time.Hour}
 }
 
 // rest soon starts a read that waits for the next reply. If that ends before a command
@@ -47,6 +39,7 @@ func (s *socket) rest() {
 	if s.ahead != nil {
 		return
 	}
+	_ = s.Conn.SetReadDeadline(time.Time{})
 	ahead := make(chan error, 1)
 	s.ahead, s.resting = ahead, time.AfterFunc(2*time.Millisecond, func() {
 		_, err := s.Conn.Read(s.first[:])
@@ -59,16 +52,16 @@ func (s *socket) rest() {
 
 func (s *socket) dead() bool { return s.closed.Load() || len(s.ahead) > 0 }
 
-func (s *socket) watch() {
-	if s.patience > 0 {
-		s.watchdog.Reset(s.patience)
+func (s *socket) deadline() time.Time {
+	if s.timeout == 0 {
+		return time.Time{}
 	}
+	return time.Now().Add(s.timeout)
 }
 
 func (s *socket) Read(p []byte) (int, error) {
-	s.watch()
+	_ = s.Conn.SetReadDeadline(s.deadline())
 	n, err := s.read(p)
-	s.watchdog.Stop()
 	if !s.wroteAt.IsZero() {
 		s.wait, s.wroteAt = time.Since(s.wroteAt), time.Time{}
 		s.quickest = min(s.quickest, s.wait)
@@ -81,7 +74,8 @@ func (s *socket) read(p []byte) (int, error) {
 		return s.Conn.Read(p)
 	}
 	err := <-s.ahead
-	if s.ahead = nil; err != nil {
+	s.ahead = nil
+	if err != nil {
 		return 0, err
 	}
 	return copy(p, s.first[:]), nil
@@ -91,9 +85,8 @@ func (s *socket) Write(p []byte) (sent int, err error) {
 	if s.ahead != nil && s.resting.Stop() {
 		s.ahead = nil
 	}
-	defer s.watchdog.Stop()
 	for sent < len(p) && err == nil {
-		s.watch()
+		_ = s.Conn.SetWriteDeadline(s.deadline())
 		s.wroteAt = time.Now()
 		var n int
 		n, err = s.Conn.Write(p[sent:min(len(p), sent+256<<10)])
@@ -106,6 +99,8 @@ func (s *socket) Close() error {
 	s.closed.Store(true)
 	return s.Conn.Close()
 }
+
+// The deadlines are the socket's own, so those of go-redis are ignored.
 
 func (s *socket) SetDeadline(time.Time) error      { return nil }
 func (s *socket) SetReadDeadline(time.Time) error  { return nil }
