@@ -6,7 +6,6 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
-	"keyplan/providers/tables"
 )
 
 // Action is something that the sidebar offers for a group. Its value is printed by --json.
@@ -26,15 +25,14 @@ const (
 
 // Actions returns what can be done with a group, by what the engine declares. A
 // derived grouping has no rows to profile or to fill.
-func Actions(engine *providers.Engine, provider providers.Provider) []Action {
-	derived := engine.Capabilities.TablesAreDerivedGroupings
+func Actions(engine *providers.Engine, canProfile, canBulk bool) []Action {
 	actions := []Action{SelectRows, GenerateCommand, GenerateCode}
-	if derived {
+	if engine.Capabilities.TablesAreDerivedGroupings {
 		actions[0] = ScanKeys
-	} else if _, ok := provider.(tables.Profiler); ok {
+	} else if canProfile {
 		actions = append(actions, ProfileTable, GenerateTestData)
 	}
-	if _, ok := provider.(providers.Bulk); ok {
+	if canBulk {
 		actions = append(actions, ExportPrefix, DeletePrefix)
 	}
 	return actions

@@ -1,7 +1,6 @@
 package explorer
 
 import (
-	"context"
 	"strings"
 
 	"keyplan/providers"
@@ -31,13 +30,4 @@ func Filter(text string, mode FilterMode, valueType inventory.ValueType) provide
 		filter.Text, filter.Pattern = strings.Join(parts, "*"), true
 	}
 	return filter
-}
-
-// Search finds keys, going on until it has a page or reaches the end. It spares
-// the database where a whole scan holds the answer.
-func Search(ctx context.Context, store providers.KeyStore, scan *inventory.Inventory, filter providers.KeyFilter) (*providers.Result, error) {
-	if scan == nil || filter.Type != "" {
-		return store.Search(ctx, filter)
-	}
-	return providers.SearchKeys(ctx, scan.Keys, filter)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"keyplan/internal/texts"
+	"keyplan/providers"
 	"keyplan/providers/inventory"
 )
 
@@ -76,7 +77,7 @@ func TestFilterTakesOnlyTheStarAsWild(t *testing.T) {
 		mode FilterMode
 		want string
 	}{{"job[1]:*", Wildcard, "job[1]:a"}, {"[1]", Wildcard, "job[1]:a"}, {"t*", Exact, "t*:a"}, {"job[1]:*", Glob, "job1:keep"}} {
-		found, err := Search(t.Context(), nil, scan, Filter(c.text, c.mode, ""))
+		found, err := providers.SearchKeys(t.Context(), scan.Keys, Filter(c.text, c.mode, ""))
 		if err != nil || len(found.Rows) != 1 || found.Rows[0][0].Text != c.want {
 			t.Errorf("%q as %s finds %+v, %v; want %q", c.text, c.mode, found, err, c.want)
 		}

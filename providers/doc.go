@@ -2,8 +2,8 @@
 //
 // An engine's package exports one [Engine], which declares what the engine is
 // and opens a [Provider]. Everything beyond reading an inventory and running a
-// statement is an optional interface that callers find by type assertion, so
-// no code outside an engine's package asks which engine it has.
+// statement is an optional interface, which the workbench finds once on connecting,
+// so no code outside an engine's package asks which engine it has.
 //
 // Keys and values are Go strings that hold any bytes. Nothing here assumes
 // UTF-8: package texts makes them fit for a screen, a command or JSON.

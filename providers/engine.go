@@ -52,9 +52,11 @@ type Capabilities struct {
 	// TablesAreDerivedGroupings is true where inventory rows are key prefixes
 	// that Keyplan cut, not objects that a statement can name.
 	TablesAreDerivedGroupings bool
-	// ScanIsLocal is true where a whole scan burdens nobody else and a reading
-	// can be kept current, so the window starts one unasked.
+	// ScanIsLocal is true where a whole scan is quick and burdens nobody else, so
+	// that one is made unasked.
 	ScanIsLocal bool
+	// PlainValues is true where every value is a string that never expires.
+	PlainValues bool
 }
 
 // FileKind tells how an engine's files are recognised and made.

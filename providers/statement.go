@@ -71,7 +71,7 @@ type Statement struct {
 	// Unbounded is true if it may change more than Writes: a script, a flush,
 	// any write to a table.
 	Unbounded bool
-	// Wipes is true if it empties or drops a whole database.
+	// Wipes is true if it may empty, swap or drop a whole database, as a script may.
 	Wipes bool
 
 	// Native is the engine's own parsed form.

@@ -14,6 +14,7 @@ import (
 
 	"keyplan/internal/apptest"
 	"keyplan/internal/bench"
+	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
@@ -82,7 +83,7 @@ func BenchmarkWindow(b *testing.B) {
 	s.browse("Redis")
 	bench.Figure(fmt.Sprintf("Window with %d Redis keys loaded", s.keys), fmt.Sprintf("%.0f MB", bench.ResidentMB(b, os.Getpid())), "under 300 MB at 1M")
 	all := filepath.Join(s.dir, "all.jsonl")
-	_, err := s.current.conn.Export(b.Context(), all, providers.Selection{Prefix: "group"}, nil)
+	_, err := s.current.conn.Export(b.Context(), all, providers.Selection{Prefix: "group"}, workbench.BulkRequest{})
 	providertest.Must(b, err)
 	s.values(server)
 	s.console("SET", "GET")

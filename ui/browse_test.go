@@ -152,7 +152,7 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 	u.sees("Empty: a value of 0 bytes", "expires in ")
 
 	u.tap("events")
-	u.click(u.current.results.value.Details[0].Title)
+	u.click(u.current.results.doc.Value.Details[0].Title)
 	u.sees("workers")
 }
 

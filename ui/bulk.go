@@ -31,7 +31,7 @@ func (t *tab) askExport(selection providers.Selection) {
 	t.app.askSavePath(saving{title: "Export", about: about,
 		suggested: fileNameOf(name, ".jsonl"), group: t.jobs,
 		work: func(job *jobs.Job, path string) (string, error) {
-			keys, err := t.conn.Export(job, path, selection, job.Report)
+			keys, err := t.conn.Export(job, path, selection, workbench.BulkRequest{Ask: t.app.asker(job), Progress: job.Report})
 			return "Exported " + explorer.Keys(keys) + " to", err
 		}})
 }
@@ -75,9 +75,6 @@ func (s *sidebar) selectedPrefix() string {
 func (t *tab) deletePrefix(prefix string, from *kit.Dialog) {
 	t.write("Going through "+shortName(prefix), from, func(job *jobs.Job, ask workbench.Asker) (string, error) {
 		result, err := t.conn.DeletePrefix(job, prefix, workbench.BulkRequest{Ask: ask, Progress: job.Report})
-		if err == nil && result.Done == 0 && len(result.Notes) > 0 {
-			err = providers.Errorf(providers.CodeNotFound, "%s", result.Notes[0])
-		}
 		return workbench.Summary("Deleted", result), err
 	}, nil)
 }
@@ -90,10 +87,6 @@ func (t *tab) askCompact() {
 	t.app.askSavePath(saving{title: "Save compacted copy", about: "Saves the live keys and the catalog, without earlier values, as a new file. This file is not changed.",
 		suggested: suggested, group: t.jobs, opens: true,
 		work: func(job *jobs.Job, path string) (string, error) {
-			archive, err := t.conn.Archive()
-			if err == nil {
-				err = archive.SaveCompacted(job, path)
-			}
-			return "Saved a compacted copy as", err
+			return "Saved a compacted copy as", t.conn.SaveCompacted(job, path)
 		}})
 }

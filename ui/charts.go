@@ -130,11 +130,7 @@ func (v *barsView) show(bars []providers.Bar) {
 // showProfile profiles a table, and shows its columns above the histogram of the selected one.
 func (t *tab) showProfile(table *inventory.Group) {
 	jobs.Start(t.jobs, new(jobs.Slot), "Profiling "+texts.Escape(table.Name), func(job *jobs.Job) (*tables.Profile, error) {
-		profiler, err := t.conn.Profiler()
-		if err != nil {
-			return nil, err
-		}
-		return profiler.Profile(job, table, job.Report)
+		return t.conn.Profile(job, table, job.Report)
 	}, func(profile *tables.Profile, err error) {
 		if err != nil {
 			t.app.failIn(nil, err)

@@ -348,7 +348,7 @@ func (d *connectDialog) connect() {
 	var remark error
 	d.app.open(opening{from: d.dialog, replaces: d.replaces, target: func() (workbench.Target, error) {
 		if target.Saved {
-			if remark = d.app.bench.Settings.SaveConnection(target.Profile, replaces); providers.CodeOf(remark) == providers.CodeInvalid {
+			if remark = d.app.bench.Save(target, replaces); providers.CodeOf(remark) == providers.CodeInvalid {
 				return target, remark
 			}
 			saved = true

@@ -72,7 +72,7 @@ func (c *consoleView) add(statement string) {
 		c.editor.set(statement)
 		return
 	}
-	c.editor.set(explorer.JoinBlocks(c.tab.conn.Provider.Dialect(), statement, rest))
+	c.editor.set(explorer.JoinBlocks(c.tab.conn.Dialect(), statement, rest))
 	if c.editor.held == "" {
 		c.editor.box.Replace(c.editor.box.Text(), len(statement))
 	}
@@ -142,7 +142,7 @@ func (c *consoleView) currentLine() (line string, start int) {
 }
 
 func (c *consoleView) complete() {
-	completer, ok := c.tab.conn.Provider.Dialect().(providers.Completer)
+	completer, ok := c.tab.conn.Dialect().(providers.Completer)
 	if !ok || c.completing {
 		return
 	}

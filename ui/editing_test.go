@@ -32,7 +32,7 @@ func TestKeptTextHoldsNoPasswordAndRunsNoStars(t *testing.T) {
 	u.write("# AUTH hunter2\nAUTH hunter2\n\n# AUTH swordfish\nSET dsn postgres://u:hunter2@h\n\nGET plain")
 	u.leave()
 	kept := instance.Drafts()[0].Text
-	statements := u.current.conn.Provider.Dialect().Parse(kept)
+	statements := u.current.conn.Dialect().Parse(kept)
 	if strings.Contains(kept, "hunter2") || strings.Contains(kept, "swordfish") || !strings.Contains(kept, "SET dsn") || len(statements) != 1 || statements[0].Text != "GET plain" {
 		t.Errorf("this was kept:\n%s", kept)
 	}

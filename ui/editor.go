@@ -152,7 +152,7 @@ func (e *editor) remedies(review providers.Review) func(providers.Finding) *kit.
 // mend replaces one statement, and leaves the text around it, comments included.
 func (e *editor) mend(statement, fix string) {
 	text := tokenizer.CleanBuffer(e.text())
-	for _, parsed := range e.tab.conn.Provider.Dialect().Parse(text) {
+	for _, parsed := range e.tab.conn.Dialect().Parse(text) {
 		if parsed.Text == statement {
 			lines := strings.SplitAfterN(text, "\n", parsed.Line)
 			lines[len(lines)-1] = strings.Replace(lines[len(lines)-1], statement, fix, 1)

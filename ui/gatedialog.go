@@ -8,9 +8,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"keyplan/explorer"
 	"keyplan/internal/workbench"
-	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
@@ -31,27 +29,23 @@ func dangerButton(label string, tapped func()) *kit.Button {
 // showGate shows what a write would do. Cancel has the focus, so that a stray
 // Enter or Space loses nothing.
 func (a *App) showGate(question *workbench.Question, reply func(workbench.Answer)) *kit.Dialog {
-	dialog := &kit.Dialog{Title: question.Verb + " this?", Width: 50, OnDismiss: func() { reply(workbench.Answer{}) }}
-	where := prose("On " + question.Where())
+	dialog := &kit.Dialog{Title: question.Title, Width: 50, OnDismiss: func() { reply(workbench.Answer{}) }}
+	where := prose(question.Where)
 	if question.Production {
-		dialog.Title, where = question.Verb+" this on production?", kit.NewProse(where.Text(), kit.Bold, kit.Red)
+		where = kit.NewProse(question.Where, kit.Bold, kit.Red)
 	}
 	body := container.NewVBox(where, kit.Pad(0, 4, kit.Fill(kit.Surface, 6, a.quotation(question.What))), prose(strings.Join(question.Reasons, " ")))
 	for _, finding := range question.Findings {
-		if !strings.Contains(strings.Join(question.Reasons, " "), finding.Message) {
-			body.Add(kit.NewProse(finding.Message, kit.Body, kit.Amber))
-		}
+		body.Add(kit.NewProse(finding.Message, kit.Body, kit.Amber))
 	}
-	if impact := question.Impact; impact != nil {
-		body.Add(prose(question.Affected()))
-		if len(impact.Changes) > 0 {
-			body.Add(kit.Pad(0, 4, changeList(impact.Changes)))
-		}
-		if impact.NoUndo != "" {
-			body.Add(kit.NewProse(impact.NoUndo, kit.Body, kit.Amber))
-		} else {
-			body.Add(note("You can undo this while the connection stays open."))
-		}
+	body.Add(prose(question.Affected))
+	if len(question.Keys) > 0 {
+		body.Add(kit.Pad(0, 4, changeList(question.Keys)))
+	}
+	if question.Undoable {
+		body.Add(note(question.Undo))
+	} else {
+		body.Add(kit.NewProse(question.Undo, kit.Body, kit.Amber))
 	}
 
 	name := kit.NewEntry("")
@@ -59,10 +53,10 @@ func (a *App) showGate(question *workbench.Question, reply func(workbench.Answer
 		dialog.Close()
 		reply(workbench.Answer{Yes: true, Name: name.Text})
 	})
-	if question.NeedsName {
+	if question.Name != "" {
 		run.Disable()
-		name.OnChanged = func(typed string) { run.SetEnabled(typed == question.Connection) }
-		body.Add(prose("This wipes a production database. To go ahead, type the connection's name: " + question.Connection))
+		name.OnChanged = func(typed string) { run.SetEnabled(typed == question.Name) }
+		body.Add(prose(question.NamePrompt))
 		body.Add(kit.Pad(0, 4, name))
 	}
 	dialog.Body, dialog.Buttons = body, []*kit.Button{run}
@@ -86,16 +80,15 @@ type changeLine struct {
 }
 
 // changeList shows each key, and under it the old and the new value.
-func changeList(changes []providers.Change) fyne.CanvasObject {
+func changeList(changes []workbench.ChangedKey) fyne.CanvasObject {
 	var lines []changeLine
 	for _, change := range changes {
-		lines = append(lines, changeLine{text: explorer.Label(change.Name), detail: explorer.DescribeKey(change.KeyInfo), ink: kit.Ink})
-		before, after := explorer.Contrast(change.Before, change.After)
-		if change.Before != nil {
-			lines = append(lines, changeLine{label: "before", text: before, ink: kit.Red})
+		lines = append(lines, changeLine{text: change.Name, detail: change.Facts, ink: kit.Ink})
+		if change.Before != "" {
+			lines = append(lines, changeLine{label: "before", text: change.Before, ink: kit.Red})
 		}
-		if change.After != nil {
-			lines = append(lines, changeLine{label: "after", text: after, ink: kit.Green})
+		if change.After != "" {
+			lines = append(lines, changeLine{label: "after", text: change.After, ink: kit.Green})
 		}
 	}
 	rows := kit.NewRows(func(p *kit.Painter, row int, _, y, height float32) {

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"io"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -23,8 +22,7 @@ func (t *tab) editor() providers.Editor {
 }
 
 func (t *tab) hasArchive() bool {
-	_, err := t.conn.Archive()
-	return err == nil
+	return t.conn.Can.Archive
 }
 
 // keyMenu returns what can be done with a whole key.
@@ -56,13 +54,13 @@ func (t *tab) deleteKey(name string) {
 func (t *tab) askSaveValue(name string) {
 	t.app.askSavePath(saving{title: "Save value", about: "Saves the exact bytes of " + texts.Name(name) + ".", suggested: fileNameOf(name, ".bin"), group: t.jobs,
 		work: func(job *jobs.Job, path string) (string, error) {
-			return "Saved the value to", t.app.bench.SaveFile(path, func(w io.Writer) error { return t.sidebar.store.SaveValue(job, name, w) })
+			return "Saved the value to", t.conn.SaveValue(job, name, path, t.app.asker(job))
 		}})
 }
 
 // refreshKeyBar shows the facts and the actions of an opened key.
 func (r *results) refreshKeyBar() {
-	t, value := r.tab, r.value
+	t, value := r.tab, r.doc.Value
 	r.counting.Drop()
 	kit.SetVisible(r.keyBar, value != nil && !r.problem.Visible())
 	if !r.keyBar.Visible() {
@@ -129,15 +127,15 @@ func (t *tab) showTables(title string, tables []providers.Table) {
 
 // hasKey reports whether a key is open or selected.
 func (r *results) hasKey() bool {
-	return r.grid.row() != nil && r.tab.sidebar.store != nil && (r.value != nil || r.source().Keyed)
+	return r.grid.row() != nil && r.tab.sidebar.store != nil && (r.doc.Value != nil || r.source().Keyed)
 }
 
 // activate edits the selected element, or opens the selected key.
 func (r *results) activate() {
 	switch {
-	case r.value != nil:
+	case r.doc.Value != nil:
 		r.editSelected()
-	case r.hasKey() && r.deleted:
+	case r.hasKey() && r.doc.Deleted:
 		r.tab.showVersions(r.grid.row()[0].Text)
 	case r.hasKey():
 		r.showKey(r.grid.row()[0].Text)
@@ -150,7 +148,7 @@ func (r *results) rowMenu() []*fyne.MenuItem {
 	switch {
 	case !r.hasKey():
 		return nil
-	case r.value == nil:
+	case r.doc.Value == nil:
 		key := inventory.Key{Name: row[0].Text}
 		items = []*fyne.MenuItem{menuItem("Open Key", r.activate)}
 		if t.editor() == nil && len(row) > 1 {
@@ -159,7 +157,7 @@ func (r *results) rowMenu() []*fyne.MenuItem {
 		items = append(items, t.keyMenu(key)...)
 	default:
 		items = []*fyne.MenuItem{menuItem("Edit…", r.editSelected), menuItem("Remove…", r.removeSelected)}
-		if key := r.value.Key; key.Type == inventory.TypeHash && len(row) > 2 {
+		if key := r.doc.Value.Key; key.Type == inventory.TypeHash && len(row) > 2 {
 			items = append(items, menuItem("Set Field Expiry…", func() { t.askExpiry(key, row) }))
 		}
 	}
@@ -170,31 +168,31 @@ func (r *results) editSelected() {
 	t, row := r.tab, r.grid.row()
 	switch {
 	case row == nil:
-	case r.value == nil && (len(row) == 1 || t.editor() != nil):
+	case r.doc.Value == nil && (len(row) == 1 || t.editor() != nil):
 		r.activate()
-	case r.value == nil:
+	case r.doc.Value == nil:
 		t.editAsPut(row[0].Text, row[1])
 	case t.editor() == nil:
-		t.editAsPut(r.value.Name, explorer.JoinText(r.value, r.source().Rows))
+		t.editAsPut(r.doc.Value.Name, explorer.JoinText(r.doc.Value, r.source().Rows))
 	case r.showsText():
-		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.value.Key, Row: r.source().Rows[0]})
-	case r.value.Type == inventory.TypeStream:
+		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.doc.Value.Key, Row: r.source().Rows[0]})
+	case r.doc.Value.Type == inventory.TypeStream:
 		t.say("A stream's entries cannot be changed. Add or remove one.")
 	default:
-		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.value.Key, Row: row})
+		t.askElement(providers.Edit{Kind: providers.EditReplace, Key: r.doc.Value.Key, Row: row})
 	}
 }
 
 func (r *results) removeSelected() {
 	if row := r.grid.row(); row != nil {
-		r.tab.applyEdit(providers.Edit{Kind: providers.EditRemove, Key: r.value.Key, Row: row}, nil, nil)
+		r.tab.applyEdit(providers.Edit{Kind: providers.EditRemove, Key: r.doc.Value.Key, Row: row}, nil, nil)
 	}
 }
 
 // editAsPut writes the statement that would store a value into the console.
 func (t *tab) editAsPut(name string, value providers.Cell) {
 	jobs.Start(t.jobs, &t.opening, "", func(*jobs.Job) (providers.Statement, error) {
-		return t.compose(providers.Intent{Op: providers.OpSet, Key: name, Values: []string{texts.Head(value.Text, maxCellBytes)}})
+		return t.conn.Compose(providers.Intent{Op: providers.OpSet, Key: name, Values: []string{texts.Head(value.Text, maxCellBytes)}})
 	}, func(statement providers.Statement, err error) {
 		switch {
 		case value.Partial() || len(value.Text) > maxCellBytes || len(statement.Text) > kit.MaxEditorBytes:

@@ -2,9 +2,7 @@ package ui
 
 import (
 	"cmp"
-	"context"
 	"slices"
-	"strings"
 
 	"keyplan/explorer"
 	"keyplan/internal/texts"
@@ -18,27 +16,9 @@ import (
 // applyEdit turns an edit into a statement, which goes through the gate like any other.
 func (t *tab) applyEdit(edit providers.Edit, from *kit.Dialog, then func()) {
 	t.write("Writing", from, func(job *jobs.Job, ask workbench.Asker) (string, error) {
-		return t.writeStatement(job, func(ctx context.Context, question *workbench.Question) (workbench.Answer, error) {
-			showWhole(question.Impact, edit)
-			return ask(ctx, question)
-		}, func() (providers.Statement, error) { return t.editor().Edit(edit) })
+		return t.conn.Edit(job, edit, ask)
 	}, then)
 }
-
-// showWhole gives the gate both values of an edit where it has only their starts,
-// so that it shows the place where they differ. impact may be nil.
-func showWhole(impact *providers.Impact, edit providers.Edit) {
-	if impact == nil || edit.Kind != providers.EditReplace || len(impact.Changes) != 1 {
-		return
-	}
-	change, seen := &impact.Changes[0], valueOf(edit.Row)
-	if change.Before != nil && change.After != nil && change.Before.Size == int64(len(seen.Text)) && strings.HasPrefix(seen.Text, change.Before.Text) {
-		change.Before, change.After = &seen, new(providers.Text(edit.Value))
-	}
-}
-
-// valueOf returns the cell that an edit of a row replaces.
-func valueOf(row []providers.Cell) providers.Cell { return row[min(1, len(row)-1)] }
 
 func shortName(name string) string { return texts.Name(explorer.Abridge(name, 60)) }
 
@@ -50,7 +30,7 @@ func (t *tab) askElement(edit providers.Edit) {
 			t.tellTooLarge(edit.Key)
 			return
 		}
-		title, edit.Value = "Edit ", valueOf(edit.Row).Text
+		title, edit.Value = "Edit ", workbench.EditedCell(edit.Row).Text
 		if edit.Type == inventory.TypeHash || edit.Type == inventory.TypeZSet {
 			edit.Name = edit.Row[0].Text
 		}

@@ -20,7 +20,6 @@ import (
 type monitorView struct {
 	tab    *tab
 	root   fyne.CanvasObject
-	source panels.Monitor
 	panels []panels.Panel
 	slot   jobs.Slot
 	// typed is the input of each panel, by its title.
@@ -42,11 +41,10 @@ type monitorView struct {
 func newMonitorView(t *tab) *monitorView {
 	v := &monitorView{tab: t, typed: map[string]string{}}
 	var err error
-	if v.source, err = t.conn.Monitor(); err != nil {
+	if v.panels, err = t.conn.Panels(); err != nil {
 		v.root = container.NewCenter(kit.NewWord(workbench.Message(err), kit.Body, kit.Muted))
 		return v
 	}
-	v.panels = v.source.Panels()
 	var titles []string
 	for _, panel := range v.panels {
 		titles = append(titles, panel.Title)
@@ -82,7 +80,7 @@ func newMonitorView(t *tab) *monitorView {
 func (v *monitorView) panel() panels.Panel { return v.panels[v.strip.Selected()] }
 
 func (v *monitorView) enter() {
-	if v.source == nil {
+	if v.panels == nil {
 		return
 	}
 	// What a costly panel has found stays until it is started again.
@@ -119,9 +117,9 @@ func (v *monitorView) reset() {
 func (v *monitorView) watch() {
 	v.reset()
 	panel := v.panel()
-	request := panels.PanelRequest{ID: panel.ID, Input: v.input.Text, Inventory: v.tab.conn.Inventory()}
+	input := v.input.Text
 	work := func(job *jobs.Job) error {
-		return v.source.Watch(job, request, func(report panels.Report) { job.Post(func() { v.show(report) }) })
+		return v.tab.conn.Watch(job, panel.ID, input, func(report panels.Report) { job.Post(func() { v.show(report) }) })
 	}
 	done := func(err error) {
 		v.start.SetText("Start")

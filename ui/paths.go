@@ -2,7 +2,6 @@ package ui
 
 import (
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -102,12 +101,10 @@ func (a *App) askSavePath(request saving) {
 		})
 	}
 	box := a.newPathBox(dialog, request.suggested, true, func(path string) {
-		switch _, err := os.Lstat(path); {
+		switch {
 		case slot.Busy():
 		case request.opens && filepath.Ext(path) == "":
 			save(path + filepath.Ext(request.suggested))
-		case err == nil && !request.opens:
-			a.confirm("Replace the file?", texts.Name(path)+" exists. What it holds would be lost.", "Replace", func() { save(path) })
 		default:
 			save(path)
 		}

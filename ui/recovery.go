@@ -46,7 +46,7 @@ func (r *recovery) start(instance *desktop.Instance) {
 
 // draftOf returns nothing if the tab has no text to keep, or may not keep any.
 func draftOf(t *tab) []draft {
-	dialect := t.conn.Provider.Dialect()
+	dialect := t.conn.Dialect()
 	if typed, edited := t.typedTexts(); typed+edited != "" && t.conn.KeepsHistory() {
 		return []draft{{desktop.Draft{Connection: t.conn.Target.Name, Text: explorer.JoinBlocks(dialect, typed, edited)}, dialect}}
 	}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -18,32 +17,11 @@ import (
 	"keyplan/ui/kit"
 )
 
-// content is what the results pane shows.
-type content struct {
-	// title is the statement behind it.
-	title string
-	grid  *explorer.Grid
-	// value is set for a key that was opened.
-	value *providers.Value
-	// read, if set, reads the rows again, with cells cut at the given size.
-	read func(ctx context.Context, maxCellBytes int) (*providers.Result, error)
-	// live says that reading again unasked is harmless.
-	live bool
-	// deleted says that the rows are keys of which only their history is left.
-	deleted bool
-}
-
-func (c content) Close() {
-	if c.grid != nil {
-		c.grid.Source.Close()
-	}
-}
-
 // results is the pane below the plan and the console.
 type results struct {
 	tab  *tab
 	root *fyne.Container
-	content
+	doc  *workbench.Document
 
 	heading, keyFacts *kit.Line
 	filter            *kit.Entry
@@ -66,7 +44,7 @@ type results struct {
 }
 
 func newResults(t *tab) *results {
-	r := &results{tab: t, heading: kit.NewName("", kit.Mono, kit.Ink), keyFacts: kit.NewLine("", kit.Body, kit.Muted), filter: kit.NewEntry("Filter rows…"),
+	r := &results{tab: t, doc: t.conn.RowsDocument("", nil), heading: kit.NewName("", kit.Mono, kit.Ink), keyFacts: kit.NewLine("", kit.Body, kit.Muted), filter: kit.NewEntry("Filter rows…"),
 		problem: kit.NewBanner(kit.ErrorTint, 6), notes: note(""), findings: newFindingList(), keyTools: container.NewHBox(),
 		grid: newGridView(t), viewer: newValueView(t)}
 	r.grid.onSelect, r.grid.onArranged, r.grid.menu = r.selectionChanged, r.refreshFooter, r.rowMenu
@@ -77,7 +55,7 @@ func newResults(t *tab) *results {
 			r.grid.arrange(next)
 		}
 	}
-	r.loadAll = kit.NewButton("All pages", nil, func() { r.loadMore(maxLoadedRows) })
+	r.loadAll = kit.NewButton("All pages", nil, func() { r.loadMore(workbench.MaxLoadedRows) })
 	r.paging = container.NewHBox(kit.NewButton("Next page", theme.NavigateNextIcon(), func() { r.loadMore(0) }), r.loadAll)
 	r.tools = kit.Hidden(container.NewHBox(kit.Sized(11, 0, r.filter), kit.NewMenuButton("Result", r.resultMenu)))
 	r.keyBar = kit.Hidden(kit.Beside(r.keyFacts, r.keyTools))
@@ -109,21 +87,21 @@ func (r *results) focus() {
 
 // set shows new content, or a failure. With again, it is a newer state of the
 // same content, and the user's place is kept.
-func (r *results) set(next content, failure error, again bool) {
+func (r *results) set(next *workbench.Document, failure error, again bool) {
 	if old := r.source(); old != nil && old.Release != nil {
 		r.tab.app.later(old.Close)
 	}
-	r.content = next
-	r.heading.Set(strings.Join(strings.Fields(texts.Shorten(next.title, 600)), " "))
+	r.doc = next
+	r.heading.Set(strings.Join(strings.Fields(texts.Shorten(next.Title, 600)), " "))
 	r.problem.Set("")
 	if failure != nil {
 		r.problem.Set(workbench.Message(failure))
 	}
 	r.findings.set(nil, nil)
-	if again && next.grid != nil {
-		r.grid.update(next.grid)
+	if again && next.Grid != nil {
+		r.grid.update(next.Grid)
 	} else {
-		r.grid.reset(next.grid, r.firstColumn())
+		r.grid.reset(next.Grid, r.firstColumn())
 		r.filter.SetText("")
 	}
 	r.refreshKeyBar()
@@ -132,10 +110,10 @@ func (r *results) set(next content, failure error, again bool) {
 
 // firstColumn is the one that holds the values, where the others only name them.
 func (r *results) firstColumn() int {
-	if r.content.grid == nil || r.content.grid.Source.Keyed {
+	if r.doc.Grid == nil || r.doc.Grid.Source.Keyed {
 		return 0
 	}
-	return max(0, slices.IndexFunc(r.content.grid.Columns, func(name string) bool { return name == "value" || name == "fields" || name == "result" }))
+	return max(0, slices.IndexFunc(r.doc.Grid.Columns, func(name string) bool { return name == "value" || name == "fields" || name == "result" }))
 }
 
 // layOut gives a lone value the whole pane, and otherwise puts it beside the grid.
@@ -144,7 +122,7 @@ func (r *results) layOut() {
 	var body fyne.CanvasObject = container.NewStack()
 	switch {
 	case source == nil || len(source.Columns) == 0:
-	case r.showsText() || (r.value == nil && source.Lone()):
+	case r.showsText() || (r.doc.Value == nil && source.Lone()):
 		body = r.viewer.root
 		setPage(r.tab.splits["value"].Trailing.(*fyne.Container), container.NewStack())
 	default:
@@ -161,7 +139,7 @@ func (r *results) layOut() {
 	r.tab.app.refreshStatus()
 }
 
-func (r *results) showsText() bool { return r.value != nil && explorer.IsText(r.value.Type) }
+func (r *results) showsText() bool { return r.doc.Value != nil && explorer.IsText(r.doc.Value.Type) }
 
 // extent says how much is loaded.
 func (r *results) extent() string {
@@ -194,31 +172,16 @@ func (r *results) refreshFooter() {
 	kit.Relayout(r.root)
 }
 
-// gridOf returns nil for nil.
-func (r *results) gridOf(result *providers.Result) *explorer.Grid {
-	if result == nil {
-		return nil
-	}
-	return explorer.NewGrid(result, r.tab.conn.Inventory())
-}
-
 // showRows shows rows that cannot be read again. result and failure may be nil.
 func (r *results) showRows(title string, result *providers.Result, failure error) {
 	r.loading.Drop()
-	r.set(content{title: title, grid: r.gridOf(result)}, failure, false)
+	r.set(r.tab.conn.RowsDocument(title, result), failure, false)
 }
 
 // showOutcome shows what came of running an editor's text.
 func (r *results) showOutcome(outcome *workbench.Outcome, failure error, from *editor) {
 	r.loading.Drop()
-	next := content{title: outcome.Statement.Redacted, grid: r.gridOf(outcome.Result)}
-	if failure == nil && workbench.Repeatable(outcome.Statement) {
-		next.read = r.reader(from.lane, outcome.Statement)
-		// In a console with a session of its own, a read could join a transaction.
-		_, ownSession := r.tab.conn.Provider.(providers.ConsoleOpener)
-		next.live = from.lane == workbench.Shared || !ownSession
-	}
-	r.set(next, failure, false)
+	r.set(r.tab.conn.OutcomeDocument(outcome, from.lane), failure, false)
 	if outcome.Statement.Problem == nil {
 		r.findings.set(outcome.Findings, from.remedies(outcome.Review))
 		kit.Relayout(r.root)
@@ -233,12 +196,12 @@ func (r *results) selectionChanged() {
 	case len(row) == 0:
 		r.viewer.show("", providers.Null)
 	case r.showsText():
-		r.viewer.show("value", explorer.JoinText(r.value, grid.Source.Rows))
+		r.viewer.show("value", explorer.JoinText(r.doc.Value, grid.Source.Rows))
 	case grid.Source.Keyed && len(row) == 1 && r.tab.sidebar.store != nil:
 		r.glance(row[0].Text)
 	case grid.Source.Keyed && (r.grid.column == 0 || !grid.Spread()):
 		r.viewer.show(explorer.Label(row[0].Text), row[1])
-	case r.value != nil && r.value.Type == inventory.TypeStream:
+	case r.doc.Value != nil && r.doc.Value.Type == inventory.TypeStream:
 		r.viewer.show(explorer.EntryTime(row[0].Text), r.grid.cell())
 	default:
 		r.viewer.show(grid.Columns[r.grid.column], r.grid.cell())
@@ -248,7 +211,7 @@ func (r *results) selectionChanged() {
 // glance shows the start of a key that a result only names.
 func (r *results) glance(name string) {
 	title := explorer.Label(name)
-	jobs.Start(r.tab.jobs, &r.glancing, "", func(job *jobs.Job) (*providers.Value, error) { return r.tab.sidebar.store.ReadValue(job, name) }, func(value *providers.Value, err error) {
+	jobs.Start(r.tab.jobs, &r.glancing, "", func(job *jobs.Job) (*providers.Value, error) { return r.tab.conn.ReadValue(job, name) }, func(value *providers.Value, err error) {
 		if err != nil {
 			r.viewer.show(title, providers.Text(workbench.Message(err)))
 			return
@@ -262,22 +225,18 @@ func (r *results) glance(name string) {
 
 func (r *results) resultMenu() []*fyne.MenuItem {
 	items := []*fyne.MenuItem{menuItem("Save as CSV or JSON…", r.askSave)}
-	if r.read != nil {
-		items = append(items, menuItem("Copy the Statement", func() { kit.Copy(r.title) }), menuItem("Open the Statement in the Console", func() { r.tab.toConsole(r.title) }))
+	if r.doc.HasStatement() {
+		items = append(items, menuItem("Copy the Statement", func() { kit.Copy(r.doc.Title) }), menuItem("Open the Statement in the Console", func() { r.tab.toConsole(r.doc.Title) }))
 	}
 	return items
 }
 
 func (r *results) askSave() {
-	shown, read := r.grid.shown, r.read
-	var reread func(context.Context) (*providers.Result, error)
-	if read != nil {
-		reread = func(ctx context.Context) (*providers.Result, error) { return read(ctx, 0) }
-	}
+	shown := r.doc.Arranged(r.grid.shown)
 	r.tab.app.askSavePath(saving{title: "Save result", suggested: "result.csv", group: r.tab.jobs,
 		about: "Saves every page, in the database's order. A name that ends in .json gives JSON, which is exact; any other gives CSV that is safe to open in a spreadsheet.",
 		work: func(job *jobs.Job, path string) (string, error) {
-			rows, err := r.tab.app.bench.SaveResult(job, path, shown, reread)
+			rows, err := shown.Save(job, path, r.tab.app.asker(job))
 			return "Saved " + explorer.Count(rows, "row", "rows") + " to", err
 		}})
 }

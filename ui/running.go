@@ -2,11 +2,9 @@ package ui
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"keyplan/explorer"
-	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
@@ -144,26 +142,9 @@ func (t *tab) write(label string, from *kit.Dialog, work func(*jobs.Job, workben
 	})
 }
 
-// writeStatement is the work of passing a statement that Keyplan makes through the
-// gate. It is made in the background, as its value may be large.
-func (t *tab) writeStatement(job *jobs.Job, ask workbench.Asker, compose func() (providers.Statement, error)) (string, error) {
-	statement, err := compose()
-	if err != nil {
-		return "", err
-	}
-	outcome, err := t.conn.RunStatement(job, statement, workbench.RunRequest{Ask: ask})
-	outcome.Close()
-	return "Ran " + strings.ReplaceAll(texts.Shorten(statement.Redacted, 200), "\n", ", then "), err
-}
-
-// compose returns the parsed statement for an intent.
-func (t *tab) compose(intent providers.Intent) (providers.Statement, error) {
-	return explorer.Statement(t.conn.Provider.Dialect(), intent)
-}
-
 func (t *tab) writeIntent(intent providers.Intent, from *kit.Dialog) {
 	t.write("Writing", from, func(job *jobs.Job, ask workbench.Asker) (string, error) {
-		return t.writeStatement(job, ask, func() (providers.Statement, error) { return t.compose(intent) })
+		return t.conn.Write(job, intent, ask)
 	}, nil)
 }
 

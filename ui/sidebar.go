@@ -185,17 +185,14 @@ func (s *sidebar) rebuild(typed bool) {
 		if typed && filtering {
 			wanted = 0
 			// Only a search that asks the database waits for typing to pause.
-			if s.store != nil && (!conn.Scanned() || filter.Type != "") {
+			if s.store != nil && !conn.SearchIsLocal(filter) {
 				err = job.Settle(typingPause)
 			}
 		}
 		switch {
 		case err != nil:
 		case filtering && s.store != nil:
-			if !conn.Scanned() {
-				inv = nil
-			}
-			if l.found, err = explorer.Search(job, s.store, inv, filter); err == nil {
+			if l.found, err = conn.Search(job, filter); err == nil {
 				return gather(job, nil, l.found, wanted)
 			}
 		case inv != nil && filtering:

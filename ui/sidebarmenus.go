@@ -28,7 +28,7 @@ func (s *sidebar) menuOf(row explorer.Row) []*fyne.MenuItem {
 	}
 	switch row.Kind {
 	case explorer.FolderRow:
-		for _, action := range explorer.Actions(t.conn.Engine, t.conn.Provider) {
+		for _, action := range t.conn.Can.Actions {
 			items = append(items, t.groupItem(action, row.Group))
 		}
 		items = append(items, menuItem("Copy Name", func() { kit.Copy(copyable(row.ID)) }))
@@ -57,7 +57,7 @@ func (s *sidebar) foundItems() []*fyne.MenuItem {
 	t, listed := s.tab, " the "+explorer.Number(int64(len(names)))+" Keys Listed…"
 	items := []*fyne.MenuItem{menuItem("Export"+listed, func() { t.askExport(providers.Selection{Keys: names}) })}
 	// Not every dialect deletes several keys in one statement.
-	if _, err := t.compose(providers.Intent{Op: providers.OpDelete, Key: names[0], Others: names[1:2]}); err == nil {
+	if _, err := t.conn.Compose(providers.Intent{Op: providers.OpDelete, Key: names[0], Others: names[1:2]}); err == nil {
 		items = append(items, menuItem("Delete"+listed, func() {
 			t.writeIntent(providers.Intent{Op: providers.OpDelete, Key: names[0], Others: names[1:]}, nil)
 		}))
@@ -69,7 +69,7 @@ func (t *tab) groupItem(action explorer.Action, group *inventory.Group) *fyne.Me
 	switch action {
 	case explorer.GenerateCommand:
 		item := &fyne.MenuItem{Label: "Generate Command", ChildMenu: fyne.NewMenu("")}
-		for _, command := range explorer.Commands(t.conn.Provider.Dialect(), t.conn.Inventory(), group) {
+		for _, command := range explorer.Commands(t.conn.Dialect(), t.conn.Inventory(), group) {
 			item.ChildMenu.Items = append(item.ChildMenu.Items, menuItem(command.Title, func() { t.toConsole(command.Text) }))
 		}
 		return item

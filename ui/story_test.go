@@ -310,11 +310,6 @@ func TestAutoOpensOnTablesAlone(t *testing.T) {
 		u.press(fyne.KeyReturn)
 	}
 	ask()
-	u.sees("Send rows to the model?")
-	if len(server.Requests()) != 1 {
-		t.Errorf("%d requests were sent before the answer, where only the list of models was due", len(server.Requests()))
-	}
-	u.click("Send")
 	u.sees("There are three.", "SELECT count(*)", "1 of 30 statements")
 
 	u.showTabAt(0)

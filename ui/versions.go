@@ -19,11 +19,7 @@ const maxVersions = 10_000
 // showVersions shows every earlier value of a key, each against the one before it.
 func (t *tab) showVersions(name string) {
 	jobs.Start(t.jobs, new(jobs.Slot), "Reading the log", func(job *jobs.Job) ([]providers.Version, error) {
-		archive, err := t.conn.Archive()
-		if err != nil {
-			return nil, err
-		}
-		return archive.Versions(job, name, maxVersions)
+		return t.conn.Versions(job, name, maxVersions)
 	}, func(versions []providers.Version, err error) {
 		switch {
 		case err != nil:

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"keyplan/explorer"
 	"keyplan/internal/await"
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
@@ -18,20 +17,21 @@ import (
 
 // ask is the gate's question on the command line.
 func (c *call) ask(ctx context.Context, question *workbench.Question) (workbench.Answer, error) {
-	name := texts.Quote(question.Connection)
+	needsName := question.Name != ""
 	switch {
-	case question.NeedsName && c.flags.confirm != "":
+	case needsName && c.flags.confirm != "":
 		return workbench.Answer{Yes: true, Name: c.flags.confirm}, nil
-	case !question.NeedsName && (c.flags.yes || c.flags.confirm == question.Connection):
+	case !needsName && (c.flags.yes || (c.flags.confirm != "" && c.flags.confirm == question.Connection)):
 		return workbench.Answer{Yes: true}, nil
-	case c.Terminal == nil && question.NeedsName:
-		return workbench.Answer{}, providers.Errorf(workbench.CodeUnconfirmed, "%s\nNothing was changed. To wipe a production database, add --confirm %s.", describe(question), name)
+	case c.Terminal == nil && needsName:
+		return workbench.Answer{}, providers.Errorf(workbench.CodeUnconfirmed, "%s\nNothing was changed. This can wipe a production database. To go ahead, add --confirm %s.", describe(question), texts.Quote(question.Name))
 	case c.Terminal == nil:
 		return workbench.Answer{}, providers.Errorf(workbench.CodeUnconfirmed, "%s\nNothing was changed. Add --yes to go ahead.", describe(question))
 	}
 	c.tell(describe(question))
-	if question.NeedsName {
-		typed, err := c.Terminal.ReadLine(ctx, "Type the connection's name to go ahead: ")
+	if needsName {
+		c.tell(question.NamePrompt)
+		typed, err := c.Terminal.ReadLine(ctx, "Name: ")
 		return workbench.Answer{Yes: typed != "", Name: typed}, err
 	}
 	yes, err := c.agrees(ctx)
@@ -47,29 +47,31 @@ func (c *call) agrees(ctx context.Context) (bool, error) {
 const maxShownChanges = 10
 
 func describe(question *workbench.Question) string {
-	lines := []string{"On " + question.Where() + ":", "  " + strings.ReplaceAll(question.What, "\n", "\n  ")}
+	var lines []string
+	add := func(lead, text string) {
+		if text != "" {
+			lines = append(lines, lead+text)
+		}
+	}
+	if question.Where != "" {
+		add("", question.Where+":")
+	}
+	add("  ", strings.ReplaceAll(question.What, "\n", "\n  "))
 	lines = append(lines, question.Reasons...)
-	if affected := question.Affected(); affected != "" {
-		lines = append(lines, affected)
+	for _, finding := range question.Findings {
+		add("", finding.Message)
 	}
-	if question.Impact == nil {
-		return strings.Join(lines, "\n")
-	}
-	for i, change := range question.Impact.Changes {
+	add("", question.Affected)
+	for i, key := range question.Keys {
 		if i == maxShownChanges {
-			lines = append(lines, "  …")
+			add("  ", "…")
 			break
 		}
-		name := texts.Name(texts.Shorten(change.Name, 200))
-		lines = append(lines, fmt.Sprintf("  %s  (%s)", name, explorer.DescribeKey(change.KeyInfo)))
-		before, after := explorer.Contrast(change.Before, change.After)
-		if change.Before != nil {
-			lines = append(lines, "    before: "+before)
-		}
-		if change.After != nil {
-			lines = append(lines, "    after:  "+after)
-		}
+		add("  ", key.Name+"  ("+key.Facts+")")
+		add("    before: ", key.Before)
+		add("    after:  ", key.After)
 	}
+	add("", question.Undo)
 	return strings.Join(lines, "\n")
 }
 

@@ -32,10 +32,7 @@ type queryJSON struct {
 }
 
 func (c *call) answer(connection *workbench.Connection) error {
-	request := workbench.AutoRequest{Objective: c.args[1]}
-	if config, ok := c.workbench.Model(); ok && !config.Local() {
-		request.Approve = c.approve
-	}
+	request := workbench.AutoRequest{Objective: c.args[1], Approve: c.approve}
 	if !c.flags.json {
 		request.OnStep = func(step auto.Step) { c.tell(step.SQL + "\n  " + workbench.StepOutcome(step)) }
 	}

@@ -17,11 +17,7 @@ func compactCommand(c *call) *cobra.Command {
 }
 
 func (c *call) compact(connection *workbench.Connection) error {
-	archive, err := connection.Archive()
-	if err == nil {
-		err = archive.SaveCompacted(c.ctx, c.args[1])
-	}
-	if err != nil {
+	if err := connection.SaveCompacted(c.ctx, c.args[1]); err != nil {
 		return err
 	}
 	return report(c, fileJSON{c.args[1]}, "Saved a compacted copy as "+texts.Name(c.args[1])+".")

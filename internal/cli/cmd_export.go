@@ -9,12 +9,12 @@ import (
 
 func exportCommand(c *call) *cobra.Command {
 	var selection providers.Selection
-	cmd := &cobra.Command{
+	cmd := c.withFlags(&cobra.Command{
 		Use:     "export TARGET FILE",
 		Short:   "Save keys as JSON Lines",
 		Example: `keyplan export staging users.jsonl --prefix user:`,
 		RunE:    c.connected(func(connection *workbench.Connection) error { return c.exportKeys(connection, selection) }),
-	}
+	}, "yes")
 	cmd.Flags().StringVar(&selection.Prefix, "prefix", "", "the keys that start with the literal text `P`")
 	cmd.Flags().StringArrayVar(&selection.Keys, "key", nil, "one `KEY`; may be repeated")
 	return cmd
@@ -24,7 +24,7 @@ func (c *call) exportKeys(connection *workbench.Connection, selection providers.
 	if selection.Prefix != "" && len(selection.Keys) > 0 {
 		return usageError("Choose --prefix or --key, not both.")
 	}
-	keys, err := connection.Export(c.ctx, c.args[1], selection, nil)
+	keys, err := connection.Export(c.ctx, c.args[1], selection, c.bulkRequest())
 	if err != nil {
 		return err
 	}

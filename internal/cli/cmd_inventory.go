@@ -96,7 +96,7 @@ func (c *call) listInventory(connection *workbench.Connection) error {
 	if c.flags.json {
 		object := inventoryJSON{
 			Engine: engine.ID, Entity: engine.Labels.Entity, Derived: engine.Capabilities.TablesAreDerivedGroupings,
-			Complete: reading.Complete, KeysSeen: reading.KeysSeen, Actions: explorer.Actions(engine, connection.Provider),
+			Complete: reading.Complete, KeysSeen: reading.KeysSeen, Actions: connection.Can.Actions,
 			Notes: list(notes),
 		}
 		return c.printGroupsJSON(object, reading)

@@ -26,11 +26,10 @@ func monitorCommand(c *call) *cobra.Command {
 }
 
 func (c *call) monitor(connection *workbench.Connection) error {
-	source, err := connection.Monitor()
+	offered, err := connection.Panels()
 	if err != nil {
 		return err
 	}
-	offered := source.Panels()
 	if len(c.args) == 1 {
 		listing := providers.Table{Columns: []string{"panel", "shows"}}
 		for _, panel := range offered {
@@ -42,9 +41,8 @@ func (c *call) monitor(connection *workbench.Connection) error {
 	if at < 0 {
 		return usageError("There is no panel %s. Leave the name out to list them.", texts.Name(c.args[1]))
 	}
-	request := panels.PanelRequest{ID: c.args[1], Input: strings.Join(c.args[2:], "")}
-	if connection.Engine.Capabilities.ScanIsLocal {
-		if request.Inventory, err = c.readInventory(connection); err != nil {
+	if c.flags.all {
+		if _, err := c.readInventory(connection); err != nil {
 			return err
 		}
 	}
@@ -52,7 +50,7 @@ func (c *call) monitor(connection *workbench.Connection) error {
 	ctx, stop := context.WithCancel(c.ctx)
 	defer stop()
 	var last *panels.Report
-	err = source.Watch(ctx, request, func(report panels.Report) {
+	err = connection.Watch(ctx, c.args[1], strings.Join(c.args[2:], ""), func(report panels.Report) {
 		last = &report
 		if offered[at].Live && !offered[at].Manual {
 			stop()

@@ -22,9 +22,8 @@ func profileCommand(c *call) *cobra.Command {
 }
 
 func (c *call) profile(connection *workbench.Connection) error {
-	profiler, err := connection.Profiler()
-	if err != nil {
-		return err
+	if !connection.Can.Profile {
+		return connection.Lacks("Profile Table")
 	}
 	reading, err := connection.Read(c.ctx)
 	if err != nil {
@@ -34,7 +33,7 @@ func (c *call) profile(connection *workbench.Connection) error {
 	if at < 0 {
 		return providers.Errorf(providers.CodeNotFound, "The inventory has no %s. See keyplan inventory for the names.", texts.Name(c.args[1]))
 	}
-	result, err := profiler.Profile(c.ctx, &reading.Groups[at], nil)
+	result, err := connection.Profile(c.ctx, &reading.Groups[at], nil)
 	if err != nil {
 		return err
 	}

@@ -31,11 +31,14 @@ func (c *call) saveConnection(noHistory bool) error {
 		return usageError("The sample is a throwaway copy, so it cannot be saved, and no other database may take its name.")
 	}
 	target.Name, target.NoHistory = c.args[1], target.NoHistory || noHistory
-	err = c.workbench.Settings.SaveConnection(target.Profile, "")
+	err = c.workbench.Save(target, "")
 	if errors.Is(err, settings.ErrNoKeyring) {
 		c.tell("The OS keyring is locked or missing, so the password is not saved. It is asked for, or taken from KEYPLAN_PASSWORD.")
 	} else if err != nil {
 		return err
+	}
+	if err := c.workbench.Identify(c.ctx, target); err != nil {
+		c.tell("The mark holds at this address. It holds at the server's other addresses once you have connected to it. " + workbench.Message(err))
 	}
 	return report(c, c.connectionOf(target.Profile), "Saved "+texts.Name(target.Name)+".")
 }

@@ -18,11 +18,7 @@ func versionsCommand(c *call) *cobra.Command {
 }
 
 func (c *call) versions(connection *workbench.Connection) error {
-	archive, err := connection.Archive()
-	if err != nil {
-		return err
-	}
-	found, err := archive.Versions(c.ctx, c.args[1], 0)
+	found, err := connection.Versions(c.ctx, c.args[1], 0)
 	if err != nil {
 		return err
 	}

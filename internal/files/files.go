@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -93,6 +94,17 @@ func Locked(path string, work func() error) error {
 
 // ErrDamaged is wrapped by the error of a file that no Keyplan can use.
 var ErrDamaged = errors.New("damaged")
+
+// SetAside lists the files that [SetAsideIfDamaged] has made of path.
+func SetAside(path string) (paths []string) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // a folder that cannot be listed has none
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), filepath.Base(path)+".damaged-") {
+			paths = append(paths, filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+	return paths
+}
 
 // SetAsideIfDamaged is given the error of reading a file. If that is [ErrDamaged],
 // it renames the file to a name that is not in use, and adds that to the error.

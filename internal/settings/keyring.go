@@ -32,8 +32,8 @@ type secrets struct {
 	unread sync.Map
 }
 
-// patiently calls the keyring, and takes an account that is not there for an empty one.
-func patiently(call func() (string, error)) (secret string, ok bool) {
+// callKeyring calls the keyring, and takes an account that is not there for an empty one.
+func callKeyring(call func() (string, error)) (secret string, ok bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), keyringWait)
 	defer cancel()
 	secret, err := await.Call(ctx, call)
@@ -50,7 +50,7 @@ func (s *secrets) remembered(account string) string {
 // get returns "" for a secret that is not at hand. That shows when the server
 // refuses, and it is then asked for.
 func (s *secrets) get(account string) string {
-	secret, ok := patiently(func() (string, error) { return keyring.Get(keyringService, account) })
+	secret, ok := callKeyring(func() (string, error) { return keyring.Get(keyringService, account) })
 	s.unread.Store(account, !ok)
 	return secret
 }
@@ -61,14 +61,14 @@ func (s *secrets) wasUnread(account string) bool {
 }
 
 func (s *secrets) set(account, secret string) error {
-	if _, ok := patiently(func() (string, error) { return "", keyring.Set(keyringService, account, secret) }); !ok {
+	if _, ok := callKeyring(func() (string, error) { return "", keyring.Set(keyringService, account, secret) }); !ok {
 		return ErrNoKeyring
 	}
 	return nil
 }
 
 func (s *secrets) remove(account string) error {
-	if _, ok := patiently(func() (string, error) { return "", keyring.Delete(keyringService, account) }); !ok {
+	if _, ok := callKeyring(func() (string, error) { return "", keyring.Delete(keyringService, account) }); !ok {
 		return ErrStillInKeyring
 	}
 	return nil

@@ -35,6 +35,9 @@ func (s *Store) SaveConnection(profile Profile, replaces string) error {
 	if profile.Name == "" || strings.Contains(profile.Name, "://") || !texts.Printable(profile.Name) {
 		return providers.Errorf(providers.CodeInvalid, "Give the connection a plain name, such as staging.")
 	}
+	if profile.Name == SampleName {
+		return providers.Errorf(providers.CodeInvalid, "That is the name of the sample. Choose another name.")
+	}
 	if _, taken := s.Get().Connection(profile.Name); taken && replaces != profile.Name {
 		return providers.Errorf(providers.CodeInvalid, "A connection named %s exists already. Choose another name.", texts.Name(profile.Name))
 	}
@@ -74,7 +77,8 @@ func (s *Store) keepSecrets(profile *Profile, old Profile) error {
 	profile.HasSecrets, profile.Account = true, "connection:"+profile.Name+":"+rand.Text()[:8]
 	err := s.secrets.set(profile.Account, string(encoded))
 	if err != nil {
-		if profile.Account = unkept + profile.Account; old.inKeyring() {
+		profile.Account = unkept + profile.Account
+		if old.inKeyring() {
 			profile.Account = old.account()
 		}
 		s.secrets.memory.Store(profile.Account, string(encoded))
@@ -96,7 +100,8 @@ func (s *Store) ForgetConnection(name string) error {
 }
 
 func (s *Store) forgetSecrets(profile Profile) error {
-	if s.secrets.memory.Delete(profile.account()); !profile.inKeyring() {
+	s.secrets.memory.Delete(profile.account())
+	if !profile.inKeyring() {
 		return nil
 	}
 	return s.secrets.remove(profile.account())
@@ -113,7 +118,8 @@ func (s *Store) ModelKey(endpoint string) string {
 // SetModelKey sets the key of an endpoint, or removes it if key is "".
 func (s *Store) SetModelKey(endpoint, key string) error {
 	account := "model:" + endpoint
-	if s.secrets.memory.Delete(account); key == "" {
+	s.secrets.memory.Delete(account)
+	if key == "" {
 		_ = s.secrets.remove(account) // a key that stays goes to no endpoint but its own
 		return nil
 	}

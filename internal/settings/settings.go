@@ -11,6 +11,9 @@ import (
 // Version is the format of the settings file.
 const Version = 1
 
+// SampleName is the name of the sample, which no saved connection may take.
+const SampleName = "sample"
+
 // Settings is the whole file.
 type Settings struct {
 	Version     int       `json:"version"`
@@ -24,6 +27,9 @@ type Settings struct {
 	// AutoApproved pair a connection with an endpoint that may be sent its rows.
 	AutoApproved []string `json:"auto_approved,omitempty"`
 	Window       Window   `json:"window,omitzero"`
+	// Damaged are the files of earlier settings that were set aside. Their marks are
+	// unknown, so every connection counts as production while one of them exists.
+	Damaged []string `json:"damaged,omitempty"`
 }
 
 // Profile is a connection with its name and marks.
@@ -41,6 +47,9 @@ type Profile struct {
 	// connection. Saving makes a new one, as other settings may use the same name.
 	Account string           `json:"account,omitempty"`
 	Config  providers.Config `json:"config"`
+	// Identity is what a production server has said of itself, the latest last. It
+	// lets the mark hold when the server is reached by another address.
+	Identity []string `json:"identity,omitempty"`
 }
 
 // Marks lists the profile's marks in words.
@@ -84,6 +93,23 @@ func (s Settings) Connection(name string) (Profile, bool) {
 		return s.Connections[i], true
 	}
 	return Profile{}, false
+}
+
+// UpdateConnection changes the saved connection of that name, if there is one.
+func (s *Settings) UpdateConnection(name string, change func(*Profile)) {
+	if i := slices.IndexFunc(s.Connections, func(p Profile) bool { return p.Name == name }); i >= 0 {
+		change(&s.Connections[i])
+	}
+}
+
+// freeSampleName renames a connection that 0.2.0 let the user save as the sample.
+func (s *Settings) freeSampleName() {
+	s.UpdateConnection(SampleName, func(p *Profile) {
+		if p.HasSecrets {
+			p.Account = p.account()
+		}
+		p.Name += " (saved)"
+	})
 }
 
 const maxRecent = 10

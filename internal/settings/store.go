@@ -9,13 +9,16 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"keyplan/internal/files"
+	"keyplan/internal/texts"
 )
 
 // Store is the settings file. It is safe for concurrent use, also by two programs.
@@ -26,6 +29,8 @@ type Store struct {
 	writing sync.Mutex
 	// unsaved are the changes that the file does not have yet.
 	unsaved []func(*Settings)
+	// trouble is why the file could not be read the last time, or nil.
+	trouble atomic.Pointer[error]
 	secrets secrets
 }
 
@@ -33,19 +38,53 @@ type Store struct {
 // notice for the user on why that starts from the defaults.
 func Open(path string) (*Store, error) {
 	store := &Store{path: path}
-	settings, err := store.read()
-	store.current.Store(&settings)
-	if err != nil {
-		return store, fmt.Errorf("%w. The defaults apply, so no connection is known or marked as production", files.SetAsideIfDamaged(path, err))
+	store.current.Store(&Settings{Version: Version})
+	err := store.Reload()
+	if err == nil {
+		return store, nil
 	}
-	return store, nil
+	err = files.SetAsideIfDamaged(path, err)
+	_ = store.Reload() // it fails again if the file is still in place
+	return store, fmt.Errorf("%w. The defaults apply, so no saved connection is known", err)
+}
+
+// Reload takes in what another Keyplan has saved. If the file cannot be read, the
+// settings stay as they were.
+func (s *Store) Reload() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	settings, err := s.read()
+	if err != nil {
+		s.trouble.Store(&err)
+		return err
+	}
+	for _, change := range s.unsaved {
+		change(&settings)
+	}
+	s.trouble.Store(nil)
+	s.current.Store(&settings)
+	return nil
+}
+
+// HiddenMarks is a sentence on why the marks of connections are not known, and what
+// the user can do about it. It is "" if they are known.
+func (s *Store) HiddenMarks() string {
+	const lead = "Every connection counts as production, as the marks in "
+	if s.trouble.Load() != nil {
+		return lead + texts.Name(s.path) + " cannot be read. Update Keyplan, or repair or remove that file."
+	}
+	if damaged := s.Get().Damaged; len(damaged) > 0 {
+		return lead + texts.Name(damaged[0]) + " cannot be read. Repair that file and move it back, or delete it."
+	}
+	return ""
 }
 
 // read returns the defaults with any error.
 func (s *Store) read() (Settings, error) {
 	defaults := Settings{Version: Version}
 	file, err := os.Open(s.path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		defaults.Damaged = files.SetAside(s.path)
 		return defaults, nil
 	}
 	var data []byte
@@ -66,6 +105,11 @@ func (s *Store) read() (Settings, error) {
 	case settings.Version < 1:
 		return defaults, fmt.Errorf("%s is %w (it has no version)", s.path, files.ErrDamaged)
 	}
+	settings.freeSampleName()
+	settings.Damaged = slices.DeleteFunc(settings.Damaged, func(path string) bool {
+		_, err := os.Lstat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	})
 	return settings, nil
 }
 
@@ -107,6 +151,7 @@ func (s *Store) Update(change func(*Settings)) error {
 	})
 	if err == nil {
 		s.unsaved = nil
+		s.trouble.Store(nil)
 	} else {
 		next = s.copyOfCurrent()
 		change(&next)

@@ -25,9 +25,9 @@ type BulkRequest struct {
 // With an error, the result still says how many went.
 func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request BulkRequest) (providers.BulkResult, error) {
 	var none providers.BulkResult
-	bulk, err := ability[providers.Bulk](c, "Delete by prefix")
-	if err != nil {
-		return none, err
+	bulk := c.able.bulk
+	if bulk == nil {
+		return none, c.Lacks("Delete by prefix")
 	}
 	if prefix == "" {
 		return none, providers.Errorf(providers.CodeInvalid, "An empty prefix would delete every key, so it is refused. Give the start of the keys, such as \"session:\".")
@@ -38,7 +38,7 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 		}
 	}
 	a := &action{
-		verb: "Delete", onlyRemoves: true,
+		verb: "Delete", onlyRemoves: true, status: c.Status(Shared),
 		what: "Delete every key that starts with " + texts.Name(prefix),
 		why:  []string{"This removes keys. The prefix is literal text, not a pattern."},
 		risk: providers.IfPresent,
@@ -53,7 +53,7 @@ func (c *Connection) DeletePrefix(ctx context.Context, prefix string, request Bu
 		return providers.BulkResult{Notes: []string{noSuchPrefix(prefix)}}, nil
 	}
 	if request.Backup != "" {
-		if _, err := c.Export(ctx, request.Backup, providers.Selection{Prefix: prefix}, request.Progress); err != nil {
+		if _, err := c.Export(ctx, request.Backup, providers.Selection{Prefix: prefix}, request); err != nil {
 			return none, err
 		}
 	}
@@ -73,9 +73,9 @@ func noSuchPrefix(prefix string) string {
 // file first, and overwrites nothing without replace.
 func (c *Connection) Import(ctx context.Context, path string, replace bool, request BulkRequest) (providers.BulkResult, error) {
 	var none providers.BulkResult
-	bulk, err := ability[providers.Bulk](c, "Import")
-	if err != nil {
-		return none, err
+	bulk := c.able.bulk
+	if bulk == nil {
+		return none, c.Lacks("Import")
 	}
 	// One open file serves both passes, so what was checked is what is written.
 	file, size, err := c.workbench.openInput(path)
@@ -95,23 +95,21 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 		})
 	}
 	a := &action{
-		verb: "Import",
+		verb: "Import", status: c.Status(Shared),
 		what: "Import " + texts.Name(path),
 		why:  []string{"This replaces keys that exist."},
 		risk: providers.IfPresent,
-		preview: func(ctx context.Context) (*providers.Impact, error) {
-			impact, err := bulk.PreviewImport(ctx, counted, replace)
-			if previewRefused(err) {
-				// The gate would ask and go on, but an unchecked file must not be written.
-				return nil, providers.Errorf(providers.CodeFailed, "%s", Message(err))
-			}
-			return impact, err
-		},
 	}
-	confirmed, err := c.pass(ctx, a, func(ctx context.Context, question *Question) (Answer, error) {
-		question.What += ", which holds " + explorer.Keys(keys)
-		return request.Ask(ctx, question)
-	})
+	a.preview = func(ctx context.Context) (*providers.Impact, error) {
+		impact, err := bulk.PreviewImport(ctx, counted, replace)
+		a.what += ", which holds " + explorer.Keys(keys)
+		if previewRefused(err) {
+			// The gate would ask and go on, but an unchecked file must not be written.
+			return nil, providers.Errorf(providers.CodeFailed, "%s", Message(err))
+		}
+		return impact, err
+	}
+	confirmed, err := c.pass(ctx, a, request.Ask)
 	if err != nil {
 		return none, err
 	}
@@ -145,48 +143,26 @@ func (c *Connection) afterBulk(ctx context.Context, what, outcome string, err er
 	c.update(ctx, change)
 }
 
-// Export saves keys to a file, which is replaced only when all of them are written.
-func (c *Connection) Export(ctx context.Context, path string, selection providers.Selection, progress providers.Progress) (int64, error) {
-	bulk, err := ability[providers.Bulk](c, "Export")
-	if err != nil {
-		return 0, err
-	}
-	var records int64
-	return c.writeExport(path, func(emit func(*providers.Record) error) error {
-		return bulk.Export(ctx, selection, func(record *providers.Record) error {
-			records++
-			progress.Report(records, providers.Unknown)
-			return emit(record)
-		})
-	})
-}
-
-func (c *Connection) writeExport(path string, source func(emit func(*providers.Record) error) error) (keys int64, err error) {
-	err = c.workbench.SaveFile(path, func(w io.Writer) (err error) {
-		keys, err = export.Write(w, c.Engine.ID, source)
-		return err
-	})
-	return keys, err
-}
-
 // checkBackup refuses a backup that cannot be made, before anything is asked.
 func (c *Connection) checkBackup(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		return providers.Errorf(providers.CodeInvalid, "%s exists, and a backup never replaces a file. Choose a new name. Nothing was changed.", texts.Name(path))
 	}
-	_, err := ability[providers.Bulk](c, "A backup")
-	return err
+	if c.able.bulk == nil {
+		return c.Lacks("A backup")
+	}
+	return nil
 }
 
 // backUp saves the keys that a change names, or the whole database if it may reach any.
 func (c *Connection) backUp(ctx context.Context, path string, change providers.Update) (err error) {
 	switch {
 	case change.Everything:
-		_, err = c.Export(ctx, path, providers.Selection{}, nil)
+		_, err = c.Export(ctx, path, providers.Selection{}, BulkRequest{})
 	case len(change.Keys) > 0:
-		_, err = c.Export(ctx, path, providers.Selection{Keys: change.Keys}, nil)
+		_, err = c.Export(ctx, path, providers.Selection{Keys: change.Keys}, BulkRequest{})
 	default:
-		_, err = c.writeExport(path, func(func(*providers.Record) error) error { return nil })
+		_, err = c.writeExport(ctx, path, nil, func(func(*providers.Record) error) error { return nil })
 	}
 	if err != nil {
 		return providers.Errorf(providers.CodeOf(err), "%s Nothing was run.", Message(err))

@@ -27,7 +27,7 @@ func (c *Connection) findings(ctx context.Context, lane Lane, statement provider
 	} else if inv != nil {
 		keys := slices.Concat(statement.Reads, statement.Writes)
 		// If the lookup fails, the reading as it stands is the best there is.
-		inv, _ = c.lookUp(ctx, c.Provider, inv, keys[:min(len(keys), maxLookedUp)])
+		inv, _ = lookUp(ctx, c.able.keys, inv, keys[:min(len(keys), maxLookedUp)])
 	}
 	return c.Provider.Dialect().Check(statement, inv)
 }
@@ -62,7 +62,8 @@ func (c *Connection) Check(ctx context.Context, buffer string) (Verdict, *provid
 		return verdict, nil, nil
 	}
 	a := c.actionOf(RunRequest{Lane: Console}, []providers.Statement{verdict.Statement})
-	verdict.Refused = c.Target.Config.ReadOnly && !a.readOnly
+	marks := c.marksFor(a)
+	verdict.Refused = marks.ReadOnly && !a.readOnly
 	if !a.readOnly {
 		// The question reports a preview that fails. One that succeeds may have taught
 		// the dialect a command that only this server has.
@@ -70,6 +71,6 @@ func (c *Connection) Check(ctx context.Context, buffer string) (Verdict, *provid
 		verdict.Review = c.Review(ctx, Console, buffer)
 	}
 	var err error
-	verdict.Question, err = c.question(ctx, a)
+	verdict.Question, err = c.question(ctx, a, marks)
 	return verdict, a.impact, err
 }

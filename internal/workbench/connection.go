@@ -16,8 +16,6 @@ import (
 	"keyplan/internal/settings"
 	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/panels"
-	"keyplan/providers/tables"
 )
 
 // Connection is an open database. It is safe for concurrent use.
@@ -28,9 +26,14 @@ type Connection struct {
 	// methods, which pass the gate.
 	Provider providers.Provider
 
+	// Can says what the engine offers beyond running statements.
+	Can Abilities
+
 	workbench *Workbench
 	options   OpenOptions
+	able      interfaces
 	console   providers.Runner
+	marks     atomic.Pointer[Marks]
 	sampleDir string
 	reading   reading
 	undo      undoStack
@@ -82,12 +85,12 @@ func (w *Workbench) Open(ctx context.Context, target Target, options OpenOptions
 	}
 	c.Target = target
 	c.noHistory.Store(target.NoHistory)
+	c.resolveAbilities()
+	c.rememberIdentity()
+	c.refreshMarks()
 	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.open = append(w.open, c)
-	w.mu.Unlock()
-	if opener, ok := c.Provider.(providers.ConsoleOpener); ok {
-		c.console = opener.Console()
-	}
 	return c, nil
 }
 
@@ -97,7 +100,8 @@ func (w *Workbench) passwordOf(target Target) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	location, own := w.Location(target.Config), target.Config.Secrets.Password
-	if w.firstServer = cmp.Or(w.firstServer, location); location != w.firstServer || (own != "" && !target.Saved) {
+	w.firstServer = cmp.Or(w.firstServer, location)
+	if location != w.firstServer || (own != "" && !target.Saved) {
 		return own
 	}
 	return cmp.Or(os.Getenv("KEYPLAN_PASSWORD"), own)
@@ -136,8 +140,9 @@ func (c *Connection) inView(lane Lane) bool {
 // event starts a history event about a statement.
 func (c *Connection) event(kind history.Kind, lane Lane, statement providers.Statement) history.Event {
 	return history.Event{
-		Time: time.Now(), Kind: kind, Connection: c.Target.Name, Location: c.location(), Database: c.Status(lane).Database, Dialect: c.Engine.ID,
-		Statement: texts.Bytes(statement.Redacted), Altered: statement.Redacted != statement.Text, ReadOnly: statement.ReadOnly,
+		Time: time.Now(), Kind: kind, Dialect: c.Engine.ID, ReadOnly: statement.ReadOnly,
+		Connection: c.Target.Name, Location: c.location(), Database: c.Status(lane).Database,
+		Statement: texts.Bytes(statement.Redacted), Altered: statement.Redacted != statement.Text,
 	}
 }
 
@@ -152,6 +157,9 @@ func (c *Connection) location() string {
 // Owns reports whether an event happened where this connection leads, under whatever name.
 func (c *Connection) Owns(event history.Event) bool { return event.Location == c.location() }
 
+// Dialect is the connection's statement language.
+func (c *Connection) Dialect() providers.Dialect { return c.Provider.Dialect() }
+
 // KeepsHistory reports whether the connection's statements are recorded.
 func (c *Connection) KeepsHistory() bool { return !c.noHistory.Load() }
 
@@ -160,9 +168,7 @@ func (c *Connection) KeepHistory(keep bool) {
 	c.noHistory.Store(!keep)
 	if c.Target.Saved {
 		c.workbench.Remember(func(s *settings.Settings) {
-			if at := slices.IndexFunc(s.Connections, func(p settings.Profile) bool { return p.Name == c.Target.Name }); at >= 0 {
-				s.Connections[at].NoHistory = !keep
-			}
+			s.UpdateConnection(c.Target.Name, func(p *settings.Profile) { p.NoHistory = !keep })
 		})
 	}
 }
@@ -179,29 +185,4 @@ func (c *Connection) record(events ...history.Event) error {
 		c.workbench.notify(err)
 	}
 	return err
-}
-
-// ability returns the provider as one of its optional interfaces, or an error
-// that says what the engine cannot do.
-func ability[T any](c *Connection, lacking string) (T, error) {
-	able, ok := c.Provider.(T)
-	if !ok {
-		return able, providers.Errorf(providers.CodeUnsupported, "%s is not available on %s.", lacking, c.Engine.Title)
-	}
-	return able, nil
-}
-
-// Archive returns the provider as one that still holds its past.
-func (c *Connection) Archive() (providers.Archive, error) {
-	return ability[providers.Archive](c, "The log of earlier values")
-}
-
-// Monitor returns the provider as one with monitor panels.
-func (c *Connection) Monitor() (panels.Monitor, error) {
-	return ability[panels.Monitor](c, "Monitor")
-}
-
-// Profiler returns the provider as one whose tables can be profiled.
-func (c *Connection) Profiler() (tables.Profiler, error) {
-	return ability[tables.Profiler](c, "Profile Table")
 }

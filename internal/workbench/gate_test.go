@@ -125,7 +125,7 @@ func TestAKeyThatAppearsAfterThePreviewMakesTheGateAsk(t *testing.T) {
 	conn := open(t, bench, bench.Location(proxy.Config()))
 	proxy.Before("WATCH", func() { server.Run("SET raced theirs") })
 	u := &user{}
-	if err := run(t, conn, u, "SET raced mine"); len(u.asked) != 1 || u.asked[0].Impact.Affected != 1 || server.Run("GET raced").Text != "theirs" {
+	if err := run(t, conn, u, "SET raced mine"); len(u.asked) != 1 || len(u.asked[0].Keys) != 1 || server.Run("GET raced").Text != "theirs" {
 		t.Errorf("%d questions, error %v", len(u.asked), err)
 	}
 }
@@ -149,7 +149,7 @@ func TestTheGateNamesTheConsolesOwnDatabase(t *testing.T) {
 		providertest.Must(t, run(t, conn, u, buffer))
 	}
 	inventory, err := conn.Read(t.Context())
-	if err != nil || inventory.KeysSeen != 3 || len(u.asked) != 1 || !strings.HasSuffix(u.asked[0].Where(), "database 9") || u.asked[0].Impact.Affected != 1 {
+	if err != nil || inventory.KeysSeen != 3 || len(u.asked) != 1 || !strings.HasSuffix(u.asked[0].Where, "database 9") || !strings.HasPrefix(u.asked[0].Affected, "1 existing") {
 		t.Errorf("asked %+v, and the explorer has %+v, %v", u.asked, inventory, err)
 	}
 }
@@ -197,7 +197,7 @@ func TestSavingNeverReplacesADatabase(t *testing.T) {
 	path, table := apptest.Shop(t), apptest.SQLite(t)
 	conn := open(t, apptest.NewHome(t).Workbench(), path)
 	for _, victim := range []string{path, table, filepath.Dir(path)} {
-		if _, err := conn.Export(t.Context(), victim, providers.Selection{}, nil); err == nil {
+		if _, err := conn.Export(t.Context(), victim, providers.Selection{}, workbench.BulkRequest{Ask: agreeing().ask}); err == nil {
 			t.Errorf("an export replaced %s", victim)
 		}
 	}
@@ -207,7 +207,7 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	server, bench := apptest.Redis(t), apptest.NewHome(t).Workbench()
 	conn, file := open(t, bench, server.Address()), apptest.File(t, "keys.jsonl", "earlier")
 	server.Kill()
-	_, err := conn.Export(t.Context(), file, providers.Selection{}, nil)
+	_, err := conn.Export(t.Context(), file, providers.Selection{}, workbench.BulkRequest{Ask: agreeing().ask})
 	if left, _ := filepath.Glob(filepath.Join(filepath.Dir(file), "*")); err == nil || apptest.Read(t, file) != "earlier" || len(left) != 1 {
 		t.Errorf("error %v, files %v", err, left)
 	}

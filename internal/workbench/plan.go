@@ -132,7 +132,7 @@ func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all 
 	}
 	// A partial reading may lack these keys, and a whole scan their types.
 	request.Inventory = inv
-	inv, _ = c.lookUp(ctx, provider, inv, plan.NamedKeys(request)) // else the reading stands as it is
+	inv, _ = lookUp(ctx, store, inv, plan.NamedKeys(request)) // else the reading stands as it is
 	return inv, nil
 }
 
@@ -140,7 +140,7 @@ func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all 
 type AutoRequest struct {
 	Objective string
 	OnStep    func(auto.Step)
-	// Approve, unless nil, is asked before rows of this connection first go to the endpoint.
+	// Approve is asked before rows of this connection first go to an endpoint that is not local.
 	Approve Approver
 }
 
@@ -153,7 +153,7 @@ func (c *Connection) Auto(ctx context.Context, request AutoRequest) (*auto.Repor
 		return c.record(event)
 	}
 	config, ok := c.workbench.Model()
-	if !ok || !auto.Supported(c.Provider) {
+	if !ok || !c.Can.Auto {
 		return auto.Run(ctx, run)
 	}
 	grounded, _, err := c.ground(ctx, PlanRequest{Objective: request.Objective})
@@ -166,9 +166,10 @@ func (c *Connection) Auto(ctx context.Context, request AutoRequest) (*auto.Repor
 	}
 	disclosure := Disclosure{Endpoint: config.Endpoint(),
 		Explanation: "In AUTO the model runs read-only queries of its own on " + texts.Name(c.Target.Name) + ", and the rows that they return are sent to it."}
-	if request.Approve != nil {
+	if !config.Local() {
 		pair := c.location() + "/" + c.Status(Shared).Database + " to " + config.Endpoint()
-		if err := c.workbench.approve(ctx, request.Approve, disclosure, func(s *settings.Settings) *[]string { return &s.AutoApproved }, pair); err != nil {
+		approved := func(s *settings.Settings) *[]string { return &s.AutoApproved }
+		if err := c.workbench.approve(ctx, request.Approve, disclosure, approved, pair); err != nil {
 			return nil, err
 		}
 	}

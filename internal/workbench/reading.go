@@ -20,10 +20,10 @@ type reading struct {
 	// mu orders the replacing of current.
 	mu sync.Mutex
 	// underWay counts readings in progress. They may miss the writes made
-	// meanwhile, whose keys touched holds. upheavals counts those whose keys are not known.
-	underWay  int
-	touched   []string
-	upheavals int
+	// meanwhile, whose keys touched holds. resets counts those whose keys are not known.
+	underWay int
+	touched  []string
+	resets   int
 }
 
 // Inventory returns the latest reading, or nil before the first.
@@ -44,11 +44,20 @@ func (c *Connection) Read(ctx context.Context) (*inventory.Inventory, error) {
 	return c.take(ctx, false, func() (*inventory.Inventory, error) { return c.Provider.Inventory(ctx) })
 }
 
+// ReadFirst makes the reading that a connection starts with: a whole one where that
+// burdens nobody, and else a bounded one.
+func (c *Connection) ReadFirst(ctx context.Context, progress providers.Progress) (*inventory.Inventory, error) {
+	if c.Engine.Capabilities.ScanIsLocal {
+		return c.ScanAll(ctx, providers.ScanOptions{Progress: progress})
+	}
+	return c.Read(ctx)
+}
+
 // ScanAll reads every key, publishing the reading as it grows. If it ends early,
 // what it has read stays, marked as partial.
 func (c *Connection) ScanAll(ctx context.Context, options providers.ScanOptions) (*inventory.Inventory, error) {
-	store, ok := c.Provider.(providers.KeyStore)
-	if !ok {
+	store := c.able.keys
+	if store == nil {
 		return c.Read(ctx)
 	}
 	if c.options.OnInventory != nil {
@@ -86,18 +95,19 @@ func (c *Connection) take(ctx context.Context, whole bool, read func() (*invento
 	var inv *inventory.Inventory
 	var err error
 	// A reading that a FLUSHDB has overtaken would show what is gone as complete.
-	for known := -1; known != r.upheavals && err == nil; {
-		known = r.upheavals
+	for known := -1; known != r.resets && err == nil; {
+		known = r.resets
 		r.unlocked(func() { inv, err = read() })
 	}
 	touched := r.touched
-	if r.underWay--; r.underWay == 0 {
+	r.underWay--
+	if r.underWay == 0 {
 		r.touched = nil
 	}
 	if inv == nil || (err != nil && !c.adds(inv)) {
 		return inv, err
 	}
-	if updated, err := c.lookUp(ctx, c.Provider, inv, touched); err == nil {
+	if updated, err := lookUp(ctx, c.able.keys, inv, touched); err == nil {
 		inv = updated
 	}
 	r.scanned.Store(whole && inv.Complete)
@@ -116,16 +126,17 @@ func (r *reading) note(change providers.Update) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if change.Everything {
-		r.upheavals++
+		r.resets++
 	} else if r.underWay > 0 {
 		r.touched = append(r.touched, change.Keys...)
 	}
 }
 
-// lookUp returns the inventory with the present state of some keys.
-func (c *Connection) lookUp(ctx context.Context, provider providers.Provider, inv *inventory.Inventory, keys []string) (*inventory.Inventory, error) {
-	store, ok := provider.(providers.KeyStore)
-	if !ok || len(keys) == 0 {
+// lookUp returns the inventory with the present state of some keys. store may be nil.
+func lookUp(
+	ctx context.Context, store providers.KeyStore, inv *inventory.Inventory, keys []string,
+) (*inventory.Inventory, error) {
+	if store == nil || len(keys) == 0 {
 		return inv, nil
 	}
 	infos, err := store.Describe(ctx, slices.Compact(slices.Sorted(slices.Values(keys))))
@@ -165,7 +176,7 @@ func (c *Connection) update(ctx context.Context, change providers.Update) {
 	}
 	c.reading.mu.Lock()
 	defer c.reading.mu.Unlock()
-	if updated, err := c.lookUp(ctx, c.Provider, c.Inventory(), change.Keys); err == nil {
+	if updated, err := lookUp(ctx, c.able.keys, c.Inventory(), change.Keys); err == nil {
 		c.publish(updated)
 	}
 }
@@ -173,11 +184,10 @@ func (c *Connection) update(ctx context.Context, change providers.Update) {
 // Follow keeps the inventory in line with what other programs write, and then
 // calls changed, until ctx ends. It returns at once if the engine cannot tell.
 func (c *Connection) Follow(ctx context.Context, changed func(providers.Update)) {
-	follower, ok := c.Provider.(providers.Follower)
-	if !ok {
+	if c.able.follower == nil {
 		return
 	}
-	follower.Follow(ctx, func(change providers.Update) {
+	c.able.follower.Follow(ctx, func(change providers.Update) {
 		if change.Err == nil && (change.Everything || len(change.Keys) > 0) {
 			c.update(ctx, change)
 		}

@@ -23,6 +23,9 @@ type RunRequest struct {
 	// export format, before anything is written.
 	Backup string
 	Ask    Asker
+
+	// edit is the edit that the statement carries out, or nil.
+	edit *providers.Edit
 }
 
 // Outcome is a statement that was run, or stopped at the gate.
@@ -93,7 +96,7 @@ func foundNothing(outcome *Outcome) bool {
 const maxShownStatements = 12
 
 func (c *Connection) actionOf(request RunRequest, statements []providers.Statement) *action {
-	a := &action{lane: request.Lane, drafted: request.Drafted, readOnly: true, risk: providers.Safe}
+	a := &action{status: c.Status(request.Lane), drafted: request.Drafted, readOnly: true, risk: providers.Safe}
 	var shown []string
 	for _, statement := range statements {
 		a.readOnly = a.readOnly && statement.ReadOnly
@@ -114,7 +117,11 @@ func (c *Connection) actionOf(request RunRequest, statements []providers.Stateme
 		a.checked = &statements[0]
 	}
 	a.preview = func(ctx context.Context) (*providers.Impact, error) {
-		return c.runner(request.Lane).Preview(ctx, statements)
+		impact, err := c.runner(request.Lane).Preview(ctx, statements)
+		if err == nil && request.edit != nil {
+			showWhole(impact, *request.edit)
+		}
+		return impact, err
 	}
 	return a
 }
@@ -184,18 +191,4 @@ func (o *Outcome) Close() {
 	if o != nil {
 		o.Result.Close()
 	}
-}
-
-// Repeatable reports whether a statement is a read that passes the gate unasked.
-func Repeatable(statement providers.Statement) bool {
-	return statement.ReadOnly && statement.Risk == providers.Safe
-}
-
-// Look runs a [Repeatable] statement on the explorer's behalf, and keeps it out of
-// the history. maxCellBytes is as in [providers.RunOptions].
-func (c *Connection) Look(ctx context.Context, lane Lane, statement providers.Statement, maxCellBytes int) (*providers.Result, error) {
-	if !Repeatable(statement) {
-		return nil, providers.Errorf(providers.CodeInvalid, "This is not known to be a read, so it runs only from the console.")
-	}
-	return c.runner(lane).Run(ctx, statement, providers.RunOptions{MaxCellBytes: maxCellBytes})
 }

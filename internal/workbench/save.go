@@ -4,111 +4,128 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+	"regexp"
+	"sync"
 
-	"keyplan/explorer"
+	"keyplan/internal/export"
 	"keyplan/internal/files"
 	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 )
 
-// SaveFile writes a file for the user, whole or not at all. It never replaces a database.
-func (w *Workbench) SaveFile(path string, write func(io.Writer) error) error {
-	if engine, err := w.engineOfFile(path); err == nil {
-		return providers.Errorf(providers.CodeInvalid, "%s is the name of a %s database, which is never saved over. Choose another name.", texts.Name(path), engine.Title)
+// Export saves keys to a file, which is replaced only when all of them are written.
+// An earlier export is renewed unasked, unless the new one is empty.
+func (c *Connection) Export(
+	ctx context.Context, path string, selection providers.Selection, request BulkRequest,
+) (int64, error) {
+	if !c.Can.Bulk {
+		return 0, c.Lacks("Export")
 	}
-	if err := files.Replace(path, write); err != nil {
-		return providers.Errorf(providers.CodeOf(err), "%s %s was not written.", Message(err), texts.Name(path))
-	}
-	return nil
+	var records int64
+	return c.writeExport(ctx, path, request.Ask, func(emit func(*providers.Record) error) error {
+		return c.able.bulk.Export(ctx, selection, func(record *providers.Record) error {
+			records++
+			request.Progress.Report(records, providers.Unknown)
+			return emit(record)
+		})
+	})
 }
 
-// openInput opens a file that the user gave to be read, and returns its size.
-func (w *Workbench) openInput(path string) (*os.File, int64, error) {
-	if engine := w.engineHolding(path); engine != nil {
-		return nil, 0, providers.Errorf(providers.CodeInvalid, "That file is the open %s database. Export from it, and use the export.", engine.Title)
-	}
-	info, err := os.Stat(path)
-	if err != nil || !files.IsFile(info) {
-		return nil, 0, providers.Errorf(providers.CodeNotFound, "There is no regular file %s. Check the path.", texts.Name(path))
-	}
-	file, err := os.Open(path)
-	return file, info.Size(), err
+func (c *Connection) writeExport(
+	ctx context.Context, path string, ask Asker, source func(emit func(*providers.Record) error) error,
+) (keys int64, err error) {
+	file := output{workbench: c.workbench, path: path, ask: ask, renews: true}
+	err = file.save(ctx, func(w io.Writer) (err error) {
+		keys, err = export.Write(w, c.Engine.ID, source)
+		file.renews = keys > 0
+		return err
+	})
+	return keys, err
 }
 
-// maxLoadedValue leaves room for every byte to be spelled as an escape.
-const maxLoadedValue = providers.MaxBufferBytes/4 - 1<<20
+// SaveValue saves the exact bytes of a string or JSON key.
+func (c *Connection) SaveValue(ctx context.Context, name, path string, ask Asker) error {
+	if !c.Can.Keys {
+		return c.Lacks("Saving a value")
+	}
+	return c.workbench.SaveFile(ctx, path, ask, func(w io.Writer) error { return c.able.keys.SaveValue(ctx, name, w) })
+}
 
-// LoadValue stores a file's bytes as the value of a key that exists, through the gate.
-func (c *Connection) LoadValue(ctx context.Context, key inventory.Key, path string, ask Asker) error {
-	file, size, err := c.workbench.openInput(path)
-	if err != nil {
+// SaveFile writes a file for the user, whole or not at all. It asks before it replaces
+// a file, and never replaces a database.
+func (w *Workbench) SaveFile(ctx context.Context, path string, ask Asker, write func(io.Writer) error) error {
+	return (&output{workbench: w, path: path, ask: ask}).save(ctx, write)
+}
+
+// output is a file that is about to be saved.
+type output struct {
+	workbench *Workbench
+	path      string
+	// ask is nil where nothing may be replaced that needs a question.
+	ask Asker
+	// renews says that the new content may take the place of an export unasked.
+	renews bool
+	agreed bool
+}
+
+func (o *output) save(ctx context.Context, write func(io.Writer) error) error {
+	if err := o.mayReplace(ctx); err != nil {
 		return err
 	}
-	defer file.Close()
-	if size > maxLoadedValue {
-		return providers.Errorf(providers.CodeTooLarge, "The file is over the limit of %s for one value. Use Import.", explorer.Size(maxLoadedValue))
-	}
-	value, err := io.ReadAll(file)
-	if err != nil {
-		return err
-	}
-	statement, err := explorer.Statement(c.Provider.Dialect(), providers.Intent{Op: providers.OpSet, Key: key.Name, Type: key.Type, Values: []string{string(value)}})
-	if err == nil {
-		_, err = c.RunStatement(ctx, statement, RunRequest{Ask: ask})
+	var refusal error
+	err := files.Replace(o.path, func(w io.Writer) error {
+		if err := write(w); err != nil {
+			return err
+		}
+		// Writing may take minutes, in which another program can make the file.
+		refusal = o.mayReplace(ctx)
+		return refusal
+	})
+	if err != nil && refusal == nil {
+		return providers.Errorf(providers.CodeOf(err), "%s %s was not written.", Message(err), texts.Name(o.path))
 	}
 	return err
 }
 
-// SaveResult saves a result as JSON if the file's name ends so, and else as CSV.
-// grid is what the user has before them. If that is only a part, all of it is read
-// again with reread, which is nil where that would repeat a write.
-func (w *Workbench) SaveResult(ctx context.Context, path string, grid *explorer.Grid, reread func(context.Context) (*providers.Result, error)) (rows int64, err error) {
-	shown := grid.Source
-	cut := slices.ContainsFunc(shown.Rows, func(row []providers.Cell) bool { return slices.ContainsFunc(row, providers.Cell.Partial) })
-	if shown.Next != nil || cut {
-		if reread == nil {
-			return 0, providers.Errorf(providers.CodeUnsupported, "Only a part of this result is here, and reading it again would repeat a write. Load all of it first.")
-		}
-		if shown, err = reread(ctx); err != nil {
-			return 0, err
-		}
-		defer shown.Close()
-	}
-	err = w.SaveFile(path, func(out io.Writer) (err error) {
-		if strings.EqualFold(filepath.Ext(path), ".json") {
-			rows, err = explorer.WriteJSON(ctx, out, shown)
-			return err
-		}
-		// Without the mark, Excel takes the file for a legacy encoding.
-		if _, err = io.WriteString(out, "\ufeff"); err == nil {
-			rows, err = explorer.WriteCSV(ctx, out, grid.Flatten(shown))
-		}
-		return err
-	})
-	return rows, err
-}
+// serverFiles know the files of database servers, and those beside a database file, by
+// their name or their start. An AOF may be empty and in use, so its name has to do.
+var serverFiles = sync.OnceValues(func() (name, start *regexp.Regexp) {
+	return regexp.MustCompile(`(?i)(\.rdb|\.aof|\.aof\.manifest|\.wal|\.wt|-wal|-shm|-journal)$`),
+		regexp.MustCompile(`^(REDIS\d{4}|VALKEY\d{3}|(#TS:\d+\r\n)?\*\d+\r\n\$\d+\r\n|file \S+ seq \d+ type )`)
+})
 
-// NewDatabase makes an empty database of the engine that the name's extension claims.
-func (w *Workbench) NewDatabase(path string) error {
-	engine := w.engineByExtension(path)
-	if engine == nil || engine.File.Create == nil {
-		return providers.Errorf(providers.CodeInvalid, "Give the new database a name that ends in %s.", filepath.Ext(w.sample.FileName))
+func (o *output) mayReplace(ctx context.Context) error {
+	name := texts.Name(o.path)
+	if engine, err := o.workbench.engineOfFile(o.path); err == nil {
+		return providers.Errorf(providers.CodeInvalid, "%s is the name of a %s database, which is never saved over. Choose another name.", name, engine.Title)
 	}
-	return engine.File.Create(path)
-}
-
-// Salvage saves the readable part of a corrupt file as a new one, and counts its keys.
-func (w *Workbench) Salvage(ctx context.Context, from, to string) (int, error) {
-	engine, err := w.engineOfFile(from)
-	if err != nil {
-		return 0, err
+	info, err := os.Stat(o.path)
+	if err != nil || !files.IsFile(info) {
+		return nil // there is nothing to lose, or Replace says what is wrong
 	}
-	if engine.File.Salvage == nil {
-		return 0, providers.Errorf(providers.CodeUnsupported, "Salvage is not available on %s.", engine.Title)
+	serverName, serverStart := serverFiles()
+	refusal := providers.Errorf(providers.CodeInvalid, "%s is a database's snapshot or log, which is never saved over. Choose another name.", name)
+	// The name comes first: closing such a file would drop the locks that SQLite holds on it.
+	if serverName.MatchString(o.path) {
+		return refusal
 	}
-	return engine.File.Salvage(ctx, from, to)
+	head, _ := readHead(o.path, 4096) // one that cannot be read is asked about
+	if serverStart.Match(head) {
+		return refusal
+	}
+	isExport, isEmpty := export.Sniff(head)
+	if o.agreed || info.Size() == 0 || (isExport && (o.renews || isEmpty)) {
+		return nil
+	}
+	reason := "What it holds would be lost."
+	if isExport {
+		reason = "It is an export that holds keys, and what would replace it holds none."
+	}
+	if o.ask == nil {
+		return providers.Errorf(providers.CodeInvalid, "%s exists. Choose a new name.", name)
+	}
+	question := &Question{Title: "Replace the file?", Verb: "Replace", What: "Replace " + name, Reasons: []string{reason}}
+	err = question.put(ctx, o.ask)
+	o.agreed = err == nil
+	return err
 }

@@ -2,25 +2,23 @@ package workbench
 
 import (
 	"cmp"
-	"errors"
-	"io"
-	"io/fs"
 	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"keyplan/internal/files"
 	"keyplan/internal/settings"
-	"keyplan/internal/texts"
 	"keyplan/providers"
 )
 
 // SampleTarget names a private copy of the embedded sample.
-const SampleTarget = "sample"
+const SampleTarget = settings.SampleName
 
 // Target is a database to open.
 type Target struct {
@@ -43,19 +41,22 @@ func (t Target) Text() string {
 
 // Equal reports whether two targets lead to the same place in the same way, with the same marks.
 func (t Target) Equal(other Target) bool {
-	return reflect.DeepEqual(t.Config, other.Config) && t.Production == other.Production && t.Colour == other.Colour && t.Separator == other.Separator
+	return reflect.DeepEqual(t.Config, other.Config) &&
+		t.Production == other.Production && t.Colour == other.Colour && t.Separator == other.Separator
 }
 
 // Resolve reads a target as people give it: a saved connection's name, "sample",
 // a URL, a file, or host:port. Its errors never quote a URL.
 func (w *Workbench) Resolve(text string) (Target, error) {
+	_ = w.Settings.Reload() // a failure shows in the marks
 	if profile, ok := w.Settings.Get().Connection(text); ok {
 		profile.Config.Secrets = w.Settings.Secrets(profile)
 		return Target{Profile: profile, Saved: true}, nil
 	}
 	if text == SampleTarget {
 		engine := w.engineByExtension(w.sample.FileName)
-		return Target{Profile: settings.Profile{Name: text, Config: providers.Config{Engine: engine.ID}}, Sample: true}, nil
+		profile := settings.Profile{Name: text, Config: providers.Config{Engine: engine.ID}}
+		return Target{Profile: profile, Sample: true}, nil
 	}
 	config, err := w.ParseAddress(text)
 	target := w.TargetOf(config)
@@ -65,17 +66,21 @@ func (w *Workbench) Resolve(text string) (Target, error) {
 	return target, err
 }
 
+// mayHoldPassword matches what no error may quote: credentials, a connection string, a client's options.
+var mayHoldPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[@=]|\s-\S`) })
+
 // ParseAddress reads a URL, a file's path or host:port.
 func (w *Workbench) ParseAddress(text string) (providers.Config, error) {
 	trimmed := strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
 	if scheme, _, isURL := strings.Cut(trimmed, "://"); isURL {
 		return w.parseURL(strings.ToLower(scheme), trimmed)
 	}
-	if _, err := os.Stat(text); err == nil || w.engineByExtension(text) != nil {
-		return w.fileConfig(text)
+	_, missing := os.Stat(text)
+	if missing != nil && mayHoldPassword().MatchString(text) {
+		return providers.Config{}, providers.Errorf(providers.CodeNotFound, "There is no such file. For a server with a user, a password or options, give a whole URL, such as redis://user:password@host:6379.")
 	}
-	if strings.Contains(text, "@") {
-		return providers.Config{}, providers.Errorf(providers.CodeNotFound, "There is no such file. For a server with a user or password, give a whole URL, such as redis://user:password@host:6379.")
+	if missing == nil || w.engineByExtension(text) != nil {
+		return w.fileConfig(text)
 	}
 	host, port, err := net.SplitHostPort(trimmed)
 	engine := w.findEngine(func(e *providers.Engine) bool { return e.Server != nil && e.Server.BareAddress })
@@ -84,6 +89,26 @@ func (w *Workbench) ParseAddress(text string) (providers.Config, error) {
 	}
 	number, err := ParsePort(port)
 	return providers.Config{Engine: engine.ID, Host: cmp.Or(host, "localhost"), Port: number}, err
+}
+
+// ParseHost reads the host and the port of a form. The host may come with its own
+// port. A port that is not given is 0.
+func ParseHost(hostText, portText string) (host string, port int, err error) {
+	host, portText = strings.TrimSpace(hostText), strings.TrimSpace(portText)
+	if name, own, err := net.SplitHostPort(host); err == nil && !strings.ContainsAny(host, "/@") {
+		if own != "" && portText != "" && own != portText {
+			return "", 0, providers.Errorf(providers.CodeInvalid, "The host ends in one port, and the port box holds another. Keep one of them.")
+		}
+		host, portText = name, cmp.Or(own, portText)
+	}
+	_, notIP := netip.ParseAddr(strings.Trim(host, "[]"))
+	if notIP != nil && strings.ContainsAny(host, ":/@=, \t") {
+		return "", 0, providers.Errorf(providers.CodeInvalid, "The host is a name or an address, such as db.example.com. A whole URL goes into the URL box.")
+	}
+	if portText != "" {
+		port, err = ParsePort(portText)
+	}
+	return cmp.Or(host, "localhost"), port, err
 }
 
 // ParsePort reads a TCP port.
@@ -109,75 +134,6 @@ func (w *Workbench) parseURL(scheme, url string) (providers.Config, error) {
 		known = append(known, engine.Server.Schemes[0]+"://")
 	}
 	return providers.Config{}, providers.Errorf(providers.CodeInvalid, "Keyplan does not know this kind of URL. It takes %s.", strings.Join(known, ", "))
-}
-
-func (w *Workbench) fileConfig(path string) (providers.Config, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return providers.Config{}, err
-	}
-	engine, err := w.engineOfFile(path)
-	if err != nil {
-		return providers.Config{}, err
-	}
-	return providers.Config{Engine: engine.ID, Path: path}, nil
-}
-
-func (w *Workbench) engineByExtension(path string) *providers.Engine {
-	return w.findEngine(func(e *providers.Engine) bool {
-		return e.File != nil && e.File.Extension != "" && strings.EqualFold(filepath.Ext(path), e.File.Extension)
-	})
-}
-
-// engineHolding returns the engine that has a file open, or nil. Such a file must
-// not be opened again, as closing it would drop the POSIX locks that SQLite holds.
-func (w *Workbench) engineHolding(path string) *providers.Engine {
-	w.mu.Lock()
-	open := slices.Clone(w.open)
-	w.mu.Unlock()
-	for _, c := range open {
-		if sameFile(c.Target.Config.Path, path) {
-			return c.Engine
-		}
-	}
-	return nil
-}
-
-// engineOfFile knows a file by its extension, or else by its first bytes.
-func (w *Workbench) engineOfFile(path string) (*providers.Engine, error) {
-	if engine := cmp.Or(w.engineByExtension(path), w.engineHolding(path)); engine != nil {
-		return engine, nil
-	}
-	name := texts.Name(path)
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, providers.Errorf(providers.CodeNotFound, "There is no file %s, and no saved connection of that name. Give a file, a URL, host:port, a connection's name or \"sample\".", name)
-	case err != nil:
-		return nil, err
-	case !files.IsFile(info):
-		return nil, providers.Errorf(providers.CodeNotADatabase, "%s is a folder, pipe or device, not a database file. Choose a file.", name)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, 64))
-	if err != nil {
-		return nil, err
-	}
-	var known []string
-	for _, engine := range w.Engines {
-		if engine.File == nil {
-			continue
-		}
-		if engine.File.Sniff(head) {
-			return engine, nil
-		}
-		known = append(known, engine.Title)
-	}
-	return nil, providers.Errorf(providers.CodeNotADatabase, "%s is not a database that Keyplan knows (%s). Check that it is the right file.", name, strings.Join(known, ", "))
 }
 
 // TargetOf names a database that was given by its address. If a saved connection
@@ -227,7 +183,8 @@ func (w *Workbench) address(config providers.Config) string {
 	if engine == nil || engine.Server == nil || config.Socket != "" {
 		return config.Socket
 	}
-	return net.JoinHostPort(strings.Trim(cmp.Or(config.Host, "localhost"), "[]"), strconv.Itoa(cmp.Or(config.Port, engine.Server.DefaultPort)))
+	host := strings.Trim(cmp.Or(config.Host, "localhost"), "[]")
+	return net.JoinHostPort(host, strconv.Itoa(cmp.Or(config.Port, engine.Server.DefaultPort)))
 }
 
 // Location says where a configuration leads, without any secret.
@@ -249,10 +206,4 @@ func (w *Workbench) samePlace(a, b providers.Config) bool {
 	loopback := strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:")
 	place := func(config providers.Config) string { return loopback.Replace(strings.ToLower(w.Location(config))) }
 	return a.Engine == b.Engine && place(a) == place(b)
-}
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

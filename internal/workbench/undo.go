@@ -84,17 +84,14 @@ func (c *Connection) Undo(ctx context.Context, ask Asker) error {
 	}
 	keys := entry.image.Keys()
 	a := &action{
-		verb: "Undo",
+		verb: "Undo", status: entry.status,
 		what: "Take back: " + entry.what,
 		why:  []string{"Undo puts back the value and expiry from before that write, unless the key has changed since."},
 		preview: func(ctx context.Context) (*providers.Impact, error) {
 			return c.previewUndo(ctx, entry)
 		},
 	}
-	_, err := c.pass(ctx, a, func(ctx context.Context, question *Question) (Answer, error) {
-		question.Status = entry.status
-		return ask(ctx, question)
-	})
+	_, err := c.pass(ctx, a, ask)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 package workbench
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -72,6 +73,9 @@ func New(options Options) *Workbench {
 	var err error
 	w.Settings, err = settings.Open(filepath.Join(options.ConfigDir, "settings.json"))
 	w.notify(err)
+	if hidden := w.Settings.HiddenMarks(); hidden != "" {
+		w.notify(errors.New(hidden))
+	}
 	w.notify(w.History.Check())
 	return w
 }

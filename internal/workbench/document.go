@@ -1,0 +1,216 @@
+package workbench
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"keyplan/explorer"
+	"keyplan/internal/texts"
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// Bounds of what a document holds. Saving has none.
+const (
+	MaxLoadedRows  = 1_000_000
+	maxLoadedBytes = 256 << 20
+	maxLoadedText  = 32 << 20
+)
+
+// Document is something to look at: a key, a group or a statement's result. It knows
+// how to page itself and how to read itself again. It never changes: its methods return
+// the next state, so they can run in the background. A connection can have many.
+type Document struct {
+	// Title is the statement behind it, or else its name.
+	Title string
+	// Grid has the rows that are loaded. It is nil before Load, and where there are none.
+	Grid *explorer.Grid
+	// Value is set for a key.
+	Value *providers.Value
+	// Live says that reading it again unasked is harmless.
+	Live bool
+	// Deleted says that the rows are keys of which only their history is left.
+	Deleted bool
+	// Elapsed is how long the first page took.
+	Elapsed time.Duration
+
+	conn *Connection
+	// read reads the first page again, with cells cut at a size. It is nil where that
+	// would repeat a write.
+	read func(ctx context.Context, maxCellBytes int) (*providers.Result, error)
+}
+
+// GroupDocument returns the document of a table's rows or of a prefix's keys, not yet loaded.
+func (c *Connection) GroupDocument(group *inventory.Group) *Document {
+	statement, err := c.Compose(explorer.Browse(group))
+	if err != nil {
+		fail := func(context.Context, int) (*providers.Result, error) { return nil, err }
+		return &Document{conn: c, Title: group.Name, read: fail}
+	}
+	return &Document{conn: c, Title: statement.Redacted, read: c.reader(Shared, statement), Live: true}
+}
+
+// KeyDocument returns the document of a key, not yet loaded.
+func (c *Connection) KeyDocument(name string) *Document {
+	value := &providers.Value{KeyInfo: inventory.KeyInfo{Key: inventory.Key{Name: name}}}
+	return &Document{conn: c, Title: texts.Name(name), Value: value, Live: true}
+}
+
+// DeletedDocument returns the list of keys that once existed, not yet loaded. It needs [Abilities.Archive].
+func (c *Connection) DeletedDocument() *Document {
+	read := func(ctx context.Context, _ int) (*providers.Result, error) { return c.able.archive.DeletedKeys(ctx) }
+	return &Document{conn: c, Title: "Deleted keys: open one to see its history", read: read, Live: true, Deleted: true}
+}
+
+// RowsDocument returns a document of rows that cannot be read again. result may be nil.
+func (c *Connection) RowsDocument(title string, result *providers.Result) *Document {
+	document := &Document{conn: c, Title: title}
+	if result != nil {
+		document.Grid = explorer.NewGrid(result, c.Inventory())
+	}
+	return document
+}
+
+// OutcomeDocument returns the document of a statement that was run in a lane.
+func (c *Connection) OutcomeDocument(outcome *Outcome, lane Lane) *Document {
+	document := c.RowsDocument(outcome.Statement.Redacted, outcome.Result)
+	document.Elapsed = outcome.Elapsed
+	if outcome.Result != nil && outcome.Statement.ReadOnly && outcome.Statement.Risk == providers.Safe {
+		document.read = c.reader(lane, outcome.Statement)
+		// In a console with a session of its own, a read could join a transaction.
+		document.Live = lane == Shared || c.console == nil
+	}
+	return document
+}
+
+// reader runs a known read past the gate, and keeps it out of the history.
+func (c *Connection) reader(
+	lane Lane, statement providers.Statement,
+) func(context.Context, int) (*providers.Result, error) {
+	return func(ctx context.Context, maxCellBytes int) (*providers.Result, error) {
+		if !statement.ReadOnly || statement.Risk != providers.Safe {
+			return nil, providers.Errorf(providers.CodeInvalid, "This is not known to be a read, so it runs only from the console.")
+		}
+		return c.runner(lane).Run(ctx, statement, providers.RunOptions{MaxCellBytes: maxCellBytes})
+	}
+}
+
+// HasStatement reports whether Title is a statement that reads the document again.
+func (d *Document) HasStatement() bool { return d.read != nil && !d.Deleted }
+
+// IsText reports whether the document is one string, and not rows.
+func (d *Document) IsText() bool { return d.Value != nil && explorer.IsText(d.Value.Type) }
+
+// Close releases the pages that were not read. d may be nil.
+func (d *Document) Close() {
+	if d != nil && d.Grid != nil {
+		d.Grid.Source.Close()
+	}
+}
+
+// Arranged returns the document with another sort and filter of the same rows.
+func (d *Document) Arranged(grid *explorer.Grid) *Document {
+	next := *d
+	next.Grid = grid
+	return &next
+}
+
+// Load reads the document afresh: as many rows as it has now, arranged alike. It
+// returns a document with an error too. The caller closes both d and that.
+func (d *Document) Load(ctx context.Context, progress providers.Progress) (*Document, error) {
+	next, started := d.Arranged(nil), time.Now()
+	result, err := next.firstPage(ctx)
+	next.Elapsed = time.Since(started)
+	if result == nil {
+		return next, err
+	}
+	next.Grid = explorer.NewGrid(result, d.conn.Inventory())
+	if d.Grid != nil {
+		next.Grid, err = extend(ctx, next.Grid, len(d.Grid.Source.Rows), progress)
+		if len(next.Grid.Columns) == len(d.Grid.Columns) {
+			next.Grid = next.Grid.Arranged(d.Grid.Arrangement)
+		}
+	}
+	return next, err
+}
+
+// firstPage also completes the document of a key, under the name of the read that fits its type.
+func (d *Document) firstPage(ctx context.Context) (*providers.Result, error) {
+	c := d.conn
+	if d.Value == nil {
+		return d.read(ctx, c.options.MaxCellBytes)
+	}
+	d.Title, d.read = texts.Name(d.Value.Name), nil
+	value, err := c.ReadValue(ctx, d.Value.Name)
+	if err != nil {
+		return nil, err
+	}
+	d.Value = value
+	statement, err := c.Compose(providers.Intent{Op: providers.OpRead, Key: value.Name, Type: value.Type})
+	if err == nil && value.Exists {
+		d.Title, d.read = statement.Redacted, c.reader(Shared, statement)
+	}
+	return value.Page, nil
+}
+
+// More loads pages until there are that many rows, and at least one more than now.
+// With an error it returns what it has. The result takes the place of d.
+func (d *Document) More(ctx context.Context, rows int, progress providers.Progress) (*Document, error) {
+	loaded := len(d.Grid.Source.Rows)
+	if loaded >= MaxLoadedRows || (d.IsText() && loaded*providers.MaxValueBytes >= maxLoadedText) {
+		return d, providers.Errorf(providers.CodeTooLarge, "The window holds no more of this. Save it to a file to get the rest.")
+	}
+	longer, err := extend(ctx, d.Grid.Arranged(explorer.Arrangement{}), max(rows, loaded+1), progress)
+	return d.Arranged(longer.Arranged(d.Grid.Arrangement)), err
+}
+
+// extend adds pages until the grid has the given number of rows, or is as large as a document may be.
+func extend(ctx context.Context, grid *explorer.Grid, rows int, progress providers.Progress) (*explorer.Grid, error) {
+	for bytes := 0; grid.Source.Next != nil && len(grid.Source.Rows) < rows && bytes < maxLoadedBytes; {
+		page, err := grid.Source.Next(ctx)
+		if err != nil {
+			return grid, err
+		}
+		for _, row := range page.Rows {
+			for _, cell := range row {
+				bytes += len(cell.Text)
+			}
+		}
+		grid = grid.Extended(page)
+		progress.Report(int64(len(grid.Source.Rows)), grid.Source.Total)
+	}
+	return grid, nil
+}
+
+// Save saves all rows, as JSON if the file's name ends so, and else as CSV. If only
+// a part is loaded, all of it is read again.
+func (d *Document) Save(ctx context.Context, path string, ask Asker) (rows int64, err error) {
+	result := d.Grid.Source
+	isCut := func(row []providers.Cell) bool { return slices.ContainsFunc(row, providers.Cell.Partial) }
+	partial := result.Next != nil || slices.ContainsFunc(result.Rows, isCut)
+	if partial && d.read == nil {
+		return 0, providers.Errorf(providers.CodeUnsupported, "Only a part of this result is here, and reading it again would repeat a write. Load all of it first.")
+	}
+	err = d.conn.workbench.SaveFile(ctx, path, ask, func(out io.Writer) (err error) {
+		if partial {
+			if result, err = d.read(ctx, 0); err != nil {
+				return err
+			}
+			defer result.Close()
+		}
+		if strings.EqualFold(filepath.Ext(path), ".json") {
+			rows, err = explorer.WriteJSON(ctx, out, result)
+			return err
+		}
+		// Without the mark, Excel takes the file for a legacy encoding.
+		if _, err = io.WriteString(out, "\ufeff"); err == nil {
+			rows, err = explorer.WriteCSV(ctx, out, d.Grid.Flatten(result))
+		}
+		return err
+	})
+	return rows, err
+}
