@@ -40,7 +40,7 @@ const (
 		WHERE k.place <= i.indnkeyatts AND ` + userTables + ` ORDER BY c.oid, x.relname, k.place`
 )
 
-func (server) Catalog(ctx context.Context, read relational.Reader) (*relational.Catalog, error) {
+func (*server) Catalog(ctx context.Context, read relational.Reader) (*relational.Catalog, error) {
 	return relational.ReadCatalog(ctx, read, tablesQuery, columnsQuery, indexesQuery)
 }
 
@@ -76,7 +76,7 @@ const (
 			WHERE inhparent = $table AND pg_get_expr(relpartbound, c.oid) <> 'DEFAULT'`
 )
 
-func (server) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
+func (*server) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
 	return relational.ReadDefinition(ctx, read, strings.NewReplacer("$table", "to_regclass("+quoteText(relational.QuoteTable(table))+")::oid"),
 		defineColumns, defineUnique, defineForeignKeys, defineChecks)
 }

@@ -2,116 +2,56 @@ package postgres
 
 import (
 	"cmp"
+	"context"
+	"crypto/tls"
 	"maps"
 	"net"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/tunnel"
 )
 
 const (
 	defaultDatabase = "postgres"
 	// socketPrefix starts the name of a server's socket, and its port ends it.
-	socketPrefix = ".s.PGSQL."
+	socketPrefix   = ".s.PGSQL."
+	connectTimeout = 10 * time.Second
+	// clientOnly are libpq's parameters that the driver does not know, and would send to the
+	// server as settings. Those that applyClientOnly does not read have no bearing here.
+	clientOnly = `fallback_application_name gssdelegation gssencmode gsslib hostaddr keepalives keepalives_count
+		keepalives_idle keepalives_interval load_balance_hosts oauth_client_id oauth_issuer oauth_scope requirepeer
+		ssl_max_protocol_version ssl_min_protocol_version sslcompression sslcrl sslcrldir sslkeylogfile tcp_user_timeout`
 )
 
-func badURL(why string) error {
-	return providers.Errorf(providers.CodeInvalid, "This is not a PostgreSQL URL that Keyplan can use: %s.", why)
+// variables are those of libpq's environment that the driver does not read, by parameter.
+var variables = map[string]string{
+	"client_encoding": "PGCLIENTENCODING", "datestyle": "PGDATESTYLE", "geqo": "PGGEQO", "gssencmode": "PGGSSENCMODE",
+	"requirepeer": "PGREQUIREPEER", "sslcrl": "PGSSLCRL", "sslcrldir": "PGSSLCRLDIR",
+	"ssl_min_protocol_version": "PGSSLMINPROTOCOLVERSION", "ssl_max_protocol_version": "PGSSLMAXPROTOCOLVERSION",
 }
 
-func parseURL(text string) (providers.Config, error) {
-	scheme, rest, _ := strings.Cut(strings.TrimSpace(text), "://")
-	// libpq takes a socket's directory, escaped, as the host, which net/url does not.
-	if at := strings.LastIndexByte(rest, '@') + 1; strings.HasPrefix(strings.ToUpper(rest[at:]), "%2F") {
-		end := at + strings.IndexAny(rest[at:]+"/", "/?")
-		rest = rest[:at] + strings.ReplaceAll(rest[at:end], "%", "%25") + rest[end:]
-	}
-	parsed, err := url.Parse(scheme + "://" + rest)
-	if err != nil || strings.Contains(rest, "#") || cutsPassword(parsed) || (parsed.Scheme != "postgres" && parsed.Scheme != "postgresql") {
-		return providers.Config{}, badURL("write postgres://user:password@host:5432/database, with any / ? # @ or % in the password percent-encoded")
-	}
-	query, err := url.ParseQuery(parsed.RawQuery)
-	if err != nil {
-		return providers.Config{}, badURL("its parameters are malformed")
-	}
-	host, _ := url.PathUnescape(parsed.Hostname())
-	password, _ := parsed.User.Password()
-	settings := map[string]string{"host": cmp.Or(host, parsed.Hostname()), "port": parsed.Port(), "user": parsed.User.Username(),
-		"password": password, "dbname": strings.TrimPrefix(parsed.Path, "/")}
-	for name, values := range query {
-		settings[strings.ToLower(name)] = values[len(values)-1]
-	}
-	return configOf(settings)
-}
-
-// cutsPassword reports whether a bare / or ? in a password has ended the host early, which
-// would put the rest of the password in the database's name or the options.
-func cutsPassword(parsed *url.URL) bool {
-	for parameter := range strings.SplitSeq(parsed.RawQuery, "&") {
-		if name, _, _ := strings.Cut(parameter, "="); strings.Contains(name, "@") {
-			return true
-		}
-	}
-	return strings.Contains(parsed.EscapedPath(), "@")
-}
-
-// configOf moves libpq's settings to their places in a Config, and the rest to its Options.
-func configOf(settings map[string]string) (config providers.Config, err error) {
-	take := func(name string) string {
-		defer delete(settings, name)
-		return settings[name]
-	}
-	config = providers.Config{Engine: id, Host: take("host"), User: take("user"), Database: take("dbname")}
-	// As in libpq, a URL that names no database means the one named after the user.
-	config.Database = cmp.Or(config.Database, config.User)
-	config.Secrets.Password = take("password")
-	if port := take("port"); port != "" {
-		if config.Port, err = strconv.Atoi(port); err != nil || config.Port < 1 || config.Port > 65535 {
-			return providers.Config{}, badURL("its port is not a number from 1 to 65535")
-		}
-	}
-	switch {
-	case strings.Contains(config.Host, ","):
-		return providers.Config{}, badURL("it lists several hosts, so keep one of them")
-	case strings.HasPrefix(config.Host, "/"):
-		config.Socket, config.Host = config.Host, ""
-	}
-	if take("ssl") == "true" && settings["sslmode"] == "" {
-		settings["sslmode"] = "require"
-	}
-	if mode := settings["sslmode"]; mode == "require" || mode == "verify-ca" || mode == "verify-full" {
-		config.TLS = &providers.TLS{CAFile: take("sslrootcert"), CertFile: take("sslcert"), KeyFile: take("sslkey")}
-		config.TLS.SkipVerify = mode == "require" && config.TLS.CAFile == ""
-		if settings["sslmode"] = "verify-ca"; mode == "verify-full" || config.TLS.SkipVerify {
-			delete(settings, "sslmode")
-		}
-	}
-	for name := range settings {
-		if strings.Contains(name, "password") || strings.Contains(name, "secret") {
-			return providers.Config{}, badURL("it holds a second secret, which could not be kept safe, so set PGSSLPASSWORD instead")
-		}
-	}
-	if len(settings) > 0 {
-		config.Options = settings
-	}
-	return config, nil
+var tlsVersions = map[string]uint16{
+	"": 0, "tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13,
 }
 
 func databaseOf(config providers.Config) string { return cmp.Or(config.Database, defaultDatabase) }
 
 // endpoint returns the host, or the directory of the socket, and the port.
 func endpoint(config providers.Config) (host, port string) {
-	port = strconv.Itoa(cmp.Or(config.Port, defaultPort))
 	if number, ok := strings.CutPrefix(filepath.Base(config.Socket), socketPrefix); ok {
 		return filepath.Dir(config.Socket), number
 	}
-	return cmp.Or(config.Socket, strings.Trim(config.Host, "[]"), "localhost"), port
+	port = strconv.Itoa(cmp.Or(config.Port, defaultPort))
+	return cmp.Or(config.Socket, config.Options["hostaddr"], tunnel.Host(config)), port
 }
 
 func address(config providers.Config) string {
@@ -122,40 +62,103 @@ func address(config providers.Config) string {
 	return net.JoinHostPort(host, port)
 }
 
-// driverConfig leaves what a Config does not say to libpq's environment and ~/.pgpass.
-func driverConfig(config providers.Config) (*pgconn.Config, error) {
-	if config.SSH != nil {
-		return nil, providers.Errorf(providers.CodeUnsupported, "Keyplan has no SSH tunnel for PostgreSQL. Forward a port with ssh -L, and connect to that.")
+func badSettings(why string) error {
+	return providers.Errorf(providers.CodeInvalid, "The connection's settings cannot be used: %s.", why)
+}
+
+// driverURL always names the server and the database, so the environment cannot change them.
+// It holds no password, which an error could quote.
+func driverURL(config providers.Config) string {
+	p := parameters{}
+	maps.Copy(p, config.Options)
+	host, port := endpoint(config)
+	if config.Socket != "" || p["host"] == "" {
+		p["host"] = host
 	}
-	settings := map[string]string{"application_name": "Keyplan", "connect_timeout": "10"}
-	maps.Copy(settings, config.Options)
-	settings["host"], settings["port"] = endpoint(config)
-	settings["user"], settings["dbname"] = config.User, databaseOf(config)
-	settings["client_encoding"], settings["standard_conforming_strings"] = "UTF8", "on"
+	p["port"], p["user"], p["dbname"] = port, config.User, databaseOf(config)
 	if tls := config.TLS; tls != nil {
-		settings["sslrootcert"], settings["sslcert"], settings["sslkey"] = tls.CAFile, tls.CertFile, tls.KeyFile
+		p["sslrootcert"], p["sslcert"], p["sslkey"] = cmp.Or(tls.CAFile, p["sslrootcert"]), tls.CertFile, tls.KeyFile
 		if tls.SkipVerify {
-			settings["sslmode"], settings["sslrootcert"] = "require", ""
-		} else if settings["sslmode"] != "verify-ca" {
-			settings["sslmode"] = "verify-full"
+			p["sslmode"], p["sslrootcert"] = "require", ""
+		} else if p["sslmode"] != "verify-ca" {
+			p["sslmode"] = "verify-full"
 		}
 	}
 	query := url.Values{}
-	for name, value := range settings {
+	for name, value := range p {
 		if value != "" {
 			query.Set(name, value)
 		}
 	}
-	// The password is set afterwards, so that no error can quote it.
-	parsed, err := pgconn.ParseConfig("postgres://?" + strings.ReplaceAll(query.Encode(), "+", "%20"))
+	return "postgres://?" + strings.ReplaceAll(query.Encode(), "+", "%20")
+}
+
+// driverConfig leaves what a Config does not say of how to connect to libpq's environment and ~/.pgpass.
+func driverConfig(config providers.Config, dialer *tunnel.Dialer) (*pgconn.Config, error) {
+	parsed, err := pgconn.ParseConfig(driverURL(config))
 	if err != nil {
-		return nil, providers.Errorf(providers.CodeInvalid, "The connection's settings cannot be used: %s.", texts.Escape(lastClause(err)))
+		return nil, badSettings(texts.Escape(lastClause(err)))
 	}
 	parsed.Password = cmp.Or(config.Secrets.Password, parsed.Password)
+	parsed.ConnectTimeout = cmp.Or(parsed.ConnectTimeout, connectTimeout)
 	if config.TLS != nil && config.TLS.ServerName != "" && parsed.TLSConfig != nil {
 		parsed.TLSConfig.ServerName = config.TLS.ServerName
 	}
-	return parsed, nil
+	if host, _ := endpoint(config); config.SSH != nil || host != parsed.Host {
+		parsed.LookupFunc = func(context.Context, string) ([]string, error) { return []string{host}, nil }
+	}
+	p := parameters(parsed.RuntimeParams)
+	for name, variable := range variables {
+		p.fallBack(name, os.Getenv(variable))
+	}
+	p.fallBack("application_name", cmp.Or(p["fallback_application_name"], "Keyplan"))
+	p["standard_conforming_strings"] = "on"
+	err = applyClientOnly(parsed, dialer, config.Socket != "")
+	for name := range strings.FieldsSeq(clientOnly) {
+		delete(p, name)
+	}
+	return parsed, err
+}
+
+// applyClientOnly refuses a protection that it cannot give, since to go on without would mislead.
+func applyClientOnly(parsed *pgconn.Config, dialer *tunnel.Dialer, socket bool) error {
+	p := parsed.RuntimeParams
+	least, knownLeast := tlsVersions[strings.ToLower(p["ssl_min_protocol_version"])]
+	most, knownMost := tlsVersions[strings.ToLower(p["ssl_max_protocol_version"])]
+	switch {
+	case socket && p["requirepeer"] != "":
+		return badSettings("Keyplan cannot check who runs the server, so leave out requirepeer and PGREQUIREPEER")
+	case !socket && p["gssencmode"] == "require":
+		return badSettings("Keyplan has no GSSAPI encryption, so use sslmode in place of gssencmode=require or PGGSSENCMODE")
+	case parsed.TLSConfig != nil && p["sslcrl"]+p["sslcrldir"] != "":
+		return badSettings("Keyplan does not check revocation lists, so leave out sslcrl, sslcrldir, PGSSLCRL and PGSSLCRLDIR")
+	case !knownLeast || !knownMost:
+		return badSettings("a TLS version is written as TLSv1.2 or TLSv1.3")
+	}
+	for _, attempt := range append([]*pgconn.FallbackConfig{{TLSConfig: parsed.TLSConfig}}, parsed.Fallbacks...) {
+		if attempt.TLSConfig != nil {
+			attempt.TLSConfig.MinVersion, attempt.TLSConfig.MaxVersion = least, most
+		}
+	}
+	number := func(name string) int {
+		value, _ := strconv.Atoi(p[name])
+		return value
+	}
+	keepAlive := net.KeepAliveConfig{
+		Enable:   p["keepalives"] != "0",
+		Idle:     time.Duration(number("keepalives_idle")) * time.Second,
+		Interval: time.Duration(number("keepalives_interval")) * time.Second,
+		Count:    number("keepalives_count"),
+	}
+	parsed.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dialer.DialContext(ctx, network, address)
+		if tcp, ok := conn.(*net.TCPConn); ok {
+			// As in libpq, what the system does not have is left out.
+			_ = tcp.SetKeepAliveConfig(keepAlive)
+		}
+		return conn, err
+	}
+	return nil
 }
 
 // lastClause returns a driver's error without the connection string that it starts with.

@@ -12,6 +12,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
+	"keyplan/providers/tunnel"
 )
 
 const (
@@ -27,48 +28,50 @@ type conn struct {
 	// onlyReads is true if every statement runs as a read, whatever it asks for.
 	onlyReads bool
 	used      time.Time
+	// setup is the SQL that prepares the session, at its start and after a RESET.
+	setup string
+	// charset is that of the running statement.
+	charset charset
 	// notices are those of the running statement.
 	notices []string
 }
 
-func (s server) Connect(ctx context.Context, purpose relational.Purpose) (relational.Conn, error) {
-	config := s.config
-	if purpose == relational.ForAgent {
-		config, _ = config.AsAgent()
-	}
-	c, err := dial(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case purpose == relational.ForAgent:
-		c.onlyReads, err = true, c.checkAgent(ctx, config)
-	case purpose == relational.ForWriting && config.ReadOnly:
-		if _, err = c.exec(ctx, "SET default_transaction_read_only = on"); err != nil {
-			err = connectError(config, err)
-		}
-	}
-	if err != nil {
-		_ = c.Close()
-		return nil, err
-	}
-	return c, nil
-}
+// everyDigit undoes a role's or an old server's rounding of floats. It is not a parameter of
+// the connection, since PgBouncer would refuse that.
+const everyDigit = `SELECT pg_catalog.set_config('extra_float_digits', '3', false)
+	WHERE pg_catalog.current_setting('extra_float_digits')::int < 1`
 
-func dial(ctx context.Context, config providers.Config) (*conn, error) {
-	settings, err := driverConfig(config)
+// anyBytes is for a SQL_ASCII database, which holds any bytes and refuses to send those that
+// are not valid in another encoding.
+const anyBytes = `SELECT pg_catalog.set_config('client_encoding', 'SQL_ASCII', false)
+	WHERE pg_catalog.current_setting('client_encoding') = 'UTF8'`
+
+func dial(ctx context.Context, config providers.Config, dialer *tunnel.Dialer) (*conn, error) {
+	settings, err := driverConfig(config, dialer)
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{}
+	if err := dialer.Open(ctx); err != nil {
+		return nil, connectError(config, err)
+	}
+	asked := settings.RuntimeParams["client_encoding"]
+	automatic := asked == "" || strings.EqualFold(asked, "auto")
+	if automatic {
+		settings.RuntimeParams["client_encoding"] = "UTF8"
+	}
+	c := &conn{setup: everyDigit}
 	settings.BuildContextWatcherHandler = func(raw *pgconn.PgConn) ctxwatch.Handler { return canceller{raw} }
 	settings.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
 		if len(c.notices) < maxNotices {
-			c.notices = append(c.notices, texts.Escape(texts.Shorten(notice.Severity+": "+notice.Message, 1000)))
+			text := c.charset.decode(notice.Severity + ": " + notice.Message)
+			c.notices = append(c.notices, texts.Escape(texts.Shorten(text, 1000)))
 		}
 	}
 	if c.raw, err = pgconn.ConnectConfig(ctx, settings); err != nil {
 		return nil, connectError(config, err)
+	}
+	if automatic && c.raw.ParameterStatus("server_encoding") == "SQL_ASCII" {
+		c.setup += "; " + anyBytes
 	}
 	c.used = time.Now()
 	return c, nil
@@ -149,6 +152,14 @@ func (c *conn) guard() (before, after []string) {
 // Query sends the statement and its guard in one round trip. The extended protocol
 // makes the server refuse a text that holds a second statement.
 func (c *conn) Query(ctx context.Context, request relational.Request) (relational.Rows, error) {
+	var err error
+	if c.charset, err = charsetOf(c.raw.ParameterStatus("client_encoding")); err != nil {
+		return nil, err
+	}
+	encoded, err := c.charset.encode(request.SQL)
+	if err != nil {
+		return nil, err
+	}
 	r := &rows{conn: c, request: request}
 	r.request.Read, c.notices = request.Read || c.onlyReads, nil
 	var before []string
@@ -156,7 +167,7 @@ func (c *conn) Query(ctx context.Context, request relational.Request) (relationa
 		before, r.after = c.guard()
 	}
 	batch := &pgconn.Batch{}
-	for _, sql := range append(append(before, request.SQL), r.after...) {
+	for _, sql := range append(append(before, encoded), r.after...) {
 		batch.ExecParams(sql, nil, nil, nil, nil)
 	}
 	r.results = c.raw.ExecBatch(ctx, batch)
@@ -167,7 +178,7 @@ func (c *conn) Query(ctx context.Context, request relational.Request) (relationa
 	}
 	r.reader = r.results.ResultReader()
 	for _, field := range r.reader.FieldDescriptions() {
-		r.columns, r.types = append(r.columns, field.Name), append(r.types, field.DataTypeOID)
+		r.columns, r.types = append(r.columns, c.charset.decode(field.Name)), append(r.types, field.DataTypeOID)
 	}
 	return r, nil
 }
@@ -177,7 +188,9 @@ func connectError(config providers.Config, err error) error {
 		return providers.Errorf(providers.CodeStopped, "Connecting was stopped.")
 	}
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
+	if explained, dialling := errors.AsType[*providers.Error](err); !ok && dialling {
+		return explained
+	} else if !ok {
 		return providers.Errorf(providers.CodeConnection, "Cannot reach PostgreSQL at %s (%s). Check the address, the TLS settings and that the server is running.",
 			texts.Name(address(config)), texts.Escape(lastClause(err)))
 	}

@@ -40,7 +40,7 @@ func (r *rows) Next(row []providers.Cell) error {
 		return cmp.Or(r.finish(), io.EOF)
 	}
 	for i, value := range r.reader.Values() {
-		row[i] = cellOf(r.types[i], value)
+		row[i] = r.cellOf(r.types[i], value)
 	}
 	return nil
 }
@@ -65,13 +65,16 @@ func (r *rows) finish() error {
 	if r.after != nil && !r.raw.IsClosed() && r.Transaction() == relational.FailedTransaction {
 		r.execBriefly(strings.Join(r.after, "; "))
 	}
+	if verb := r.request.Verb; err == nil && (verb == "reset" || verb == "discard") {
+		r.execBriefly(r.setup)
+	}
 	r.used = time.Now()
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case err == nil:
 		return nil
 	case refused && !r.raw.IsClosed():
-		return failureOf(r.request.SQL, refusal)
+		return r.failureOf(refusal)
 	case r.request.Read || pgconn.SafeToRetry(err):
 		return providers.Errorf(providers.CodeConnection, "The connection to PostgreSQL was lost (%s). Run the statement again.", texts.Escape(err.Error()))
 	}
@@ -79,13 +82,11 @@ func (r *rows) finish() error {
 		"The connection to PostgreSQL was lost after the statement was sent (%s). Check whether it took effect before you run it again.", texts.Escape(err.Error()))
 }
 
-func failureOf(sql string, refusal *pgconn.PgError) error {
-	failure := &relational.Failure{Code: providers.CodeStatement, Message: refusal.Message + " (SQLSTATE " + refusal.Code + ").", Offset: -1}
-	for _, more := range []string{refusal.Detail, refusal.Hint} {
-		failure.Message += " " + more
-	}
+func (r *rows) failureOf(refusal *pgconn.PgError) error {
+	message := refusal.Message + " (SQLSTATE " + refusal.Code + "). " + refusal.Detail + " " + refusal.Hint
+	failure := &relational.Failure{Code: providers.CodeStatement, Message: r.charset.decode(message), Offset: -1}
 	if refusal.Position > 0 {
-		failure.Offset = relational.OffsetOf(sql, int(refusal.Position)-1)
+		failure.Offset = relational.OffsetOf(r.request.SQL, int(refusal.Position)-1)
 	}
 	const insufficientPrivilege, readOnlyTransaction = "42501", "25006"
 	if refusal.Code == insufficientPrivilege || refusal.Code == readOnlyTransaction {
@@ -102,7 +103,7 @@ const (
 	jsonType, jsonbType                   = 114, 3802
 )
 
-func cellOf(typeID uint32, value []byte) providers.Cell {
+func (r *rows) cellOf(typeID uint32, value []byte) providers.Cell {
 	if value == nil {
 		return providers.Null
 	}
@@ -112,11 +113,11 @@ func cellOf(typeID uint32, value []byte) providers.Cell {
 	case int8Type, int2Type, int4Type, oidType, float4Type, float8Type, numericType:
 		return providers.Cell{Kind: providers.KindNumber, Text: string(value)}
 	case jsonType, jsonbType:
-		return providers.Cell{Kind: providers.KindJSON, Text: string(value)}
+		return providers.Cell{Kind: providers.KindJSON, Text: r.charset.decode(string(value))}
 	case byteaType:
 		return providers.Text(string(decodeBytea(value)))
 	}
-	return providers.Text(string(value))
+	return providers.Text(r.charset.decode(string(value)))
 }
 
 // decodeBytea reads both settings of bytea_output.

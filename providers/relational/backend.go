@@ -23,6 +23,12 @@ type Backend interface {
 	Close() error
 }
 
+// Identifier is a backend that is a server.
+type Identifier interface {
+	// Identify returns those fields of a [providers.Status], and does no I/O.
+	Identify() (identity []string, replica bool)
+}
+
 // Purpose is what a connection is for.
 type Purpose uint8
 

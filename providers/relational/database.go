@@ -53,7 +53,13 @@ func New(backend Backend, first Conn, dialect *Dialect, status providers.Status)
 func (d *Database) Dialect() providers.Dialect { return d.dialect }
 
 // Status implements [providers.Runner].
-func (d *Database) Status() providers.Status { return d.status }
+func (d *Database) Status() providers.Status {
+	status := d.status
+	if server, ok := d.backend.(Identifier); ok {
+		status.Identity, status.Replica = server.Identify()
+	}
+	return status
+}
 
 // Run implements [providers.Runner]. Each statement has a connection to itself,
 // so one that would change its session is refused.

@@ -178,7 +178,7 @@ func (c console) Preview(ctx context.Context, statements []providers.Statement) 
 }
 
 func (c console) Status() providers.Status {
-	status := c.db.status
+	status := c.db.Status()
 	status.InTransaction = c.state() != NoTransaction
 	switch notices := slices.Clip(status.Notices); c.state() {
 	case OpenTransaction:

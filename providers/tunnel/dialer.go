@@ -57,6 +57,16 @@ func Address(config providers.Config, defaultPort int) string {
 	return cmp.Or(config.Socket, net.JoinHostPort(Host(config), strconv.Itoa(cmp.Or(config.Port, defaultPort))))
 }
 
+// Open signs in to the SSH host now, if there is one, and not at the first Dial. It is for
+// drivers that dial again after a failure, which would repeat a wrong password.
+func (d *Dialer) Open(ctx context.Context) error {
+	if d.ssh == nil {
+		return nil
+	}
+	_, err := d.ssh.client(ctx)
+	return cmp.Or(ctx.Err(), err)
+}
+
 // Dial connects to the configuration's socket if address is that, and otherwise to a host:port.
 func (d *Dialer) Dial(ctx context.Context, address string) (net.Conn, error) {
 	if address == d.socket {

@@ -92,7 +92,7 @@ func (s settings) hop(target providers.SSH) (h hop, alias string) {
 	alias = strings.Trim(alias, "[]")
 	host := strings.ReplaceAll(cmp.Or(s.get(alias, "HostName"), alias), "%h", alias)
 	port = cmp.Or(port, s.get(alias, "Port"), "22")
-	h = hop{address: net.JoinHostPort(host, port), user: cmp.Or(target.User, named, s.get(alias, "User"), localUser()), keyAlias: s.get(alias, "HostKeyAlias")}
+	h = hop{address: net.JoinHostPort(host, port), user: cmp.Or(target.User, named, s.get(alias, "User"), LocalUser()), keyAlias: s.get(alias, "HostKeyAlias")}
 
 	tokens := strings.NewReplacer("%%", "%", "%d", s.home, "%h", host, "%n", alias, "%p", port, "%r", h.user)
 	expand := func(path string) string {
@@ -127,7 +127,8 @@ func (s settings) get(alias, key string) string {
 	return value
 }
 
-func localUser() string {
+// LocalUser returns the name of the user who runs the program, or "".
+func LocalUser() string {
 	current, err := user.Current()
 	if err != nil {
 		return ""

@@ -61,7 +61,18 @@ func Require(t testing.TB, err error) {
 }
 
 // Launch starts a server for several tests to share. The caller stops it.
-func Launch() (*Server, error) {
+func Launch() (*Server, error) { return launch(nil) }
+
+// Standby starts a server that follows this one, and lasts as long as the test.
+func (s *Server) Standby(t testing.TB) *Server {
+	t.Helper()
+	standby, err := launch(s)
+	Require(t, err)
+	t.Cleanup(standby.Stop)
+	return standby
+}
+
+func launch(primary *Server) (*Server, error) {
 	bin, err := binaries()
 	if err != nil {
 		return nil, err
@@ -70,7 +81,7 @@ func Launch() (*Server, error) {
 	if server.Dir, err = os.MkdirTemp("", "pgtest"); err != nil {
 		return nil, err
 	}
-	if err := server.launch(bin); err != nil {
+	if err := server.launch(bin, primary); err != nil {
 		server.Stop()
 		return nil, err
 	}
@@ -79,7 +90,8 @@ func Launch() (*Server, error) {
 
 func binaries() (string, error) {
 	if initdb, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(initdb), nil
+		initdb, err = filepath.EvalSymlinks(initdb)
+		return filepath.Dir(initdb), err
 	}
 	// Debian keeps the server's programs off PATH.
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
@@ -88,7 +100,7 @@ func binaries() (string, error) {
 	return "", ErrNotInstalled
 }
 
-func (s *Server) launch(bin string) error {
+func (s *Server) launch(bin string, primary *Server) error {
 	account, err := unprivileged(s.Dir)
 	if err != nil {
 		return err
@@ -102,9 +114,13 @@ func (s *Server) launch(bin string) error {
 	if err := os.WriteFile(passwordFile, []byte(Password), 0o644); err != nil {
 		return err
 	}
-	if out, err := command("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", "--username="+User, "--pwfile="+passwordFile,
-		"--auth-host=scram-sha-256", "--auth-local=trust").CombinedOutput(); err != nil {
-		return fmt.Errorf("initdb: %w\n%s", err, out)
+	create := command("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", "--username="+User,
+		"--pwfile="+passwordFile, "--auth-host=scram-sha-256", "--auth-local=trust")
+	if primary != nil {
+		create = command("pg_basebackup", "--no-sync", "--checkpoint=fast", "-R", "-d", primary.URL("postgres"))
+	}
+	if out, err := create.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", create.Path, err, out)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
+	"keyplan/providers/relational"
 	"keyplan/providers/tables"
 )
 
@@ -57,6 +58,16 @@ func Run(t *testing.T, subject Subject) {
 	} {
 		t.Run(name, func(t *testing.T) { check(t, subject) })
 	}
+}
+
+// FuzzDialect is [providertest.FuzzDialect] for a SQL engine's syntax.
+func FuzzDialect(f *testing.F, syntax relational.Syntax) {
+	if syntax.Pure == nil {
+		syntax.Pure, syntax.RiskyFields = relational.WordsOf("count lower"), relational.WordsOf("body")
+	}
+	notes := inventory.Group{Name: "notes", Table: "notes", Columns: []inventory.Column{{Name: "id"}, {Name: "body"}}}
+	inv := &inventory.Inventory{Complete: true, Groups: []inventory.Group{notes}}
+	providertest.FuzzDialect(f, &relational.Dialect{Syntax: syntax}, inv)
 }
 
 // DB is an open database whose methods end the test on an error.

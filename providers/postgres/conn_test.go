@@ -2,47 +2,25 @@ package postgres
 
 import (
 	"bytes"
+	"context"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"keyplan/providers"
 	"keyplan/providers/postgres/pgtest"
 	"keyplan/providers/providertest"
 	"keyplan/providers/relational/sqltest"
+	"keyplan/providers/tunnel/sshtest"
 )
-
-func TestParseURL(t *testing.T) {
-	for url, want := range map[string]providers.Config{
-		"postgres://me:p%40ss@db.example:6543/shop":   {Host: "db.example", Port: 6543, User: "me", Database: "shop", Secrets: providers.Secrets{Password: "p@ss"}},
-		" PostgreSQL://me@[::1]?password=x\r\n":       {Host: "::1", User: "me", Database: "me", Secrets: providers.Secrets{Password: "x"}},
-		"postgres:///shop?host=/run/pg":               {Socket: "/run/pg", Database: "shop"},
-		"postgres://%2Frun%2Fpg/shop":                 {Socket: "/run/pg", Database: "shop"},
-		"postgres://h?sslmode=require":                {Host: "h", TLS: &providers.TLS{SkipVerify: true}},
-		"postgres://h?sslmode=verify-full":            {Host: "h", TLS: &providers.TLS{}},
-		"postgres://h?sslmode=require&sslrootcert=ca": {Host: "h", TLS: &providers.TLS{CAFile: "ca"}, Options: map[string]string{"sslmode": "verify-ca"}},
-	} {
-		got, err := parseURL(url)
-		want.Engine = id
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
-			t.Errorf("%s: %v (-want +got):\n%s", url, err, diff)
-		}
-	}
-	for _, url := range []string{"postgres://me:hunter2#@h", "postgres://me:12/hunter2@h", "postgres://me:12?hunter2@h", "postgres://me:hunter2@h:0",
-		"postgres://me:hunter2@a,b", "postgres://h?sslpassword=hunter2", "mysql://me:hunter2@h"} {
-		if _, err := parseURL(url); err == nil || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%s: error = %v", url, err)
-		}
-	}
-}
 
 func TestConnecting(t *testing.T) {
 	good := newDatabase(t)
@@ -78,6 +56,10 @@ func TestTLS(t *testing.T) {
 		config.TLS = &tls
 		subject.OpenConfig(t, config).Expect("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "true")
 	}
+	// With hostaddr, the certificate is checked against the host's name, which is never looked up.
+	const named = "&host=example.com&hostaddr=127.0.0.1&sslmode=verify-full&ssl_max_protocol_version=TLSv1.2"
+	openURL(t, server.URL("postgres")+"?sslrootcert="+certificate+named).
+		Expect("SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "TLSv1.2")
 	for _, tls := range []providers.TLS{{}, {CAFile: certificate, ServerName: "other.example"}} {
 		config.TLS = &tls
 		if _, err := Engine.Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "certificate") {
@@ -150,4 +132,91 @@ func TestLostReply(t *testing.T) {
 	console.Fails("SELECT 'lose me'", providers.CodeConnection, "")
 	console.Fails("DELETE FROM t", providers.CodeConnection, "not sent")
 	console.Expect("SELECT count(*) FROM t", "1")
+}
+
+func TestThroughSSH(t *testing.T) {
+	config := newDatabase(t)
+	direct := subject.OpenConfig(t, config)
+	routes := map[string]string{"db.invalid:5432": address(config)}
+	config.Host, config.Port = "db.invalid", 0
+	host := sshtest.Through(t, &config, routes)
+	console := subject.OpenConfig(t, config).Console()
+	console.Exec("CREATE TEMP TABLE kept (a int)")
+
+	// The cancel request is a connection of its own, and without it the session would be lost.
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	before := host.Forwards.Load()
+	_, err := console.Try(ctx, "SELECT pg_sleep(60)")
+	if providers.CodeOf(err) != providers.CodeStopped || host.Forwards.Load() != before+1 {
+		t.Errorf("error = %v, after %d more connections", err, host.Forwards.Load()-before)
+	}
+	console.Expect("SELECT count(*) FROM kept", "0")
+	if got, want := console.Status().Identity, direct.Status().Identity; !slices.Equal(got, want) {
+		t.Errorf("identity = %q, want %q", got, want)
+	}
+
+	config.Secrets.SSH = "wrong"
+	before = host.Passwords.Load()
+	_, err = Engine.Open(t.Context(), config)
+	if providers.CodeOf(err) != providers.CodeAuth || host.Passwords.Load() != before+1 {
+		t.Errorf("error = %v, after %d passwords", err, host.Passwords.Load()-before)
+	}
+}
+
+func TestIdentityAndReplica(t *testing.T) {
+	primary := pgtest.Start(t)
+	config := primary.Database(t, "CREATE ROLE plain LOGIN PASSWORD 'x'", "REVOKE ALL ON FUNCTION pg_control_system FROM PUBLIC")
+	marked := subject.OpenConfig(t, config).Status()
+	config.User, config.Secrets.Password = "plain", "x"
+	for name, c := range map[string]struct {
+		db            sqltest.DB
+		same, replica bool
+	}{
+		"another database, by socket": {openURL(t, fmt.Sprintf("postgres://postgres@:%d?host=%s", primary.Port, primary.Dir)), true, false},
+		"a role that is told less":    {subject.OpenConfig(t, config), true, false},
+		"a standby":                   {openURL(t, primary.Standby(t).URL("postgres")), true, true},
+		"another server":              {subject.Open(t), false, false},
+	} {
+		status := c.db.Console().Status()
+		same := slices.ContainsFunc(status.Identity, func(id string) bool { return slices.Contains(marked.Identity, id) })
+		if same != c.same || status.Replica != c.replica {
+			t.Errorf("%s: %+v beside %+v", name, status, marked)
+		}
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	newDatabase(t)
+	shared.Exec(t, "postgres", "CREATE DATABASE legacy ENCODING 'SQL_ASCII' TEMPLATE template0")
+	shared.Exec(t, "legacy", `CREATE TABLE t AS SELECT E'caf\xe9' AS a`)
+	console := openURL(t, shared.URL("legacy")).Console()
+	console.Exec("RESET ALL")
+	console.Expect("SELECT a, 'é' FROM t", "caf\xe9|é")
+
+	latin := openURL(t, shared.URL("legacy")+"?client_encoding=latin1")
+	latin.Expect("SHOW client_encoding", "LATIN1")
+	latin.Expect(`SELECT a, '\xe9'::bytea FROM t WHERE a = 'café'`, "café|\xe9")
+	latin.Fails("INSERT INTO t VALUES ('€')", providers.CodeInvalid, "not sent")
+	latin.Fails("SELECT é", providers.CodeStatement, `"é"`)
+
+	console = subject.Open(t).Console()
+	for name, text := range map[string]string{
+		"LATIN2": "ł", "LATIN5": "ğ", "LATIN7": "ā", "LATIN9": "€", "LATIN10": "ș", "WIN1251": "ж", "WIN866": "ж", "WIN874": "ก",
+		"KOI8U": "ї", "ISO_8859_7": "λ", "SJIS": "表", "EUC_JP": "表", "GBK": "表", "BIG5": "表", "UHC": "한",
+	} {
+		console.Exec("SET client_encoding = " + name)
+		console.Expect("SELECT '"+text+"', encode(convert_to('"+text+"', 'UTF8'), 'hex')", fmt.Sprintf("%s|%x", text, text))
+	}
+}
+
+func TestFloatsKeepTheirDigitsWhateverTheRoleSays(t *testing.T) {
+	config := newDatabase(t, "CREATE TABLE t (f float8)")
+	shared.Exec(t, "postgres", "ALTER ROLE postgres IN DATABASE "+config.Database+" SET extra_float_digits = 0")
+	db := subject.OpenConfig(t, config)
+	db.Expect("INSERT INTO t VALUES (0.1::float8 + 0.2) RETURNING f", "0.30000000000000004")
+	db.Expect("TABLE t", "0.30000000000000004")
+	console := db.Console()
+	console.Exec("DISCARD ALL")
+	console.Expect("TABLE t", "0.30000000000000004")
 }

@@ -53,6 +53,8 @@ func folder(t *testing.T, path string) map[string]string {
 
 func TestSuite(t *testing.T) { sqltest.Run(t, subject) }
 
+func FuzzDialect(f *testing.F) { sqltest.FuzzDialect(f, syntax) }
+
 func TestValuesAreNotConverted(t *testing.T) {
 	db := subject.Open(t, "CREATE TABLE v (a DATETIME, b TIMESTAMP, c DATE, d BOOLEAN, e BLOB, f REAL, g INTEGER, h TEXT, i REAL)",
 		"INSERT INTO v VALUES ('2024-01-02T03:04:05Z', 1700000000, 'not a date', 7, x'00ff', 0.1 + 0.2, 9223372036854775807, 'a' || char(0) || 'b', 3)")

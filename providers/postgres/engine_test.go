@@ -46,6 +46,8 @@ func newDatabase(t testing.TB, setup ...string) providers.Config {
 
 func TestSuite(t *testing.T) { sqltest.Run(t, subject) }
 
+func FuzzDialect(f *testing.F) { sqltest.FuzzDialect(f, syntax) }
+
 func TestValuesAreExact(t *testing.T) {
 	console := subject.Open(t).Console()
 	const query = `SELECT 123456789012345678901234567890.1230::numeric, 0.1::float8 + 0.2, true, '\x00ff5c27'::bytea, ''::bytea, '{"b": 1.0, "a": 2}'::json, 'infinity'::date`
@@ -124,7 +126,9 @@ func TestErrorsHideSecrets(t *testing.T) {
 
 func TestAgentIsRefusedByTheDatabase(t *testing.T) {
 	config := newDatabase(t, "CREATE TABLE t (a serial)", "INSERT INTO t DEFAULT VALUES")
-	sqltest.ExpectRefused(t, server{config}, shared.Dir, "DELETE FROM t", "COMMIT; DELETE FROM t", "SELECT 1; SELECT 2", "SELECT nextval('t_a_seq')",
+	backend, err := newServer(config)
+	providertest.Must(t, err)
+	sqltest.ExpectRefused(t, backend, shared.Dir, "DELETE FROM t", "COMMIT; DELETE FROM t", "SELECT 1; SELECT 2", "SELECT nextval('t_a_seq')",
 		"WITH x AS (DELETE FROM t RETURNING a) SELECT * FROM x", "COPY t TO $FILE", "CREATE TEMP TABLE x (a int)", "SELECT pg_read_file('PG_VERSION')",
 		"DO $$ BEGIN COMMIT; DELETE FROM t; END $$", "DO $$ BEGIN SET TRANSACTION READ WRITE; DELETE FROM t; END $$")
 	subject.OpenConfig(t, config).Expect("SELECT a FROM t", "1")

@@ -44,6 +44,8 @@ func newFile(t testing.TB, setup ...string) providers.Config {
 
 func TestSuite(t *testing.T) { sqltest.Run(t, subject) }
 
+func FuzzDialect(f *testing.F) { sqltest.FuzzDialect(f, syntax) }
+
 func TestPureFunctionsMatchTheLibrary(t *testing.T) {
 	const query = `SELECT function_name FROM duckdb_functions() WHERE function_type <> 'pragma' AND regexp_full_match(function_name, '[a-z]\w*')
 		GROUP BY ALL HAVING bool_and(CASE

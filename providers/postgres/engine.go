@@ -3,9 +3,7 @@ package postgres
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -26,8 +24,8 @@ var Engine = &providers.Engine{
 	Title:  title,
 	Labels: relational.Labels(title, "SELECT version()"),
 	Server: &providers.ServerKind{
-		Schemes: []string{"postgres", "postgresql"}, DefaultPort: defaultPort, DefaultDatabase: defaultDatabase,
-		UserLabel: "Role", TLS: true, Socket: true, ParseURL: parseURL,
+		Schemes: schemes, DefaultPort: defaultPort, DefaultDatabase: defaultDatabase,
+		UserLabel: "Role", TLS: true, SSH: true, Socket: true, ParseURL: parseURL,
 	},
 	Open: open,
 }
@@ -36,25 +34,27 @@ type provider struct{ *relational.Database }
 
 var _ providers.DatabaseLister = provider{}
 
-// server is the backend: one database of one server.
-type server struct{ config providers.Config }
-
-func (server) Close() error { return nil }
-
 func open(ctx context.Context, config providers.Config) (providers.Provider, error) {
-	first, err := dial(ctx, config)
+	backend, err := newServer(config)
 	if err != nil {
 		return nil, err
 	}
+	connected, err := backend.Connect(ctx, relational.ForReading)
+	if err != nil {
+		_ = backend.Close()
+		return nil, err
+	}
+	first := connected.(*conn)
 	rows, err := first.exec(ctx, pureQuery)
 	if err != nil {
-		return nil, errors.Join(connectError(config, err), first.Close())
+		return nil, errors.Join(connectError(config, err), first.Close(), backend.Close())
 	}
 	dialect := &relational.Dialect{Syntax: syntax}
 	dialect.Pure, dialect.RiskyFields = namesIn(rows[0][0]), namesIn(rows[0][1])
 	version, _, _ := strings.Cut(first.raw.ParameterStatus("server_version"), " ")
-	status := providers.Status{Address: address(config), Database: databaseOf(config), Version: title + " " + texts.Escape(version)}
-	return provider{relational.New(server{config}, first, dialect, status)}, nil
+	status := providers.Status{Address: address(config), Database: databaseOf(config)}
+	status.Version = title + " " + texts.Escape(version)
+	return provider{relational.New(backend, first, dialect, status)}, nil
 }
 
 // pureQuery lists the names under which every function is harmless: built in or an
@@ -90,37 +90,4 @@ func (p provider) Databases(ctx context.Context) ([]providers.Database, error) {
 		databases[i] = providers.Database{Name: row[0].Text, Keys: providers.Unknown}
 	}
 	return databases, err
-}
-
-var syntax = relational.Syntax{
-	Title:          title,
-	PostgresLexing: true,
-	ExactNames:     true,
-	Queries:        relational.WordsOf("select with values table show"),
-	Commands: relational.WordsOf(`abort alter analyse analyze begin call checkpoint close cluster comment commit copy create
-		deallocate declare delete discard do drop end execute explain fetch grant import insert listen load lock merge move notify
-		prepare reassign refresh reindex release reset revoke rollback savepoint security set start truncate unlisten update vacuum`),
-	System: func(schema, table string) bool {
-		// A sequence can be read like a table, but is not listed as one.
-		return schema == "information_schema" || strings.HasPrefix(schema, "pg_") || strings.HasSuffix(table, "_seq") ||
-			(schema == "" && strings.HasPrefix(table, "pg_"))
-	},
-	Refuses: func(words []string) string {
-		if len(words) > 0 && words[0] == "copy" && (slices.Contains(words, "stdin") || slices.Contains(words, "stdout")) {
-			return "COPY with STDIN or STDOUT needs psql. Use INSERT, or run a SELECT and save its result."
-		}
-		return ""
-	},
-	Text:      quoteText,
-	Bytes:     func(value string) string { return "decode('" + hex.EncodeToString([]byte(value)) + "', 'hex')" },
-	EmptyList: "{}",
-	Sample:    "WHERE random() < %g",
-}
-
-// quoteText gives a literal that means the same whatever standard_conforming_strings is.
-func quoteText(text string) string {
-	if !strings.ContainsAny(text, "\\\r\x00") {
-		return relational.QuoteText(text)
-	}
-	return "E" + relational.QuoteText(strings.NewReplacer(`\`, `\\`, "\r", `\r`, "\x00", `\000`).Replace(text))
 }
