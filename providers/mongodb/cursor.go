@@ -9,6 +9,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"keyplan/providers"
 )
@@ -28,8 +29,11 @@ type execution struct {
 	client  *mongo.Client
 	session *mongo.Session
 	command *command
-	reads   bool
-	table   table
+	// document is the command as it is sent, and where chooses the server.
+	document bson.D
+	where    *options.RunCmdOptionsBuilder
+	reads    bool
+	table    table
 
 	mu     sync.Mutex
 	cursor *mongo.Cursor
@@ -39,7 +43,8 @@ type execution struct {
 }
 
 func (e *execution) firstPage(ctx context.Context, database *mongo.Database) (_ *providers.Result, err error) {
-	if e.cursor, err = database.RunCommandCursor(mongo.NewSessionContext(ctx, e.session), e.command.document); err != nil {
+	e.cursor, err = database.RunCommandCursor(mongo.NewSessionContext(ctx, e.session), e.document, e.where)
+	if err != nil {
 		defer e.release()
 		return nil, e.failure(ctx, nil, err)
 	}

@@ -114,13 +114,16 @@ func TestParseURL(t *testing.T) {
 	}
 }
 
+func FuzzDialect(f *testing.F) {
+	notes := inventory.Group{Name: "notes", Columns: []inventory.Column{{Name: "body"}}}
+	providertest.FuzzDialect(f, dialect{}, &inventory.Inventory{Complete: true, Groups: []inventory.Group{notes}})
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(`{"aggregate": "a", "pipeline": [{"$lookup": {"from": "b"}}], "pwd": ["x"]} # c`)
 	f.Add(`{"explain": {"delete": "a", "deletes": [{"q": {"$date": 1}}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		dialect{}.Complete(text, nil)
 		for _, statement := range (dialect{}).Parse(text) {
-			providers.FindingsOf(dialect{}, statement, &inventory.Inventory{})
 			if statement.ReadOnly && strings.Contains(statement.Native.(*command).raw.String(), `{"$out":`) {
 				t.Errorf("%s is a read", statement.Text)
 			}

@@ -3,10 +3,8 @@
 package mongodb
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,13 +13,13 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/tables"
+	"keyplan/providers/tunnel"
 )
 
 const (
-	id              = "mongodb"
+	id, title       = "mongodb", "MongoDB"
 	defaultPort     = 27017
 	defaultDatabase = "test"
 	// patience is how long the server has to answer when something is being closed or stopped.
@@ -31,7 +29,7 @@ const (
 // Engine declares MongoDB.
 var Engine = &providers.Engine{
 	ID:    id,
-	Title: "MongoDB",
+	Title: title,
 	Labels: providers.Labels{
 		Entity: "Collection", Entities: "Collections", Item: "document", Items: "documents", Browse: "Show Documents",
 		StatementLanguage: `A statement is one MongoDB database command, written as one Extended JSON object with the command's name as its first key: ` +
@@ -41,8 +39,8 @@ var Engine = &providers.Engine{
 		Example: `{"listCollections": 1, "nameOnly": true}`,
 	},
 	Server: &providers.ServerKind{
-		Schemes: []string{"mongodb", "mongodb+srv"}, DefaultPort: defaultPort, DefaultDatabase: defaultDatabase,
-		UserLabel: "User", TLS: true, Socket: true, ParseURL: parseURL,
+		Schemes: schemes, DefaultPort: defaultPort, DefaultDatabase: defaultDatabase,
+		UserLabel: "User", TLS: true, SSH: true, Socket: true, ParseURL: parseURL,
 	},
 	Open: open,
 }
@@ -50,8 +48,12 @@ var Engine = &providers.Engine{
 type provider struct {
 	client   *mongo.Client
 	database *mongo.Database
+	dialer   *tunnel.Dialer
+	defaults defaults
 	readOnly bool
-	status   providers.Status
+	// status holds what does not change while the provider is open, and members the rest.
+	status  providers.Status
+	members atomic.Pointer[event.TopologyDescription]
 }
 
 var (
@@ -61,62 +63,10 @@ var (
 	_ providers.DatabaseLister = (*provider)(nil)
 )
 
-func open(ctx context.Context, config providers.Config) (providers.Provider, error) {
-	settings, err := clientOptions(config)
-	if err != nil {
-		return nil, err
-	}
-	// With one server to try, its refusal is final, and the driver would wait out its timeout.
-	greeting, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
-	if settings.Direct != nil && *settings.Direct {
-		settings.SetServerMonitor(onFirstFailure(giveUp))
-	}
-	p := &provider{readOnly: config.ReadOnly, status: providers.Status{Address: hosts(config), Database: cmp.Or(config.Database, defaultDatabase)}}
-	if p.client, err = mongo.Connect(settings); err != nil {
-		return nil, badSettings(config, err)
-	}
-	p.database = p.client.Database(p.status.Database)
-	var build struct{ Version string }
-	if err := p.database.RunCommand(greeting, bson.D{{Key: "buildInfo", Value: 1}}).Decode(&build); err != nil {
-		defer p.Close()
-		return nil, connectError(ctx, config, cmp.Or(context.Cause(greeting), err))
-	}
-	p.status.Version = "MongoDB " + texts.Escape(build.Version)
-	return p, nil
-}
-
-// onFirstFailure reports a failed heartbeat only if the server has never answered, since
-// the driver also breaks off its heartbeat when a sign-in is refused.
-func onFirstFailure(report func(error)) *event.ServerMonitor {
-	var answered atomic.Bool
-	return &event.ServerMonitor{
-		ServerHeartbeatSucceeded: func(*event.ServerHeartbeatSucceededEvent) { answered.Store(true) },
-		ServerHeartbeatFailed: func(e *event.ServerHeartbeatFailedEvent) {
-			if !answered.Load() {
-				report(e.Failure)
-			}
-		},
-	}
-}
-
-func connectError(ctx context.Context, config providers.Config, err error) error {
-	switch cause := scrub(err.Error(), config.Secrets.Password); {
-	case errors.Is(ctx.Err(), context.Canceled):
-		return providers.Errorf(providers.CodeStopped, "Connecting was stopped.")
-	case strings.Contains(cause, "auth error") || strings.Contains(cause, "requires authentication"):
-		return providers.Errorf(providers.CodeAuth, "MongoDB refused the sign-in. Check the user, the password and authSource, the database that holds the user.")
-	default:
-		return providers.Errorf(providers.CodeConnection, "Cannot reach MongoDB at %s (%s). Check the address, the TLS settings and that the server is running.",
-			texts.Name(hosts(config)), cause)
-	}
-}
-
 func (p *provider) Dialect() providers.Dialect { return dialect{} }
 
-func (p *provider) Status() providers.Status { return p.status }
-
 func (p *provider) Close() error {
+	defer p.dialer.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	if err := p.client.Disconnect(ctx); !errors.Is(err, mongo.ErrClientDisconnected) {

@@ -2,7 +2,16 @@ package mongodb
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
 	"fmt"
+	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -191,5 +200,32 @@ func TestConnecting(t *testing.T) {
 	config.TLS = &providers.TLS{SkipVerify: true}
 	if _, err := open(t.Context(), config); providers.CodeOf(err) != providers.CodeConnection || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("error = %v", err)
+	}
+}
+
+func TestTLS(t *testing.T) {
+	newDB(t)
+	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	providertest.Must(t, err)
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "test"}, IPAddresses: []net.IP{{127, 0, 0, 1}},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
+	providertest.Must(t, err)
+	key, err := x509.MarshalPKCS8PrivateKey(private)
+	providertest.Must(t, err)
+	file := filepath.Join(t.TempDir(), "server.pem")
+	providertest.Must(t, os.WriteFile(file, slices.Concat(
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})), 0o600))
+	server, err := startServer("--tlsMode", "preferTLS", "--tlsCertificateKeyFile", file, "--tlsCAFile", file,
+		"--tlsAllowConnectionsWithoutCertificates")
+	providertest.Must(t, err)
+	openURL(t, hosts(server), "tlsCAFile="+file).expect(`{"count": "a"}`, "[[0]]")
+	openURL(t, hosts(server), "tlsInsecure=true").expect(`{"count": "a"}`, "[[0]]")
+	for _, tls := range []providers.TLS{{}, {CAFile: file, ServerName: "other.example"}} {
+		server.TLS = &tls
+		if _, err := open(t.Context(), server); err == nil || !strings.Contains(err.Error(), "certificate") {
+			t.Errorf("%+v: error = %v", tls, err)
+		}
 	}
 }

@@ -3,19 +3,14 @@ package mongodb
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 
-	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/tables"
 )
 
 func (p *provider) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
@@ -36,12 +31,14 @@ func (p *provider) Run(ctx context.Context, statement providers.Statement, optio
 	if err != nil {
 		return nil, readError(ctx, err)
 	}
-	run := &execution{client: p.client, session: session, command: c, reads: statement.ReadOnly, table: table{maxCell: options.MaxCellBytes}}
-	if listed("find aggregate listCollections listIndexes", c.name()) && c.raw.Lookup("explain").IsZero() {
+	run := &execution{client: p.client, session: session, command: c, reads: statement.ReadOnly}
+	run.table.maxCell = options.MaxCellBytes
+	run.document, run.where = p.defaults.apply(c)
+	if listed("find aggregate listCollections listIndexes", c.name()) && !c.explains() {
 		return run.firstPage(ctx, database)
 	}
 	defer run.release()
-	reply, err := database.RunCommand(mongo.NewSessionContext(ctx, session), c.document).Raw()
+	reply, err := database.RunCommand(mongo.NewSessionContext(ctx, session), run.document, run.where).Raw()
 	if err != nil {
 		return nil, run.failure(ctx, reply, err)
 	}
@@ -83,22 +80,32 @@ func (e *execution) failure(ctx context.Context, reply bson.Raw, err error) erro
 	if ctx.Err() != nil {
 		kill, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
-		e.client.Database("admin").RunCommand(kill, bson.D{{Key: "killSessions", Value: bson.A{e.session.ID()}}})
+		sessions := bson.D{{Key: "killSessions", Value: bson.A{e.session.ID()}}}
+		e.client.Database("admin").RunCommand(kill, sessions, e.where)
 	}
 	_, unsent := errors.AsType[topology.ServerSelectionError](err)
 	if partial, ok := errors.AsType[mongo.WriteException](err); ok {
 		return writeError(partial, reply, e.command.secrets)
-	} else if !e.reads && !unsent && (ctx.Err() != nil || mongo.IsNetworkError(err)) {
+	}
+	// This is how a command with a cursor reports its write concern.
+	if _, ok := errors.AsType[driver.WriteCommandError](err); ok {
+		return unconfirmed(err, e.command.secrets)
+	}
+	if !e.reads && !unsent && (ctx.Err() != nil || mongo.IsNetworkError(err)) {
 		return providers.Errorf(providers.CodeOutcomeUnknown,
 			"The command was stopped, or the connection lost, after it was sent. It may have changed some documents: check before you run it again.")
 	}
 	return readError(ctx, err, e.command.secrets...)
 }
 
+func unconfirmed(err error, secrets []string) error {
+	return providers.Errorf(providers.CodeOutcomeUnknown, "MongoDB made the write but could not confirm it as asked: %s. Check before you run it again.",
+		scrub(err.Error(), secrets...))
+}
+
 func writeError(failed mongo.WriteException, reply bson.Raw, secrets []string) error {
 	if len(failed.WriteErrors) == 0 {
-		return providers.Errorf(providers.CodeOutcomeUnknown, "MongoDB made the write but could not confirm it as asked: %s. Check before you run it again.",
-			scrub(failed.Error(), secrets...))
+		return unconfirmed(failed, secrets)
 	}
 	first := failed.WriteErrors[0]
 	written, _ := reply.Lookup("n").AsInt64OK()
@@ -124,67 +131,5 @@ func readError(ctx context.Context, err error, secrets ...string) error {
 		return providers.Errorf(providers.CodeStale, "MongoDB has closed this result, as it does after ten idle minutes. Run the command again.")
 	default:
 		return providers.Errorf(providers.CodeStatement, "MongoDB reports an error: %s", cause)
-	}
-}
-
-func (p *provider) Preview(ctx context.Context, statements []providers.Statement) (*providers.Impact, error) {
-	impact := &providers.Impact{Loses: true, Affected: providers.Unknown, NoUndo: "Keyplan cannot undo a MongoDB command."}
-	for _, statement := range statements {
-		c, ok := statement.Native.(*command)
-		if !ok {
-			continue
-		}
-		targets := c.targets()
-		if slices.ContainsFunc(targets, target.whole) && len(impact.Warnings) < providers.MaxChanges {
-			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every document of %s.", c.Verb(), texts.Name(c.collection())))
-		}
-		// Of several writes, each changes what the next one finds.
-		if len(statements) == 1 && len(targets) == 1 && !targets[0].collated && riskWithin(targets[0].filter) == "" {
-			p.count(ctx, c.collection(), targets[0], impact)
-		}
-	}
-	if ctx.Err() != nil {
-		return nil, readError(ctx, ctx.Err())
-	}
-	return impact, nil
-}
-
-// target is the documents that one write reaches.
-type target struct {
-	filter         bson.Raw
-	many, collated bool
-}
-
-const emptyDocument = "\x05\x00\x00\x00\x00"
-
-func (t target) whole() bool { return t.many && string(t.filter) == emptyDocument }
-
-func (c *command) targets() []target {
-	if c.name() == "drop" {
-		return []target{{filter: bson.Raw(emptyDocument), many: true}}
-	}
-	var targets []target
-	for _, write := range documentsOf(c.raw.Lookup(c.name() + "s")) {
-		if filter, ok := write.Lookup("q").DocumentOK(); ok {
-			limit, limited := write.Lookup("limit").AsInt64OK()
-			multi, _ := write.Lookup("multi").BooleanOK()
-			targets = append(targets, target{filter: filter, many: multi || (limited && limit == 0), collated: !write.Lookup("collation").IsZero()})
-		}
-	}
-	return targets
-}
-
-// count leaves the impact as it is if the documents cannot be counted cheaply.
-func (p *provider) count(ctx context.Context, collection string, t target, impact *providers.Impact) {
-	limit := int64(1)
-	if t.many {
-		limit += tables.MaxCounted
-	}
-	ctx, cancel := context.WithTimeout(ctx, tables.CountTime)
-	defer cancel()
-	if count, err := p.database.Collection(collection).CountDocuments(ctx, t.filter, options.Count().SetLimit(limit)); count > tables.MaxCounted {
-		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s documents.", humanize.Comma(tables.MaxCounted)))
-	} else if err == nil {
-		impact.Affected = count
 	}
 }

@@ -21,19 +21,17 @@ import (
 var (
 	errAbsent = errors.New("mongod is not installed: put it on PATH, or set KEYPLAN_TEST_MONGOD to its path")
 
-	mongod    *exec.Cmd
-	dataDir   string
-	launch    = sync.OnceValues(startServer)
+	// stops end the servers that the tests have started.
+	stops     []func()
+	launch    = sync.OnceValues(func() (providers.Config, error) { return startServer() })
 	databases atomic.Int64
 )
 
 func TestMain(m *testing.M) {
 	code := m.Run()
-	if mongod != nil && mongod.Process != nil {
-		_ = mongod.Process.Kill()
-		_ = mongod.Wait()
+	for _, stop := range stops {
+		stop()
 	}
-	_ = os.RemoveAll(dataDir)
 	os.Exit(code)
 }
 
@@ -45,25 +43,32 @@ func freePort() (int, error) {
 	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
-func startServer() (config providers.Config, err error) {
+func startServer(arguments ...string) (config providers.Config, err error) {
 	program := os.Getenv("KEYPLAN_TEST_MONGOD")
 	if program == "" {
 		if program, err = exec.LookPath("mongod"); err != nil {
 			return config, errAbsent
 		}
 	}
-	if dataDir, err = os.MkdirTemp("", "mongotest"); err != nil {
+	dataDir, err := os.MkdirTemp("", "mongotest")
+	if err != nil {
 		return config, err
 	}
 	config = providers.Config{Engine: id, Host: "127.0.0.1"}
 	if config.Port, err = freePort(); err != nil {
 		return config, err
 	}
-	mongod = exec.Command(program, "--dbpath", dataDir, "--bind_ip", config.Host, "--port", strconv.Itoa(config.Port),
-		"--nounixsocket", "--wiredTigerCacheSizeGB", "0.5", "--setParameter", "enableTestCommands=1")
+	mongod := exec.Command(program, append(arguments, "--dbpath", dataDir, "--bind_ip", config.Host,
+		"--port", strconv.Itoa(config.Port), "--nounixsocket", "--wiredTigerCacheSizeGB", "0.5",
+		"--setParameter", "enableTestCommands=1")...)
 	if err := mongod.Start(); err != nil {
 		return config, err
 	}
+	stops = append(stops, func() {
+		_ = mongod.Process.Kill()
+		_ = mongod.Wait()
+		_ = os.RemoveAll(dataDir)
+	})
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		provider, err := open(context.Background(), config)
 		if err == nil {
@@ -89,6 +94,11 @@ func newDB(t testing.TB, setup ...string) db {
 	}
 	providertest.Must(t, err)
 	config.Database = fmt.Sprint("test", databases.Add(1))
+	return openDB(t, config, setup...)
+}
+
+func openDB(t testing.TB, config providers.Config, setup ...string) db {
+	t.Helper()
 	opened, err := open(t.Context(), config)
 	providertest.Must(t, err)
 	t.Cleanup(func() { providertest.Must(t, opened.Close()) })
