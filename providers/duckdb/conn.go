@@ -13,6 +13,7 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/relational"
+	"keyplan/providers/tables"
 )
 
 // conn holds the file only while a statement runs, or its session has something to keep.
@@ -114,7 +115,7 @@ func (c *conn) Query(ctx context.Context, request relational.Request) (relationa
 	if r.guarded {
 		if message := c.exec("BEGIN TRANSACTION READ ONLY"); message != "" {
 			r.Close()
-			return nil, failureOf("", message)
+			return nil, c.failure("", message)
 		}
 	}
 	if err := r.interruptibly(r.start); err != nil {
@@ -144,7 +145,8 @@ func (r *rows) interruptibly(work func() error) error {
 		}
 	})
 	err := work()
-	if close(done); !stop() {
+	close(done)
+	if !stop() {
 		<-stopped
 	}
 	return err
@@ -157,12 +159,12 @@ func (r *rows) start() error {
 	defer duck.DestroyExtracted(&extracted)
 	count := duck.ExtractStatements(r.raw, r.request.SQL, &extracted)
 	if count == 0 {
-		return failureOf(r.request.SQL, duck.ExtractStatementsError(extracted))
+		return r.failure(r.request.SQL, duck.ExtractStatementsError(extracted))
 	}
 	for i := range count {
 		r.destroy()
 		if duck.PrepareExtractedStatement(r.raw, extracted, i, &r.statement) == duck.StateError {
-			return failureOf(r.request.SQL, duck.PrepareError(r.statement))
+			return r.failure(r.request.SQL, duck.PrepareError(r.statement))
 		}
 		if err := r.execute(i == count-1); err != nil {
 			return err
@@ -185,12 +187,16 @@ func (r *rows) execute(last bool) error {
 		run = duck.ExecutePreparedStreaming
 	}
 	if run(r.statement, &r.result) == duck.StateError {
-		return failureOf(r.request.SQL, duck.ResultError(&r.result))
+		return r.failure(r.request.SQL, duck.ResultError(&r.result))
 	}
 	return nil
 }
 
-func failureOf(sql, message string) error {
+func (c *conn) failure(sql, message string) error {
+	// DuckDB's own advice is to change settings, which an agent cannot.
+	if c.purpose == relational.ForAgent && strings.HasPrefix(message, "Out of Memory") {
+		return tables.ErrQueryMemory
+	}
 	failure := &relational.Failure{Code: providers.CodeStatement, Message: message, Offset: -1}
 	var fields struct {
 		Type     string `json:"exception_type"`

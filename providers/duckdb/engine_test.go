@@ -44,6 +44,8 @@ func newFile(t testing.TB, setup ...string) providers.Config {
 
 func TestSuite(t *testing.T) { sqltest.Run(t, subject) }
 
+func TestAgentMemoryIsBounded(t *testing.T) { sqltest.ExpectBoundedMemory(t, subject) }
+
 func FuzzDialect(f *testing.F) { sqltest.FuzzDialect(f, syntax) }
 
 func TestPureFunctionsMatchTheLibrary(t *testing.T) {

@@ -4,8 +4,10 @@ package duckdb
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +17,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/relational"
+	"keyplan/providers/tables"
 )
 
 // mode is how a file is open.
@@ -38,6 +41,8 @@ const (
 	linger = 2 * time.Second
 	// switchPatience is how long a change of mode waits for running statements.
 	switchPatience = 5 * time.Second
+	// threadMemory is the least that DuckDB asks for each of its threads.
+	threadMemory = 128 << 20
 )
 
 // file is the one instance that this process may have of a database file.
@@ -153,7 +158,11 @@ func (f *file) open(want mode) (err error) {
 	settings := [][2]string{{"autoinstall_known_extensions", "false"}}
 	if want == sealed {
 		// With no directory to spill to there is none that a query may reach either.
-		settings = append(settings, [][2]string{{"temp_directory", ""}, {"autoload_known_extensions", "false"}, {"allow_persistent_secrets", "false"}}...)
+		settings = append(settings, [][2]string{
+			{"temp_directory", ""}, {"autoload_known_extensions", "false"}, {"allow_persistent_secrets", "false"},
+			{"memory_limit", fmt.Sprint(tables.MaxQueryMemory, "B")},
+			{"threads", fmt.Sprint(min(runtime.NumCPU(), tables.MaxQueryMemory/threadMemory))},
+		}...)
 	} else {
 		// A large query would otherwise spill into a new directory beside the file.
 		if f.spill, err = os.MkdirTemp("", "keyplan-duckdb-"); err != nil {

@@ -74,7 +74,7 @@ func (r *rows) fetch() error {
 	}
 	if r.chunk.Ptr == nil {
 		if message := duck.ResultError(&r.result); message != "" {
-			return failureOf(r.request.SQL, message)
+			return r.failure(r.request.SQL, message)
 		}
 		return io.EOF
 	}

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
@@ -30,6 +31,8 @@ const (
 type conn struct {
 	raw      *sqlite3.SQLiteConn
 	writable bool
+	// forAgent is true if a query's memory is limited.
+	forAgent bool
 	// committed is set when the running statement commits.
 	committed bool
 }
@@ -51,23 +54,32 @@ func (f *file) dial(mode string) (*sqlite3.SQLiteConn, error) {
 }
 
 func (f *file) Connect(ctx context.Context, purpose relational.Purpose) (relational.Conn, error) {
-	c := &conn{writable: purpose == relational.ForWriting && !f.readOnly}
+	c := &conn{writable: purpose == relational.ForWriting && !f.readOnly, forAgent: purpose == relational.ForAgent}
 	mode := "ro"
 	if c.writable {
 		mode = "rw"
 	}
-	if err := whileBusy(ctx, func() (err error) { c.raw, err = f.dial(mode); return err }); err != nil {
+	err := whileBusy(ctx, func() (err error) {
+		c.raw, err = f.dial(mode)
+		return err
+	})
+	if err != nil {
 		return nil, f.openError(err)
 	}
 	c.raw.RegisterCommitHook(func() int { c.committed = true; return 0 })
-	if purpose == relational.ForAgent || f.readOnly {
-		if _, err := c.raw.Exec("PRAGMA query_only = ON", nil); err != nil {
+	if c.forAgent || f.readOnly {
+		settings := "PRAGMA query_only = ON"
+		if c.forAgent {
+			// Nothing bounds SQLite's temporary files, but its memory can be watched.
+			settings += "; PRAGMA temp_store = MEMORY"
+		}
+		if _, err := c.raw.Exec(settings, nil); err != nil {
 			return nil, errors.Join(f.openError(err), c.Close())
 		}
 		// A read-only connection can still attach a new file, and VACUUM INTO one.
 		c.raw.SetLimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
 	}
-	if purpose == relational.ForAgent {
+	if c.forAgent {
 		c.raw.SetLimit(sqlite3.SQLITE_LIMIT_LENGTH, agentValueBytes)
 		c.raw.RegisterAuthorizer(authorize)
 	}
@@ -135,28 +147,34 @@ func (c *conn) number(sql string) int64 {
 }
 
 func (c *conn) Query(ctx context.Context, request relational.Request) (relational.Rows, error) {
-	r := &rows{conn: c, request: request}
+	r := &rows{conn: c, ctx: ctx, request: request}
 	if request.Read && c.writable && c.number("PRAGMA query_only") == 0 {
 		if _, err := c.raw.Exec("PRAGMA query_only = ON", nil); err != nil {
 			return nil, c.failure(request.SQL, err)
 		}
 		r.guarded = true
 	}
-	err := whileBusy(ctx, func() error { return r.start(ctx) })
+	if c.forAgent {
+		r.ctx, r.stopWatching = limitMemory(ctx)
+	}
+	err := whileBusy(ctx, r.start)
 	if err == nil {
 		return r, nil
 	}
-	r.Close()
+	defer r.Close()
 	// The driver reports a cancellation even if it came after the statement's last step.
 	if c.committed && errors.Is(err, context.Canceled) {
 		return nil, providers.Errorf(providers.CodeOutcomeUnknown, "The statement was stopped as it was being committed. Check whether it took effect.")
 	}
-	return nil, c.failure(request.SQL, err)
+	return nil, r.explain(err)
 }
 
 type rows struct {
 	*conn
-	request relational.Request
+	ctx context.Context
+	// stopWatching ends the limit on memory, and is nil if there is none.
+	stopWatching context.CancelCauseFunc
+	request      relational.Request
 	// guarded is true if query_only was turned on for this statement.
 	guarded   bool
 	statement driver.Stmt
@@ -165,7 +183,7 @@ type rows struct {
 }
 
 // start prepares the first statement of the text alone, and takes its first step.
-func (r *rows) start(ctx context.Context) (err error) {
+func (r *rows) start() (err error) {
 	r.committed = false
 	if r.statement == nil {
 		if r.statement, err = r.raw.Prepare(r.request.SQL); err != nil {
@@ -175,7 +193,7 @@ func (r *rows) start(ctx context.Context) (err error) {
 	if r.statement.NumInput() > 0 {
 		return providers.Errorf(providers.CodeStatement, "The statement has a placeholder, which SQLite would take as NULL. Write the value in its place.")
 	}
-	result, err := r.statement.(*sqlite3.SQLiteStmt).QueryContext(ctx, nil)
+	result, err := r.statement.(*sqlite3.SQLiteStmt).QueryContext(r.ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -187,13 +205,18 @@ func (r *rows) start(ctx context.Context) (err error) {
 	return nil
 }
 
+// explain gives the reason for an interruption, where the driver says only that there was one.
+func (r *rows) explain(err error) error {
+	return r.failure(r.request.SQL, cmp.Or(context.Cause(r.ctx), err))
+}
+
 func (r *rows) Columns() []string { return r.result.Columns() }
 
 func (r *rows) Next(row []providers.Cell) error {
 	if err := r.result.Next(r.values); errors.Is(err, io.EOF) {
 		return io.EOF
 	} else if err != nil {
-		return r.failure(r.request.SQL, err)
+		return r.explain(err)
 	}
 	for i, value := range r.values {
 		switch value := value.(type) {
@@ -220,6 +243,9 @@ func (r *rows) Notes() []string {
 }
 
 func (r *rows) Close() {
+	if r.stopWatching != nil {
+		r.stopWatching(nil)
+	}
 	if r.result != nil {
 		_ = r.result.Close()
 	}

@@ -53,6 +53,8 @@ func folder(t *testing.T, path string) map[string]string {
 
 func TestSuite(t *testing.T) { sqltest.Run(t, subject) }
 
+func TestAgentMemoryIsBounded(t *testing.T) { sqltest.ExpectBoundedMemory(t, subject) }
+
 func FuzzDialect(f *testing.F) { sqltest.FuzzDialect(f, syntax) }
 
 func TestValuesAreNotConverted(t *testing.T) {

@@ -56,6 +56,14 @@ type ReadOnlySession interface {
 	Close() error
 }
 
+// MaxQueryMemory is what an embedded database may use for one query of a [ReadOnlySession],
+// which has no temporary files to spill to.
+const MaxQueryMemory = 512 << 20
+
+// ErrQueryMemory is the failure of a query that needs more than [MaxQueryMemory].
+var ErrQueryMemory = providers.Errorf(providers.CodeTooLarge,
+	"The query needs more than the %d MiB of memory that it may use. Make it read less, and see that any recursion ends.", MaxQueryMemory>>20)
+
 // QueryLimits bound the result of one query.
 type QueryLimits struct {
 	Rows, Bytes int

@@ -165,3 +165,21 @@ func ExpectRefused(t *testing.T, backend relational.Backend, dir string, stateme
 		}
 	}
 }
+
+// ExpectBoundedMemory checks that an embedded database stops a read-only session's runaway
+// query at the limit of memory, and that the session lives on.
+func ExpectBoundedMemory(t *testing.T, s Subject) {
+	session, err := s.Open(t, s.Numbers(1000)).Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
+	providertest.Must(t, err)
+	defer session.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err = session.Query(ctx, `WITH RECURSIVE walk(n, path) AS (
+		SELECT i, '' FROM numbers UNION ALL SELECT n + 1, path || '`+strings.Repeat("/step", 200)+`' FROM walk
+	) SELECT path FROM walk ORDER BY n DESC`, tables.QueryLimits{})
+	if !errors.Is(err, tables.ErrQueryMemory) {
+		t.Errorf("error = %v", err)
+	}
+	_, err = session.Query(ctx, "SELECT count(DISTINCT i) FROM numbers", tables.QueryLimits{})
+	providertest.Must(t, err)
+}
