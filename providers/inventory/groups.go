@@ -14,14 +14,10 @@ import (
 // like a lone key, it takes no memory and is made from the keys when asked for.
 const listedGroups, smallGroup = 10_000, 100
 
-// PrefixOf returns a key's text up to and including its first colon. It returns
-// "" for a key with no colon or a leading one, which is a group of its own.
-func PrefixOf(key string) string {
-	if i := strings.IndexByte(key, ':'); i > 0 {
-		return key[:i+1]
-	}
-	return ""
-}
+// PrefixOf returns a key's text up to and including its first colon, which for
+// Django's ":1:page" is ":". It returns "" for a key with no colon, which is a group
+// of its own.
+func PrefixOf(key string) string { return key[:strings.IndexByte(key, ':')+1] }
 
 // GroupKeys returns the inventory of a set of keys, with no shapes yet. Its cost
 // grows with the number of groups, not with their size.

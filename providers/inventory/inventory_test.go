@@ -25,8 +25,8 @@ func rowsOf(inventory *Inventory) (rows []string) {
 }
 
 func TestGroupKeysCutsAtTheFirstColon(t *testing.T) {
-	inventory := GroupKeys(keysNamed("user:1", "user:1:cart", "user:", "user:1", "user", ":lead", "", "a:\xff", "a;"), Group{}, true)
-	if got, want := rowsOf(inventory), []string{"user:*=3", "a:*=1", "=1", ":lead=1", "a;=1", "user=1"}; !slices.Equal(got, want) || inventory.KeysSeen != 8 {
+	inventory := GroupKeys(keysNamed("user:1", "user:1:cart", "user:", "user:1", "user", ":1:home", ":1:cart:7", "::", ":", "", "a:\xff", "a;"), Group{}, true)
+	if got, want := rowsOf(inventory), []string{":*=4", "user:*=3", "a:*=1", "=1", "a;=1", "user=1"}; !slices.Equal(got, want) || inventory.KeysSeen != 11 {
 		t.Errorf("rows = %q of %d keys, want %q", got, inventory.KeysSeen, want)
 	}
 }

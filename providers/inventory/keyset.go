@@ -36,8 +36,11 @@ func (l KeyList) Search(name string) int {
 	return sort.Search(len(l), func(i int) bool { return l[i].Name >= name })
 }
 
-// FindKey looks a name up.
+// FindKey looks a name up. A nil set is empty.
 func FindKey(set KeySet, name string) (Key, bool) {
+	if set == nil {
+		return Key{}, false
+	}
 	if i := set.Search(name); i < set.Len() {
 		if key := set.At(i); key.Name == name {
 			return key, true
@@ -57,8 +60,11 @@ func PrefixEnd(prefix string) (string, bool) {
 	return "", false
 }
 
-// Span returns the half-open positions of the keys with a prefix.
+// Span returns the half-open positions of the keys with a prefix. A nil set is empty.
 func Span(set KeySet, prefix string) (from, to int) {
+	if set == nil {
+		return 0, 0
+	}
 	if end, ok := PrefixEnd(prefix); ok {
 		return set.Search(prefix), set.Search(end)
 	}

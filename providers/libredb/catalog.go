@@ -107,7 +107,8 @@ func schemasOf(snapshot *store.Snapshot) *schemas {
 func (s *schemas) groupOf(key string) *inventory.Group {
 	if prefix := inventory.PrefixOf(key); prefix != s.prefix {
 		s.prefix, s.group = prefix, nil
-		if entry := s.snapshot.Get(catalogPrefix + strings.TrimSuffix(prefix, ":")); entry.Exists && prefix != "" {
+		name := strings.TrimSuffix(prefix, ":")
+		if entry := s.snapshot.Get(catalogPrefix + name); entry.Exists && name != "" {
 			s.group = &s.read.of(entry.ReservedValue()).group
 		}
 	}

@@ -90,7 +90,7 @@ func applyCatalog(inv *inventory.Inventory, snapshot *store.Snapshot) {
 		name := strings.TrimPrefix(entry.Key, catalogPrefix)
 		prefix, d := name+":", read.of(entry.ReservedValue())
 		fault := d.fault
-		if fault == "" && inventory.PrefixOf(prefix) != prefix {
+		if fault == "" && (name == "" || strings.Contains(name, ":")) {
 			fault = "has a name that only LibreDB 0.1.3 allowed"
 		}
 		if fault != "" {

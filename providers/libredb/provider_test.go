@@ -50,7 +50,7 @@ func TestABadCatalogEntryDegradesOnlyItsNamespace(t *testing.T) {
 
 	inv = scanAll(t, openFixture(t, "legacy-loose-names"))
 	expect(t, "rows", outline(inv), []string{
-		"lone:* key-value 1 key! value", "m:* relational 1 id! n", "tenant:* key-value 1 key! value", ":y key-value 1 key! value"})
+		":* key-value 1 key! value", "lone:* key-value 1 key! value", "m:* relational 1 id! n", "tenant:* key-value 1 key! value"})
 	expectSaid(t, inv.Notes, "tenant:7 has a name")
 }
 
