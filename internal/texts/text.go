@@ -13,26 +13,50 @@ import (
 	"unicode/utf8"
 )
 
-// visible reports whether a decoded rune shows as itself. Format characters,
-// odd spaces and fillers do not: they hide or reorder what is around them.
-func visible(r rune, size int) bool {
-	if r < utf8.RuneSelf {
-		return r >= ' ' && r != 0x7f
-	}
-	return size > 1 && unicode.IsPrint(r) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
+// typographic are the spaces and the invisible characters that ordinary writing
+// uses. Bidi embeddings, overrides and isolates are not among them.
+var typographic = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{Lo: 0x00a0, Hi: 0x00ad, Stride: 13}, // no-break space, soft hyphen
+		{Lo: 0x034f, Hi: 0x034f, Stride: 1},  // grapheme joiner
+		{Lo: 0x061c, Hi: 0x061c, Stride: 1},  // Arabic letter mark
+		{Lo: 0x180e, Hi: 0x180e, Stride: 1},  // Mongolian vowel separator
+		{Lo: 0x200b, Hi: 0x200f, Stride: 1},  // zero-width space, non-joiner, joiner, direction marks
+		{Lo: 0x2060, Hi: 0x2060, Stride: 1},  // word joiner
+	},
+	R32:         []unicode.Range32{{Lo: 0xe0020, Hi: 0xe007f, Stride: 1}}, // the tags that spell a flag
+	LatinOffset: 1,
 }
 
-// Printable reports whether every character of s shows as itself.
-func Printable(s string) bool {
+// isPrintable reports whether a rune can be seen, and told from a plain space.
+func isPrintable(r rune) bool {
+	return unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+func isText(r rune) bool {
+	return isPrintable(r) ||
+		unicode.In(r, typographic, unicode.Zs, unicode.Variation_Selector, unicode.Prepended_Concatenation_Mark)
+}
+
+// Printable reports whether every character of s can be seen, as those of a name must.
+func Printable(s string) bool { return consistsOf(s, isPrintable) }
+
+// IsText reports whether [Escape] leaves s as it is. Unlike [Printable], it accepts
+// no-break spaces and the joiners of scripts and emoji.
+func IsText(s string) bool { return consistsOf(s, isText) }
+
+func consistsOf(s string, accepts func(rune) bool) bool {
 	for i := plainLength(s); i < len(s); i += plainLength(s[i:]) {
 		r, size := utf8.DecodeRuneInString(s[i:])
-		if !visible(r, size) {
+		if malformed(r, size) || !accepts(r) {
 			return false
 		}
 		i += size
 	}
 	return true
 }
+
+func malformed(r rune, size int) bool { return r == utf8.RuneError && size == 1 }
 
 // plainLength returns how many bytes at the start of s are printable ASCII, other
 // than the double quote and the backslash.
@@ -41,7 +65,9 @@ func plainLength(s string) (i int) {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(s); i += 8 {
 		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
-		if found := (word | (word + ones) | (word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones)) & highs; found != 0 {
+		outside := word | (word + ones) | (word - ' '*ones)
+		special := ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones)
+		if found := (outside | special) & highs; found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -52,9 +78,10 @@ func plainLength(s string) (i int) {
 }
 
 // Escape returns s fit for one line of a screen or terminal. It is for reading
-// only, as a backslash stays single; use [Name] where two texts must look different.
+// only, as a backslash stays single and a joiner unseen; use [Name] where two texts must
+// look different.
 func Escape(s string) string {
-	if Printable(s) {
+	if IsText(s) {
 		return s
 	}
 	return string(appendEscaped(make([]byte, 0, 2*len(s)), s, false))
@@ -71,7 +98,7 @@ func EscapeLines(s string) string {
 
 // Name returns a key or other name as it is shown: plain if that is unmistakable,
 // else in double quotes as it would be typed. Different names never look alike
-// through spaces, control characters or bytes that are not text.
+// through spaces, invisible characters or bytes that are not text.
 func Name(s string) string {
 	if s != "" && s[0] != '"' && s[0] != ' ' && s[len(s)-1] != ' ' && Printable(s) {
 		return s
@@ -111,7 +138,7 @@ func DoubleQuote(s string) string {
 }
 
 // appendEscaped uses redis-cli's escapes. Only quoted text needs them for the
-// quote and the backslash.
+// quote, the backslash and what is text but cannot be seen.
 func appendEscaped(out []byte, s string, quoted bool) []byte {
 	const digits = "0123456789abcdef"
 	for i := 0; i < len(s); {
@@ -119,7 +146,7 @@ func appendEscaped(out []byte, s string, quoted bool) []byte {
 		switch {
 		case r == '\n' || r == '\r' || r == '\t':
 			out = append(out, '\\', "tn..r"[r-'\t'])
-		case !visible(r, size):
+		case malformed(r, size) || !isText(r) || (quoted && !isPrintable(r)):
 			for _, b := range []byte(s[i : i+size]) {
 				out = append(out, '\\', 'x', digits[b>>4], digits[b&15])
 			}
