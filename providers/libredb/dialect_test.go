@@ -170,13 +170,18 @@ func TestPasswordsAreRedacted(t *testing.T) {
 	d := openWith(t).Dialect()
 	for _, buffer := range []string{"AUTH hunter2", "'auth' me hunter2", "HELLO 3 AUTH me hunter2", "CONFIG SET requirepass hunter2", "redis-cli -a hunter2",
 		`{"command":"AUTH","args":["hunter2"]}`, "get 'open\nAUTH hunter2", "redis://me:hunter2@host", "put config:db postgres://me:hunter2@host/db",
-		"put cfg redis://hunter2@host", "put cfg postgres://h/db?password=hunter2"} {
+		"put cfg redis://hunter2@host", "put cfg postgres://h/db?password=hunter2",
+		"put user:1:password hunter2", "PUT 'api key' my hunter2", `put user:1 '{"db":{"password":"hunter2"}}'`,
+		`put user:1 "{\"token\":\"hunter2\"}"`, `put user:1 {"password":"hunter2"}`, `put user:1:password "hunter2`,
+		"HSET u password hunter2", "UPDATE u SET password_hash='hunter2'", `{"command":"SET","args":["db:secret","hunter2"]}`} {
 		statement := d.Parse(buffer)[0]
 		if strings.Contains(statement.Redacted, "hunter2") || (statement.Problem != nil && strings.Contains(statement.Problem.Message, "hunter2")) {
 			t.Errorf("%s: %q, %+v", buffer, statement.Redacted, statement.Problem)
 		}
 	}
-	expect(t, "a harmless statement", d.Parse("put config hello there")[0].Redacted, "put config hello there")
+	for _, text := range []string{"put config hello there", "get user:1:password", `put a '{"kind":"password"}'`} {
+		expect(t, "a harmless statement", d.Parse(text)[0].Redacted, text)
+	}
 }
 
 func TestCompose(t *testing.T) {
@@ -232,19 +237,17 @@ func TestComplete(t *testing.T) {
 
 func FuzzDialect(f *testing.F) {
 	p := openWith(f, shop...)
-	d, inv := p.Dialect(), scanAll(f, p)
-	for _, seed := range []string{"get users:*", `put users:1 '{"id":"1"}'`, "SCAN 0 MATCH a* COUNT 1", "select * from users", "rang a b", "1. ", `get "a`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, buffer string) {
-		if from := d.(providers.Completer).Complete(buffer, inv).From; from < 0 || from > len(buffer) {
-			t.Errorf("completion from %d", from)
-		}
-		for _, statement := range d.Parse(buffer) {
-			providers.FindingsOf(d, statement, inv)
-			if c, ok := statement.Native.(command); ok && providertest.Parse(t, d, c.String()).Native != c {
-				t.Errorf("%#v does not read back from %s", c, c)
-			}
+	providertest.FuzzDialect(f, p.Dialect(), scanAll(f, p), "get users:*", `put users:1 '{"id":"1","password":"x"}'`,
+		"SCAN 0 MATCH a* COUNT 1", "select * from users", "rang a b", "1. ", `get "a`, "prefix :1:")
+}
+
+func FuzzCommandsReadBack(f *testing.F) {
+	d := openWith(f).Dialect()
+	f.Add("users:1", `{"id":"1"}`)
+	f.Add("10\u00a0km", "👩\u200d💻 ❤\ufe0f 'a' \xff")
+	f.Fuzz(func(t *testing.T, from, to string) {
+		if c := (command{verbRange, from, to}); providertest.Parse(t, d, c.String()).Native != c {
+			t.Errorf("%#v does not read back from %s", c, c)
 		}
 	})
 }

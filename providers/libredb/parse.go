@@ -2,10 +2,8 @@ package libredb
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
@@ -61,9 +59,12 @@ func (d dialect) Parse(buffer string) []providers.Statement {
 	for i, line := range lines {
 		statement := &statements[i]
 		c, problem := d.parse(line)
-		*statement = providers.Statement{Text: line.Text, Redacted: redact(line, problem), Line: line.Line, Block: line.Block, Problem: problem}
+		*statement = providers.Statement{Text: line.Text, Line: line.Line, Block: line.Block, Problem: problem}
 		if problem == nil {
+			statement.Redacted = c.redact(line.Text)
 			c.classify(statement)
+		} else {
+			statement.Redacted = redactUnparsed(line.Text)
 		}
 	}
 	return statements
@@ -157,20 +158,4 @@ func (d dialect) pastLastKey() string {
 		}
 	}
 	return end
-}
-
-// signIn finds the Redis commands that take passwords, in case one is pasted here.
-var signIn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)\b(auth2?|hello|acl|config|migrate|redis-cli|valkey-cli)["']?[\s,].*`)
-})
-
-// maxUnparsedBytes is how much of a statement that did not parse is worth recording.
-const maxUnparsedBytes = 16 << 10
-
-func redact(line tokenizer.Command, problem *providers.Finding) string {
-	text := texts.HideURLs(line.Text)
-	if problem != nil {
-		text = signIn().ReplaceAllString(texts.Shorten(text, maxUnparsedBytes), "$1 ***")
-	}
-	return text
 }
