@@ -5,14 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
-// anthropicMaxTokens is a limit that the protocol requires and every model accepts.
-const anthropicMaxTokens = 4096
+// anthropicMaxTokens is a limit that the protocol requires. Thinking counts against it,
+// so it is about as much as a model can write in a turn's time.
+const anthropicMaxTokens = 16384
 
 type anthropicAPI struct {
 	link    *link
@@ -21,7 +23,9 @@ type anthropicAPI struct {
 }
 
 func newAnthropic(link *link, model string) *anthropicAPI {
-	options := []option.RequestOption{option.WithBaseURL(link.endpoint), option.WithHTTPClient(link), option.WithMaxRetries(0)}
+	options := []option.RequestOption{
+		option.WithBaseURL(link.endpoint), option.WithHTTPClient(link), option.WithMaxRetries(0),
+	}
 	if link.key != "" {
 		options = append(options, option.WithAPIKey(link.key))
 	}
@@ -29,7 +33,9 @@ func newAnthropic(link *link, model string) *anthropicAPI {
 }
 
 func (a *anthropicAPI) params(chat Chat) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: a.model, MaxTokens: anthropicMaxTokens, System: []anthropic.TextBlockParam{{Text: chat.System}}}
+	params := anthropic.MessageNewParams{
+		Model: a.model, MaxTokens: anthropicMaxTokens, System: []anthropic.TextBlockParam{{Text: chat.System}},
+	}
 	for _, message := range chat.Messages {
 		params.Messages = append(params.Messages, anthropicMessage(message))
 	}
@@ -61,7 +67,8 @@ func anthropicMessage(message Message) anthropic.MessageParam {
 
 func (a *anthropicAPI) complete(ctx context.Context, chat Chat) (*Reply, error) {
 	service := anthropic.NewMessageService(a.options...)
-	message, err := service.New(ctx, a.params(chat))
+	// Without a timeout of its own, the SDK refuses so many tokens of some models. ctx ends first.
+	message, err := service.New(ctx, a.params(chat), option.WithRequestTimeout(10*time.Minute))
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +82,8 @@ func (a *anthropicAPI) read(message *anthropic.Message) (*Reply, error) {
 	if !message.JSON.Content.Valid() {
 		return nil, a.link.noMessage(message.RawJSON())
 	}
-	reply := &Reply{Message: Message{raw: message.JSON.Content.Raw()}, Cut: anthropicCut(message.StopReason)}
+	reply := &Reply{Message: Message{raw: message.JSON.Content.Raw()}}
+	a.noteEnding(reply, message.StopReason, message.StopDetails)
 	for _, block := range message.Content {
 		switch block.Type {
 		case "text":
@@ -96,24 +104,33 @@ func (a *anthropicAPI) stream(ctx context.Context, chat Chat, text *transcript) 
 		return readWhole(response, a.read)
 	}
 	var stop anthropic.StopReason
+	var details anthropic.RefusalStopDetails
 	for stream.Next() {
 		event := stream.Current()
 		if err := text.add(event.Delta.Text); err != nil {
 			return nil, err
 		}
-		stop += event.Delta.StopReason
+		if event.Delta.StopReason != "" {
+			stop, details = event.Delta.StopReason, event.Delta.StopDetails
+		}
 	}
 	if failure, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
 		return nil, a.link.interrupted(failure.RawJSON())
 	}
-	if stream.Err() == nil && stop == "" && text.Len() == 0 {
-		return nil, errNoReply
+	reply, err := text.reply(stop != "", stream.Err())
+	if err == nil {
+		a.noteEnding(reply, stop, details)
 	}
-	return &Reply{Message: Message{Text: text.String()}, Cut: stop == "" || anthropicCut(stop)}, stream.Err()
+	return reply, err
 }
 
-func anthropicCut(stop anthropic.StopReason) bool {
-	return stop == anthropic.StopReasonMaxTokens || stop == anthropic.StopReasonRefusal || stop == anthropic.StopReasonModelContextWindowExceeded
+func (a *anthropicAPI) noteEnding(reply *Reply, stop anthropic.StopReason, details anthropic.RefusalStopDetails) {
+	switch stop {
+	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
+		reply.Cut = true
+	case anthropic.StopReasonRefusal:
+		reply.Refusal = a.link.declined(details.Explanation)
+	}
 }
 
 func (a *anthropicAPI) models(ctx context.Context) ([]string, error) {

@@ -18,6 +18,7 @@ const (
 const (
 	openAIURL    = "https://api.openai.com/v1"
 	anthropicURL = "https://api.anthropic.com"
+	ollamaPort   = "11434"
 )
 
 // Config says which model to ask.
@@ -69,6 +70,13 @@ func loopback(host string) bool {
 
 func (c Config) api() string { return cmp.Or(strings.ToLower(strings.TrimSpace(c.API)), OpenAI) }
 
+// usesResponses is true of OpenAI's own hosts, regional ones included, and of a URL
+// that names the Responses API, as that of a gateway to them may.
+func (c Config) usesResponses(base *url.URL) bool {
+	return strings.HasSuffix("."+strings.ToLower(base.Hostname()), ".api.openai.com") ||
+		strings.HasSuffix(strings.TrimRight(c.URL, "/ "), "/responses")
+}
+
 // base takes the URL as people paste it: with or without the version, a closing
 // slash or the path of the call itself. Its errors never quote the URL.
 func (c Config) base() (*url.URL, error) {
@@ -89,5 +97,6 @@ func (c Config) base() (*url.URL, error) {
 	} else if path == "" {
 		path = "/v1"
 	}
-	return &url.URL{Scheme: base.Scheme, Host: base.Host, Path: strings.TrimSuffix(path, "/chat/completions")}, nil
+	path = strings.TrimSuffix(strings.TrimSuffix(path, "/chat/completions"), "/responses")
+	return &url.URL{Scheme: base.Scheme, Host: base.Host, Path: path}, nil
 }

@@ -35,13 +35,13 @@ func (l *link) Do(request *http.Request) (*http.Response, error) {
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		defer response.Body.Close()
-		return nil, l.refusal(response)
+		return nil, l.statusError(response)
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, maxBodyBytes)
 	return response, nil
 }
 
-func (l *link) refusal(response *http.Response) error {
+func (l *link) statusError(response *http.Response) error {
 	status := response.StatusCode
 	// Vendors quote part of a wrong key, so what they say of one is not repeated.
 	if status == http.StatusUnauthorized {
@@ -71,7 +71,9 @@ func (l *link) refusal(response *http.Response) error {
 // reason returns ": " and the message of an error body, or "".
 func (l *link) reason(body string) string {
 	// Gemini wraps its error in a list, and some local servers send bare text in it.
-	message := cmp.Or(gjson.Get(body, "error.message").Str, gjson.Get(body, "0.error.message").Str, gjson.Get(body, "error").Str)
+	// The error event of a Responses stream has its message at the top.
+	at := func(path string) string { return gjson.Get(body, path).Str }
+	message := cmp.Or(at("error.message"), at("0.error.message"), at("error"), at("message"))
 	if message == "" {
 		return ""
 	}
@@ -84,6 +86,14 @@ func (l *link) quote(text string) string {
 		text = strings.ReplaceAll(text, l.key, "[key]")
 	}
 	return texts.Escape(texts.Shorten(strings.TrimRight(text, ". \n"), 240))
+}
+
+// declined words a model's refusal to answer, given its reason if it gave one.
+func (l *link) declined(reason string) string {
+	if reason != "" {
+		reason = " (" + l.quote(reason) + ")"
+	}
+	return "The model declined to answer" + reason + ". Reword the objective, or choose another model."
 }
 
 // noMessage is the error for a response that parsed and holds no message. Some

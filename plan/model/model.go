@@ -1,4 +1,4 @@
-// Package model talks to a language model over the OpenAI chat protocol or
+// Package model talks to a language model over OpenAI's two protocols or
 // Anthropic's, through the vendors' own SDKs.
 //
 // An endpoint is sent the key of its [Config] and no other. The SDKs' clients
@@ -28,8 +28,12 @@ const (
 type Client interface {
 	// Name is the model's name, fit to show.
 	Name() string
+	// SmallContext reports whether the model may hold as little as 4,096 tokens, as
+	// Ollama's do by default. Ollama then silently drops the oldest messages, and
+	// keeps the system message.
+	SmallContext() bool
 	// Chat sends the conversation once, with no retry. The reply has text or tool
-	// calls, or is Cut.
+	// calls, is Cut or is a Refusal.
 	Chat(ctx context.Context, chat Chat) (*Reply, error)
 }
 
@@ -82,6 +86,9 @@ type Reply struct {
 	Message
 	// Cut is true if the model was stopped before it had finished.
 	Cut bool
+	// Refusal is a sentence for the user if the model declined to answer. The rest of
+	// the reply is then not to be used.
+	Refusal string
 }
 
 // protocol is one vendor's SDK.
@@ -93,8 +100,9 @@ type protocol interface {
 
 type client struct {
 	protocol
-	link *link
-	name string
+	link  *link
+	name  string
+	small bool
 }
 
 // New returns a client. It contacts nothing.
@@ -119,15 +127,21 @@ func connect(config Config) (*client, error) {
 		return nil, providers.Errorf(providers.CodeInvalid, "The model key holds a line break or an invisible character. Paste it again.")
 	}
 	c := &client{link: &link{endpoint: base.String(), key: key}, name: strings.TrimSpace(config.Model)}
-	if config.api() == Anthropic {
+	c.small = config.Local() || base.Port() == ollamaPort
+	switch {
+	case config.api() == Anthropic:
 		c.protocol = newAnthropic(c.link, c.name)
-	} else {
+	case config.usesResponses(base):
+		c.protocol = responsesAPI{newOpenAI(c.link, c.name)}
+	default:
 		c.protocol = newOpenAI(c.link, c.name)
 	}
 	return c, nil
 }
 
 func (c *client) Name() string { return texts.Name(c.name) }
+
+func (c *client) SmallContext() bool { return c.small }
 
 func (c *client) Chat(ctx context.Context, chat Chat) (reply *Reply, err error) {
 	if chat.OnText == nil {
@@ -140,7 +154,7 @@ func (c *client) Chat(ctx context.Context, chat Chat) (reply *Reply, err error) 
 		return nil, c.link.explain(ctx, err)
 	case len(reply.Text) > maxTextBytes:
 		return nil, endless()
-	case strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 && !reply.Cut:
+	case strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 && !reply.Cut && reply.Refusal == "":
 		return nil, providers.Errorf(CodeBadReply, "The model sent an empty reply. Try again, or choose another model.")
 	}
 	reply.FromModel = true
@@ -167,6 +181,14 @@ func (t *transcript) add(piece string) error {
 	return nil
 }
 
+// reply returns what a stream brought. One that ended without saying so is Cut.
+func (t *transcript) reply(finished bool, err error) (*Reply, error) {
+	if err == nil && !finished && t.Len() == 0 {
+		err = errNoReply
+	}
+	return &Reply{Message: Message{Text: t.String()}, Cut: !finished}, err
+}
+
 // List returns the names of the endpoint's models, sorted. config.Model may be empty.
 func List(ctx context.Context, config Config) ([]string, error) {
 	c, err := connect(config)
@@ -183,7 +205,8 @@ func List(ctx context.Context, config Config) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// Test asks the model for one word, and sends nothing of any database.
+// Test asks the model for one word, and sends nothing of any database. It offers a
+// tool, as AUTO does, since a model may answer and yet refuse those.
 func Test(ctx context.Context, config Config) error {
 	c, err := New(config)
 	if err != nil {
@@ -192,6 +215,17 @@ func Test(ctx context.Context, config Config) error {
 	// A local model may first have to load.
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	_, err = c.Chat(ctx, Chat{System: "This is a connection test.", Messages: []Message{{Text: "Reply with the word OK."}}})
-	return err
+	chat := Chat{System: "This is a connection test.", Messages: []Message{{Text: "Reply with the word OK."}}}
+	withTool := chat
+	withTool.Tools = []Tool{{
+		Name: "echo", Description: "Repeat a word.", Argument: "word", ArgumentDescription: "Any word.",
+	}}
+	_, toolErr := c.Chat(ctx, withTool)
+	if providers.CodeOf(toolErr) != CodeRefused {
+		return toolErr
+	}
+	if _, err := c.Chat(ctx, chat); err != nil {
+		return err
+	}
+	return providers.Errorf(CodeRefused, "The model answers, so PLAN works. AUTO does not, as a request with a tool failed. %w", toolErr)
 }

@@ -9,15 +9,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"keyplan/internal/texts"
 	"keyplan/plan/model"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers"
 )
 
-// eachWay runs a check on both protocols, streamed and not.
+// eachWay runs a check on every protocol, streamed and not.
 func eachWay(t *testing.T, check func(t *testing.T, api string, chat model.Chat)) {
-	for _, api := range []string{model.OpenAI, model.Anthropic} {
+	for _, api := range []string{model.OpenAI, modeltest.Responses, model.Anthropic} {
 		chat := model.Chat{System: "rules", Messages: []model.Message{{Text: "question"}}}
 		t.Run(api, func(t *testing.T) { check(t, api, chat) })
 		chat.OnText = func(string) {}
@@ -105,9 +107,46 @@ func TestAnEndpointMayIgnoreStreaming(t *testing.T) {
 	})
 }
 
+func TestARefusalIsNotACut(t *testing.T) {
+	eachWay(t, func(t *testing.T, api string, chat model.Chat) {
+		reply, err := modeltest.New(t, modeltest.Reply{Refusal: "Not that."}).Client(t, api).Chat(t.Context(), chat)
+		if err != nil || reply.Cut || !strings.Contains(reply.Refusal, "declined to answer (Not that)") {
+			t.Errorf("reply %+v, error %v", reply, err)
+		}
+	})
+}
+
+func TestAFailureInsideAResponsesStreamIsQuoted(t *testing.T) {
+	for _, data := range []string{`{"type":"error","code":"server_error","message":"no luck"}`,
+		`{"type":"response.failed","response":{"status":"failed","output":[],"error":{"message":"no luck"}}}`} {
+		server := modeltest.New(t, modeltest.Reply{Handler: func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, "data: %s\n\n", data)
+		}})
+		_, err := server.Client(t, modeltest.Responses).Chat(t.Context(), model.Chat{OnText: func(string) {}})
+		if providers.CodeOf(err) != model.CodeRefused || !strings.Contains(err.Error(), "no luck") {
+			t.Errorf("%s: %v", data, err)
+		}
+	}
+}
+
+func TestAnthropicHasRoomToThink(t *testing.T) {
+	server := modeltest.New(t)
+	config := server.Config(model.Anthropic)
+	config.Model = "claude-opus-4-1-20250805" // The SDK limits this one's tokens unless it is streamed.
+	if err := model.Test(t.Context(), config); err != nil || gjson.Get(server.Requests()[0].Body, "max_tokens").Int() < 16000 {
+		t.Errorf("error %v, requests %v", err, server.Requests())
+	}
+}
+
 func TestConnectionTest(t *testing.T) {
-	if err := model.Test(t.Context(), modeltest.New(t).Config(model.OpenAI)); err != nil {
-		t.Error(err)
+	server := modeltest.New(t)
+	if err := model.Test(t.Context(), server.Config(model.OpenAI)); err != nil || !gjson.Get(server.Requests()[0].Body, "tools.0").Exists() {
+		t.Errorf("error %v, requests %v", err, server.Requests())
+	}
+	noTools := modeltest.New(t, modeltest.Reply{Status: 400, Text: "does not support tools"}, modeltest.Reply{Text: "OK"})
+	if err := model.Test(t.Context(), noTools.Config(model.OpenAI)); err == nil || !strings.Contains(err.Error(), "PLAN works") {
+		t.Errorf("error = %v", err)
 	}
 	hangUp := modeltest.New(t, modeltest.Reply{Handler: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }})
 	if err := model.Test(t.Context(), hangUp.Config(model.Anthropic)); providers.CodeOf(err) != providers.CodeConnection {

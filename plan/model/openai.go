@@ -1,10 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -12,6 +14,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/ssestream"
 )
 
+// openAI is the chat completions protocol, which most servers of other makers speak.
 type openAI struct {
 	link    *link
 	model   string
@@ -19,7 +22,9 @@ type openAI struct {
 }
 
 func newOpenAI(link *link, model string) *openAI {
-	options := []option.RequestOption{option.WithBaseURL(link.endpoint), option.WithHTTPClient(link), option.WithMaxRetries(0)}
+	options := []option.RequestOption{
+		option.WithBaseURL(link.endpoint), option.WithHTTPClient(link), option.WithMaxRetries(0),
+	}
 	if link.key != "" {
 		options = append(options, option.WithAPIKey(link.key))
 	}
@@ -49,10 +54,16 @@ func (o *openAI) params(chat Chat) openai.ChatCompletionNewParams {
 		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
 			Name:        tool.Name,
 			Description: openai.String(tool.Description),
-			Parameters:  openai.FunctionParameters{"type": "object", "properties": tool.properties(), "required": []string{tool.Argument}},
+			Parameters:  parameters(tool),
 		}))
 	}
 	return params
+}
+
+func parameters(tool Tool) openai.FunctionParameters {
+	return openai.FunctionParameters{
+		"type": "object", "properties": tool.properties(), "required": []string{tool.Argument},
+	}
 }
 
 func (o *openAI) complete(ctx context.Context, chat Chat) (*Reply, error) {
@@ -72,8 +83,8 @@ func (o *openAI) read(completion *openai.ChatCompletion) (*Reply, error) {
 		return nil, o.link.noMessage(completion.RawJSON())
 	}
 	choice := completion.Choices[0]
-	reply := &Reply{Cut: openAICut(choice.FinishReason)}
-	reply.Text, reply.raw = choice.Message.Content+choice.Message.Refusal, choice.Message.RawJSON()
+	reply := &Reply{Message: Message{Text: choice.Message.Content, raw: choice.Message.RawJSON()}}
+	o.noteEnding(reply, choice.FinishReason, choice.Message.Refusal)
 	for _, call := range choice.Message.ToolCalls {
 		reply.Calls = append(reply.Calls, Call{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
 	}
@@ -88,26 +99,34 @@ func (o *openAI) stream(ctx context.Context, chat Chat, text *transcript) (*Repl
 	if isWhole(response) {
 		return readWhole(response, o.read)
 	}
-	finish := ""
+	var finish string
+	var refusal strings.Builder
 	for stream.Next() {
 		for _, choice := range stream.Current().Choices {
-			if err := text.add(choice.Delta.Content + choice.Delta.Refusal); err != nil {
+			if err := text.add(choice.Delta.Content); err != nil {
 				return nil, err
 			}
-			finish += choice.FinishReason
+			finish = cmp.Or(choice.FinishReason, finish)
+			refusal.WriteString(choice.Delta.Refusal)
 		}
 	}
 	if failure, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
 		return nil, o.link.interrupted(string(failure.Event.Data))
 	}
-	if stream.Err() == nil && finish == "" && text.Len() == 0 {
-		return nil, errNoReply
+	reply, err := text.reply(finish != "", stream.Err())
+	if err == nil {
+		o.noteEnding(reply, finish, refusal.String())
 	}
-	return &Reply{Message: Message{Text: text.String()}, Cut: finish == "" || openAICut(finish)}, stream.Err()
+	return reply, err
 }
 
-func openAICut(finishReason string) bool {
-	return finishReason == "length" || finishReason == "content_filter"
+const contentFilter = "content_filter"
+
+func (o *openAI) noteEnding(reply *Reply, finishReason, refusal string) {
+	reply.Cut = reply.Cut || finishReason == "length"
+	if refusal != "" || finishReason == contentFilter {
+		reply.Refusal = o.link.declined(refusal)
+	}
 }
 
 func (o *openAI) models(ctx context.Context) ([]string, error) {

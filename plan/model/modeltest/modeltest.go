@@ -1,4 +1,4 @@
-// Package modeltest is a scripted model on a loopback port. It speaks both
+// Package modeltest is a scripted model on a loopback port. It speaks all three
 // protocols, streamed and not, in the forms that the vendors document.
 package modeltest
 
@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,9 @@ import (
 // Key is the key of [Server.Config].
 const Key = "sk-scripted-0123456789"
 
+// Responses stands for an API in [Server.Config]: OpenAI's, at a URL that names the Responses API.
+const Responses = "responses"
+
 // Models are what the server lists. The first is the model of [Server.Config].
 var Models = []string{"scripted-large", "scripted-small"}
 
@@ -30,6 +34,8 @@ type Reply struct {
 	Calls []model.Call
 	// Cut ends the reply as at a token limit.
 	Cut bool
+	// Refusal, if set, is why the model declines to answer.
+	Refusal string
 	// Status, if set, fails the request with Text as the error's message.
 	Status int
 	// Hang sends a stream's Text and then waits until the client gives up.
@@ -84,6 +90,9 @@ func New(t testing.TB, script ...Reply) *Server {
 
 // Config returns the settings that reach the server over the given protocol.
 func (s *Server) Config(api string) model.Config {
+	if api == Responses {
+		return model.Config{API: model.OpenAI, URL: s.URL + "/v1/responses", Model: Models[0], Key: Key}
+	}
 	return model.Config{API: api, URL: s.URL, Model: Models[0], Key: Key}
 }
 
@@ -127,8 +136,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	reply := s.take(Request{Path: r.URL.Path, Header: r.Header.Clone(), Body: string(body)})
 	var form wire = openAIWire{}
-	if strings.HasSuffix(r.URL.Path, "/messages") {
+	switch path.Base(r.URL.Path) {
+	case "messages":
 		form = anthropicWire{}
+	case "responses":
+		form = responsesWire{}
 	}
 	w.Header().Set("Content-Type", "application/json")
 	switch {

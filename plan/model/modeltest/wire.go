@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// Reasoning is the opaque text with which a reply's reasoning is signed or encrypted.
+const Reasoning = "opaque-reasoning"
+
 // wire writes one protocol's responses.
 type wire interface {
 	whole(reply Reply) string
@@ -31,8 +34,8 @@ func (openAIWire) whole(reply Reply) string {
 	for _, call := range reply.Calls {
 		calls = append(calls, fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%s,"arguments":%s}}`, call.ID, quote(call.Name), quote(call.Arguments)))
 	}
-	return fmt.Sprintf(`{"id":"chatcmpl-1","object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s,"tool_calls":[%s]},"finish_reason":%q}]}`,
-		quote(reply.Text), strings.Join(calls, ","), ending(reply, "stop", "tool_calls", "length"))
+	return fmt.Sprintf(`{"id":"chatcmpl-1","object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s,"refusal":%s,"tool_calls":[%s]},"finish_reason":%q}]}`,
+		quote(reply.Text), quote(reply.Refusal), strings.Join(calls, ","), ending(reply, "stop", "tool_calls", "length"))
 }
 
 func chunk(delta, finish string) string {
@@ -44,21 +47,29 @@ func (openAIWire) opening() string { return chunk(`{"role":"assistant","content"
 func (openAIWire) piece(text string) string { return chunk(`{"content":`+quote(text)+`}`, "null") }
 
 func (openAIWire) closing(reply Reply) string {
-	return chunk("{}", quote(ending(reply, "stop", "tool_calls", "length"))) + "data: [DONE]\n\n"
+	finish := quote(ending(reply, "stop", "tool_calls", "length"))
+	return chunk(`{"refusal":`+quote(reply.Refusal)+`}`, finish) + "data: [DONE]\n\n"
 }
 
 type anthropicWire struct{}
 
 func (anthropicWire) whole(reply Reply) string {
-	var blocks []string
+	blocks := []string{`{"type":"thinking","thinking":"","signature":"` + Reasoning + `"}`}
 	if reply.Text != "" {
 		blocks = append(blocks, `{"type":"text","text":`+quote(reply.Text)+`}`)
 	}
 	for _, call := range reply.Calls {
 		blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%s,"input":%s}`, call.ID, quote(call.Name), call.Arguments))
 	}
-	return fmt.Sprintf(`{"id":"msg_1","type":"message","role":"assistant","content":[%s],"stop_reason":%q}`,
-		strings.Join(blocks, ","), ending(reply, "end_turn", "tool_use", "max_tokens"))
+	return fmt.Sprintf(`{"id":"msg_1","type":"message","role":"assistant","content":[%s],%s}`,
+		strings.Join(blocks, ","), anthropicStop(reply))
+}
+
+func anthropicStop(reply Reply) string {
+	if reply.Refusal != "" {
+		return `"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":` + quote(reply.Refusal) + `}`
+	}
+	return `"stop_reason":` + quote(ending(reply, "end_turn", "tool_use", "max_tokens"))
 }
 
 func event(name, members string) string {
@@ -76,5 +87,34 @@ func (anthropicWire) piece(text string) string {
 
 func (anthropicWire) closing(reply Reply) string {
 	return event("content_block_stop", `,"index":0`) +
-		event("message_delta", `,"delta":{"stop_reason":`+quote(ending(reply, "end_turn", "tool_use", "max_tokens"))+`}`) + event("message_stop", "")
+		event("message_delta", `,"delta":{`+anthropicStop(reply)+`}`) + event("message_stop", "")
+}
+
+type responsesWire struct{}
+
+func (responsesWire) whole(reply Reply) string {
+	part := `{"type":"output_text","annotations":[],"text":` + quote(reply.Text) + `}`
+	if reply.Refusal != "" {
+		part = `{"type":"refusal","refusal":` + quote(reply.Refusal) + `}`
+	}
+	items := `{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"` + Reasoning + `"},` +
+		`{"type":"message","id":"msg_1","role":"assistant","status":"completed","content":[` + part + `]}`
+	for _, call := range reply.Calls {
+		items += fmt.Sprintf(`,{"type":"function_call","id":"fc_1","call_id":%q,"name":%s,"arguments":%s}`,
+			call.ID, quote(call.Name), quote(call.Arguments))
+	}
+	return fmt.Sprintf(`{"id":"resp_1","object":"response","error":null,"status":%q,"output":[%s]}`,
+		ending(reply, "completed", "completed", "incomplete"), items)
+}
+
+func (responsesWire) opening() string {
+	return event("response.created", `,"response":{"id":"resp_1","error":null,"status":"in_progress","output":[]}`)
+}
+
+func (responsesWire) piece(text string) string {
+	return event("response.output_text.delta", `,"item_id":"msg_1","delta":`+quote(text))
+}
+
+func (w responsesWire) closing(reply Reply) string {
+	return event("response."+ending(reply, "completed", "completed", "incomplete"), `,"response":`+w.whole(reply))
 }
