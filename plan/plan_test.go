@@ -203,3 +203,12 @@ func TestStopEndsAStream(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 }
+
+func TestARefusalIsNoDraftAndSaysSo(t *testing.T) {
+	reply := modeltest.Statement("redis", "GET a", "")
+	reply.Refusal = "No."
+	got := draft(t, plan.WithModel(modeltest.New(t, reply).Client(t, model.Anthropic)), shop(t, "show a"))
+	if got.Outcome != plan.Unanswered || !strings.Contains(got.Rationale, "declined") {
+		t.Errorf("%+v", got)
+	}
+}

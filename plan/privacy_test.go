@@ -61,6 +61,10 @@ func TestPromptShowsAWordOnlyForAReason(t *testing.T) {
 		{"vote:#:alice vote:#:bob", "look", "vote:<int>:<name>", "alice bob"},
 		{"file:alice_2024 file:cart_bob carol_17:cart", "look", "file:<id> file:cart_<name>", "alice bob carol"},
 		{"alice:cart bob:cart users:count orders:count", "look", "<name>:cart users:count orders:count", "alice bob"},
+		{"jane.doe:settings AusEEVJWSZIiSYVD:lock acme:1 acme:2 cart_bob:1 config:theme", "look", "<name>:settings <name>:lock cart_<name>:<int> config:theme", "jane doe AusEEV acme bob"},
+		{"jane.doe:settings okapi:# zebu:1", "the settings of Jane Doe", "jane.doe:settings okapi:<int>", "zebu"},
+		{":1:user:# :1:jane.doe", "look", ":* :<int>:user:<int>", "jane"},
+		{"jane.doe", "look", "<name>", "jane"},
 		{"alice bob version", "look", "<name> version", "alice bob"},
 		{"invite:HASEDO page:/users/bob reset:a1b2c3d4 reset:bakotemi", "look", "page:/users/<name>", "HASEDO bob bakotemi"},
 		{"用户:张伟 用户:王芳", "显示用户张伟", "用户:张伟", "王芳"},
@@ -84,7 +88,7 @@ func TestPromptShowsAWordOnlyForAReason(t *testing.T) {
 }
 
 func TestPromptMasksPeopleAmongHashFields(t *testing.T) {
-	prompt, _ := plan.Prompt(requestOn(t, redis.Engine, "show the scores", []string{"HSET", "scores:week", "alice", "1", "bob", "2"},
+	prompt, _ := plan.Prompt(requestOn(t, redis.Engine, "show the scores of the surgeons", []string{"HSET", "scores:week", "alice", "1", "bob", "2"},
 		[]string{"HSET", "user:carol", "name", "C", "email", "c"}, []string{"HSET", "user:dave", "name", "D", "email", "d"}, []string{"SADD", "surgeons", "x"},
 		[]string{"HSET", "settings", "theme", "1", "erin", "2"}))
 	for _, want := range []string{"scores:week hash {<name>}\n", "shapes: user:<name> hash {name, email}\n", "surgeons set", "settings hash {theme, <name>}"} {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"keyplan/plan/internal/digest"
+	"keyplan/plan/internal/masking"
 	"keyplan/plan/model"
 	"keyplan/providers"
 )
@@ -54,7 +54,7 @@ func (r Request) chat() model.Chat {
 	if earlier != "" {
 		label = "Follow-up: "
 	}
-	text := digest.Write(r.Engine, r.Inventory, r.about(), room-len(earlier)) + "\n" + earlier + label + objective
+	text := masking.Inventory(r.Engine, r.Inventory, r.about(), room-len(earlier)) + "\n" + earlier + label + objective
 	return model.Chat{System: system, Messages: []model.Message{{Text: text}}, OnText: r.OnText}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"keyplan/plan/internal/digest"
+	"keyplan/plan/internal/masking"
 	"keyplan/plan/model"
 	"keyplan/providers"
 )
@@ -56,7 +56,7 @@ func (m modelDrafter) draft(ctx context.Context, request Request) (*Draft, error
 func repairTurn(findings []providers.Finding, conversation string) string {
 	text := "Keyplan checked that statement and found:\n"
 	for _, finding := range findings[:min(len(findings), maxRepairFindings)] {
-		text += "- " + digest.Finding(finding, conversation) + "\n"
+		text += "- " + masking.Finding(finding, conversation) + "\n"
 	}
 	return text + "Reply in the same form with one corrected statement, or with NO STATEMENT: and one question. Do not swap in a name that the objective does not mean."
 }
@@ -64,6 +64,8 @@ func repairTurn(findings []providers.Finding, conversation string) string {
 func (r Request) draftOf(reply *model.Reply) *Draft {
 	read := readReply(reply.Text, r.Engine.ID)
 	switch {
+	case reply.Refusal != "":
+		return &Draft{Outcome: Unanswered, Rationale: reply.Refusal}
 	case read.refused:
 		return &Draft{Outcome: NoStatement, Question: read.prose}
 	case read.open || (reply.Cut && len(read.statements) == 0):
@@ -76,7 +78,7 @@ func (r Request) draftOf(reply *model.Reply) *Draft {
 		draft.flagSeveral()
 	}
 	// A dialect takes a mask for a field, a member or a key that is merely absent.
-	if mask := digest.MaskIn(draft.Statement); len(draft.Review.Findings) == 0 && !strings.Contains(r.about(), mask) {
+	if mask := masking.MaskIn(draft.Statement); len(draft.Review.Findings) == 0 && !strings.Contains(r.about(), mask) {
 		draft.Review.Findings = []providers.Finding{{Code: providers.UnknownName,
 			Message: mask + " stands for a name that the model was not shown. Put the real one in its place."}}
 	}

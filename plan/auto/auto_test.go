@@ -37,7 +37,7 @@ func run(t *testing.T, request auto.Request, want auto.Outcome) *auto.Report {
 }
 
 func TestOnlyReadsRunAndEveryStatementIsAudited(t *testing.T) {
-	for api, echoedCall := range map[string]string{model.OpenAI: "messages.2.tool_calls.0.id", model.Anthropic: "messages.1.content.0.id"} {
+	for api, echoedCall := range map[string]string{model.OpenAI: "messages.2.tool_calls.0.id", model.Anthropic: "messages.1.content.1.id", modeltest.Responses: "input.3.call_id"} {
 		file := filepath.Join(t.TempDir(), "copy.db")
 		request, server := requestOn(t, api,
 			modeltest.Query("DELETE FROM notes"), modeltest.Query("ATTACH '"+file+"' AS x"), modeltest.Query("VACUUM INTO '"+file+"'"),
@@ -64,6 +64,39 @@ func TestOnlyReadsRunAndEveryStatementIsAudited(t *testing.T) {
 	}
 }
 
+func TestReasoningGoesBackAndOpenAIStoresNothing(t *testing.T) {
+	for api, want := range map[string]map[string]string{
+		model.Anthropic: {"messages.1.content.0.signature": modeltest.Reasoning},
+		modeltest.Responses: {"input.1.encrypted_content": modeltest.Reasoning, "store": "false", "tools.0.name": "run_query",
+			"input.4.type": "function_call_output", "input.4.call_id": "call_1_0"},
+	} {
+		request, server := requestOn(t, api, modeltest.Query("SELECT 1"), modeltest.Reply{Text: "One."})
+		run(t, request, auto.Answered)
+		for path, value := range want {
+			if body := server.Requests()[1].Body; gjson.Get(body, path).String() != value {
+				t.Errorf("%s: %s is not %s in %s", api, path, value, body)
+			}
+		}
+	}
+}
+
+func TestALocalModelKeepsTheObjectiveAndGetsSmallResults(t *testing.T) {
+	request, server := requestOn(t, model.OpenAI,
+		modeltest.Query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i, hex(zeroblob(20)) FROM n"),
+		modeltest.Query("SELECT hex(zeroblob(50000))"), modeltest.Reply{Text: "Zeros."})
+	run(t, request, auto.Answered)
+	last := server.Requests()[2].Body
+	if system := gjson.Get(last, `messages.#(role=="system").content`).Str; !strings.Contains(system, request.Objective) {
+		t.Errorf("the system message is %q", system)
+	}
+	for _, path := range []string{"messages.3.content", "messages.5.content"} {
+		result := gjson.Get(last, path).Str
+		if len(result) > 2560 || !gjson.Get(result, "rows.0").Exists() || !gjson.Get(result, "notes.0").Exists() {
+			t.Errorf("a result of %d bytes: %s", len(result), result)
+		}
+	}
+}
+
 func TestBudgetsEndALoop(t *testing.T) {
 	request, _ := requestOn(t, model.OpenAI, modeltest.Query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i FROM n"))
 	if report := run(t, request, auto.BudgetExhausted); report.Used.Statements != auto.MaxStatements || len(report.Steps[0].Result.Rows) != auto.MaxRows {
@@ -78,6 +111,10 @@ func TestBudgetsEndALoop(t *testing.T) {
 func TestOtherEndings(t *testing.T) {
 	request, _ := requestOn(t, model.OpenAI, modeltest.Reply{Status: 500})
 	run(t, request, auto.ModelFailed)
+	request, _ = requestOn(t, model.Anthropic, modeltest.Reply{Refusal: "No.", Calls: modeltest.Query("SELECT 1").Calls})
+	if report := run(t, request, auto.ModelFailed); !strings.Contains(report.Answer, "declined") || len(report.Steps) > 0 {
+		t.Errorf("report = %+v", report)
+	}
 	request.Client = nil
 	run(t, request, auto.NoModel)
 

@@ -15,6 +15,9 @@ import (
 
 const toolName = "run_query"
 
+// notesBytes is the room that a result keeps for what follows its rows.
+const notesBytes = 400
+
 var errSpent = errors.New("the statement budget is spent")
 
 // call answers one tool call. Its error is errSpent or the audit's.
@@ -76,7 +79,9 @@ func decide(dialect providers.Dialect, sql string) (providers.Statement, Decisio
 func (r *run) query(ctx context.Context, statement providers.Statement) (result *providers.Result, failure string) {
 	ctx, cancel := context.WithTimeout(ctx, MaxStatementTime)
 	defer cancel()
-	result, err := r.session.Query(ctx, statement.Text, tables.QueryLimits{Rows: MaxRows, Bytes: MaxBytes})
+	// A long cell is cut to this, so that its row still fits once it is JSON.
+	limits := tables.QueryLimits{Rows: MaxRows, Bytes: r.room.result - 2*notesBytes}
+	result, err := r.session.Query(ctx, statement.Text, limits)
 	switch {
 	case err == nil:
 		return result, ""
@@ -99,12 +104,12 @@ func (r *run) finish(call model.Call, step Step) model.CallResult {
 	case step.Result == nil:
 		return model.CallResult{ID: call.ID, Text: "Error: " + step.Failure, Failed: true}
 	}
-	return model.CallResult{ID: call.ID, Text: encode(step.Result, MaxStatements-step.Used.Statements)}
+	return model.CallResult{ID: call.ID, Text: encode(step.Result, r.room.result, MaxStatements-step.Used.Statements)}
 }
 
 // encode writes a result as JSON, in which no cell can pass for anything but a cell.
 // Escapes can make rows several times their size, so the limit applies here again.
-func encode(result *providers.Result, statementsLeft int) string {
+func encode(result *providers.Result, limit, statementsLeft int) string {
 	columns, _ := json.Marshal(result.Columns) // Strings always encode.
 	out := fmt.Appendf(nil, `{"columns":%s,"rows":[`, columns)
 	notes := append([]string{}, result.Notes...)
@@ -113,8 +118,8 @@ func encode(result *providers.Result, statementsLeft int) string {
 		for _, cell := range cells {
 			row = append(cell.AppendJSON(row), ',')
 		}
-		if len(out)+len(row) > MaxBytes-1024 {
-			notes = append(notes, fmt.Sprintf("Only the first %d rows fit in the limit of %d KiB. Select less.", i, MaxBytes>>10))
+		if len(out)+len(row) > limit-notesBytes {
+			notes = append(notes, fmt.Sprintf("Only the first %d rows fit in the limit of %d bytes. Select less.", i, limit))
 			break
 		}
 		if i > 0 {

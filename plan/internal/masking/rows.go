@@ -1,4 +1,4 @@
-package digest
+package masking
 
 import (
 	"math"
@@ -13,13 +13,13 @@ import (
 // shapes and fields of a folded row.
 const maxAlike = 24
 
-// folder gathers rows, and makes one of those that look alike once masked.
-type folder struct {
+// rowSet gathers rows, and makes one of those that look alike once masked.
+type rowSet struct {
 	rows   []row
 	places map[string]int
 }
 
-func (f *folder) add(next row) {
+func (f *rowSet) add(next row) {
 	at, seen := f.places[next.name]
 	if !seen {
 		f.places[next.name], f.rows = len(f.rows), append(f.rows, next)
@@ -40,9 +40,10 @@ func (f *folder) add(next row) {
 	}
 }
 
-// prefixRows masks the prefixes that are themselves ids, addresses or names.
-func (s *sieve) prefixRows(inv *inventory.Inventory) []row {
-	groups := append(slices.Clip(inv.Groups), s.unlisted(inv)...)
+// prefixRows masks each prefix that has no reason to be sent: it is not declared, not
+// a known word, and not shared by enough keys to be structure.
+func (m *masker) prefixRows(inv *inventory.Inventory) []row {
+	groups := append(slices.Clip(inv.Groups), m.unlisted(inv)...)
 	texts := make([]string, len(groups))
 	sameTail := map[string]int{}
 	for i := range groups {
@@ -59,22 +60,19 @@ func (s *sieve) prefixRows(inv *inventory.Inventory) []row {
 		}
 	}
 	// Prefixes with the same word after them may be the owners of something: alice:cart, bob:cart.
-	owned := func(tail string) bool { return sameTail[tail] > 2 || (sameTail[tail] == 2 && s.known(tail)) }
-	rows := folder{rows: make([]row, 0, len(groups)), places: make(map[string]int, len(groups))}
+	owned := func(tail string) bool { return sameTail[tail] > 2 || (sameTail[tail] == 2 && m.known(tail)) }
+	rows := rowSet{rows: make([]row, 0, len(groups)), places: make(map[string]int, len(groups))}
 	for i := range groups {
 		group, head := &groups[i], heads[i]
-		plain := head.Class == inventory.Literal || isWords(texts[i])
+		// A word that only shares its length with some tokens is told from them by its size.
+		large := group.Count >= enoughKeys && (head.Class == inventory.Literal || group.Count > 2*largestToken)
 		switch {
 		case group.Declared:
 			head = inventory.Segment{Text: maskDeclared(texts[i])}
-		case plain && slices.ContainsFunc(tails(group), owned) && !s.known(texts[i]):
-			head = s.mask(inventory.Segment{Text: texts[i]})
-		case head.Class == inventory.Literal:
-		case plain && (group.Count > 2*largestToken || s.mentioned.Names(texts[i])):
-			// A word that only shares its length with some tokens is told by its size.
+		case isWords(texts[i]) && (m.known(texts[i]) || (large && !slices.ContainsFunc(tails(group), owned))):
 			head = inventory.Segment{Text: texts[i]}
-		case !s.passes(head):
-			head = s.mask(head)
+		case !m.passes(head):
+			head = m.mask(head)
 		}
 		rows.add(row{name: head.String() + ":*", head: head, group: group, folded: 1})
 	}
@@ -83,7 +81,7 @@ func (s *sieve) prefixRows(inv *inventory.Inventory) []row {
 
 // unlisted returns the prefixes that the objective names among those too small for
 // [inventory.Inventory.Groups].
-func (s *sieve) unlisted(inv *inventory.Inventory) (named []inventory.Group) {
+func (m *masker) unlisted(inv *inventory.Inventory) (named []inventory.Group) {
 	if inv.RowCount() == int64(len(inv.Groups))+inv.LoneKeys {
 		return nil
 	}
@@ -91,7 +89,7 @@ func (s *sieve) unlisted(inv *inventory.Inventory) (named []inventory.Group) {
 		if group.Prefix == "" {
 			break
 		}
-		if s.mentioned.Names(group.Prefix) && !slices.ContainsFunc(inv.Groups, func(listed inventory.Group) bool { return listed.Prefix == group.Prefix }) {
+		if m.mentioned.Names(group.Prefix) && !slices.ContainsFunc(inv.Groups, func(listed inventory.Group) bool { return listed.Prefix == group.Prefix }) {
 			named = append(named, group)
 		}
 	}
@@ -117,7 +115,7 @@ func tails(group *inventory.Group) []string {
 
 // loneRows folds keys with no prefix. Each type is judged apart, so that a few
 // real names are not lost among a thousand tokens.
-func (s *sieve) loneRows(inv *inventory.Inventory) []row {
+func (m *masker) loneRows(inv *inventory.Inventory) []row {
 	var types []inventory.ValueType
 	names := map[inventory.ValueType][]string{}
 	for key := range inv.Lone() {
@@ -126,28 +124,25 @@ func (s *sieve) loneRows(inv *inventory.Inventory) []row {
 		}
 		names[key.Type] = append(names[key.Type], key.Name)
 	}
-	rows := folder{places: map[string]int{}}
+	rows := rowSet{places: map[string]int{}}
 	for _, kind := range types {
 		heads := inventory.ClassifyAll(names[kind], maxAlike)
 		here := place{keys: map[inventory.Segment]int{}}
 		var order []inventory.Segment
 		for i, name := range names[kind] {
 			head := heads[i]
-			if head.Class != inventory.Literal && s.mentioned.Names(name) && isWords(name) {
+			if head.Class != inventory.Literal && m.mentioned.Names(name) && isWords(name) {
 				head = inventory.Segment{Text: name}
 			}
 			if here.keys[head]++; here.keys[head] == 1 {
 				order = append(order, head)
 			}
 		}
-		shown := s.shown(here)
+		shown := m.shown(here)
 		for _, head := range order {
 			group := inv.LoneGroup(inventory.Key{Name: head.Text, Type: kind})
 			group.Count = int64(here.keys[head])
-			// Nothing varies where a type has one key.
-			if len(heads) > 1 || !inv.Complete || head.Class != inventory.Literal {
-				head = shown[head]
-			}
+			head = shown[head]
 			if head.Class != inventory.Literal {
 				group.Shapes[0].Fields = nil
 			}

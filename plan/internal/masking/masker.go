@@ -1,4 +1,4 @@
-package digest
+package masking
 
 import (
 	"slices"
@@ -13,10 +13,10 @@ import (
 // enoughKeys is how many keys must share a word before that speaks for its being structure.
 const enoughKeys = 8
 
-// sieve decides which words of keys and records a model may see. Looks cannot
+// masker decides which words of keys and records a model may see. Looks cannot
 // tell user:alice from config:theme, so a word needs a reason to pass: the
 // objective has it, it is a common word, or its company shows it to be structure.
-type sieve struct {
+type masker struct {
 	mentioned words.Set
 	objective string
 	// starts are the beginnings of the objective's words.
@@ -27,52 +27,52 @@ type sieve struct {
 // or more, and it has at most nearEnding besides: allergy and allergic.
 const nearStart, nearEnding = 5, 2
 
-func newSieve(objective string) *sieve {
-	s := &sieve{mentioned: words.SetOf(objective), objective: strings.ToLower(objective), starts: map[string]bool{}}
+func newMasker(objective string) *masker {
+	m := &masker{mentioned: words.SetOf(objective), objective: strings.ToLower(objective), starts: map[string]bool{}}
 	for _, word := range words.Split(objective) {
 		for end := nearStart; end <= min(len(word), maxNameBytes); end++ {
-			s.starts[word[:end]] = true
+			m.starts[word[:end]] = true
 		}
 	}
-	return s
+	return m
 }
 
 // has reports whether the objective holds a lower-case word, or one near it.
-func (s *sieve) has(word string) bool {
+func (m *masker) has(word string) bool {
 	// Scripts without letter case may have no spaces either.
 	if first, _ := utf8.DecodeRuneInString(word); unicode.Is(unicode.Lo, first) {
-		return strings.Contains(s.objective, word)
+		return strings.Contains(m.objective, word)
 	}
 	stem := words.Stem(word)
-	return s.mentioned[stem] || (len(stem) >= nearStart && s.starts[stem[:max(nearStart, len(stem)-nearEnding)]])
+	return m.mentioned[stem] || (len(stem) >= nearStart && m.starts[stem[:max(nearStart, len(stem)-nearEnding)]])
 }
 
 // asked reports whether a name tells a model nothing that the objective does not.
-func (s *sieve) asked(name string) bool {
-	return s.mentioned.Names(name) || !slices.ContainsFunc(words.Split(name), func(word string) bool { return !s.has(word) })
+func (m *masker) asked(name string) bool {
+	return m.mentioned.Names(name) || !slices.ContainsFunc(words.Split(name), func(word string) bool { return !m.has(word) })
 }
 
 // known reports whether each word of a name is common or in the objective.
-func (s *sieve) known(name string) bool {
+func (m *masker) known(name string) bool {
 	parts := words.Split(name)
-	return s.mentioned.Names(name) || !slices.ContainsFunc(parts, func(word string) bool {
-		return !isCommon(word) && !s.has(word) && (len(parts) == 1 || !vocabulary().joining[word])
+	return m.mentioned.Names(name) || !slices.ContainsFunc(parts, func(word string) bool {
+		return !isCommon(word) && !m.has(word) && (len(parts) == 1 || !vocabulary().joining[word])
 	})
 }
 
-// passes is [sieve.known] for a segment, where a letter or two may lead an id: SH-<int>.
-func (s *sieve) passes(segment inventory.Segment) bool {
-	return (segment.Class != inventory.Literal && len(segment.Text) <= len("SH-")) || s.known(segment.Text)
+// passes is [masker.known] for a segment, where a letter or two may lead an id: SH-<int>.
+func (m *masker) passes(segment inventory.Segment) bool {
+	return (segment.Class != inventory.Literal && len(segment.Text) <= len("SH-")) || m.known(segment.Text)
 }
 
 // mask keeps the known words that a segment starts with: cart_<name>.
-func (s *sieve) mask(segment inventory.Segment) inventory.Segment {
+func (m *masker) mask(segment inventory.Segment) inventory.Segment {
 	kept := 0
 	for i, r := range segment.Text {
 		if !strings.ContainsRune("_-./ ", r) {
 			continue
 		}
-		if !s.known(segment.Text[kept:i]) {
+		if !m.known(segment.Text[kept:i]) {
 			break
 		}
 		kept = i + 1
@@ -84,23 +84,23 @@ func (s *sieve) mask(segment inventory.Segment) inventory.Segment {
 }
 
 // shapes masks the words after the prefix, and merges the shapes that then look alike.
-func (s *sieve) shapes(head inventory.Segment, shapes []inventory.Shape) []inventory.Shape {
+func (m *masker) shapes(head inventory.Segment, shapes []inventory.Shape) []inventory.Shape {
 	masked := slices.Clone(shapes)
 	all := make([]*inventory.Shape, len(masked))
 	for i := range masked {
 		masked[i].Segments, all[i] = append([]inventory.Segment{head}, masked[i].Segments[1:]...), &masked[i]
 	}
-	s.maskFrom(all, 1)
+	m.maskFrom(all, 1)
 	var merged []inventory.Shape
 	for _, shape := range masked {
-		shape.Fields = s.fields(shape)
+		shape.Fields = m.fields(shape)
 		merged = addShape(merged, shape)
 	}
 	return merged
 }
 
 // maskFrom takes shapes whose segments before depth are alike.
-func (s *sieve) maskFrom(shapes []*inventory.Shape, depth int) {
+func (m *masker) maskFrom(shapes []*inventory.Shape, depth int) {
 	shapes = slices.DeleteFunc(shapes, func(shape *inventory.Shape) bool { return len(shape.Segments) <= depth })
 	if len(shapes) == 0 {
 		return
@@ -110,14 +110,14 @@ func (s *sieve) maskFrom(shapes []*inventory.Shape, depth int) {
 		here.keys[shape.Segments[depth]] += shape.Count
 		here.beforeWords = here.beforeWords && len(shape.Segments) > depth+1 && shape.Segments[depth+1].Class == inventory.Literal
 	}
-	shown := s.shown(here)
+	shown := m.shown(here)
 	alike := map[inventory.Segment][]*inventory.Shape{}
 	for _, shape := range shapes {
 		segment := shown[shape.Segments[depth]]
 		shape.Segments[depth], alike[segment] = segment, append(alike[segment], shape)
 	}
 	for _, next := range alike {
-		s.maskFrom(next, depth+1)
+		m.maskFrom(next, depth+1)
 	}
 }
 
@@ -132,12 +132,12 @@ type place struct {
 }
 
 // shown returns what a model sees of each segment of a place.
-func (s *sieve) shown(p place) map[inventory.Segment]inventory.Segment {
+func (m *masker) shown(p place) map[inventory.Segment]inventory.Segment {
 	var plain, unknown int
 	for segment := range p.keys {
-		if !s.passes(segment) {
+		if !m.passes(segment) {
 			unknown++
-		} else if segment.Class == inventory.Literal && !s.asked(segment.Text) {
+		} else if segment.Class == inventory.Literal && !m.asked(segment.Text) {
 			plain++
 		}
 	}
@@ -149,13 +149,13 @@ func (s *sieve) shown(p place) map[inventory.Segment]inventory.Segment {
 		constant := len(p.keys) == 1 && (afterID || segment.Class != inventory.Literal || (p.beforeWords && !ofOwners))
 		structure := constant || (afterID && plain > unknown)
 		switch {
-		case ofOwners && unknown > 0 && segment.Class == inventory.Literal && !s.asked(segment.Text):
+		case ofOwners && unknown > 0 && segment.Class == inventory.Literal && !m.asked(segment.Text):
 			// Beside user:alice, even user:admin is somebody.
 			shown[segment] = inventory.Segment{Class: inventory.ClassName}
-		case s.passes(segment) || (structure && count >= enoughKeys):
+		case m.passes(segment) || (structure && count >= enoughKeys):
 			shown[segment] = segment
 		default:
-			shown[segment] = s.mask(segment)
+			shown[segment] = m.mask(segment)
 		}
 	}
 	return shown
@@ -163,7 +163,7 @@ func (s *sieve) shown(p place) map[inventory.Segment]inventory.Segment {
 
 // fields masks a shape's unknown fields, unless several keys have them among mostly
 // common ones. Such keys are records; others may map names to values.
-func (s *sieve) fields(shape inventory.Shape) []string {
+func (m *masker) fields(shape inventory.Shape) []string {
 	var shown []string
 	common := 0
 	for _, field := range shape.Fields {
@@ -174,8 +174,8 @@ func (s *sieve) fields(shape inventory.Shape) []string {
 	record := shape.Count > 1 && 3*common > 2*len(shape.Fields)
 	for _, field := range shape.Fields {
 		segment := inventory.Classify(field)
-		if len(field) > 1 && !s.passes(segment) && (!record || segment.Class != inventory.Literal) {
-			segment = s.mask(segment)
+		if len(field) > 1 && !m.passes(segment) && (!record || segment.Class != inventory.Literal) {
+			segment = m.mask(segment)
 		}
 		shown = append(shown, segment.String())
 	}

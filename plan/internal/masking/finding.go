@@ -1,4 +1,4 @@
-package digest
+package masking
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// MaskIn returns a mask that a statement has copied from the digest, or "".
+// MaskIn returns a mask that a statement has copied from the masked inventory, or "".
 func MaskIn(statement string) string {
 	for _, class := range []inventory.Class{inventory.ClassName, inventory.ClassID, inventory.ClassInt, inventory.ClassUUID, inventory.ClassDate, inventory.ClassEmail, inventory.ClassAddress} {
 		if mask := (inventory.Segment{Class: class}).String(); strings.Contains(statement, mask) {

@@ -1,6 +1,6 @@
-// Package digest writes an inventory as a model is shown it: names and structure,
+// Package masking writes an inventory as a model is shown it: names and structure,
 // with no value, no id and no way for a name to pass as anything but a name.
-package digest
+package masking
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ const (
 	reserve = 480
 )
 
-// row is one line of the digest, which may stand for many look-alike groups.
+// row is one line of the inventory, which may stand for many look-alike groups.
 type row struct {
 	name string
 	// head is the masked prefix or lone key. The rest of the group is not masked yet.
@@ -35,28 +35,28 @@ type row struct {
 	rank   int
 }
 
-// Write returns the inventory in at most limit bytes, or in a few hundred if limit
+// Inventory returns the inventory in at most limit bytes, or in a few hundred if limit
 // is less. The rows that the objective mentions come first.
-func Write(engine *providers.Engine, inv *inventory.Inventory, objective string, limit int) string {
+func Inventory(engine *providers.Engine, inv *inventory.Inventory, objective string, limit int) string {
 	if inv == nil {
 		return "The database could not be read, so there is no inventory. Use only names that the objective spells out.\n"
 	}
-	s := newSieve(objective)
+	m := newMasker(objective)
 	var rows []row
 	if engine.Capabilities.TablesAreDerivedGroupings {
-		rows = append(s.prefixRows(inv), s.loneRows(inv)...)
+		rows = append(m.prefixRows(inv), m.loneRows(inv)...)
 	} else {
 		rows = tableRows(inv)
 	}
 	for i := range rows {
-		rows[i].rank = rank(&rows[i], s.mentioned)
+		rows[i].rank = rank(&rows[i], m.mentioned)
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.rank, a.rank) })
 
 	var lines strings.Builder
 	left := inv.RowCount()
 	for i := range rows {
-		line := rows[i].line(engine.Labels, inv.Complete, s)
+		line := rows[i].line(engine.Labels, inv.Complete, m)
 		if lines.Len()+len(line) > limit-reserve {
 			break
 		}
@@ -112,7 +112,7 @@ func shapeRank(shape inventory.Shape, mentioned words.Set) int {
 	return rank
 }
 
-func (r *row) line(labels providers.Labels, complete bool, s *sieve) string {
+func (r *row) line(labels providers.Labels, complete bool, m *masker) string {
 	var facts []string
 	if r.group.Kind != "" {
 		facts = append(facts, show(r.group.Kind))
@@ -139,10 +139,10 @@ func (r *row) line(labels providers.Labels, complete bool, s *sieve) string {
 		line += " (" + strings.Join(facts, ", ") + ")"
 	}
 	if r.group.Declared || r.group.Table != "" {
-		line += " columns: " + fit(s.columnTexts(r.group.Columns), ", ")
+		line += " columns: " + fit(m.columnTexts(r.group.Columns), ", ")
 	}
 	if len(r.group.Shapes) > 0 {
-		line += " shapes: " + fit(shapeTexts(s.shapes(r.head, r.group.Shapes), s.mentioned), "; ")
+		line += " shapes: " + fit(shapeTexts(m.shapes(r.head, r.group.Shapes), m.mentioned), "; ")
 	}
 	return line + "\n"
 }
@@ -175,14 +175,14 @@ func fit(parts []part, separator string) string {
 	return strings.Join(values, separator)
 }
 
-func (s *sieve) columnTexts(columns []inventory.Column) []part {
+func (m *masker) columnTexts(columns []inventory.Column) []part {
 	var parts []part
 	for _, column := range columns {
 		// An enumeration's type may spell out its values.
 		kind, _, _ := strings.Cut(column.Type, "('")
 		text := show(maskDeclared(column.Name))
-		if segment := inventory.Classify(column.Name); column.Rare && !s.passes(segment) {
-			text = show(s.mask(segment).String())
+		if segment := inventory.Classify(column.Name); column.Rare && !m.passes(segment) {
+			text = show(m.mask(segment).String())
 		}
 		if kind != "" {
 			text += " " + show(kind)
@@ -193,7 +193,7 @@ func (s *sieve) columnTexts(columns []inventory.Column) []part {
 		if column.References != "" {
 			text += " -> " + show(maskDeclared(column.References))
 		}
-		parts = append(parts, part{text, column.Primary || s.mentioned.Shares(column.Name) > 0})
+		parts = append(parts, part{text, column.Primary || m.mentioned.Shares(column.Name) > 0})
 	}
 	return slices.Compact(parts)
 }
