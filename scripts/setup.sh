@@ -28,6 +28,7 @@ library wayland-client libwayland-dev
 if [[ $1 == test || $1 == bench ]]; then
   program redis-server redis-server
   program redis-cli redis-tools
+  command -v nutcracker >/dev/null || file /usr/sbin/nutcracker nutcracker
   program Xvfb xvfb
   program xdotool xdotool
   file '/usr/lib*/*/dri/swrast_dri.so' libgl1-mesa-dri

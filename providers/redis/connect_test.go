@@ -246,3 +246,48 @@ func TestDatabasesWithConfigRenamed(t *testing.T) {
 		}
 	}
 }
+
+func TestLimitOfClientsIsNamed(t *testing.T) {
+	for _, args := range [][]string{nil, {"--requirepass", "secret"}} {
+		server := redistest.Start(t, args...)
+		server.Run("CONFIG SET maxclients 1")
+		for range 20 {
+			wantError(t, failure(t, server.Config()), providers.CodeConnection, "limit of clients")
+		}
+	}
+}
+
+func TestTwemproxy(t *testing.T) {
+	server := redistest.Start(t, "--requirepass", "secret")
+	server.Run("SET s text", "HSET h a 1", "RPUSH l x", "SADD set m", "ZADD z 1 m")
+	config := redistest.StartTwemproxy(t, server)
+	db := open(t, config)
+	for _, name := range []string{"s", "h", "l", "set", "z"} {
+		if rows := readValue(t, db, name).Page.Rows; len(rows) != 1 {
+			t.Errorf("%s opens as %v", name, rows)
+		}
+	}
+
+	console := db.(providers.ConsoleOpener).Console()
+	defer console.Close()
+	run := func(text string) error {
+		statements := db.Dialect().Parse(text)
+		_, err := console.Preview(t.Context(), statements)
+		must(t, err)
+		_, err = console.Run(t.Context(), statements[0], providers.RunOptions{Confirmed: true, UndoBytes: providers.MaxUndoBytes})
+		return err
+	}
+	for _, text := range []string{"SCAN 0", "INFO", "MULTI", "RENAME s t", "FLUSHALL"} {
+		wantError(t, run(text), providers.CodeStatement, "does not pass it on")
+	}
+	wantError(t, run("LCS s s"), providers.CodeConnection, "proxy hangs up")
+	for _, text := range []string{"PING", "SET s new", "RPUSH l y", "DEL h z"} {
+		must(t, run(text))
+	}
+	wantLines(t, []string{server.Do("GET", "s").Text, server.Do("DBSIZE").Text}, "new", "3")
+
+	wantError(t, failure(t, as(config, "", "")), providers.CodeAuth, "needs a password")
+	wantError(t, failure(t, as(config, "", "wrong")), providers.CodeAuth, "password")
+	config.Database = "2"
+	wantError(t, failure(t, config), providers.CodeInvalid, "Database 2")
+}

@@ -26,7 +26,8 @@ func badURL(fault string) error {
 func parseURL(text string) (providers.Config, error) {
 	config := providers.Config{Engine: engineID}
 	scheme, rest, _ := strings.Cut(strings.TrimSpace(tokenizer.CleanBuffer(text)), "://")
-	if scheme = strings.ToLower(scheme); !slices.Contains(schemes, scheme) {
+	scheme = strings.ToLower(scheme)
+	if !slices.Contains(schemes, scheme) {
 		return config, badURL("is not one of Redis")
 	}
 	// net/url takes one host, and a sentinel URL lists several.
@@ -81,7 +82,8 @@ func isNumber(text string) bool {
 }
 
 func readSocket(config *providers.Config, hosts string, u *url.URL) error {
-	if config.Socket = u.Path; hosts != "" || u.Path == "" || u.Fragment != "" {
+	config.Socket = u.Path
+	if hosts != "" || u.Path == "" || u.Fragment != "" {
 		return badURL("needs the socket's whole path, as in unix:///run/redis.sock")
 	}
 	return nil
@@ -195,6 +197,7 @@ func textParameter(name string, config *providers.Config, secure *providers.TLS,
 // tunesAnotherClient reports whether a parameter of an application's URL has no
 // bearing on which database is reached, or how safely.
 func tunesAnotherClient(name string) bool {
-	return slices.ContainsFunc([]string{"timeout", "pool", "retr", "conn", "keepalive", "protocol", "clientname", "healthcheck", "decode", "encoding", "family"},
+	return slices.ContainsFunc([]string{"timeout", "pool", "retr", "conn", "keepalive", "protocol", "clientname",
+		"healthcheck", "decode", "encoding", "family"},
 		func(word string) bool { return strings.Contains(name, word) })
 }

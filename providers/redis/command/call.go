@@ -91,7 +91,8 @@ func (c *Call) Find(from int, options ...string) int {
 
 func newCall(commands table, args []string) *Call {
 	call := &Call{Args: args, Class: Unknown}
-	if call.Name, call.spec = commands.find(args); isSQL(args) {
+	call.Name, call.spec = commands.find(args)
+	if isSQL(args) {
 		call.spec = nil
 	}
 	if call.spec == nil {
@@ -99,16 +100,17 @@ func newCall(commands table, args []string) *Call {
 	}
 	call.Class, call.Waits = call.spec.class, call.spec.waits
 	call.secretCode = call.holdsSecretCode()
-	for _, place := range call.spec.places {
-		first, last := place.span(args)
-		for at := first; at <= last; at += place.step {
-			call.addKey(at, place.use)
+	for _, keys := range call.spec.keySpecs {
+		first, last := keys.span(args)
+		for at := first; at <= last; at += keys.step {
+			call.addKey(at, keys.use)
 		}
 	}
 	if call.spec.takes(len(args)) {
 		call.readOptions()
 	}
-	if call.Class == Write && len(call.Keys) > 0 && !slices.ContainsFunc(call.Keys, func(key Key) bool { return key.Use != Reads }) {
+	writes := slices.ContainsFunc(call.Keys, func(key Key) bool { return key.Use != Reads })
+	if call.Class == Write && len(call.Keys) > 0 && !writes {
 		call.Class = Read
 	}
 	return call
@@ -161,13 +163,23 @@ func (c *Call) statement(text string) providers.Statement {
 		} else if !c.Waits { // What waits takes data that is not there yet.
 			statement.Risk = providers.IfPresent
 		}
-	case Script, Sweep, Wipe, Unknown:
-		statement.Unbounded, statement.Wipes = true, c.Class == Wipe
+	case Script:
+		// It still asks, since it holds the server for as long as it runs.
+		statement.ReadOnly = c.readOnlyScript()
+		statement.Unbounded, statement.Wipes = !statement.ReadOnly, !statement.ReadOnly
+	case Sweep, Wipe, Unknown:
+		statement.Unbounded, statement.Wipes = true, c.Class != Unknown
 	}
 	if why := c.why(); why != "" {
 		statement.Why = c.Verb() + " " + why + "."
 	}
 	return statement
+}
+
+// Stores reports whether the call puts new data in a key, as opposed to removing or moving what is there.
+func (c *Call) Stores() bool {
+	at := slices.IndexFunc(c.Keys, func(key Key) bool { return key.Use != Reads })
+	return c.Class == Write && c.WellFormed() && at >= 0 && (c.Name == "XADD" || c.Keys[at].Use.Stores())
 }
 
 // loss returns the use that matters most to the gate, which is Adds if none can lose data.
@@ -188,6 +200,10 @@ func (c *Call) why() string {
 		return "removes every key of this database"
 	case "FLUSHALL":
 		return "removes every key of every database on this server"
+	case "SWAPDB":
+		return "exchanges all keys of two databases"
+	case "EVAL_RO", "EVALSHA_RO", "FCALL_RO":
+		return classReasons[Stall]
 	case "PUBLISH", "SPUBLISH":
 		return "sends a message to every subscriber of the channel"
 	case "MIGRATE":

@@ -62,7 +62,8 @@ func (c *Call) formFindings(commands table) []providers.Finding {
 		finding.Code, finding.Fix = providers.NotOneCommand, texts.QuoteAll(c.Args[:c.comment]...)
 		finding.Message = "A # starts a comment only at the start of a line. Here it and the words after it would be sent as arguments."
 	case c.surplus > 0:
-		finding.Message = fmt.Sprintf("Argument %d of %s is left over. Put a value that has spaces in quotes. Write: %s", c.surplus, c.Verb(), usage(c.Name, c.spec))
+		finding.Message = fmt.Sprintf("Argument %d of %s is left over. Put a value that has spaces in quotes. Write: %s",
+			c.surplus, c.Verb(), usage(c.Name, c.spec))
 	case !c.WellFormed():
 		finding.Message = fmt.Sprintf("%s takes %s. Write: %s", c.Verb(), c.arityInWords(), usage(c.Name, c.spec))
 	default:
@@ -87,10 +88,12 @@ func (c *Call) arityInWords() string {
 }
 
 // otherWords are what other stores call Redis's commands.
-var otherWords = map[string]string{"DELETE": "DEL", "REMOVE": "DEL", "PUT": "SET", "PREFIX": "SCAN", "EXIT": "QUIT", "USE": "SELECT"}
+var otherWords = map[string]string{"DELETE": "DEL", "REMOVE": "DEL", "PUT": "SET", "PREFIX": "SCAN", "EXIT": "QUIT",
+	"USE": "SELECT"}
 
 func (c *Call) unknownCommand(commands table) providers.Finding {
-	finding := providers.Finding{Code: providers.UnknownCommand, Message: c.Verb() + " is not a Redis command that Keyplan knows."}
+	finding := providers.Finding{Code: providers.UnknownCommand,
+		Message: c.Verb() + " is not a Redis command that Keyplan knows."}
 	parent := c.Name[:strings.IndexByte(c.Name, ' ')+1]
 	if parent == "ACL " { // A mistyped subcommand may be replaced by a password.
 		finding.Message = "This is not a subcommand of ACL that Keyplan knows."
@@ -118,7 +121,9 @@ func (c *Call) unknownCommand(commands table) providers.Finding {
 func (c *Call) dataFindings(inv *inventory.Inventory) []providers.Finding {
 	var findings []providers.Finding
 	add := func(finding *providers.Finding) {
-		if finding != nil && !slices.ContainsFunc(findings, func(other providers.Finding) bool { return other.Message == finding.Message }) {
+		if finding != nil && !slices.ContainsFunc(findings, func(other providers.Finding) bool {
+			return other.Message == finding.Message
+		}) {
 			findings = append(findings, *finding)
 		}
 	}

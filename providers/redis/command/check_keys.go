@@ -22,7 +22,8 @@ func (c *Call) checkKey(key Key, inv *inventory.Inventory) *providers.Finding {
 	if presence == inventory.Present {
 		return c.checkType(key, found.Type, inv)
 	}
-	if finding := cmp.Or(c.checkWildcard(key, inv), c.checkName(key, presence, inv)); finding != nil || presence == inventory.Absent {
+	finding := cmp.Or(c.checkWildcard(key, inv), c.checkName(key, presence, inv))
+	if finding != nil || presence == inventory.Absent {
 		return finding
 	}
 	return c.checkType(key, "", inv)
@@ -42,7 +43,8 @@ func (c *Call) checkWildcard(key Key, inv *inventory.Inventory) *providers.Findi
 		return nil
 	}
 	finding := &providers.Finding{Code: providers.WildcardKey,
-		Message: fmt.Sprintf("%s takes whole keys, so %s means one key of exactly that name, not the keys that match it.", c.Verb(), texts.ShortName(key.Name))}
+		Message: fmt.Sprintf("%s takes whole keys, so %s means one key of exactly that name, not the keys that match it.",
+			c.Verb(), texts.ShortName(key.Name))}
 	switch {
 	case key.Use == Deletes:
 		finding.Message += " To remove them all, use Delete by prefix."
@@ -90,14 +92,15 @@ func (c *Call) expectsAbsence(key Key) bool {
 	case "XADD", "WATCH":
 		return true
 	}
-	return c.Waits || c.Class == Script || key.Use == Adds || key.Use == Creates || key.Use == Changes || key.Use == Overwrites
+	return c.Waits || c.Class == Script || key.Use.Stores()
 }
 
 // checkPattern checks the prefix that the pattern at a position spells out.
 func (c *Call) checkPattern(at int, inv *inventory.Inventory) *providers.Finding {
 	pattern := c.Args[at]
 	if strings.Contains(pattern, "<") && placeholder().MatchString(pattern) {
-		return &providers.Finding{Code: providers.WildcardKey, Fix: c.scanning(at, placeholder().ReplaceAllString(pattern, "*")),
+		return &providers.Finding{Code: providers.WildcardKey,
+			Fix:     c.scanning(at, placeholder().ReplaceAllString(pattern, "*")),
 			Message: fmt.Sprintf("%s is a key shape, not a pattern. In a pattern, * stands for the part that varies.", texts.ShortName(pattern))}
 	}
 	if inv == nil {
@@ -147,7 +150,8 @@ func (c *Call) checkType(key Key, actual inventory.ValueType, inv *inventory.Inv
 	if actual == "" || c.accepts(key, actual) {
 		return nil
 	}
-	finding := &providers.Finding{Code: providers.WrongType, Message: fmt.Sprintf(message, texts.ShortName(key.Name), texts.Name(string(actual)), c.Verb(), key.Type)}
+	finding := &providers.Finding{Code: providers.WrongType,
+		Message: fmt.Sprintf(message, texts.ShortName(key.Name), texts.Name(string(actual)), c.Verb(), key.Type)}
 	if c.Class == Read && len(c.Keys) == 1 {
 		op := providers.OpRead
 		if slices.Contains([]string{"STRLEN", "HLEN", "LLEN", "SCARD", "ZCARD", "XLEN"}, c.Name) {
@@ -165,7 +169,8 @@ func (c *Call) accepts(key Key, actual inventory.ValueType) bool {
 	case key.Use == Overwrites:
 		return c.Name != "GETSET"
 	}
-	combines := strings.HasPrefix(c.Name, "ZUNION") || strings.HasPrefix(c.Name, "ZINTER") || strings.HasPrefix(c.Name, "ZDIFF")
+	combines := strings.HasPrefix(c.Name, "ZUNION") || strings.HasPrefix(c.Name, "ZINTER") ||
+		strings.HasPrefix(c.Name, "ZDIFF")
 	return combines && actual == inventory.TypeSet
 }
 
@@ -185,7 +190,8 @@ func typeByShape(name string, inv *inventory.Inventory) inventory.ValueType {
 		}
 	}
 	for at, part := range strings.SplitN(name, ":", len(best.Segments)) {
-		if segment := best.Segments[at]; segment.Class != inventory.Literal && (best.Count < 2 || inventory.Classify(part) != segment) {
+		segment := best.Segments[at]
+		if segment.Class != inventory.Literal && (best.Count < 2 || inventory.Classify(part) != segment) {
 			return ""
 		}
 	}

@@ -90,7 +90,8 @@ func compose(intent providers.Intent) (string, error) {
 	case form == "" && intent.Type == "":
 		return unsupported("The command depends on the type of %s, which is not known. Say whether it is a hash, list, set, sorted set or stream.", texts.ShortName(intent.Key))
 	case form == "":
-		return unsupported("%s is of type %s, and Redis has no command that does this to that type.", texts.ShortName(intent.Key), texts.Name(string(intent.Type)))
+		return unsupported("%s is of type %s, and Redis has no command that does this to that type.",
+			texts.ShortName(intent.Key), texts.Name(string(intent.Type)))
 	}
 
 	words := strings.Fields(adjust(form, intent))
@@ -148,11 +149,6 @@ func scanText(pattern string) string {
 // adjust picks the sibling command that several names, a fraction or a step of one call for.
 func adjust(form string, intent providers.Intent) string {
 	name, rest, _ := strings.Cut(form, " ")
-	by := ""
-	if len(intent.Values) > 0 {
-		by = intent.Values[0]
-	}
-	_, notWhole := strconv.ParseInt(by, 10, 64)
 	switch {
 	case name == "GET" && len(intent.Others) > 0:
 		return "MGET key others"
@@ -165,20 +161,31 @@ func adjust(form string, intent providers.Intent) string {
 	case name == "EXPIRE" && intent.TTL%time.Second != 0:
 		return "PEXPIRE " + rest
 	case name == "INCRBY" && len(intent.Members) > 0 && intent.Type == "":
-		return adjust("HINCRBY key member value", intent)
-	case strings.HasSuffix(name, "INCRBY") && name[0] != 'Z' && name[0] != 'J' && notWhole != nil:
+		return adjustIncrement("HINCRBY", "key member value", intent)
+	case name == "INCRBY" || name == "HINCRBY":
+		return adjustIncrement(name, rest, intent)
+	}
+	return form
+}
+
+func adjustIncrement(name, rest string, intent providers.Intent) string {
+	by := ""
+	if len(intent.Values) > 0 {
+		by = intent.Values[0]
+	}
+	switch _, notWhole := strconv.ParseInt(by, 10, 64); {
+	case notWhole != nil:
 		return name + "FLOAT " + rest
 	case name == "INCRBY" && (by == "1" || by == "+1"):
 		return "INCR key"
 	case name == "INCRBY" && by == "-1":
 		return "DECR key"
 	}
-	return form
+	return name + " " + rest
 }
 
 // fill returns the arguments that one word of a form stands for, and false if the intent lacks them.
 func fill(word, name string, intent providers.Intent) ([]string, bool) {
-	n := strconv.FormatInt(intent.N, 10)
 	switch word {
 	case "key":
 		return []string{intent.Key}, true
@@ -203,6 +210,14 @@ func fill(word, name string, intent providers.Intent) ([]string, bool) {
 		return interleave(intent.Members, intent.Values)
 	case "scored":
 		return interleave(intent.Values, intent.Members)
+	}
+	return fillNumbers(word, name, intent)
+}
+
+// fillNumbers is [fill] for counts, times and ranges.
+func fillNumbers(word, name string, intent providers.Intent) ([]string, bool) {
+	n := strconv.FormatInt(intent.N, 10)
+	switch word {
 	case "n":
 		return []string{n}, true
 	case "count":

@@ -7,6 +7,7 @@ package command
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -21,6 +22,8 @@ import (
 // Dialect is the language of one server. It is safe for concurrent use.
 type Dialect struct {
 	learned atomic.Pointer[table]
+	// slotOf is nil unless the server is a cluster.
+	slotOf func(key string) int
 }
 
 var (
@@ -30,6 +33,31 @@ var (
 
 // NewDialect returns a dialect that knows the built-in commands.
 func NewDialect() *Dialect { return &Dialect{} }
+
+// CrossSlot is the finding for a write whose keys lie in several slots of a cluster.
+const CrossSlot providers.FindingCode = "cross-slot"
+
+// UseSlots makes this the dialect of a cluster. It is called before any other method.
+func (d *Dialect) UseSlots(slotOf func(key string) int) { d.slotOf = slotOf }
+
+// SlotProblem returns why a cluster would refuse a write, or nil. call may be nil.
+func (d *Dialect) SlotProblem(call *Call) *providers.Finding {
+	if d.slotOf == nil || call == nil || len(call.Keys) < 2 || call.Class == Read || call.Class == Session {
+		return nil
+	}
+	if !call.WellFormed() || call.secretCode {
+		return nil // Its keys may be something else, which a finding must not quote.
+	}
+	first := call.Keys[0].Name
+	for _, key := range call.Keys[1:] {
+		if d.slotOf(key.Name) != d.slotOf(first) {
+			return &providers.Finding{Code: CrossSlot, Message: fmt.Sprintf(
+				"On a cluster, the keys of one %s must lie in the same slot, and %s and %s do not. Keys with the same {tag} in their names do.",
+				call.Verb(), texts.ShortName(first), texts.ShortName(key.Name))}
+		}
+	}
+	return nil
+}
 
 // Learn takes in the server's own list of commands. That improves findings and
 // completion; it never makes the gate ask less.
@@ -61,6 +89,9 @@ func (d *Dialect) Parse(buffer string) []providers.Statement {
 	statements := make([]providers.Statement, len(written))
 	for i, command := range written {
 		statements[i] = parse(commands, command)
+		if problem := d.SlotProblem(Of(statements[i])); problem != nil {
+			statements[i] = providers.Statement{Text: command.Text, Redacted: statements[i].Redacted, Problem: problem}
+		}
 		statements[i].Line, statements[i].Block = command.Line, command.Block
 	}
 	return statements
@@ -78,7 +109,8 @@ func parse(commands table, command tokenizer.Command) providers.Statement {
 		problem = secondCommand(commands, command.Words)
 	}
 	if problem != nil {
-		statement := providers.Statement{Text: command.Text, Redacted: redactLoosely(command.Text, args), Problem: new(*problem)}
+		statement := providers.Statement{Text: command.Text, Redacted: redactLoosely(command.Text, args),
+			Problem: new(*problem)}
 		if redactLoosely(problem.Fix, args) != problem.Fix {
 			statement.Problem.Fix = "" // Findings are recorded, so they hold no password.
 		}
@@ -165,7 +197,8 @@ func exactJSON(text string) bool {
 			continue
 		}
 		if first := unit(text[i:]); utf16.IsSurrogate(first) {
-			if i += 6; utf16.DecodeRune(first, unit(text[i:])) == utf8.RuneError {
+			i += 6
+			if utf16.DecodeRune(first, unit(text[i:])) == utf8.RuneError {
 				return false
 			}
 		}

@@ -33,17 +33,18 @@ func verdict(s providers.Statement) string {
 func TestParse_Classifies(t *testing.T) {
 	for want, lines := range map[string][]string{
 		"safe read": {"get k", "SELECT 3", "MULTI", "WATCH k", "CONFIG GET *", "client list", "ACL LOG 5", "OBJECT HELP", "GETEX k", "SORT l BY store GET store",
-			"GEORADIUSBYMEMBER g store 1 km", "BITFIELD k GET u8 0", "XREAD BLOCK 0 STREAMS x $", "HGETEX h FIELDS 1 a", "JSON.GET j $", "HGET k"},
+			"GEORADIUSBYMEMBER g store 1 km", "BITFIELD k GET u8 0", "XREAD BLOCK 0 STREAMS x $", "HGETEX h FIELDS 1 a", "JSON.GET j $", "HGET k",
+			"SORT_RO l", "BITFIELD_RO k", "GEORADIUS_RO g 1 1 1 km"},
 		"safe": {"RPUSH l a", "SADD s a", "SETNX k v", "set k v ex 5 nx", "XADD x * MAXLEN 0", "XADD x NOMKSTREAM 5-* f v", "APPEND k v", "ZADD z NX 1 a",
 			"COPY a b", "RESTORE k 0 x", "HSETNX h f v", "JSON.SET j $ 1 NX", "MSETEX 1 k v NX", "HSETEX h FNX FIELDS 1 f v", "PUBLISH c m"},
 		"if-present": {"SET k NX", "SET k v IFEQ NX", "INCR n", "HSET h f v", "ZADD z 1 NX", "XADD x MAXLEN 0 * f v", "XADD x NOMKSTREAM MINID 1 * f v", "GETEX k PXAT 1",
 			"SORT l STORE d", `SORT l "store\x00x" d`, "COPY a b replace", "JSON.DEL j", "PERSIST k", "RENAMENX a b", "MSETEX 1 k NX", "HSETEX h FIELDS 1 FNX v",
 			"HGETEX h FIELDS 1 a PX 1", "XREADGROUP GROUP g c STREAMS x >", "SET k"},
-		"always read":            {"KEYS *"},
+		"always read":            {"KEYS *", "EVAL_RO x 0", "evalsha_ro 0a 1 k", "FCALL_RO f 0"},
 		"always":                 {"CONFIG SET a b", "ACL LOG RESET", "BLPOP l 0", "SHUTDOWN", "REPLICAOF NO ONE", "CONFIG", `MIGRATE h 1 k 0 5`},
 		"safe unbounded":         {"EXEC"},
-		"always unbounded":       {"EVAL x 0", "EVAL_RO x 0", "WIPE", "FT.SEARCH i q", "CONFIG FROB", "SWAPDB 0 1", "SELECT * FROM users", `"ſcan" 0`, `"CONFIG GET" x`, `"GET\x00" k`},
-		"always unbounded wipes": {"FLUSHDB", "flushall async", "REPLICAOF h 1"},
+		"always unbounded":       {"WIPE", "FT.SEARCH i q", "CONFIG FROB", "SELECT * FROM users", `"ſcan" 0`, `"CONFIG GET" x`, `"GET\x00" k`},
+		"always unbounded wipes": {"FLUSHDB", "flushall async", "REPLICAOF h 1", "SWAPDB 0 1", "EVAL x 0", "EVALSHA 0a 0", "FCALL f 0", "CLUSTER RESET"},
 	} {
 		for _, line := range lines {
 			statement := parsed(t, line)
@@ -146,10 +147,62 @@ func TestParse_HidesPasswords(t *testing.T) {
 	}
 }
 
+func TestParse_HidesStoredSecrets(t *testing.T) {
+	for text, want := range map[string]string{
+		"HSET u name Ann password X age 3":        "HSET u name Ann password *** age 3",
+		"SET user:1:password X EX 5 NX":           "SET user:1:password *** EX 5 NX",
+		"SET api_token EX IFEQ X":                 "SET api_token *** IFEQ ***",
+		"MSET a 1 db.secret X b 2":                "MSET a 1 db.secret *** b 2",
+		"SETEX resetToken:1 60 X":                 "SETEX resetToken:1 60 ***",
+		"HSETEX u EX 5 FIELDS 1 apiKey X":         "HSETEX u EX 5 FIELDS 1 apiKey ***",
+		"HSET credentials ann X":                  "HSET credentials ann ***",
+		"XADD x MAXLEN 5 * pwd X":                 "XADD x MAXLEN 5 * pwd ***",
+		"SADD api_keys X Y":                       "SADD api_keys *** ***",
+		"SISMEMBER api_keys X":                    "SISMEMBER api_keys ***",
+		`JSON.SET u $.password '"X"' XX`:          "JSON.SET u $.password *** XX",
+		`JSON.SET u $ '{"a":{"password":"X"}}'`:   "JSON.SET u $ ***",
+		`RPUSH jobs '{"token":"X"}' '{"id":1}'`:   `RPUSH jobs *** '{"id":1}'`,
+		`PUBLISH c '{"secret":"X"}'`:              "PUBLISH c ***",
+		"SET api_token X Y":                       "SET api_token ***",
+		`HSET u password "X`:                      "HSET u password ***",
+		`SET u {"password":"X"}`:                  "SET u { ***",
+		"HSTE u password X":                       "HSTE u password ***",
+		"FCALL f 1 user:1:password X":             "FCALL ***",
+		`{"command":"SET","args":["secret","X"]}`: "SET secret ***",
+	} {
+		review := providers.ReviewFirst(NewDialect(), text, shop())
+		if got := strings.ReplaceAll(review.Statement.Redacted, `"***"`, hidden); got != want {
+			t.Errorf("%s is recorded as %s", text, got)
+		}
+		for _, finding := range review.Findings {
+			if finding.Fix != "" {
+				t.Errorf("%s has the fix %s", text, finding.Fix)
+			}
+		}
+	}
+}
+
+// Every command is typed with words that upset others, letter by letter.
+func TestEveryCommandSurvivesTyping(t *testing.T) {
+	dialect, inventory := NewDialect(), shop()
+	for name := range builtIn() {
+		for _, rest := range []string{` * 2 password "`, " secret -1 FIELDS 1 STORE"} {
+			providertest.SurvivesTyping(t, dialect, inventory, name+rest)
+		}
+	}
+}
+
+func FuzzTyping(f *testing.F) {
+	providertest.FuzzDialect(f, NewDialect(), shop(), "SELECT * FROM t", "MSETEX 2 token a", "JSON.MSET secret $ 1 b",
+		"ZUNIONSTORE pwd 2 a b", "SORT token STORE pwd", "XREAD STREAMS pwd >", "HGET user:1 na")
+}
+
 func TestParse_HidesNothingElse(t *testing.T) {
-	for _, text := range []string{"GET  auth:1", "HSET user:1 password x", "SET page https://example.test/@ann", "CONFIG SET maxmemory 1", "CONFIG GET requirepass",
+	for _, text := range []string{"GET  auth:1", "HGET user:1 password", "HMGET u password name", "HDEL u password name", "EXPIRE api_token 60",
+		"HSET u kind password name x", "SCAN 0 MATCH token:* COUNT 5", "SET last token:1", "RENAME secret other", "INCRBY token_count 5",
+		"SET page https://example.test/@ann", "CONFIG SET maxmemory 1", "CONFIG GET requirepass",
 		"ACL SETUSER ann on nopass ~* +@read", `GET auth:1 "open`, `{"command": "GET", "args": ["auth"]}`,
-		`EVAL "return redis.call('GET',KEYS[1])" 1 auth:1 x`, "FCALL f 1 user:1:password x", `MIGRATE h 1 "" 0 5 COPY KEYS a b`, "SENTINEL SET m quorum 2"} {
+		`EVAL "return redis.call('GET',KEYS[1])" 1 auth:1 x`, `MIGRATE h 1 "" 0 5 COPY KEYS a b`, "SENTINEL SET m quorum 2"} {
 		if got := NewDialect().Parse(text)[0].Redacted; got != text {
 			t.Errorf("%s is recorded as %s", text, got)
 		}

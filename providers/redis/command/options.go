@@ -3,12 +3,25 @@ package command
 import (
 	"slices"
 	"strings"
+
+	"keyplan/providers/inventory"
 )
 
 // readOptions refines the table's verdict by the arguments, of which there are
 // as many as the arity asks. An option makes a call safer only where it stands in
 // a place at which the server reads it as that option.
 func (c *Call) readOptions() {
+	switch c.spec.valueType {
+	case inventory.TypeString, inventory.TypeJSON:
+		c.readValueOptions()
+	case "":
+		c.readGeneralOptions()
+	default:
+		c.readCollectionOptions()
+	}
+}
+
+func (c *Call) readValueOptions() {
 	switch c.Name {
 	case "SET":
 		c.Keys[0].Values = c.Args[2:3]
@@ -27,7 +40,11 @@ func (c *Call) readOptions() {
 		c.useIf(c.Find(2, "SET", "INCRBY") == 0, Reads)
 	case "JSON.SET":
 		c.useIf(len(c.Args) == 5 && c.Option(4) == "NX", Adds)
+	}
+}
 
+func (c *Call) readCollectionOptions() {
+	switch c.Name {
 	case "HSET", "HMSET":
 		c.readMembers(2, 2, 0, 1)
 	case "HDEL", "SREM", "ZREM":
@@ -47,13 +64,17 @@ func (c *Call) readOptions() {
 		c.readStreamAdd()
 	case "XREAD", "XREADGROUP":
 		c.readStreams()
-	case "SORT":
-		c.readStore(2, "BY", "GET")
 	case "GEORADIUS":
 		c.readStore(6)
 	case "GEORADIUSBYMEMBER":
 		c.readStore(5)
+	}
+}
 
+func (c *Call) readGeneralOptions() {
+	switch c.Name {
+	case "SORT":
+		c.readStore(2, "BY", "GET")
 	case "RESTORE", "RESTORE-ASKING":
 		c.useIf(c.Find(4, "REPLACE") > 0, Overwrites)
 	case "COPY":

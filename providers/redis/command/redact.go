@@ -30,14 +30,10 @@ func cueEnd(text string) int {
 
 func hasCue(text string) bool { return cueEnd(text) > 0 }
 
-// isCue takes a word with a colon for a key's name.
+// isCue reports whether a word is the name of a secret, or of a command or setting that takes one.
 func isCue(word string) bool {
-	is := func(cue string) bool { return len(word) == len(cue) && strings.EqualFold(word, cue) }
-	endsIn := func(cue string) bool {
-		return len(word) >= len(cue) && strings.EqualFold(word[len(word)-len(cue):], cue)
-	}
-	return (slices.ContainsFunc([]string{"auth", "auth2", "setuser", "sentinel", "-a", "masterauth", "primaryauth"}, is) ||
-		slices.ContainsFunc([]string{"pass", "passwd", "password", "passphrase", "secret", "_auth"}, endsIn)) && !strings.Contains(word, ":")
+	cues := []string{"AUTH2", "SETUSER", "SENTINEL", "-A", "MASTERAUTH", "PRIMARYAUTH"}
+	return slices.Contains(cues, upper(word)) || strings.HasSuffix(upper(word), "PASS") || texts.IsSecretName(word)
 }
 
 // redactLoosely hides the passwords of text whose structure is in doubt, by
@@ -48,7 +44,8 @@ func redactLoosely(text string, args []string) string {
 	}
 	if len(args) > 1 {
 		name := upper(args[0])
-		if name == "AUTH" || inventory.Nearest(name, []string{"AUTH"}) != "" || (name == "ACL" && upper(args[1]) != "SETUSER") {
+		if name == "AUTH" || inventory.Nearest(name, []string{"AUTH"}) != "" ||
+			(name == "ACL" && upper(args[1]) != "SETUSER") {
 			return texts.Quote(args[0]) + " " + hidden
 		}
 	}
@@ -84,9 +81,11 @@ func (c *Call) redact(text string) string {
 
 func (c *Call) redactedArgs() []string {
 	args := make([]string, len(c.Args))
-	for at, arg := range c.Args {
-		if args[at] = texts.HideURLs(arg); c.isSecret(at) {
+	for at, secret := range c.secretArgs() {
+		if secret {
 			args[at] = hidden
+		} else {
+			args[at] = texts.HideURLs(c.Args[at])
 		}
 	}
 	return args
@@ -104,15 +103,15 @@ func (c *Call) holdsSecretCode() bool {
 	return slices.ContainsFunc(c.Args[1:], func(arg string) bool { return hasCue(arg) || texts.HideURLs(arg) != arg })
 }
 
-// isSecret reports whether the argument at a position is, or may be, a password.
-func (c *Call) isSecret(at int) bool {
+// isPassword reports whether the argument at a position is, or may be, a password.
+func (c *Call) isPassword(at int) bool {
 	switch c.Name {
 	case "AUTH":
 		return at > 0
 	case "HELLO":
 		return at > 1 && c.Option(at) != "AUTH" && c.Option(at) != "SETNAME" && c.Option(at-1) != "SETNAME"
 	case "MIGRATE":
-		return c.isSecretOfMigrate(at)
+		return c.isPasswordOfMigrate(at)
 	case "ACL SETUSER":
 		return at > 1 && isSecretRule(c.Args[at], at > 2)
 	case "CONFIG SET", "SENTINEL", "MODULE LOAD", "MODULE LOADEX":
@@ -123,15 +122,16 @@ func (c *Call) isSecret(at int) bool {
 	return c.secretCode && at > strings.Count(c.Name, " ")
 }
 
-// isSecretOfMigrate hides every option that is not one, as it may be a password that
+// isPasswordOfMigrate hides every option that is not one, as it may be a password that
 // has lost its AUTH or its quotes.
-func (c *Call) isSecretOfMigrate(at int) bool {
+func (c *Call) isPasswordOfMigrate(at int) bool {
 	if at > 1 && (c.Option(at-1) == "AUTH" || c.Option(at-1) == "AUTH2" || c.Option(at-2) == "AUTH2") {
 		return true
 	}
 	const firstOption = 6
 	isKey := len(c.Keys) > 0 && c.Keys[0].at > firstOption && at >= c.Keys[0].at
-	return at >= firstOption && !isKey && !slices.Contains([]string{"COPY", "REPLACE", "AUTH", "AUTH2", "KEYS"}, c.Option(at))
+	return at >= firstOption && !isKey &&
+		!slices.Contains([]string{"COPY", "REPLACE", "AUTH", "AUTH2", "KEYS"}, c.Option(at))
 }
 
 // maxSettings bounds the search for a secret setting. Later words are all hidden.
@@ -139,7 +139,8 @@ const maxSettings = 200
 
 func isSecretSetting(name string) bool {
 	name = upper(name)
-	return strings.Contains(name, "PASS") || strings.HasSuffix(name, "AUTH") || strings.Contains(name, "SECRET") || hasCue(name) ||
+	return strings.Contains(name, "PASS") || strings.HasSuffix(name, "AUTH") || strings.Contains(name, "SECRET") ||
+		hasCue(name) ||
 		inventory.Nearest(name, []string{"REQUIREPASS", "MASTERAUTH", "PRIMARYAUTH"}) != ""
 }
 
@@ -152,8 +153,10 @@ func isSecretRule(rule string, afterUser bool) bool {
 	case strings.ContainsAny(rule, "<>") || rule[0] == '#' || rule[0] == '!':
 		return true
 	}
-	return afterUser && !slices.Contains([]string{"ON", "OFF", "NOPASS", "RESET", "RESETPASS", "ALLKEYS", "RESETKEYS", "ALLCHANNELS",
-		"RESETCHANNELS", "ALLCOMMANDS", "NOCOMMANDS", "CLEARSELECTORS", "SANITIZE-PAYLOAD", "SKIP-SANITIZE-PAYLOAD"}, upper(rule))
+	return afterUser && !slices.Contains([]string{"ON", "OFF", "NOPASS", "RESET", "RESETPASS", "ALLKEYS", "RESETKEYS",
+		"ALLCHANNELS",
+		"RESETCHANNELS", "ALLCOMMANDS", "NOCOMMANDS", "CLEARSELECTORS", "SANITIZE-PAYLOAD", "SKIP-SANITIZE-PAYLOAD"},
+		upper(rule))
 }
 
 // safeName is the call's name without a password, which that of an unknown command
@@ -179,11 +182,12 @@ func (c *Call) Scrub(message string) string {
 		return c.scrubWords(texts.Shorten(message, 500))
 	}
 	oneLine := strings.NewReplacer("\r", " ", "\n", " ")
-	for at, arg := range c.Args {
-		if secret, _, _ := strings.Cut(arg, "\x00"); secret != "" && c.isSecret(at) {
+	for at, isSecret := range c.secretArgs() {
+		if secret, _, _ := strings.Cut(c.Args[at], "\x00"); secret != "" && isSecret {
 			secret = oneLine.Replace(secret)
 			// A very short one is hidden only where it is quoted, or no word would survive.
-			if message = strings.ReplaceAll(message, "'"+secret+"'", "'"+hidden+"'"); len(secret) > 3 {
+			message = strings.ReplaceAll(message, "'"+secret+"'", "'"+hidden+"'")
+			if len(secret) > 3 {
 				message = strings.ReplaceAll(message, secret, hidden)
 			}
 		}

@@ -6,29 +6,33 @@ import (
 	"sync"
 )
 
-// luaDoor matches each name through which Lua can reach the server, with the command
+// luaServerAccess matches each name through which Lua can reach the server, with the command
 // if it is a call that spells one out, or else with the helper that it uses.
-var luaDoor = sync.OnceValue(func() *regexp.Regexp {
+var luaServerAccess = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:redis|server|_G|getfenv|load|loadstring)\b` +
-		`(?:\.p?call\s*\(\s*['"]([\w.]+)['"]\s*[,)]|\.(log|LOG_\w+|error_reply|status_reply|sha1hex|setresp|replicate_commands)\b)?`)
+		`(?:\.p?call\s*\(\s*['"]([\w.]+)['"]\s*[,)]` +
+		`|\.(log|LOG_\w+|error_reply|status_reply|sha1hex|setresp|replicate_commands)\b)?`)
 })
 
-// MayRoam reports whether the call could change a database that it does not run in
+// readOnlyScript reports whether a call of class [Script] is one that the server keeps from writing.
+func (c *Call) readOnlyScript() bool { return strings.HasSuffix(c.Name, "_RO") }
+
+// MayLeaveDatabase reports whether the call could change a database that it does not run in
 // or name. Of a script that is true unless its text shows otherwise.
-func (c *Call) MayRoam() bool {
+func (c *Call) MayLeaveDatabase() bool {
 	switch {
 	case c.Class != Script:
 		return c.Class == Sweep || c.Class == Unknown || (c.Class == Wipe && c.Name != "FLUSHDB")
-	case strings.HasSuffix(c.Name, "_RO"):
+	case c.readOnlyScript():
 		return false
 	case c.Name != "EVAL" || len(c.Args) < 2:
 		return true
 	}
-	for _, door := range luaDoor().FindAllStringSubmatch(c.Args[1], -1) {
-		name := upper(door[1])
+	for _, access := range luaServerAccess().FindAllStringSubmatch(c.Args[1], -1) {
+		name := upper(access[1])
 		spec := builtIn()[name]
 		stays := spec != nil && (spec.class == Read || spec.class == Stall || spec.class == Write) && name != "COPY"
-		if !stays && door[2] == "" && name != "PUBLISH" && name != "FLUSHDB" {
+		if !stays && access[2] == "" && name != "PUBLISH" && name != "FLUSHDB" {
 			return true
 		}
 	}

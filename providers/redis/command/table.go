@@ -49,6 +49,9 @@ const (
 // Loses reports whether the use can lose what a key holds.
 func (u Use) Loses() bool { return u != Reads && u != Adds && u != Creates }
 
+// Stores reports whether the use can put data in a key, and so make it.
+func (u Use) Stores() bool { return u == Adds || u == Creates || u == Changes || u == Overwrites }
+
 // spec is one line of the table.
 type spec struct {
 	// arity counts the name too. Negative means at least that many.
@@ -56,7 +59,7 @@ type spec struct {
 	class     Class
 	waits     bool
 	valueType inventory.ValueType
-	places    []place
+	keySpecs  []keySpec
 	hint      string
 	// container is true for a command with subcommands.
 	container bool
@@ -66,8 +69,8 @@ type spec struct {
 
 func (s *spec) takes(words int) bool { return words == s.arity || (s.arity < 0 && words >= -s.arity) }
 
-// place says which arguments are keys.
-type place struct {
+// keySpec says which arguments are keys.
+type keySpec struct {
 	use               Use
 	first, last, step int
 	// counted means that the argument at first says how many keys follow it.
@@ -75,7 +78,7 @@ type place struct {
 }
 
 // span returns the first and last position of a key among args.
-func (p place) span(args []string) (first, last int) {
+func (p keySpec) span(args []string) (first, last int) {
 	first, last = p.first, p.last
 	switch {
 	case p.counted && first < len(args):
@@ -112,7 +115,7 @@ func (t table) add(line string, valueType inventory.ValueType) {
 	arity, _ := strconv.Atoi(fields[1])
 	class, waits := strings.CutSuffix(fields[2], "~")
 	t[strings.Replace(fields[0], "|", " ", 1)] = &spec{arity: arity, class: Class(class), waits: waits,
-		valueType: valueType, places: parsePlaces(fields[3]), hint: fields[4]}
+		valueType: valueType, keySpecs: parseKeySpecs(fields[3]), hint: fields[4]}
 
 	if parent, _, ok := strings.Cut(fields[0], "|"); ok {
 		if t[parent] == nil {
@@ -123,11 +126,11 @@ func (t table) add(line string, valueType inventory.ValueType) {
 	}
 }
 
-func parsePlaces(text string) []place {
+func parseKeySpecs(text string) []keySpec {
 	if text == "-" {
 		return nil
 	}
-	var places []place
+	var keySpecs []keySpec
 	for part := range strings.SplitSeq(text, ",") {
 		positions, counted := strings.CutPrefix(part[1:], "#")
 		var numbers []int
@@ -139,9 +142,10 @@ func parsePlaces(text string) []place {
 			numbers = slices.Insert(numbers, 0, numbers[0])
 		}
 		numbers = append(numbers, 1)
-		places = append(places, place{use: Use(part[0]), first: numbers[0], last: numbers[1], step: numbers[2], counted: counted})
+		keySpecs = append(keySpecs,
+			keySpec{use: Use(part[0]), first: numbers[0], last: numbers[1], step: numbers[2], counted: counted})
 	}
-	return places
+	return keySpecs
 }
 
 // find returns the name of the command that args start with, and its spec or nil.
@@ -187,7 +191,7 @@ func (t table) with(listed []Listed) table {
 		if known := t[name]; known != nil {
 			learned = *known
 		} else if entry.FirstKey > 0 {
-			learned.places = []place{{use: Changes, first: entry.FirstKey, last: entry.LastKey, step: max(1, entry.Step)}}
+			learned.keySpecs = []keySpec{{use: Changes, first: entry.FirstKey, last: entry.LastKey, step: max(1, entry.Step)}}
 		}
 		if entry.Arity != -1 || learned.class == Unknown { // Modules say -1 for any arity.
 			learned.arity = entry.Arity

@@ -6,7 +6,6 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/redis/command"
 	"keyplan/providers/redis/link"
 )
 
@@ -15,9 +14,8 @@ var clusterWide = []string{"DBSIZE", "KEYS", "RANDOMKEY", "FLUSHDB", "FLUSHALL",
 	"SCRIPT LOAD", "SCRIPT FLUSH", "FUNCTION LOAD", "FUNCTION DELETE", "FUNCTION FLUSH", "FUNCTION RESTORE"}
 
 // runEverywhere runs a statement on one master after another, and joins the replies.
-func (s *seat) runEverywhere(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
-	call := command.Of(statement)
-	if !statement.ReadOnly {
+func (s *session) runEverywhere(ctx context.Context, r request) (*providers.Result, error) {
+	if !r.statement.ReadOnly {
 		// A master that joined since the layout was read must not be left out.
 		if err := s.link.Refresh(ctx); err != nil {
 			return nil, err
@@ -26,20 +24,21 @@ func (s *seat) runEverywhere(ctx context.Context, statement providers.Statement,
 	masters := s.link.Masters()
 	var joined link.Reply
 	for done, node := range masters {
-		reply, err := s.send(ctx, node, capped(call.Args, options))
+		reply, err := s.send(ctx, node, capped(r.call.Args, r.options))
 		if err != nil {
-			err = lostReply(statement, err)
+			err = lostReply(r, err)
 		} else {
-			err = refusal(call, reply)
+			err = refusal(r.call, reply)
 		}
-		if err != nil && done > 0 && !statement.ReadOnly {
-			return nil, providers.Errorf(providers.CodeOf(err), "%s ran on %d of %d masters, and then failed on %s. %w", call.Verb(), done, len(masters), texts.Name(node), err)
+		if err != nil && done > 0 && !r.statement.ReadOnly {
+			return nil, providers.Errorf(providers.CodeOf(err), "%s ran on %d of %d masters, and then failed on %s. %w",
+				r.call.Verb(), done, len(masters), texts.Name(node), err)
 		} else if err != nil {
 			return nil, err
 		}
 		joined = join(joined, reply)
 	}
-	return shape(call, joined, options)
+	return shape(r.call, joined, r.options)
 }
 
 func join(sum, reply link.Reply) link.Reply {

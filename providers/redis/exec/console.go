@@ -11,8 +11,8 @@ import (
 	"keyplan/providers/redis/link"
 )
 
-// standing is the state that statements have given a connection.
-type standing struct {
+// connState is the state that statements have given a connection.
+type connState struct {
 	db int
 	// queued counts the commands of an open transaction.
 	queued             int
@@ -21,10 +21,10 @@ type standing struct {
 	signedIn bool
 }
 
-func (s standing) transacting() bool { return s.queueing || s.watching }
+func (s connState) transacting() bool { return s.queueing || s.watching }
 
-// after returns the standing once a session command has succeeded.
-func (s standing) after(call *command.Call, home int) standing {
+// after returns the connState once a session command has succeeded.
+func (s connState) after(call *command.Call, home int) connState {
 	switch call.Name {
 	case "SELECT":
 		if db, err := strconv.Atoi(call.Args[len(call.Args)-1]); err == nil {
@@ -41,15 +41,15 @@ func (s standing) after(call *command.Call, home int) standing {
 	case "AUTH", "HELLO":
 		s.signedIn = s.signedIn || call.Name == "AUTH" || call.Find(2, "AUTH") > 0
 	case "QUIT":
-		return standing{db: s.db}
+		return connState{db: s.db}
 	case "RESET":
-		return standing{db: home}
+		return connState{db: home}
 	}
 	return s
 }
 
-// forfeit says what a new connection would lack, or is "" if it would be as good.
-func (s standing) forfeit() string {
+// lostState says what a new connection would lack, or is "" if it would be as good.
+func (s connState) lostState() string {
 	switch {
 	case s.queueing:
 		return "The open transaction is over."
@@ -64,10 +64,10 @@ func (s standing) forfeit() string {
 // console is a session with connections of its own. It runs one statement at a time.
 type console struct {
 	shared *Shared
-	// turn holds the seat while no statement runs.
-	turn chan *seat
+	// turn holds the session while no statement runs.
+	turn chan *session
 	// at is replaced, never changed, so that Status need not wait for a turn.
-	at atomic.Pointer[standing]
+	at atomic.Pointer[connState]
 	// queue is the calls of the open transaction. It goes with the turn.
 	queue []*command.Call
 
@@ -77,12 +77,12 @@ type console struct {
 
 // Console implements [providers.ConsoleOpener].
 func (s *Shared) Console() providers.Runner {
-	c := &console{shared: s, turn: make(chan *seat, 1)}
+	c := &console{shared: s, turn: make(chan *session, 1)}
 	c.life, c.end = context.WithCancel(context.Background())
-	c.at.Store(&standing{db: s.link.DB()})
-	seat := s.seat(s.link.DB())
-	seat.patient = true
-	c.turn <- seat
+	c.at.Store(&connState{db: s.link.DB()})
+	sess := s.newSession(s.link.DB())
+	sess.noTimeout = true
+	c.turn <- sess
 	return c
 }
 
@@ -103,9 +103,9 @@ func (c *console) Status() providers.Status {
 // Close interrupts a statement that is running.
 func (c *console) Close() error {
 	c.end()
-	seat := <-c.turn
-	seat.close()
-	c.turn <- seat
+	sess := <-c.turn
+	sess.close()
+	c.turn <- sess
 	return nil
 }
 
@@ -113,18 +113,20 @@ func (c *console) Preview(ctx context.Context, statements []providers.Statement)
 	return c.shared.preview(ctx, *c.at.Load(), statements)
 }
 
-func (c *console) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
-	call, err := sendable(statement)
+func (c *console) Run(
+	ctx context.Context, statement providers.Statement, options providers.RunOptions,
+) (*providers.Result, error) {
+	r, err := newRequest(statement, options)
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	defer context.AfterFunc(c.life, stop)()
-	var seat *seat
+	var sess *session
 	select {
-	case seat = <-c.turn:
-		defer func() { c.turn <- seat }()
+	case sess = <-c.turn:
+		defer func() { c.turn <- sess }()
 	case <-ctx.Done():
 		return nil, providers.Errorf(providers.CodeStopped, "Stopped before it was sent.")
 	}
@@ -132,27 +134,29 @@ func (c *console) Run(ctx context.Context, statement providers.Statement, option
 		return nil, providers.Errorf(providers.CodeStopped, "This console is closed.")
 	}
 
-	reconnects := seat.hungUp()
+	reconnects := sess.hungUp()
 	if reconnects {
-		if forfeit := c.startOver(seat); forfeit != "" {
-			return nil, providers.Errorf(providers.CodeConnection, "The connection was lost, and this statement was not sent. %s The next one reconnects to database %d.", forfeit, seat.db)
+		lostState := c.startOver(sess)
+		if lostState != "" {
+			return nil, providers.Errorf(providers.CodeConnection, "The connection was lost, and this statement was not sent. %s The next one reconnects to database %d.", lostState, sess.db)
 		}
 	}
-	connected := len(seat.conns) > 0
-	result, err := c.run(ctx, seat, statement, call, options)
-	if connected && len(seat.conns) == 0 {
-		if forfeit := c.startOver(seat); forfeit != "" && err != nil {
-			return nil, providers.Errorf(providers.CodeOf(err), "%w %s", err, forfeit)
+	connected := len(sess.conns) > 0
+	result, err := c.run(ctx, sess, r)
+	if connected && len(sess.conns) == 0 {
+		lostState := c.startOver(sess)
+		if lostState != "" && err != nil {
+			return nil, providers.Errorf(providers.CodeOf(err), "%w %s", err, lostState)
 		}
 	}
 	if reconnects && err == nil {
-		result.Notes = append(result.Notes, fmt.Sprintf("The connection had been lost. This ran on a new one, in database %d.", seat.db))
+		result.Notes = append(result.Notes, fmt.Sprintf("The connection had been lost. This ran on a new one, in database %d.", sess.db))
 	}
 	return result, err
 }
 
 // hungUp reports whether the server has closed a connection since it was last used.
-func (s *seat) hungUp() bool {
+func (s *session) hungUp() bool {
 	for _, conn := range s.conns {
 		if conn.Broken() {
 			return true
@@ -161,42 +165,43 @@ func (s *seat) hungUp() bool {
 	return false
 }
 
-// startOver drops the connections and all state but the database, and says what that forfeits.
-func (c *console) startOver(seat *seat) string {
-	seat.close()
+// startOver drops the connections and all state but the database, and says what is lost with them.
+func (c *console) startOver(sess *session) string {
+	sess.close()
 	c.queue = nil
-	return c.at.Swap(&standing{db: seat.db}).forfeit()
+	return c.at.Swap(&connState{db: sess.db}).lostState()
 }
 
-func (c *console) run(ctx context.Context, seat *seat, statement providers.Statement, call *command.Call, options providers.RunOptions) (*providers.Result, error) {
+func (c *console) run(ctx context.Context, sess *session, r request) (*providers.Result, error) {
 	at := *c.at.Load()
-	_, isEdit := statement.Native.(*edit)
+	_, isEdit := r.statement.Native.(*edit)
 	switch {
-	case call.Name == "QUIT" || call.Name == "RESET":
+	case r.call.Name == "QUIT" || r.call.Name == "RESET":
 		// The server's RESET would also sign the configured user out.
-		seat.db = at.after(call, c.shared.link.DB()).db
-		c.startOver(seat)
-		return shape(call, link.Reply{Kind: link.Status, Text: "OK"}, options)
-	case call.Class == command.Session && call.Name != "SELECT" && c.shared.link.Cluster():
-		return nil, providers.Errorf(providers.CodeUnsupported, "%s holds for one connection, and on a cluster the console has one for each master. For a transaction, use a script.", call.Verb())
-	case at.queueing && (call.Name == "SELECT" || call.Name == "AUTH" || call.Name == "HELLO"), at.transacting() && isEdit:
-		return nil, providers.Errorf(providers.CodeUnsupported, "%s is not taken inside a transaction. End that with EXEC or DISCARD first.", call.Verb())
-	case at.transacting() && statement.Risk == providers.IfPresent && !options.Confirmed:
+		sess.db = at.after(r.call, c.shared.link.DB()).db
+		c.startOver(sess)
+		return shape(r.call, link.Reply{Kind: link.Status, Text: "OK"}, r.options)
+	case r.call.Class == command.Session && r.call.Name != "SELECT" && c.shared.link.Cluster():
+		return nil, providers.Errorf(providers.CodeUnsupported, "%s holds for one connection, and on a cluster the console has one for each master. For a transaction, use a script.", r.call.Verb())
+	case at.queueing && (r.call.Name == "SELECT" || r.call.Name == "AUTH" || r.call.Name == "HELLO"), at.transacting() &&
+		isEdit:
+		return nil, providers.Errorf(providers.CodeUnsupported, "%s is not taken inside a transaction. End that with EXEC or DISCARD first.", r.call.Verb())
+	case at.transacting() && r.statement.Risk == providers.IfPresent && !r.options.Confirmed:
 		return nil, providers.Errorf(providers.CodeChanged, "%s Confirm the write to go on.", uncheckedInTransaction)
-	case call.Class == command.Session || at.queueing:
-		return c.converse(ctx, seat, statement, options)
-	case at.watching && call.Class == command.Write:
+	case r.call.Class == command.Session || at.queueing:
+		return c.runStateful(ctx, sess, r)
+	case at.watching && r.call.Class == command.Write:
 		// A transaction of ours would end the user's WATCH.
-		return seat.runPlain(ctx, statement, options)
+		return sess.runPlain(ctx, r)
 	}
-	return seat.run(ctx, statement, options)
+	return sess.run(ctx, r)
 }
 
-// converse sends a statement that changes the standing, or is queued.
-func (c *console) converse(ctx context.Context, seat *seat, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
-	call, at, node := command.Of(statement), *c.at.Load(), c.shared.link.Masters()[0]
-	reply, err := seat.send(ctx, node, capped(call.Args, options))
-	if err != nil && call.Name == "EXEC" {
+// runStateful sends a statement that changes the connState, or is queued.
+func (c *console) runStateful(ctx context.Context, sess *session, r request) (*providers.Result, error) {
+	at, node := *c.at.Load(), c.shared.link.Masters()[0]
+	reply, err := sess.send(ctx, node, capped(r.call.Args, r.options))
+	if err != nil && r.call.Name == "EXEC" {
 		return nil, link.WriteError(err)
 	} else if err != nil {
 		return nil, err
@@ -204,34 +209,39 @@ func (c *console) converse(ctx context.Context, seat *seat, statement providers.
 
 	switch {
 	case at.queueing && reply.Kind == link.Status && reply.Text == "QUEUED":
-		c.queue, at.queued = append(c.queue, call), at.queued+1
+		c.queue, at.queued = append(c.queue, r.call), at.queued+1
 	case reply.Kind != link.Error || reply.Is("EXECABORT"):
-		at = at.after(call, c.shared.link.DB())
+		at = at.after(r.call, c.shared.link.DB())
 	}
 	c.at.Store(&at)
-	if at.db != seat.db {
-		seat.moveTo(node, at.db)
+	if at.db != sess.db {
+		sess.moveTo(node, at.db)
 	}
-	if call.Name == "EXEC" {
-		for i := range reply.Items {
-			if item := &reply.Items[i]; item.Kind == link.Error && i < len(c.queue) {
-				item.Text = c.queue[i].Scrub(item.Text)
-			}
-		}
+	if r.call.Name == "EXEC" {
+		c.scrubErrors(reply.Items)
 	}
 	if !at.queueing {
 		c.queue = nil
 	}
-	result, err := shape(call, reply, options)
-	if call.Name == "EXEC" && reply.Kind == link.Null {
+	result, err := shape(r.call, reply, r.options)
+	if r.call.Name == "EXEC" && reply.Kind == link.Null {
 		result.Notes = append(result.Notes, "A watched key changed, so nothing in the transaction ran.")
 	}
 	return result, err
 }
 
+// scrubErrors hides the secrets that the replies to the queued calls echo.
+func (c *console) scrubErrors(replies []link.Reply) {
+	for i := range min(len(replies), len(c.queue)) {
+		if replies[i].Kind == link.Error {
+			replies[i].Text = c.queue[i].Scrub(replies[i].Text)
+		}
+	}
+}
+
 // moveTo records that the connection to one node has selected a database, and
 // drops those to the others.
-func (s *seat) moveTo(node string, db int) {
+func (s *session) moveTo(node string, db int) {
 	moved := s.conns[node]
 	delete(s.conns, node)
 	s.close()

@@ -46,9 +46,9 @@ func TestConsole_ReconnectsIntoItsDatabase(t *testing.T) {
 
 func (f *fixture) awaitHangUp() {
 	c := f.console.(*console)
-	seat := <-c.turn
-	redistest.Eventually(f.t, "the hang-up", seat.hungUp)
-	c.turn <- seat
+	sess := <-c.turn
+	redistest.Eventually(f.t, "the hang-up", sess.hungUp)
+	c.turn <- sess
 }
 
 func TestConsole_LostTransactionSendsNothing(t *testing.T) {

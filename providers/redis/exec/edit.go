@@ -36,14 +36,18 @@ func (s *Shared) expiryToKeep(change providers.Edit) *keptExpiry {
 	case change.Kind != providers.EditReplace:
 	case change.Type == inventory.TypeHash && s.link.FieldsExpire():
 		field := change.Row[0].Text
-		return &keptExpiry{[]string{"HPEXPIRETIME", key, "FIELDS", "1", field}, func(at int64) link.Command { return link.ExpireField(key, field, at) }}
+		return &keptExpiry{[]string{"HPEXPIRETIME", key, "FIELDS", "1", field}, func(at int64) link.Command {
+			return link.ExpireField(key, field, at)
+		}}
 	case change.Type == inventory.TypeJSON:
 		// JSON.SET of the root drops the expiry in RedisJSON 1 and in Dragonfly.
 		ask, set := "PTTL", "PEXPIRE"
 		if s.link.HasExpiryTimes() {
 			ask, set = "PEXPIRETIME", "PEXPIREAT"
 		}
-		return &keptExpiry{[]string{ask, key}, func(ms int64) link.Command { return link.Keyed(set, key, strconv.FormatInt(ms, 10)) }}
+		return &keptExpiry{[]string{ask, key}, func(ms int64) link.Command {
+			return link.Keyed(set, key, strconv.FormatInt(ms, 10))
+		}}
 	}
 	return nil
 }
@@ -59,18 +63,20 @@ type guard struct {
 // guardsItself reports whether the command can do no harm if the key changes just
 // before it. Such edits skip WATCH, under which a busy queue could never be changed.
 func (e *edit) guardsItself() bool {
-	return slices.Contains([]string{"RPUSHX", "XDEL", "EXPIRE", "PEXPIRE", "PERSIST", "RENAMENX", "COPY"}, e.Name) || e.Name == "XADD" && e.Option(2) == "NOMKSTREAM"
+	return slices.Contains([]string{"RPUSHX", "XDEL", "EXPIRE", "PEXPIRE", "PERSIST", "RENAMENX", "COPY"}, e.Name) ||
+		e.Name == "XADD" && e.Option(2) == "NOMKSTREAM"
 }
 
-// check adds the guards to the look before the write, and puts the steps in its place.
-func (e *edit) check(b *batch, found *sighting) {
+// check adds the guards to the inspection before the write, and puts the steps in its place.
+func (e *edit) check(b *batch, found *inspection) {
 	found.commands = nil
 	for _, step := range e.steps {
 		found.commands = append(found.commands, link.Cmd(step...))
 	}
 	for _, g := range e.guards {
 		b.add(link.Keyed(g.ask...), func(reply link.Reply) {
-			if found.stale = cmp.Or(found.stale, reply.Err()); found.stale == nil && !g.holds(reply) {
+			found.stale = cmp.Or(found.stale, reply.Err())
+			if found.stale == nil && !g.holds(reply) {
 				found.stale = providers.Errorf(providers.CodeStale, "%s Nothing was written.", g.otherwise)
 			}
 		})
@@ -87,7 +93,8 @@ func (e *edit) check(b *batch, found *sighting) {
 
 // EditableTypes implements [providers.Editor].
 func (s *Shared) EditableTypes() []inventory.ValueType {
-	types := []inventory.ValueType{inventory.TypeString, inventory.TypeHash, inventory.TypeList, inventory.TypeSet, inventory.TypeZSet, inventory.TypeStream}
+	types := []inventory.ValueType{inventory.TypeString, inventory.TypeHash, inventory.TypeList, inventory.TypeSet,
+		inventory.TypeZSet, inventory.TypeStream}
 	if s.link.HasJSON() {
 		return append(types, inventory.TypeJSON)
 	}
@@ -100,9 +107,11 @@ func (s *Shared) Edit(change providers.Edit) (providers.Statement, error) {
 		return providers.Statement{}, err
 	}
 	e := &edit{guards: guardsOf(change), keeps: s.expiryToKeep(change)}
-	judged := 0
-	if e.steps, judged = stepsOf(change); e.steps == nil {
-		return providers.Statement{}, providers.Errorf(providers.CodeUnsupported, "A key of type %s cannot be changed in this way. Use the console.", texts.Name(string(change.Type)))
+	var judged int
+	e.steps, judged = stepsOf(change)
+	if e.steps == nil {
+		return providers.Statement{}, providers.Errorf(providers.CodeUnsupported, "A key of type %s cannot be changed in this way. Use the console.",
+			texts.Name(string(change.Type)))
 	}
 
 	var values, redacted []string
@@ -112,6 +121,9 @@ func (s *Shared) Edit(change providers.Edit) (providers.Statement, error) {
 	}
 	statement := s.dialect.Build(e.steps[judged]...)
 	e.Call = command.Of(statement)
+	if problem := s.dialect.SlotProblem(e.Call); problem != nil {
+		return providers.Statement{}, providers.Errorf(providers.CodeInvalid, "%s", problem.Message)
+	}
 	if change.Kind == providers.EditRemove && change.Type == inventory.TypeList {
 		e.Keys[0].Index = change.Row[0].Text
 		statement.Why = "This removes element " + texts.ShortName(change.Row[0].Text) + " alone. Redis removes by value, so one transaction gives it a unique mark and removes that."
@@ -133,7 +145,8 @@ func validate(change providers.Edit) error {
 			cells = 1
 		}
 	}
-	scored := change.Type == inventory.TypeZSet && (change.Kind == providers.EditReplace || change.Kind == providers.EditAdd || change.Kind == providers.EditCreate)
+	scored := change.Type == inventory.TypeZSet && (change.Kind == providers.EditReplace ||
+		change.Kind == providers.EditAdd || change.Kind == providers.EditCreate)
 	switch score, err := strconv.ParseFloat(change.Value, 64); {
 	case len(change.Row) < cells:
 		return providers.Errorf(providers.CodeInvalid, "No row is selected. Select the one to change.")
@@ -142,7 +155,8 @@ func validate(change providers.Edit) error {
 	case change.TTL < 0:
 		return providers.Errorf(providers.CodeInvalid, "A time to live cannot be negative. To remove the key, delete it.")
 	case scored && (err != nil || math.IsNaN(score)):
-		return providers.Errorf(providers.CodeInvalid, "%s is not a score. Give a number, inf or -inf.", texts.ShortName(change.Value))
+		return providers.Errorf(providers.CodeInvalid, "%s is not a score. Give a number, inf or -inf.",
+			texts.ShortName(change.Value))
 	}
 	return nil
 }
@@ -163,7 +177,8 @@ func stepsOf(change providers.Edit) (steps [][]string, judged int) {
 			steps = adding(change)
 		}
 	case providers.EditCreate:
-		if steps = adding(change); steps != nil && change.TTL > 0 && change.Type == inventory.TypeString {
+		steps = adding(change)
+		if steps != nil && change.TTL > 0 && change.Type == inventory.TypeString {
 			steps[0] = append(steps[0], command.Expiry(change.TTL)...)
 		} else if steps != nil && change.TTL > 0 {
 			steps = append(steps, expiring(key, change))

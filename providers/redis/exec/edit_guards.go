@@ -37,7 +37,8 @@ func guardsOf(change providers.Edit) []guard {
 }
 
 func absent(key string) guard {
-	return guard{[]string{"EXISTS", key}, says("0"), "There is already a key " + texts.ShortName(key) + ". Choose another name."}
+	return guard{[]string{"EXISTS", key}, says("0"),
+		"There is already a key " + texts.ShortName(key) + ". Choose another name."}
 }
 
 func says(text string) func(link.Reply) bool {

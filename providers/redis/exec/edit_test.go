@@ -155,7 +155,7 @@ func TestEdit_OfJSONSetsTheExpiryAgain(t *testing.T) {
 	f := start(t, "SET doc {} PXAT 4102444800000")
 	statement, err := f.shared.Edit(providers.Edit{Kind: providers.EditReplace, Key: inventory.Key{Name: "doc", Type: inventory.TypeJSON}, Row: []providers.Cell{providers.Text("{}")}, Value: "[]"})
 	must(t, err)
-	b, found := newBatch(0), new(sighting)
+	b, found := newBatch(0), new(inspection)
 	statement.Native.(*edit).check(b, found)
 	must(t, f.shared.read(t.Context(), b))
 	if len(found.commands) != 2 || strings.Join(found.commands[1].Args, " ") != "PEXPIREAT doc 4102444800000" {

@@ -107,7 +107,8 @@ func (img *image) whole() bool {
 }
 
 func (img *image) take(reply link.Reply) {
-	if img.items = reply.Strings(); reply.Kind == link.Bulk {
+	img.items = reply.Strings()
+	if reply.Kind == link.Bulk {
 		img.items = []string{reply.Text}
 	}
 	img.failed = img.failed || reply.Kind == link.Error || len(reply.Text) > providers.MaxUndoBytes
@@ -121,7 +122,7 @@ func isPlainHash(dump string) bool {
 
 // byMember reports whether a key is so large that only the members at stake are copied.
 func (t *target) byMember() bool {
-	return t.Members != nil && t.actual == t.Type && t.weight > maxWeightToAdd
+	return t.Members != nil && t.actual == t.Type && t.imageSize > maxImageToAdd
 }
 
 // captureMembers is [Shared.capture] for some members of a collection, and its length.

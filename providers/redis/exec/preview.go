@@ -20,7 +20,7 @@ const previewCommands = 20_000
 type previewer struct {
 	*Shared
 	// at is where the session will stand when the next statement runs.
-	at    standing
+	at    connState
 	batch *batch
 	// everywhere is for every master of a cluster.
 	everywhere batch
@@ -36,12 +36,13 @@ type previewer struct {
 	written map[part]bool
 	// flushes counts the keys that each flushed database holds, with all of them under allDatabases.
 	flushes map[int]*int64
-	// vague means that keys may change which were not counted.
-	vague bool
+	// uncounted means that keys may change which were not counted.
+	uncounted bool
 	// listing means that the batch asks for the server's commands.
 	listing bool
-	// roams means that a statement may reach any database.
-	roams bool
+	// leavesDatabase means that a statement may reach any database.
+	leavesDatabase bool
+	growth         growth
 }
 
 // previewed is one statement that names keys to write.
@@ -65,8 +66,11 @@ const (
 	memberMark = "."
 )
 
-func (s *Shared) preview(ctx context.Context, at standing, statements []providers.Statement) (*providers.Impact, error) {
-	p := &previewer{Shared: s, at: at, batch: newBatch(at.db), written: map[part]bool{}, counted: map[address]bool{}, flushes: map[int]*int64{}}
+func (s *Shared) preview(
+	ctx context.Context, at connState, statements []providers.Statement,
+) (*providers.Impact, error) {
+	p := &previewer{Shared: s, at: at, batch: newBatch(at.db), growth: newGrowth(),
+		written: map[part]bool{}, counted: map[address]bool{}, flushes: map[int]*int64{}}
 	for _, statement := range statements {
 		if call := command.Of(statement); call != nil {
 			p.add(statement, call)
@@ -89,9 +93,12 @@ func (s *Shared) preview(ctx context.Context, at standing, statements []provider
 			p.everywhere.deliver(replies)
 		}
 	}
+	if err := p.warnOfEviction(ctx); err != nil {
+		return nil, err
+	}
 	p.impact.Affected = int64(len(p.counted))
 	p.sumUpFlushes()
-	if p.vague {
+	if p.uncounted {
 		p.impact.Affected = providers.Unknown
 	}
 	return &p.impact, nil
@@ -120,16 +127,16 @@ func (p *previewer) add(statement providers.Statement, call *command.Call) {
 	case call.Name == "FLUSHDB" || call.Name == "FLUSHALL":
 		p.addFlush(call)
 	case call.Class == command.Script:
-		p.vague = true
+		p.uncounted = true
 		p.warn("The effect of a script is unknown until it runs.")
 	case call.Class == command.Unknown:
-		p.vague = true
+		p.uncounted = true
 		p.warn(fmt.Sprintf("The effect of %s is unknown.", call.Verb()))
 		p.learnCommands()
 	case statement.Unbounded:
-		p.vague = true
+		p.uncounted = true
 	}
-	if call.MayRoam() {
+	if call.MayLeaveDatabase() {
 		p.askOfOthers(call)
 	} else if statement.Unbounded {
 		p.changesIn(p.at.db)
@@ -150,13 +157,14 @@ func (p *previewer) changesIn(db int) {
 
 // askOfOthers refuses a backup if a database that the call may reach holds keys.
 func (p *previewer) askOfOthers(call *command.Call) {
-	if p.roams {
+	if p.leavesDatabase {
 		return
 	}
-	p.roams = true
+	p.leavesDatabase = true
 	p.askMasters(link.Cmd("INFO", "keyspace"), func(reply link.Reply) {
 		others := link.KeyspaceSizes(reply.InfoFields())
-		if delete(others, p.link.DB()); len(others) > 0 {
+		delete(others, p.link.DB())
+		if len(others) > 0 {
 			p.noBackup(call.Verb() + " can reach other databases, which hold keys")
 		} else if reply.Kind == link.Error {
 			p.noBackup(call.Verb() + " can reach other databases, the server does not tell whether they hold keys")
@@ -186,7 +194,7 @@ func (p *previewer) warn(warning string) {
 
 const (
 	uncheckedInTransaction      = "In a transaction, what the keys will hold when the write takes effect cannot be checked."
-	uncheckedWithoutTransaction = "This user may not run WATCH and MULTI, which make sure that nothing is lost."
+	uncheckedWithoutTransaction = "The server refuses WATCH or MULTI here, which make sure that nothing is lost."
 )
 
 func (p *previewer) addWrite(statement providers.Statement, call *command.Call) {
@@ -211,8 +219,8 @@ func (p *previewer) addWrite(statement providers.Statement, call *command.Call) 
 func (p *previewer) addKeys(statement providers.Statement, call *command.Call) {
 	write := previewed{call: call, targets: targetsOf(call, p.at.db), checked: statement.Risk == providers.IfPresent}
 	for _, t := range write.targets {
-		t.look(p.batch)
-		t.weigh(p.batch)
+		t.inspect(p.batch)
+		t.measure(p.batch)
 		write.changes = append(write.changes, p.describe(t))
 		// What an earlier statement makes, the check before this one will find.
 		if t.Use.Loses() && p.follows(t) {
@@ -248,26 +256,32 @@ func (p *previewer) note(t *target) {
 	}
 }
 
+func (p *previewer) sumUpTarget(t *target, change *providers.Change, home int) {
+	p.impact.Loses = p.impact.Loses || t.loses()
+	if t.loses() && t.unsure() {
+		p.uncounted = true
+		p.warn(fmt.Sprintf("The server does not tell what %s holds. %v", texts.ShortName(t.Name), t.refused.Err()))
+	}
+	if t.loses() && t.db != home {
+		p.warn(fmt.Sprintf("This also changes keys in database %d.", t.db))
+	}
+	if t.loses() || t.changes() {
+		p.changesIn(t.db)
+	}
+	if t.changes() && !p.counted[t.address()] {
+		p.counted[t.address()] = true
+		if len(p.impact.Changes) < providers.MaxChanges {
+			p.impact.Changes = append(p.impact.Changes, *change)
+		}
+	}
+}
+
 func (p *previewer) sumUpWrites(home int) {
 	for _, write := range p.writes {
 		for i, t := range write.targets {
-			p.impact.Loses = p.impact.Loses || t.loses()
-			if t.loses() && t.unsure() {
-				p.vague = true
-				p.warn(fmt.Sprintf("The server does not tell what %s holds. %v", texts.ShortName(t.Name), t.refused.Err()))
-			}
-			if t.loses() && t.db != home {
-				p.warn(fmt.Sprintf("This also changes keys in database %d.", t.db))
-			}
-			if t.loses() || t.changes() {
-				p.changesIn(t.db)
-			}
-			if t.changes() && !p.counted[t.address()] {
-				if p.counted[t.address()] = true; len(p.impact.Changes) < providers.MaxChanges {
-					p.impact.Changes = append(p.impact.Changes, *write.changes[i])
-				}
-			}
+			p.sumUpTarget(t, write.changes[i], home)
 		}
+		p.growth.add(p.link.NodeFor(write.targets[0].Name), write.call, write.targets)
 		if write.checked && !p.can.transacts && !p.impact.Loses {
 			p.warn(uncheckedWithoutTransaction)
 		}

@@ -19,13 +19,15 @@ func (p *previewer) describe(t *target) *providers.Change {
 		return nil
 	}
 	change, detail := &providers.Change{}, link.TypeAndTTL
-	if p.detailed++; p.detailed <= providers.MaxChanges {
+	p.detailed++
+	if p.detailed <= providers.MaxChanges {
 		detail = link.WithSizes
 	}
 	var replies []link.Reply
 	for _, cmd := range detail.Append(nil, t.Name) {
 		p.batch.add(cmd, func(reply link.Reply) {
-			if replies = append(replies, reply); len(replies) == detail.Len() {
+			replies = append(replies, reply)
+			if len(replies) == detail.Len() {
 				change.KeyInfo, _ = detail.Parse(t.Name, replies) // The target has the refusal.
 				replies = nil
 			}
@@ -91,7 +93,8 @@ func (p *previewer) compareMembers(t *target, change *providers.Change) {
 				return
 			}
 			before = append(before, label+texts.Shorten(reply.Text, maxText))
-			if change.Before = show(before); i < len(t.Values) {
+			change.Before = show(before)
+			if i < len(t.Values) {
 				after = append(after, label+texts.Shorten(t.Values[i], maxText))
 				change.After = show(after)
 			}

@@ -56,10 +56,11 @@ func (p *previewer) sumUpFlushes() {
 			where = "Every database"
 		}
 		if count == providers.Unknown {
-			p.vague = true
+			p.uncounted = true
 			p.warn(where + " will be emptied. The server does not tell how many keys that removes.")
 		} else {
-			p.warn(fmt.Sprintf("%s will be emptied, which removes %s %s.", where, humanize.Comma(count), english.PluralWord(int(count), "key", "")))
+			p.warn(fmt.Sprintf("%s will be emptied, which removes %s %s.", where, humanize.Comma(count),
+				english.PluralWord(int(count), "key", "")))
 		}
 		if db == allDatabases || p.flushes[allDatabases] == nil {
 			flushed += count

@@ -33,15 +33,13 @@ func refusal(call *command.Call, reply link.Reply) error {
 	switch {
 	case reply.Kind != link.Error:
 		return nil
-	case reply.Is("CROSSSLOT"):
-		return crossSlot(call)
+	case reply.CrossSlot():
+		return providers.Errorf(providers.CodeStatement,
+			"On a cluster, the keys of one %s must lie in the same slot. Take them one at a time, or give them the same {tag}.",
+			call.Verb())
 	}
 	reply.Text = call.Scrub(reply.Text)
 	return reply.Err()
-}
-
-func crossSlot(call *command.Call) error {
-	return providers.Errorf(providers.CodeStatement, "On a cluster, the keys of one %s must lie in the same slot. Take them one at a time, or give them the same {tag}.", call.Verb())
 }
 
 // shape lays a reply out as a table.
@@ -50,7 +48,8 @@ func shape(call *command.Call, reply link.Reply, options providers.RunOptions) (
 		return nil, err
 	}
 	if reply.Kind != link.Array {
-		return &providers.Result{Columns: []string{"value"}, Rows: [][]providers.Cell{{reply.Cell().Cut(options.MaxCellBytes)}},
+		return &providers.Result{Columns: []string{"value"},
+			Rows:  [][]providers.Cell{{reply.Cell().Cut(options.MaxCellBytes)}},
 			Keyed: call.Name == "RANDOMKEY" && reply.Kind != link.Null}, nil
 	}
 	result := &providers.Result{Columns: columnsOf(call)}
@@ -148,7 +147,8 @@ func entryRows(call *command.Call, reply link.Reply, options providers.RunOption
 	table := make([][]providers.Cell, 0, len(reply.Items))
 	add := func(entries link.Reply, lead ...providers.Cell) {
 		for _, entry := range entries.Items {
-			table = append(table, append(slices.Clip(lead), entry.At(0).Cell().Cut(options.MaxCellBytes), entry.At(1).PairsCell().Cut(options.MaxCellBytes)))
+			id, fields := entry.At(0).Cell().Cut(options.MaxCellBytes), entry.At(1).PairsCell().Cut(options.MaxCellBytes)
+			table = append(table, append(slices.Clip(lead), id, fields))
 		}
 	}
 	if !strings.HasPrefix(call.Name, "XREAD") {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/redis/command"
 	"keyplan/providers/redis/redistest"
 )
@@ -128,7 +129,7 @@ func TestScan_BeginsAgainAfterARestart(t *testing.T) {
 // Going back to cursor 0 makes the server repeat keys, as it does when its table shrinks.
 func TestScan_RepeatsNoKey(t *testing.T) {
 	f := start(t, fill(250, "'SET','keep:'..i,1"))
-	scan := f.shared.seat(0).scanner(command.Of(f.parse("SCAN 0")), unasked)
+	scan := f.shared.newSession(0).scanner(command.Of(f.parse("SCAN 0")), unasked)
 	total := 0
 	for range 2 {
 		scan.cursor, scan.nodes = "0", f.shared.link.Masters()
@@ -158,8 +159,13 @@ func TestCluster(t *testing.T) {
 	}
 	must(t, f.run("DEL c:1").Undo.Revert(t.Context()))
 	f.expect("GET c:1", "v")
-	_, err := f.try("DEL c:1 c:2", confirmed)
-	f.expectCode(err, providers.CodeStatement)
+	for text, refused := range map[string]bool{"DEL c:1 c:2": true, "RENAME c:1 c:2": true, "RENAME c:1 {c:1}x": false} {
+		if problem := f.shared.dialect.Parse(text)[0].Problem; (problem != nil && problem.Code == command.CrossSlot) != refused {
+			t.Errorf("%s: problem = %+v", text, problem)
+		}
+	}
+	_, err := f.shared.Edit(providers.Edit{Kind: providers.EditRename, Key: inventory.Key{Name: "c:1"}, Name: "c:2"})
+	f.expectCode(err, providers.CodeInvalid)
 	_, err = f.try("MULTI", confirmed)
 	f.expectCode(err, providers.CodeUnsupported)
 

@@ -15,7 +15,7 @@ import (
 )
 
 func isScan(call *command.Call) bool {
-	return call.WellFormed() && (call.Name == "SCAN" || call.Name == "HSCAN" || call.Name == "SSCAN" || call.Name == "ZSCAN")
+	return call.WellFormed() && slices.Contains([]string{"SCAN", "HSCAN", "SSCAN", "ZSCAN"}, call.Name)
 }
 
 func cursorAt(call *command.Call) int { return 1 + len(call.Keys) }
@@ -60,9 +60,10 @@ type scanner struct {
 	seeds [2]maphash.Seed
 }
 
-func (s *seat) scanner(call *command.Call, options providers.RunOptions) *scanner {
-	c := &scanner{link: s.link, db: s.db, call: call, options: options, count: providers.PageRows, nodes: []string{s.nodeOf(call)},
-		seen: map[[2]uint64]struct{}{}, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+func (s *session) scanner(call *command.Call, options providers.RunOptions) *scanner {
+	c := &scanner{link: s.link, db: s.db, call: call, options: options, count: providers.PageRows,
+		nodes: []string{s.nodeOf(call)},
+		seen:  map[[2]uint64]struct{}{}, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	if call.Name == "SCAN" {
 		c.nodes, c.layout = s.link.Masters(), s.link.Layout()
 	}
@@ -70,7 +71,9 @@ func (s *seat) scanner(call *command.Call, options providers.RunOptions) *scanne
 }
 
 // scan sends the statement as it was typed, and offers what follows as Next.
-func (s *seat) scan(ctx context.Context, call *command.Call, options providers.RunOptions) (*providers.Result, error) {
+func (s *session) scan(
+	ctx context.Context, call *command.Call, options providers.RunOptions,
+) (*providers.Result, error) {
 	c := s.scanner(call, options)
 	if len(c.nodes) > 1 && call.Args[1] != "0" {
 		return nil, providers.Errorf(providers.CodeUnsupported, "On a cluster each master has its own cursor. Start with SCAN 0 and ask for the next page.")
@@ -90,7 +93,8 @@ func (c *scanner) next(ctx context.Context) (*providers.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if page, err := c.page(ctx, reply); err != nil || len(page.Rows) > 0 || page.Next == nil {
+		page, err := c.page(ctx, reply)
+		if err != nil || len(page.Rows) > 0 || page.Next == nil {
 			return page, err
 		}
 	}
@@ -144,13 +148,15 @@ func (c *scanner) page(ctx context.Context, reply link.Reply) (*providers.Result
 	result := &providers.Result{Columns: columnsOf(c.call), Keyed: c.call.Name == "SCAN"}
 	c.count = link.PageCount(found.Bytes(), int64(len(found.Items)/len(result.Columns)), providers.PageRows)
 	result.Rows = rows(c.unseen(found.Items, len(result.Columns)), len(result.Columns), c.options)
-	if c.cut = cmp.Or(c.cut, cutNote(found)); c.cut != "" {
+	c.cut = cmp.Or(c.cut, cutNote(found))
+	if c.cut != "" {
 		result.Notes = append(result.Notes, c.cut)
 	}
 	if c.restarted {
 		result.Notes = append(result.Notes, "The connection was lost between two pages, so the scan began again without repeating a row. If the server restarted, earlier rows may be gone.")
 	}
-	if c.cursor = reply.At(0).Text; c.cursor == "0" {
+	c.cursor = reply.At(0).Text
+	if c.cursor == "0" {
 		c.nodes = c.nodes[1:]
 	}
 

@@ -20,8 +20,8 @@ import (
 type Shared struct {
 	link    *link.Link
 	dialect *command.Dialect
-	// able is set once the user is seen to have all [abilities].
-	able atomic.Bool
+	// fullyAble is set once the user is seen to have all [abilities].
+	fullyAble atomic.Bool
 	// listed is set once the server has answered COMMAND, with its list or a refusal.
 	listed atomic.Bool
 }
@@ -33,7 +33,12 @@ var (
 )
 
 // New does no I/O. The link stays the caller's to close.
-func New(l *link.Link, d *command.Dialect) *Shared { return &Shared{link: l, dialect: d} }
+func New(l *link.Link, d *command.Dialect) *Shared {
+	if l.Cluster() {
+		d.UseSlots(link.Slot)
+	}
+	return &Shared{link: l, dialect: d}
+}
 
 // Status implements [providers.Runner].
 func (s *Shared) Status() providers.Status { return s.link.Status() }
@@ -43,37 +48,46 @@ func (s *Shared) Close() error { return nil }
 
 // Preview implements [providers.Runner].
 func (s *Shared) Preview(ctx context.Context, statements []providers.Statement) (*providers.Impact, error) {
-	return s.preview(ctx, standing{db: s.link.DB()}, statements)
+	return s.preview(ctx, connState{db: s.link.DB()}, statements)
 }
 
 // Run implements [providers.Runner]. It refuses what would change a pooled connection.
-func (s *Shared) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
-	call, err := sendable(statement)
+func (s *Shared) Run(
+	ctx context.Context, statement providers.Statement, options providers.RunOptions,
+) (*providers.Result, error) {
+	r, err := newRequest(statement, options)
 	if err != nil {
 		return nil, err
 	}
-	if call.Class == command.Session {
-		return nil, providers.Errorf(providers.CodeUnsupported, "%s changes the connection that it runs on. Run it in the console, which has one of its own.", call.Verb())
+	if r.call.Class == command.Session {
+		return nil, providers.Errorf(providers.CodeUnsupported, "%s changes the connection that it runs on. Run it in the console, which has one of its own.", r.call.Verb())
 	}
-	seat := s.seat(s.link.DB())
-	seat.patient = call.Waits
-	if call.Class == command.Unknown {
-		defer seat.close() // It may be SELECT under another name.
+	sess := s.newSession(s.link.DB())
+	sess.noTimeout = r.call.Waits
+	if r.call.Class == command.Unknown {
+		defer sess.close() // It may be SELECT under another name.
 	} else {
-		defer seat.release()
+		defer sess.release()
 	}
-	result, err := seat.run(ctx, statement, options)
+	result, err := sess.run(ctx, r)
 	if statement.ReadOnly && link.Dropped(err) {
-		return seat.run(ctx, statement, options)
+		return sess.run(ctx, r)
 	}
 	return result, err
 }
 
-// sendable returns the call of a statement, unless no session can send it.
-func sendable(statement providers.Statement) (*command.Call, error) {
+// request is a statement to run.
+type request struct {
+	statement providers.Statement
+	call      *command.Call
+	options   providers.RunOptions
+}
+
+// newRequest refuses a statement that no session can send.
+func newRequest(statement providers.Statement, options providers.RunOptions) (request, error) {
 	call := command.Of(statement)
 	if call == nil {
-		return nil, providers.Errorf(providers.CodeInvalid, "This is not a parsed Redis statement, so nothing was sent.")
+		return request{}, providers.Errorf(providers.CodeInvalid, "This is not a parsed Redis statement, so nothing was sent.")
 	}
 	var reason string
 	switch {
@@ -86,7 +100,7 @@ func sendable(statement providers.Statement) (*command.Call, error) {
 	case call.Name == "SYNC" || call.Name == "PSYNC" || call.Name == "REPLCONF":
 		reason = "%s is for replicas, and would make this connection one. To copy data, use Export."
 	default:
-		return call, nil
+		return request{statement, call, options}, nil
 	}
-	return nil, providers.Errorf(providers.CodeUnsupported, reason, call.Verb())
+	return request{}, providers.Errorf(providers.CodeUnsupported, reason, call.Verb())
 }

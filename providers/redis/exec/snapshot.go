@@ -59,7 +59,8 @@ func (s *Snapshot) seal(after *image) {
 		return
 	}
 	delete(s.open, after.name)
-	if s.openSize -= before.size(); !s.undo.add(before, after) {
+	s.openSize -= before.size()
+	if !s.undo.add(before, after) {
 		s.giveUp()
 	}
 }
@@ -68,7 +69,8 @@ func (s *Snapshot) giveUp() { s.budget, s.undo.changes, s.open = 0, nil, nil }
 
 // read returns the images of keys, or none if they would take more than room.
 func (s *Snapshot) read(ctx context.Context, names []string, room int64) []*image {
-	if room -= int64(len(names)) * keyOverhead; room < 0 || s.budget == 0 {
+	room -= int64(len(names)) * keyOverhead
+	if room < 0 || s.budget == 0 {
 		s.giveUp()
 		return nil
 	}
@@ -77,16 +79,17 @@ func (s *Snapshot) read(ctx context.Context, names []string, room int64) []*imag
 	can := s.undo.shared.probe(b)
 	targets := make([]*target, len(names))
 	for i, name := range names {
-		targets[i] = weighed(b, address{db, name}, "")
+		targets[i] = measured(b, address{db, name}, "")
 	}
 	readable := s.undo.shared.read(ctx, b) == nil && can.transacts
 
 	b = newBatch(db)
 	images := make([]*image, len(names))
 	for i, t := range targets {
-		room -= t.weight
-		readable = readable && !t.unsure() && t.weight != providers.Unknown
-		if images[i] = (&image{address: t.address()}); t.actual != "" {
+		room -= t.imageSize
+		readable = readable && !t.unsure() && t.imageSize != providers.Unknown
+		images[i] = &image{address: t.address()}
+		if t.actual != "" {
 			images[i] = s.undo.shared.capture(b, t.address(), t.actual)
 		}
 	}

@@ -73,7 +73,8 @@ func (u *undo) Revert(ctx context.Context) error {
 	}
 	for i, part := range parts {
 		if err := u.revert(ctx, part); err != nil && i > 0 {
-			return providers.Errorf(providers.CodeFailed, "Only %d of %d keys were restored. Then: %w", i*maxWatched, len(u.changes), err)
+			return providers.Errorf(providers.CodeFailed, "Only %d of %d keys were restored. Then: %w", i*maxWatched,
+				len(u.changes), err)
 		} else if err != nil {
 			return err
 		}
@@ -84,7 +85,8 @@ func (u *undo) Revert(ctx context.Context) error {
 func (u *undo) revert(ctx context.Context, changes []change) error {
 	first := changes[0].before
 	l := u.shared.link
-	if l.Cluster() && slices.ContainsFunc(changes, func(c change) bool { return link.Slot(c.before.name) != link.Slot(first.name) }) {
+	elsewhere := func(c change) bool { return link.Slot(c.before.name) != link.Slot(first.name) }
+	if l.Cluster() && slices.ContainsFunc(changes, elsewhere) {
 		return u.revertAcrossSlots(ctx, changes)
 	}
 	var failure error
@@ -94,18 +96,22 @@ func (u *undo) revert(ctx context.Context, changes []change) error {
 			restore.in(c.before.db).add(cmd, func(reply link.Reply) { failure = cmp.Or(failure, reply.Err()) })
 		}
 	}
-	seat, node := u.shared.seat(first.db), l.NodeFor(first.name)
-	defer seat.release()
-	if err := u.compare(ctx, changes, func(ctx context.Context, b *batch) error { return seat.exchange(ctx, node, b) }, true); err != nil {
-		seat.close()
+	sess, node := u.shared.newSession(first.db), l.NodeFor(first.name)
+	defer sess.release()
+	send := func(ctx context.Context, b *batch) error { return sess.exchange(ctx, node, b) }
+	if err := u.compare(ctx, changes, send, true); err != nil {
+		sess.close()
 		return err
 	}
-	switch verdict, err := seat.transact(ctx, node, restore, link.Cmd("EXEC")); {
+	outcome, err := sess.transact(ctx, node, restore, link.Cmd("EXEC"))
+	switch {
 	case err != nil:
 		return err
-	case verdict == raced:
+	case outcome == acrossSlots:
+		return u.revertAcrossSlots(ctx, changes)
+	case outcome == raced:
 		return providers.Errorf(providers.CodeStale, "Someone changed a key at this very moment, so nothing was restored.")
-	case verdict == rejected:
+	case outcome != committed:
 		return cmp.Or(failure, errNoTransaction)
 	}
 	return failure
@@ -122,11 +128,11 @@ func (u *undo) revertAcrossSlots(ctx context.Context, changes []change) error {
 		node := u.shared.link.NodeFor(c.before.name)
 		byNode[node] = append(append(append(byNode[node], link.Cmd("MULTI")), c.before.restore()...), link.Cmd("EXEC"))
 	}
-	seat := u.shared.seat(changes[0].before.db)
-	defer seat.release()
+	sess := u.shared.newSession(changes[0].before.db)
+	defer sess.release()
 	var failure error
 	for node, commands := range byNode {
-		replies, err := seat.do(ctx, node, commands...)
+		replies, err := sess.do(ctx, node, commands...)
 		failure = cmp.Or(failure, link.WriteError(err))
 		for _, reply := range replies {
 			failure = cmp.Or(failure, reply.Err(), link.FirstErr(reply.Items))
@@ -139,7 +145,9 @@ func (u *undo) revertAcrossSlots(ctx context.Context, changes []change) error {
 }
 
 // compare fails unless every key is as the write left it.
-func (u *undo) compare(ctx context.Context, changes []change, send func(context.Context, *batch) error, watch bool) error {
+func (u *undo) compare(
+	ctx context.Context, changes []change, send func(context.Context, *batch) error, watch bool,
+) error {
 	s, home := u.shared, changes[0].before.db
 	now := time.Now().UnixMilli()
 
@@ -151,7 +159,7 @@ func (u *undo) compare(ctx context.Context, changes []change, send func(context.
 			// A user who may not run WATCH still gets the comparison, with a moment's gap after it.
 			b.in(c.before.db).add(link.Keyed("WATCH", c.before.name), nil)
 		}
-		targets[i] = weighed(b, c.before.address, c.after.valueType)
+		targets[i] = measured(b, c.before.address, c.after.valueType)
 	}
 	b.add(link.Cmd("TIME"), func(reply link.Reply) {
 		if reply.Kind == link.Array {
@@ -170,7 +178,7 @@ func (u *undo) compare(ctx context.Context, changes []change, send func(context.
 			return t.refused.Err()
 		case c.before.members != nil:
 			images[i] = s.captureMembers(b, t.address(), c.before.valueType, c.before.memberNames())
-		case t.weight > 2*providers.MaxUndoBytes:
+		case t.imageSize > 2*providers.MaxUndoBytes:
 			return changedSince(t.Name)
 		case t.actual == "":
 			images[i] = &image{address: t.address()}
@@ -189,12 +197,12 @@ func (u *undo) compare(ctx context.Context, changes []change, send func(context.
 	return nil
 }
 
-// weighed adds a look at a key's type and size to a batch. likely may be "".
-func weighed(b *batch, at address, likely inventory.ValueType) *target {
+// measured adds a look at a key's type and size to a batch. likely may be "".
+func measured(b *batch, at address, likely inventory.ValueType) *target {
 	t := &target{db: at.db}
 	t.Name, t.Type = at.name, likely
-	t.look(b)
-	t.weigh(b)
+	t.inspect(b)
+	t.measure(b)
 	return t
 }
 

@@ -17,22 +17,26 @@ import (
 // server has said that it did not run.
 const maxAttempts = 4
 
-var errNoTransaction = providers.Errorf(providers.CodePermission, "This needs a transaction, and the server refused it. Connect as a user who may run MULTI and EXEC.")
+var errNoTransaction = providers.Errorf(providers.CodePermission,
+	"This needs a transaction, and the server refused it. It takes a user who may run MULTI and EXEC, and no proxy that withholds them.")
 
-// writing is one write on its way.
-type writing struct {
-	*seat
-	statement providers.Statement
-	call      *command.Call
-	options   providers.RunOptions
+var errUnchecked = providers.Errorf(providers.CodeChanged,
+	"%s Confirm the write to run it without them.", uncheckedWithoutTransaction)
+
+// pendingWrite is one write on its way.
+type pendingWrite struct {
+	*session
+	request
 	// edit is nil unless the statement came from the value viewer.
 	edit *edit
 	// unasked means that it may run only if it loses nothing.
 	unasked bool
+	// pipelined means that the server refused the transaction, and gets the same commands without one.
+	pipelined bool
 }
 
-// sighting is what the look before a write found.
-type sighting struct {
+// inspection is what was found just before a write.
+type inspection struct {
 	node    string
 	targets []*target
 	can     *abilities
@@ -45,21 +49,19 @@ type sighting struct {
 	commands []link.Command
 }
 
-func (s *seat) write(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
-	w := &writing{seat: s, statement: statement, call: command.Of(statement), options: options}
-	w.edit, _ = statement.Native.(*edit)
-	w.unasked = statement.Risk == providers.IfPresent && !options.Confirmed
+func (s *session) write(ctx context.Context, r request) (*providers.Result, error) {
+	w := &pendingWrite{session: s, request: r}
+	w.edit, _ = r.statement.Native.(*edit)
+	w.unasked = r.statement.Risk == providers.IfPresent && !r.options.Confirmed
 	if w.unasked && len(w.call.Keys) > maxWatched {
 		return nil, providers.Errorf(providers.CodeChanged, "%s", tooManyToWatch)
 	}
-	if w.link.Cluster() && spansSlots(w.call) {
-		return nil, crossSlot(w.call)
-	}
 	for range maxAttempts {
 		if !w.unasked && w.edit == nil && w.options.UndoBytes == 0 {
-			return s.runPlain(ctx, statement, options)
+			return s.runPlain(ctx, r)
 		}
-		if result, err := w.attempt(ctx); result != nil || err != nil {
+		result, err := w.attempt(ctx)
+		if result != nil || err != nil {
 			return result, err
 		}
 	}
@@ -67,19 +69,20 @@ func (s *seat) write(ctx context.Context, statement providers.Statement, options
 	if w.edit != nil {
 		code = providers.CodeStale
 	}
-	return nil, providers.Errorf(code, "Other clients keep changing %s, so it could not be checked and nothing was written.", texts.ShortName(w.call.Keys[0].Name))
+	return nil, providers.Errorf(code, "Other clients keep changing %s, so it could not be checked and nothing was written.",
+		texts.ShortName(w.call.Keys[0].Name))
 }
 
 const tooManyToWatch = "This names too many keys to make sure that none of them appears before it runs."
 
 // attempt returns neither a result nor an error if nothing ran and another try may succeed.
-func (w *writing) attempt(ctx context.Context) (*providers.Result, error) {
-	found, err := w.look(ctx)
+func (w *pendingWrite) attempt(ctx context.Context) (*providers.Result, error) {
+	found, err := w.inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	moved := slices.ContainsFunc(found.targets, func(t *target) bool { return t.refused.Is("MOVED") })
-	err = w.objection(found)
+	err = w.precondition(found)
 	if found.watched && (moved || err != nil || !found.can.transacts) {
 		w.unwatch(ctx, found.node)
 	}
@@ -92,16 +95,17 @@ func (w *writing) attempt(ctx context.Context) (*providers.Result, error) {
 
 	undoable := w.options.UndoBytes > 0 && w.noUndo(w.call, found.targets, *found.can, w.options.UndoBytes) == ""
 	if !found.can.transacts || (!undoable && !found.watched && len(found.commands) == 1) {
-		return w.runPlain(ctx, w.statement, w.options)
+		return w.runPlain(ctx, w.request)
 	}
 	return w.commit(ctx, found, undoable)
 }
 
-func (w *writing) look(ctx context.Context) (*sighting, error) {
+func (w *pendingWrite) inspect(ctx context.Context) (*inspection, error) {
 	b := newBatch(w.db)
-	found := &sighting{node: w.nodeOf(w.call), targets: targetsOf(w.call, w.db), can: w.probe(b), commands: []link.Command{link.Cmd(w.call.Args...)}}
+	found := &inspection{node: w.nodeOf(w.call), targets: targetsOf(w.call, w.db), can: w.probe(b)}
+	found.commands = []link.Command{link.Cmd(w.call.Args...)}
 	for _, t := range found.targets {
-		if w.unasked || (w.edit != nil && !w.edit.guardsItself()) {
+		if w.unasked || (w.edit != nil && !w.edit.guardsItself() && !w.pipelined) {
 			b.in(t.db).add(link.Keyed("WATCH", t.Name), func(reply link.Reply) {
 				if reply.Kind != link.Error {
 					found.watched = true
@@ -110,8 +114,9 @@ func (w *writing) look(ctx context.Context) (*sighting, error) {
 				}
 			})
 		}
-		if t.look(b); w.options.UndoBytes > 0 {
-			t.weigh(b)
+		t.inspect(b)
+		if w.options.UndoBytes > 0 {
+			t.measure(b)
 		}
 	}
 	if w.edit != nil {
@@ -120,12 +125,8 @@ func (w *writing) look(ctx context.Context) (*sighting, error) {
 	return found, w.exchange(ctx, found.node, b)
 }
 
-func spansSlots(call *command.Call) bool {
-	return slices.ContainsFunc(call.Keys, func(key command.Key) bool { return link.Slot(key.Name) != link.Slot(call.Keys[0].Name) })
-}
-
-// objection returns why the write must not run now, or nil.
-func (w *writing) objection(found *sighting) error {
+// precondition returns why the write must not run now, or nil.
+func (w *pendingWrite) precondition(found *inspection) error {
 	switch {
 	case found.stale != nil:
 		return found.stale
@@ -142,13 +143,13 @@ func (w *writing) objection(found *sighting) error {
 		}
 	}
 	if found.watch.Kind == link.Error || !found.can.transacts {
-		return providers.Errorf(providers.CodeChanged, "%s Confirm the write to run it without them.", uncheckedWithoutTransaction)
+		return errUnchecked
 	}
 	return nil
 }
 
 // commit runs the write in a transaction, between the images of its keys if it is undoable.
-func (w *writing) commit(ctx context.Context, found *sighting, undoable bool) (*providers.Result, error) {
+func (w *pendingWrite) commit(ctx context.Context, found *inspection, undoable bool) (*providers.Result, error) {
 	b, exec := newBatch(w.db), capped([]string{"EXEC"}, w.options)
 	var written []*target
 	if undoable {
@@ -166,19 +167,21 @@ func (w *writing) commit(ctx context.Context, found *sighting, undoable bool) (*
 	outcomes := w.outcomes(found.targets)
 	after := w.captureAll(b, written, func(*target) []inventory.ValueType { return outcomes })
 
-	verdict, err := w.transact(ctx, found.node, b, exec)
+	outcome, err := w.submit(ctx, found.node, b, exec)
 	_, _, redirected := answer.Redirect(found.node)
 	switch {
-	case err != nil || verdict == raced:
+	case err != nil || outcome == raced:
 		return nil, err
-	case verdict == rejected && undoable && (answer.Kind != link.Error || redirected):
+	case (outcome == outOfMemory || outcome == acrossSlots) && len(found.commands) == 1:
+		return nil, w.leaveTransaction(outcome, answer)
+	case outcome == rejected && undoable && (answer.Kind != link.Error || redirected):
 		w.options.UndoBytes = 0 // The user may write the key but not read it.
 		return nil, nil
-	case verdict == rejected:
+	case outcome != committed:
 		return nil, cmp.Or(refusal(w.call, answer), errNoTransaction)
 	case w.call.Waits && answer.Kind == link.Null:
 		// Nothing waits inside a transaction, and nothing was taken.
-		return w.runPlain(ctx, w.statement, w.options)
+		return w.runPlain(ctx, w.request)
 	}
 	result, err := shape(w.call, answer, w.options)
 	if err == nil {
@@ -187,7 +190,28 @@ func (w *writing) commit(ctx context.Context, found *sighting, undoable bool) (*
 	return result, err
 }
 
-func (w *writing) undoOf(before, after []*image) providers.Undo {
+func (w *pendingWrite) submit(ctx context.Context, node string, b *batch, exec link.Command) (txOutcome, error) {
+	if w.pipelined {
+		return committed, link.WriteError(w.exchange(ctx, node, b))
+	}
+	return w.transact(ctx, node, b, exec)
+}
+
+// leaveTransaction makes the next attempt do without one, unless the write rests on WATCH.
+func (w *pendingWrite) leaveTransaction(outcome txOutcome, answer link.Reply) error {
+	switch {
+	case outcome == outOfMemory && w.unasked && w.call.Stores():
+		return cmp.Or(refusal(w.call, answer), errNoTransaction)
+	case w.unasked:
+		return errUnchecked
+	case w.call.Waits:
+		w.options.UndoBytes = 0 // Outside a transaction it may wait, long after its image was read.
+	}
+	w.pipelined = true
+	return nil
+}
+
+func (w *pendingWrite) undoOf(before, after []*image) providers.Undo {
 	u := &undo{shared: w.Shared}
 	for i := range before {
 		if !u.add(before[i], after[i]) {
@@ -208,7 +232,7 @@ func distinctWritten(targets []*target) []*target {
 	return written
 }
 
-func (w *writing) captureAll(b *batch, targets []*target, expected func(*target) []inventory.ValueType) []*image {
+func (w *pendingWrite) captureAll(b *batch, targets []*target, expected func(*target) []inventory.ValueType) []*image {
 	images := make([]*image, len(targets))
 	for i, t := range targets {
 		if t.byMember() {
@@ -221,7 +245,7 @@ func (w *writing) captureAll(b *batch, targets []*target, expected func(*target)
 }
 
 // outcomes are the types that the write can leave in its keys.
-func (w *writing) outcomes(targets []*target) []inventory.ValueType {
+func (w *pendingWrite) outcomes(targets []*target) []inventory.ValueType {
 	switch w.call.Name {
 	case "DEL", "UNLINK":
 		return nil

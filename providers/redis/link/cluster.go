@@ -31,12 +31,12 @@ var myID = Cmd("CLUSTER", "MYID")
 // connectSeed reaches the node that the user named by the address that they gave, which may
 // be a forwarded port. It returns nil for any other node, and if another one answers there,
 // as behind a load balancer.
-func (l *Link) connectSeed(ctx context.Context, node string, user credentials) (*Conn, handshake) {
+func (l *Link) connectSeed(ctx context.Context, node string, user credentials, db int) (*Conn, handshake) {
 	seed := l.seed.Load()
 	if seed == nil || seed.address != node {
 		return nil, handshake{}
 	}
-	c, said, err := l.connect(ctx, l.address, user, l.db, myID)
+	c, said, err := l.connect(ctx, l.address, user, db, myID)
 	if err != nil {
 		return nil, said
 	}
@@ -67,6 +67,16 @@ func (l *Link) Masters() []string {
 		return slots.masters
 	}
 	return []string{l.address}
+}
+
+// DefaultNode is for commands without a key: the node that the user named if it is a
+// master, and otherwise the first.
+func (l *Link) DefaultNode() string {
+	named, masters := l.address, l.Masters()
+	if seed := l.seed.Load(); seed != nil {
+		named = seed.address
+	}
+	return masters[max(0, slices.Index(masters, named))]
 }
 
 // NodeFor returns the master that holds a key, as far as is known.

@@ -37,7 +37,8 @@ func (d Detail) Append(commands []Command, name string) []Command {
 // if the server would not tell the key's type.
 func (d Detail) Parse(name string, replies []Reply) (inventory.KeyInfo, error) {
 	info := inventory.KeyInfo{Key: inventory.Key{Name: name, Type: TypeOf(replies[0])}, Size: providers.Unknown}
-	if info.Exists = info.Type != ""; !info.Exists {
+	info.Exists = info.Type != ""
+	if !info.Exists {
 		return info, replies[0].Err()
 	}
 	if ttl := replies[1]; ttl.Kind == Integer && ttl.Int() >= 0 {

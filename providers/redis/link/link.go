@@ -121,7 +121,7 @@ func (l *Link) dialNode(ctx context.Context, node string, db int, more ...Comman
 			return nil, handshake{}, err
 		}
 	}
-	c, said := l.connectSeed(ctx, node, user)
+	c, said := l.connectSeed(ctx, node, user, db)
 	if c == nil {
 		if c, said, err = l.connect(ctx, address, user, db, more...); err != nil {
 			return nil, said, l.explainAnnounced(node, err)

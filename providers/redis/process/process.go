@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"os/exec"
+	"slices"
 	"strconv"
 
 	"keyplan/internal/texts"
@@ -41,7 +42,8 @@ func Start(ctx context.Context, program string, args ...string) (*Server, error)
 	s := &Server{command: exec.Command(program, args...), exited: make(chan struct{})}
 	s.command.Stdout, s.command.Stderr = log, log
 	dieWithParent(s.command)
-	if err := s.command.Start(); errors.Is(err, exec.ErrNotFound) {
+	err := s.command.Start()
+	if errors.Is(err, exec.ErrNotFound) {
 		return nil, providers.Errorf(providers.CodeNotFound, "A scratch database needs %s, which is not on the PATH. Install it and try again.", program)
 	} else if err != nil {
 		return nil, providers.Errorf(providers.CodeFailed, "%s did not start (%w). Check its installation.", program, err)
@@ -54,7 +56,8 @@ func Start(ctx context.Context, program string, args ...string) (*Server, error)
 	case <-log.ready:
 		return s, nil
 	case <-s.exited:
-		return nil, providers.Errorf(providers.CodeFailed, "%s stopped as it started. It said: %s", program, texts.Escape(string(log.text[max(0, len(log.text)-400):])))
+		said := texts.Escape(string(log.text[max(0, len(log.text)-400):]))
+		return nil, providers.Errorf(providers.CodeFailed, "%s stopped as it started. It said: %s", program, said)
 	case <-ctx.Done():
 		s.Kill()
 		return nil, ctx.Err()
@@ -66,6 +69,9 @@ func (s *Server) Kill() {
 	_ = s.command.Process.Kill()
 	<-s.exited
 }
+
+// readyWords are what a server and a sentinel log once they listen.
+var readyWords = []string{"ready to accept connections", "+monitor master"}
 
 // startLog keeps a server's output until it is ready.
 type startLog struct {
@@ -80,7 +86,7 @@ func (l *startLog) Write(p []byte) (int, error) {
 	default:
 	}
 	l.text = append(l.text, bytes.ToLower(p)...)
-	if bytes.Contains(l.text, []byte("ready to accept connections")) || bytes.Contains(l.text, []byte("+monitor master")) {
+	if slices.ContainsFunc(readyWords, func(words string) bool { return bytes.Contains(l.text, []byte(words)) }) {
 		close(l.ready)
 	}
 	return len(p), nil

@@ -40,7 +40,8 @@ func (c *Cluster) join() *Server {
 	dir, bus := c.t.TempDir(), ""
 	s := launch(c.t, func(port int) []string {
 		bus = strconv.Itoa(freePort(c.t))
-		return append(process.Args(dir, port), "--cluster-enabled", "yes", "--cluster-port", bus, "--repl-diskless-sync-delay", "0")
+		return append(process.Args(dir, port), "--cluster-enabled", "yes", "--cluster-port", bus,
+			"--repl-diskless-sync-delay", "0")
 	})
 	// Equal epochs are settled at random, which can undo a failover.
 	s.Do("CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(len(c.Masters)+1))
@@ -54,18 +55,24 @@ func (c *Cluster) join() *Server {
 func (c *Cluster) AddReplica(master *Server) *Server {
 	c.t.Helper()
 	s, id := c.join(), master.Do("CLUSTER", "MYID").Text
-	Eventually(c.t, "the replica knows its master", func() bool { return s.Send(link.Cmd("CLUSTER", "REPLICATE", id))[0].Kind != link.Error })
+	Eventually(c.t, "the replica knows its master", func() bool {
+		return s.Send(link.Cmd("CLUSTER", "REPLICATE", id))[0].Kind != link.Error
+	})
 	s.awaitSync()
 	s.awaitCluster()
 	return s
 }
 
 func (s *Server) awaitCluster() {
-	Eventually(s.t, "the node knows every slot", func() bool { return s.Do("CLUSTER", "INFO").InfoFields()["cluster_state"] == "ok" })
+	Eventually(s.t, "the node knows every slot", func() bool {
+		return s.Do("CLUSTER", "INFO").InfoFields()["cluster_state"] == "ok"
+	})
 }
 
 func (s *Server) awaitSync() {
-	Eventually(s.t, "the replica is in step", func() bool { return s.Do("INFO", "replication").InfoFields()["master_link_status"] == "up" })
+	Eventually(s.t, "the replica is in step", func() bool {
+		return s.Do("INFO", "replication").InfoFields()["master_link_status"] == "up"
+	})
 }
 
 // Config names one node.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"keyplan/providers"
-	"keyplan/providers/providertest"
 )
 
 // Proxy stands between a client and a server, to count and to disturb.
@@ -40,19 +39,9 @@ type trap struct {
 // StartProxy listens until the test ends.
 func StartProxy(t testing.TB, server *Server) *Proxy {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	providertest.Must(t, err)
 	p := &Proxy{config: server.Config(), target: server.Address()}
-	p.config.Host, p.config.Port = "127.0.0.1", listener.Addr().(*net.TCPAddr).Port
-	t.Cleanup(func() {
-		listener.Close()
-		p.Cut()
-	})
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go p.serve(client)
-		}
-	}()
+	t.Cleanup(p.Cut)
+	p.config.Host, p.config.Port = "127.0.0.1", listen(t, p.serve)
 	return p
 }
 

@@ -30,7 +30,8 @@ func StartSentinel(t testing.TB) *Sentinel {
 	dir := t.TempDir()
 	s.watcher = launch(t, func(port int) []string {
 		path := filepath.Join(dir, "sentinel.conf")
-		text := fmt.Appendf(nil, "bind 127.0.0.1\nport %d\ndir %q\nsentinel monitor %s 127.0.0.1 %d 1\n", port, dir, masterName, s.Master.Port)
+		text := fmt.Appendf(nil, "bind 127.0.0.1\nport %d\ndir %q\nsentinel monitor %s 127.0.0.1 %d 1\n",
+			port, dir, masterName, s.Master.Port)
 		providertest.Must(t, os.WriteFile(path, text, 0o600))
 		return []string{path, "--sentinel"}
 	})
@@ -63,5 +64,7 @@ func (s *Sentinel) Promote() {
 		return replies[0]
 	}
 	Eventually(t, "the failover starts", func() bool { return ask("FAILOVER").Kind != link.Error })
-	Eventually(t, "the replica is the master", func() bool { return ask("get-master-addr-by-name").At(1).Int() == int64(s.Replica.Port) })
+	Eventually(t, "the replica is the master", func() bool {
+		return ask("get-master-addr-by-name").At(1).Int() == int64(s.Replica.Port)
+	})
 }

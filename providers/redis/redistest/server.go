@@ -55,7 +55,8 @@ func launch(t testing.TB, args func(port int) []string) *Server {
 	for range 4 {
 		s.Port = freePort(t)
 		s.args = args(s.Port)
-		if err = s.start(); err == nil {
+		err = s.start()
+		if err == nil {
 			break
 		}
 	}

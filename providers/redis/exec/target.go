@@ -28,7 +28,7 @@ type address struct {
 	name string
 }
 
-// target is one key of a statement, with what a look at it found.
+// target is one key of a statement, with what the server said of it.
 type target struct {
 	command.Key
 	db int
@@ -39,8 +39,10 @@ type target struct {
 	refused link.Reply
 	// held is the position in Members of one that exists, or -1.
 	held int
-	// weight is about the memory of its image, or [providers.Unknown].
-	weight int64
+	// imageSize is about the memory of its image, or [providers.Unknown].
+	imageSize int64
+	// memory is what it takes on the server, or 0.
+	memory int64
 }
 
 // targetsOf returns the keys that a call in a database touches.
@@ -71,18 +73,25 @@ func (t *target) loses() bool {
 	return t.Use.Loses() && (t.unsure() || (t.actual != "" && (t.Members == nil || t.held >= 0)))
 }
 
+// losesWhole reports whether what is at stake is more than part of a collection.
+func (t *target) losesWhole() bool {
+	return t.loses() && (t.actual == inventory.TypeString || (t.Use != command.Changes && t.Use != command.Takes))
+}
+
 // changes reports whether the key exists and the statement would change it.
 func (t *target) changes() bool {
 	return t.actual != "" && (t.loses() || t.Use == command.Adds || t.Use == command.Changes)
 }
 
 // memberVerbs ask whether a collection has a member.
-var memberVerbs = map[inventory.ValueType]string{inventory.TypeHash: "HEXISTS", inventory.TypeSet: "SISMEMBER", inventory.TypeZSet: "ZSCORE"}
+var memberVerbs = map[inventory.ValueType]string{inventory.TypeHash: "HEXISTS", inventory.TypeSet: "SISMEMBER",
+	inventory.TypeZSet: "ZSCORE"}
 
-// look asks what the key is, and whether it has the members at stake.
-func (t *target) look(b *batch) {
+// inspect asks what the key is, and whether it has the members at stake.
+func (t *target) inspect(b *batch) {
 	b.in(t.db).add(link.Keyed("TYPE", t.Name), func(reply link.Reply) {
-		if t.actual = link.TypeOf(reply); reply.Kind == link.Error {
+		t.actual = link.TypeOf(reply)
+		if reply.Kind == link.Error {
 			t.refused = reply
 		}
 	})
@@ -101,11 +110,12 @@ func (t *target) look(b *batch) {
 	}
 }
 
-// weigh follows [target.look]. It asks how large the key is, without reading it.
-func (t *target) weigh(b *batch) {
+// measure follows [target.inspect]. It asks how large the key is, without reading it.
+func (t *target) measure(b *batch) {
 	b.add(link.MemoryUsage(t.Name), func(reply link.Reply) {
-		if t.weight = reply.Int(); reply.Kind == link.Error && t.actual != "" {
-			t.weight = providers.Unknown
+		t.memory, t.imageSize = reply.Int(), reply.Int()
+		if reply.Kind == link.Error && t.actual != "" {
+			t.imageSize = providers.Unknown
 		}
 	})
 	if t.Type != "" && t.Type != inventory.TypeList {
@@ -113,8 +123,8 @@ func (t *target) weigh(b *batch) {
 	}
 	// A list packs its elements far more tightly than a reply does.
 	b.add(link.Keyed("LLEN", t.Name), func(reply link.Reply) {
-		if t.weight != providers.Unknown {
-			t.weight += reply.Int() * itemOverhead
+		if t.imageSize != providers.Unknown {
+			t.imageSize += reply.Int() * itemOverhead
 		}
 	})
 }
@@ -125,7 +135,7 @@ type abilities struct{ transacts, dumps bool }
 // probe finds out the user's abilities as part of a batch, until it has seen them all.
 func (s *Shared) probe(b *batch) *abilities {
 	can := &abilities{true, true}
-	if s.able.Load() {
+	if s.fullyAble.Load() {
 		return can
 	}
 	b.add(link.Cmd("MULTI"), nil)
@@ -133,7 +143,7 @@ func (s *Shared) probe(b *batch) *abilities {
 	b.add(link.Cmd("DUMP", "keyplan:no-such-key"), func(reply link.Reply) {
 		// A refusal of the key alone does not name the command.
 		can.dumps = !strings.Contains(strings.ToLower(reply.Text), "dump")
-		s.able.Store(can.transacts && can.dumps)
+		s.fullyAble.Store(can.transacts && can.dumps)
 	})
 	return can
 }
@@ -141,53 +151,42 @@ func (s *Shared) probe(b *batch) *abilities {
 // Copying a key holds the server for as long as it takes. That is worth it for a
 // key that is about to be lost whole, but not for each small change to a large one.
 const (
-	maxWeightToAdd    = 1 << 20
-	maxWeightToChange = 8 << 20
+	maxImageToAdd    = 1 << 20
+	maxImageToChange = 8 << 20
 )
 
 // noUndo returns why a write cannot be taken back within a budget, or "" if it can.
 func (s *Shared) noUndo(call *command.Call, targets []*target, can abilities, budget int64) string {
 	if !can.transacts {
-		return "This user may not run MULTI and EXEC, so the write cannot be undone."
+		return "The server refuses MULTI and EXEC here, so the write cannot be undone."
 	}
-	weight, limit := growth(call), int64(maxWeightToAdd)
+	imageSize, limit := extent(call), int64(maxImageToAdd)
 	counted := make(map[address]bool, len(targets))
 	for _, t := range targets {
 		switch {
-		case t.unsure() || t.weight == providers.Unknown:
+		case t.unsure() || t.imageSize == providers.Unknown:
 			return fmt.Sprintf("The server does not tell the type and size of %s, so the write cannot be undone.", texts.ShortName(t.Name))
 		case t.byMember():
 			continue
 		case !can.dumps && (s.needsDump(t.actual) || s.needsDump(t.Type)):
 			return "This user may not run DUMP, so the write cannot be undone."
-		case t.loses() && (t.actual == inventory.TypeString || (t.Use != command.Changes && t.Use != command.Takes)):
+		case t.losesWhole():
 			limit = budget
 		case t.loses():
-			limit = max(limit, maxWeightToChange)
+			limit = max(limit, maxImageToChange)
 		}
 		if !counted[t.address()] {
 			counted[t.address()] = true
-			weight += keyOverhead + t.weight
+			imageSize += keyOverhead + t.imageSize
 		}
 	}
-	if limit = min(limit, budget); weight > limit {
+	limit = min(limit, budget)
+	if imageSize > limit {
 		return fmt.Sprintf("The keys take about %s, and at most %s is copied for a write of this kind, so it cannot be undone.",
-			humanize.IBytes(uint64(weight)), humanize.IBytes(uint64(limit)))
+			humanize.IBytes(uint64(imageSize)), humanize.IBytes(uint64(limit)))
 	}
 	if call.Waits && !slices.ContainsFunc(targets, (*target).loses) {
 		return "What it takes after waiting cannot be put back."
 	}
 	return ""
-}
-
-// growth is how long a string becomes by a write far beyond its end.
-func growth(call *command.Call) int64 {
-	if (call.Name != "SETRANGE" && call.Name != "SETBIT") || !call.WellFormed() {
-		return 0
-	}
-	offset, _ := strconv.ParseInt(call.Args[2], 10, 48)
-	if call.Name == "SETBIT" {
-		offset /= 8
-	}
-	return max(offset, 0)
 }
