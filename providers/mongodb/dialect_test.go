@@ -61,6 +61,10 @@ func TestSecretsAreHidden(t *testing.T) {
 		`{"createUser": "me", pwd: 'hunter2'}`, `db.auth("me", "hunter2")`, `{"insert": "a", "documents": [{"n": 1}, {"url": ["x", "mongodb://me:hunter2@h"]}]}`,
 		`{"createUser": "me", "pwd": {"$oid": "hunter2"}}`, `{"saslStart": 1, "payload": "hunter2"}`,
 		`{"insert": "a", "documents": [{"dsn": "postgres://h/db?password=hunter2"}]}`, `{"insert": "a", "documents": [{"dsn": "redis:\/\/hunter2@h"}]}`,
+		`{"update": "a", "updates": [{"q": {}, "u": {"$set": {"login.password_hash": "hunter2"}}}]}`,
+		`{"insert": "a", "documents": [{"apiKey": ["hunter2"]}]}`, `{"find": "a", "filter": {"token": {"$in": ["hunter2"]}}}`,
+		`{"find": "a", "filter": {"$expr": {"$eq": ["hunter2", "$password_hash"]}}}`, `db.a.find({api_key: "hunter2"})`,
+		`{"find": "a", "filter": {"$where": "this.password_hash == 'hunter2'"}}`,
 	} {
 		s := dialect{}.Parse(text)[0]
 		if strings.Contains(s.Redacted, "hunter2") || (s.Problem != nil && strings.Contains(s.Problem.Message, "hunter2")) {
@@ -68,6 +72,10 @@ func TestSecretsAreHidden(t *testing.T) {
 		}
 	}
 	if got := (dialect{}).Parse(`{"createUser": "me", "pwd": "x", "roles": []}`)[0].Redacted; got != `{"createUser": "me", "pwd": "***", "roles": []}` {
+		t.Errorf("redacted = %s", got)
+	}
+	const plain = `{"find": "secrets", "filter": {"token_count": 50}, "projection": {"password_hash": 0}}`
+	if got := (dialect{}).Parse(plain)[0].Redacted; got != plain {
 		t.Errorf("redacted = %s", got)
 	}
 }

@@ -92,6 +92,10 @@ func TestWriteErrorsAreErrors(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 	d.expect(`{"count": "people"}`, "[[5]]")
+	_, err = d.try(t.Context(), `{"insert": "keys", "documents": [{"_id": {"token": {"a": "hunter2"}}}, {"_id": {"token": {"a": "hunter2"}}}]}`)
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("error = %v", err)
+	}
 	d.readOnly = true
 	if _, err := d.try(t.Context(), `{"drop": "people"}`); providers.CodeOf(err) != providers.CodePermission {
 		t.Errorf("error = %v", err)

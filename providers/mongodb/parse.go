@@ -3,10 +3,8 @@ package mongodb
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -133,46 +131,6 @@ func overflows(document gjson.Result) (found bool) {
 	return found
 }
 
-const hidden = `"***"`
-
-var (
-	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:pwd|password|passwd|secret|secretaccesskey|sessiontoken)$`)
-	})
-	secretFollows = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)pwd|password|passwd|secret|auth\s*\(|:\\?/\\?/|\\u00`)
-	})
-)
-
-// broken hides everything after the first sign of a secret, whose end it cannot know.
-func broken(text string, code providers.FindingCode, message string) providers.Statement {
-	text = strings.TrimRight(text, " \t\r\n")
-	statement := providers.Statement{Text: text, Redacted: text, Problem: &providers.Finding{Code: code, Message: message}}
-	if found := secretFollows().FindStringIndex(text); found != nil {
-		statement.Redacted = text[:found[1]] + " " + hidden
-	}
-	return statement
-}
-
-// redact returns valid JSON with its secrets hidden, and the secrets.
-func redact(text string) (string, []string) {
-	if !secretFollows().MatchString(text) && !strings.Contains(text, "sasl") && !strings.Contains(text, "Token") {
-		return text, nil
-	}
-	var out strings.Builder
-	var secrets []string
-	copied, signsIn := 0, gjson.Get(text, "saslStart").Exists() || gjson.Get(text, "saslContinue").Exists()
-	walk(gjson.Parse(text), 0, func(key string, value gjson.Result) bool {
-		if !secretName().MatchString(key) && (!signsIn || key != "payload") && texts.HideURLs(value.Str) == value.Str {
-			return true
-		}
-		out.WriteString(text[copied:value.Index] + hidden)
-		copied, secrets = value.Index+len(value.Raw), append(secrets, value.String())
-		return false
-	})
-	return out.String() + text[copied:], secrets
-}
-
 // maxDepth is past the nesting that the driver takes.
 const maxDepth = 256
 
@@ -187,14 +145,4 @@ func walk(parent gjson.Result, depth int, visit func(key string, value gjson.Res
 		}
 		return true
 	})
-}
-
-// scrub returns a message of the driver's or the server's fit to show.
-func scrub(message string, secrets ...string) string {
-	for _, secret := range secrets {
-		if secret != "" {
-			message = strings.ReplaceAll(message, secret, "***")
-		}
-	}
-	return texts.Escape(texts.Shorten(message, 2000))
 }

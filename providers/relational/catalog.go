@@ -73,6 +73,7 @@ func (d *Database) Inventory(ctx context.Context) (*inventory.Inventory, error) 
 			group.Columns = append(group.Columns, column)
 		}
 	}
+	d.dialect.noteSecretTables(groups)
 	for _, row := range catalog.Indexes {
 		if group := byID[row[0].Text]; group != nil {
 			addIndexColumn(group, row[1].Text, True(row[2]), row[3].Text)

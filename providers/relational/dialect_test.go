@@ -112,6 +112,17 @@ func TestSecretsAreHidden(t *testing.T) {
 		"ATTACH 'host=h password=hunter2' AS p", "ATTACH 'x.db' (ENCRYPTION_KEY 'hunter2')", "SELECT dblink('postgres://me:hunter2@h/d', 'x')",
 		"postgres://me:hunter2@h/d", "SELECT 1 /* password='hunter2' */ + 1", "UPDATE users SET password = 'hunter2'", "UPDATE users SET password = crypt('hunter2', 'x')",
 		"ATTACH 'md:db?motherduck_token=hunter2'", "INSERT INTO users (name, password) VALUES ('me', 'hunter2')",
+		"UPDATE users SET password_hash='hunter2'", `UPDATE users SET "apiKey" = "hunter2"`, "UPDATE users SET (a, db_pass) = ('a', 'hunter2')",
+		"UPDATE users SET password_hash = md5(concat(salt, 'a', 'hunter2'))", "UPDATE users SET password_hash = x'hunter2'",
+		"UPDATE users SET token = CASE WHEN a AND b THEN NULL ELSE 'hunter2' END", "UPDATE users SET password_hash = 'it's hunter2'",
+		"SELECT 1 FROM users u WHERE u.password_hash::text LIKE 'hunter2%'", "DELETE FROM users WHERE 'hunter2' <> api_token",
+		"SELECT 1 WHERE lower(token) NOT IN ('a', 'hunter2')", "SELECT 1 WHERE token IS DISTINCT FROM 'hunter2'",
+		"SELECT 1 WHERE data ->> 'password' = 'hunter2'", `UPDATE users SET data = '{"a": {"password_hash": "hunter2"}}'`,
+		"INSERT OR IGNORE INTO main.users (password_hash) VALUES ('a'), ('hunter2')", `REPLACE INTO users ("id", "token") VALUES (1, "hunter2")`,
+		"WITH a(b) AS (SELECT 1) INSERT INTO users (id, secret) SELECT b, 'hunter2' FROM a", "INSERT INTO users (token) VALUES ('hunter2",
+		"MERGE INTO users USING a ON b WHEN NOT MATCHED THEN INSERT (id, token) VALUES (1, 'hunter2')", "INSERT INTO users (token) VALUES (‘hunter2’)",
+		"INSERT INTO users (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET password_hash = 'hunter2'", "INSERT INTO users BY NAME SELECT 'hunter2' AS token",
+		"DO $$ BEGIN UPDATE users SET password_hash = 'hunter2'; END $$", "ALTER TABLE users ALTER password_hash SET DEFAULT 'hunter2'",
 	} {
 		for _, s := range newDialect(true).Parse(sql) {
 			if strings.Contains(s.Redacted+s.Why, "hunter2") {
@@ -120,9 +131,11 @@ func TestSecretsAreHidden(t *testing.T) {
 		}
 	}
 	for sql, want := range map[string]string{
-		"CREATE ROLE me PASSWORD 'x' VALID UNTIL 'infinity';":                                     "CREATE ROLE me PASSWORD '***' VALID UNTIL 'infinity';",
-		"SELECT password, secret FROM users WHERE key = 'a' AND url = 'https://example.com:80/a'": "",
-		"CREATE TABLE users (password text NOT NULL DEFAULT NULL, note text DEFAULT 'x')":         "",
+		"UPDATE t SET a = 'b', passcode = 123456 WHERE (token <> 'x' OR c = 'd') AND id = 1234":                     "UPDATE t SET a = 'b', passcode = '***' WHERE (token <> '***' OR c = 'd') AND id = 1234",
+		"SELECT * FROM secrets WHERE secrets.kind = 'a' AND length(password) < 8 AND token_count = 5000 LIMIT 1000": "",
+		"CREATE ROLE me PASSWORD 'x' VALID UNTIL 'infinity';":                                                       "CREATE ROLE me PASSWORD '***' VALID UNTIL 'infinity';",
+		"SELECT password, secret FROM users WHERE key = 'a' AND url = 'https://example.com:80/a'":                   "",
+		"CREATE TABLE users (password text NOT NULL DEFAULT NULL, note text DEFAULT 'x')":                           "",
 	} {
 		if got := newDialect(true).Parse(sql)[0].Redacted; got != want && (want != "" || got != sql) {
 			t.Errorf("%s: redacted = %s", sql, got)

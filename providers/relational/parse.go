@@ -31,6 +31,8 @@ type Dialect struct {
 	// temporary holds the folded names of what a console made for its session, which
 	// no inventory lists.
 	temporary sync.Map
+	// secretTables holds the names, in lower case, of the tables seen to have a column for a secret.
+	secretTables sync.Map
 	// redirected is set once a console has changed where bare names are looked up.
 	redirected atomic.Bool
 }
@@ -189,7 +191,7 @@ func (d *Dialect) statement(buffer string, p piece, line int) providers.Statemen
 	}
 	statement.Problem = d.problem(statement.Text, p)
 	var secrets []string
-	statement.Redacted, secrets = redact(statement.Text, p.tokens, statement.Problem != nil)
+	statement.Redacted, secrets = d.redact(statement.Text, p.tokens, statement.Problem != nil)
 	if statement.Problem != nil {
 		return statement
 	}

@@ -24,7 +24,7 @@ const connectTimeout = 10 * time.Second
 type Dialer struct {
 	title, socket string
 	tls           *tlsClient
-	ssh           *Tunnel
+	ssh           *sshTunnel
 }
 
 // NewDialer does no network I/O. title names the kind of server in messages. An engine
@@ -42,7 +42,7 @@ func NewDialer(title string, config providers.Config) (*Dialer, error) {
 		d.tls = &tlsClient{config: settings, host: Host(config)}
 	}
 	if config.SSH != nil {
-		d.ssh = New(*config.SSH, config.Secrets.SSH)
+		d.ssh = newSSHTunnel(*config.SSH, config.Secrets.SSH)
 	}
 	return d, nil
 }

@@ -15,11 +15,11 @@ import (
 	"keyplan/providers"
 )
 
-const timeout = 15 * time.Second
+const sshTimeout = 15 * time.Second
 
-// Tunnel is an SSH connection that is made on first use, and again once lost. It
+// sshTunnel is an SSH connection that is made on first use, and again once lost. It
 // is safe for concurrent use.
-type Tunnel struct {
+type sshTunnel struct {
 	target providers.SSH
 	secret string
 
@@ -32,19 +32,19 @@ type Tunnel struct {
 	closed bool
 }
 
-// New returns a tunnel. secret is the password or the key's passphrase.
-func New(target providers.SSH, secret string) *Tunnel {
-	return &Tunnel{target: target, secret: secret, turn: make(chan struct{}, 1)}
+// newSSHTunnel returns a tunnel. secret is the password or the key's passphrase.
+func newSSHTunnel(target providers.SSH, secret string) *sshTunnel {
+	return &sshTunnel{target: target, secret: secret, turn: make(chan struct{}, 1)}
 }
 
 // Dial connects to an address as the SSH host sees it.
-func (t *Tunnel) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (t *sshTunnel) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	for retried := false; ; retried = true {
 		client, err := t.client(ctx)
 		if err != nil {
 			return nil, err
 		}
-		bounded, cancel := context.WithTimeout(ctx, timeout)
+		bounded, cancel := context.WithTimeout(ctx, sshTimeout)
 		conn, err := client.DialContext(bounded, network, address)
 		cancel()
 		if err == nil {
@@ -62,7 +62,7 @@ func (t *Tunnel) Dial(ctx context.Context, network, address string) (net.Conn, e
 	}
 }
 
-func (t *Tunnel) client(ctx context.Context) (*ssh.Client, error) {
+func (t *sshTunnel) client(ctx context.Context) (*ssh.Client, error) {
 	select {
 	case t.turn <- struct{}{}:
 		defer func() { <-t.turn }()
@@ -90,7 +90,7 @@ func (t *Tunnel) client(ctx context.Context) (*ssh.Client, error) {
 }
 
 // connect returns the clients that it has opened, even with an error.
-func (t *Tunnel) connect(ctx context.Context) (chain []*ssh.Client, err error) {
+func (t *sshTunnel) connect(ctx context.Context) (chain []*ssh.Client, err error) {
 	hops, err := route(t.target)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (t *Tunnel) connect(ctx context.Context) (chain []*ssh.Client, err error) {
 type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
 
 func (h hop) connect(ctx context.Context, dial dialFunc, as signIn) (*ssh.Client, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, sshTimeout)
 	defer cancel()
 	config := &ssh.ClientConfig{User: h.user}
 	if err := h.checkHostKey(config); err != nil {
@@ -134,7 +134,7 @@ func (h hop) connect(ctx context.Context, dial dialFunc, as signIn) (*ssh.Client
 }
 
 // drop closes the chain that ends in client, unless it was already replaced.
-func (t *Tunnel) drop(client *ssh.Client) {
+func (t *sshTunnel) drop(client *ssh.Client) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if slices.Contains(t.chain, client) {
@@ -144,7 +144,7 @@ func (t *Tunnel) drop(client *ssh.Client) {
 }
 
 // Close ends the tunnel and every connection through it.
-func (t *Tunnel) Close() {
+func (t *sshTunnel) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	closeAll(t.chain)

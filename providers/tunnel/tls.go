@@ -77,5 +77,5 @@ func handshakeError(address string, err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("no answer")
 	}
-	return providers.Errorf(providers.CodeConnection, "The TLS handshake with %s failed (%s). Check that this port uses TLS, and whether it needs a client certificate.", name, Cause(err))
+	return providers.Errorf(providers.CodeConnection, "The TLS handshake with %s failed (%s). Check that this port uses TLS, whether it needs a client certificate, and whether the server is at its limit of clients.", name, Cause(err))
 }

@@ -54,6 +54,7 @@ func Run(t *testing.T, subject Subject) {
 		"a read-only connection cannot write":  readOnlyCannotWrite,
 		"the read-only session keeps to reads": sessionKeepsToReads,
 		"profile is exact":                     profileIsExact,
+		"a row with a secret is hidden":        secretRowIsHidden,
 		"test data fits":                       testDataFits,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, subject) })

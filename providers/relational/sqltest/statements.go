@@ -164,3 +164,14 @@ func testDataFits(t *testing.T, s Subject) {
 		t.Errorf("a full table gave %q, %v", sql, err)
 	}
 }
+
+func secretRowIsHidden(t *testing.T, s Subject) {
+	db := s.Open(t, "CREATE TABLE users (id INTEGER, password_hash TEXT UNIQUE)", "CREATE TABLE notes (body TEXT)")
+	db.Table("users")
+	const secret, plain = "INSERT INTO users VALUES (1, 'hunter2')", "INSERT INTO notes VALUES ('a')"
+	db.Exec(secret)
+	shown := db.Fails(secret, providers.CodeStatement, "") + providertest.Parse(t, db.Dialect(), secret).Redacted
+	if strings.Contains(shown, "hunter2") || providertest.Parse(t, db.Dialect(), plain).Redacted != plain {
+		t.Errorf("the secret is shown, or the note is not: %s", shown)
+	}
+}
