@@ -26,8 +26,8 @@ func serverOf(said handshake) server {
 // optionalCommands are those that Keyplan can do without. Each needs arguments, so that
 // sending its name alone runs nothing.
 var optionalCommands = []string{
-	"COPY", "DUMP", "GETEX", "HPEXPIREAT", "HPEXPIRETIME", "HRANDFIELD", "JSON.SET", "PEXPIRETIME", "RESTORE", "SCAN",
-	"UNLINK", "XAUTOCLAIM", "XCFGSET", "XIDMPRECORD", "XNACK", "XSETID",
+	"COPY", "DUMP", "GETEX", "HEXPIRE", "HPEXPIREAT", "HPEXPIRETIME", "HRANDFIELD", "HTTL", "JSON.SET", "PEXPIRETIME",
+	"RESTORE", "SCAN", "UNLINK", "XAUTOCLAIM", "XCFGSET", "XIDMPRECORD", "XNACK", "XSETID",
 }
 
 // longSetID stands among the commands for XSETID with ENTRIESADDED and MAXDELETEDID.
