@@ -102,7 +102,8 @@ func (c *conn) learnTransaction() {
 		_ = r.Next(ids[i : i+1])
 		r.destroy()
 	}
-	if c.transaction = relational.NoTransaction; ids[0] == ids[1] {
+	c.transaction = relational.NoTransaction
+	if ids[0] == ids[1] {
 		c.transaction = relational.OpenTransaction
 	}
 }
@@ -203,10 +204,12 @@ func (c *conn) failure(sql, message string) error {
 		Message  string `json:"exception_message"`
 		Position string `json:"position"`
 	}
-	if _, object, ok := strings.Cut(message, "{"); ok && json.Unmarshal([]byte("{"+object), &fields) == nil && fields.Message != "" {
+	_, object, ok := strings.Cut(message, "{")
+	if ok && json.Unmarshal([]byte("{"+object), &fields) == nil && fields.Message != "" {
 		failure.Message = fields.Type + " Error: " + fields.Message
 		if position, err := strconv.Atoi(fields.Position); err == nil {
-			if failure.Offset = position; fields.Type == "Parser" {
+			failure.Offset = position
+			if fields.Type == "Parser" {
 				failure.Offset = relational.OffsetOf(sql, position)
 			}
 		}

@@ -21,7 +21,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite pure.txt from the library's catalog")
 
-var subject = sqltest.Subject{Engine: Engine, Config: newFile, TestData: explorer.TestData, Series: "SELECT i FROM generate_series(1, %d) AS series(i)"}
+var subject = sqltest.Subject{Engine: Engine, Config: newFile, TestData: explorer.TestData,
+	Series: "SELECT i FROM generate_series(1, %d) AS series(i)"}
 
 func newFile(t testing.TB, setup ...string) providers.Config {
 	t.Helper()
@@ -72,7 +73,8 @@ func TestPureFunctionsMatchTheLibrary(t *testing.T) {
 func TestScalarsAreExact(t *testing.T) {
 	db := subject.Open(t)
 	const scalars = `COLUMNS(lambda c: NOT regexp_matches(c, 'array|struct|map|union|list|blob|float|double|timestamp_tz|geometry|variant|varchar'))`
-	got, want := db.Exec("SELECT "+scalars+" FROM test_all_types()"), db.Exec("SELECT "+scalars+"::VARCHAR FROM test_all_types()")
+	got, want := db.Exec("SELECT "+scalars+" FROM test_all_types()"),
+		db.Exec("SELECT "+scalars+"::VARCHAR FROM test_all_types()")
 	if len(got.Columns) < 25 {
 		t.Fatalf("columns = %q", got.Columns)
 	}
@@ -85,8 +87,10 @@ func TestScalarsAreExact(t *testing.T) {
 	}
 	db.Exec("FROM test_all_types()")
 	db.ExpectCells(`SELECT -0.05::DECIMAL(4, 3), 0.1::FLOAT, '\x00\xFF'::BLOB, 'a' || chr(0) || 'longer than inline', TIMESTAMPTZ '2024-01-02 03:04:05+02', NULL`,
-		sqltest.Number("-0.050"), sqltest.Number("0.1"), providers.Text("\x00\xff"), providers.Text("a\x00longer than inline"), providers.Text("2024-01-02 01:04:05+00"), providers.Null)
-	db.Expect(`SELECT {z: [1.50, NULL], a: MAP {2: 'x"'}}, [1, 2]::INT[2], union_value(n := 4), (1, 'a'), []`, `{"z":[1.50,null],"a":{"2":"x\""}}|[1,2]|4|[1,"a"]|[]`)
+		sqltest.Number("-0.050"), sqltest.Number("0.1"), providers.Text("\x00\xff"),
+		providers.Text("a\x00longer than inline"), providers.Text("2024-01-02 01:04:05+00"), providers.Null)
+	db.Expect(`SELECT {z: [1.50, NULL], a: MAP {2: 'x"'}}, [1, 2]::INT[2], union_value(n := 4), (1, 'a'), []`,
+		`{"z":[1.50,null],"a":{"2":"x\""}}|[1,2]|4|[1,"a"]|[]`)
 }
 
 func TestReadsAreProven(t *testing.T) {
@@ -122,7 +126,8 @@ func TestAgentIsRefusedByTheDatabase(t *testing.T) {
 	providertest.Must(t, os.WriteFile(private, []byte("a\n1\n"), 0o600))
 	db := subject.OpenConfig(t, config)
 	db.Exec("INSERT INTO t VALUES (2)")
-	sqltest.ExpectRefused(t, &backend{file: fileAt(db.Status().Address)}, dir, "SET enable_external_access = true", "SET lock_configuration = false",
+	sqltest.ExpectRefused(t, &backend{file: fileAt(db.Status().Address)}, dir, "SET enable_external_access = true",
+		"SET lock_configuration = false",
 		"DELETE FROM t", "SELECT 1; DELETE FROM t", "ATTACH $FILE AS other", "COPY t TO $FILE", "EXPORT DATABASE $FILE", "LOAD $FILE",
 		"FROM "+relational.QuoteText(private), "FROM read_text("+relational.QuoteText(private)+")", "SET autoinstall_known_extensions = true",
 		"COPY t TO "+relational.QuoteText(db.Status().Address)+" (USE_TMP_FILE false)")
@@ -152,7 +157,8 @@ func TestLookingChangesNothing(t *testing.T) {
 	db.Expect("SELECT current_setting('access_mode')", "read_only")
 	providertest.Must(t, db.Close())
 	after, _ := os.ReadFile(config.Path)
-	if entries, _ := os.ReadDir(filepath.Dir(config.Path)); !bytes.Equal(before, after) || len(entries) != 1 || !sniff(before[:64]) {
+	entries, _ := os.ReadDir(filepath.Dir(config.Path))
+	if !bytes.Equal(before, after) || len(entries) != 1 || !sniff(before[:64]) {
 		t.Errorf("the folder changed, or the file is not recognised: %v", entries)
 	}
 	providertest.Must(t, os.WriteFile(config.Path, bytes.Repeat([]byte("a,b\n"), 5000), 0o600))
@@ -167,7 +173,8 @@ func TestTestDataAndProfileForDuckDBTypes(t *testing.T) {
 			mood mood NOT NULL, tags VARCHAR[] NOT NULL, raw BLOB NOT NULL, big HUGEINT NOT NULL, span INTERVAL NOT NULL, s STRUCT(a INT), "a, b" TEXT)`,
 		`CREATE UNIQUE INDEX odd ON shop.shop.t ("a, b")`)
 	db.AddTestData("shop.t", 200)
-	if profile := db.Profile("shop.t"); profile.Rows != 200 || profile.Columns[1].Distinct != 200 || profile.Columns[4].Distinct < 2 {
+	profile := db.Profile("shop.t")
+	if profile.Rows != 200 || profile.Columns[1].Distinct != 200 || profile.Columns[4].Distinct < 2 {
 		t.Errorf("profile = %+v", profile)
 	}
 }
@@ -177,8 +184,10 @@ func TestScratchAndSecrets(t *testing.T) {
 	providertest.Must(t, err)
 	defer provider.Close()
 	_, err = provider.(providers.ConsoleOpener).Console().Run(t.Context(),
-		providertest.Parse(t, provider.Dialect(), "CREATE SECRET (TYPE http, BEARER_TOKEN 'a' 'hunter2')"), providers.RunOptions{})
-	if rows := providertest.Rows(t, provider, "FROM t"); rows[0][0] != "4" || err == nil || strings.Contains(err.Error(), "hunter2") {
+		providertest.Parse(t, provider.Dialect(), "CREATE SECRET (TYPE http, BEARER_TOKEN 'a' 'hunter2')"),
+		providers.RunOptions{})
+	rows := providertest.Rows(t, provider, "FROM t")
+	if rows[0][0] != "4" || err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("rows %q, error %v", rows, err)
 	}
 }

@@ -97,7 +97,8 @@ func (f *file) tryAcquire(want mode) (db duck.Database, pinned bool, err error) 
 	defer f.mu.Unlock()
 	if want == reading {
 		// A sealed file is shared only while it must be, since a view may read other files.
-		if want = f.mode; f.db.Ptr == nil || (f.mode == sealed && f.users == 0) {
+		want = f.mode
+		if f.db.Ptr == nil || (f.mode == sealed && f.users == 0) {
 			want = looking
 		}
 	}
@@ -123,7 +124,8 @@ func (f *file) pin() {
 func (f *file) release(pinned bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.users--; pinned {
+	f.users--
+	if pinned {
 		f.pinned--
 	}
 	if f.closer != nil {
@@ -173,7 +175,8 @@ func (f *file) open(want mode) (err error) {
 	if want < writing {
 		settings = append(settings, [2]string{"access_mode", "READ_ONLY"})
 	}
-	if err = f.openWith(settings); err == nil && want == sealed {
+	err = f.openWith(settings)
+	if err == nil && want == sealed {
 		err = f.seal()
 	}
 	if err != nil {
@@ -186,7 +189,8 @@ func (f *file) open(want mode) (err error) {
 // seal makes the settings that would stop the file from opening if they came first.
 func (f *file) seal() error {
 	// With external access off, COPY could still overwrite the database's own file.
-	const sql = "SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true"
+	const sql = `SET enable_external_access = false; SET disabled_filesystems = 'LocalFileSystem';
+		SET lock_configuration = true`
 	var c conn
 	duck.Connect(f.db, &c.raw)
 	defer duck.Disconnect(&c.raw)

@@ -19,7 +19,8 @@ func nestedReader(logical duck.LogicalType, vector duck.Vector) reader {
 		return lists(readerOf(duck.ListVectorGetChild(vector)), listSpans(vector))
 	case duck.TypeArray:
 		size := int(duck.ArrayTypeArraySize(logical))
-		return lists(readerOf(duck.ArrayVectorGetChild(vector)), func(row int) (int, int) { return row * size, (row + 1) * size })
+		return lists(readerOf(duck.ArrayVectorGetChild(vector)),
+			func(row int) (int, int) { return row * size, (row + 1) * size })
 	case duck.TypeMap:
 		return maps(fieldReaders(duck.ListVectorGetChild(vector), 2), listSpans(vector))
 	case duck.TypeStruct:
@@ -55,7 +56,8 @@ func listSpans(vector duck.Vector) spans {
 func fieldReaders(vector duck.Vector, count int) []reader {
 	readers := make([]reader, count)
 	for i := range readers {
-		if readers[i] = readerOf(duck.StructVectorGetChild(vector, duck.IdxT(i))); readers[i] == nil {
+		readers[i] = readerOf(duck.StructVectorGetChild(vector, duck.IdxT(i)))
+		if readers[i] == nil {
 			return nil
 		}
 	}
@@ -116,6 +118,7 @@ func structs(names []string, fields []reader) reader {
 		if len(names) > 0 && names[0] == "" {
 			return joined("[]", 0, len(names), func(out []byte, i int) []byte { return appendValue(out, fields[i](row)) })
 		}
-		return joined("{}", 0, len(names), func(out []byte, i int) []byte { return appendPair(out, names[i], fields[i](row)) })
+		return joined("{}", 0, len(names),
+			func(out []byte, i int) []byte { return appendPair(out, names[i], fields[i](row)) })
 	}
 }

@@ -13,19 +13,23 @@ import (
 )
 
 const (
-	readCommands = `aggregate buildInfo collStats connectionStatus count currentOp dataSize dbStats distinct explain find
-		getLog getParameter hello hostInfo isMaster listCollections listCommands listDatabases listIndexes ping replSetGetConfig
-		replSetGetStatus rolesInfo serverStatus top usersInfo`
-	writeCommands = `collMod compact create createIndexes createRole createUser delete drop dropDatabase dropIndexes dropRole dropUser
-		findAndModify grantRolesToUser insert killOp renameCollection revokeRolesFromUser setParameter update updateUser validate`
+	readCommands = `aggregate buildInfo collStats connectionStatus count currentOp dataSize dbStats distinct
+		explain find getLog getParameter hello hostInfo isMaster listCollections listCommands listDatabases
+		listIndexes ping replSetGetConfig replSetGetStatus rolesInfo serverStatus top usersInfo`
+	writeCommands = `collMod compact create createIndexes createRole createUser delete drop dropDatabase
+		dropIndexes dropRole dropUser findAndModify grantRolesToUser insert killOp renameCollection
+		revokeRolesFromUser setParameter update updateUser validate`
 	// adminCommands run only in the admin database.
-	adminCommands = `bulkWrite currentOp getLog getParameter killOp listDatabases renameCollection replSetGetConfig replSetGetStatus setParameter top`
+	adminCommands = `bulkWrite currentOp getLog getParameter killOp listDatabases renameCollection replSetGetConfig
+		replSetGetStatus setParameter top`
 	// collectionCommands work on a collection that should exist.
-	collectionCommands = `aggregate collMod collStats compact count delete distinct drop dropIndexes find findAndModify listIndexes update validate`
+	collectionCommands = `aggregate collMod collStats compact count delete distinct drop dropIndexes find
+		findAndModify listIndexes update validate`
 
-	readStages = `$addFields $bucket $bucketAuto $collStats $count $currentOp $densify $documents $facet $fill $geoNear $graphLookup $group
-		$indexStats $limit $listSearchIndexes $lookup $match $planCacheStats $project $rankFusion $redact $replaceRoot $replaceWith $sample
-		$search $searchMeta $set $setWindowFields $skip $sort $sortByCount $unionWith $unset $unwind $vectorSearch`
+	readStages = `$addFields $bucket $bucketAuto $collStats $count $currentOp $densify $documents $facet $fill
+		$geoNear $graphLookup $group $indexStats $limit $listSearchIndexes $lookup $match $planCacheStats $project
+		$rankFusion $redact $replaceRoot $replaceWith $sample $search $searchMeta $set $setWindowFields $skip $sort
+		$sortByCount $unionWith $unset $unwind $vectorSearch`
 )
 
 func listed(list, name string) bool {
@@ -89,7 +93,8 @@ func riskWithin(document bson.Raw) string {
 
 func unknownStage(pipeline bson.RawValue) string {
 	for _, stage := range documentsOf(pipeline) {
-		if first, err := stage.IndexErr(0); err == nil && strings.HasPrefix(first.Key(), "$") && !listed(readStages, first.Key()) {
+		first, err := stage.IndexErr(0)
+		if err == nil && strings.HasPrefix(first.Key(), "$") && !listed(readStages, first.Key()) {
 			return first.Key()
 		}
 	}
@@ -159,13 +164,15 @@ func (dialect) Check(statement providers.Statement, inv *inventory.Inventory) []
 func (c *command) misplacedName() []providers.Finding {
 	const known = readCommands + " " + writeCommands
 	first := c.document[0].Key
-	if slices.Contains(strings.Fields(known), first) || (first == c.name() && listed("buildInfo dbStats findAndModify isMaster", first)) {
+	if slices.Contains(strings.Fields(known), first) ||
+		(first == c.name() && listed("buildInfo dbStats findAndModify isMaster", first)) {
 		return nil
 	}
+	namesCommand := func(e bson.E) bool { return listed("find aggregate count distinct insert", e.Key) }
 	message := ""
 	if near := inventory.Nearest(first, strings.Fields(known)); near != "" {
 		message = fmt.Sprintf("MongoDB has no command %s. Did you mean %s?", c.Verb(), near)
-	} else if i := slices.IndexFunc(c.document, func(e bson.E) bool { return listed("find aggregate count distinct insert", e.Key) }); i > 0 {
+	} else if i := slices.IndexFunc(c.document, namesCommand); i > 0 {
 		message = fmt.Sprintf("The command's name must be the first key. Move %s to the front.", c.document[i].Key)
 	} else {
 		return nil
@@ -184,8 +191,9 @@ func (c *command) collections() []string {
 	if listed(collectionCommands, c.name()) {
 		add(c.raw.Index(0).Value())
 	}
+	paths := [][]string{{"$lookup", "from"}, {"$graphLookup", "from"}, {"$unionWith"}, {"$unionWith", "coll"}}
 	for _, stage := range documentsOf(c.raw.Lookup("pipeline")) {
-		for _, path := range [][]string{{"$lookup", "from"}, {"$graphLookup", "from"}, {"$unionWith"}, {"$unionWith", "coll"}} {
+		for _, path := range paths {
 			add(stage.Lookup(path...))
 		}
 	}

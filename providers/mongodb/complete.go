@@ -10,7 +10,8 @@ import (
 
 const (
 	commandKeys = "cursor deletes documents filter key limit multi pipeline projection query skip sort updates upsert"
-	operators   = "$and $avg $date $elemMatch $eq $exists $gt $gte $in $inc $lt $lte $max $min $ne $nin $oid $or $push $regex $sum"
+	operators   = `$and $avg $date $elemMatch $eq $exists $gt $gte $in $inc $lt $lte $max $min $ne $nin $oid $or
+		$push $regex $sum`
 )
 
 func hint(name string) string {
@@ -62,7 +63,8 @@ func (dialect) Complete(line string, inv *inventory.Inventory) providers.Complet
 		names = append(fieldNames(groups, parts), strings.Fields(commandKeys+" "+operators+" "+readStages)...)
 	}
 	for _, name := range names {
-		if strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) && len(completion.Candidates) < providers.MaxCandidates &&
+		if strings.HasPrefix(strings.ToLower(name), strings.ToLower(typed)) &&
+			len(completion.Candidates) < providers.MaxCandidates &&
 			!slices.Contains(completion.Candidates, quote(name)) {
 			completion.Candidates = append(completion.Candidates, quote(name))
 		}

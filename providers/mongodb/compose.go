@@ -70,27 +70,33 @@ func stage(name, value string) string {
 func (c *composer) command() string {
 	collection, filter := quote(cmp.Or(c.Table.Table, c.Table.Name)), c.filter()
 	aggregate := func(stages ...string) string {
-		return object("aggregate", collection, "pipeline", array(append([]string{stage("$match", filter)}, stages...)...), "cursor", "{}")
+		pipeline := array(append([]string{stage("$match", filter)}, stages...)...)
+		return object("aggregate", collection, "pipeline", pipeline, "cursor", "{}")
 	}
 	switch c.Op {
 	case providers.OpSelect:
-		return object("find", collection, "filter", filter, "projection", c.projection(), "sort", c.sort(), "limit", c.limit())
+		return object("find", collection, "filter", filter, "projection", c.projection(),
+			"sort", c.sort(), "limit", c.limit())
 	case providers.OpCountRows:
 		return object("count", collection, "query", filter)
 	case providers.OpCountBy:
-		return aggregate(stage("$group", object("_id", c.subject(), "count", `{"$sum": 1}`)), `{"$sort": {"count": -1, "_id": 1}}`, stage("$limit", c.limit()))
+		return aggregate(stage("$group", object("_id", c.subject(), "count", `{"$sum": 1}`)),
+			`{"$sort": {"count": -1, "_id": 1}}`, stage("$limit", c.limit()))
 	case providers.OpDistinct:
-		return aggregate(stage("$group", object("_id", c.subject())), stage("$sort", object("_id", c.direction())), stage("$limit", c.limit()))
+		return aggregate(stage("$group", object("_id", c.subject())), stage("$sort", object("_id", c.direction())),
+			stage("$limit", c.limit()))
 	case providers.OpSum, providers.OpAverage, providers.OpMin, providers.OpMax:
 		operator := strings.Replace(string(c.Op), "average", "avg", 1)
-		return aggregate(stage("$group", object("_id", "null", string(c.Op), object("$"+operator, c.subject()))), `{"$project": {"_id": 0}}`)
+		return aggregate(stage("$group", object("_id", "null", string(c.Op), object("$"+operator, c.subject()))),
+			`{"$project": {"_id": 0}}`)
 	case providers.OpInsertRows:
 		return object("insert", collection, "documents", c.documents())
 	case providers.OpUpdateRows:
 		if len(c.Rows) == 0 {
 			return c.fail("Give the new values.")
 		}
-		return object("update", collection, "updates", array(object("q", c.filterAll(), "u", object("$set", c.document(c.Rows[0])), "multi", "true")))
+		update := object("q", c.filterAll(), "u", object("$set", c.document(c.Rows[0])), "multi", "true")
+		return object("update", collection, "updates", array(update))
 	case providers.OpDeleteRows:
 		return object("delete", collection, "deletes", array(object("q", c.filterAll(), "limit", "0")))
 	}

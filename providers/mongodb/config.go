@@ -25,7 +25,8 @@ func hosts(config providers.Config) string {
 // replica set that the host belongs to.
 func namesOneHost(config providers.Config) bool {
 	given := config.Options
-	return given[srvOption]+given[moreHostsOption]+given["replicaset"]+given["loadbalanced"]+given["directconnection"] == ""
+	return given[srvOption]+given[moreHostsOption]+given["replicaset"]+given["loadbalanced"] == "" &&
+		given["directconnection"] == ""
 }
 
 func clientOptions(config providers.Config) (*options.ClientOptions, error) {

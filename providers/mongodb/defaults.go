@@ -15,10 +15,10 @@ import (
 // The commands that take each concern. The server refuses it on others.
 const (
 	takeReadConcern  = "aggregate count distinct find"
-	takeWriteConcern = `aggregate bulkWrite cloneCollectionAsCapped collMod convertToCapped create createIndexes createRole
-		createUser delete drop dropAllRolesFromDatabase dropAllUsersFromDatabase dropDatabase dropIndexes dropRole dropUser
-		findAndModify grantPrivilegesToRole grantRolesToRole grantRolesToUser insert mapReduce renameCollection
-		revokePrivilegesFromRole revokeRolesFromRole revokeRolesFromUser update updateRole updateUser`
+	takeWriteConcern = `aggregate bulkWrite cloneCollectionAsCapped collMod convertToCapped create createIndexes
+		createRole createUser delete drop dropAllRolesFromDatabase dropAllUsersFromDatabase dropDatabase dropIndexes
+		dropRole dropUser findAndModify grantPrivilegesToRole grantRolesToRole grantRolesToUser insert mapReduce
+		renameCollection revokePrivilegesFromRole revokeRolesFromRole revokeRolesFromUser update updateRole updateUser`
 )
 
 // defaults are what a URL asks of every command. The driver applies none of them to a command

@@ -49,7 +49,8 @@ func (p *provider) Describe(ctx context.Context, table *inventory.Group) (*table
 func fieldRules(rules *tables.TableRules, name string) *tables.ColumnRules {
 	i := slices.IndexFunc(rules.Columns, func(column tables.ColumnRules) bool { return column.Name == name })
 	if i < 0 {
-		i, rules.Columns = len(rules.Columns), append(rules.Columns, tables.ColumnRules{Name: name, Type: "string", Kind: tables.DataText})
+		i = len(rules.Columns)
+		rules.Columns = append(rules.Columns, tables.ColumnRules{Name: name, Type: "string", Kind: tables.DataText})
 	}
 	return &rules.Columns[i]
 }

@@ -43,10 +43,12 @@ func TestGate(t *testing.T) {
 
 func TestBlocksAndProblems(t *testing.T) {
 	statements := dialect{}.Parse("// first\n{\"find\":\n\n \"a\"};\n# note\n{\"ping\": 1}\n\n{\"ping\": 1}")
-	if len(statements) != 3 || statements[1].Line != 6 || statements[0].Block != statements[1].Block || statements[1].Block == statements[2].Block {
+	if len(statements) != 3 || statements[1].Line != 6 || statements[0].Block != statements[1].Block ||
+		statements[1].Block == statements[2].Block {
 		t.Errorf("statements = %+v", statements)
 	}
-	for _, text := range []string{"db.a.find()", "{find: 'a'}", "{}", `{"find": {"$oid": "x"}}`, `{"ping": 1, "$db": "admin"}`,
+	for _, text := range []string{"db.a.find()", "{find: 'a'}", "{}", `{"find": {"$oid": "x"}}`,
+		`{"ping": 1, "$db": "admin"}`,
 		`{"insert": "a", "documents": [{"n": 9223372036854775808}]}`,
 		"{\"find\": \"\xff\"}", strings.Repeat(`{"pwd1":`, 5000) + "1" + strings.Repeat("}", 5000)} {
 		if statements := (dialect{}).Parse(text); len(statements) != 1 || statements[0].Problem == nil {
@@ -71,7 +73,8 @@ func TestSecretsAreHidden(t *testing.T) {
 			t.Errorf("%s: %+v %+v", text, s, s.Problem)
 		}
 	}
-	if got := (dialect{}).Parse(`{"createUser": "me", "pwd": "x", "roles": []}`)[0].Redacted; got != `{"createUser": "me", "pwd": "***", "roles": []}` {
+	got := (dialect{}).Parse(`{"createUser": "me", "pwd": "x", "roles": []}`)[0].Redacted
+	if got != `{"createUser": "me", "pwd": "***", "roles": []}` {
 		t.Errorf("redacted = %s", got)
 	}
 	const plain = `{"find": "secrets", "filter": {"token_count": 50}, "projection": {"password_hash": 0}}`
@@ -81,7 +84,8 @@ func TestSecretsAreHidden(t *testing.T) {
 }
 
 func TestFindingsAndCompletion(t *testing.T) {
-	inv := &inventory.Inventory{Complete: true, Groups: []inventory.Group{{Name: "users", Columns: []inventory.Column{{Name: "name"}}}}}
+	inv := &inventory.Inventory{Complete: true,
+		Groups: []inventory.Group{{Name: "users", Columns: []inventory.Column{{Name: "name"}}}}}
 	for text, want := range map[string]providers.Finding{
 		`{"find": "user"}`: {Code: providers.UnknownName, Fix: `{"find": "users"}`},
 		`{"drop": "user"}`: {Code: providers.UnknownName},
@@ -89,11 +93,13 @@ func TestFindingsAndCompletion(t *testing.T) {
 		`{"fnid": "users"}`:               {Code: providers.UnknownCommand},
 		`{"filter": {}, "find": "users"}`: {Code: providers.UnknownCommand},
 	} {
-		if got := providers.ReviewFirst(dialect{}, text, inv).Findings; len(got) != 1 || got[0].Code != want.Code || got[0].Fix != want.Fix {
+		got := providers.ReviewFirst(dialect{}, text, inv).Findings
+		if len(got) != 1 || got[0].Code != want.Code || got[0].Fix != want.Fix {
 			t.Errorf("%s: %+v", text, got)
 		}
 	}
-	for line, want := range map[string]string{`{"agg`: `"aggregate"`, `{"find": "U`: `"users"`, `{"find": "users", "filter": {"na`: `"name"`} {
+	for line, want := range map[string]string{`{"agg`: `"aggregate"`, `{"find": "U`: `"users"`,
+		`{"find": "users", "filter": {"na`: `"name"`} {
 		if got := (dialect{}).Complete(line, inv); !slices.Equal(got.Candidates, []string{want}) || line[got.From] != '"' {
 			t.Errorf("%s: %+v", line, got)
 		}
@@ -115,7 +121,8 @@ func TestParseURL(t *testing.T) {
 			t.Errorf("%s: %v (-want +got):\n%s", url, err, diff)
 		}
 	}
-	for _, url := range []string{"mongodb://me:1/hunter2@h", "mongodb://me:hunter2@h:99999", "mongodb://me:hunter2@", "mongodb://h/?tlsCertificateKeyFilePassword=hunter2"} {
+	for _, url := range []string{"mongodb://me:1/hunter2@h", "mongodb://me:hunter2@h:99999", "mongodb://me:hunter2@",
+		"mongodb://h/?tlsCertificateKeyFilePassword=hunter2"} {
 		if _, err := parseURL(url); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: error = %v", url, err)
 		}
@@ -141,8 +148,10 @@ func FuzzParse(f *testing.F) {
 
 func TestValuesAreWrittenAsTheDriverWould(t *testing.T) {
 	document, err := bson.Marshal(bson.M{"all": bson.A{
-		int32(-1), int64(math.MinInt64), bson.NewObjectID(), bson.DateTime(0), bson.DateTime(-1), bson.DateTime(1706659200120), bson.DateTime(253402300799999), bson.DateTime(253402300800000),
-		bson.DateTime(math.MaxInt64), 0.0, math.Copysign(0, -1), 3.0, 0.1, 1e20, 1e21, 1e-7, 5e-324, math.Inf(1), math.Inf(-1), math.NaN(),
+		int32(-1), int64(math.MinInt64), bson.NewObjectID(), bson.DateTime(0), bson.DateTime(-1),
+		bson.DateTime(1706659200120), bson.DateTime(253402300799999), bson.DateTime(253402300800000),
+		bson.DateTime(math.MaxInt64), 0.0, math.Copysign(0, -1), 3.0, 0.1, 1e20, 1e21, 1e-7, 5e-324, math.Inf(1),
+		math.Inf(-1), math.NaN(),
 	}})
 	if err != nil {
 		t.Fatal(err)

@@ -33,7 +33,8 @@ var Engine = &providers.Engine{
 	Labels: providers.Labels{
 		Entity: "Collection", Entities: "Collections", Item: "document", Items: "documents", Browse: "Show Documents",
 		StatementLanguage: `A statement is one MongoDB database command, written as one Extended JSON object with the command's name as its first key: ` +
-			`{"find": "users", "filter": {"age": {"$gt": 30}}, "limit": 10} or {"aggregate": "users", "pipeline": [], "cursor": {}}. ` +
+			`{"find": "users", "filter": {"age": {"$gt": 30}}, "limit": 10} ` +
+			`or {"aggregate": "users", "pipeline": [], "cursor": {}}. ` +
 			`Every key is in double quotes, an object id is {"$oid": "..."} and a date is {"$date": "2024-01-31T00:00:00Z"}. ` +
 			`It is not SQL, and not shell syntax such as db.users.find().`,
 		Example: `{"listCollections": 1, "nameOnly": true}`,

@@ -30,15 +30,18 @@ const people = `{"insert": "people", "documents": [
 	{"_id": 2, "age": 10, "name": "a.*b"}, {"_id": 3, "name": "mina", "age": 30}, {"_id": 4, "name": "", "age": null}]}`
 
 func TestConformance(t *testing.T) {
-	providertest.Run(t, providertest.Subject{Engine: Engine, Config: func(t *testing.T) providers.Config { return newDB(t, `{"create": "notes"}`).config }})
+	providertest.Run(t, providertest.Subject{Engine: Engine,
+		Config: func(t *testing.T) providers.Config { return newDB(t, `{"create": "notes"}`).config }})
 }
 
 func TestValuesAreExact(t *testing.T) {
 	d := newDB(t, `{"insert": "v", "documents": [{"_id": 9007199254740993, "d": {"$numberDecimal": "1.10"}, "f": 2.0, "n": null, "s": "",
 		"o": {"z": [1, "<"], "a": {"$binary": {"base64": "AP8=", "subType": "00"}}}}, {"_id": 1}]}`)
-	d.expect(`{"find": "v", "filter": {"s": {"$type": "string"}}}`, `[[9007199254740993 1.10 2.0 null  {"z":[1,"<"],"a":{"$binary":{"base64":"AP8=","subType":"00"}}}]]`)
+	d.expect(`{"find": "v", "filter": {"s": {"$type": "string"}}}`,
+		`[[9007199254740993 1.10 2.0 null  {"z":[1,"<"],"a":{"$binary":{"base64":"AP8=","subType":"00"}}}]]`)
 	d.expect(`{"distinct": "v", "key": "_id"}`, "[[1] [9007199254740993]]")
-	d.expect(`{"find": "v", "filter": {"s": {"$regex": "^$", "$options": "i"}}, "projection": {"f": 1}}`, "[[9007199254740993 2.0]]")
+	d.expect(`{"find": "v", "filter": {"s": {"$regex": "^$", "$options": "i"}}, "projection": {"f": 1}}`,
+		"[[9007199254740993 2.0]]")
 }
 
 func TestComposedCommandsDoAsTold(t *testing.T) {
@@ -79,7 +82,8 @@ func TestPagesKeepTheirColumnsAndLateFields(t *testing.T) {
 	providertest.Must(t, err)
 	first.Close()
 	rows := providertest.Rows(t, d, `{"find": "n", "sort": {"_id": 1}}`)
-	if len(first.Rows) != providers.PageRows || len(rows) != 2001 || !slices.Equal(rows[2000], []string{"2000", `{"late": true}`}) {
+	if len(first.Rows) != providers.PageRows || len(rows) != 2001 ||
+		!slices.Equal(rows[2000], []string{"2000", `{"late": true}`}) {
 		t.Errorf("%d rows, then %d in all, the last %q", len(first.Rows), len(rows), rows[len(rows)-1])
 	}
 	d.expect(`{"aggregate": "n", "pipeline": [{"$match": {"_id": {"$lt": 1000}}}, {"$skip": 999}]}`, "[[999]]")
@@ -88,7 +92,8 @@ func TestPagesKeepTheirColumnsAndLateFields(t *testing.T) {
 func TestWriteErrorsAreErrors(t *testing.T) {
 	d := newDB(t, people)
 	_, err := d.try(t.Context(), `{"insert": "people", "documents": [{"_id": 5}, {"_id": 1}, {"_id": 6}]}`)
-	if providers.CodeOf(err) != providers.CodeStatement || !strings.Contains(err.Error(), "write 2") || !strings.Contains(err.Error(), "changed: 1") {
+	if providers.CodeOf(err) != providers.CodeStatement || !strings.Contains(err.Error(), "write 2") ||
+		!strings.Contains(err.Error(), "changed: 1") {
 		t.Errorf("error = %v", err)
 	}
 	d.expect(`{"count": "people"}`, "[[5]]")
@@ -146,7 +151,8 @@ func TestPreviewCounts(t *testing.T) {
 func TestInventoryStatesItsBound(t *testing.T) {
 	d := newDB(t, people, `{"createIndexes": "people", "indexes": [{"name": "by_name", "key": {"name": 1, "age": -1}, "unique": true}]}`)
 	group := d.inventory().Groups[0]
-	if got := fmt.Sprint(group.Count, group.Columns[:3], group.Indexes); got != "4 [{_id int true true  false} {name string false false  false} {age int false false  false}] [{_id_ [_id] true} {by_name [name age] true}]" {
+	got := fmt.Sprint(group.Count, group.Columns[:3], group.Indexes)
+	if got != "4 [{_id int true true  false} {name string false false  false} {age int false false  false}] [{_id_ [_id] true} {by_name [name age] true}]" {
 		t.Errorf("group = %s", got)
 	}
 	for i := range maxCollections {
@@ -154,8 +160,10 @@ func TestInventoryStatesItsBound(t *testing.T) {
 	}
 	inventory := d.inventory()
 	findings := providers.ReviewFirst(d.Dialect(), `{"find": "view199"}`, inventory).Findings
-	if inventory.Complete || len(inventory.Groups) != 200 || !strings.Contains(inventory.Notes[0], "200 of 201") || !strings.Contains(findings[0].Message, "not seen") {
-		t.Errorf("complete %v, %d groups, notes %q, findings %v", inventory.Complete, len(inventory.Groups), inventory.Notes, findings)
+	if inventory.Complete || len(inventory.Groups) != 200 || !strings.Contains(inventory.Notes[0], "200 of 201") ||
+		!strings.Contains(findings[0].Message, "not seen") {
+		t.Errorf("complete %v, %d groups, notes %q, findings %v", inventory.Complete, len(inventory.Groups), inventory.Notes,
+			findings)
 	}
 }
 
@@ -164,7 +172,8 @@ func TestProfile(t *testing.T) {
 	groups := d.inventory().Groups
 	profile, err := d.Profile(t.Context(), &groups[1], nil)
 	providertest.Must(t, err)
-	want := tables.ColumnProfile{Name: "age", Type: "int", Nulls: 1, Distinct: 2, Min: providers.Int(10), Max: providers.Int(30),
+	want := tables.ColumnProfile{Name: "age", Type: "int", Nulls: 1, Distinct: 2, Min: providers.Int(10),
+		Max:       providers.Int(30),
 		Histogram: []providers.Bar{{Label: "30", Text: "2", Value: 2}, {Label: "10", Text: "1", Value: 1}}}
 	if diff := cmp.Diff(want, profile.Columns[2]); diff != "" || profile.Rows != 4 || profile.Columns[3].Nulls != 3 {
 		t.Errorf("%+v (-want +got):\n%s", profile, diff)
@@ -176,7 +185,8 @@ func TestProfile(t *testing.T) {
 }
 
 func TestTestDataFits(t *testing.T) {
-	d := newDB(t, people, `{"create": "empty"}`, `{"create": "strict", "validator": {"$jsonSchema": {"required": ["n", "price", "tier", "at", "code"], "properties": {
+	d := newDB(t, people, `{"create": "empty"}`,
+		`{"create": "strict", "validator": {"$jsonSchema": {"required": ["n", "price", "tier", "at", "code"], "properties": {
 		"n": {"bsonType": "long", "minimum": 7, "maximum": 9, "exclusiveMinimum": true}, "price": {"bsonType": ["null", "decimal"]}, "tier": {"enum": ["a", 2]},
 		"at": {"bsonType": "date"}, "code": {"bsonType": "string", "maxLength": 2}, "zip": {"pattern": "^[0-9]+$"}, "f": {"bsonType": "double"}}}}}`,
 		`{"createIndexes": "strict", "indexes": [{"name": "code", "key": {"code": 1}, "unique": true}]}`)
@@ -189,12 +199,14 @@ func TestTestDataFits(t *testing.T) {
 
 func TestConnecting(t *testing.T) {
 	d := newDB(t, `{"createUser": "me", "pwd": "p@ss w/rd+", "roles": []}`, people)
-	config, err := parseURL(fmt.Sprintf("mongodb://me:p%%40ss%%20w%%2Frd+@127.0.0.1:%d/%s", d.config.Port, d.config.Database))
+	config, err := parseURL(fmt.Sprintf("mongodb://me:p%%40ss%%20w%%2Frd+@127.0.0.1:%d/%s", d.config.Port,
+		d.config.Database))
 	providertest.Must(t, err)
 	signedIn, err := open(t.Context(), config)
 	providertest.Must(t, err)
 	defer signedIn.Close()
-	if list, err := signedIn.(providers.DatabaseLister).Databases(t.Context()); !slices.Contains(list, providers.Database{Name: config.Database, Keys: providers.Unknown}) {
+	list, err := signedIn.(providers.DatabaseLister).Databases(t.Context())
+	if !slices.Contains(list, providers.Database{Name: config.Database, Keys: providers.Unknown}) {
 		t.Errorf("databases = %v, %v", list, err)
 	}
 	config.Secrets.Password = "hunter2"
@@ -202,7 +214,8 @@ func TestConnecting(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 	config.TLS = &providers.TLS{SkipVerify: true}
-	if _, err := open(t.Context(), config); providers.CodeOf(err) != providers.CodeConnection || strings.Contains(err.Error(), "hunter2") {
+	_, err = open(t.Context(), config)
+	if providers.CodeOf(err) != providers.CodeConnection || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("error = %v", err)
 	}
 }

@@ -86,7 +86,8 @@ func parseFirst(text string) providers.Statement {
 		return statement
 	}
 	statement.Native, statement.Why = c, c.risk()
-	statement.ReadOnly, statement.Unbounded, statement.Wipes = statement.Why == "", statement.Why != "", c.name() == "dropdatabase"
+	statement.ReadOnly, statement.Unbounded = statement.Why == "", statement.Why != ""
+	statement.Wipes = c.name() == "dropdatabase"
 	if statement.ReadOnly {
 		statement.Risk = providers.Safe
 	}

@@ -77,7 +77,8 @@ func (p *provider) count(ctx context.Context, collection string, t target, impac
 	documents := p.database.Collection(collection, current)
 	count, err := documents.CountDocuments(ctx, t.filter, options.Count().SetLimit(limit))
 	if count > tables.MaxCounted {
-		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s documents.", humanize.Comma(tables.MaxCounted)))
+		impact.Warnings = append(impact.Warnings,
+			fmt.Sprintf("It reaches more than %s documents.", humanize.Comma(tables.MaxCounted)))
 	} else if err == nil {
 		impact.Affected = count
 	}

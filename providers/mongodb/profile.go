@@ -18,10 +18,13 @@ import (
 
 // figuresPipeline groups twice, since one set of all distinct values could not spill to disk.
 const figuresPipeline = `[{"$group": {"_id": {"$ifNull": [%s, null]}, "n": {"$sum": 1}}},
-	{"$group": {"_id": null, "rows": {"$sum": "$n"}, "values": {"$sum": 1}, "min": {"$min": "$_id"}, "max": {"$max": "$_id"},
+	{"$group": {"_id": null, "rows": {"$sum": "$n"}, "values": {"$sum": 1},
+		"min": {"$min": "$_id"}, "max": {"$max": "$_id"},
 		"nulls": {"$sum": {"$cond": [{"$eq": ["$_id", null]}, "$n", 0]}}}}]`
 
-func (p *provider) Profile(ctx context.Context, table *inventory.Group, progress providers.Progress) (*tables.Profile, error) {
+func (p *provider) Profile(
+	ctx context.Context, table *inventory.Group, progress providers.Progress,
+) (*tables.Profile, error) {
 	collection := p.database.Collection(cmp.Or(table.Table, table.Name))
 	columns, _, err := sampleFields(ctx, collection)
 	if err != nil {
@@ -60,7 +63,9 @@ func facets(columns []inventory.Column) string {
 }
 
 // summarise fills in the exact figures of some fields, and returns the count of documents.
-func summarise(ctx context.Context, collection *mongo.Collection, columns []inventory.Column, into []tables.ColumnProfile) (rows int64, err error) {
+func summarise(
+	ctx context.Context, collection *mongo.Collection, columns []inventory.Column, into []tables.ColumnProfile,
+) (rows int64, err error) {
 	results, err := aggregate[map[string][]struct {
 		Rows, Values, Nulls int64
 		Min, Max            bson.RawValue
@@ -86,17 +91,22 @@ func figure(value bson.RawValue) providers.Cell {
 	return cellOf(value).Cut(providers.MaxPreviewBytes)
 }
 
-func sample(ctx context.Context, collection *mongo.Collection, columns []inventory.Column, share float64, visit func([]providers.Cell)) error {
+func sample(
+	ctx context.Context, collection *mongo.Collection, columns []inventory.Column, share float64,
+	visit func([]providers.Cell),
+) error {
 	// A long text is cut and a nested value named by its type, so that the sample stays small.
 	const brief = `{"$let": {"vars": {"v": %s}, "in": {"$switch": {"default": "$$v", "branches": [
 		{"case": {"$eq": [{"$type": "$$v"}, "string"]}, "then": {"$substrCP": ["$$v", 0, %d]}},
-		{"case": {"$in": [{"$type": "$$v"}, ["object", "array", "binData"]]}, "then": {"$concat": ["(", {"$type": "$$v"}, ")"]}}]}}}}`
+		{"case": {"$in": [{"$type": "$$v"}, ["object", "array", "binData"]]},
+			"then": {"$concat": ["(", {"$type": "$$v"}, ")"]}}]}}}}`
 	fields := make([]string, len(columns))
 	for i, column := range columns {
 		fields[i] = fmt.Sprintf(brief, fieldValue(column.Name), profiling.LabelBytes+1)
 	}
-	documents, err := aggregate[struct{ Fields bson.RawValue }](ctx, collection,
-		array(fmt.Sprintf(`{"$match": {"$sampleRate": %g}}`, share), stage("$project", object("_id", "0", "fields", array(fields...)))))
+	pipeline := array(fmt.Sprintf(`{"$match": {"$sampleRate": %g}}`, share),
+		stage("$project", object("_id", "0", "fields", array(fields...))))
+	documents, err := aggregate[struct{ Fields bson.RawValue }](ctx, collection, pipeline)
 	row := make([]providers.Cell, len(columns))
 	for _, document := range documents {
 		for i, value := range valuesOf(document.Fields) {

@@ -66,7 +66,8 @@ func openURL(t *testing.T, host, query string) db {
 
 // server returns the member that runs a read.
 func (d db) server() string {
-	return providertest.Rows(d.t, d, `{"aggregate": "a", "pipeline": [{"$collStats": {}}, {"$project": {"host": 1}}]}`)[0][0]
+	return providertest.Rows(d.t, d,
+		`{"aggregate": "a", "pipeline": [{"$collStats": {}}, {"$project": {"host": 1}}]}`)[0][0]
 }
 
 func portOf(address string) string { return address[strings.LastIndexByte(address, ':'):] }
@@ -97,7 +98,8 @@ func TestWriteAndReadConcern(t *testing.T) {
 		`{"aggregate": "a", "pipeline": [{"$merge": "b"}]}`, `{"drop": "b"}`,
 	} {
 		_, err := d.try(t.Context(), text)
-		if providers.CodeOf(err) != providers.CodeOutcomeUnknown || !strings.Contains(err.Error(), "Not enough data-bearing") {
+		if providers.CodeOf(err) != providers.CodeOutcomeUnknown ||
+			!strings.Contains(err.Error(), "Not enough data-bearing") {
 			t.Errorf("%s: error = %v", text, err)
 		}
 	}
@@ -128,7 +130,8 @@ func TestWriteAndReadConcern(t *testing.T) {
 
 func TestIdentityAndReplica(t *testing.T) {
 	set := newSet(t)
-	whole, primary, secondary := openURL(t, set.primary, "replicaSet=rs"), openURL(t, set.primary, ""), openURL(t, set.secondary, "")
+	whole, primary, secondary := openURL(t, set.primary, "replicaSet=rs"), openURL(t, set.primary, ""),
+		openURL(t, set.secondary, "")
 	shared := func(a, b db) (kinds []string) {
 		for _, id := range a.Status().Identity {
 			if slices.Contains(b.Status().Identity, id) {
@@ -160,7 +163,8 @@ func TestThroughSSH(t *testing.T) {
 	// A member that the SSH host does not forward to is out of reach, though it is on this machine.
 	config.Options["serverselectiontimeoutms"] = "500"
 	sshtest.Through(t, &config, map[string]string{"db.invalid:27017": set.primary, set.primary: set.primary})
-	if _, err := open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "could not reach "+set.secondary) {
+	_, err := open(t.Context(), config)
+	if err == nil || !strings.Contains(err.Error(), "could not reach "+set.secondary) {
 		t.Errorf("error = %v", err)
 	}
 

@@ -13,7 +13,9 @@ import (
 	"keyplan/providers"
 )
 
-func (p *provider) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
+func (p *provider) Run(
+	ctx context.Context, statement providers.Statement, options providers.RunOptions,
+) (*providers.Result, error) {
 	c, ok := statement.Native.(*command)
 	switch {
 	case !ok:

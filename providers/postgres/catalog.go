@@ -10,11 +10,13 @@ import (
 
 const (
 	userTables = `c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relnamespace IN (
-		SELECT oid FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_schema_privilege(oid, 'USAGE'))`
+		SELECT oid FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
+			AND has_schema_privilege(oid, 'USAGE'))`
 
 	// A table that was never analysed has no reltuples, but the server counts its writes.
 	tablesQuery = `SELECT c.oid, n.nspname, c.relname,
-			CASE WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized view' WHEN c.relkind = 'f' THEN 'foreign'
+			CASE WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized view'
+				WHEN c.relkind = 'f' THEN 'foreign'
 				WHEN c.relispartition THEN 'partition' ELSE 'table' END,
 			pg_table_is_visible(c.oid),
 			CASE WHEN c.reltuples > 0 THEN c.reltuples::bigint
@@ -25,7 +27,8 @@ const (
 	columnsQuery = `SELECT c.oid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, k.is_primary, k.parent
 		FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
 		LEFT JOIN (SELECT conrelid, attnum, bool_or(contype = 'p') AS is_primary, nullif(max(confrelid), 0) AS parent
-			FROM pg_constraint k, unnest(conkey) AS attnum WHERE contype IN ('p', 'f') AND NOT ` + partitionCopy + ` GROUP BY 1, 2) k
+			FROM pg_constraint k, unnest(conkey) AS attnum
+				WHERE contype IN ('p', 'f') AND NOT ` + partitionCopy + ` GROUP BY 1, 2) k
 			ON k.conrelid = c.oid AND k.attnum = a.attnum
 		WHERE a.attnum > 0 AND NOT a.attisdropped AND ` + userTables + ` ORDER BY c.oid, a.attnum`
 
@@ -49,19 +52,23 @@ const (
 	// columnTypes follows each column's domains down to its base type.
 	columnTypes = `WITH RECURSIVE typed AS (
 			SELECT attnum, attname, atttypid AS type, atttypmod AS modifier, attnotnull AS required, atthasdef AS defaulted,
-				attidentity <> '' OR attgenerated <> '' OR pg_get_serial_sequence(attrelid::regclass::text, attname) IS NOT NULL AS generated
+				attidentity <> '' OR attgenerated <> ''
+					OR pg_get_serial_sequence(attrelid::regclass::text, attname) IS NOT NULL AS generated
 			FROM pg_attribute WHERE attrelid = $table AND attnum > 0 AND NOT attisdropped
 			UNION ALL
-			SELECT attnum, attname, typbasetype, typtypmod, required OR typnotnull, defaulted OR typdefault IS NOT NULL, generated
+			SELECT attnum, attname, typbasetype, typtypmod, required OR typnotnull,
+				defaulted OR typdefault IS NOT NULL, generated
 			FROM typed JOIN pg_type t ON t.oid = type AND typtype = 'd') `
 
 	defineColumns = columnTypes + `SELECT attname,
-			coalesce((SELECT 'ENUM(' || string_agg('''' || replace(enumlabel, '''', '''''') || '''', ', ' ORDER BY enumsortorder) || ')'
+			coalesce((SELECT 'ENUM(' || string_agg('''' || replace(enumlabel, '''', '''''') || '''', ', '
+				ORDER BY enumsortorder) || ')'
 				FROM pg_enum WHERE enumtypid = type), format_type(type, modifier)),
 			required, generated, defaulted
 		FROM typed JOIN pg_type t ON t.oid = type AND typtype <> 'd' ORDER BY attnum`
 	defineUnique = `SELECT indexrelid, pg_get_indexdef(indexrelid, place, true)
-		FROM pg_index, generate_series(1, indnkeyatts) AS place WHERE indrelid = $table AND indisunique ORDER BY indexrelid, place`
+		FROM pg_index, generate_series(1, indnkeyatts) AS place
+			WHERE indrelid = $table AND indisunique ORDER BY indexrelid, place`
 	defineForeignKeys = `SELECT k.oid, a.attname, n.nspname, p.relname, b.attname
 		FROM pg_constraint k CROSS JOIN unnest(conkey, confkey) AS pair(child, parent)
 		JOIN pg_attribute a ON a.attrelid = conrelid AND a.attnum = child
@@ -69,14 +76,17 @@ const (
 		JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace n ON n.oid = p.relnamespace
 		WHERE conrelid = $table AND contype = 'f' AND NOT ` + partitionCopy + ` ORDER BY k.oid`
 	// A partitioned table takes the rows that its newest partition does.
-	defineChecks = columnTypes + `SELECT pg_get_constraintdef(oid), NULL::name FROM pg_constraint WHERE conrelid = $table AND contype = 'c'
+	defineChecks = columnTypes + `SELECT pg_get_constraintdef(oid), NULL::name
+		FROM pg_constraint WHERE conrelid = $table AND contype = 'c'
 		UNION ALL SELECT pg_get_constraintdef(oid), attname FROM pg_constraint JOIN typed ON contypid = type AND contype = 'c'
 		UNION ALL SELECT 'CHECK (' || pg_get_partition_constraintdef(coalesce(max(c.oid), $table)) || ')', NULL
 			FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
 			WHERE inhparent = $table AND pg_get_expr(relpartbound, c.oid) <> 'DEFAULT'`
 )
 
-func (*server) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
-	return relational.ReadDefinition(ctx, read, strings.NewReplacer("$table", "to_regclass("+quoteText(relational.QuoteTable(table))+")::oid"),
-		defineColumns, defineUnique, defineForeignKeys, defineChecks)
+func (*server) Define(
+	ctx context.Context, read relational.Reader, table *inventory.Group,
+) (*relational.Definition, error) {
+	names := strings.NewReplacer("$table", "to_regclass("+quoteText(relational.QuoteTable(table))+")::oid")
+	return relational.ReadDefinition(ctx, read, names, defineColumns, defineUnique, defineForeignKeys, defineChecks)
 }

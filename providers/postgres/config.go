@@ -40,7 +40,8 @@ var variables = map[string]string{
 }
 
 var tlsVersions = map[string]uint16{
-	"": 0, "tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13,
+	"": 0, "tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11,
+	"tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13,
 }
 
 func databaseOf(config providers.Config) string { return cmp.Or(config.Database, defaultDatabase) }

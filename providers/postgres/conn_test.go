@@ -24,7 +24,8 @@ import (
 
 func TestConnecting(t *testing.T) {
 	good := newDatabase(t)
-	subject.OpenConfig(t, providers.Config{Socket: shared.Dir, Port: good.Port, User: good.User}).Expect("SELECT current_database()", "postgres")
+	subject.OpenConfig(t, providers.Config{Socket: shared.Dir, Port: good.Port,
+		User: good.User}).Expect("SELECT current_database()", "postgres")
 	for code, spoil := range map[providers.Code]func(*providers.Config){
 		providers.CodeAuth:     func(c *providers.Config) { c.Secrets.Password = "hunter2" },
 		providers.CodeNotFound: func(c *providers.Config) { c.Database = "no such" },
@@ -33,7 +34,8 @@ func TestConnecting(t *testing.T) {
 	} {
 		config := good
 		spoil(&config)
-		if _, err := Engine.Open(t.Context(), config); providers.CodeOf(err) != code || strings.Contains(err.Error(), config.Secrets.Password) {
+		_, err := Engine.Open(t.Context(), config)
+		if providers.CodeOf(err) != code || strings.Contains(err.Error(), config.Secrets.Password) {
 			t.Errorf("error = %v, want %s", err, code)
 		}
 	}
@@ -46,13 +48,15 @@ func TestTLS(t *testing.T) {
 	key, err := x509.MarshalPKCS8PrivateKey(web.TLS.Certificates[0].PrivateKey)
 	providertest.Must(t, err)
 	server := pgtest.Start(t)
-	certificate := server.WriteFile(t, "server.crt", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}))
+	certificate := server.WriteFile(t, "server.crt",
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}))
 	server.WriteFile(t, "server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
 	config := server.Database(t, "ALTER SYSTEM SET ssl = on", "SELECT pg_reload_conf()")
 	for subject.OpenConfig(t, config).Exec("SHOW ssl").Rows[0][0].Text != "on" {
 		time.Sleep(100 * time.Millisecond)
 	}
-	for _, tls := range []providers.TLS{{CAFile: certificate}, {CAFile: certificate, ServerName: "example.com"}, {SkipVerify: true}} {
+	for _, tls := range []providers.TLS{{CAFile: certificate}, {CAFile: certificate, ServerName: "example.com"},
+		{SkipVerify: true}} {
 		config.TLS = &tls
 		subject.OpenConfig(t, config).Expect("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "true")
 	}
@@ -84,7 +88,8 @@ func relay(t testing.TB, config providers.Config) (providers.Config, *atomic.Int
 			}
 			var waiting, doomed atomic.Bool
 			go pipe(server, client, func(sent []byte) bool {
-				if doomed.Store(bytes.Contains(sent, []byte("lose me"))); !waiting.Swap(true) {
+				doomed.Store(bytes.Contains(sent, []byte("lose me")))
+				if !waiting.Swap(true) {
 					trips.Add(1)
 				}
 				return true
@@ -166,7 +171,8 @@ func TestThroughSSH(t *testing.T) {
 
 func TestIdentityAndReplica(t *testing.T) {
 	primary := pgtest.Start(t)
-	config := primary.Database(t, "CREATE ROLE plain LOGIN PASSWORD 'x'", "REVOKE ALL ON FUNCTION pg_control_system FROM PUBLIC")
+	config := primary.Database(t, "CREATE ROLE plain LOGIN PASSWORD 'x'",
+		"REVOKE ALL ON FUNCTION pg_control_system FROM PUBLIC")
 	marked := subject.OpenConfig(t, config).Status()
 	config.User, config.Secrets.Password = "plain", "x"
 	for name, c := range map[string]struct {

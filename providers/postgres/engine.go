@@ -61,8 +61,10 @@ func open(ctx context.Context, config providers.Config) (providers.Provider, err
 // extension's compiled code, and not volatile, or else volatile only in its answer.
 // What a user's own function declares about itself proves nothing. It then lists the
 // other names that can take one argument.
-const pureQuery = `SELECT json_agg(proname) FILTER (WHERE pure), json_agg(proname) FILTER (WHERE unary AND NOT pure) FROM (
-	SELECT proname, bool_or(pronargs > 0 AND pronargs - pronargdefaults <= 1 AND proargtypes[0] <> 'internal'::regtype) AS unary,
+const pureQuery = `SELECT json_agg(proname) FILTER (WHERE pure), json_agg(proname) FILTER (WHERE unary AND NOT pure)
+	FROM (
+	SELECT proname, bool_or(pronargs > 0 AND pronargs - pronargdefaults <= 1
+		AND proargtypes[0] <> 'internal'::regtype) AS unary,
 	bool_and(CASE WHEN oid < 16384 THEN provolatile <> 'v' OR proname = ANY ('{
 			array_sample, array_shuffle, clock_timestamp, current_query, currval, gen_random_uuid, lastval, pg_blocking_pids,
 			pg_current_wal_flush_lsn, pg_current_wal_insert_lsn, pg_current_wal_lsn, pg_database_size, pg_indexes_size,

@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	subject = sqltest.Subject{Engine: Engine, Config: newDatabase, TestData: explorer.TestData, Series: "SELECT i FROM generate_series(1, %d) AS i"}
+	subject = sqltest.Subject{Engine: Engine, Config: newDatabase, TestData: explorer.TestData,
+		Series: "SELECT i FROM generate_series(1, %d) AS i"}
 
 	shared   *pgtest.Server
 	launch   = sync.OnceValue(func() (err error) { shared, err = pgtest.Launch(); return err })
@@ -53,7 +54,8 @@ func TestValuesAreExact(t *testing.T) {
 	const query = `SELECT 123456789012345678901234567890.1230::numeric, 0.1::float8 + 0.2, true, '\x00ff5c27'::bytea, ''::bytea, '{"b": 1.0, "a": 2}'::json, 'infinity'::date`
 	for _, output := range []string{"hex", "escape"} {
 		console.Exec("SET bytea_output = " + output)
-		console.ExpectCells(query, sqltest.Number("123456789012345678901234567890.1230"), sqltest.Number("0.30000000000000004"),
+		console.ExpectCells(query, sqltest.Number("123456789012345678901234567890.1230"),
+			sqltest.Number("0.30000000000000004"),
 			providers.Cell{Kind: providers.KindBool, Text: "true"}, providers.Text("\x00\xff\\'"), providers.Text(""),
 			providers.Cell{Kind: providers.KindJSON, Text: `{"b": 1.0, "a": 2}`}, providers.Text("infinity"))
 	}
@@ -96,7 +98,8 @@ func TestBodiesAreOneStatement(t *testing.T) {
 	db.Exec("CREATE FUNCTION f() RETURNS int BEGIN ATOMIC INSERT INTO t VALUES (1); SELECT CASE WHEN true THEN 2 END; END;",
 		"CREATE RULE r AS ON DELETE TO t DO ALSO (NOTIFY a; NOTIFY b)")
 	db.Expect("SELECT f()", "2")
-	if notes := db.Exec("DO $$ BEGIN RAISE NOTICE 'hello'; END $$").Notes; !slices.Equal(notes, []string{"NOTICE: hello"}) {
+	notes := db.Exec("DO $$ BEGIN RAISE NOTICE 'hello'; END $$").Notes
+	if !slices.Equal(notes, []string{"NOTICE: hello"}) {
 		t.Errorf("notes = %q", notes)
 	}
 	if statement := db.Dialect().Parse("COPY t FROM STDIN")[0]; statement.Problem == nil {
@@ -117,7 +120,8 @@ func TestFailedCommitIsAnError(t *testing.T) {
 
 func TestErrorsHideSecrets(t *testing.T) {
 	db := subject.Open(t)
-	for _, sql := range []string{"ALTER ROLE nobody PASSWORD hunter2", "CREATE ROLE x PASSWORD 'a' 'hunter2'", `ALTER USER x PASSWORD "hunter2"`} {
+	for _, sql := range []string{"ALTER ROLE nobody PASSWORD hunter2", "CREATE ROLE x PASSWORD 'a' 'hunter2'",
+		`ALTER USER x PASSWORD "hunter2"`} {
 		if message := db.Fails(sql, providers.CodeStatement, "syntax error"); strings.Contains(message, "hunter2") {
 			t.Errorf("%s: %s", sql, message)
 		}
@@ -128,7 +132,8 @@ func TestAgentIsRefusedByTheDatabase(t *testing.T) {
 	config := newDatabase(t, "CREATE TABLE t (a serial)", "INSERT INTO t DEFAULT VALUES")
 	backend, err := newServer(config)
 	providertest.Must(t, err)
-	sqltest.ExpectRefused(t, backend, shared.Dir, "DELETE FROM t", "COMMIT; DELETE FROM t", "SELECT 1; SELECT 2", "SELECT nextval('t_a_seq')",
+	sqltest.ExpectRefused(t, backend, shared.Dir, "DELETE FROM t", "COMMIT; DELETE FROM t", "SELECT 1; SELECT 2",
+		"SELECT nextval('t_a_seq')",
 		"WITH x AS (DELETE FROM t RETURNING a) SELECT * FROM x", "COPY t TO $FILE", "CREATE TEMP TABLE x (a int)", "SELECT pg_read_file('PG_VERSION')",
 		"DO $$ BEGIN COMMIT; DELETE FROM t; END $$", "DO $$ BEGIN SET TRANSACTION READ WRITE; DELETE FROM t; END $$")
 	subject.OpenConfig(t, config).Expect("SELECT a FROM t", "1")
@@ -139,7 +144,8 @@ func TestPowerfulAgentIsRefused(t *testing.T) {
 	for i, grant := range []string{"ALTER ROLE %s SUPERUSER", "GRANT postgres TO %s", "GRANT pg_read_server_files TO %s",
 		"GRANT pg_write_server_files TO %s", "GRANT pg_execute_server_program TO %s", "GRANT EXECUTE ON FUNCTION lo_export TO %s"} {
 		config.AgentUser, config.Secrets.AgentPassword = fmt.Sprint(config.Database, "_", i), "choose one"
-		shared.Exec(t, config.Database, "CREATE ROLE "+config.AgentUser+" LOGIN NOINHERIT PASSWORD 'choose one'", fmt.Sprintf(grant, config.AgentUser))
+		shared.Exec(t, config.Database, "CREATE ROLE "+config.AgentUser+" LOGIN NOINHERIT PASSWORD 'choose one'",
+			fmt.Sprintf(grant, config.AgentUser))
 		_, err := subject.OpenConfig(t, config).Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 		if providers.CodeOf(err) != providers.CodePermission {
 			t.Fatalf("%s: error = %v", grant, err)
@@ -162,20 +168,24 @@ func TestSchemasAndDatabases(t *testing.T) {
 	db := subject.OpenConfig(t, config)
 	inventory, err := db.Inventory(t.Context())
 	providertest.Must(t, err)
-	for sql, fix := range map[string]string{"SELECT leads.a FROM leads": "SELECT leads.a FROM sales.leads", "DELETE FROM Users": `DELETE FROM "Users"`} {
-		if findings := providers.ReviewFirst(db.Dialect(), sql, inventory).Findings; len(findings) != 1 || findings[0].Fix != fix {
+	for sql, fix := range map[string]string{"SELECT leads.a FROM leads": "SELECT leads.a FROM sales.leads",
+		"DELETE FROM Users": `DELETE FROM "Users"`} {
+		findings := providers.ReviewFirst(db.Dialect(), sql, inventory).Findings
+		if len(findings) != 1 || findings[0].Fix != fix {
 			t.Errorf("%s: findings = %+v", sql, findings)
 		}
 		db.Exec(fix)
 	}
 	databases, err := db.Provider.(providers.DatabaseLister).Databases(t.Context())
-	if err != nil || !slices.Contains(databases, providers.Database{Name: config.Database, Keys: providers.Unknown}) || db.Table("sales.leads").Schema != "sales" {
+	if err != nil || !slices.Contains(databases, providers.Database{Name: config.Database, Keys: providers.Unknown}) ||
+		db.Table("sales.leads").Schema != "sales" {
 		t.Errorf("databases = %v, %v", databases, err)
 	}
 }
 
 func TestTestDataAndProfileForPostgresTypes(t *testing.T) {
-	db := subject.Open(t, "CREATE TYPE mood AS ENUM ('sad', 'it''s ok')", "CREATE DOMAIN percent AS numeric(5, 2) NOT NULL CHECK (VALUE BETWEEN 0 AND 1)",
+	db := subject.Open(t, "CREATE TYPE mood AS ENUM ('sad', 'it''s ok')",
+		"CREATE DOMAIN percent AS numeric(5, 2) NOT NULL CHECK (VALUE BETWEEN 0 AND 1)",
 		`CREATE TABLE t (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, n serial, twice int GENERATED ALWAYS AS (n * 2) STORED, mood mood NOT NULL,
 			share percent, tags text[] NOT NULL, doc jsonb NOT NULL, plain json, raw bytea NOT NULL, at timestamptz NOT NULL, clock time NOT NULL,
 			span interval NOT NULL, ip inet NOT NULL, spot point, cost money, name varchar(12) NOT NULL CHECK (name NOT IN ('a', 'b')), up bigint REFERENCES t,
@@ -186,14 +196,17 @@ func TestTestDataAndProfileForPostgresTypes(t *testing.T) {
 	db.AddTestData("t", 200)
 	db.AddTestData("events", 20)
 	db.AddTestData("events_2001", 20)
-	if columns := db.Profile("t").Columns; columns[3].Min.Text != "sad" || columns[3].Type != "mood" || columns[7].Distinct != providers.Unknown {
+	columns := db.Profile("t").Columns
+	if columns[3].Min.Text != "sad" || columns[3].Type != "mood" || columns[7].Distinct != providers.Unknown {
 		t.Errorf("columns = %+v", columns)
 	}
 }
 
 func TestPreviewOfOnlyLeavesOutChildren(t *testing.T) {
-	db := subject.Open(t, "CREATE TABLE parent AS SELECT 1 AS a", "CREATE TABLE child () INHERITS (parent)", "INSERT INTO child VALUES (1)")
-	for sql, want := range map[string]int64{"DELETE FROM ONLY parent": 1, "UPDATE ONLY parent SET a = 2 WHERE a = 1": 1, "TRUNCATE ONLY parent": 1, "DELETE FROM parent": 2} {
+	db := subject.Open(t, "CREATE TABLE parent AS SELECT 1 AS a", "CREATE TABLE child () INHERITS (parent)",
+		"INSERT INTO child VALUES (1)")
+	for sql, want := range map[string]int64{"DELETE FROM ONLY parent": 1, "UPDATE ONLY parent SET a = 2 WHERE a = 1": 1,
+		"TRUNCATE ONLY parent": 1, "DELETE FROM parent": 2} {
 		impact, err := db.Preview(t.Context(), []providers.Statement{providertest.Parse(t, db.Dialect(), sql)})
 		if err != nil || impact.Affected != want {
 			t.Errorf("%s: %+v, %v, want %d rows", sql, impact, err, want)

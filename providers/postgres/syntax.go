@@ -13,9 +13,10 @@ var syntax = relational.Syntax{
 	PostgresLexing: true,
 	ExactNames:     true,
 	Queries:        relational.WordsOf("select with values table show"),
-	Commands: relational.WordsOf(`abort alter analyse analyze begin call checkpoint close cluster comment commit copy create
-		deallocate declare delete discard do drop end execute explain fetch grant import insert listen load lock merge move notify
-		prepare reassign refresh reindex release reset revoke rollback savepoint security set start truncate unlisten update vacuum`),
+	Commands: relational.WordsOf(`abort alter analyse analyze begin call checkpoint close cluster comment commit
+		copy create deallocate declare delete discard do drop end execute explain fetch grant import insert listen
+		load lock merge move notify prepare reassign refresh reindex release reset revoke rollback savepoint security
+		set start truncate unlisten update vacuum`),
 	System: func(schema, table string) bool {
 		// A sequence can be read like a table, but is not listed as one.
 		return schema == "information_schema" || strings.HasPrefix(schema, "pg_") || strings.HasSuffix(table, "_seq") ||

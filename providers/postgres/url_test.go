@@ -48,7 +48,8 @@ func TestParseURL(t *testing.T) {
 			t.Errorf("%s: %v (-want +got):\n%s", url, err, diff)
 		}
 	}
-	for _, url := range []string{"postgres://me:hunter2#@h", "postgres://me:12/hunter2@h", "postgres://me:12?hunter2@h", "postgres://me:hunter2@h:0",
+	for _, url := range []string{"postgres://me:hunter2#@h", "postgres://me:12/hunter2@h", "postgres://me:12?hunter2@h",
+		"postgres://me:hunter2@h:0",
 		"postgres://me:hunter2@a,b", "postgres://h?sslpassword=hunter2", "mysql://me:hunter2@h"} {
 		if _, err := parseURL(url); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: error = %v", url, err)

@@ -3,6 +3,7 @@ package profiling
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -53,7 +54,8 @@ func (v *values) count(text string) {
 func (v *values) bars(column tables.ColumnProfile, scale float64) []providers.Bar {
 	mixed, numbers := len(v.counts) > 0, strings.Fields(string(v.numbers))
 	for _, text := range numbers {
-		if v.count(text); mixed || len(v.counts) <= maxBars {
+		v.count(text)
+		if mixed || len(v.counts) <= maxBars {
 			continue
 		}
 		if bars := ranges(finite(numbers...), column, scale); bars != nil {
@@ -114,7 +116,7 @@ func ranges(numbers []float64, column tables.ColumnProfile, scale float64) []pro
 		if whole {
 			to--
 		}
-		bars[i] = bar(strconv.FormatFloat(from, 'f', decimals, 64)+" to "+strconv.FormatFloat(min(to, high), 'f', decimals, 64), count, scale)
+		bars[i] = bar(fmt.Sprintf("%.*f to %.*f", decimals, from, decimals, min(to, high)), count, scale)
 	}
 	return bars
 }
@@ -140,7 +142,8 @@ func (s *sample) read(ctx context.Context, queries Queries, tableRows int64) err
 		return nil
 	}
 	share := 1.0
-	if s.partial = tableRows > 2*sampleRows; s.partial {
+	s.partial = tableRows > 2*sampleRows
+	if s.partial {
 		share = sampleRows / float64(tableRows)
 	}
 	return queries.Sample(ctx, share, func(row []providers.Cell) {

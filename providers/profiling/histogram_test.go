@@ -17,7 +17,8 @@ func bars(scale float64, kind providers.CellKind, texts ...string) []providers.B
 }
 
 func TestRangesHoldEveryFiniteNumber(t *testing.T) {
-	got := bars(1, providers.KindNumber, "0", "0.1", "0.2", "0.3", "0.4", "0.5", "0.6", "0.7", "0.8", "0.95", "1", "NaN", "Infinity")
+	got := bars(1, providers.KindNumber, "0", "0.1", "0.2", "0.3", "0.4", "0.5", "0.6", "0.7", "0.8", "0.95", "1", "NaN",
+		"Infinity")
 	total := 0.0
 	for _, bar := range got {
 		total += bar.Value

@@ -197,7 +197,8 @@ func removalLoses(t *testing.T, f fixture) {
 
 func badInputDoesNotParse(t *testing.T, f fixture) {
 	for _, buffer := range []string{"", " \n\t\n", f.reading("1") + ` "open`} {
-		if review := providers.ReviewFirst(f.Dialect(), buffer, nil); review.Statement.Problem == nil || len(review.Findings) == 0 {
+		review := providers.ReviewFirst(f.Dialect(), buffer, nil)
+		if review.Statement.Problem == nil || len(review.Findings) == 0 {
 			t.Errorf("%q parsed: %+v", buffer, review)
 		}
 	}
@@ -205,7 +206,8 @@ func badInputDoesNotParse(t *testing.T, f fixture) {
 
 func pastingChangesNothing(t *testing.T, f fixture) {
 	clean := f.reading("1")
-	if pasted := Parse(t, f.Dialect(), "\ufeff\r\n"+strings.ReplaceAll(clean, "\n", "\r\n")+"\r\n\r\n"); pasted.Text != Parse(t, f.Dialect(), clean).Text {
+	pasted := Parse(t, f.Dialect(), "\ufeff\r\n"+strings.ReplaceAll(clean, "\n", "\r\n")+"\r\n\r\n")
+	if pasted.Text != Parse(t, f.Dialect(), clean).Text {
 		t.Errorf("pasted text is %q, want %q", pasted.Text, clean)
 	}
 }
@@ -216,7 +218,8 @@ func unknownNamesAreFound(t *testing.T, f fixture) {
 		t.Errorf("a right statement has findings: %+v", findings)
 	}
 	wrong := f.compose(providers.OpRead, providers.OpSelect, "invoices", "1", "")
-	if findings := providers.ReviewFirst(f.Dialect(), wrong, inv).Findings; len(findings) != 1 || findings[0].Code != providers.UnknownName {
+	findings := providers.ReviewFirst(f.Dialect(), wrong, inv).Findings
+	if len(findings) != 1 || findings[0].Code != providers.UnknownName {
 		t.Errorf("%s: findings = %+v", wrong, findings)
 	}
 }
@@ -224,7 +227,8 @@ func unknownNamesAreFound(t *testing.T, f fixture) {
 func stoppedContextStops(t *testing.T, f fixture) {
 	ctx, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := f.Run(ctx, Parse(t, f.Dialect(), f.storing("3", "three")), providers.RunOptions{Confirmed: true}); providers.CodeOf(err) != providers.CodeStopped {
+	_, err := f.Run(ctx, Parse(t, f.Dialect(), f.storing("3", "three")), providers.RunOptions{Confirmed: true})
+	if providers.CodeOf(err) != providers.CodeStopped {
 		t.Errorf("error = %v, want it stopped", err)
 	}
 	if rows := Rows(t, f, f.reading("3")); len(rows) > 0 && slices.Contains(rows[0], "three") {

@@ -61,7 +61,8 @@ func Measure(b *testing.B, title string, features ...Feature) {
 			bench.Ratio(title+", "+f.Name, bench.Middle(works), f.Baseline.Name, bench.Middle(baselines), f.Target)
 		}
 		if commands != nil {
-			bench.Ratio(fmt.Sprintf("%s, %s, by command line in %.0f MB", title, f.Name, peak), bench.Middle(commands), f.Baseline.Name, bench.Middle(baselines), f.CommandTarget)
+			name := fmt.Sprintf("%s, %s, by command line in %.0f MB", title, f.Name, peak)
+			bench.Ratio(name, bench.Middle(commands), f.Baseline.Name, bench.Middle(baselines), f.CommandTarget)
 		}
 	}
 }

@@ -150,7 +150,8 @@ func (d *Database) explain(ctx context.Context, native *parsed, err error) error
 		place = fmt.Sprintf(" at line %d, column %d", native.line+strings.Count(before, "\n"), column)
 	}
 	message := strings.Join(strings.Fields(scrub(failure.Message, native.secrets)), " ")
-	return providers.Errorf(failure.Code, "%s reports an error%s: %s", d.dialect.Title, place, texts.Escape(texts.Shorten(message, 2000)))
+	return providers.Errorf(failure.Code, "%s reports an error%s: %s", d.dialect.Title, place,
+		texts.Escape(texts.Shorten(message, 2000)))
 }
 
 func stopped(ctx context.Context) error {

@@ -57,7 +57,8 @@ func (d *Database) Inventory(ctx context.Context) (*inventory.Inventory, error) 
 	groups := make([]inventory.Group, len(catalog.Tables))
 	byID := make(map[string]*inventory.Group, len(groups))
 	for i, row := range catalog.Tables {
-		groups[i] = inventory.Group{Schema: row[1].Text, Table: row[2].Text, Name: row[2].Text, Kind: row[3].Text, Count: Integer(row[5])}
+		groups[i] = inventory.Group{Schema: row[1].Text, Table: row[2].Text, Name: row[2].Text, Kind: row[3].Text,
+			Count: Integer(row[5])}
 		groups[i].Estimated = True(row[6]) && groups[i].Count != providers.Unknown
 		if !True(row[4]) {
 			groups[i].Name = row[1].Text + "." + row[2].Text

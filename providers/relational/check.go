@@ -64,14 +64,17 @@ func (d *Dialect) lookup(name tableName, inv *inventory.Inventory) *inventory.Gr
 		if len(group.Table) != len(name.table) || d.foldExact(group.Table) != name.table {
 			continue
 		}
-		if (name.schema == "" && group.Name == group.Table) || name.schema == d.foldExact(group.Schema) || group.Schema == "" {
+		if (name.schema == "" && group.Name == group.Table) || name.schema == d.foldExact(group.Schema) ||
+			group.Schema == "" {
 			return group
 		}
 	}
 	return nil
 }
 
-func (d *Dialect) missing(statement providers.Statement, native *parsed, name tableName, inv *inventory.Inventory) providers.Finding {
+func (d *Dialect) missing(
+	statement providers.Statement, native *parsed, name tableName, inv *inventory.Inventory,
+) providers.Finding {
 	presence := inv.Lacking()
 	shown := name.written
 	if name.schema != "" {

@@ -32,19 +32,21 @@ const (
 
 var (
 	transactionVerbs = WordsOf("begin start commit end rollback abort savepoint release lock")
-	sessionVerbs     = WordsOf("set reset use attach detach prepare deallocate declare fetch move close listen unlisten discard load pragma")
-	writeVerbs       = WordsOf("insert replace update delete merge")
-	explainOptions   = WordsOf("analyze analyse verbose query plan")
-	isTemporary      = WordsOf("temp temporary")
-	lockStrengths    = WordsOf("update share no key")
+	sessionVerbs     = WordsOf(`set reset use attach detach prepare deallocate declare fetch move close listen
+		unlisten discard load pragma`)
+	writeVerbs     = WordsOf("insert replace update delete merge")
+	explainOptions = WordsOf("analyze analyse verbose query plan")
+	isTemporary    = WordsOf("temp temporary")
+	lockStrengths  = WordsOf("update share no key")
 
 	// bracketWords may stand before a bracket without calling a function.
-	bracketWords = WordsOf(`all and any array as asymmetric at between by case cast coalesce columns cube decimal distinct else
-		escape except exclude exists extract filter first for from glob greatest group grouping having ilike in intersect interval
-		is join lateral least like limit match materialized next not nullif offset on only or over overlaps overlay pivot position
-		qualify regexp rename repeatable replace reservoir rollup row rows sample select sets some substring symmetric then to trim
-		try_cast union unpivot using values varying when where zone bernoulli system describe summarize explain analyze
-		char character varchar numeric bit time timestamp current_time current_timestamp localtime localtimestamp`)
+	bracketWords = WordsOf(`all and any array as asymmetric at between by case cast coalesce columns cube decimal
+		distinct else escape except exclude exists extract filter first for from glob greatest group grouping having
+		ilike in intersect interval is join lateral least like limit match materialized next not nullif offset on only
+		or over overlaps overlay pivot position qualify regexp rename repeatable replace reservoir rollup row rows
+		sample select sets some substring symmetric then to trim try_cast union unpivot using values varying when
+		where zone bernoulli system describe summarize explain analyze char character varchar numeric bit time
+		timestamp current_time current_timestamp localtime localtimestamp`)
 )
 
 func (s *Syntax) classify(ts tokens, names names) effect {
@@ -140,7 +142,8 @@ func (s *Syntax) callRisk(ts tokens, from int, names names) string {
 		if !t.isName() || ts.word(i+1) != "(" || names.declared[i] || before == "as" || before == "::" {
 			continue
 		}
-		if keyword := before != "." && (bracketWords(t.word) || t.word == "conflict" || t.word == "set"); !keyword && !s.Pure(s.fold(t)) {
+		keyword := before != "." && (bracketWords(t.word) || t.word == "conflict" || t.word == "set")
+		if !keyword && !s.Pure(s.fold(t)) {
 			return fmt.Sprintf("The function %s is not known to change nothing.", texts.ShortName(t.unquoted()))
 		}
 	}

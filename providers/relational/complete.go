@@ -9,18 +9,18 @@ import (
 	"keyplan/providers/inventory"
 )
 
-const keywords = `ALTER AND AS ASC BEGIN BETWEEN BY CASE CAST COMMIT CREATE CROSS DEFAULT DELETE DESC DISTINCT DROP ELSE END EXCEPT
-	EXISTS EXPLAIN FROM FULL GROUP HAVING IN INDEX INNER INSERT INTERSECT INTO IS JOIN LEFT LIKE LIMIT NOT NULL OFFSET ON OR ORDER
-	OUTER OVER PARTITION PRIMARY REFERENCES RETURNING RIGHT ROLLBACK SELECT SET TABLE THEN UNION UNIQUE UPDATE USING VALUES VIEW
-	WHEN WHERE WITH`
+const keywords = `ALTER AND AS ASC BEGIN BETWEEN BY CASE CAST COMMIT CREATE CROSS DEFAULT DELETE DESC DISTINCT
+	DROP ELSE END EXCEPT EXISTS EXPLAIN FROM FULL GROUP HAVING IN INDEX INNER INSERT INTERSECT INTO IS JOIN LEFT
+	LIKE LIMIT NOT NULL OFFSET ON OR ORDER OUTER OVER PARTITION PRIMARY REFERENCES RETURNING RIGHT ROLLBACK SELECT
+	SET TABLE THEN UNION UNIQUE UPDATE USING VALUES VIEW WHEN WHERE WITH`
 
 var (
 	beforeTable = WordsOf("from join into update table truncate describe summarize")
-	reserved    = WordsOf(lower(keywords) + ` all analyse analyze any array asymmetric authorization autoincrement binary both check
-		collate column commit constraint current_date current_role current_time current_timestamp current_user deferrable describe
-		do escape false fetch for foreign glob grant ilike initially isnull lateral leading localtime localtimestamp natural nothing
-		notnull only overlaps pivot placing qualify session_user show similar some summarize symmetric to trailing transaction true
-		unpivot user variadic verbose window`)
+	reserved    = WordsOf(lower(keywords) + ` all analyse analyze any array asymmetric authorization autoincrement
+		binary both check collate column commit constraint current_date current_role current_time current_timestamp
+		current_user deferrable describe do escape false fetch for foreign glob grant ilike initially isnull lateral
+		leading localtime localtimestamp natural nothing notnull only overlaps pivot placing qualify session_user show
+		similar some summarize symmetric to trailing transaction true unpivot user variadic verbose window`)
 )
 
 func hint(verb string) string {
@@ -58,7 +58,8 @@ func (d *Dialect) Complete(line string, inv *inventory.Inventory) providers.Comp
 		inv = &inventory.Inventory{}
 	}
 	offer := func(name, spelled string) {
-		if len(completion.Candidates) < providers.MaxCandidates && len(name) >= len(typed) && strings.EqualFold(name[:len(typed)], typed) &&
+		if len(completion.Candidates) < providers.MaxCandidates && len(name) >= len(typed) &&
+			strings.EqualFold(name[:len(typed)], typed) &&
 			!slices.Contains(completion.Candidates, spelled) {
 			completion.Candidates = append(completion.Candidates, spelled)
 		}

@@ -48,7 +48,8 @@ func (c *composer) statement() string {
 	case providers.OpCountRows:
 		return "SELECT count(*)" + from
 	case providers.OpCountBy:
-		return fmt.Sprintf("SELECT %[1]s, count(*)%[2]s GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s", c.subject(), from) + c.limit()
+		return fmt.Sprintf("SELECT %[1]s, count(*)%[2]s GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s", c.subject(),
+			from) + c.limit()
 	case providers.OpDistinct:
 		return "SELECT DISTINCT " + c.subject() + from + c.order(c.subject()) + c.limit()
 	case providers.OpSum, providers.OpMin, providers.OpMax:
@@ -84,7 +85,9 @@ func (d *Dialect) tableName(table *inventory.Group) string {
 
 // column returns a column's quoted name and the kind of value that it holds.
 func (c *composer) column(name string) (string, tables.DataKind) {
-	i := slices.IndexFunc(c.Table.Columns, func(column inventory.Column) bool { return c.foldExact(column.Name) == c.foldExact(name) })
+	i := slices.IndexFunc(c.Table.Columns, func(column inventory.Column) bool {
+		return c.foldExact(column.Name) == c.foldExact(name)
+	})
 	if i >= 0 {
 		return QuoteName(name), c.rulesOf(c.Table.Columns[i].Type).Kind
 	}
@@ -173,7 +176,8 @@ func (c *composer) condition(filter providers.Filter) string {
 		return c.fail("A column can only be asked whether it is null or not.")
 	}
 	switch filter.Is {
-	case providers.Equal, providers.NotEqual, providers.Less, providers.LessOrEqual, providers.Greater, providers.GreaterOrEqual:
+	case providers.Equal, providers.NotEqual, providers.Less, providers.LessOrEqual, providers.Greater,
+		providers.GreaterOrEqual:
 		return name + " " + string(filter.Is) + " " + c.literal(filter.Value, kind)
 	case providers.Contains, providers.StartsWith, providers.EndsWith:
 		if kind != tables.DataText {

@@ -158,7 +158,8 @@ func constants(ts tokens) ([]providers.Cell, bool) {
 	if word := ts.word(0); word == "any" || word == "all" {
 		ts = ts[1:]
 	}
-	if ts = unwrapped(ts); ts.match(0, "array", "[") {
+	ts = unwrapped(ts)
+	if ts.match(0, "array", "[") {
 		ts = ts.inside(1)
 	}
 	var values []providers.Cell
@@ -191,7 +192,8 @@ func (r *ruleReader) simple(ts tokens) bool {
 		and := right.find(0, is("and"))
 		return and < len(right) && r.compare(left, ">=", right[:and]) && r.compare(left, "<=", right[and+1:])
 	case comparisons(operator) && right.word(0) != "any" && right.word(0) != "all":
-		return r.compare(left, operator, right) || r.compare(right, strings.NewReplacer("<>", "<>", "<", ">", ">", "<").Replace(operator), left)
+		return r.compare(left, operator, right) ||
+			r.compare(right, strings.NewReplacer("<>", "<>", "<", ">", ">", "<").Replace(operator), left)
 	case column == nil:
 		return false
 	case operator == "is":

@@ -60,13 +60,15 @@ type cursor struct {
 	rest *providers.Result
 	// drained is true once that has been tried.
 	drained bool
-	// given counts the rows of earlier pages, and digest sums them up.
-	given  int64
-	digest uint64
-	seed   maphash.Seed
+	// given counts the rows of earlier pages, and checksum sums them up.
+	given    int64
+	checksum uint64
+	seed     maphash.Seed
 }
 
-func (d *Database) page(ctx context.Context, native *parsed, lend lender, options providers.RunOptions) (*providers.Result, error) {
+func (d *Database) page(
+	ctx context.Context, native *parsed, lend lender, options providers.RunOptions,
+) (*providers.Result, error) {
 	c := &cursor{db: d, native: native, lend: lend, maxCell: options.MaxCellBytes, seed: maphash.MakeSeed()}
 	return c.next(ctx)
 }
@@ -135,7 +137,7 @@ func (c *cursor) read(resumes bool) (*providers.Result, error) {
 		}
 	}
 	result := &providers.Result{Columns: c.running.Columns()}
-	digest, size := c.digest, 0
+	checksum, size := c.checksum, 0
 	// Cells that share an allocation keep each other's text alive.
 	c.cells = nil
 	for {
@@ -150,11 +152,11 @@ func (c *cursor) read(resumes bool) (*providers.Result, error) {
 			c.ahead, result.Next, result.Release = row, c.next, c.park
 			break
 		}
-		digest = c.sum(digest, row)
+		checksum = c.sum(checksum, row)
 		size += cut(row, c.maxCell)
 		result.Rows = append(result.Rows, row)
 	}
-	c.given, c.digest = c.given+int64(len(result.Rows)), digest
+	c.given, c.checksum = c.given+int64(len(result.Rows)), checksum
 	return result, nil
 }
 
@@ -172,7 +174,7 @@ func (c *cursor) row(width int) ([]providers.Cell, error) {
 }
 
 func (c *cursor) skipGiven() error {
-	var digest uint64
+	var checksum uint64
 	row := make([]providers.Cell, len(c.running.Columns()))
 	for range c.given {
 		if err := c.running.Next(row); errors.Is(err, io.EOF) {
@@ -180,20 +182,20 @@ func (c *cursor) skipGiven() error {
 		} else if err != nil {
 			return err
 		}
-		digest = c.sum(digest, row)
+		checksum = c.sum(checksum, row)
 	}
-	if digest != c.digest {
+	if checksum != c.checksum {
 		return providers.Errorf(providers.CodeStale, "The result has changed since its first rows were read. Run the statement again.")
 	}
 	return nil
 }
 
-func (c *cursor) sum(digest uint64, row []providers.Cell) uint64 {
+func (c *cursor) sum(checksum uint64, row []providers.Cell) uint64 {
 	const oddMultiplier = 0x9e3779b97f4a7c15
 	for _, cell := range row {
-		digest = (digest + maphash.String(c.seed, cell.Text) + uint64(cell.Kind)) * oddMultiplier
+		checksum = (checksum + maphash.String(c.seed, cell.Text) + uint64(cell.Kind)) * oddMultiplier
 	}
-	return digest
+	return checksum
 }
 
 // expire ends the wait for the next page.
@@ -272,12 +274,15 @@ func cut(row []providers.Cell, maxCell int) (size int) {
 
 // complete runs a statement that is not a read to its end, so that it is committed
 // whether or not its pages are looked at.
-func (d *Database) complete(ctx context.Context, native *parsed, lend lender, options providers.RunOptions) (*providers.Result, error) {
+func (d *Database) complete(
+	ctx context.Context, native *parsed, lend lender, options providers.RunOptions,
+) (*providers.Result, error) {
 	d.parkCursors()
 	var rows [][]providers.Cell
 	total, size := int64(0), 0
 	result, err := d.each(ctx, native, lend, func(row []providers.Cell) bool {
-		if total++; size < maxKeptBytes {
+		total++
+		if size < maxKeptBytes {
 			size += cut(row, options.MaxCellBytes)
 			rows = append(rows, row)
 		}

@@ -63,7 +63,9 @@ func (d *Database) Status() providers.Status {
 
 // Run implements [providers.Runner]. Each statement has a connection to itself,
 // so one that would change its session is refused.
-func (d *Database) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
+func (d *Database) Run(
+	ctx context.Context, statement providers.Statement, options providers.RunOptions,
+) (*providers.Result, error) {
 	native, err := runnable(statement)
 	switch {
 	case err != nil:
@@ -153,7 +155,8 @@ func (d *Database) start(ctx context.Context, native *parsed, lend lender) (*exe
 	own, interrupt := context.WithCancel(d.life)
 	e := &execution{interrupt: interrupt}
 	defer e.follow(ctx)()
-	request, purpose := Request{SQL: native.sql, Verb: native.verb, Read: native.why == "", Scope: native.scope}, ForWriting
+	request := Request{SQL: native.sql, Verb: native.verb, Read: native.why == "", Scope: native.scope}
+	purpose := ForWriting
 	if request.Read {
 		purpose = ForReading
 	}
@@ -161,7 +164,8 @@ func (d *Database) start(ctx context.Context, native *parsed, lend lender) (*exe
 	if err == nil {
 		e.inTransaction = conn.Transaction() != NoTransaction
 		e.finish = func() { giveBack(); d.running.Done() }
-		if e.Rows, err = conn.Query(own, request); err == nil {
+		e.Rows, err = conn.Query(own, request)
+		if err == nil {
 			return e, nil
 		}
 		giveBack()
@@ -183,7 +187,9 @@ func (e *execution) close() {
 
 // each runs a statement and gives visit its rows, which it may keep, until visit
 // returns false. It returns the result without rows.
-func (d *Database) each(ctx context.Context, native *parsed, lend lender, visit func([]providers.Cell) bool) (*providers.Result, error) {
+func (d *Database) each(
+	ctx context.Context, native *parsed, lend lender, visit func([]providers.Cell) bool,
+) (*providers.Result, error) {
 	e, err := d.start(ctx, native, lend)
 	if err != nil {
 		return nil, err
@@ -225,19 +231,23 @@ func (d *Database) Fill(ctx context.Context, setup [][]string) (providers.Provid
 	console := d.Console()
 	defer console.Close()
 	for i, row := range setup {
-		var err error
-		if len(row) != 1 {
-			err = errors.New("it must hold one SQL statement, as one string")
-		} else if review := providers.ReviewFirst(d.dialect, row[0], nil); review.Statement.Problem != nil || review.Rest > 0 {
-			err = errors.New("it is not exactly one SQL statement")
-		} else {
-			_, err = console.Run(ctx, review.Statement, providers.RunOptions{Confirmed: true})
-		}
-		if err != nil {
+		if err := d.runSetup(ctx, console, row); err != nil {
 			return nil, errors.Join(providers.Errorf(providers.CodeInvalid, "Setup row %d failed: %w", i+1, err), d.Close())
 		}
 	}
 	return d, nil
+}
+
+func (d *Database) runSetup(ctx context.Context, console providers.Runner, row []string) error {
+	if len(row) != 1 {
+		return errors.New("it must hold one SQL statement, as one string")
+	}
+	statements := providers.ParseBounded(d.dialect, row[0])
+	if len(statements) > 1 || statements[0].Problem != nil {
+		return errors.New("it is not exactly one SQL statement")
+	}
+	_, err := console.Run(ctx, statements[0], providers.RunOptions{Confirmed: true})
+	return err
 }
 
 // Close stops what is running, rolls back open transactions and disconnects.

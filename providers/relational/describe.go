@@ -28,8 +28,11 @@ type Definition struct {
 
 // ReadDefinition runs the query for each part of a definition, after names has put
 // the table's name in it.
-func ReadDefinition(ctx context.Context, read Reader, names *strings.Replacer, columns, unique, foreignKeys, checks string) (*Definition, error) {
-	parts, err := read.all(ctx, names.Replace(columns), names.Replace(unique), names.Replace(foreignKeys), names.Replace(checks))
+func ReadDefinition(
+	ctx context.Context, read Reader, names *strings.Replacer, columns, unique, foreignKeys, checks string,
+) (*Definition, error) {
+	parts, err := read.all(ctx, names.Replace(columns), names.Replace(unique), names.Replace(foreignKeys),
+		names.Replace(checks))
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +113,8 @@ func (r *ruleReader) named(t token) *tables.ColumnRules {
 func (r *ruleReader) mentioned(ts tokens) []*tables.ColumnRules {
 	var columns []*tables.ColumnRules
 	for i, t := range ts {
-		if column := r.named(t); column != nil && ts.word(i+1) != "(" && ts.word(i-1) != "::" && !slices.Contains(columns, column) {
+		column := r.named(t)
+		if column != nil && ts.word(i+1) != "(" && ts.word(i-1) != "::" && !slices.Contains(columns, column) {
 			columns = append(columns, column)
 		}
 	}
@@ -140,7 +144,8 @@ func (r *ruleReader) unique(parts [][]providers.Cell) {
 }
 
 func (r *ruleReader) foreignKey(parts [][]providers.Cell) {
-	key := tables.ForeignKey{Parent: &inventory.Group{Schema: parts[0][2].Text, Table: parts[0][3].Text, Name: parts[0][3].Text}}
+	schema, table := parts[0][2].Text, parts[0][3].Text
+	key := tables.ForeignKey{Parent: &inventory.Group{Schema: schema, Table: table, Name: table}}
 	for _, part := range parts {
 		column := r.column(part[1].Text)
 		if column == nil || part[4].Kind == providers.KindNull {

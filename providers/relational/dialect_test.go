@@ -54,13 +54,15 @@ func TestStatementsAndBlocks(t *testing.T) {
 
 func TestProblems(t *testing.T) {
 	for code, buffers := range map[providers.FindingCode][]string{
-		providers.BadQuoting: {"SELECT 'a", "SELECT $$a", "SELECT 1 /* /* */", "SELECT (1; DROP TABLE t", "SELECT 1)", "SELECT ‘a’", "SELECT\u00a01",
+		providers.BadQuoting: {"SELECT 'a", "SELECT $$a", "SELECT 1 /* /* */", "SELECT (1; DROP TABLE t", "SELECT 1)",
+			"SELECT ‘a’", "SELECT\u00a01",
 			"DELETE FROM t /*\x00*/ WHERE a", "SELECT " + strings.Repeat("(", 1e6) + strings.Repeat(")", 1e6)},
 		providers.NotOneCommand:  {"1. SELECT 1", "DELETE FROM a; DELETE FROM b"},
 		providers.UnknownCommand: {`\dt`, ".tables", "GET users:1"},
 	} {
 		for _, buffer := range buffers {
-			if review := providers.ReviewFirst(newDialect(true), buffer, nil); len(review.Findings) == 0 || review.Findings[0].Code != code || review.Statement.ReadOnly {
+			review := providers.ReviewFirst(newDialect(true), buffer, nil)
+			if len(review.Findings) == 0 || review.Findings[0].Code != code || review.Statement.ReadOnly {
 				t.Errorf("%.40q: findings = %+v, want %s", buffer, review.Findings, code)
 			}
 		}
@@ -68,7 +70,8 @@ func TestProblems(t *testing.T) {
 }
 
 func TestWipes(t *testing.T) {
-	for sql, want := range map[string]bool{"drop /* */ DATABASE d": true, "DROP SCHEMA IF EXISTS s CASCADE": true, "DROP TABLE schema": false} {
+	for sql, want := range map[string]bool{"drop /* */ DATABASE d": true, "DROP SCHEMA IF EXISTS s CASCADE": true,
+		"DROP TABLE schema": false} {
 		if statement := providertest.Parse(t, newDialect(true), sql); statement.Wipes != want || !statement.Unbounded {
 			t.Errorf("%s: %+v", sql, statement)
 		}
@@ -94,8 +97,10 @@ func TestUnknownNames(t *testing.T) {
 			t.Errorf("%s: findings = %+v, want %d", sql, findings, want)
 		}
 	}
-	for sql, fix := range map[string]string{"SELECT usrs.id, 'usrs' FROM usrs;": "SELECT users.id, 'usrs' FROM users;", "DROP TABLE usrs": "", "SELECT 1 FROM zebras": ""} {
-		if findings := providers.ReviewFirst(newDialect(true), sql, inv).Findings; len(findings) != 1 || findings[0].Fix != fix {
+	for sql, fix := range map[string]string{"SELECT usrs.id, 'usrs' FROM usrs;": "SELECT users.id, 'usrs' FROM users;",
+		"DROP TABLE usrs": "", "SELECT 1 FROM zebras": ""} {
+		findings := providers.ReviewFirst(newDialect(true), sql, inv).Findings
+		if len(findings) != 1 || findings[0].Fix != fix {
 			t.Errorf("%s: findings = %+v", sql, findings)
 		}
 	}
@@ -185,7 +190,8 @@ func FuzzParse(f *testing.F) {
 				if _, err := (&Database{dialect: d}).preview(t.Context(), []providers.Statement{statement}, nil); err != nil {
 					t.Fatal(err)
 				}
-				if again := d.Parse(statement.Text); statement.Problem == nil && (len(again) != 1 || again[0].ReadOnly != statement.ReadOnly) {
+				again := d.Parse(statement.Text)
+				if statement.Problem == nil && (len(again) != 1 || again[0].ReadOnly != statement.ReadOnly) {
 					t.Errorf("%q reads back as %+v", statement.Text, again)
 				}
 			}
@@ -196,7 +202,8 @@ func FuzzParse(f *testing.F) {
 func TestALongInsertKeepsFewTokensAndLosesNothing(t *testing.T) {
 	d, rows := newDialect(true), strings.Repeat("(1, 'a', now()), ", keptRowTokens)
 	var p piece
-	if p.read(d.lexer("INSERT INTO users VALUES " + rows + "(2)")); len(p.tokens) > keptRowTokens+100 {
+	p.read(d.lexer("INSERT INTO users VALUES " + rows + "(2)"))
+	if len(p.tokens) > keptRowTokens+100 {
 		t.Errorf("%d tokens were kept", len(p.tokens))
 	}
 	for _, c := range []struct {
@@ -216,7 +223,8 @@ func TestALongInsertKeepsFewTokensAndLosesNothing(t *testing.T) {
 			finding = review.Findings[0].Code
 		}
 		native, _ := review.Statement.Native.(*parsed)
-		if finding != c.finding || strings.Contains(review.Statement.Redacted, "hunter2") || (native != nil && native.sql != sql) {
+		if finding != c.finding || strings.Contains(review.Statement.Redacted, "hunter2") ||
+			(native != nil && native.sql != sql) {
 			t.Errorf("%s: finding %q, want %q, with the secret hidden and the text whole", c.row, finding, c.finding)
 		}
 	}
@@ -224,7 +232,8 @@ func TestALongInsertKeepsFewTokensAndLosesNothing(t *testing.T) {
 
 func TestAStatementOfTooManyTokensIsRefused(t *testing.T) {
 	statements := newDialect(true).Parse("INSERT INTO t SELECT " + strings.Repeat("1,", maxTokens/2) + ",,1; SELECT 1")
-	if len(statements) != 2 || statements[0].Problem == nil || !strings.Contains(statements[0].Problem.Message, "Split it") {
+	if len(statements) != 2 || statements[0].Problem == nil ||
+		!strings.Contains(statements[0].Problem.Message, "Split it") {
 		t.Errorf("%d statements, the first with problem %v", len(statements), statements[0].Problem)
 	}
 }

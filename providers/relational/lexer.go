@@ -175,7 +175,8 @@ func (l *lexer) skipBlanks() (blankLine bool) {
 		case strings.HasPrefix(rest, "\ufeff"):
 			size = len("\ufeff")
 		default:
-			if size, breaks = l.commentSize(rest), 0; size <= 0 {
+			size, breaks = l.commentSize(rest), 0
+			if size <= 0 {
 				return blankLine
 			}
 		}
@@ -202,7 +203,8 @@ func (l *lexer) commentSize(s string) int {
 	}
 	for i, depth := 2, 1; i+1 < len(s); i++ {
 		if pair := s[i : i+2]; pair == "*/" {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 2
 			}
 			i++
@@ -234,7 +236,7 @@ func (l *lexer) scan(s string) (tokenKind, int) {
 		return stringLiteral, sizeThrough(s, len(dollarTag(s)), dollarTag(s))
 	case strings.HasPrefix(s, "/*"):
 		return unclosed, -1
-	case isDigit(c) || (c == '.' && len(s) > 1 && isDigit(s[1])):
+	case startsNumber(s):
 		return number, numberSize(s)
 	case isLetter(c):
 		return bareWord, span(s, 0, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '$' })
@@ -247,6 +249,10 @@ func (l *lexer) scan(s string) (tokenKind, int) {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func startsNumber(s string) bool {
+	return isDigit(s[0]) || (s[0] == '.' && len(s) > 1 && isDigit(s[1]))
+}
 
 func isLetter(c byte) bool { return ('a' <= c|0x20 && c|0x20 <= 'z') || c == '_' || c >= 0x80 }
 

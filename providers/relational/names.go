@@ -46,9 +46,11 @@ type nameWalker struct {
 }
 
 var (
-	endsFrom = WordsOf("where group order having limit offset fetch window qualify union except intersect set returning values for when into do")
+	endsFrom = WordsOf(`where group order having limit offset fetch window qualify union except intersect set
+		returning values for when into do`)
 	// notAliases may follow a table without naming it.
-	notAliases = WordsOf("on using join inner left right full cross natural asof positional semi anti tablesample pivot unpivot at with as not indexed select")
+	notAliases = WordsOf(`on using join inner left right full cross natural asof positional semi anti tablesample
+		pivot unpivot at with as not indexed select`)
 	// queryStarts begin a subquery where a table could stand.
 	queryStarts   = WordsOf("select with values table from pivot unpivot describe summarize show")
 	tablePrefixes = WordsOf("only lateral")
@@ -118,26 +120,26 @@ func (w *nameWalker) step(i int) {
 // introducesTable follows the clauses of a query, and reports whether a table
 // stands after token i.
 func (w *nameWalker) introducesTable(i int, here *clause) bool {
-	first := i == 0 || w.word(i-1) == "(" || (here.inWith && w.word(i-1) == ")")
+	first := w.startsStatement(i, here)
 	switch word := w.word(i); {
-	case word == "select" || word == "delete":
+	case word == "select", word == "delete":
 		here.query, here.inFrom, here.inWith = true, false, false
-	case word == "update" && (first || explainOptions(w.word(i-1)) || w.word(i-1) == "explain"):
+	case word == "update" && (first || w.followsExplain(i)):
 		here.query, here.inWith = true, false
 		if w.word(i+1) == "or" {
 			w.expects = i + 3
 			return false
 		}
 		return true
-	case word == "into" && (writeVerbs(w.word(i-1)) || w.word(i-2) == "or"):
+	case word == "into" && w.followsWriteVerb(i):
 		here.inWith = false
 		return true
-	case word == "from" && (here.query || first) && !w.match(i-2, "is", "distinct") && !w.match(i-2, "not", "distinct"):
+	case word == "from" && (here.query || first) && !w.followsIsDistinct(i):
 		here.query, here.inFrom, here.inWith = true, true, false
 		return true
 	case word == "table":
 		return first
-	case word == "join" || word == ",":
+	case word == "join", word == ",":
 		return here.inFrom
 	case word == "using":
 		return here.inFrom && w.word(i+1) != "(" && w.word(i+1) != "sample"
@@ -145,6 +147,24 @@ func (w *nameWalker) introducesTable(i int, here *clause) bool {
 		here.inFrom = false
 	}
 	return false
+}
+
+// startsStatement reports whether token i is the first of the statement, of a subquery, or of what follows a WITH.
+func (ts tokens) startsStatement(i int, here *clause) bool {
+	return i == 0 || ts.word(i-1) == "(" || (here.inWith && ts.word(i-1) == ")")
+}
+
+func (ts tokens) followsExplain(i int) bool {
+	return explainOptions(ts.word(i-1)) || ts.word(i-1) == "explain"
+}
+
+// followsWriteVerb also takes SQLite's INSERT OR IGNORE and its kin.
+func (ts tokens) followsWriteVerb(i int) bool {
+	return writeVerbs(ts.word(i-1)) || ts.word(i-2) == "or"
+}
+
+func (ts tokens) followsIsDistinct(i int) bool {
+	return ts.match(i-2, "is", "distinct") || ts.match(i-2, "not", "distinct")
 }
 
 // cte records the common table expression named at i, if there is one.
@@ -178,7 +198,8 @@ func (w *nameWalker) table(i int) int {
 	for w.word(i) == "(" {
 		joined := !queryStarts(w.word(i + 1))
 		w.stack = append(w.stack, clause{source: true, inFrom: joined})
-		if i++; !joined {
+		i++
+		if !joined {
 			return i
 		}
 	}
@@ -197,7 +218,8 @@ func (w *nameWalker) table(i int) int {
 	w.files = w.files || (w.FilesAreTables && namesFile(w.tokens[i:last+1]))
 	w.declare(last)
 	w.alias(last + 1)
-	name := tableName{table: w.fold(w.at(last)), written: w.at(last).unquoted(), from: int(w.at(i).start), to: w.at(last).end()}
+	table := w.at(last)
+	name := tableName{table: w.fold(table), written: table.unquoted(), from: int(w.at(i).start), to: table.end()}
 	if last > i {
 		name.schema = w.fold(w.at(last - 2))
 	}
@@ -205,7 +227,8 @@ func (w *nameWalker) table(i int) int {
 	return last + 1
 }
 
-var fileExtensions = WordsOf("csv tsv json jsonl ndjson parquet gz zst xlsx avro arrow arrows vortex lance db ddb duckdb")
+var fileExtensions = WordsOf(`csv tsv json jsonl ndjson parquet gz zst xlsx avro arrow arrows vortex lance db
+	ddb duckdb`)
 
 // namesFile reports whether DuckDB would read a dotted name as a file or URL if no
 // table has it.

@@ -104,7 +104,8 @@ func (d *Dialect) Parse(buffer string) []providers.Statement {
 func assignBlocks(statements []providers.Statement, from int) {
 	shared := slices.ContainsFunc(statements[from:], func(s providers.Statement) bool { return !s.ReadOnly })
 	for i := from; i < len(statements); i++ {
-		if statements[i].Block = i; shared {
+		statements[i].Block = i
+		if shared {
 			statements[i].Block = from
 		}
 	}
@@ -119,7 +120,8 @@ func (p *piece) read(l *lexer) bool {
 		last := len(p.tokens) - 1
 		switch {
 		case t.opens():
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				p.fault = fmt.Sprintf("Brackets are nested more than %d deep. Simplify the statement.", maxNesting)
 			}
 		case t.closes() && depth == 0:
@@ -128,7 +130,7 @@ func (p *piece) read(l *lexer) bool {
 			depth--
 		case depth > 0:
 		case t.word == ",":
-			if keptRowTokens < comma && comma < last && writeVerbs(p.word(0)) && plainRow(p.tokens[comma+1:last]) {
+			if p.endsSpareRow(comma, last) {
 				p.tokens = p.tokens[:comma+1]
 			} else {
 				comma = last
@@ -159,14 +161,21 @@ func (p *piece) add(t token) {
 	p.tokens = append(p.tokens, t)
 }
 
+// endsSpareRow reports whether a row of a long INSERT that need not be kept stands between two commas.
+func (p *piece) endsSpareRow(comma, last int) bool {
+	return keptRowTokens < comma && comma < last && writeVerbs(p.word(0)) && plainRow(p.tokens[comma+1:last])
+}
+
 // plainRow reports whether tokens are one pair of brackets that names no table and no secret.
 func plainRow(row tokens) bool {
 	return row.word(0) == "(" && row.after(0) == len(row) && !slices.ContainsFunc(row, func(t token) bool {
-		return t.kind == quotedName || (t.kind == bareWord && (queryStarts(t.word) || namesSecret(t, false) || t.fault() != ""))
+		return t.kind == quotedName ||
+			(t.kind == bareWord && (queryStarts(t.word) || namesSecret(t, false) || t.fault() != ""))
 	})
 }
 
-var createOptions = WordsOf("explain query plan create or replace temp temporary global local unique unlogged persistent materialized recursive virtual")
+var createOptions = WordsOf(`explain query plan create or replace temp temporary global local unique unlogged
+	persistent materialized recursive virtual`)
 
 // startsBody reports whether token i opens a list of statements that END closes.
 func (p *piece) startsBody(i int, postgres bool) bool {

@@ -18,7 +18,9 @@ func (d *Database) Preview(ctx context.Context, statements []providers.Statement
 }
 
 // preview counts rows on a connection from lend, unless that is nil.
-func (d *Database) preview(ctx context.Context, statements []providers.Statement, lend lender) (*providers.Impact, error) {
+func (d *Database) preview(
+	ctx context.Context, statements []providers.Statement, lend lender,
+) (*providers.Impact, error) {
 	impact := &providers.Impact{Loses: true, Affected: providers.Unknown, NoUndo: "Keyplan cannot undo a SQL statement once it is committed."}
 	for _, statement := range statements {
 		native, ok := statement.Native.(*parsed)
@@ -27,7 +29,8 @@ func (d *Database) preview(ctx context.Context, statements []providers.Statement
 		}
 		target := d.dialect.targetOf(native)
 		if target.whole != "" && len(impact.Warnings) < providers.MaxChanges {
-			impact.Warnings = append(impact.Warnings, fmt.Sprintf("This %s reaches every row of %s.", native.Verb(), texts.ShortName(target.whole)))
+			impact.Warnings = append(impact.Warnings,
+				fmt.Sprintf("This %s reaches every row of %s.", native.Verb(), texts.ShortName(target.whole)))
 		}
 		// In a batch, each statement changes what the next one finds.
 		if target.rows != "" && len(statements) == 1 && lend != nil {
@@ -55,7 +58,8 @@ func (d *Database) count(ctx context.Context, rows string, lend lender, impact *
 	if count := Integer(result[0][0]); count <= tables.MaxCounted {
 		impact.Affected = count
 	} else {
-		impact.Warnings = append(impact.Warnings, fmt.Sprintf("It reaches more than %s rows.", humanize.Comma(tables.MaxCounted)))
+		impact.Warnings = append(impact.Warnings,
+			fmt.Sprintf("It reaches more than %s rows.", humanize.Comma(tables.MaxCounted)))
 	}
 }
 

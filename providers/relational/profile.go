@@ -16,7 +16,9 @@ import (
 const figuresPerColumn = 4
 
 // Profile implements [tables.Profiler].
-func (d *Database) Profile(ctx context.Context, table *inventory.Group, progress providers.Progress) (*tables.Profile, error) {
+func (d *Database) Profile(
+	ctx context.Context, table *inventory.Group, progress providers.Progress,
+) (*tables.Profile, error) {
 	rules, err := d.Describe(ctx, table)
 	if err != nil {
 		return nil, err
@@ -34,7 +36,9 @@ func (d *Database) Profile(ctx context.Context, table *inventory.Group, progress
 }
 
 // aggregate fills in the exact figures of some columns, and returns the count of rows.
-func (d *Database) aggregate(ctx context.Context, table *inventory.Group, columns []tables.ColumnRules, into []tables.ColumnProfile) (int64, error) {
+func (d *Database) aggregate(
+	ctx context.Context, table *inventory.Group, columns []tables.ColumnRules, into []tables.ColumnProfile,
+) (int64, error) {
 	parts := []string{"count(*)"}
 	for _, column := range columns {
 		parts = append(parts, d.dialect.figures(column))
@@ -77,7 +81,8 @@ func (d *Dialect) figures(column tables.ColumnRules) string {
 func (d *Dialect) sample(table *inventory.Group, columns []tables.ColumnRules, share float64) string {
 	parts := make([]string, len(columns))
 	for i, column := range columns {
-		if parts[i] = QuoteName(column.Name); column.Kind == tables.DataText && !d.Untyped {
+		parts[i] = QuoteName(column.Name)
+		if column.Kind == tables.DataText && !d.Untyped {
 			parts[i] = fmt.Sprintf("substr(%s, 1, %d)", parts[i], profiling.LabelBytes+1)
 		}
 	}

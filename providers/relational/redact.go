@@ -110,7 +110,8 @@ func carriesSecret(text string) bool {
 	}
 	// The expression is slow, and most strings of a large INSERT hold none of these.
 	folded := lower(text)
-	cued := strings.Contains(folded, "password") || strings.Contains(folded, "secret") || strings.Contains(folded, "_key")
+	has := func(part string) bool { return strings.Contains(folded, part) }
+	cued := has("password") || has("secret") || has("_key")
 	return (cued && embeddedSecret().MatchString(text)) || texts.HoldsSecret(text) || texts.HideURLs(text) != text
 }
 

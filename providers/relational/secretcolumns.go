@@ -66,7 +66,7 @@ func secretTerms(ts tokens) []bool {
 }
 
 func (ts tokens) endsTerm(i int) bool {
-	return betweenTerms(ts.word(i)) && !ts.match(i-1, "distinct", "from") && !ts.match(i, "set", "default")
+	return betweenTerms(ts.word(i)) && !ts.followsIsDistinct(i) && !ts.match(i, "set", "default")
 }
 
 // namesSecretColumn also takes the member of a JSON column, as in data ->> 'password'.

@@ -78,7 +78,8 @@ func (s *session) connect(ctx context.Context) (err error) {
 		}
 		// To go on without a word would run the rest of a transaction outside it.
 		lost := s.state() != NoTransaction || s.changed.Load()
-		if _ = s.disconnect(); lost {
+		_ = s.disconnect()
+		if lost {
 			return providers.Errorf(providers.CodeConnection,
 				"The session was lost, and with it its settings and any open transaction. This statement was not sent. Run it again to start a new session.")
 		}
@@ -143,7 +144,9 @@ func (c console) lendForRead(ctx context.Context, purpose Purpose) (Conn, func()
 	return c.db.borrow(ctx, purpose)
 }
 
-func (c console) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (result *providers.Result, err error) {
+func (c console) Run(
+	ctx context.Context, statement providers.Statement, options providers.RunOptions,
+) (result *providers.Result, err error) {
 	native, err := runnable(statement)
 	if err != nil {
 		return nil, err
@@ -225,7 +228,8 @@ func (s agentSession) Query(ctx context.Context, sql string, limits tables.Query
 	if err != nil {
 		return nil, err
 	}
-	if result.Rows = kept.rows; kept.note != "" {
+	result.Rows = kept.rows
+	if kept.note != "" {
 		result.Notes = append(result.Notes, kept.note)
 	}
 	return result, nil

@@ -28,8 +28,10 @@ func (s *Syntax) rulesOf(typeName string) tables.ColumnRules {
 	case name == "enum":
 		rules.Choices = arguments
 	default:
-		if rules.Kind = kindOf(name); rules.Kind == tables.DataOther {
-			if rules.Choices = examplesOf(name); s.Untyped {
+		rules.Kind = kindOf(name)
+		if rules.Kind == tables.DataOther {
+			rules.Choices = examplesOf(name)
+			if s.Untyped {
 				rules.Kind, rules.Choices = affinityOf(lower(typeName)), nil
 			}
 		}
@@ -45,7 +47,8 @@ func kindOf(name string) tables.DataKind {
 	switch name {
 	case "text", "varchar", "character", "char", "bpchar", "nvarchar", "nchar", "name", "citext", "clob", "string":
 		return tables.DataText
-	case "tinyint", "smallint", "int", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint", "uhugeint", "bignum":
+	case "tinyint", "smallint", "int", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint",
+		"uhugeint", "bignum":
 		return tables.DataInteger
 	case "numeric", "decimal", "real", "float", "double":
 		return tables.DataDecimal

@@ -23,7 +23,8 @@ const (
 	// tablesQuery has the columns of [relational.Catalog.Tables], then the size of the
 	// file and whether it has statistics. It leaves out a virtual table's own storage.
 	tablesQuery = `SELECT lower(s.name), '', s.name,
-			CASE WHEN s.type = 'view' THEN 'view' WHEN s.rootpage = 0 THEN '` + relational.KindVirtual + `' ELSE 'table' END, 1, NULL, 0,
+			CASE WHEN s.type = 'view' THEN 'view' WHEN s.rootpage = 0 THEN '` + relational.KindVirtual + `'
+			ELSE 'table' END, 1, NULL, 0,
 			(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size),
 			(SELECT count(*) FROM sqlite_schema WHERE name = 'sqlite_stat1'), s.sql
 		FROM sqlite_schema s WHERE s.name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow') AND ` + userTables
@@ -51,14 +52,16 @@ func (f *file) Catalog(ctx context.Context, read relational.Reader) (catalog *re
 	if catalog.Indexes, err = read(ctx, indexesQuery); err != nil {
 		return nil, err
 	}
-	if catalog.Columns, err = read(ctx, columnsQuery); providers.CodeOf(err) == providers.CodeStatement {
+	catalog.Columns, err = read(ctx, columnsQuery)
+	if providers.CodeOf(err) == providers.CodeStatement {
 		err = readColumnsApart(ctx, read, catalog)
 	}
 	if err != nil {
 		return nil, err
 	}
 	// A table that is damaged or needs a collation of its program's should not hide the others.
-	if err = count(ctx, read, catalog.Tables); providers.CodeOf(err) == providers.CodeStatement {
+	err = count(ctx, read, catalog.Tables)
+	if providers.CodeOf(err) == providers.CodeStatement {
 		catalog.Notes, err = append(catalog.Notes, "Rows were not counted. "+err.Error()), nil
 	}
 	return catalog, err
@@ -97,7 +100,8 @@ func count(ctx context.Context, read relational.Reader, all [][]providers.Cell) 
 	}
 	limit := int64(min(max(countBudget/max(len(tables), 1), minCounted), maxCounted))
 	counts, err := readEach(ctx, read, tables, func(table []providers.Cell) string {
-		return fmt.Sprintf("(SELECT count(*) FROM (SELECT 1 FROM %s LIMIT %d))", relational.QuoteName(table[nameCell].Text), limit)
+		return fmt.Sprintf("(SELECT count(*) FROM (SELECT 1 FROM %s LIMIT %d))", relational.QuoteName(table[nameCell].Text),
+			limit)
 	})
 	var large [][]providers.Cell
 	for i, row := range counts {
@@ -115,7 +119,8 @@ func count(ctx context.Context, read relational.Reader, all [][]providers.Cell) 
 		// No row takes fewer bytes than this, so a wider span means that the ids have gaps.
 		const leastRowBytes = 6
 		for _, estimate := range row {
-			if rows := relational.Integer(estimate); rows >= limit && rows <= relational.Integer(large[i][fileSizeCell])/leastRowBytes {
+			rows := relational.Integer(estimate)
+			if rows >= limit && rows <= relational.Integer(large[i][fileSizeCell])/leastRowBytes {
 				large[i][countCell], large[i][estimatedCell] = estimate, providers.Int(1)
 				break
 			}
@@ -138,7 +143,9 @@ func estimators(table []providers.Cell) string {
 
 // readEach evaluates expressions for each table. It takes some at a time, since SQLite
 // walks all the open cursors of a statement to open one more.
-func readEach(ctx context.Context, read relational.Reader, tables [][]providers.Cell, expressions func([]providers.Cell) string) (all [][]providers.Cell, err error) {
+func readEach(
+	ctx context.Context, read relational.Reader, tables [][]providers.Cell, expressions func([]providers.Cell) string,
+) (all [][]providers.Cell, err error) {
 	const atOnce = 200
 	for some := range slices.Chunk(tables, atOnce) {
 		rows := make([]string, len(some))
@@ -171,7 +178,9 @@ const (
 	defineChecks = `SELECT sql, NULL FROM sqlite_schema WHERE type = 'table' AND name = $table COLLATE NOCASE`
 )
 
-func (f *file) Define(ctx context.Context, read relational.Reader, table *inventory.Group) (*relational.Definition, error) {
-	return relational.ReadDefinition(ctx, read, strings.NewReplacer("$table", syntax.Text(cmp.Or(table.Table, table.Name))),
-		defineColumns, defineUnique, defineForeignKeys, defineChecks)
+func (f *file) Define(
+	ctx context.Context, read relational.Reader, table *inventory.Group,
+) (*relational.Definition, error) {
+	names := strings.NewReplacer("$table", syntax.Text(cmp.Or(table.Table, table.Name)))
+	return relational.ReadDefinition(ctx, read, names, defineColumns, defineUnique, defineForeignKeys, defineChecks)
 }

@@ -96,7 +96,8 @@ func authorize(action int, first, second, _ string) int {
 		allowed = pure(strings.ToLower(second))
 	case sqlite3.SQLITE_INSERT, sqlite3.SQLITE_DELETE:
 		// An R*Tree prepares its writes even to be read. The read-only file stops them from running.
-		allowed = strings.HasSuffix(first, "_node") || strings.HasSuffix(first, "_rowid") || strings.HasSuffix(first, "_parent")
+		allowed = strings.HasSuffix(first, "_node") || strings.HasSuffix(first, "_rowid") ||
+			strings.HasSuffix(first, "_parent")
 	case sqlite3.SQLITE_PRAGMA:
 		name := strings.ToLower(first)
 		allowed = queryPragmas(name) || (barePragmas(name) && second == "")
@@ -236,7 +237,8 @@ func (r *rows) Next(row []providers.Cell) error {
 }
 
 func (r *rows) Notes() []string {
-	if verb := r.request.Verb; relational.ChangesRows(verb) || (verb == "with" && !r.statement.(*sqlite3.SQLiteStmt).Readonly()) {
+	verb := r.request.Verb
+	if relational.ChangesRows(verb) || (verb == "with" && !r.statement.(*sqlite3.SQLiteStmt).Readonly()) {
 		return []string{relational.Changed(r.number("SELECT changes()"))}
 	}
 	return nil

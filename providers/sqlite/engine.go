@@ -56,7 +56,8 @@ func open(ctx context.Context, f *file) (*relational.Database, error) {
 		return nil, err
 	}
 	version, _, _ := sqlite3.Version()
-	return relational.New(f, first, &relational.Dialect{Syntax: syntax}, providers.Status{Address: f.path, Version: title + " " + version}), nil
+	status := providers.Status{Address: f.path, Version: title + " " + version}
+	return relational.New(f, first, &relational.Dialect{Syntax: syntax}, status), nil
 }
 
 func scratch(ctx context.Context, setup [][]string) (providers.Provider, error) {

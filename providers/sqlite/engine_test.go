@@ -60,8 +60,10 @@ func FuzzDialect(f *testing.F) { sqltest.FuzzDialect(f, syntax) }
 func TestValuesAreNotConverted(t *testing.T) {
 	db := subject.Open(t, "CREATE TABLE v (a DATETIME, b TIMESTAMP, c DATE, d BOOLEAN, e BLOB, f REAL, g INTEGER, h TEXT, i REAL)",
 		"INSERT INTO v VALUES ('2024-01-02T03:04:05Z', 1700000000, 'not a date', 7, x'00ff', 0.1 + 0.2, 9223372036854775807, 'a' || char(0) || 'b', 3)")
-	db.ExpectCells("SELECT * FROM v", providers.Text("2024-01-02T03:04:05Z"), providers.Int(1700000000), providers.Text("not a date"), providers.Int(7),
-		providers.Text("\x00\xff"), sqltest.Number("0.30000000000000004"), providers.Int(1<<63-1), providers.Text("a\x00b"), sqltest.Number("3.0"))
+	db.ExpectCells("SELECT * FROM v", providers.Text("2024-01-02T03:04:05Z"), providers.Int(1700000000),
+		providers.Text("not a date"), providers.Int(7),
+		providers.Text("\x00\xff"), sqltest.Number("0.30000000000000004"), providers.Int(1<<63-1), providers.Text("a\x00b"),
+		sqltest.Number("3.0"))
 	db.Fails("UPDATE v SET h = ?", providers.CodeStatement, "placeholder")
 }
 
@@ -85,15 +87,18 @@ func TestTriggerBodyIsOneStatement(t *testing.T) {
 }
 
 func TestAgentIsRefusedByTheDatabase(t *testing.T) {
-	config := newFile(t, "CREATE TABLE t (a)", "CREATE VIRTUAL TABLE words USING fts4(a)", "INSERT INTO words VALUES ('hello')",
+	config := newFile(t, "CREATE TABLE t (a)", "CREATE VIRTUAL TABLE words USING fts4(a)",
+		"INSERT INTO words VALUES ('hello')",
 		"CREATE VIRTUAL TABLE boxes USING rtree(id, low, high)")
 	before := folder(t, config.Path)
-	sqltest.ExpectRefused(t, &file{path: config.Path}, t.TempDir(), "PRAGMA query_only = OFF", "INSERT INTO t VALUES (1)", "DROP TABLE t",
+	sqltest.ExpectRefused(t, &file{path: config.Path}, t.TempDir(), "PRAGMA query_only = OFF", "INSERT INTO t VALUES (1)",
+		"DROP TABLE t",
 		"ATTACH $FILE AS other", "VACUUM INTO $FILE", "VACUUM", "CREATE TEMP TABLE x (a)", "PRAGMA user_version = 3", "BEGIN IMMEDIATE",
 		"SELECT load_extension($FILE)", "SELECT zeroblob(900000000) || 'x'")
 	session, err := subject.OpenConfig(t, config).Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 	providertest.Must(t, err)
-	for _, sql := range []string{"SELECT value ->> '$' FROM json_each('[1]')", "SELECT * FROM pragma_table_info('t')", "PRAGMA table_info(t)",
+	for _, sql := range []string{"SELECT value ->> '$' FROM json_each('[1]')", "SELECT * FROM pragma_table_info('t')",
+		"PRAGMA table_info(t)",
 		"SELECT a FROM words WHERE a MATCH 'hello'", "SELECT count(*) FROM boxes", "SELECT current_date WHERE 'a' LIKE 'A'"} {
 		if result, err := session.Query(t.Context(), sql, tables.QueryLimits{}); err != nil || len(result.Rows) != 1 {
 			t.Errorf("%s: %v", sql, err)
@@ -140,7 +145,8 @@ func TestUnfinishedResultLetsOthersWrite(t *testing.T) {
 	config := newFile(t, subject.Numbers(2500))
 	db := subject.OpenConfig(t, config)
 	// The first cannot be run again with the same result, and the second is too large to hold.
-	firsts := []*providers.Result{db.Exec("SELECT i, random() FROM numbers LIMIT 1002"), db.Exec("SELECT a.i FROM numbers b, numbers a")}
+	firsts := []*providers.Result{db.Exec("SELECT i, random() FROM numbers LIMIT 1002"),
+		db.Exec("SELECT a.i FROM numbers b, numbers a")}
 	otherProgram(t, config, "PRAGMA busy_timeout = 70000", "CREATE TABLE other (n)")
 	for _, first := range firsts {
 		second, err := first.Next(t.Context())
@@ -153,19 +159,23 @@ func TestUnfinishedResultLetsOthersWrite(t *testing.T) {
 
 func TestOpenRefusesOtherFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "x.db")
-	if _, err := Engine.Open(t.Context(), providers.Config{Path: path}); providers.CodeOf(err) != providers.CodeNotFound || len(folder(t, path)) > 0 {
+	_, err := Engine.Open(t.Context(), providers.Config{Path: path})
+	if providers.CodeOf(err) != providers.CodeNotFound || len(folder(t, path)) > 0 {
 		t.Errorf("a missing file: %v", err)
 	}
 	providertest.Must(t, os.WriteFile(path, []byte(strings.Repeat("not a database ", 50)), 0o600))
-	if _, err := Engine.Open(t.Context(), providers.Config{Path: path}); providers.CodeOf(err) != providers.CodeNotADatabase {
+	_, err = Engine.Open(t.Context(), providers.Config{Path: path})
+	if providers.CodeOf(err) != providers.CodeNotADatabase {
 		t.Errorf("a text file: %v", err)
 	}
 }
 
 func TestInventorySurvivesBrokenViewAndEstimates(t *testing.T) {
-	db := subject.Open(t, subject.Numbers(60_000), "CREATE TABLE sparse (id INTEGER PRIMARY KEY)", "INSERT INTO sparse SELECT i * 1000000 FROM numbers",
+	db := subject.Open(t, subject.Numbers(60_000), "CREATE TABLE sparse (id INTEGER PRIMARY KEY)",
+		"INSERT INTO sparse SELECT i * 1000000 FROM numbers",
 		"CREATE VIEW broken AS SELECT * FROM gone", "CREATE VIEW whole AS SELECT i FROM numbers")
-	if numbers := db.Table("numbers"); numbers.Count != 60_000 || !numbers.Estimated || db.Table("sparse").Count != providers.Unknown {
+	numbers := db.Table("numbers")
+	if numbers.Count != 60_000 || !numbers.Estimated || db.Table("sparse").Count != providers.Unknown {
 		t.Errorf("numbers %+v, sparse %+v", numbers, db.Table("sparse"))
 	}
 	db.Exec("ANALYZE")
@@ -190,7 +200,8 @@ func TestScratch(t *testing.T) {
 	if _, err := os.Stat(provider.Status().Address); err == nil || rows[0][0] != "4" {
 		t.Errorf("rows %q, and the file is left: %v", rows, err == nil)
 	}
-	if _, err := Engine.Scratch(t.Context(), [][]string{{"SELECT 1; SELECT 2"}}); providers.CodeOf(err) != providers.CodeInvalid {
+	_, err = Engine.Scratch(t.Context(), [][]string{{"SELECT 1; SELECT 2"}})
+	if providers.CodeOf(err) != providers.CodeInvalid {
 		t.Errorf("error = %v", err)
 	}
 }

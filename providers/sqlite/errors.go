@@ -30,7 +30,8 @@ func (f *file) openError(err error) error {
 		return providers.Errorf(providers.CodeLocked,
 			"%s has a transaction left over from a crash, and rolling that back would change the file. Open it once with the program that owns it.", name)
 	}
-	return providers.Errorf(providers.CodeFailed, "SQLite cannot open %s: %w. Check the permissions of the file and its folder.", name, err)
+	return providers.Errorf(providers.CodeFailed,
+		"SQLite cannot open %s: %w. Check the permissions of the file and its folder.", name, err)
 }
 
 func (c *conn) failure(sql string, err error) error {

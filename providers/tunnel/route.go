@@ -61,7 +61,8 @@ func (s settings) route(target providers.SSH, depth int) (hops []hop, err error)
 	last, alias := s.hop(target)
 	jumps := s.get(alias, "ProxyJump")
 	if command := s.get(alias, "ProxyCommand"); jumps == "" && command != "" && command != "none" {
-		return nil, providers.Errorf(providers.CodeUnsupported, "~/.ssh/config reaches %s by ProxyCommand, which Keyplan does not run. Use ProxyJump, or forward a port with ssh -L.", texts.Name(alias))
+		return nil, providers.Errorf(providers.CodeUnsupported,
+			"~/.ssh/config reaches %s by ProxyCommand, which Keyplan does not run. Use ProxyJump, or forward a port with ssh -L.", texts.Name(alias))
 	}
 	if jumps == "" || jumps == "none" {
 		return []hop{last}, nil
@@ -92,7 +93,8 @@ func (s settings) hop(target providers.SSH) (h hop, alias string) {
 	alias = strings.Trim(alias, "[]")
 	host := strings.ReplaceAll(cmp.Or(s.get(alias, "HostName"), alias), "%h", alias)
 	port = cmp.Or(port, s.get(alias, "Port"), "22")
-	h = hop{address: net.JoinHostPort(host, port), user: cmp.Or(target.User, named, s.get(alias, "User"), LocalUser()), keyAlias: s.get(alias, "HostKeyAlias")}
+	h = hop{address: net.JoinHostPort(host, port), user: cmp.Or(target.User, named, s.get(alias, "User"), LocalUser())}
+	h.keyAlias = s.get(alias, "HostKeyAlias")
 
 	tokens := strings.NewReplacer("%%", "%", "%d", s.home, "%h", host, "%n", alias, "%p", port, "%r", h.user)
 	expand := func(path string) string {
@@ -109,7 +111,8 @@ func (s settings) hop(target providers.SSH) (h hop, alias string) {
 	for _, path := range identities {
 		h.identities = append(h.identities, expand(path))
 	}
-	for path := range strings.FieldsSeq(cmp.Or(s.get(alias, "UserKnownHostsFile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2") + " /etc/ssh/ssh_known_hosts") {
+	own := cmp.Or(s.get(alias, "UserKnownHostsFile"), "~/.ssh/known_hosts ~/.ssh/known_hosts2")
+	for path := range strings.FieldsSeq(own + " /etc/ssh/ssh_known_hosts") {
 		h.knownHosts = append(h.knownHosts, expand(path))
 	}
 	switch agent := s.get(alias, "IdentityAgent"); agent {

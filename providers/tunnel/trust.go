@@ -75,9 +75,10 @@ func (s *signIn) offer(ctx context.Context, h hop, config *ssh.ClientConfig) err
 	}
 	config.Auth = []ssh.AuthMethod{ssh.PublicKeys(signers...)}
 	if s.asPassword && s.secret != "" {
-		config.Auth = append(config.Auth, ssh.Password(s.secret), ssh.KeyboardInteractive(func(_, _ string, questions []string, _ []bool) ([]string, error) {
+		answer := func(_, _ string, questions []string, _ []bool) ([]string, error) {
 			return slices.Repeat([]string{s.secret}, len(questions)), nil
-		}))
+		}
+		config.Auth = append(config.Auth, ssh.Password(s.secret), ssh.KeyboardInteractive(answer))
 	}
 	return nil
 }
@@ -112,7 +113,8 @@ func agentKeys(ctx context.Context, socket string) []ssh.Signer {
 }
 
 func (s *signIn) explain(who string, err error) error {
-	switch who = texts.Name(who); {
+	who = texts.Name(who)
+	switch {
 	case !strings.Contains(err.Error(), "unable to authenticate"):
 		return providers.Errorf(providers.CodeConnection, "The SSH connection to %s failed (%s). Check that an SSH server listens there.", who, texts.Escape(err.Error()))
 	case s.locked != "" && s.secret != "":

@@ -19,7 +19,8 @@ func ManyTables(count int) []string {
 	for from := 0; from < count; from += 100 {
 		var batch strings.Builder
 		for i := from; i < min(from+100, count); i++ {
-			fmt.Fprintf(&batch, "CREATE TABLE t%[1]d (id INTEGER PRIMARY KEY, up INTEGER REFERENCES t%[1]d (id), name TEXT); CREATE INDEX i%[1]d ON t%[1]d (name);", i)
+			fmt.Fprintf(&batch, `CREATE TABLE t%[1]d (id INTEGER PRIMARY KEY, up INTEGER REFERENCES t%[1]d (id), name TEXT);
+				CREATE INDEX i%[1]d ON t%[1]d (name);`, i)
 		}
 		setup = append(setup, batch.String())
 	}
@@ -34,7 +35,7 @@ func Bench(b *testing.B, s Subject, rows int) {
 		if bench.Large() {
 			b.Skip("the usual table has 10M rows already")
 		}
-		t := newBed(b, s, s.Numbers(10_000_000))
+		t := newFixture(b, s, s.Numbers(10_000_000))
 		page := func(sql string) func() {
 			return func() {
 				db := s.OpenConfig(b, t.config)
@@ -42,9 +43,10 @@ func Bench(b *testing.B, s Subject, rows int) {
 				providertest.Must(b, db.Close())
 			}
 		}
-		providertest.Measure(b, s.Engine.Title, feature{Name: "open, first page of 10M rows and close", Target: "under 100 ms",
-			Baseline: baseline{Name: "the same with LIMIT 1000", Work: page("SELECT * FROM numbers LIMIT 1000")},
-			Work:     page("SELECT * FROM numbers"), Command: t.command("run", "SELECT * FROM numbers")})
+		providertest.Measure(b, s.Engine.Title,
+			feature{Name: "open, first page of 10M rows and close", Target: "under 100 ms",
+				Baseline: baseline{Name: "the same with LIMIT 1000", Work: page("SELECT * FROM numbers LIMIT 1000")},
+				Work:     page("SELECT * FROM numbers"), Command: t.command("run", "SELECT * FROM numbers")})
 	})
 }
 
@@ -53,29 +55,29 @@ type (
 	baseline = providertest.Baseline
 )
 
-// bed is a database that is read both in this process and by the program.
-type bed struct {
+// fixture is a database that is read both in this process and by the program.
+type fixture struct {
 	DB
 	config providers.Config
 }
 
-func newBed(b *testing.B, s Subject, setup ...string) bed {
+func newFixture(b *testing.B, s Subject, setup ...string) fixture {
 	config := s.Config(b, setup...)
-	return bed{s.OpenConfig(b, config), config}
+	return fixture{s.OpenConfig(b, config), config}
 }
 
-func (t bed) command(name string, args ...string) []string {
+func (t fixture) command(name string, args ...string) []string {
 	c := t.config
-	target := cmp.Or(c.Path, fmt.Sprintf("%s://%s:%s@%s:%d/%s", c.Engine, c.User, c.Secrets.Password, c.Host, c.Port, c.Database))
-	return append([]string{bench.Program(t.t), name, target, "--json"}, args...)
+	url := fmt.Sprintf("%s://%s:%s@%s:%d/%s", c.Engine, c.User, c.Secrets.Password, c.Host, c.Port, c.Database)
+	return append([]string{bench.Program(t.t), name, cmp.Or(c.Path, url), "--json"}, args...)
 }
 
-func (t bed) pages(sql string, pages int) func() {
+func (t fixture) pages(sql string, pages int) func() {
 	return func() { providertest.ReadPages(t.t, t, sql, pages) }
 }
 
 func benchInventory(b *testing.B, s Subject, count int) {
-	t := newBed(b, s, ManyTables(count)...)
+	t := newFixture(b, s, ManyTables(count)...)
 	providertest.Measure(b, s.Engine.Title, feature{Name: fmt.Sprintf("inventory of %d tables", count),
 		Work: func() { t.Table("t0") }, Command: t.command("inventory"),
 		Baseline: baseline{Name: "asking each table for no rows", Work: func() {
@@ -93,8 +95,9 @@ func benchRows(b *testing.B, s Subject, rows int) {
 	}
 	thousand := relational.QuoteText(strings.Repeat("x", 1000))
 	wideRows, bigCells := bench.Scaled(1000), bench.Scaled(20)
-	t := newBed(b, s, "CREATE TABLE facts (id INTEGER, email TEXT, tier TEXT, price DOUBLE PRECISION, stock INTEGER)",
-		"INSERT INTO facts SELECT i, 'user' || (i * 31 % 999983) || '@example.com', 'tier' || (i % 5), i % 9973 / 7.0, nullif(i % 100, 0)"+series(rows),
+	t := newFixture(b, s, "CREATE TABLE facts (id INTEGER, email TEXT, tier TEXT, price DOUBLE PRECISION, stock INTEGER)",
+		"INSERT INTO facts SELECT i, 'user' || (i * 31 % 999983) || '@example.com', 'tier' || (i % 5), "+
+			"i % 9973 / 7.0, nullif(i % 100, 0)"+series(rows),
 		"CREATE TABLE wide AS SELECT "+wide+series(wideRows),
 		"CREATE TABLE big AS SELECT i || replace("+thousand+", 'x', "+thousand+") AS body"+series(bigCells),
 		"CREATE TABLE people (id INTEGER PRIMARY KEY, email VARCHAR(60) UNIQUE, age INTEGER CHECK (age BETWEEN 18 AND 99), born DATE)", "ANALYZE")
@@ -111,27 +114,34 @@ func benchRows(b *testing.B, s Subject, rows int) {
 		return baseline{Name: name, Work: t.pages(query+" FROM "+table, 0)}
 	}
 	whole := func(name, table string) feature {
-		return feature{Name: name, Work: t.pages("SELECT * FROM "+table, 0), Command: t.command("run", "SELECT * FROM "+table, "--all"),
+		return feature{Name: name, Work: t.pages("SELECT * FROM "+table, 0),
+			Command:  t.command("run", "SELECT * FROM "+table, "--all"),
 			Baseline: over(table, "a scan of them in the database", "max(length(CAST(? AS TEXT)))")}
 	}
-	const sparse, update = "FROM facts WHERE stock = 7 AND tier = 'tier2'", "UPDATE facts SET stock = 0 WHERE stock = 7 AND tier = 'tier2'"
+	const where = " WHERE stock = 7 AND tier = 'tier2'"
+	const sparse, update = "FROM facts" + where, "UPDATE facts SET stock = 0" + where
 	const grouped = "SELECT tier, avg(price) FROM facts GROUP BY tier"
 	testRows := bench.Scaled(1000)
 	providertest.Measure(b, s.Engine.Title,
-		feature{Name: "first 20 pages", Work: t.pages("SELECT * FROM facts", 20), Baseline: baseline{Name: "the first", Work: t.pages("SELECT * FROM facts", 1)}},
+		feature{Name: "first 20 pages", Work: t.pages("SELECT * FROM facts", 20),
+			Baseline: baseline{Name: "the first", Work: t.pages("SELECT * FROM facts", 1)}},
 		whole(fmt.Sprintf("all of %d rows", rows), "facts"),
 		whole(fmt.Sprintf("all of %d rows of 500 columns", wideRows), "wide"),
 		whole(fmt.Sprintf("all of %d cells of 1 MB", bigCells), "big"),
-		feature{Name: fmt.Sprintf("preview of an UPDATE among %d rows", rows), Work: func() { providertest.Preview(b, t, update) }, Command: t.command("check", update),
+		feature{Name: fmt.Sprintf("preview of an UPDATE among %d rows", rows),
+			Work: func() { providertest.Preview(b, t, update) }, Command: t.command("check", update),
 			Baseline: baseline{Name: "counting its rows", Work: t.pages("SELECT count(*) "+sparse, 0)}},
-		feature{Name: fmt.Sprintf("profile of %d rows", rows), Target: "at most 1.5x", Work: func() { t.Profile("facts") }, Command: t.command("profile", "facts"),
+		feature{Name: fmt.Sprintf("profile of %d rows", rows), Target: "at most 1.5x", Work: func() { t.Profile("facts") },
+			Command:  t.command("profile", "facts"),
 			Baseline: over("facts", "one aggregate query without histograms", "count(?), count(DISTINCT ?), min(?), max(?)")},
-		feature{Name: fmt.Sprintf("test data of %d rows", testRows), Baseline: baseline{Name: "reading as many", Work: t.pages("SELECT * FROM facts", testRows/providers.PageRows)},
+		feature{Name: fmt.Sprintf("test data of %d rows", testRows),
+			Baseline: baseline{Name: "reading as many", Work: t.pages("SELECT * FROM facts", testRows/providers.PageRows)},
 			Work: func() {
 				_, err := s.TestData(b.Context(), t.Provider, t.Table("people"), testRows)
 				providertest.Must(b, err)
 			}},
-		feature{Name: fmt.Sprintf("AUTO's query of %d rows", rows), Baseline: baseline{Name: "the same in the console", Work: t.pages(grouped, 0)},
+		feature{Name: fmt.Sprintf("AUTO's query of %d rows", rows),
+			Baseline: baseline{Name: "the same in the console", Work: t.pages(grouped, 0)},
 			Work: func() {
 				_, err := session.Query(b.Context(), grouped, tables.QueryLimits{Rows: 200, Bytes: 256 << 10})
 				providertest.Must(b, err)

@@ -25,7 +25,8 @@ func pagesAddUp(t *testing.T, s Subject) {
 		seen := 0
 		providertest.Must(t, db.Exec("SELECT i FROM numbers").EachPage(t.Context(), func(page *providers.Result) error {
 			for _, row := range page.Rows {
-				if seen++; row[0].Text != strconv.Itoa(seen) {
+				seen++
+				if row[0].Text != strconv.Itoa(seen) {
 					return fmt.Errorf("row %d is %s", seen, row[0].Text)
 				}
 			}
@@ -55,7 +56,8 @@ func returningIsCommitted(t *testing.T, s Subject) {
 	result := db.Exec("UPDATE numbers SET i = -i RETURNING i")
 	db.Expect("SELECT count(*) FROM numbers WHERE i < 0", "2500")
 	seen := 0
-	providertest.Must(t, result.EachPage(t.Context(), func(page *providers.Result) error { seen += len(page.Rows); return nil }))
+	providertest.Must(t, result.EachPage(t.Context(),
+		func(page *providers.Result) error { seen += len(page.Rows); return nil }))
 	if len(result.Rows) != providers.PageRows || result.Total != 2500 || seen != 2500 {
 		t.Errorf("%d rows of %d, and %d in all pages", len(result.Rows), result.Total, seen)
 	}
@@ -70,7 +72,8 @@ func briefly(t *testing.T) context.Context {
 func queryIsInterrupted(t *testing.T, s Subject) {
 	db := s.Open(t, s.Numbers(1)).Console()
 	for _, sql := range []string{Endless, "INSERT INTO numbers SELECT * FROM (" + Endless + ") AS e", Endless} {
-		if _, err := db.Try(briefly(t), sql); providers.CodeOf(err) != providers.CodeStopped || !errors.Is(err, context.DeadlineExceeded) {
+		_, err := db.Try(briefly(t), sql)
+		if providers.CodeOf(err) != providers.CodeStopped || !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%s: error = %v, want it stopped", sql, err)
 		}
 		db.Expect("SELECT count(*) FROM numbers", "1")
@@ -84,7 +87,9 @@ func consoleKeepsTransaction(t *testing.T, s Subject) {
 	console.Exec("BEGIN", "DELETE FROM numbers WHERE i = 1", "SELECT * FROM numbers")
 	console.Expect("SELECT count(*) FROM numbers", "2999")
 	db.Expect("SELECT count(*) FROM numbers", "3000")
-	if notices := console.Status().Notices; len(notices) != 1 || !strings.Contains(notices[0], "COMMIT") || len(db.Status().Notices) != 0 || !console.Status().InTransaction {
+	notices := console.Status().Notices
+	if len(notices) != 1 || !strings.Contains(notices[0], "COMMIT") || len(db.Status().Notices) != 0 ||
+		!console.Status().InTransaction {
 		t.Errorf("notices = %q", notices)
 	}
 	console.Exec("DELETE FROM numbers WHERE i = 2", "COMMIT", "CREATE TEMP TABLE mine AS SELECT 7 AS n")
@@ -92,7 +97,8 @@ func consoleKeepsTransaction(t *testing.T, s Subject) {
 	console.Expect("SELECT n FROM mine", "7")
 	inventory, err := db.Inventory(t.Context())
 	providertest.Must(t, err)
-	if findings := providers.ReviewFirst(db.Dialect(), "SELECT n FROM mine", inventory).Findings; len(findings)+len(console.Status().Notices) > 0 || console.Status().InTransaction {
+	findings := providers.ReviewFirst(db.Dialect(), "SELECT n FROM mine", inventory).Findings
+	if len(findings)+len(console.Status().Notices) > 0 || console.Status().InTransaction {
 		t.Errorf("findings %+v, notices %q", findings, console.Status().Notices)
 	}
 }
@@ -128,13 +134,15 @@ func sessionKeepsToReads(t *testing.T, s Subject) {
 	session, err := db.Provider.(tables.ReadOnlyOpener).OpenReadOnly(t.Context())
 	providertest.Must(t, err)
 	defer session.Close()
-	for _, sql := range []string{"DELETE FROM numbers", "SELECT 1; DELETE FROM numbers", "SELECT 1; SELECT 2", "COMMIT", "", "SELECT '", Endless} {
+	for _, sql := range []string{"DELETE FROM numbers", "SELECT 1; DELETE FROM numbers", "SELECT 1; SELECT 2", "COMMIT",
+		"", "SELECT '", Endless} {
 		if _, err := session.Query(briefly(t), sql, tables.QueryLimits{}); err == nil {
 			t.Errorf("%q ran", sql)
 		}
 	}
 	db.Exec("INSERT INTO numbers VALUES (3001)")
-	for limits, rows := range map[tables.QueryLimits]int{{Rows: 200, Bytes: 1 << 20}: 200, {Rows: 200, Bytes: 11}: 10, {Rows: 3001}: 3001} {
+	for limits, rows := range map[tables.QueryLimits]int{{Rows: 200, Bytes: 1 << 20}: 200, {Rows: 200, Bytes: 11}: 10,
+		{Rows: 3001}: 3001} {
 		result, err := session.Query(t.Context(), "SELECT i FROM numbers;", limits)
 		providertest.Must(t, err)
 		if len(result.Rows) != rows || result.Next != nil || (len(result.Notes) == 0) != (rows == 3001) {
@@ -152,7 +160,8 @@ func ExpectRefused(t *testing.T, backend relational.Backend, dir string, stateme
 	defer conn.Close()
 	path := filepath.Join(dir, "escaped")
 	for _, sql := range statements {
-		rows, err := conn.Query(t.Context(), relational.Request{SQL: strings.ReplaceAll(sql, "$FILE", relational.QuoteText(path))})
+		rows, err := conn.Query(t.Context(),
+			relational.Request{SQL: strings.ReplaceAll(sql, "$FILE", relational.QuoteText(path))})
 		if err == nil {
 			err = rows.Next(make([]providers.Cell, len(rows.Columns())))
 			rows.Close()

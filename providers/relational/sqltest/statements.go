@@ -28,7 +28,8 @@ func shop() []string {
 func inventoryHasKeys(t *testing.T, s Subject) {
 	db := s.Open(t, append(shop(), "ANALYZE")...)
 	orders, users, names := db.Table("orders"), db.Table("users"), db.Table("names")
-	if c := orders.Columns; len(c) != 3 || !c[0].Primary || c[1].Primary || c[1].References != "users" || c[2].References != "" ||
+	c := orders.Columns
+	if len(c) != 3 || !c[0].Primary || c[1].Primary || c[1].References != "users" || c[2].References != "" ||
 		!strings.EqualFold(c[2].Type, "integer") || !users.Columns[1].NotNull || users.Columns[2].NotNull {
 		t.Errorf("columns = %+v and %+v", c, users.Columns)
 	}
@@ -36,7 +37,8 @@ func inventoryHasKeys(t *testing.T, s Subject) {
 	if !slices.ContainsFunc(orders.Indexes, func(index inventory.Index) bool { return cmp.Equal(index, want) }) {
 		t.Errorf("indexes = %+v", orders.Indexes)
 	}
-	if users.Count != 4 || orders.Count != 0 || names.Count != providers.Unknown || names.Kind != "view" || len(names.Columns) != 1 {
+	if users.Count != 4 || orders.Count != 0 || names.Count != providers.Unknown || names.Kind != "view" ||
+		len(names.Columns) != 1 {
 		t.Errorf("users %+v\norders %+v\nnames %+v", users, orders, names)
 	}
 }
@@ -55,11 +57,16 @@ func composedStatementsWork(t *testing.T, s Subject) {
 		{providers.Intent{Op: providers.OpSelect, Columns: id, OrderBy: odd, N: 1}, "4"},
 		{providers.Intent{Op: providers.OpSelect, Columns: oddColumn, OrderBy: odd, Reverse: true, N: 1}, "30"},
 		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where(odd, providers.Equal, providers.Null)}, "2"},
-		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("name", providers.Contains, providers.Text(`%_[a]*\!`))}, "2"},
-		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("name", providers.Contains, providers.Text("_"))}, "2"},
-		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("name", providers.StartsWith, providers.Text("M"))}, "1"},
-		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("id", providers.EndsWith, providers.Int(4))}, "4"},
-		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("name", providers.Equal, providers.Int(4))}, ""},
+		{providers.Intent{Op: providers.OpSelect, Columns: id,
+			Filters: where("name", providers.Contains, providers.Text(`%_[a]*\!`))}, "2"},
+		{providers.Intent{Op: providers.OpSelect, Columns: id,
+			Filters: where("name", providers.Contains, providers.Text("_"))}, "2"},
+		{providers.Intent{Op: providers.OpSelect, Columns: id,
+			Filters: where("name", providers.StartsWith, providers.Text("M"))}, "1"},
+		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("id", providers.EndsWith, providers.Int(4))},
+			"4"},
+		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("name", providers.Equal, providers.Int(4))},
+			""},
 		{providers.Intent{Op: providers.OpCountRows, Filters: where("id", providers.Greater, providers.Int(-1))}, "4"},
 		{providers.Intent{Op: providers.OpCountBy, Columns: oddColumn, N: 1}, "30|2"},
 		{providers.Intent{Op: providers.OpDistinct, Columns: oddColumn}, "10; 30; "},
@@ -67,9 +74,11 @@ func composedStatementsWork(t *testing.T, s Subject) {
 		{providers.Intent{Op: providers.OpMin, Columns: oddColumn}, "10"},
 		{providers.Intent{Op: providers.OpMax, Columns: id}, "4"},
 		{providers.Intent{Op: providers.OpAverage, Columns: id, Filters: where("id", providers.Less, providers.Int(0))}, ""},
-		{providers.Intent{Op: providers.OpUpdateRows, Columns: []string{"name", odd}, Rows: [][]providers.Cell{{providers.Text(awkward), providers.Null}},
+		{providers.Intent{Op: providers.OpUpdateRows, Columns: []string{"name", odd},
+			Rows:    [][]providers.Cell{{providers.Text(awkward), providers.Null}},
 			Filters: where("id", providers.Equal, providers.Int(1))}, ""},
-		{providers.Intent{Op: providers.OpSelect, Filters: where("name", providers.Equal, providers.Text(awkward))}, "1|" + awkward + "|"},
+		{providers.Intent{Op: providers.OpSelect, Filters: where("name", providers.Equal, providers.Text(awkward))},
+			"1|" + awkward + "|"},
 	} {
 		c.intent.Table = users
 		sql, err := db.Dialect().Compose(c.intent)
@@ -103,7 +112,8 @@ func previewCounts(t *testing.T, s Subject) {
 	} {
 		impact, err := db.Preview(t.Context(), []providers.Statement{providertest.Parse(t, db.Dialect(), sql)})
 		providertest.Must(t, err)
-		if got := [2]int64{impact.Affected, int64(len(impact.Warnings))}; got != want || !impact.Loses || impact.NoUndo == "" {
+		got := [2]int64{impact.Affected, int64(len(impact.Warnings))}
+		if got != want || !impact.Loses || impact.NoUndo == "" {
 			t.Errorf("%s: impact = %+v, want rows and warnings %v", sql, impact, want)
 		}
 	}
@@ -116,15 +126,18 @@ func profileIsExact(t *testing.T, s Subject) {
 	profile := db.Profile("mixed")
 	var got []string
 	for _, c := range profile.Columns {
-		got = append(got, fmt.Sprintf("%s %d %d %q %q %v", c.Name, c.Nulls, c.Distinct, c.Min.Text, c.Max.Text, c.Histogram[:min(len(c.Histogram), 2)]))
+		got = append(got, fmt.Sprintf("%s %d %d %q %q %v", c.Name, c.Nulls, c.Distinct, c.Min.Text, c.Max.Text,
+			c.Histogram[:min(len(c.Histogram), 2)]))
 	}
-	want := []string{`n 0 100 "1" "100" [{1 to 10 10 10} {11 to 20 10 10}]`, `word 25 2 "" "odd" [{odd 50 50} {"" 25 25}]`, `void 100 0 "" "" []`}
+	want := []string{`n 0 100 "1" "100" [{1 to 10 10 10} {11 to 20 10 10}]`,
+		`word 25 2 "" "odd" [{odd 50 50} {"" 25 25}]`, `void 100 0 "" "" []`}
 	if diff := cmp.Diff(want, got); diff != "" || profile.Rows != 100 || len(profile.Notes) != 0 {
 		t.Errorf("rows %d, notes %q (-want +got):\n%s", profile.Rows, profile.Notes, diff)
 	}
 
 	large := db.Profile("numbers")
-	if c := large.Columns[0]; c.Distinct != 30_000 || len(c.Histogram) != 10 || c.Histogram[9].Value < 2000 || len(large.Notes) != 1 {
+	c := large.Columns[0]
+	if c.Distinct != 30_000 || len(c.Histogram) != 10 || c.Histogram[9].Value < 2000 || len(large.Notes) != 1 {
 		t.Errorf("profile = %+v", large)
 	}
 	ctx, stop := context.WithCancel(t.Context())
@@ -137,16 +150,21 @@ func profileIsExact(t *testing.T, s Subject) {
 
 func testDataFits(t *testing.T, s Subject) {
 	db := s.Open(t, `CREATE TABLE people (
-			id INTEGER PRIMARY KEY, email VARCHAR(30) NOT NULL UNIQUE CHECK (email LIKE '%@%'), code CHAR(2) NOT NULL UNIQUE CHECK (length(code) = 2),
-			age SMALLINT NOT NULL CHECK (age BETWEEN 90 AND 95 AND age <> 92), debt DECIMAL(4, 2) NOT NULL CHECK (debt < 0 AND -1.5 <= debt),
+			id INTEGER PRIMARY KEY, email VARCHAR(30) NOT NULL UNIQUE CHECK (email LIKE '%@%'),
+				code CHAR(2) NOT NULL UNIQUE CHECK (length(code) = 2),
+			age SMALLINT NOT NULL CHECK (age BETWEEN 90 AND 95 AND age <> 92), debt DECIMAL(4, 2) NOT NULL CHECK (debt < 0
+				AND -1.5 <= debt),
 			tier VARCHAR(9) NOT NULL CHECK (tier IN ('gold', 'it''s')), size INTEGER NOT NULL CHECK (size = 7 OR size = 9),
-			bio TEXT NOT NULL CHECK (length(trim(bio)) > 40), nick TEXT CHECK (nick IS NULL OR nick <> ''), even INTEGER CHECK (even % 2 = 0),
-			born DATE NOT NULL CHECK (born < '1950-01-01'), since TIMESTAMP NOT NULL, till TIMESTAMP NOT NULL, ok BOOLEAN NOT NULL,
+			bio TEXT NOT NULL CHECK (length(trim(bio)) > 40), nick TEXT CHECK (nick IS NULL
+				OR nick <> ''), even INTEGER CHECK (even % 2 = 0),
+			born DATE NOT NULL CHECK (born < '1950-01-01'), since TIMESTAMP NOT NULL, till TIMESTAMP NOT NULL,
+				ok BOOLEAN NOT NULL,
 			token UUID NOT NULL UNIQUE, extra JSON NOT NULL, CHECK (till > since))`,
 		`CREATE TABLE tags (kind TEXT, "Name" TEXT, PRIMARY KEY (kind, "Name"))`,
 		`CREATE TABLE tagged (person INTEGER REFERENCES people, kind TEXT, tag TEXT, PRIMARY KEY (person, kind, tag),
 			FOREIGN KEY (kind, tag) REFERENCES tags (kind, "Name"))`,
-		`CREATE TABLE passports (person INTEGER PRIMARY KEY REFERENCES people (id), odd INTEGER NOT NULL CHECK (odd % 7 = 3))`,
+		`CREATE TABLE passports (person INTEGER PRIMARY KEY REFERENCES people (id),
+			odd INTEGER NOT NULL CHECK (odd % 7 = 3))`,
 		`CREATE TABLE flags (flag BOOLEAN NOT NULL, n INTEGER NOT NULL CHECK (n BETWEEN 1 AND 20), UNIQUE (flag, n))`,
 		`CREATE TABLE rates (rate DOUBLE PRECISION NOT NULL CHECK (rate > 0 AND rate < 0.001))`)
 	db.AddTestData("flags", 15)
@@ -158,9 +176,12 @@ func testDataFits(t *testing.T, s Subject) {
 	db.AddTestData("tagged", 300)
 	db.Exec("INSERT INTO passports SELECT min(id), 10 FROM people")
 	db.AddTestData("passports", 99)
-	db.Expect(`SELECT count(*) FROM tagged JOIN people ON id = person JOIN tags ON tags.kind = tagged.kind AND tag = "Name"`, "300")
-	db.Expect("SELECT count(*), count(DISTINCT size) FROM passports JOIN people ON id = person WHERE length(email) <= 30", "100|2")
-	if sql, err := s.TestData(t.Context(), db.Provider, db.Table("tagged"), 1); providers.CodeOf(err) != providers.CodeInvalid {
+	db.Expect(`SELECT count(*) FROM tagged JOIN people ON id = person JOIN tags ON tags.kind = tagged.kind
+		AND tag = "Name"`, "300")
+	db.Expect("SELECT count(*), count(DISTINCT size) FROM passports JOIN people ON id = person WHERE length(email) <= 30",
+		"100|2")
+	sql, err := s.TestData(t.Context(), db.Provider, db.Table("tagged"), 1)
+	if providers.CodeOf(err) != providers.CodeInvalid {
 		t.Errorf("a full table gave %q, %v", sql, err)
 	}
 }

@@ -33,7 +33,8 @@ const (
 
 // fieldsPipeline keeps the values on the server, and returns each field's name and type.
 const fieldsPipeline = `[{"$limit": %d}, {"$project": {"_id": 0, "fields": {"$map": {
-	"input": {"$slice": [{"$objectToArray": "$$ROOT"}, %d]}, "in": {"name": "$$this.k", "type": {"$type": "$$this.v"}}}}}}]`
+	"input": {"$slice": [{"$objectToArray": "$$ROOT"}, %d]},
+	"in": {"name": "$$this.k", "type": {"$type": "$$this.v"}}}}}}]`
 
 // aggregate runs a pipeline of the engine's own, written in Extended JSON.
 func aggregate[T any](ctx context.Context, collection *mongo.Collection, pipeline string) (results []T, err error) {
@@ -51,7 +52,8 @@ func aggregate[T any](ctx context.Context, collection *mongo.Collection, pipelin
 
 func (p *provider) Inventory(ctx context.Context) (*inventory.Inventory, error) {
 	// In this form the list takes no lock, and needs no right to the whole database.
-	cursor, err := p.database.ListCollections(ctx, bson.D{}, options.ListCollections().SetNameOnly(true).SetAuthorizedCollections(true))
+	namesOnly := options.ListCollections().SetNameOnly(true).SetAuthorizedCollections(true)
+	cursor, err := p.database.ListCollections(ctx, bson.D{}, namesOnly)
 	var all []struct{ Name, Type string }
 	if err == nil {
 		err = cursor.All(ctx, &all)
@@ -62,12 +64,14 @@ func (p *provider) Inventory(ctx context.Context) (*inventory.Inventory, error) 
 	inv := &inventory.Inventory{ReadAt: time.Now()}
 	for _, collection := range all {
 		if !strings.HasPrefix(collection.Name, "system.") {
-			inv.Groups = append(inv.Groups, inventory.Group{Name: collection.Name, Table: collection.Name, Kind: collection.Type, Count: providers.Unknown})
+			inv.Groups = append(inv.Groups,
+				inventory.Group{Name: collection.Name, Table: collection.Name, Kind: collection.Type, Count: providers.Unknown})
 		}
 	}
 	inventory.SortGroups(inv.Groups)
 	inv.Notes = []string{fmt.Sprintf("Fields are sampled from the first %d documents of each collection; others may exist.", sampledDocuments)}
-	if inv.Complete = len(inv.Groups) <= maxCollections; !inv.Complete {
+	inv.Complete = len(inv.Groups) <= maxCollections
+	if !inv.Complete {
 		inv.Notes = slices.Insert(inv.Notes, 0, fmt.Sprintf("The reading stops at the first %d of %d collections, by name.", maxCollections, len(inv.Groups)))
 		inv.Groups = inv.Groups[:maxCollections]
 	}
@@ -107,7 +111,8 @@ func (p *provider) readGroup(ctx context.Context, group *inventory.Group) error 
 	if err != nil {
 		return err
 	}
-	if group.Columns = columns; sampled < sampledDocuments {
+	group.Columns = columns
+	if sampled < sampledDocuments {
 		group.Count = int64(sampled)
 	} else if group.Kind == "collection" {
 		count, err := collection.EstimatedDocumentCount(ctx)
@@ -126,14 +131,17 @@ func (p *provider) readGroup(ctx context.Context, group *inventory.Group) error 
 // commonest first, and how many documents it looked at.
 func sampleFields(ctx context.Context, collection *mongo.Collection) ([]inventory.Column, int, error) {
 	type field struct{ Name, Type string }
-	documents, err := aggregate[struct{ Fields []field }](ctx, collection, fmt.Sprintf(fieldsPipeline, sampledDocuments, maxFields))
+	pipeline := fmt.Sprintf(fieldsPipeline, sampledDocuments, maxFields)
+	documents, err := aggregate[struct{ Fields []field }](ctx, collection, pipeline)
 	var columns []inventory.Column
 	types, uses := map[string]map[string]int{}, map[string]int{}
 	for _, document := range documents {
 		for _, field := range document.Fields {
-			if uses[field.Name]++; types[field.Name] == nil && len(columns) < maxFields {
+			uses[field.Name]++
+			if types[field.Name] == nil && len(columns) < maxFields {
 				types[field.Name] = map[string]int{}
-				columns = append(columns, inventory.Column{Name: field.Name, Primary: field.Name == "_id", NotNull: field.Name == "_id"})
+				isID := field.Name == "_id"
+				columns = append(columns, inventory.Column{Name: field.Name, Primary: isID, NotNull: isID})
 			}
 			if counts := types[field.Name]; counts != nil && field.Type != "null" {
 				counts[field.Type]++
@@ -142,7 +150,9 @@ func sampleFields(ctx context.Context, collection *mongo.Collection) ([]inventor
 	}
 	for i, column := range columns {
 		counts := types[column.Name]
-		names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+		names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+			return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+		})
 		columns[i].Type = cmp.Or(strings.Join(names, typeSeparator), "null")
 		columns[i].Rare = !column.Primary && (uses[column.Name] == 1 || 2*uses[column.Name] < len(documents))
 	}
@@ -153,7 +163,8 @@ func readIndexes(ctx context.Context, collection *mongo.Collection) ([]inventory
 	specifications, err := collection.Indexes().ListSpecifications(ctx)
 	indexes := make([]inventory.Index, len(specifications))
 	for i, specification := range specifications {
-		indexes[i] = inventory.Index{Name: specification.Name, Unique: specification.Name == "_id_" || (specification.Unique != nil && *specification.Unique)}
+		unique := specification.Name == "_id_" || (specification.Unique != nil && *specification.Unique)
+		indexes[i] = inventory.Index{Name: specification.Name, Unique: unique}
 		keys, _ := specification.KeysDocument.Elements()
 		for _, key := range keys {
 			indexes[i].Columns = append(indexes[i].Columns, key.Key())
