@@ -1,6 +1,10 @@
 // Package link is the way to a Redis server, a sentinel's master, a cluster or a proxy. It
 // sends commands through go-redis and returns replies exactly as the server gave
 // them. A write is never sent twice, and a cancelled call really stops.
+//
+// One path goes around go-redis, on the same socket: [Conn.sendBulk], for long pipelines,
+// pages of many elements and feeds. Through go-redis, a scan takes 1.3 times as long and
+// reading its keys 1.7 times, at twice the client's CPU time (BenchmarkBulkPath).
 package link
 
 import (
