@@ -57,6 +57,23 @@ type StreamState struct {
 	EntriesAdded int64         `json:"entries_added,omitempty"`
 	MaxDeletedID string        `json:"max_deleted_id,omitempty"`
 	Groups       []StreamGroup `json:"groups,omitempty"`
+	// Idempotency is nil for a stream that has the default settings and remembers no id.
+	Idempotency *Idempotency `json:"idempotency,omitempty"`
+}
+
+// Idempotency is how a stream knows an entry that a producer sends again.
+type Idempotency struct {
+	// Seconds is how long an id is remembered, and MaxIDs how many of each producer.
+	Seconds int64          `json:"seconds"`
+	MaxIDs  int64          `json:"max_ids"`
+	IDs     []IdempotentID `json:"ids,omitempty"`
+}
+
+// IdempotentID is a producer's own id for an entry.
+type IdempotentID struct {
+	Producer texts.Bytes `json:"producer"`
+	ID       texts.Bytes `json:"id"`
+	Entry    string      `json:"entry"`
 }
 
 // StreamGroup is a consumer group.
@@ -77,3 +94,6 @@ type PendingEntry struct {
 	DeliveredAt int64 `json:"delivered_at"`
 	Deliveries  int64 `json:"deliveries"`
 }
+
+// Released reports whether XNACK gave the entry back, so that it has no consumer and no time.
+func (e PendingEntry) Released() bool { return e.Consumer == "" && e.DeliveredAt == 0 }

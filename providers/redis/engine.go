@@ -1,7 +1,12 @@
 // Package redis is the engine for Redis and Valkey: single servers, sentinels and
-// clusters. It reads, browses, monitors and copies keys. Package command is its
-// statement language, package session runs statements, and package link carries
-// everything to the server.
+// clusters. It only joins its packages, one for each subject:
+//
+//	link      carries commands to the server, and knows what that can do
+//	command   is the statement language
+//	exec      previews and runs statements
+//	browse    scans, searches and reads values
+//	transfer  exports, imports and deletes many keys
+//	monitor   has the panels
 package redis
 
 import (
@@ -9,9 +14,12 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/panels"
+	"keyplan/providers/redis/browse"
 	"keyplan/providers/redis/command"
 	"keyplan/providers/redis/exec"
 	"keyplan/providers/redis/link"
+	"keyplan/providers/redis/monitor"
+	"keyplan/providers/redis/transfer"
 )
 
 const engineID = "redis"
@@ -29,8 +37,8 @@ var Engine = &providers.Engine{
 	},
 	Capabilities: providers.Capabilities{TablesAreDerivedGroupings: true},
 	Server: &providers.ServerKind{
-		Schemes: schemes, DefaultPort: link.DefaultPort, DefaultDatabase: "0", BareAddress: true, UserLabel: "Username (ACL)",
-		TLS: true, SSH: true, Sentinel: true, Socket: true,
+		Schemes: schemes, DefaultPort: link.DefaultPort, DefaultDatabase: "0", BareAddress: true,
+		UserLabel: "Username (ACL)", TLS: true, SSH: true, Sentinel: true, Socket: true,
 		ParseURL: parseURL,
 	},
 	Open:    open,
@@ -40,6 +48,9 @@ var Engine = &providers.Engine{
 // provider is one database of one deployment.
 type provider struct {
 	*exec.Shared
+	*browse.Browser
+	*transfer.Transfer
+	*monitor.Monitor
 	link    *link.Link
 	dialect *command.Dialect
 	// destroy ends the server of a scratch database, and is nil otherwise.
@@ -66,7 +77,11 @@ func open(ctx context.Context, config providers.Config) (providers.Provider, err
 
 func newProvider(l *link.Link) *provider {
 	dialect := command.NewDialect()
-	return &provider{Shared: exec.New(l, dialect), link: l, dialect: dialect}
+	shared := exec.New(l, dialect)
+	return &provider{
+		Shared: shared, Browser: browse.New(l), Transfer: transfer.New(l, shared), Monitor: monitor.New(l, dialect),
+		link: l, dialect: dialect,
+	}
 }
 
 func (p *provider) Dialect() providers.Dialect { return p.dialect }
@@ -78,18 +93,4 @@ func (p *provider) Close() error {
 		p.destroy()
 	}
 	return err
-}
-
-// read sends commands that change nothing to the provider's database.
-func (p *provider) read(ctx context.Context, commands ...link.Command) ([]link.Reply, error) {
-	return p.link.Read(ctx, p.link.DB(), commands...)
-}
-
-// perKey returns the command verb KEY for each name.
-func perKey(verb string, names []string) []link.Command {
-	commands := make([]link.Command, len(names))
-	for i, name := range names {
-		commands[i] = link.Keyed(verb, name)
-	}
-	return commands
 }

@@ -41,8 +41,10 @@ func startPrivate(ctx context.Context) (config providers.Config, destroy func(),
 		return config, nil, err
 	}
 	// The password keeps this server from being taken for another that won the port.
-	config = providers.Config{Engine: engineID, Host: "127.0.0.1", Port: port, Secrets: providers.Secrets{Password: rand.Text()}}
-	server, err := process.Start(ctx, "redis-server", append(process.Args(dir, port), "--requirepass", config.Secrets.Password)...)
+	config = providers.Config{Engine: engineID, Host: "127.0.0.1", Port: port}
+	config.Secrets.Password = rand.Text()
+	args := append(process.Args(dir, port), "--requirepass", config.Secrets.Password)
+	server, err := process.Start(ctx, "redis-server", args...)
 	if err != nil {
 		os.RemoveAll(dir)
 		return config, nil, err
@@ -56,7 +58,8 @@ func startPrivate(ctx context.Context) (config providers.Config, destroy func(),
 func (p *provider) seed(ctx context.Context, setup [][]string) error {
 	commands := make([]link.Command, len(setup))
 	for i, row := range setup {
-		if commands[i] = link.Cmd(row...); len(row) == 0 {
+		commands[i] = link.Cmd(row...)
+		if len(row) == 0 {
 			return providers.Errorf(providers.CodeInvalid, "Row %d of the setup is empty. Give one command a row.", i+1)
 		}
 	}

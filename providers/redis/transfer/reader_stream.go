@@ -1,0 +1,102 @@
+package transfer
+
+import (
+	"context"
+
+	"keyplan/internal/texts"
+	"keyplan/providers"
+	"keyplan/providers/redis/browse"
+	"keyplan/providers/redis/link"
+)
+
+// streamInfo asks for a stream's state, with so many of its entries and of each group's pending
+// ones.
+func streamInfo(name string, count int64) link.Command {
+	command := browse.XInfo("STREAM", name, "FULL", "COUNT", itoa(count))
+	command.Wide = true
+	return command
+}
+
+// readStreamState reads the state of a large stream, unless the key has it. One command gives
+// every pending entry, since no WATCH sees them change.
+func (r *Reader) readStreamState(ctx context.Context, key *source) error {
+	for count := int64(firstPageItems); key.Stream == nil; {
+		info, err := r.askAbout(ctx, key.Name, streamInfo(key.Name, count))
+		if err != nil {
+			return err
+		}
+		var pending int64
+		for _, group := range info.Field("groups").Items {
+			pending = max(pending, group.Field("pel-count").Int())
+		}
+		if pending > count {
+			count = pending + pending/4 + partItems
+			continue
+		}
+		var dump link.Reply
+		if hasProducers(info) {
+			dump, err = r.askAbout(ctx, key.Name, link.Keyed("DUMP", key.Name))
+			if err != nil {
+				return err
+			}
+		}
+		key.entries = info.Field("length").Int()
+		key.Stream, err = streamState(key.Name, info, dump)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hasProducers(info link.Reply) bool { return info.Field("iids-tracked").Int() > 0 }
+
+// defaultIdempotency is both the seconds and the number of ids that Redis keeps unless told otherwise.
+const defaultIdempotency = 100
+
+// streamState reads the replies to a [streamInfo] and, if the stream [hasProducers], to DUMP.
+func streamState(name string, info, dump link.Reply) (*providers.StreamState, error) {
+	state := &providers.StreamState{
+		LastID:       info.Field("last-generated-id").Text,
+		EntriesAdded: info.Field("entries-added").Int(),
+		MaxDeletedID: info.Field("max-deleted-entry-id").Text,
+	}
+	for _, group := range info.Field("groups").Items {
+		state.Groups = append(state.Groups, streamGroup(group))
+	}
+	kept := providers.Idempotency{Seconds: info.Field("idmp-duration").Int(), MaxIDs: info.Field("idmp-maxsize").Int()}
+	if hasProducers(info) {
+		if err := refusal(name, dump); err != nil {
+			return nil, err
+		}
+		var ok bool
+		kept.IDs, ok = idempotentIDs(dump.Text)
+		if !ok {
+			return nil, providers.Errorf(providers.CodeUnsupported, "The stream %s cannot be read: the server keeps its idempotent ids in a form that Keyplan does not know. Update Keyplan, or choose keys that leave it out.", texts.Name(name))
+		}
+	}
+	if kept.Seconds > 0 && (kept.IDs != nil || kept.Seconds != defaultIdempotency || kept.MaxIDs != defaultIdempotency) {
+		state.Idempotency = &kept
+	}
+	return state, nil
+}
+
+func streamGroup(info link.Reply) providers.StreamGroup {
+	group := providers.StreamGroup{
+		Name: texts.Bytes(info.Field("name").Text), LastID: info.Field("last-delivered-id").Text,
+		EntriesRead: providers.Unknown,
+	}
+	if read := info.Field("entries-read"); read.Kind == link.Integer {
+		group.EntriesRead = read.Int()
+	}
+	for _, consumer := range info.Field("consumers").Items {
+		group.Consumers = append(group.Consumers, texts.Bytes(consumer.Field("name").Text))
+	}
+	for _, entry := range info.Field("pending").Items {
+		group.Pending = append(group.Pending, providers.PendingEntry{
+			ID: entry.At(0).Text, Consumer: texts.Bytes(entry.At(1).Text),
+			DeliveredAt: entry.At(2).Int(), Deliveries: entry.At(3).Int(),
+		})
+	}
+	return group
+}
