@@ -31,7 +31,7 @@ type collector struct {
 }
 
 // collect trusts the checksums, but no length.
-func (c *collector) collect(in *stream, format Format) (reach, error) {
+func (c *collector) collect(in *stream, format Format) (extent, error) {
 	defer c.closeSegment()
 	good := begin(in, format)
 	c.start = good.end
@@ -42,9 +42,6 @@ func (c *collector) collect(in *stream, format Format) (reach, error) {
 		}
 		size := length(frame)
 		for end, flags := in.at+size, byte(flagFirst); in.at < end; flags = 0 {
-			if c.copyUsual(in, end, flags) {
-				continue
-			}
 			if err := c.copyOp(in, end, flags); errors.Is(err, errMalformed) {
 				good.damage = err.Error()
 				return good, nil
@@ -54,31 +51,6 @@ func (c *collector) collect(in *stream, format Format) (reach, error) {
 		}
 		good.pass(in.at, size)
 	}
-}
-
-// copyUsual is a quick copyOp for most of a large file: a set whose value stays there,
-// which lies within one chunk and fits the open segment. For any other it does nothing.
-func (c *collector) copyUsual(in *stream, end int64, flags byte) bool {
-	op := in.chunk[:min(int64(len(in.chunk)), end-in.at)]
-	if c.holdAll || len(op) < 9 || op[0] != tagSet || op[5] == 0 {
-		return false
-	}
-	head := 9 + length(op[1:])
-	if head > int64(len(op)) || head+8 > int64(cap(c.open)-len(c.open)) {
-		return false
-	}
-	size := head + length(op[head-4:])
-	if size > int64(len(op)) || size-head <= shortValue {
-		return false
-	}
-	start := len(c.open)
-	c.open = c.open[:start+int(head)+8]
-	kept := c.open[start:]
-	copy(kept, op[:head])
-	kept[0] |= flags | flagFar
-	binary.BigEndian.PutUint64(kept[head:], uint64(in.at+head))
-	in.chunk, in.at, c.ops = in.chunk[size:], in.at+size, c.ops+1
-	return true
 }
 
 // copyOp takes one op of a payload that ends at end. It leaves no part of an op behind.
@@ -93,7 +65,7 @@ func (c *collector) copyOp(in *stream, end int64, flags byte) error {
 	if size > end-in.at {
 		return errMalformed
 	}
-	if err := afford(3 * size); err != nil {
+	if err := checkMemory(3 * size); err != nil {
 		return err
 	}
 	fields := in.take(int(size))
@@ -102,13 +74,14 @@ func (c *collector) copyOp(in *stream, end int64, flags byte) error {
 	}
 	var valueSize int64
 	if tag == tagSet {
-		if valueSize = length(fields[keySize:]); valueSize > end-in.at {
+		valueSize = length(fields[keySize:])
+		if valueSize > end-in.at {
 			return errMalformed
 		}
 	}
 	kept := valueSize
 	if !c.holdAll && valueSize > shortValue && !Reserved(text(fields[:keySize])) {
-		flags, kept = flags|flagFar, 8
+		flags, kept = flags|flagOnDisk, 8
 	}
 	if 5+size+kept > int64(cap(c.open)-len(c.open)) {
 		if err := c.newSegment(in, 5+size+kept); err != nil {
@@ -116,13 +89,14 @@ func (c *collector) copyOp(in *stream, end int64, flags byte) error {
 		}
 	}
 	op := append(binary.BigEndian.AppendUint32(append(c.open, tag|flags), uint32(keySize)), fields...)
-	return c.copyValue(in, op, valueSize, flags&flagFar != 0)
+	return c.copyValue(in, op, valueSize, flags&flagOnDisk != 0)
 }
 
 // copyValue completes the op that ends open.
-func (c *collector) copyValue(in *stream, open []byte, size int64, far bool) error {
-	if far {
-		if open = binary.BigEndian.AppendUint64(open, uint64(in.at)); !in.skip(size) {
+func (c *collector) copyValue(in *stream, open []byte, size int64, onDisk bool) error {
+	if onDisk {
+		open = binary.BigEndian.AppendUint64(open, uint64(in.at))
+		if !in.skip(size) {
 			return errMalformed
 		}
 		size = 0
@@ -145,10 +119,10 @@ func (c *collector) newSegment(in *stream, need int64) error {
 	c.closeSegment()
 	size, left := max(need, min(segmentBytes, need+in.end-in.at)), float64(in.end-in.at)/float64(in.at-c.start)
 	// Each op needs a ref and a word while it is sorted.
-	if err := afford(size + 16*c.ops + int64(left*float64(c.bytes+16*c.ops))); err != nil {
+	if err := checkMemory(size + 16*c.ops + int64(left*float64(c.bytes+16*c.ops))); err != nil {
 		return err
 	}
-	c.open = allocate[byte](int(size))[:0]
+	c.open = make([]byte, 0, size)
 	return nil
 }
 
@@ -166,13 +140,14 @@ func (c *collector) closeSegment() {
 // keep returns the refs of the first commits from a segment on, and drops the ops
 // that were collected beyond them.
 func (c *collector) keep(from int, commits int64) []ref {
-	refs := allocate[ref](int(c.ops))[:0]
+	refs := make([]ref, 0, c.ops)
 	for r, first := range c.log.refs(from) {
 		if first {
-			if commits--; commits < 0 {
-				c.log = c.log.cut(r)
-				break
-			}
+			commits--
+		}
+		if commits < 0 {
+			c.log = c.log.cut(r)
+			break
 		}
 		refs = append(refs, r)
 	}

@@ -69,7 +69,8 @@ func (s *Snapshot) writeLive(ctx context.Context, to io.Writer) error {
 			return err
 		}
 		record = appendOp(record, entry)
-		if left--; left > 0 && len(record) < copyRecordBytes {
+		left--
+		if left > 0 && len(record) < copyRecordBytes {
 			continue
 		}
 		s.Format.seal(record)
@@ -88,7 +89,8 @@ func createWhole(path string, mode fs.FileMode, write func(io.Writer) error) err
 		return fs.ErrExist
 	}
 	dir := filepath.Dir(path)
-	partial, err := os.OpenFile(filepath.Join(dir, ".keyplan-"+randomHex(8)+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	partial, err := os.OpenFile(filepath.Join(dir, ".keyplan-"+randomHex(8)+".tmp"),
+		os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -102,7 +102,8 @@ func expectContents(t testing.TB, s *Snapshot, want map[string]string) {
 	}
 	got, stride := entries(t, s), len(want)/500+1
 	for i, key := range slices.Sorted(maps.Keys(want)) {
-		if entry := set(key, want[key]); got[i] != entry || (i%stride == 0 && (s.Key(i) != key || alone(s.Get(key)) != entry)) {
+		if entry := set(key, want[key]); got[i] != entry ||
+			(i%stride == 0 && (s.Key(i) != key || alone(s.Get(key)) != entry)) {
 			t.Fatalf("position %d is %+v, want %+v", i, got[i], entry)
 		}
 	}
@@ -203,7 +204,8 @@ func (want *outcome) expect(t *testing.T, s *Snapshot, data []byte) {
 	for _, entry := range want.Entries {
 		fmt.Fprintf(&wantDump, "%s %s\n", entry.Key, entry.Value)
 	}
-	if sum := sha256.Sum256(dump.Bytes()); hex.EncodeToString(sum[:]) != want.Digest && (want.Digest != "" || dump.String() != wantDump.String()) {
+	if sum := sha256.Sum256(dump.Bytes()); hex.EncodeToString(sum[:]) != want.Digest &&
+		(want.Digest != "" || dump.String() != wantDump.String()) {
 		t.Errorf("contents:\n%.500s\nwant:\n%s%s", &dump, &wantDump, want.Digest)
 	}
 	if s.End() != want.Size || s.End()+s.Tail != int64(len(data)) {
@@ -216,7 +218,8 @@ func (want *outcome) expect(t *testing.T, s *Snapshot, data []byte) {
 
 // Making LibreDB's commits again must give LibreDB's file.
 func TestAppendsAreTheBytesThatLibreDBWrites(t *testing.T) {
-	for _, name := range []string{"v1-single", "v1-shop", "v1-multi-op", "v1-overwrite-delete", "v1-binary", "v1-empty-value",
+	for _, name := range []string{"v1-single", "v1-shop", "v1-multi-op",
+		"v1-overwrite-delete", "v1-binary", "v1-empty-value",
 		"legacy-shop", "legacy-multi-op", "legacy-overwrite-delete", "legacy-appended-by-v1"} {
 		want := fixture(t, name)
 		original := readCopy(t, want)
@@ -245,7 +248,9 @@ func TestSniffRefusesForeignFiles(t *testing.T) {
 }
 
 func FuzzOpen(f *testing.F) {
-	for _, name := range []string{"v1-base", "legacy-base", "v1-multi-op", "v1-binary", "v1-tail-ff-12", "legacy-tail-zeros-20"} {
+	for _, name := range []string{
+		"v1-base", "legacy-base", "v1-multi-op", "v1-binary", "v1-tail-ff-12", "legacy-tail-zeros-20",
+	} {
 		f.Add(fixture(f, name), false)
 		f.Add(fixture(f, name)[20:], true)
 	}

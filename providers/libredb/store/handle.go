@@ -58,7 +58,9 @@ func Open(ctx context.Context, path string) (*Handle, error) {
 	if err != nil {
 		return nil, diskError("open", path, err)
 	}
-	h := &Handle{id: ids.Add(1), file: share(resolved), locks: slices.Compact([]string{resolved + ".lock", given + ".lock"})}
+	h := &Handle{
+		id: ids.Add(1), file: share(resolved), locks: slices.Compact([]string{resolved + ".lock", given + ".lock"}),
+	}
 	if _, err := h.Read(ctx); err != nil {
 		h.Close()
 		return nil, err
@@ -83,7 +85,8 @@ func resolve(path string) (resolved, given string, err error) {
 		return "", "", err
 	}
 	// On Windows this also turns a short name, such as SHOP~1.LIB, into the one that is locked.
-	if resolved, err = filepath.EvalSymlinks(given); info.Mode()&os.ModeSymlink == 0 {
+	resolved, err = filepath.EvalSymlinks(given)
+	if info.Mode()&os.ModeSymlink == 0 {
 		given = resolved
 	}
 	return resolved, given, err
@@ -94,7 +97,8 @@ func share(path string) *file {
 	defer registry.Unlock()
 	f := registry.files[path]
 	if f == nil {
-		f = &file{path: path, writing: semaphore.NewWeighted(1), current: semaphore.NewWeighted(1), disk: func(f *os.File) appender { return f }}
+		f = &file{path: path, writing: semaphore.NewWeighted(
+			1), current: semaphore.NewWeighted(1), disk: func(f *os.File) appender { return f }}
 		registry.files[path] = f
 	}
 	f.users++
@@ -115,7 +119,8 @@ func (h *Handle) Close() {
 	}
 	registry.Lock()
 	defer registry.Unlock()
-	if h.file.users--; h.file.users == 0 {
+	h.file.users--
+	if h.file.users == 0 {
 		h.file.forget()
 	}
 }
@@ -175,7 +180,8 @@ func (h *Handle) enter(ctx context.Context) error {
 }
 
 func unchanged(before, now os.FileInfo) bool {
-	return before != nil && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime()) && os.SameFile(before, now)
+	return before != nil && before.Size() == now.Size() &&
+		before.ModTime().Equal(now.ModTime()) && os.SameFile(before, now)
 }
 
 func (f *file) upToDate(now os.FileInfo) bool {

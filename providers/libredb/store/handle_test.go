@@ -134,7 +134,9 @@ func TestOpenRefusesQuickly(t *testing.T) {
 }
 
 func TestSalvageSavesWhatPrecedesTheDamage(t *testing.T) {
-	for name, whole := range map[string]int{"v1-mid-payload-flip": 79, "legacy-mid-payload-flip": 63, "v1-recrc-bad-tag": 151} {
+	for name, whole := range map[string]int{
+		"v1-mid-payload-flip": 79, "legacy-mid-payload-flip": 63, "v1-recrc-bad-tag": 151,
+	} {
 		data := fixture(t, name)
 		path := fileOf(t, data)
 		_, err := Salvage(t.Context(), path, path+".new")
@@ -163,7 +165,8 @@ func TestCopiesNeverReplaceAFileOrAppearHalfWritten(t *testing.T) {
 	expectFolder(t, path, "db.libredb")
 
 	must(t, h.SaveCompacted(t.Context(), path+".copy"))
-	if copied := mustOpen(t, path+".copy").Last(); copied.Format != Legacy || !slices.Equal(entries(t, copied), entries(t, h.Last())) {
+	if copied := mustOpen(t, path+".copy").Last(); copied.Format != Legacy ||
+		!slices.Equal(entries(t, copied), entries(t, h.Last())) {
 		t.Errorf("the copy is in %s and has %d keys", copied.Format, copied.Len())
 	}
 }

@@ -25,10 +25,10 @@ func (s *Snapshot) History(ctx context.Context, key string) iter.Seq2[int64, Slo
 // Deleted returns a snapshot of the keys that once existed and no longer do, each
 // with its last value.
 func (s *Snapshot) Deleted(ctx context.Context) (*Snapshot, error) {
-	if err := afford(s.Ops * 16); err != nil {
+	if err := checkMemory(s.Ops * 16); err != nil {
 		return nil, err
 	}
-	sets := allocate[ref](int(s.Ops))[:0]
+	sets := make([]ref, 0, s.Ops)
 	for r := range s.log.refs(0) {
 		if !r.deletes() {
 			sets = append(sets, r)

@@ -29,9 +29,6 @@ func (x index) len() int {
 
 // leafAt returns the number of the leaf that holds a position.
 func (x index) leafAt(position int) int {
-	if guess := position / leafSize; guess < len(x) && uint(position-x[guess].first) < uint(len(x[guess].refs)) {
-		return guess
-	}
 	return sort.Search(len(x), func(i int) bool { return x[i].first > position }) - 1
 }
 
@@ -113,12 +110,7 @@ func (l log) merge(refs, changes []ref) []ref {
 	merged := make([]ref, 0, len(refs)+len(changes))
 	for _, change := range changes {
 		key := l.key(change)
-		// Where changes are dense, the place is near: look there first.
-		reach := 1
-		for reach < len(refs) && l.key(refs[reach-1]) < key {
-			reach *= 4
-		}
-		at := l.search(refs[:min(reach, len(refs))], key)
+		at := l.search(refs, key)
 		merged, refs = append(merged, refs[:at]...), refs[at:]
 		if len(refs) > 0 && l.key(refs[0]) == key {
 			refs = refs[1:]

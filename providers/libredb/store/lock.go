@@ -145,7 +145,8 @@ func (h *Handle) lock(ctx context.Context) (src source, unlock func(), err error
 	}
 	err = h.waitFor(ctx, queue)
 	for i := 0; err == nil && i < len(h.locks); i++ {
-		if err = h.acquire(h.locks[i]); err == nil {
+		err = h.acquire(h.locks[i])
+		if err == nil {
 			taken = h.locks[:i+1]
 		}
 	}

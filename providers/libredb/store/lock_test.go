@@ -68,7 +68,8 @@ func TestOurLockHasLibreDBsFourLines(t *testing.T) {
 	for _, create := range []func(path, contents string) error{createLock, createExclusive} {
 		path := fileOf(t, nil) + ".lock"
 		must(t, create(path, ownLock()))
-		nonce, ok := strings.CutPrefix(string(readFile(t, path)), fmt.Sprintf("libredb-lock\n%d\n%s\n", os.Getpid(), hostname()))
+		nonce, ok := strings.CutPrefix(string(readFile(t, path)),
+			fmt.Sprintf("libredb-lock\n%d\n%s\n", os.Getpid(), hostname()))
 		if !ok || len(nonce) != 17 || strings.TrimLeft(nonce, "0123456789abcdef") != "\n" {
 			t.Errorf("lock = %q", readFile(t, path))
 		}
@@ -80,7 +81,9 @@ func TestOurLockHasLibreDBsFourLines(t *testing.T) {
 
 func TestALockThatIsNoLongerOursOrStaleStays(t *testing.T) {
 	path, theirs := fileOf(t, nil), lockOf("7", "elsewhere")
-	_, err := mustOpen(t, path).Write(t.Context(), 0, func(*Tx) error { return os.WriteFile(path+".lock", []byte(theirs), 0o600) })
+	_, err := mustOpen(t, path).Write(t.Context(), 0, func(*Tx) error {
+		return os.WriteFile(path+".lock", []byte(theirs), 0o600)
+	})
 	must(t, err)
 	must(t, reclaim(path+".lock", lockOf("8", hostname())))
 	if got := string(readFile(t, path+".lock")); got != theirs {
@@ -110,7 +113,8 @@ func TestMain(m *testing.M) {
 	h, err := Open(context.Background(), path)
 	for rounds, _ := strconv.Atoi(os.Args[1]); err == nil && rounds > 0; rounds-- {
 		var n int
-		if n, err = increment(h); err == nil {
+		n, err = increment(h)
+		if err == nil {
 			fmt.Println(n)
 		}
 	}

@@ -8,12 +8,12 @@ import (
 // log is the ops of a file, in order. Growing it adds segments, so that nothing
 // already handed out moves.
 //
-// An op is laid out as in the file, with two more flags in its tag. With flagFar,
+// An op is laid out as in the file, with two more flags in its tag. With flagOnDisk,
 // the value's offset in the file stands in place of the value.
 type log []segment
 
 const (
-	flagFar = 2
+	flagOnDisk = 2
 	// flagFirst marks the first op of a commit.
 	flagFirst = 4
 )
@@ -54,7 +54,8 @@ func (s Slot) Size() int64 { return Entry{Key: s.Key, Exists: s.Exists}.Size() +
 // Part returns the slot with at most limit bytes of its value, from an offset within
 // it. Reading that does not cost more for the rest.
 func (s Slot) Part(from, limit int64) Slot {
-	if s.Length = min(limit, s.Length-from); s.offset == 0 {
+	s.Length = min(limit, s.Length-from)
+	if s.offset == 0 {
 		s.held = s.held[from:][:s.Length]
 	} else {
 		s.offset += from
@@ -81,7 +82,7 @@ func (l log) slot(r ref) Slot {
 	}
 	rest := op[5+len(slot.Key):]
 	slot.Exists, slot.Length = true, length(rest)
-	if op[0]&flagFar != 0 {
+	if op[0]&flagOnDisk != 0 {
 		slot.offset = int64(binary.BigEndian.Uint64(rest[4:]))
 	} else {
 		slot.held = text(rest[4 : 4+slot.Length])
@@ -99,7 +100,7 @@ func (l log) refs(from int) iter.Seq2[ref, bool] {
 					return
 				}
 				at += 5 + int(length(data[at+1:]))
-				if tag&flagFar != 0 {
+				if tag&flagOnDisk != 0 {
 					at += 4 + 8
 				} else if tag&tagSet != 0 {
 					at += 4 + int(length(data[at:]))
@@ -119,15 +120,15 @@ func (l log) cut(r ref) log {
 	return l[:r.segment()+1]
 }
 
-// warmBatch is how many ops are warmed at a time.
-const warmBatch = 128
+// prefetchBatch is how many ops are prefetched at a time.
+const prefetchBatch = 128
 
-// warm brings the start of some ops into the cache, with the word that is reach
+// prefetch brings the start of some ops into the cache, with the word that is reach
 // bytes into each. A loop this short has many misses in flight at once, where one
 // that decodes the ops waits for nearly each. The result only keeps the loads alive.
 //
 //go:noinline
-func (l log) warm(refs []ref, reach int) (sum byte) { //nolint:unparam // See above.
+func (l log) prefetch(refs []ref, reach int) (sum byte) { //nolint:unparam // See above.
 	for _, r := range refs {
 		if data, at := l[r.segment()].data, r.at(); at+reach+7 < len(data) {
 			sum += data[at] + data[at+reach+7]

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"unsafe"
-
 	"github.com/dustin/go-humanize"
 
 	"keyplan/providers"
@@ -11,29 +9,16 @@ import (
 // smallAllocation is a size that is taken without asking the system about it.
 const smallAllocation = 4 << 20
 
-// afford refuses an allocation that the machine cannot back, since Go ends the
+// checkMemory refuses an allocation that the machine cannot back, since Go ends the
 // program when one fails.
-func afford(size int64) error {
+func checkMemory(size int64) error {
 	if size <= smallAllocation {
 		return nil
 	}
-	return affordLarge(size)
-}
-
-func affordLarge(size int64) error {
 	if spare := spareMemory(); uint64(size) > spare/10*8 {
 		return providers.Errorf(providers.CodeTooLarge,
 			"This needs another %s of memory, and only %s is available: Keyplan holds every key of the file in memory. Close other programs, or use a larger machine.",
 			humanize.IBytes(uint64(size)+uint64(size)/4), humanize.IBytes(spare))
 	}
 	return nil
-}
-
-// allocate is make for a slice that may be large and is about to be filled.
-func allocate[T ~byte | ~uint64](count int) []T {
-	items := make([]T, count)
-	if size := count * int(unsafe.Sizeof(items[0])); size > smallAllocation {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&items[0])), size))
-	}
-	return items
 }

@@ -18,7 +18,8 @@ func spareMemory() uint64 {
 	}
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	_, group, _ := strings.Cut(string(groups), "0::")
-	for dir := path.Join("/sys/fs/cgroup", strings.TrimSpace(group)); strings.HasPrefix(dir, "/sys/fs/cgroup"); dir = path.Dir(dir) {
+	const root = "/sys/fs/cgroup"
+	for dir := path.Join(root, strings.TrimSpace(group)); strings.HasPrefix(dir, root); dir = path.Dir(dir) {
 		if limit, ok := readSize(dir+"/memory.max", ""); ok {
 			used, _ := readSize(dir+"/memory.stat", "anon ")
 			spare = min(spare, limit-min(used, limit))
@@ -38,10 +39,4 @@ func readSize(file, label string) (size uint64, ok bool) {
 	_, after, _ := strings.Cut(string(data), label)
 	_, err := fmt.Sscan(after, &size)
 	return size, err == nil
-}
-
-// preferHugePages spares most of the page faults of filling b, and most of the
-// address translations of reading it in key order.
-func preferHugePages(b []byte) {
-	_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // It is only advice.
 }

@@ -36,7 +36,8 @@ func randomOps(random *rand.Rand, count int) []Entry {
 		for range random.IntN(7) {
 			key += string([]byte{"\x00\x0109:az\x80\xff"[random.IntN(9)]})
 		}
-		if ops[i].Key = key; random.IntN(4) > 0 {
+		ops[i].Key = key
+		if random.IntN(4) > 0 {
 			ops[i] = set(key, strings.Repeat(fmt.Sprint(random.IntN(1000)), random.IntN(12)))
 		}
 	}
@@ -164,7 +165,8 @@ func TestACutAtEveryByteKeepsTheWholeCommits(t *testing.T) {
 			want := maps.Clone(states[whole])
 			want["after"] = "the cut"
 			expectContents(t, readCopy(t, readFile(t, path)), want)
-			if (commit.SavedTail != "") != (cut > whole) || (cut > whole && !slices.Equal(readFile(t, commit.SavedTail), data[whole:cut])) {
+			if (commit.SavedTail != "") != (cut > whole) ||
+				(cut > whole && !slices.Equal(readFile(t, commit.SavedTail), data[whole:cut])) {
 				t.Fatalf("%s cut at %d: the tail was saved as %q", format, cut, commit.SavedTail)
 			}
 		}
@@ -189,7 +191,9 @@ func TestHistoryListsEveryOpOnAKey(t *testing.T) {
 func TestDamageAnywhereInLongRecordsIsFound(t *testing.T) {
 	holdNothing(t)
 	long := func(c string) string { return strings.Repeat(c, readChunk*3/2) }
-	commits := [][]Entry{{set("a", "1")}, {set(long("k"), long("v")), set("\x00held", long("h"))}, {set("a", long("2")), {Key: long("k")}}}
+	commits := [][]Entry{
+		{set("a", "1")}, {set(long("k"), long("v")), set("\x00held", long("h"))}, {set("a", long("2")), {Key: long("k")}},
+	}
 	data, starts, states := []byte(v1Header), []int{}, []model{{}}
 	for i, commit := range commits {
 		starts, states = append(starts, len(data)), append(states, maps.Clone(states[i]))
@@ -197,7 +201,9 @@ func TestDamageAnywhereInLongRecordsIsFound(t *testing.T) {
 		states[i+1].apply(commit...)
 	}
 	expectContents(t, readCopy(t, data), states[3])
-	for _, at := range []int{starts[1] + 12, starts[1] + 14, starts[1] + readChunk, starts[2] - 1, starts[2] + 12, starts[2] + 15, len(data) - 1} {
+	for _, at := range []int{
+		starts[1] + 12, starts[1] + 14, starts[1] + readChunk, starts[2] - 1, starts[2] + 12, starts[2] + 15, len(data) - 1,
+	} {
 		damaged := slices.Clone(data)
 		damaged[at] ^= 2
 		path := fileOf(t, damaged)

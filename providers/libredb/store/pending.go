@@ -20,7 +20,7 @@ func (p *pending) add(b []byte) error {
 	for len(b) > 0 {
 		if p.size%partSize == 0 {
 			// Committing needs about as much again, for the log and the index.
-			if err := afford(p.size + partSize); err != nil {
+			if err := checkMemory(p.size + partSize); err != nil {
 				return err
 			}
 			p.parts = append(p.parts, make([]byte, 0, partSize))

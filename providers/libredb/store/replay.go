@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// reach is how far a pass found the records whole.
-type reach struct {
+// extent is how far a pass found the records whole.
+type extent struct {
 	end int64
 	// commits counts the records before end that hold ops, and opBytes their payloads.
 	commits, opBytes int64
@@ -18,7 +18,7 @@ type reach struct {
 	damage string
 }
 
-func (r *reach) pass(end, payload int64) {
+func (r *extent) pass(end, payload int64) {
 	r.end, r.commits, r.opBytes = end, r.commits+min(payload, 1), r.opBytes+payload
 }
 
@@ -27,7 +27,9 @@ func (r *reach) pass(end, payload int64) {
 // to the end of the file. damage is not "" if they stop at more than a torn tail.
 //
 // Only the newest snapshot of a lineage may be extended, as they share one log.
-func (s *Snapshot) extended(ctx context.Context, stretch *io.SectionReader, author uint64) (next *Snapshot, damage string, err error) {
+func (s *Snapshot) extended(
+	ctx context.Context, stretch *io.SectionReader, author uint64,
+) (next *Snapshot, damage string, err error) {
 	next = new(*s)
 	c := &collector{log: s.log, author: author, holdAll: s.End()+stretch.Size() <= holdBytes}
 	good, err := next.replay(ctx, stretch, c)
@@ -49,13 +51,13 @@ func (s *Snapshot) extended(ctx context.Context, stretch *io.SectionReader, auth
 
 // replay adds a stretch to the fingerprint of s. The checksums are half of the
 // work, so one goroutine verifies them while another collects the ops on trust.
-func (s *Snapshot) replay(ctx context.Context, stretch *io.SectionReader, c *collector) (reach, error) {
+func (s *Snapshot) replay(ctx context.Context, stretch *io.SectionReader, c *collector) (extent, error) {
 	start, end := s.End(), s.End()+stretch.Size()
 	toVerify, toCollect := newStream(start, end), newStream(start, end)
 	feeding, stop := context.WithCancel(ctx)
 	defer stop()
 	var (
-		verified, collected reach
+		verified, collected extent
 		err, collectErr     error
 		limit               atomic.Int64
 	)
@@ -74,9 +76,9 @@ func (s *Snapshot) replay(ctx context.Context, stretch *io.SectionReader, c *col
 	})
 	switch {
 	case err != nil:
-		return reach{}, diskError("read", s.path, err)
+		return extent{}, diskError("read", s.path, err)
 	case ctx.Err() != nil:
-		return reach{}, ctx.Err()
+		return extent{}, ctx.Err()
 	case collected.end < verified.end:
 		// Only a record with right checksums is judged by its ops.
 		return collected, collectErr
@@ -98,9 +100,9 @@ func runAll(together bool, jobs ...func()) {
 }
 
 // begin moves a stream past the header, if it starts with one.
-func begin(in *stream, format Format) reach {
+func begin(in *stream, format Format) extent {
 	if in.at == 0 {
 		in.skip(int64(len(format.header())))
 	}
-	return reach{end: in.at}
+	return extent{end: in.at}
 }

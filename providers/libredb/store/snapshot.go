@@ -34,8 +34,8 @@ func (s *Snapshot) Len() int { return s.index.len() }
 // Key returns the key at a position in key order.
 func (s *Snapshot) Key(position int) string {
 	// Most callers go on to the next keys. Those that jump pay one load on average.
-	if position%warmBatch == 0 {
-		s.log.warm(s.index.stretch(position, position+warmBatch), 5)
+	if position%prefetchBatch == 0 {
+		s.log.prefetch(s.index.stretch(position, position+prefetchBatch), 5)
 	}
 	return s.log.key(s.index.at(position))
 }
@@ -78,8 +78,8 @@ func (s *Snapshot) slotIf(position int, key string) Slot {
 func (s *Snapshot) Between(from, to int) iter.Seq[Slot] {
 	return func(yield func(Slot) bool) {
 		for at := from; at < to; {
-			batch := s.index.stretch(at, min(at+warmBatch, to))
-			s.log.warm(batch, 16)
+			batch := s.index.stretch(at, min(at+prefetchBatch, to))
+			s.log.prefetch(batch, 16)
 			for _, r := range batch {
 				if !yield(s.log.slot(r)) {
 					return

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -20,9 +19,6 @@ const (
 	insertionRun = 32
 	// sharedRun is the shortest run that is worth another goroutine.
 	sharedRun = 4096
-	// sharedLoad is the same for loading words, which matters before the first
-	// partitions have given every processor a run.
-	sharedLoad = 1 << 16
 )
 
 // latest sorts refs by key, in place, and keeps only the last op on each key.
@@ -37,7 +33,7 @@ func (l log) latest(ctx context.Context, refs []ref) ([]ref, error) {
 	}
 	s := &sorter{log: l, stop: ctx.Done()}
 	s.workers.SetLimit(runtime.GOMAXPROCS(0))
-	all := run{refs: refs, words: allocate[uint64](len(refs))}
+	all := run{refs: refs, words: make([]uint64, len(refs))}
 	s.load(all)
 	s.share(all)
 	_ = s.workers.Wait() // No worker fails.
@@ -70,16 +66,9 @@ func (r run) slice(from, to int) run { return run{r.refs[from:to], r.words[from:
 
 // load fills in the words of a run.
 func (s *sorter) load(r run) {
-	if half := len(r.refs) / 2; half >= sharedLoad {
-		var other sync.WaitGroup
-		other.Go(func() { s.load(r.slice(0, half)) })
-		s.load(r.slice(half, len(r.refs)))
-		other.Wait()
-		return
-	}
-	for from := 0; from < len(r.refs); from += warmBatch {
-		batch := r.refs[from:min(from+warmBatch, len(r.refs))]
-		s.log.warm(batch, 5+r.depth)
+	for from := 0; from < len(r.refs); from += prefetchBatch {
+		batch := r.refs[from:min(from+prefetchBatch, len(r.refs))]
+		s.log.prefetch(batch, 5+r.depth)
 		for i, op := range batch {
 			r.words[from+i] = wordOf(opKey(s.log.op(op))[r.depth:])
 		}
@@ -87,12 +76,10 @@ func (s *sorter) load(r run) {
 }
 
 func wordOf(rest []byte) uint64 {
-	if cap(rest) < 8 {
-		rest = append(make([]byte, 0, 8), rest...)
-	}
-	// The bytes after a short key are read with it, and masked.
-	kept := ^(^uint64(0) >> (8 * min(len(rest), wordBytes)))
-	return binary.BigEndian.Uint64(rest[:8])&kept | uint64(min(len(rest), wordBytes+1))
+	var word [8]byte
+	copy(word[:wordBytes], rest)
+	word[wordBytes] = byte(min(len(rest), wordBytes+1))
+	return binary.BigEndian.Uint64(word[:])
 }
 
 // share sorts a run, on another goroutine if it is long and a processor is idle.
@@ -103,7 +90,11 @@ func (s *sorter) share(r run) {
 			return
 		default:
 		}
-		if s.workers.TryGo(func() error { s.sort(r); return nil }) {
+		started := s.workers.TryGo(func() error {
+			s.sort(r)
+			return nil
+		})
+		if started {
 			return
 		}
 	}
@@ -115,7 +106,7 @@ func (s *sorter) sort(r run) {
 	varying := varyingBits(r.words)
 	for varying == 0 && byte(r.words[0]) > wordBytes {
 		r.depth += wordBytes
-		r.depth += s.agreement(r)
+		r.depth += s.commonPrefix(r)
 		s.load(r)
 		varying = varyingBits(r.words)
 	}
@@ -139,9 +130,9 @@ func (s *sorter) sort(r run) {
 	}
 }
 
-// agreement returns how many more bytes the keys of a run have in common, or 0 if
+// commonPrefix returns how many more bytes the keys of a run have in common, or 0 if
 // that would spare fewer than two loads.
-func (s *sorter) agreement(r run) int {
+func (s *sorter) commonPrefix(r run) int {
 	shared := s.log.key(r.refs[0])[r.depth:]
 	for i, op := range r.refs {
 		if rest := s.log.key(op)[r.depth:]; !strings.HasPrefix(rest, shared) {
@@ -154,8 +145,8 @@ func (s *sorter) agreement(r run) int {
 		if len(shared) < 2*wordBytes {
 			return 0
 		}
-		if i%warmBatch == 1 {
-			s.log.warm(r.refs[i:min(i+warmBatch, len(r.refs))], 5+r.depth)
+		if i%prefetchBatch == 1 {
+			s.log.prefetch(r.refs[i:min(i+prefetchBatch, len(r.refs))], 5+r.depth)
 		}
 	}
 	return len(shared)
@@ -189,12 +180,10 @@ func (s *sorter) sortShort(r run) {
 }
 
 // partition splits a run into 256 ordered buckets and returns where each ends. Its
-// digit is the two highest nibbles in which words vary, which for decimal ids
-// covers two characters at once.
+// digit is the eight bits from the highest in which words vary.
 func partition(r run, varying uint64) (ends [256]int) {
-	high := uint(max(bits.Len64(varying)-4, 0)) & 63
-	low := uint(max(bits.Len64(varying&(1<<high-1))-4, 0)) & 63
-	digit := func(word uint64) byte { return byte(word>>high)<<4 | byte(word>>low)&15 }
+	shift := max(bits.Len64(varying)-8, 0) & 63
+	digit := func(word uint64) byte { return byte(word >> shift) }
 
 	words, refs := r.words, r.refs[:len(r.words)]
 	for _, word := range words {

@@ -42,7 +42,9 @@ func TestAPipeIsRefusedWithoutBlocking(t *testing.T) {
 
 // The files are sparse.
 func TestAHugeFileIsRefusedBeforeItIsRead(t *testing.T) {
-	for name, code := range map[string]providers.Code{"v1-10050-keys": providers.CodeTooLarge, "v1-single": providers.CodeCorrupt, "foreign-text": providers.CodeNotADatabase} {
+	for name, code := range map[string]providers.Code{
+		"v1-10050-keys": providers.CodeTooLarge, "v1-single": providers.CodeCorrupt, "foreign-text": providers.CodeNotADatabase,
+	} {
 		data := fixture(t, name)
 		if code == providers.CodeTooLarge {
 			// It starts with so many keys that the whole would not fit.

@@ -31,7 +31,8 @@ func openToRead(path string) (*os.File, error) {
 	var handle windows.Handle
 	name, err := windows.UTF16PtrFromString(path)
 	if err == nil {
-		handle, err = windows.CreateFile(name, windows.GENERIC_READ, everyone, nil, windows.OPEN_EXISTING, windows.FILE_ATTRIBUTE_NORMAL, 0)
+		handle, err = windows.CreateFile(name, windows.GENERIC_READ,
+			everyone, nil, windows.OPEN_EXISTING, windows.FILE_ATTRIBUTE_NORMAL, 0)
 	}
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: path, Err: err}
@@ -52,7 +53,8 @@ func insist(work func() error) error {
 }
 
 func diskFull(err error) bool {
-	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL) || errors.Is(err, windows.ERROR_DISK_QUOTA_EXCEEDED)
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL) ||
+		errors.Is(err, windows.ERROR_DISK_QUOTA_EXCEEDED)
 }
 
 // queue orders Keyplan's own writers by a lock on a temporary file. A lock on the

@@ -49,7 +49,8 @@ func (tx *Tx) change(old Slot, op Entry) error {
 	if err := tx.record.add(tx.op); err != nil {
 		return err
 	}
-	if tx.undoRoom -= UndoCost(old); tx.undoRoom < 0 {
+	tx.undoRoom -= UndoCost(old)
+	if tx.undoRoom < 0 {
 		tx.undo = nil
 		return nil
 	}

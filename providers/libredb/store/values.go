@@ -13,8 +13,6 @@ import (
 // blockSize is the least that is read to check a value.
 const blockSize = 1024
 
-const slabBytes = 16 << 10
-
 // fingerprint is a checksum of each block of a file's first end bytes. It tells
 // whether bytes that are read again are still those that were verified.
 type fingerprint struct {
@@ -64,7 +62,8 @@ func (f fingerprint) read(file io.ReaderAt, from, to int64, buffer *[]byte) ([]b
 		if number < len(f.blocks) {
 			want = f.blocks[number]
 		}
-		if number++; crc32.ChecksumIEEE(block) != want {
+		number++
+		if crc32.ChecksumIEEE(block) != want {
 			return nil, false
 		}
 	}
@@ -89,8 +88,6 @@ type Values struct {
 	snapshot *Snapshot
 	file     *os.File
 	buffer   []byte
-	// slab holds the latest short values.
-	slab []byte
 }
 
 // Values returns a reader of the snapshot's values.
@@ -117,12 +114,7 @@ func (v *Values) Entry(slot Slot) (Entry, error) {
 // keep returns a part of what was just read, for good.
 func (v *Values) keep(data []byte) string {
 	if len(data) < readChunk {
-		// The more that has been read, the more short values share an allocation.
-		if len(data) > cap(v.slab)-len(v.slab) {
-			v.slab = make([]byte, 0, max(len(data), min(2*cap(v.slab), slabBytes)))
-		}
-		v.slab = append(v.slab, data...)
-		return text(v.slab[len(v.slab)-len(data):])
+		return string(data)
 	}
 	// A large value takes the buffer, to spare a copy.
 	v.buffer = nil
@@ -131,7 +123,7 @@ func (v *Values) keep(data []byte) string {
 
 // read returns the bytes between two offsets, which are valid until the next call.
 func (v *Values) read(from, to int64) ([]byte, error) {
-	if err := afford(to - from); err != nil {
+	if err := checkMemory(to - from); err != nil {
 		return nil, err
 	}
 	if v.file == nil {

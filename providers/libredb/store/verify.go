@@ -3,32 +3,22 @@ package store
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 	"sync"
 	"sync/atomic"
 )
 
 // verify returns how far the records of a stream have right checksums. limit is the
 // start of the last record that needs verifying.
-func verify(in *stream, format Format, limit *atomic.Int64) reach {
+func verify(in *stream, format Format, limit *atomic.Int64) extent {
 	good, short := begin(in, format), padder{starts: paddedStarts()}
-	// valid holds starts of frames that were found right, by the low byte of their length.
-	// All ones is one, as that is its own checksum.
-	var valid [256]uint64
-	for i := range valid {
-		valid[i] = math.MaxUint64
-	}
 	for good.end <= limit.Load() {
 		frame := in.take(format.frameSize())
 		if frame == nil {
 			break
 		}
-		if head := binary.BigEndian.Uint64(frame); format == V1 && head != valid[frame[3]] {
-			if crc32.ChecksumIEEE(frame[:4]) != uint32(head) {
-				good.damage = "the checksum of a record's length is wrong"
-				break
-			}
-			valid[frame[3]] = head
+		if format == V1 && crc32.ChecksumIEEE(frame[:4]) != binary.BigEndian.Uint32(frame[4:]) {
+			good.damage = "the checksum of a record's length is wrong"
+			break
 		}
 		size, want := length(frame), binary.BigEndian.Uint32(frame[len(frame)-4:])
 		if size > in.end-in.at {

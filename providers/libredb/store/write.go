@@ -164,7 +164,8 @@ func (f *file) append(src source, size int64, record *pending) error {
 	disk := f.disk(src.File)
 	err := record.writeTo(disk)
 	if err == nil {
-		if err = disk.Sync(); err == nil {
+		err = disk.Sync()
+		if err == nil {
 			return nil
 		}
 	}

@@ -26,7 +26,8 @@ func (d faultyDisk) Write(b []byte) (int, error) {
 	*d.calls = append(*d.calls, "write")
 	n, err := d.File.Write(b[:min(len(b), d.room)])
 	if err == nil && n < len(b) {
-		if err = syscall.ENOSPC; runtime.GOOS == "windows" {
+		err = syscall.ENOSPC
+		if runtime.GOOS == "windows" {
 			err = syscall.Errno(112) // ERROR_DISK_FULL
 		}
 	}
@@ -59,7 +60,8 @@ func TestACommitOfSeveralPartsIsOneRecord(t *testing.T) {
 	commit := []Entry{set("a", strings.Repeat("x", partSize-30)), set("b", strings.Repeat("yz", partSize)), {Key: "a"}}
 	h := mustOpen(t, path)
 	write(t, h, commit...)
-	if !bytes.Equal(readFile(t, path), v1File(record(V1, commit...))) || !slices.Equal(entries(t, read(t, h)), commit[1:2]) {
+	if !bytes.Equal(readFile(t, path), v1File(record(V1, commit...))) ||
+		!slices.Equal(entries(t, read(t, h)), commit[1:2]) {
 		t.Error("the file or its contents differ")
 	}
 }

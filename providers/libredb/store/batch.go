@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"iter"
-	"math/bits"
 	"slices"
 )
 
@@ -25,7 +24,8 @@ func (s *Snapshot) Entries(slots iter.Seq[Slot]) iter.Seq2[Entry, error] {
 		b := batch{values: s.Values()}
 		defer b.values.Close()
 		for slot := range slots {
-			if b.add(slot); b.full() && !b.flush(yield) {
+			b.add(slot)
+			if b.full() && !b.flush(yield) {
 				return
 			}
 		}
@@ -39,11 +39,12 @@ func (s *Snapshot) Batch(slots iter.Seq[Slot], count int) ([]Entry, error) {
 	b := batch{values: s.Values()}
 	if count > 0 {
 		count = min(count, int(b.limit()/(slotBytes+s.OpBytes/s.Ops))*5/4)
-		b.entries, b.far = make([]Entry, 0, count), make([]farValue, 0, count)
+		b.entries, b.onDisk = make([]Entry, 0, count), make([]diskValue, 0, count)
 	}
 	defer b.values.Close()
 	for slot := range slots {
-		if b.add(slot); b.full() {
+		b.add(slot)
+		if b.full() {
 			break
 		}
 	}
@@ -53,20 +54,19 @@ func (s *Snapshot) Batch(slots iter.Seq[Slot], count int) ([]Entry, error) {
 type batch struct {
 	values  *Values
 	entries []Entry
-	// dealt is room for sorting far.
-	far, dealt []farValue
-	bytes      int64
+	onDisk  []diskValue
+	bytes   int64
 }
 
-// farValue is where the value of a batch's entry lies in the file.
-type farValue struct {
+// diskValue is where the value of a batch's entry lies in the file.
+type diskValue struct {
 	from, to int64
 	entry    int
 }
 
 func (b *batch) add(slot Slot) {
 	if slot.offset != 0 {
-		b.far = append(b.far, farValue{slot.offset, slot.offset + slot.Length, len(b.entries)})
+		b.onDisk = append(b.onDisk, diskValue{slot.offset, slot.offset + slot.Length, len(b.entries)})
 	}
 	b.entries = append(b.entries, Entry{Key: slot.Key, Value: slot.held, Exists: slot.Exists})
 	b.bytes += slotBytes + slot.Length
@@ -88,46 +88,19 @@ func (b *batch) flush(yield func(Entry, error) bool) bool {
 			return false
 		}
 	}
-	b.entries, b.far, b.bytes = b.entries[:0], b.far[:0], 0
+	b.entries, b.onDisk, b.bytes = b.entries[:0], b.onDisk[:0], 0
 	return true
 }
 
-// sortFar puts the values in the order of the file. Their offsets are spread over it,
-// so dealing them into stretches leaves little to compare.
-func (b *batch) sortFar() {
-	const perStretch = 2
-	size := b.values.snapshot.End()/int64(len(b.far)/perStretch+1) + 1
-	shift := bits.Len64(uint64(size))
-	ends := make([]int32, b.values.snapshot.End()>>shift+2)
-	for _, value := range b.far {
-		ends[value.from>>shift+1]++
-	}
-	for i := 1; i < len(ends); i++ {
-		ends[i] += ends[i-1]
-	}
-	b.dealt = slices.Grow(b.dealt[:0], len(b.far))[:len(b.far)]
-	for _, value := range b.far {
-		place := &ends[value.from>>shift]
-		b.dealt[*place] = value
-		*place++
-	}
-	b.far, b.dealt = b.dealt, b.far
-	start := int32(0)
-	for _, end := range ends {
-		slices.SortFunc(b.far[start:end], func(x, y farValue) int { return cmp.Compare(x.from, y.from) })
-		start = end
-	}
-}
-
 func (b *batch) load() error {
-	if len(b.far) == 0 {
+	if len(b.onDisk) == 0 {
 		return nil
 	}
-	if err := afford(b.bytes); err != nil {
+	if err := checkMemory(b.bytes); err != nil {
 		return err
 	}
-	b.sortFar()
-	for rest := b.far; len(rest) > 0; {
+	slices.SortFunc(b.onDisk, func(x, y diskValue) int { return cmp.Compare(x.from, y.from) })
+	for rest := b.onDisk; len(rest) > 0; {
 		start, count := rest[0].from, 1
 		for count < len(rest) && rest[count].from-rest[count-1].to <= maxGap && rest[count].to-start < readChunk {
 			count++
