@@ -12,6 +12,29 @@ mkdir -p dist
 
 fill() { sed -e "s/@VERSION@/$version/g" -e "s/@DATE@/$(date -u +%F)/" "$@"; }
 
+# Homebrew keeps Go's licence above GOROOT, and Linux distributions elsewhere again. The
+# Go project's own modules carry the same text.
+go_licence() {
+  local root file
+  root=$(go env GOROOT)
+  for file in "$root/LICENSE" "$root/../LICENSE" "$(go list -m -f '{{.Dir}}' golang.org/x/sys)/LICENSE"; do
+    if [ -f "$file" ]; then
+      cat "$file"
+      return
+    fi
+  done
+  echo "Go's licence was not found." >&2
+  return 1
+}
+
+# completions writes the shells' scripts where they look for them, given the program and a share folder.
+completions() {
+  mkdir -p "$2"/{bash-completion/completions,zsh/vendor-completions,fish/vendor_completions.d}
+  "$1" completion bash >"$2/bash-completion/completions/keyplan"
+  "$1" completion zsh >"$2/zsh/vendor-completions/_keyplan"
+  "$1" completion fish >"$2/fish/vendor_completions.d/keyplan.fish"
+}
+
 # notices prints the licences of the modules that are linked in, given the build's tags.
 notices() {
   local module dir
@@ -20,7 +43,7 @@ notices() {
       printf '\n======== %s\n\n' "$module"
       find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +
     done
-  printf '\n======== %s\n\n' Go && cat "$(go env GOROOT)/LICENSE"
+  printf '\n======== %s\n\n' Go && go_licence
   printf '\n======== %s\n\n' 'Noto Sans Mono' && cat assets/fonts/OFL.txt
 }
 
@@ -29,6 +52,7 @@ linux() {
   local usr=$root/usr
   arch=$(dpkg --print-architecture)
   go build -tags "$ALL_TAGS duckdb" -ldflags '-s -w' -o "$usr/bin/keyplan" .
+  completions "$usr/bin/keyplan" "$usr/share"
   install -Dm644 "assets/linux/$id.desktop" -t "$usr/share/applications"
   install -Dm644 "assets/linux/$id.xml" -t "$usr/share/mime/packages"
   install -Dm644 assets/icon.svg "$usr/share/icons/hicolor/scalable/apps/$id.svg"
@@ -68,6 +92,7 @@ macos() {
   local contents=dist/Keyplan.app/Contents
   mkdir -p "$contents/Resources"
   go build -tags "$ALL_TAGS duckdb" -ldflags '-s -w' -o "$contents/MacOS/keyplan" .
+  completions "$contents/MacOS/keyplan" "$contents/Resources"
   fill assets/macos/Info.plist >"$contents/Info.plist"
   sips -s format icns assets/icon.png --out "$contents/Resources/keyplan.icns"
   notices "$ALL_TAGS duckdb" >"$contents/Resources/NOTICES.txt"
