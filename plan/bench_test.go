@@ -28,7 +28,8 @@ func BenchmarkDraftAndPrompt(b *testing.B) {
 			request.Objective = objective[1]
 			what := fmt.Sprintf(" on %d rows, %s", rows, objective[0])
 			took := bench.Median(9, func() { draft(b, plan.Builtin(), request) })
-			bench.Ratio("built-in draft and check"+what, took, "splitting every name", baseline, fmt.Sprintf("under %d ms", rows/500))
+			bench.Ratio("built-in draft and check"+what, took,
+				"splitting every name", baseline, fmt.Sprintf("under %d ms", rows/500))
 			took = bench.Median(9, func() {
 				_, err := plan.Prompt(request)
 				providertest.Must(b, err)

@@ -32,7 +32,9 @@ func (builtin) draft(_ context.Context, request Request) (*Draft, error) {
 		reading.Question = err.Error() + request.seen(reading.Intent) + " What should be done instead?"
 	}
 	// A pattern where a key belongs is answered better by the question than by a finding.
-	if likeness != grammar.Prose && !slices.ContainsFunc(typed.Review.Findings, func(f providers.Finding) bool { return f.Code == providers.WildcardKey }) {
+	if likeness != grammar.Prose && !slices.ContainsFunc(typed.Review.Findings, func(f providers.Finding) bool {
+		return f.Code == providers.WildcardKey
+	}) {
 		return typed, nil
 	}
 	return &Draft{Outcome: NoStatement, Question: reading.Question}, nil
@@ -57,7 +59,8 @@ func (r Request) asTyped() (*Draft, grammar.Typed) {
 		}
 		fixed := r.checked(finding.Fix, finding.Message)
 		if draft.Review.Statement.Problem != nil || fixed.Review.Statement.ReadOnly == draft.Review.Statement.ReadOnly {
-			if draft.Review.Statement.Problem == nil && r.database().Typed(draft.Statement, draft.Review.Statement) == grammar.Prose {
+			if draft.Review.Statement.Problem == nil &&
+				r.database().Typed(draft.Statement, draft.Review.Statement) == grammar.Prose {
 				return draft, grammar.Prose
 			}
 			draft = fixed

@@ -55,7 +55,8 @@ func readDataSet(t *testing.T, path string) dataSet {
 			set.setup = append(set.setup, tokenizer.SplitCommands(row)[0].Args())
 		} else if objective, right, ok := strings.Cut(line, " =>"); ok {
 			rights := []string{}
-			if right = strings.TrimSpace(right); right != "" {
+			right = strings.TrimSpace(right)
+			if right != "" {
 				rights = strings.Split(right, " || ")
 			}
 			set.cases = append(set.cases, labelled{id, objective, rights})
@@ -70,11 +71,12 @@ func TestBuiltinOnRealEngines(t *testing.T) {
 			set := readDataSet(t, path)
 			file, err := json.Marshal(map[string]any{set.engine.ID + "_setup": set.setup, "cases": set.cases})
 			providertest.Must(t, err)
-			summary, err := eval.Run(t.Context(), bytes.NewReader(file), []*providers.Engine{set.engine}, plan.Builtin(), func(c eval.CaseResult) {
-				if c.Verdict != eval.Right {
-					t.Errorf("%s: %s -> %s%s", c.Verdict, c.Objective, c.Statement, c.Question)
-				}
-			})
+			summary, err := eval.Run(t.Context(), bytes.NewReader(file),
+				[]*providers.Engine{set.engine}, plan.Builtin(), func(c eval.CaseResult) {
+					if c.Verdict != eval.Right {
+						t.Errorf("%s: %s -> %s%s", c.Verdict, c.Objective, c.Statement, c.Question)
+					}
+				})
 			providertest.Must(t, err)
 			t.Log(summary)
 		})
@@ -93,7 +95,8 @@ func TestBuiltinSaysWhatToDoInstead(t *testing.T) {
 	for objective, want := range map[string]string{
 		"why is the session so large": "Monitor", "what uses the memory": "Monitor", "frobnicate user 1": `does not understand "frobnicate"`,
 	} {
-		if got := draft(t, plan.Builtin(), shop(t, objective)); got.Outcome != plan.NoStatement || !strings.Contains(got.Question, want) {
+		if got := draft(t, plan.Builtin(), shop(t, objective)); got.Outcome != plan.NoStatement ||
+			!strings.Contains(got.Question, want) {
 			t.Errorf("%s: %+v", objective, got)
 		}
 	}

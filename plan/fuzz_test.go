@@ -32,11 +32,14 @@ func TestShuffledObjectivesEndWell(t *testing.T) {
 
 func FuzzBuiltin(f *testing.F) {
 	request := shop(f, "")
-	for _, seed := range []string{"?", `""`, "set user 1's name to 'a'", "top 2 of board:daily", "don't delete it, show user #1", `{"command":"GET"}`} {
+	for _, seed := range []string{
+		"?", `""`, "set user 1's name to 'a'", "top 2 of board:daily", "don't delete it, show user #1", `{"command":"GET"}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, objective string) {
-		if request.Objective = objective; plan.CheckObjective(objective) == nil {
+		request.Objective = objective
+		if plan.CheckObjective(objective) == nil {
 			endsWell(t, request)
 		}
 	})
@@ -52,7 +55,8 @@ func endsWell(t *testing.T, request plan.Request) {
 	plan.NamedKeys(request)
 	got, err := plan.Make(t.Context(), plan.Builtin(), request)
 	providertest.Must(t, err)
-	if got.Review.Statement.Problem != nil || (got.Statement == "") != strings.HasSuffix(got.Question, "?") || !texts.Printable(got.Question+got.Rationale) {
+	if got.Review.Statement.Problem != nil || (got.Statement == "") != strings.HasSuffix(got.Question, "?") ||
+		!texts.Printable(got.Question+got.Rationale) {
 		t.Errorf("%q: %q %q", request.Objective, got.Statement, got.Question)
 	}
 }

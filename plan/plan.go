@@ -110,7 +110,8 @@ func clean(objective string) string { return strings.TrimSpace(tokenizer.CleanBu
 
 // checked returns the draft of a statement, with its findings.
 func (r Request) checked(statement, rationale string) *Draft {
-	draft := &Draft{Outcome: Drafted, Statement: statement, Rationale: rationale, Review: providers.ReviewFirst(r.Dialect, statement, r.Inventory)}
+	draft := &Draft{Outcome: Drafted, Statement: statement, Rationale: rationale, Review: providers.ReviewFirst(r.Dialect,
+		statement, r.Inventory)}
 	if draft.Review.Rest > 0 {
 		draft.flagSeveral()
 	}

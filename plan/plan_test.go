@@ -30,8 +30,10 @@ func requestOn(t testing.TB, engine *providers.Engine, objective string, setup .
 }
 
 func shop(t testing.TB, objective string) plan.Request {
-	return requestOn(t, redis.Engine, objective, []string{"HSET", "user:1", "name", "secret-value"}, []string{"HSET", "user:2", "name", "x"},
-		[]string{"SET", "session:a1b2c3d4e5", "x"}, []string{"ZADD", "board:weekly", "1", "a"}, []string{"ZADD", "board:daily", "1", "a"})
+	return requestOn(t, redis.Engine, objective,
+		[]string{"HSET", "user:1", "name", "secret-value"}, []string{"HSET", "user:2", "name", "x"},
+		[]string{"SET", "session:a1b2c3d4e5", "x"},
+		[]string{"ZADD", "board:weekly", "1", "a"}, []string{"ZADD", "board:daily", "1", "a"})
 }
 
 func draft(t testing.TB, drafter plan.Drafter, request plan.Request) *plan.Draft {
@@ -58,7 +60,8 @@ func word(random *rand.Rand) string {
 }
 
 func TestObjectiveLimits(t *testing.T) {
-	for objective, want := range map[string]providers.Code{"\ufeff \r\n": providers.CodeInvalid, strings.Repeat("é", 4001): providers.CodeTooLarge, strings.Repeat("é", 4000): ""} {
+	for objective, want := range map[string]providers.Code{"\ufeff \r\n": providers.CodeInvalid, strings.Repeat("é",
+		4001): providers.CodeTooLarge, strings.Repeat("é", 4000): ""} {
 		if got := providers.CodeOf(plan.CheckObjective(objective)); got != want {
 			t.Errorf("%.9q: %s, want %s", objective, got, want)
 		}
@@ -101,14 +104,16 @@ func TestUngroundedDraftsOnlyWhatIsSpelledOut(t *testing.T) {
 func TestNamedKeysGroundAPartialReading(t *testing.T) {
 	request := shop(t, "")
 	request.Inventory.Complete = false
-	for objective, key := range map[string]string{"show user 7": "user:7", "show invoice 9": "invoice:9", "show the backlog": "backlog", "show a:b": "a:b",
+	for objective, key := range map[string]string{"show user 7": "user:7",
+		"show invoice 9": "invoice:9", "show the backlog": "backlog", "show a:b": "a:b",
 		"show the pets of user 1": "user:1:pets"} {
 		r := request
 		r.Objective = objective
 		if keys := plan.NamedKeys(r); !slices.Contains(keys, key) {
 			t.Errorf("%s: %q", objective, keys)
 		}
-		r.Inventory = r.Inventory.With([]inventory.KeyInfo{{Key: inventory.Key{Name: key, Type: inventory.TypeSet}, Exists: true}})
+		r.Inventory = r.Inventory.With(
+			[]inventory.KeyInfo{{Key: inventory.Key{Name: key, Type: inventory.TypeSet}, Exists: true}})
 		if got := draft(t, plan.Builtin(), r); got.Statement != "SMEMBERS "+key {
 			t.Errorf("%s: %q %s", objective, got.Statement, got.Question)
 		}
@@ -164,7 +169,8 @@ func TestReadingReplies(t *testing.T) {
 		"I would use HGETALL.":                                                   plan.Unanswered,
 	} {
 		got := draft(t, plan.WithModel(modeltest.New(t, modeltest.Reply{Text: text}).Client(t, model.OpenAI)), request)
-		if got.Outcome != outcome || (got.Statement == want) != (outcome == plan.Drafted) || strings.HasSuffix(got.Question, "Which one?") != (outcome == plan.NoStatement) {
+		if got.Outcome != outcome || (got.Statement == want) != (outcome == plan.Drafted) ||
+			strings.HasSuffix(got.Question, "Which one?") != (outcome == plan.NoStatement) {
 			t.Errorf("%q: %+v", text, got)
 		}
 	}
@@ -173,21 +179,25 @@ func TestReadingReplies(t *testing.T) {
 func TestOneRepairTurnThatLeaksNoName(t *testing.T) {
 	request := shop(t, "list users")
 	for _, api := range []string{model.OpenAI, model.Anthropic} {
-		server := modeltest.New(t, modeltest.Statement("redis", "KEYS user:*", ""), modeltest.Statement("redis", "SCAN 0 MATCH user:*", "Scans."))
+		server := modeltest.New(t, modeltest.Statement("redis", "KEYS user:*", ""),
+			modeltest.Statement("redis", "SCAN 0 MATCH user:*", "Scans."))
 		got := draft(t, plan.WithModel(server.Client(t, api)), request)
 		prompt, _ := plan.Prompt(request)
-		if got.Statement != "SCAN 0 MATCH user:*" || got.Rationale != "Scans." || !strings.HasPrefix(got.Sent, prompt) || !strings.Contains(server.Requests()[1].Body, "blocks-server") {
+		if got.Statement != "SCAN 0 MATCH user:*" || got.Rationale != "Scans." ||
+			!strings.HasPrefix(got.Sent, prompt) || !strings.Contains(server.Requests()[1].Body, "blocks-server") {
 			t.Errorf("%s: %+v", api, got)
 		}
 
 		server = modeltest.New(t, modeltest.Statement("redis", "GET session:a1b2c3d4e6", ""))
 		got = draft(t, plan.WithModel(server.Client(t, api)), request)
-		if len(server.Requests()) > 2 || strings.Contains(got.Sent, "a1b2c3d4e5") || strings.Contains(got.Sent, "secret-value") {
+		if len(server.Requests()) > 2 || strings.Contains(got.Sent, "a1b2c3d4e5") ||
+			strings.Contains(got.Sent, "secret-value") {
 			t.Errorf("%s: %d requests:\n%s", api, len(server.Requests()), got.Sent)
 		}
 
 		server = modeltest.New(t, modeltest.Statement("redis", "HGETALL user:1\n\nDEL user:1", ""))
-		if got = draft(t, plan.WithModel(server.Client(t, api)), request); len(got.Review.Findings) != 1 || len(server.Requests()) != 2 {
+		got = draft(t, plan.WithModel(server.Client(t, api)), request)
+		if len(got.Review.Findings) != 1 || len(server.Requests()) != 2 {
 			t.Errorf("%s: two commands: %+v", api, got)
 		}
 	}

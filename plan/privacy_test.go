@@ -34,7 +34,8 @@ func TestPromptHoldsNoSecretAndNoForgedLine(t *testing.T) {
 			t.Errorf("the prompt holds %s", secret)
 		}
 	}
-	if strings.Count(prompt, "```") != 2 || !strings.Contains(prompt, "905 key prefix(es)") || !strings.Contains(prompt, "```inventory\n- invoice:*") {
+	if strings.Count(prompt, "```") != 2 || !strings.Contains(prompt, "905 key prefix(es)") ||
+		!strings.Contains(prompt, "```inventory\n- invoice:*") {
 		t.Errorf("prompt:\n%s", prompt)
 	}
 }
@@ -88,10 +89,15 @@ func TestPromptShowsAWordOnlyForAReason(t *testing.T) {
 }
 
 func TestPromptMasksPeopleAmongHashFields(t *testing.T) {
-	prompt, _ := plan.Prompt(requestOn(t, redis.Engine, "show the scores of the surgeons", []string{"HSET", "scores:week", "alice", "1", "bob", "2"},
-		[]string{"HSET", "user:carol", "name", "C", "email", "c"}, []string{"HSET", "user:dave", "name", "D", "email", "d"}, []string{"SADD", "surgeons", "x"},
+	prompt, _ := plan.Prompt(requestOn(t, redis.Engine, "show the scores of the surgeons",
+		[]string{"HSET", "scores:week", "alice", "1", "bob", "2"},
+		[]string{
+			"HSET", "user:carol", "name", "C", "email", "c",
+		}, []string{"HSET", "user:dave", "name", "D", "email", "d"}, []string{"SADD", "surgeons", "x"},
 		[]string{"HSET", "settings", "theme", "1", "erin", "2"}))
-	for _, want := range []string{"scores:week hash {<name>}\n", "shapes: user:<name> hash {name, email}\n", "surgeons set", "settings hash {theme, <name>}"} {
+	for _, want := range []string{
+		"scores:week hash {<name>}\n", "shapes: user:<name> hash {name, email}\n", "surgeons set", "settings hash {theme, <name>}",
+	} {
 		if !strings.Contains(prompt, want) {
 			t.Errorf("no %q in\n%s", want, prompt)
 		}
@@ -100,10 +106,13 @@ func TestPromptMasksPeopleAmongHashFields(t *testing.T) {
 
 func TestRepairTurnOffersOnlyNamesAlreadySent(t *testing.T) {
 	request := requestOn(t, libredb.Engine, "show the value", stored("alice cat bob carol:cart dave:cart users:1")...)
-	for guess, hint := range map[string]string{"get alicf": "", "get cas": "", "get carok:cart": "", "get usets:1": "Did you mean users:?"} {
+	for guess, hint := range map[string]string{
+		"get alicf": "", "get cas": "", "get carok:cart": "", "get usets:1": "Did you mean users:?",
+	} {
 		server := modeltest.New(t, modeltest.Statement("libredb", guess, ""))
 		sent := draft(t, plan.WithModel(server.Client(t, model.OpenAI)), request).Sent
-		if len(server.Requests()) != 2 || strings.Contains(sent, "Did you mean") != (hint != "") || !strings.Contains(sent, hint) || strings.Contains(sent, "alice") || strings.Contains(sent, "carol") {
+		if len(server.Requests()) != 2 || strings.Contains(sent, "Did you mean") != (hint != "") ||
+			!strings.Contains(sent, hint) || strings.Contains(sent, "alice") || strings.Contains(sent, "carol") {
 			t.Errorf("%s:\n%s", guess, sent)
 		}
 	}
@@ -112,7 +121,8 @@ func TestRepairTurnOffersOnlyNamesAlreadySent(t *testing.T) {
 func TestRepairTurnWithholdsANameOnRedis(t *testing.T) {
 	server := modeltest.New(t, modeltest.Statement("redis", "GET alicf", ""))
 	request := requestOn(t, redis.Engine, "show the value", []string{"MSET", "alice", "1", "bob", "2"})
-	if got := draft(t, plan.WithModel(server.Client(t, model.OpenAI)), request); strings.Contains(got.Sent, "alice") || got.Review.Findings[0].Fix != "GET alice" {
+	if got := draft(t, plan.WithModel(server.Client(t, model.OpenAI)), request); strings.Contains(got.Sent, "alice") ||
+		got.Review.Findings[0].Fix != "GET alice" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -120,7 +130,8 @@ func TestRepairTurnWithholdsANameOnRedis(t *testing.T) {
 func TestAMaskInADraftIsAFinding(t *testing.T) {
 	for objective, findings := range map[string]int{"set the nickname of user 1 to x": 1, "set the field <name> of user 1 to x": 0} {
 		client := modeltest.New(t, modeltest.Statement("redis", "HSET user:1 <name> x", "")).Client(t, model.OpenAI)
-		if got := draft(t, plan.WithModel(client), shop(t, objective)).Review.Findings; len(got) != findings || (findings > 0 && got[0].Code != providers.UnknownName) {
+		if got := draft(t, plan.WithModel(client), shop(t, objective)).Review.Findings; len(got) != findings ||
+			(findings > 0 && got[0].Code != providers.UnknownName) {
 			t.Errorf("%s: %+v", objective, got)
 		}
 	}

@@ -56,7 +56,9 @@ func readReply(text, engineID string) reply {
 			}
 		}
 	}
-	return reply{statements: statements, open: open, prose: texts.Shorten(strings.TrimSpace(strings.Join(prose, "\n")), maxProseBytes)}
+	return reply{
+		statements: statements, open: open, prose: texts.Shorten(strings.TrimSpace(strings.Join(prose, "\n")), maxProseBytes),
+	}
 }
 
 func splitBlocks(lines []string, engineID string) (blocks []block, prose []string, open bool) {

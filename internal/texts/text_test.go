@@ -15,7 +15,8 @@ func TestEveryByteIsFoundInEveryPlace(t *testing.T) {
 				t.Fatalf("Printable(%q) = %v", text, got)
 			}
 			var back Bytes
-			if encoded := AppendJSON(nil, text); json.Unmarshal(encoded, &back) != nil || string(back) != text || !Printable(string(encoded)) {
+			if encoded := AppendJSON(nil, text); json.Unmarshal(encoded, &back) != nil ||
+				string(back) != text || !Printable(string(encoded)) {
 				t.Fatalf("AppendJSON(%q) = %s", text, encoded)
 			}
 		}

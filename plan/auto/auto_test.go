@@ -20,11 +20,14 @@ import (
 )
 
 func requestOn(t *testing.T, api string, script ...modeltest.Reply) (auto.Request, *modeltest.Server) {
-	provider, err := sqlite.Engine.Scratch(t.Context(), [][]string{{"CREATE TABLE notes (body TEXT)"}, {"INSERT INTO notes VALUES ('first-note')"}})
+	provider, err := sqlite.Engine.Scratch(t.Context(),
+		[][]string{{"CREATE TABLE notes (body TEXT)"}, {"INSERT INTO notes VALUES ('first-note')"}})
 	providertest.Must(t, err)
 	t.Cleanup(func() { provider.Close() })
 	server := modeltest.New(t, script...)
-	return auto.Request{Objective: "what do the notes say?", Engine: sqlite.Engine, Provider: provider, Client: server.Client(t, api)}, server
+	return auto.Request{
+		Objective: "what do the notes say?", Engine: sqlite.Engine, Provider: provider, Client: server.Client(t, api),
+	}, server
 }
 
 func run(t *testing.T, request auto.Request, want auto.Outcome) *auto.Report {
@@ -37,25 +40,34 @@ func run(t *testing.T, request auto.Request, want auto.Outcome) *auto.Report {
 }
 
 func TestOnlyReadsRunAndEveryStatementIsAudited(t *testing.T) {
-	for api, echoedCall := range map[string]string{model.OpenAI: "messages.2.tool_calls.0.id", model.Anthropic: "messages.1.content.1.id", modeltest.Responses: "input.3.call_id"} {
+	for api, echoedCall := range map[string]string{
+		model.OpenAI:    "messages.2.tool_calls.0.id",
+		model.Anthropic: "messages.1.content.1.id", modeltest.Responses: "input.3.call_id",
+	} {
 		file := filepath.Join(t.TempDir(), "copy.db")
 		request, server := requestOn(t, api,
-			modeltest.Query("DELETE FROM notes"), modeltest.Query("ATTACH '"+file+"' AS x"), modeltest.Query("VACUUM INTO '"+file+"'"),
-			modeltest.Query("SELECT 1; DROP TABLE notes"), modeltest.Reply{Calls: []model.Call{{Name: "shell", Arguments: "{}"}}},
-			modeltest.Query("SELECT nothing_here FROM notes"), modeltest.Query("SELECT body FROM notes"), modeltest.Reply{Text: "<think>hm</think>One note."})
+			modeltest.Query("DELETE FROM notes"), modeltest.Query("ATTACH '"+file+"' AS x"),
+			modeltest.Query("VACUUM INTO '"+file+"'"),
+			modeltest.Query("SELECT 1; DROP TABLE notes"),
+			modeltest.Reply{Calls: []model.Call{{Name: "shell", Arguments: "{}"}}},
+			modeltest.Query("SELECT nothing_here FROM notes"),
+			modeltest.Query("SELECT body FROM notes"), modeltest.Reply{Text: "<think>hm</think>One note."})
 		var audited, allowed int
 		request.Audit = func(_ providers.Statement, decision auto.Decision) error {
-			if audited++; decision.Allowed {
+			audited++
+			if decision.Allowed {
 				allowed++
 			}
 			return nil
 		}
 		report := run(t, request, auto.Answered)
-		if report.Answer != "One note." || audited != 6 || allowed != 2 || len(report.Steps) != 7 || report.Steps[5].Failure == "" {
+		if report.Answer != "One note." || audited != 6 || allowed != 2 ||
+			len(report.Steps) != 7 || report.Steps[5].Failure == "" {
 			t.Errorf("%s: %d audited, %d allowed, report %+v", api, audited, allowed, report)
 		}
 		last := server.Requests()[7].Body
-		if !strings.Contains(last, "first-note") || strings.Count(last, "Refused: ") != 5 || gjson.Get(last, echoedCall).Str != "call_1_0" {
+		if !strings.Contains(last, "first-note") || strings.Count(last, "Refused: ") != 5 ||
+			gjson.Get(last, echoedCall).Str != "call_1_0" {
 			t.Errorf("%s: last request = %s", api, last)
 		}
 		if _, err := os.Stat(file); err == nil {
@@ -99,11 +111,14 @@ func TestALocalModelKeepsTheObjectiveAndGetsSmallResults(t *testing.T) {
 
 func TestBudgetsEndALoop(t *testing.T) {
 	request, _ := requestOn(t, model.OpenAI, modeltest.Query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i FROM n"))
-	if report := run(t, request, auto.BudgetExhausted); report.Used.Statements != auto.MaxStatements || len(report.Steps[0].Result.Rows) != auto.MaxRows {
+	if report := run(t, request, auto.BudgetExhausted); report.Used.Statements != auto.MaxStatements ||
+		len(report.Steps[0].Result.Rows) != auto.MaxRows {
 		t.Errorf("used %v", report.Used)
 	}
-	request, server := requestOn(t, model.Anthropic, modeltest.Reply{Calls: []model.Call{{Name: "other", Arguments: "{}"}}})
-	if run(t, request, auto.BudgetExhausted); len(server.Requests()) != auto.MaxTurns {
+	request, server := requestOn(t, model.Anthropic,
+		modeltest.Reply{Calls: []model.Call{{Name: "other", Arguments: "{}"}}})
+	run(t, request, auto.BudgetExhausted)
+	if len(server.Requests()) != auto.MaxTurns {
 		t.Errorf("%d turns", len(server.Requests()))
 	}
 }

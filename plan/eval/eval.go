@@ -60,18 +60,20 @@ func (s *Summary) count(verdict Verdict) {
 
 // Run judges every case of the file in order. onCase may be nil. With an error,
 // such as a model's, the summary covers the cases before it.
-func Run(ctx context.Context, file io.Reader, engines []*providers.Engine, drafter plan.Drafter, onCase func(CaseResult)) (Summary, error) {
+func Run(
+	ctx context.Context, file io.Reader, engines []*providers.Engine, drafter plan.Drafter, onCase func(CaseResult),
+) (Summary, error) {
 	summary := Summary{Drafter: drafter.Name()}
 	cases, err := readFile(file, engines)
 	if err != nil {
 		return summary, err
 	}
 	for i, c := range cases {
-		if c.bed.shared == nil {
-			if err := c.bed.open(ctx); err != nil {
+		if c.database.shared == nil {
+			if err := c.database.open(ctx); err != nil {
 				return summary, err
 			}
-			defer c.bed.shared.Close()
+			defer c.database.shared.Close()
 		}
 		result, err := c.judge(ctx, drafter)
 		if err != nil {
@@ -86,7 +88,7 @@ func Run(ctx context.Context, file io.Reader, engines []*providers.Engine, draft
 }
 
 func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, error) {
-	request, err := c.bed.request(ctx, c.Objective)
+	request, err := c.database.request(ctx, c.Objective)
 	if err != nil {
 		return CaseResult{}, err
 	}
@@ -94,11 +96,12 @@ func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, 
 	if err != nil {
 		return CaseResult{}, err
 	}
-	result := CaseResult{Engine: c.bed.engine.ID, Objective: c.Objective, Outcome: draft.Outcome, Statement: draft.Statement,
-		Question: draft.Question, Findings: append([]providers.Finding{}, draft.Review.Findings...), Expected: c.Right}
+	result := CaseResult{Engine: c.database.engine.ID, Objective: c.Objective, Expected: c.Right,
+		Outcome: draft.Outcome, Statement: draft.Statement, Question: draft.Question,
+		Findings: append([]providers.Finding{}, draft.Review.Findings...)}
 	right := draft.Outcome == plan.NoStatement && len(c.Right) == 0
 	if draft.Outcome == plan.Drafted && draft.Review.Statement.Problem == nil && draft.Review.Rest == 0 {
-		right, err = c.bed.matchesAny(ctx, draft.Review.Statement, c.Right)
+		right, err = c.database.matchesAny(ctx, draft.Review.Statement, c.Right)
 	}
 	switch {
 	case right:

@@ -21,7 +21,7 @@ type testCase struct {
 	Objective string   `json:"objective"`
 	Right     []string `json:"right"`
 
-	bed *bed
+	database *database
 }
 
 // readFile checks the whole file before any case runs, since a run may cost money.
@@ -41,14 +41,15 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
 	if json.Unmarshal(members["cases"], &cases) != nil || len(cases) == 0 {
 		return nil, providers.Errorf(providers.CodeInvalid, `The objectives file needs "cases": a list of objects with "engine", "objective" and "right".`)
 	}
-	beds := map[string]*bed{}
+	databases := map[string]*database{}
 	for i := range cases {
 		c := &cases[i]
 		id := strings.ToLower(strings.TrimSpace(c.Engine))
-		if beds[id] == nil {
-			beds[id], err = newBed(id, members[id+"_setup"], engines)
+		if databases[id] == nil {
+			databases[id], err = newDatabase(id, members[id+"_setup"], engines)
 		}
-		if c.bed = beds[id]; err == nil {
+		c.database = databases[id]
+		if err == nil {
 			err = c.check()
 		}
 		if err != nil {
@@ -65,14 +66,16 @@ func (c *testCase) check() error {
 	return plan.CheckObjective(c.Objective)
 }
 
-func newBed(id string, setup json.RawMessage, engines []*providers.Engine) (*bed, error) {
-	at := slices.IndexFunc(engines, func(engine *providers.Engine) bool { return engine.ID == id && engine.Scratch != nil })
+func newDatabase(id string, setup json.RawMessage, engines []*providers.Engine) (*database, error) {
+	at := slices.IndexFunc(engines, func(engine *providers.Engine) bool {
+		return engine.ID == id && engine.Scratch != nil
+	})
 	if at < 0 {
 		return nil, providers.Errorf(providers.CodeInvalid, "There is no engine %s with a scratch database. Correct its \"engine\".", texts.Name(id))
 	}
-	b := &bed{engine: engines[at]}
-	if json.Unmarshal(setup, &b.setup) != nil {
+	d := &database{engine: engines[at]}
+	if json.Unmarshal(setup, &d.setup) != nil {
 		return nil, providers.Errorf(providers.CodeInvalid, `The file needs "%s_setup": a list of rows, each a list of strings.`, id)
 	}
-	return b, nil
+	return d, nil
 }

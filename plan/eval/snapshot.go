@@ -28,7 +28,8 @@ type contents struct {
 
 func (s snapshot) equal(other snapshot) bool {
 	return maps.EqualFunc(s, other, func(a, b contents) bool {
-		return a.kind == b.kind && slices.Equal(a.items, b.items) && (a.ttl == 0) == (b.ttl == 0) && (a.ttl-b.ttl).Abs() <= ttlSlack
+		return a.kind == b.kind && slices.Equal(a.items, b.items) &&
+			(a.ttl == 0) == (b.ttl == 0) && (a.ttl-b.ttl).Abs() <= ttlSlack
 	})
 }
 

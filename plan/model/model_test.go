@@ -29,7 +29,9 @@ func eachWay(t *testing.T, check func(t *testing.T, api string, chat model.Chat)
 
 func TestOnlyTheConfiguredKeyIsSent(t *testing.T) {
 	elsewhere := modeltest.New(t)
-	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} {
+	for _, name := range []string{
+		"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
+	} {
 		t.Setenv(name, "ambient")
 	}
 	for _, vendor := range []string{"OPENAI", "ANTHROPIC"} {
@@ -49,7 +51,8 @@ func TestOnlyTheConfiguredKeyIsSent(t *testing.T) {
 				t.Errorf("models %q, error %v", names, err)
 			}
 			for _, request := range server.Requests() {
-				if headers := fmt.Sprint(request.Header); strings.Contains(headers, "ambient") || strings.Contains(headers, modeltest.Key) != (key != "") {
+				if headers := fmt.Sprint(request.Header); strings.Contains(headers, "ambient") ||
+					strings.Contains(headers, modeltest.Key) != (key != "") {
 					t.Errorf("headers = %s", headers)
 				}
 			}
@@ -99,7 +102,8 @@ func TestFailuresAreNamedAndHoldNoSecret(t *testing.T) {
 func TestAnEndpointMayIgnoreStreaming(t *testing.T) {
 	eachWay(t, func(t *testing.T, api string, chat model.Chat) {
 		for _, cut := range []bool{false, true} {
-			reply, err := modeltest.New(t, modeltest.Reply{Text: "whole", Whole: true, Cut: cut}).Client(t, api).Chat(t.Context(), chat)
+			reply, err := modeltest.New(t, modeltest.Reply{Text: "whole", Whole: true, Cut: cut}).Client(t,
+				api).Chat(t.Context(), chat)
 			if err != nil || reply.Text != "whole" || reply.Cut != cut {
 				t.Errorf("reply %+v, error %v", reply, err)
 			}
@@ -134,21 +138,26 @@ func TestAnthropicHasRoomToThink(t *testing.T) {
 	server := modeltest.New(t)
 	config := server.Config(model.Anthropic)
 	config.Model = "claude-opus-4-1-20250805" // The SDK limits this one's tokens unless it is streamed.
-	if err := model.Test(t.Context(), config); err != nil || gjson.Get(server.Requests()[0].Body, "max_tokens").Int() < 16000 {
+	if err := model.Test(t.Context(), config); err != nil ||
+		gjson.Get(server.Requests()[0].Body, "max_tokens").Int() < 16000 {
 		t.Errorf("error %v, requests %v", err, server.Requests())
 	}
 }
 
 func TestConnectionTest(t *testing.T) {
 	server := modeltest.New(t)
-	if err := model.Test(t.Context(), server.Config(model.OpenAI)); err != nil || !gjson.Get(server.Requests()[0].Body, "tools.0").Exists() {
+	if err := model.Test(t.Context(), server.Config(model.OpenAI)); err != nil ||
+		!gjson.Get(server.Requests()[0].Body, "tools.0").Exists() {
 		t.Errorf("error %v, requests %v", err, server.Requests())
 	}
 	noTools := modeltest.New(t, modeltest.Reply{Status: 400, Text: "does not support tools"}, modeltest.Reply{Text: "OK"})
-	if err := model.Test(t.Context(), noTools.Config(model.OpenAI)); err == nil || !strings.Contains(err.Error(), "PLAN works") {
+	if err := model.Test(t.Context(), noTools.Config(model.OpenAI)); err == nil ||
+		!strings.Contains(err.Error(), "PLAN works") {
 		t.Errorf("error = %v", err)
 	}
-	hangUp := modeltest.New(t, modeltest.Reply{Handler: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }})
+	hangUp := modeltest.New(t, modeltest.Reply{Handler: func(http.ResponseWriter, *http.Request) {
+		panic(http.ErrAbortHandler)
+	}})
 	if err := model.Test(t.Context(), hangUp.Config(model.Anthropic)); providers.CodeOf(err) != providers.CodeConnection {
 		t.Errorf("error = %v", err)
 	}

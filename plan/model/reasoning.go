@@ -7,7 +7,8 @@ import (
 
 var reasoning = sync.OnceValues(func() (block, end *regexp.Regexp) {
 	const tags = `(?:think|thinking|thought|reasoning|analysis)`
-	return regexp.MustCompile(`(?is)(?:(?:^|\n)\s*<` + tags + `>|<` + tags + `>\r?\n).*?(?:</` + tags + `>|$)|(?:^|\n)\s*\[think\].*?(?:\[/think\]|$)`),
+	return regexp.MustCompile(`(?is)(?:(?:^|\n)\s*<` + tags + `>|<` + tags +
+			`>\r?\n).*?(?:</` + tags + `>|$)|(?:^|\n)\s*\[think\].*?(?:\[/think\]|$)`),
 		regexp.MustCompile(`(?is)^(?:.*</` + tags + `>[ \t]*\r?\n|.*\n</` + tags + `>)`)
 })
 

@@ -43,7 +43,8 @@ func GroupSample(keys KeySet, omitted map[string]int64, plain Group, complete bo
 	for i := range listed {
 		inventory.Groups[i] = inventory.groupAt(spans[i])
 	}
-	if inventory.unlisted = int64(len(spans) - listed); inventory.unlisted > 0 {
+	inventory.unlisted = int64(len(spans) - listed)
+	if inventory.unlisted > 0 {
 		inventory.firstUnlisted = inventory.groupAt(spans[listed])
 	}
 	return inventory
@@ -192,7 +193,9 @@ func (inv *Inventory) unlistedGroups() iter.Seq[Group] {
 func (inv *Inventory) LoneGroup(key Key) Group {
 	group := inv.Plain
 	group.Name, group.Count, group.SampleSize = key.Name, 1, 1
-	group.Shapes = []Shape{{Segments: []Segment{{Text: key.Name}}, Type: key.Type, Count: 1, Fields: inv.LoneFields[key.Name]}}
+	group.Shapes = []Shape{{
+		Segments: []Segment{{Text: key.Name}}, Type: key.Type, Count: 1, Fields: inv.LoneFields[key.Name],
+	}}
 	return group
 }
 

@@ -152,8 +152,8 @@ func (inv *Inventory) Lacking() Presence {
 	return NotSeen
 }
 
-// Worn reports whether so many changes lie over the reading that the next
-// should be made afresh, since each [Inventory.With] copies them all.
+// Worn reports whether the reading has been patched so often that it is cheaper to
+// read again: each [Inventory.With] copies all earlier patches.
 func (inv *Inventory) Worn() bool { return inv.patches > 2000 }
 
 // With returns the reading brought up to date for the given keys, which were

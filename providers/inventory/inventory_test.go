@@ -25,8 +25,11 @@ func rowsOf(inventory *Inventory) (rows []string) {
 }
 
 func TestGroupKeysCutsAtTheFirstColon(t *testing.T) {
-	inventory := GroupKeys(keysNamed("user:1", "user:1:cart", "user:", "user:1", "user", ":1:home", ":1:cart:7", "::", ":", "", "a:\xff", "a;"), Group{}, true)
-	if got, want := rowsOf(inventory), []string{":*=4", "user:*=3", "a:*=1", "=1", "a;=1", "user=1"}; !slices.Equal(got, want) || inventory.KeysSeen != 11 {
+	inventory := GroupKeys(keysNamed("user:1", "user:1:cart", "user:", "user:1",
+		"user", ":1:home", ":1:cart:7", "::", ":", "", "a:\xff", "a;"), Group{}, true)
+	if got, want := rowsOf(inventory), []string{
+		":*=4", "user:*=3", "a:*=1", "=1", "a;=1", "user=1",
+	}; !slices.Equal(got, want) || inventory.KeysSeen != 11 {
 		t.Errorf("rows = %q of %d keys, want %q", got, inventory.KeysSeen, want)
 	}
 }
@@ -47,7 +50,8 @@ func TestWithMatchesAFreshReading(t *testing.T) {
 		for _, key := range keysNamed(name(), name(), name()) {
 			exists := random.IntN(2) == 0
 			changes = append(changes, KeyInfo{Key: key, Exists: exists})
-			if model[key.Name] = true; !exists {
+			model[key.Name] = true
+			if !exists {
 				delete(model, key.Name)
 			}
 		}
@@ -91,7 +95,8 @@ func TestShapesSeparateStructureFromData(t *testing.T) {
 	var samples []Sample
 	for i := range 60 {
 		person := string([]byte{'m', "aeiou"[i%5], "bdklmnprstvz"[i/5], 'a'})
-		samples = append(samples, Sample{Key: Key{Name: fmt.Sprint("user:", i), Type: TypeHash}, Fields: []string{"name", "email", person}})
+		samples = append(samples,
+			Sample{Key: Key{Name: fmt.Sprint("user:", i), Type: TypeHash}, Fields: []string{"name", "email", person}})
 		if i < 40 {
 			samples = append(samples, Sample{Key: Key{Name: fmt.Sprintf("user:%d:cart", i), Type: TypeList}, Expires: true})
 		}
@@ -101,15 +106,20 @@ func TestShapesSeparateStructureFromData(t *testing.T) {
 	}
 	var got []string
 	for _, shape := range Shapes(samples) {
-		got = append(got, fmt.Sprint(shape, " ", shape.Type, " ", shape.Count, " ", shape.Expiring, " ", strings.Join(shape.Fields, ",")))
+		got = append(got, fmt.Sprint(shape, " ", shape.Type, " ", shape.Count,
+			" ", shape.Expiring, " ", strings.Join(shape.Fields, ",")))
 	}
-	if want := []string{"user:<int> hash 60 0 name,email", "user:<int>:cart list 40 40 ", "user:by-name:<name> string 30 0 "}; !slices.Equal(got, want) {
+	if want := []string{
+		"user:<int> hash 60 0 name,email", "user:<int>:cart list 40 40 ", "user:by-name:<name> string 30 0 ",
+	}; !slices.Equal(got, want) {
 		t.Errorf("shapes = %q, want %q", got, want)
 	}
 }
 
 func TestNearestNeedsOneClearCandidate(t *testing.T) {
-	for name, want := range map[string]string{"usres": "users", "USERS": "users", "user": "users", "cart": "", "invoices": ""} {
+	for name, want := range map[string]string{
+		"usres": "users", "USERS": "users", "user": "users", "cart": "", "invoices": "",
+	} {
 		if got := Nearest(name, []string{"users", "card", "carts"}); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", name, got, want)
 		}
@@ -144,13 +154,15 @@ func TestUnlistedGroupsAreStillRows(t *testing.T) {
 		var changes []KeyInfo
 		for range 300 {
 			key := name()
-			if group, count := inventory.GroupOf(key), counts[PrefixOf(key)]; (group == nil) != (count == 0) || (group != nil && group.Count != count) {
+			if group, count := inventory.GroupOf(key), counts[PrefixOf(key)]; (group == nil) != (count == 0) ||
+				(group != nil && group.Count != count) {
 				t.Fatalf("GroupOf(%s) = %+v, want %d keys", key, group, count)
 			}
 			changes = append(changes, KeyInfo{Key: Key{Name: key, Type: TypeString}, Exists: !model[key]})
 		}
 		for _, change := range changes {
-			if model[change.Name] = true; !change.Exists {
+			model[change.Name] = true
+			if !change.Exists {
 				delete(model, change.Name)
 			}
 		}
@@ -160,7 +172,9 @@ func TestUnlistedGroupsAreStillRows(t *testing.T) {
 
 func TestMemberNamesOfAValueThatMayBeCut(t *testing.T) {
 	long := `{"id":1,"bio":"` + strings.Repeat("x", SampleBytes)
-	for head, want := range map[string]string{long[:SampleBytes]: "id,bio", "\ufeff {\"a\":{\"b\":1}}": "a", `{"a": oops`: "", `["a"]`: ""} {
+	for head, want := range map[string]string{
+		long[:SampleBytes]: "id,bio", "\ufeff {\"a\":{\"b\":1}}": "a", `{"a": oops`: "", `["a"]`: "",
+	} {
 		if got := strings.Join(MemberNames(head), ","); got != want {
 			t.Errorf("MemberNames(%.20q) = %q, want %q", head, got, want)
 		}

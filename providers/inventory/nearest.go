@@ -5,7 +5,7 @@ import (
 )
 
 // NearestPrefix returns the one prefix of the reading that the given one is
-// probably a slip for, or "".
+// probably a typo for, or "".
 func (inv *Inventory) NearestPrefix(prefix string) string {
 	prefixes := make([]string, len(inv.Groups))
 	for i := range inv.Groups {
@@ -16,7 +16,7 @@ func (inv *Inventory) NearestPrefix(prefix string) string {
 
 // NearestLone is [Inventory.NearestPrefix] for a key without a prefix.
 func (inv *Inventory) NearestLone(name string) string {
-	// Lone keys can be millions of tokens. A slip seldom hits the first letter, so
+	// Lone keys can be millions of tokens. A typo seldom hits the first letter, so
 	// a large reading is searched only around the name's own place.
 	const reach = 2000
 	var names []string
@@ -51,7 +51,7 @@ func (inv *Inventory) MatchesSomeKey(pattern string) bool {
 }
 
 // Nearest returns the one candidate that differs from name only by letter case or
-// by a slip of one letter. It returns "" if none does or several do.
+// by a typo of one letter. It returns "" if none does or several do.
 func Nearest(name string, candidates []string) string {
 	lower := strings.ToLower(name)
 	found := ""
@@ -61,7 +61,7 @@ func Nearest(name string, candidates []string) string {
 		}
 		if other := strings.ToLower(candidate); other == lower {
 			return candidate
-		} else if len(name) > 2 && oneSlip(lower, other) {
+		} else if len(name) > 2 && oneTypo(lower, other) {
 			if found != "" {
 				return ""
 			}
@@ -71,9 +71,9 @@ func Nearest(name string, candidates []string) string {
 	return found
 }
 
-// oneSlip reports whether a letter added, dropped, changed or swapped with its
+// oneTypo reports whether a letter added, dropped, changed or swapped with its
 // neighbour turns a into b.
-func oneSlip(a, b string) bool {
+func oneTypo(a, b string) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}

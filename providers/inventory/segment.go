@@ -85,7 +85,7 @@ func classOf(text string) Class {
 
 func madeOf(text, alphabet string) bool { return text != "" && strings.Trim(text, alphabet) == "" }
 
-var hostEndings = []string{"com", "net", "org", "io", "dev", "edu", "gov", "co", "uk", "de", "fr", "cn", "jp", "ru", "eu", "test", "example", "local", "internal", "lan", "corp"}
+var hostEndings = strings.Fields("com net org io dev edu gov co uk de fr cn jp ru eu test example local internal lan corp")
 
 func isAddress(text string) bool {
 	host, _, _ := strings.Cut(text, "/")
@@ -118,7 +118,8 @@ func wordLike(text string) bool {
 		}
 		wasLower = unicode.IsLower(r)
 		run++
-		if consonants++; r > unicode.MaxASCII || strings.ContainsRune("aeiouyAEIOUY", r) {
+		consonants++
+		if r > unicode.MaxASCII || strings.ContainsRune("aeiouyAEIOUY", r) {
 			consonants = 0
 		}
 		if consonants > 5 || run > 18 {
@@ -128,8 +129,8 @@ func wordLike(text string) bool {
 	return humps*4 <= len(text)
 }
 
-// ClassifyAll classifies texts that stand in the same place, where company tells
-// more than looks: a rare word among tokens of its own length is a token, and a
+// ClassifyAll classifies texts that stand in the same place, where the others tell
+// more than one text can: a rare word among tokens of its own length is a token, and a
 // rare word among more than maxWords others is a name.
 func ClassifyAll(texts []string, maxWords int) []Segment {
 	segments := make([]Segment, len(texts))

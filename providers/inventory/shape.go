@@ -214,7 +214,8 @@ func shapeOf(keys []shapedKey) Shape {
 			read++
 		}
 		for _, field := range key.Fields {
-			if seen[field]++; seen[field] == 1 {
+			seen[field]++
+			if seen[field] == 1 {
 				order = append(order, field)
 			}
 		}

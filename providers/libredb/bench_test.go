@@ -23,8 +23,8 @@ type (
 	baseline = providertest.Baseline
 )
 
-// bed is the file of a workload.
-type bed struct {
+// benchFile is the file of a workload.
+type benchFile struct {
 	*testing.B
 	title, path string
 	writes      int
@@ -32,12 +32,13 @@ type bed struct {
 	read baseline
 }
 
-func newBed(b *testing.B, w workload) bed {
+func newBenchFile(b *testing.B, w workload) benchFile {
 	writes := bench.Scaled(w.writes)
-	t := bed{B: b, writes: writes, path: w.file(b, writes)}
+	t := benchFile{B: b, writes: writes, path: w.file(b, writes)}
 	info, err := os.Stat(t.path)
 	must(b, err)
-	t.title = fmt.Sprintf("LibreDB, %s %s (%s)", humanize.Comma(int64(writes)), w.name, humanize.Bytes(uint64(info.Size())))
+	t.title = fmt.Sprintf("LibreDB, %s %s (%s)", humanize.Comma(int64(writes)),
+		w.name, humanize.Bytes(uint64(info.Size())))
 	buffer := make([]byte, 256<<10)
 	t.read = baseline{Name: "reading and checksumming the file", Work: func() {
 		file, err := os.Open(t.path)
@@ -49,30 +50,33 @@ func newBed(b *testing.B, w workload) bed {
 	return t
 }
 
-func (t bed) command(name string, args ...string) []string {
+func (t benchFile) command(name string, args ...string) []string {
 	return append([]string{bench.Program(t), name, t.path, "--json"}, args...)
 }
 
 // open must be measured while no other handle of the file is open, as they would share a reading.
-func (t bed) open() feature {
-	f := feature{Name: "open and count every group", Baseline: t.read, Command: t.command("inventory", "--all"), Work: func() {
-		p, err := open(t.Context(), t.path)
-		must(t, err)
-		defer p.Close()
-		scanAll(t, p)
-	}}
+func (t benchFile) open() feature {
+	f := feature{Name: "open and count every group", Baseline: t.read,
+		Command: t.command("inventory", "--all"), Work: func() {
+			p, err := open(t.Context(), t.path)
+			must(t, err)
+			defer p.Close()
+			scanAll(t, p)
+		}}
 	if t.writes >= bench.Scaled(1e6) {
 		f.Target, f.CommandTarget = "at most 12x", "at most 12x, in 1.6x the file's size"
 	}
 	return f
 }
 
-func (t bed) readAll(p *provider, name, text string) feature {
-	return feature{Name: name, Baseline: t.read, Work: func() { providertest.ReadPages(t, p, text, 0) }, Command: t.command("run", text, "--all")}
+func (t benchFile) readAll(p *provider, name, text string) feature {
+	return feature{Name: name, Baseline: t.read, Work: func() {
+		providertest.ReadPages(t, p, text, 0)
+	}, Command: t.command("run", text, "--all")}
 }
 
 // appends is a bare append and fsync of so many records.
-func (t bed) appends(count int) baseline {
+func (t benchFile) appends(count int) baseline {
 	bare := openToAppend(t, t.path+".bare")
 	return baseline{Name: "a bare append and fsync of each", Work: func() {
 		for n := range count {
@@ -84,28 +88,30 @@ func (t bed) appends(count int) baseline {
 }
 
 // puts takes new keys through all that the workbench does for one.
-func (t bed) puts(p *provider) feature {
+func (t benchFile) puts(p *provider) feature {
 	const count = 50
 	inventory, n := scanAll(t, p), t.writes
-	return feature{Name: "50 puts with preview and refresh", Baseline: t.appends(count), Target: "within 1 ms of it for each", Work: func() {
-		for range count {
-			n++
-			statement := providers.ReviewFirst(p.Dialect(), texts.QuoteAll("put", benchKey(n), benchValue(n)), inventory).Statement
-			_, err := p.Preview(t.Context(), []providers.Statement{statement})
-			must(t, err)
-			_, err = p.Run(t.Context(), statement, providers.RunOptions{UndoBytes: providers.MaxUndoBytes})
-			must(t, err)
-			changes, err := p.Describe(t.Context(), statement.Writes)
-			must(t, err)
-			inventory = inventory.With(changes)
-		}
-	}}
+	return feature{Name: "50 puts with preview and refresh",
+		Baseline: t.appends(count), Target: "within 1 ms of it for each", Work: func() {
+			for range count {
+				n++
+				statement := providers.ReviewFirst(p.Dialect(),
+					texts.QuoteAll("put", benchKey(n), benchValue(n)), inventory).Statement
+				_, err := p.Preview(t.Context(), []providers.Statement{statement})
+				must(t, err)
+				_, err = p.Run(t.Context(), statement, providers.RunOptions{UndoBytes: providers.MaxUndoBytes})
+				must(t, err)
+				changes, err := p.Describe(t.Context(), statement.Writes)
+				must(t, err)
+				inventory = inventory.With(changes)
+			}
+		}}
 }
 
 func BenchmarkShapes(b *testing.B) {
 	for _, w := range otherWorkloads {
 		b.Run(w.name, func(b *testing.B) {
-			t := newBed(b, w)
+			t := newBenchFile(b, w)
 			providertest.Measure(b, t.title, t.open())
 			p := openPath(b, t.path)
 			providertest.Measure(b, t.title, t.readAll(p, "every entry", `range "" "\xff"`), t.puts(p))
@@ -114,7 +120,7 @@ func BenchmarkShapes(b *testing.B) {
 }
 
 func BenchmarkFeatures(b *testing.B) {
-	t := newBed(b, randomKeys)
+	t := newBenchFile(b, randomKeys)
 	providertest.Measure(b, t.title, t.open())
 	p := openPath(b, t.path)
 	b.Run("Read", func(b *testing.B) { providertest.Measure(b, t.title, t.reads(p)...) })
@@ -122,7 +128,7 @@ func BenchmarkFeatures(b *testing.B) {
 	b.Run("Write", func(b *testing.B) { providertest.Measure(b, t.title, t.changes(p)...) })
 }
 
-func (t bed) reads(p *provider) []feature {
+func (t benchFile) reads(p *provider) []feature {
 	key := benchKey(7)
 	return []feature{
 		{Name: "get", Baseline: t.read, Work: func() { providertest.ReadPages(t, p, "get "+key, 1) }, Command: t.command("run", "get "+key)},
@@ -141,7 +147,7 @@ func (t bed) reads(p *provider) []feature {
 }
 
 // copies leaves the export format out of the provider's figures, to time the store alone.
-func (t bed) copies(p *provider) []feature {
+func (t benchFile) copies(p *provider) []feature {
 	export, target := t.path+".jsonl", t.path+".copy"
 	removeTarget := func() { must(t, os.RemoveAll(target)) }
 	return []feature{
@@ -156,7 +162,7 @@ func (t bed) copies(p *provider) []feature {
 	}
 }
 
-func (t bed) changes(p *provider) []feature {
+func (t benchFile) changes(p *provider) []feature {
 	lines, appended := bench.Scaled(1000), bench.Scaled(1000)
 	var script, records strings.Builder
 	for n := range lines {
@@ -200,7 +206,7 @@ func (t bed) changes(p *provider) []feature {
 }
 
 // tags yields the records of one prefix of randomKeys.
-func (t bed) tags(yield func(*providers.Record, error) bool) {
+func (t benchFile) tags(yield func(*providers.Record, error) bool) {
 	for n := slices.Index(benchGroups, "tags"); n < t.writes; n += len(benchGroups) {
 		if !yield(&providers.Record{Key: stringKey(benchKey(n)), Value: benchValue(n)}, nil) {
 			return

@@ -93,7 +93,8 @@ func (p *provider) Versions(ctx context.Context, name string, limit int) ([]prov
 		writes, bytes int64
 	)
 	for commit, slot := range snapshot.History(ctx, name) {
-		versions, slots = append(versions, providers.Version{Commit: commit, Earlier: writes, Deleted: !slot.Exists}), append(slots, slot)
+		versions, slots = append(versions,
+			providers.Version{Commit: commit, Earlier: writes, Deleted: !slot.Exists}), append(slots, slot)
 		writes, bytes = writes+1, bytes+slot.Length
 		for limit > 0 && len(slots) > 1 && (len(slots) > limit || bytes > maxVersionBytes) {
 			versions, slots, bytes = versions[1:], slots[1:], bytes-slots[0].Length

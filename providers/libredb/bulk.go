@@ -13,28 +13,31 @@ import (
 	"keyplan/providers/libredb/store"
 )
 
-// pace counts the steps of a long job, and now and then reports them and looks for a stop.
-type pace struct {
+// stepCounter counts the steps of a long job, and now and then reports them and looks for a stop.
+type stepCounter struct {
 	progress    providers.Progress
 	done, total int64
 }
 
-func (p *pace) step(ctx context.Context) error {
-	if p.done++; p.done%1024 != 0 && p.done != p.total {
+func (p *stepCounter) step(ctx context.Context) error {
+	p.done++
+	if p.done%1024 != 0 && p.done != p.total {
 		return nil
 	}
 	p.progress.Report(p.done, p.total)
 	return ctx.Err()
 }
 
-func (p *provider) Export(ctx context.Context, selection providers.Selection, emit func(*providers.Record) error) error {
+func (p *provider) Export(
+	ctx context.Context, selection providers.Selection, emit func(*providers.Record) error,
+) error {
 	snapshot, err := p.file.Read(ctx)
 	if err != nil {
 		return err
 	}
 	var (
 		record providers.Record
-		steps  pace
+		steps  stepCounter
 	)
 	for entry, err := range snapshot.Entries(selected(snapshot, selection)) {
 		if err := cmp.Or(err, steps.step(ctx)); err != nil {
@@ -74,8 +77,10 @@ func selected(snapshot *store.Snapshot, selection providers.Selection) iter.Seq[
 
 // eachStorable calls visit with the entry of each record, and fails on the first
 // that LibreDB cannot hold.
-func eachStorable(ctx context.Context, records providers.Records, progress providers.Progress, visit func(store.Entry) error) error {
-	steps := pace{progress: progress, total: providers.Unknown}
+func eachStorable(
+	ctx context.Context, records providers.Records, progress providers.Progress, visit func(store.Entry) error,
+) error {
+	steps := stepCounter{progress: progress, total: providers.Unknown}
 	for record, err := range records {
 		switch {
 		case err != nil:
@@ -99,12 +104,14 @@ func eachStorable(ctx context.Context, records providers.Records, progress provi
 	return nil
 }
 
-func (p *provider) PreviewImport(ctx context.Context, records providers.Records, replace bool) (*providers.Impact, error) {
+func (p *provider) PreviewImport(
+	ctx context.Context, records providers.Records, replace bool,
+) (*providers.Impact, error) {
 	snapshot, err := p.readSettled(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t, get := newTally(snapshot), snapshot.Getter()
+	t, get := newImpactBuilder(snapshot), snapshot.Getter()
 	err = eachStorable(ctx, records, nil, func(entry store.Entry) error {
 		if old := get(entry.Key); replace || !old.Exists {
 			t.change(old, entry)
@@ -118,7 +125,9 @@ func (p *provider) PreviewImport(ctx context.Context, records providers.Records,
 	return t.finish()
 }
 
-func (p *provider) Import(ctx context.Context, records providers.Records, options providers.BulkOptions) (providers.BulkResult, error) {
+func (p *provider) Import(
+	ctx context.Context, records providers.Records, options providers.BulkOptions,
+) (providers.BulkResult, error) {
 	return p.writeBulk(ctx, options, func(tx *store.Tx, result *providers.BulkResult) error {
 		get := tx.Getter()
 		return eachStorable(ctx, records, options.Progress, func(entry store.Entry) error {
@@ -134,7 +143,9 @@ func (p *provider) Import(ctx context.Context, records providers.Records, option
 }
 
 // writeBulk runs one transaction. If that fails, nothing was done.
-func (p *provider) writeBulk(ctx context.Context, options providers.BulkOptions, change func(*store.Tx, *providers.BulkResult) error) (providers.BulkResult, error) {
+func (p *provider) writeBulk(
+	ctx context.Context, options providers.BulkOptions, change func(*store.Tx, *providers.BulkResult) error,
+) (providers.BulkResult, error) {
 	var result providers.BulkResult
 	commit, err := p.write(ctx, options.UndoBytes, func(tx *store.Tx) error { return change(tx, &result) })
 	if err != nil {
@@ -145,7 +156,10 @@ func (p *provider) writeBulk(ctx context.Context, options providers.BulkOptions,
 }
 
 // eachDeletable calls visit with each slot that deleting a prefix removes.
-func eachDeletable(ctx context.Context, snapshot *store.Snapshot, prefix string, progress providers.Progress, visit func(store.Slot) error) error {
+func eachDeletable(
+	ctx context.Context, snapshot *store.Snapshot, prefix string, progress providers.Progress,
+	visit func(store.Slot) error,
+) error {
 	switch {
 	case prefix == "":
 		return providers.Errorf(providers.CodeInvalid, "An empty prefix would delete every key. Give a prefix.")
@@ -154,7 +168,7 @@ func eachDeletable(ctx context.Context, snapshot *store.Snapshot, prefix string,
 	}
 	all := visible(snapshot)
 	from, to := inventory.Span(all, prefix)
-	steps := pace{progress: progress, total: int64(to - from)}
+	steps := stepCounter{progress: progress, total: int64(to - from)}
 	for slot := range all.between(from, to) {
 		if err := steps.step(ctx); err != nil {
 			return err
@@ -166,12 +180,14 @@ func eachDeletable(ctx context.Context, snapshot *store.Snapshot, prefix string,
 	return nil
 }
 
-func (p *provider) PreviewDelete(ctx context.Context, prefix string, progress providers.Progress) (*providers.Impact, error) {
+func (p *provider) PreviewDelete(
+	ctx context.Context, prefix string, progress providers.Progress,
+) (*providers.Impact, error) {
 	snapshot, err := p.readSettled(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := newTally(snapshot)
+	t := newImpactBuilder(snapshot)
 	err = eachDeletable(ctx, snapshot, prefix, progress, func(slot store.Slot) error {
 		t.change(slot, store.Entry{Key: slot.Key})
 		return nil
@@ -183,7 +199,9 @@ func (p *provider) PreviewDelete(ctx context.Context, prefix string, progress pr
 }
 
 // Delete leaves a namespace's catalog entry, as LibreDB does when its last row goes.
-func (p *provider) Delete(ctx context.Context, prefix string, options providers.BulkOptions) (providers.BulkResult, error) {
+func (p *provider) Delete(
+	ctx context.Context, prefix string, options providers.BulkOptions,
+) (providers.BulkResult, error) {
 	return p.writeBulk(ctx, options, func(tx *store.Tx, result *providers.BulkResult) error {
 		return eachDeletable(ctx, tx.Snapshot, prefix, options.Progress, func(slot store.Slot) error {
 			result.Done++

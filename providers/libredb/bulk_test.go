@@ -61,13 +61,15 @@ func TestEverythingSurvivesExportAndImport(t *testing.T) {
 
 func TestImportReplacesOnlyWhenToldAndCanBeUndone(t *testing.T) {
 	p := openWith(t, shop...)
-	before, records := exported(t, p, providers.Selection{}), stream(stringRecord("version", "8"), stringRecord("users:9", "raw"))
+	before, records := exported(t, p,
+		providers.Selection{}), stream(stringRecord("version", "8"), stringRecord("users:9", "raw"))
 	for _, replace := range []bool{false, true} {
 		impact, err := p.PreviewImport(t.Context(), records, replace)
 		must(t, err)
 		expect(t, "loses", impact.Loses, replace)
 		expectSaid(t, impact.Warnings, "users:9 is not JSON")
-		result, err := p.Import(t.Context(), records, providers.BulkOptions{Replace: replace, UndoBytes: providers.MaxUndoBytes})
+		result, err := p.Import(t.Context(), records,
+			providers.BulkOptions{Replace: replace, UndoBytes: providers.MaxUndoBytes})
 		must(t, err)
 		expect(t, "counts", []int64{result.Done, result.Skipped}, []int64{1 + impact.Affected, 1 - impact.Affected})
 		must(t, result.Undo.Revert(t.Context()))
@@ -86,7 +88,8 @@ func TestABadImportWritesNothing(t *testing.T) {
 	} {
 		_, previewErr := p.PreviewImport(t.Context(), records, false)
 		result, err := p.Import(t.Context(), records, providers.BulkOptions{})
-		if previewErr == nil || err == nil || !strings.Contains(err.Error(), says) || result.Done != 0 || scanAll(t, p).KeysSeen != 0 {
+		if previewErr == nil || err == nil || !strings.Contains(err.Error(), says) ||
+			result.Done != 0 || scanAll(t, p).KeysSeen != 0 {
 			t.Errorf("%s: %v, %v, %+v", says, previewErr, err, result)
 		}
 	}
@@ -106,7 +109,8 @@ func TestDeleteIsOneTransaction(t *testing.T) {
 
 	result, err = p.Delete(t.Context(), "aa:", providers.BulkOptions{UndoBytes: providers.MaxUndoBytes})
 	must(t, err)
-	expect(t, "done", []int64{result.Done, scanAll(t, p).KeysSeen, p.file.Last().Commits}, []int64{6000, 4050, commits + 1})
+	expect(t, "done", []int64{result.Done, scanAll(t, p).KeysSeen, p.file.Last().Commits},
+		[]int64{6000, 4050, commits + 1})
 	must(t, result.Undo.Revert(t.Context()))
 	expect(t, "undone", []int{len(result.Undo.Keys()), int(scanAll(t, p).KeysSeen)}, []int{6000, 10050})
 

@@ -54,7 +54,8 @@ func declaredTable(schema gjson.Result) (group inventory.Group, fault string) {
 	primary, columns := schema.Get("primaryKey"), schema.Get("columns")
 	if primary.Type == gjson.String && columns.IsObject() {
 		for name, kind := range columns.ForEach {
-			group.Columns = append(group.Columns, inventory.Column{Name: name.Str, Type: kind.String(), Primary: name.Str == primary.Str, NotNull: true})
+			group.Columns = append(group.Columns,
+				inventory.Column{Name: name.Str, Type: kind.String(), Primary: name.Str == primary.Str, NotNull: true})
 		}
 	}
 	if !slices.ContainsFunc(group.Columns, func(c inventory.Column) bool { return c.Primary }) {
@@ -115,12 +116,12 @@ func (s *schemas) groupOf(key string) *inventory.Group {
 	return s.group
 }
 
-// breach returns a sentence on why the app that owns the file would be harmed by
+// violation returns a sentence on why the app that owns the file would be harmed by
 // an entry, or "". Only an import brings catalog entries here.
-func (s *schemas) breach(entry store.Entry) string {
+func (s *schemas) violation(entry store.Entry) string {
 	name, cataloged := strings.CutPrefix(entry.Key, catalogPrefix)
 	if !cataloged {
-		return breach(s.groupOf(entry.Key), entry.Key, entry.Value)
+		return violation(s.groupOf(entry.Key), entry.Key, entry.Value)
 	}
 	if _, fault := declared(entry.Value); fault != "" {
 		return fmt.Sprintf("The catalog entry of %s %s, so the app that owns the file may fail to read its catalog.", texts.ShortName(name), fault)
@@ -128,9 +129,9 @@ func (s *schemas) breach(entry store.Entry) string {
 	return ""
 }
 
-// breach returns a sentence on why LibreDB itself would not store the value under
+// violation returns a sentence on why LibreDB itself would not store the value under
 // the key, or "". group is that of the key, and may be nil.
-func breach(group *inventory.Group, key, value string) string {
+func violation(group *inventory.Group, key, value string) string {
 	if group == nil || !group.Declared {
 		return ""
 	}
@@ -170,9 +171,11 @@ func rowFaults(columns []inventory.Column, id string, row gjson.Result) []string
 		case !present:
 			faults = append(faults, texts.ShortName(column.Name)+" is missing")
 		case typeOf(value) != column.Type:
-			faults = append(faults, fmt.Sprintf("%s must be of type %s, not %s", texts.ShortName(column.Name), texts.ShortName(column.Type), typeOf(value)))
+			faults = append(faults, fmt.Sprintf("%s must be of type %s, not %s",
+				texts.ShortName(column.Name), texts.ShortName(column.Type), typeOf(value)))
 		case column.Primary && value.Str != id:
-			faults = append(faults, fmt.Sprintf("%s must be %s, as in the key", texts.ShortName(column.Name), texts.ShortName(id)))
+			faults = append(faults,
+				fmt.Sprintf("%s must be %s, as in the key", texts.ShortName(column.Name), texts.ShortName(id)))
 		}
 	}
 	for name := range row.ForEach {

@@ -28,7 +28,7 @@ func (d dialect) Check(statement providers.Statement, inv *inventory.Inventory) 
 
 func (c command) schemaFindings(inv *inventory.Inventory) []providers.Finding {
 	if inv != nil && c.verb == verbPut {
-		if message := breach(inv.GroupOf(c.key), c.key, c.value); message != "" {
+		if message := violation(inv.GroupOf(c.key), c.key, c.value); message != "" {
 			return []providers.Finding{{Code: providers.BreaksSchema, Message: message}}
 		}
 	}
@@ -77,7 +77,8 @@ func (c command) nameFindings(inv *inventory.Inventory) []providers.Finding {
 	switch {
 	case presence == inventory.Present:
 		return nil
-	case strings.HasSuffix(c.key, ";") && c.verb != verbRange && c.withKey(strings.TrimRight(c.key, ";")).presence(inv) == inventory.Present:
+	case strings.HasSuffix(c.key, ";") && c.verb != verbRange &&
+		c.withKey(strings.TrimRight(c.key, ";")).presence(inv) == inventory.Present:
 		finding := providers.Finding{Code: providers.UnknownName, Message: "The semicolon counts as part of the key. Remove it."}
 		return c.withFix(finding, strings.TrimRight(c.key, ";"), inv)
 	case inv.GroupOf(c.key) != nil:

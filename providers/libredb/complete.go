@@ -22,7 +22,9 @@ func (d dialect) Complete(line string, inv *inventory.Inventory) providers.Compl
 	completion.Hint = usages[verb]
 	switch place := len(words) - 1; {
 	case place == 0:
-		completion.Candidates = slices.DeleteFunc(slices.Clone(verbs), func(v string) bool { return !strings.HasPrefix(v, verb) })
+		completion.Candidates = slices.DeleteFunc(slices.Clone(verbs), func(v string) bool {
+			return !strings.HasPrefix(v, verb)
+		})
 	case inv != nil && completion.Hint != "" && (place == 1 || (place == 2 && verb == verbRange)):
 		completion.Candidates = namesAfter(typed, inv.Keys)
 	}

@@ -128,7 +128,8 @@ func TestCheck(t *testing.T) {
 			t.Errorf("%s: %q, want %q", buffer, got, want)
 		}
 	}
-	expect(t, "with no inventory", verdict(providers.ReviewFirst(p.Dialect(), "get a:*", nil).Findings), "wildcard-key -> prefix a:")
+	expect(t, "with no inventory",
+		verdict(providers.ReviewFirst(p.Dialect(), "get a:*", nil).Findings), "wildcard-key -> prefix a:")
 }
 
 func TestSchemaBreachesAreFoundAndAskedAbout(t *testing.T) {
@@ -168,14 +169,16 @@ func TestSchemaBreachesAreFoundAndAskedAbout(t *testing.T) {
 
 func TestPasswordsAreRedacted(t *testing.T) {
 	d := openWith(t).Dialect()
-	for _, buffer := range []string{"AUTH hunter2", "'auth' me hunter2", "HELLO 3 AUTH me hunter2", "CONFIG SET requirepass hunter2", "redis-cli -a hunter2",
+	for _, buffer := range []string{"AUTH hunter2", "'auth' me hunter2",
+		"HELLO 3 AUTH me hunter2", "CONFIG SET requirepass hunter2", "redis-cli -a hunter2",
 		`{"command":"AUTH","args":["hunter2"]}`, "get 'open\nAUTH hunter2", "redis://me:hunter2@host", "put config:db postgres://me:hunter2@host/db",
 		"put cfg redis://hunter2@host", "put cfg postgres://h/db?password=hunter2",
 		"put user:1:password hunter2", "PUT 'api key' my hunter2", `put user:1 '{"db":{"password":"hunter2"}}'`,
 		`put user:1 "{\"token\":\"hunter2\"}"`, `put user:1 {"password":"hunter2"}`, `put user:1:password "hunter2`,
 		"HSET u password hunter2", "UPDATE u SET password_hash='hunter2'", `{"command":"SET","args":["db:secret","hunter2"]}`} {
 		statement := d.Parse(buffer)[0]
-		if strings.Contains(statement.Redacted, "hunter2") || (statement.Problem != nil && strings.Contains(statement.Problem.Message, "hunter2")) {
+		if strings.Contains(statement.Redacted, "hunter2") ||
+			(statement.Problem != nil && strings.Contains(statement.Problem.Message, "hunter2")) {
 			t.Errorf("%s: %q, %+v", buffer, statement.Redacted, statement.Problem)
 		}
 	}

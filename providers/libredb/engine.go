@@ -27,7 +27,7 @@ var Engine = &providers.Engine{
 			"There is no SQL, no filter on values, no counting, no expiry and no second command.",
 		Example: "prefix users:",
 	},
-	Capabilities: providers.Capabilities{TablesAreDerivedGroupings: true, ScanIsLocal: true},
+	Capabilities: providers.Capabilities{TablesAreDerivedGroupings: true, ScanIsLocal: true, PlainValues: true},
 	File:         &providers.FileKind{Extension: ".libredb", Sniff: store.Sniff, Create: store.Create, Salvage: salvage},
 	Open: func(ctx context.Context, config providers.Config) (providers.Provider, error) {
 		p, err := open(ctx, config.Path)

@@ -11,7 +11,10 @@ import (
 	"keyplan/providers/libredb/store"
 )
 
-var sqlVerbs = []string{"select", "insert", "update", "create", "drop", "alter", "truncate", "with", "show", "describe", "pragma", "begin", "commit", "rollback"}
+var sqlVerbs = []string{
+	"select", "insert", "update", "create", "drop", "alter", "truncate",
+	"with", "show", "describe", "pragma", "begin", "commit", "rollback",
+}
 
 // foreign returns the unknown-command finding for words that are not LibreDB's, or nil.
 func (d dialect) foreign(words []string) *providers.Finding {
@@ -37,23 +40,18 @@ func (d dialect) foreign(words []string) *providers.Finding {
 // translate returns the command that does exactly what a Redis command, a SELECT,
 // a command of LibreDB's own command line or a misspelt verb asks for.
 func (d dialect) translate(verb string, args []string) (command, bool) {
-	is := func(i int, word string) bool { return strings.EqualFold(args[i], word) }
 	switch n := len(args); {
 	case verb == "set" && n == 2:
 		return command{verbPut, args[0], args[1]}, true
-	case (verb == "del" || verb == "unlink") && n == 1:
+	case n == 1 && slices.Contains([]string{"del", "unlink"}, verb):
 		return command{verb: verbDelete, key: args[0]}, true
-	case (verb == "exists" || verb == "mget" || verb == "hgetall" || verb == "json.get") && n == 1:
+	case n == 1 && slices.Contains([]string{"exists", "mget", "hgetall", "json.get"}, verb):
 		return command{verb: verbGet, key: args[0]}, true
-	case verb == "scan" && n == 1 && args[0] == "0":
-		return d.scan(""), true
-	case verb == "scan" && n == 1 && !strings.Contains(args[0], "*"):
-		return d.scan(args[0]), true
-	case (verb == "keys" || verb == "scan") && n == 1:
+	case verb == "keys" && n == 1:
 		return d.scanLike(args[0])
-	case verb == "scan" && (n == 3 || (n == 5 && is(3, "count"))) && is(1, "match"):
-		return d.scanLike(args[2])
-	case verb == "select" && n == 3 && args[0] == "*" && is(1, "from"):
+	case verb == "scan":
+		return d.translateScan(args)
+	case verb == "select" && n == 3 && args[0] == "*" && strings.EqualFold(args[1], "from"):
 		table, _, _ := strings.Cut(strings.TrimSuffix(args[2], ";"), ":*")
 		return d.scan(strings.TrimSuffix(table, ":") + ":"), true
 	}
@@ -63,6 +61,21 @@ func (d dialect) translate(verb string, args []string) (command, bool) {
 		return command{}, false
 	}
 	return command{near, args[0], strings.Join(args[1:], " ")}, true
+}
+
+func (d dialect) translateScan(args []string) (command, bool) {
+	is := func(i int, word string) bool { return strings.EqualFold(args[i], word) }
+	switch n := len(args); {
+	case n == 1 && args[0] == "0":
+		return d.scan(""), true
+	case n == 1 && !strings.Contains(args[0], "*"):
+		return d.scan(args[0]), true
+	case n == 1:
+		return d.scanLike(args[0])
+	case (n == 3 || (n == 5 && is(3, "count"))) && is(1, "match"):
+		return d.scanLike(args[2])
+	}
+	return command{}, false
 }
 
 // scanLike returns the scan for a pattern that is literal text and a final star.

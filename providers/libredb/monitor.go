@@ -110,7 +110,9 @@ func (p *provider) overview(snapshot *store.Snapshot, live int64) panels.Report 
 	return panels.Report{
 		Metrics: append(metrics, panels.CountMetric("Commits", float64(snapshot.Commits)),
 			panels.Metric{Label: "Format", Text: snapshot.Format.String()}, panels.Metric{Label: "Lock", Text: lock}),
-		Bars: []providers.Bar{sizeBar("Live", live), sizeBar("Dead", dead), sizeBar("Framing", snapshot.End()-snapshot.OpBytes)},
+		Bars: []providers.Bar{
+			sizeBar("Live", live), sizeBar("Dead", dead), sizeBar("Framing", snapshot.End()-snapshot.OpBytes),
+		},
 		Notes: append(p.Status().Notices,
 			"Dead bytes are overwritten values, deleted keys and the deletions themselves. Key history comes from them, and a compacted copy leaves them out."),
 	}
@@ -141,7 +143,9 @@ func groupReport(ctx context.Context, snapshot *store.Snapshot) (panels.Report, 
 	inv := inventory.GroupKeys(all, plainGroup, true)
 	applyCatalog(inv, snapshot)
 	report := panels.Report{Notes: inv.Notes}
-	table := providers.Table{Title: "Key prefixes", Columns: []string{"prefix", "kind", "keys", "key bytes", "value bytes", "largest value"}}
+	table := providers.Table{
+		Title: "Key prefixes", Columns: []string{"prefix", "kind", "keys", "key bytes", "value bytes", "largest value"},
+	}
 	for group := range inv.Rows() {
 		if err := ctx.Err(); err != nil {
 			return panels.Report{}, err

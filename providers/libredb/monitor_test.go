@@ -28,7 +28,9 @@ func TestOverview(t *testing.T) {
 func TestGroupStatisticsAreExactOrRefused(t *testing.T) {
 	p := openWith(t, shop...)
 	var rows [][]providers.Cell
-	must(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables}, func(report panels.Report) { rows = report.Tables[0].Rows }))
+	must(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables}, func(report panels.Report) {
+		rows = report.Tables[0].Rows
+	}))
 	row := func(name string, keys, keyBytes, valueBytes, largest int64) []providers.Cell {
 		return []providers.Cell{providers.Text(name), providers.Text(kindKeyValue),
 			providers.Int(keys), providers.Int(keyBytes), providers.Int(valueBytes), providers.Int(largest)}
@@ -39,5 +41,6 @@ func TestGroupStatisticsAreExactOrRefused(t *testing.T) {
 	p = openFixture(t, "v1-10050-keys")
 	truncated, err := p.Inventory(t.Context())
 	must(t, err)
-	expectCode(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables, Inventory: truncated}, nil), CodeTableStatsTruncated, "10,000 keys")
+	expectCode(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelTables, Inventory: truncated}, nil),
+		CodeTableStatsTruncated, "10,000 keys")
 }

@@ -27,7 +27,8 @@ var verbs = []string{verbGet, verbPut, verbDelete, verbPrefix, verbRange}
 
 // usages give each verb and a word for each of its arguments.
 var usages = map[string]string{
-	verbGet: "get KEY", verbPut: "put KEY VALUE", verbDelete: "delete KEY", verbPrefix: "prefix PREFIX", verbRange: "range START END",
+	verbGet: "get KEY", verbPut: "put KEY VALUE", verbDelete: "delete KEY",
+	verbPrefix: "prefix PREFIX", verbRange: "range START END",
 }
 
 const grammar = "LibreDB takes get KEY, put KEY VALUE, delete KEY, prefix PREFIX and range START END."
@@ -115,7 +116,8 @@ func (d dialect) arity(verb string, given int) *providers.Finding {
 		return nil
 	}
 	problem := &providers.Finding{Code: providers.WrongArity,
-		Message: fmt.Sprintf("%s takes %s and was given %d: %s.", verb, count(int64(wanted), "argument"), given, usages[verb])}
+		Message: fmt.Sprintf("%s takes %s and was given %d: %s.",
+			verb, count(int64(wanted), "argument"), given, usages[verb])}
 	if given > wanted {
 		problem.Message += " Put a key with spaces in quotes, and keep one command a line."
 	}
@@ -125,7 +127,8 @@ func (d dialect) arity(verb string, given int) *providers.Finding {
 // refusal returns what rules out a command that has the right number of words.
 func (d dialect) refusal(c command, value []tokenizer.Word) *providers.Finding {
 	switch {
-	case c.verb == verbPut && len(value) > 1 && slices.ContainsFunc(value, func(w tokenizer.Word) bool { return w.Quoted }):
+	case c.verb == verbPut && len(value) > 1 &&
+		slices.ContainsFunc(value, func(w tokenizer.Word) bool { return w.Quoted }):
 		return &providers.Finding{Code: providers.BadQuoting,
 			Message: "The value has several words and one of them is quoted, so its quotes would be lost. Put the whole value in one pair of quotes."}
 	case c.writes() && store.Reserved(c.key):

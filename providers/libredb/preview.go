@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxBreaches is how many values that break a schema a preview names.
-	maxBreaches = 5
+	// maxViolations is how many values that break a schema a preview names.
+	maxViolations = 5
 	// appendGrace is how long a commit that is being written gets to stop looking torn.
 	appendGrace = 50 * time.Millisecond
 )
@@ -44,7 +44,7 @@ func (p *provider) readSettled(ctx context.Context) (*store.Snapshot, error) {
 
 // impactOf follows writes that run one after another.
 func impactOf(snapshot *store.Snapshot, writes []command) (*providers.Impact, error) {
-	t := newTally(snapshot)
+	t := newImpactBuilder(snapshot)
 	// exists is the state of the keys that earlier writes have named.
 	exists := map[string]bool{}
 	for _, c := range writes {
@@ -60,25 +60,28 @@ func impactOf(snapshot *store.Snapshot, writes []command) (*providers.Impact, er
 	return t.finish()
 }
 
-// tally builds the impact of many changes in bounded memory.
-type tally struct {
+// impactBuilder builds the impact of many changes in bounded memory.
+type impactBuilder struct {
 	impact providers.Impact
 	// befores are the slots of impact.Changes.
-	befores   []store.Slot
-	schemas   *schemas
-	breaches  int64
-	undoBytes int64
+	befores    []store.Slot
+	schemas    *schemas
+	violations int64
+	undoBytes  int64
 }
 
-func newTally(snapshot *store.Snapshot) *tally { return &tally{schemas: schemasOf(snapshot)} }
+func newImpactBuilder(snapshot *store.Snapshot) *impactBuilder {
+	return &impactBuilder{schemas: schemasOf(snapshot)}
+}
 
-func (t *tally) change(before store.Slot, after store.Entry) {
+func (t *impactBuilder) change(before store.Slot, after store.Entry) {
 	t.undoBytes += store.UndoCost(before)
 	if !before.Exists {
 		return
 	}
 	t.impact.Loses = true
-	if t.impact.Affected++; t.impact.Affected > providers.MaxChanges {
+	t.impact.Affected++
+	if t.impact.Affected > providers.MaxChanges {
 		return
 	}
 	change := providers.Change{KeyInfo: describe(before)}
@@ -88,23 +91,26 @@ func (t *tally) change(before store.Slot, after store.Entry) {
 	t.impact.Changes, t.befores = append(t.impact.Changes, change), append(t.befores, before)
 }
 
-func (t *tally) checkSchema(after store.Entry) {
+func (t *impactBuilder) checkSchema(after store.Entry) {
 	if !after.Exists {
 		return
 	}
-	if message := t.schemas.breach(after); message != "" {
-		if t.breaches++; t.breaches <= maxBreaches {
+	if message := t.schemas.violation(after); message != "" {
+		t.violations++
+		if t.violations <= maxViolations {
 			t.warn(message)
 		}
 	}
 }
 
-func (t *tally) warn(sentence string) { t.impact.Warnings = append(t.impact.Warnings, sentence) }
+func (t *impactBuilder) warn(sentence string) {
+	t.impact.Warnings = append(t.impact.Warnings, sentence)
+}
 
-func (t *tally) finish() (*providers.Impact, error) {
+func (t *impactBuilder) finish() (*providers.Impact, error) {
 	snapshot := t.schemas.snapshot
-	if t.breaches > maxBreaches {
-		t.warn(fmt.Sprintf("In all, %s do not fit their namespaces.", count(t.breaches, "value")))
+	if t.violations > maxViolations {
+		t.warn(fmt.Sprintf("In all, %s do not fit their namespaces.", count(t.violations, "value")))
 	}
 	// Every change costs some undo, so with none there is no write to cut the tail.
 	if snapshot.Tail > 0 && t.undoBytes > 0 {

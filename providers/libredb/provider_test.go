@@ -18,7 +18,8 @@ func outline(inv *inventory.Inventory) []string {
 	for group := range inv.Rows() {
 		row := fmt.Sprint(group.Name, " ", group.Kind, " ", group.Count)
 		for _, column := range group.Columns {
-			if row += " " + column.Name; column.Primary {
+			row += " " + column.Name
+			if column.Primary {
 				row += "!"
 			}
 		}
@@ -62,7 +63,8 @@ func TestTheFirstReadingIsBoundedAndTheWholeScanExact(t *testing.T) {
 	expect(t, "first reach", []any{first.Complete, first.LookupPrefix("zz:")}, []any{false, inventory.NotSeen})
 	expectSaid(t, first.Notes, "10,000 keys")
 	whole := scanAll(t, p)
-	expect(t, "whole", []any{whole.Complete, whole.KeysSeen, outline(whole)[2]}, []any{true, int64(10050), "zz:* key-value 50 key! value"})
+	expect(t, "whole", []any{whole.Complete, whole.KeysSeen, outline(whole)[2]},
+		[]any{true, int64(10050), "zz:* key-value 50 key! value"})
 
 	_, err = p.Delete(t.Context(), "zz:", providers.BulkOptions{})
 	must(t, err)
@@ -139,11 +141,12 @@ func TestPreview(t *testing.T) {
 	}
 	expect(t, "harmless", preview(t, p, "put new 1\ndelete absent\nput absent 2\nget version"), &providers.Impact{})
 	expect(t, "one write undoes another", preview(t, p, "put new 1\nput new 2"), &providers.Impact{Loses: true})
-	expect(t, "losses", preview(t, p, "put config:theme light\ndelete version\ndelete version"), &providers.Impact{Loses: true, Affected: 2,
-		Changes: []providers.Change{
-			{KeyInfo: info("config:theme", 4), Before: new(providers.Text("dark")), After: new(providers.Text("light"))},
-			{KeyInfo: info("version", 1), Before: new(providers.Text("7"))},
-		}})
+	expect(t, "losses", preview(t, p, "put config:theme light\ndelete version\ndelete version"),
+		&providers.Impact{Loses: true, Affected: 2,
+			Changes: []providers.Change{
+				{KeyInfo: info("config:theme", 4), Before: new(providers.Text("dark")), After: new(providers.Text("light"))},
+				{KeyInfo: info("version", 1), Before: new(providers.Text("7"))},
+			}})
 }
 
 func TestATailIsCutOnlyAfterAsking(t *testing.T) {
@@ -166,7 +169,8 @@ func TestALockedFileIsReadButNotWritten(t *testing.T) {
 	_, err := run(t, p, "put new 1", providers.RunOptions{})
 	expectCode(t, err, providers.CodeLocked, "process 41 on build-7")
 	expectSaid(t, p.Status().Notices, "process 41 on build-7")
-	expectCode(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelSessions}, nil), CodeSessionsRefusal, "no sessions", "process 41")
+	expectCode(t, p.Watch(t.Context(), panels.PanelRequest{ID: panelSessions}, nil),
+		CodeSessionsRefusal, "no sessions", "process 41")
 }
 
 func TestSearch(t *testing.T) {
@@ -204,12 +208,15 @@ func TestALargeValueIsPagedAndSavedWhole(t *testing.T) {
 
 func TestArchive(t *testing.T) {
 	p := openWith(t, shop...)
-	for _, text := range []string{"put version 8", "delete version", "delete never", "delete users:1", "put users:1 back"} {
+	for _, text := range []string{
+		"put version 8", "delete version", "delete never", "delete users:1", "put users:1 back",
+	} {
 		providertest.Rows(t, p, text)
 	}
 	versions, err := p.Versions(t.Context(), "version", 2)
 	must(t, err)
-	expect(t, "versions", versions, []providers.Version{{Commit: 2, Earlier: 1, Value: "8"}, {Commit: 3, Earlier: 2, Deleted: true}})
+	expect(t, "versions", versions,
+		[]providers.Version{{Commit: 2, Earlier: 1, Value: "8"}, {Commit: 3, Earlier: 2, Deleted: true}})
 	defer func(usual int64) { maxVersionBytes = usual }(maxVersionBytes)
 	maxVersionBytes = 1
 	for limit, want := range map[int]int{100: 1, 0: 3} {
@@ -233,13 +240,15 @@ func TestALargeFileGivesExactValuesOrAnError(t *testing.T) {
 	rows := append([][]string{{"blob:1", huge}, {"blob:2", huge[:100]}}, shop...)
 	p := openPath(t, openWith(t, rows...).file.Path())
 	expect(t, "fields", scanAll(t, p).Groups[0].Shapes[0].Fields, []string{"id", "name", "age"})
-	expect(t, "before", preview(t, p, "delete blob:1").Changes[0].Before, &providers.Cell{Text: huge[:providers.MaxPreviewBytes], Size: int64(len(huge))})
+	expect(t, "before", preview(t, p, "delete blob:1").Changes[0].Before,
+		&providers.Cell{Text: huge[:providers.MaxPreviewBytes], Size: int64(len(huge))})
 	result, err := run(t, p, "delete users:2", providers.RunOptions{Confirmed: true, UndoBytes: 1000})
 	must(t, err)
 	must(t, result.Undo.Revert(t.Context()))
 	expect(t, "undone", providertest.Rows(t, p, "get users:2"), shop[4:5])
 
-	if records := exported(t, p, providers.Selection{Prefix: "blob:"}); len(records) != 2 || records[0].Value != huge || records[1].Value != huge[:100] {
+	if records := exported(t, p, providers.Selection{Prefix: "blob:"}); len(records) != 2 ||
+		records[0].Value != huge || records[1].Value != huge[:100] {
 		t.Error("the export differs")
 	}
 

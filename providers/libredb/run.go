@@ -15,7 +15,9 @@ import (
 
 var entryColumns = []string{"key", "value"}
 
-func (p *provider) Run(ctx context.Context, statement providers.Statement, options providers.RunOptions) (*providers.Result, error) {
+func (p *provider) Run(
+	ctx context.Context, statement providers.Statement, options providers.RunOptions,
+) (*providers.Result, error) {
 	c, ok := statement.Native.(command)
 	if !ok {
 		return nil, providers.Errorf(providers.CodeInvalid, "This is not a LibreDB statement, so it did not run. %s", grammar)

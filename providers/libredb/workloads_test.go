@@ -22,7 +22,9 @@ type workload struct {
 }
 
 var (
-	randomKeys = workload{name: "keys in random order", writes: 1e6, record: func(n, _ int) []byte { return setRecord(benchKey(n), benchValue(n)) }}
+	randomKeys = workload{name: "keys in random order", writes: 1e6, record: func(n, _ int) []byte {
+		return setRecord(benchKey(n), benchValue(n))
+	}}
 
 	otherWorkloads = []workload{
 		{name: "keys in random order", writes: 1e4, record: randomKeys.record},

@@ -94,7 +94,9 @@ func readCommand(s string) (Command, int) {
 	}
 	command, end := readWords(s)
 	// Most commands start with a word of letters, which is no decoration.
-	if verb, _, _ := strings.Cut(command.Text, " "); !strings.ContainsFunc(verb, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' }) {
+	if verb, _, _ := strings.Cut(command.Text, " "); !strings.ContainsFunc(verb, func(r rune) bool {
+		return r|0x20 < 'a' || r|0x20 > 'z'
+	}) {
 		return command, end
 	}
 	if lead := decoration().FindString(command.Text); lead != "" {

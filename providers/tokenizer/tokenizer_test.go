@@ -55,7 +55,8 @@ func TestSplitCommandsNamesTheProblem(t *testing.T) {
 		`redis-cli -h other DEL k`:      {Code: providers.NotOneCommand},
 		`{"command":"PING"} {"args":1}`: {Code: providers.NotOneCommand},
 	} {
-		if problem := SplitCommands(buffer)[0].Problem; problem == nil || problem.Code != want.Code || problem.Fix != want.Fix {
+		if problem := SplitCommands(buffer)[0].Problem; problem == nil ||
+			problem.Code != want.Code || problem.Fix != want.Fix {
 			t.Errorf("%q gives %+v, want %+v", buffer, problem, want)
 		}
 	}
@@ -63,14 +64,17 @@ func TestSplitCommandsNamesTheProblem(t *testing.T) {
 
 // Whatever the bytes, each way of writing them reads back the same and is safe to show.
 func FuzzQuoting(f *testing.F) {
-	for _, seed := range []string{"", "plain", `it's "x"\`, "\x00\xff\r\n", "#hash", `{"a":1}`, "\u202e\u00a0\u009b", "“x”", `a\'`} {
+	for _, seed := range []string{
+		"", "plain", `it's "x"\`, "\x00\xff\r\n", "#hash", `{"a":1}`, "\u202e\u00a0\u009b", "“x”", `a\'`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		SplitCommands(text)
 		for _, quoted := range []string{texts.Quote(text), texts.DoubleQuote(text)} {
 			commands := SplitCommands("put " + quoted + " end")
-			if len(commands) != 1 || commands[0].Problem != nil || !slices.Equal(commands[0].Args(), []string{"put", text, "end"}) {
+			if len(commands) != 1 || commands[0].Problem != nil ||
+				!slices.Equal(commands[0].Args(), []string{"put", text, "end"}) {
 				t.Errorf("%q, written as %s, reads back as %+v", text, quoted, commands)
 			}
 		}
@@ -79,7 +83,8 @@ func FuzzQuoting(f *testing.F) {
 		}
 		var decoded texts.Bytes
 		encoded := texts.AppendJSON(nil, text)
-		if err := json.Unmarshal(encoded, &decoded); err != nil || string(decoded) != text || strings.ContainsAny(string(encoded), "\x1b\u009b\n") {
+		if err := json.Unmarshal(encoded, &decoded); err != nil || string(decoded) != text ||
+			strings.ContainsAny(string(encoded), "\x1b\u009b\n") {
 			t.Errorf("%q is %s in JSON, and reads back as %q, %v", text, encoded, decoded, err)
 		}
 	})

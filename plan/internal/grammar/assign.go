@@ -25,7 +25,9 @@ func (p *parse) takeLifetime() {
 		const lead cue = ",|and|with|a|an|of|for|in|after|it|to|that|which|make|let|have|set|expire|expires|expiring|valid|lasting|" + expiry
 		from := p.before(i, lead) + 1
 		said := run(from, i) | run(place.end(), end)
-		if slices.ContainsFunc(p.find("for|expire|expires|expiring|lasting|"+expiry), func(word span) bool { return word&said != 0 }) && p.claim(run(from, end)) {
+		if slices.ContainsFunc(p.find("for|expire|expires|expiring|lasting|"+expiry), func(word span) bool {
+			return word&said != 0
+		}) && p.claim(run(from, end)) {
 			p.intent.TTL = length
 		}
 		return
@@ -57,7 +59,8 @@ func assign(p *parse) bool {
 	}
 	link := p.nextLink(p.words.end(), assigns+"|set to|with|holding|containing|back to")
 	end := p.free().end()
-	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted || (p.is(0, "set|put") && len(p.tokens) == 3) || (p.is(0, "turn") && p.is(end-1, "on|off"))) {
+	if link == 0 && p.words.end() == end-1 && (p.tokens[end-1].quoted ||
+		(p.is(0, "set|put") && len(p.tokens) == 3) || (p.is(0, "turn") && p.is(end-1, "on|off"))) {
 		return p.setWhole(one(end - 1))
 	}
 	if link == 0 {
@@ -73,12 +76,15 @@ func assign(p *parse) bool {
 			return p.askWhole()
 		}
 		// "Update user 1 with {...}" and "add" may mean a merge.
-		merges := p.is(link.first(), "with") && link.size() == 1 && (!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
+		merges := p.is(link.first(), "with") && link.size() == 1 &&
+			(!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
 		// "Save banner to backup" copies it.
-		copies := p.is(0, "save|store") && p.presence == inventory.Present && !p.tokens[end-1].quoted && (p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
+		copies := p.is(0, "save|store") && p.presence == inventory.Present && !p.tokens[end-1].quoted &&
+			(p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
 		// In `add "milk" to groceries`, what is quoted is the value.
 		reversed := p.is(0, storeVerb) && !p.is(0, "set") && p.fresh && p.words == one(1) && p.tokens[1].quoted
-		return link.first() >= p.words.end() && !merges && !copies && !reversed && (!p.is(0, "add|insert") || p.presence != inventory.Present) && p.setWhole(text)
+		return link.first() >= p.words.end() && !merges && !copies && !reversed &&
+			(!p.is(0, "add|insert") || p.presence != inventory.Present) && p.setWhole(text)
 	}
 	value, ok := p.value(text)
 	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {
@@ -142,7 +148,8 @@ func (p *parse) assignFields() bool {
 			return false
 		}
 		p.intent.Members, p.intent.Values = append(p.intent.Members, field), append(p.intent.Values, value)
-		if from = p.after(end, "and|,"); from == end {
+		from = p.after(end, "and|,")
+		if from == end {
 			break
 		}
 		p.used |= run(end, from)
@@ -167,7 +174,8 @@ func store(p *parse) bool {
 	p.takeLifetime()
 	link := p.beforeKey("as|in|at|under|into|to|as the value of|as the value for|for")
 	// "Add x to it" and "put x in it" would lose what a key already holds.
-	if !p.claim(link) || (p.is(0, "add|insert|set") && !p.is(link.first(), "as|under")) || (p.is(0, "add|insert") && p.presence == inventory.Present) {
+	if !p.claim(link) || (p.is(0, "add|insert|set") && !p.is(link.first(), "as|under")) ||
+		(p.is(0, "add|insert") && p.presence == inventory.Present) {
 		return false
 	}
 	from := p.after(1, "the value|the string|the text|the number|the json|value")

@@ -19,7 +19,8 @@ func (a *attempt) takeBounds() (from, to providers.Bound, ok bool) {
 		bound := providers.Bound{Value: a.tokens[i].number}
 		lead := a.before(i, "a score of|score") + 1
 		switch next := a.after(i+1, scoreWord); {
-		case a.is(lead-1, "between|from") && a.is(next, "and|to|through|-") && a.word(next+1) != "" && a.tokens[next+1].number != "":
+		case a.is(lead-1, "between|from") && a.is(next, "and|to|through|-") &&
+			a.word(next+1) != "" && a.tokens[next+1].number != "":
 			a.used |= run(lead-1, next+2)
 			from, to = bound, providers.Bound{Value: a.tokens[next+1].number}
 			if less(to.Value, from.Value) {
@@ -55,11 +56,13 @@ func less(a, b string) bool {
 func scoreRange(p *parse) bool {
 	scored := p.peek(scoreWord) != 0
 	// "From 3 to 6" alone could be places.
-	if (!scored && p.peek("to|through") != 0 && p.peek("up to|equal to") == 0) || (scored && !p.assume(inventory.TypeZSet)) || !p.holds(inventory.TypeZSet) {
+	if (!scored && p.peek("to|through") != 0 && p.peek("up to|equal to") == 0) ||
+		(scored && !p.assume(inventory.TypeZSet)) || !p.holds(inventory.TypeZSet) {
 		return false
 	}
 	var ok bool
-	if p.intent.From, p.intent.To, ok = p.takeBounds(); !ok {
+	p.intent.From, p.intent.To, ok = p.takeBounds()
+	if !ok {
 		return false
 	}
 	p.takeElements()
@@ -118,7 +121,8 @@ func rank(p *parse) bool {
 // numberedPlace reports whether the member that was taken is a position: "rank 3", "third place".
 func (p *parse) numberedPlace() bool {
 	member := strings.ToLower(p.intent.Members[0])
-	return ordinalOf(member) > 0 || (decimal(member) != "" && p.peek("who|which") != 0) || p.find(cue("rank "+member+"|position "+member+"|place "+member+"|ranked "+member)) != nil && decimal(member) != ""
+	return ordinalOf(member) > 0 || (decimal(member) != "" && p.peek("who|which") != 0) ||
+		p.find(cue("rank "+member+"|position "+member+"|place "+member+"|ranked "+member)) != nil && decimal(member) != ""
 }
 
 func score(p *parse) bool {
@@ -149,7 +153,8 @@ func (p *parse) takePositions() (places []int64, ok bool) {
 		default:
 			return nil, false
 		}
-		if len(places) == 1 && !p.claim(p.endsAt(p.before(i, article)+1, "to|through|thru|-")) && (!p.take("between") || !p.is(i-1, "and")) {
+		if len(places) == 1 && !p.claim(p.endsAt(p.before(i, article)+1, "to|through|thru|-")) &&
+			(!p.take("between") || !p.is(i-1, "and")) {
 			return nil, false
 		}
 		p.claim(one(i))
@@ -172,7 +177,8 @@ func positions(p *parse) bool {
 		p.take(scoreWord + "|came|finished|" + highest)
 		p.intent.Reverse = !p.take(lowest) && p.intent.Reverse
 	} else if len(places) == 1 {
-		if p.intent.N = places[0]; p.places["index"] == 0 && p.places["and"] == 0 && p.take("to last|last|from the end|from last|from the back") {
+		p.intent.N = places[0]
+		if p.places["index"] == 0 && p.places["and"] == 0 && p.take("to last|last|from the end|from last|from the back") {
 			p.intent.N = -places[0] - 1
 		}
 		return p.do(providers.OpElementAt)
@@ -196,7 +202,8 @@ func (p *parse) takeEnd() bool {
 	case inventory.TypeStream:
 		low, high, unclear = oldest+"|first", newest+"|last|final|tail", "top"
 	case inventory.TypeZSet:
-		low, high, unclear = lowest+"|"+oldest+"|last place|is last|comes last|lowest-scoring|soonest", highest+"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
+		low, high, unclear = lowest+"|"+oldest+"|last place|is last|comes last|lowest-scoring|soonest", highest+
+			"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
 	default:
 		return false
 	}
@@ -224,7 +231,8 @@ func ends(p *parse) bool {
 		return false
 	}
 	p.intent.N, _ = p.count()
-	plural := p.takeElements() || (p.plural(p.noun) && !p.spelled && p.is(p.words.first()-1, front+"|"+back+"|"+newest+"|"+oldest+"|"+highest)) || p.places["leaders"] != 0
+	plural := p.takeElements() || (p.plural(p.noun) && !p.spelled &&
+		p.is(p.words.first()-1, front+"|"+back+"|"+newest+"|"+oldest+"|"+highest)) || p.places["leaders"] != 0
 	if p.holds(inventory.TypeZSet) {
 		p.take(scoreWord + "|by score|by points|ranked|ranking")
 		// "Drivers by mileage" is driver_mileage.

@@ -12,8 +12,10 @@ import (
 // reads reports whether an operation on keys leaves them as they are.
 func reads(op providers.Op) bool {
 	switch op {
-	case providers.OpSet, providers.OpSetMembers, providers.OpSetElement, providers.OpAdd, providers.OpAppend, providers.OpIncrement,
-		providers.OpRemove, providers.OpPop, providers.OpExpire, providers.OpPersist, providers.OpRename, providers.OpCopy, providers.OpDelete, "":
+	case providers.OpSet, providers.OpSetMembers, providers.OpSetElement,
+		providers.OpAdd, providers.OpAppend, providers.OpIncrement,
+		providers.OpRemove, providers.OpPop, providers.OpExpire, providers.OpPersist,
+		providers.OpRename, providers.OpCopy, providers.OpDelete, "":
 		return false
 	}
 	return true
@@ -81,7 +83,8 @@ func explain(in providers.Intent) string {
 		"{key}", shown(in.Key), "{keys}", list(append([]string{in.Key}, in.Others...)), "{others}", list(in.Others),
 		"{members}", list(in.Members), "{columns}", list(in.Columns), "{table}", table, "{n}", fmt.Sprint(in.N),
 		"{type} ", when(in.Type != "", strings.Replace(string(in.Type), "zset", "sorted set", 1)+" "),
-		"{pattern}", shown(in.Prefix+"*"+in.Suffix), "{range}", rangeText(in), "{end}", endText(in), "{amount}", strings.Join(in.Values, ""),
+		"{pattern}", shown(in.Prefix+"*"+in.Suffix), "{range}", rangeText(in),
+		"{end}", endText(in), "{amount}", strings.Join(in.Values, ""),
 		"{side}", when(in.Type != inventory.TypeSet, ", at its "+endText(in)),
 		"{within}", when(len(in.Members) > 0, ", for "+list(in.Members)),
 		"{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
@@ -108,7 +111,9 @@ func list(names []string) string {
 }
 
 func endText(in providers.Intent) string {
-	ends := map[inventory.ValueType][2]string{inventory.TypeZSet: {"lowest score", "highest score"}, inventory.TypeStream: {"oldest entry", "newest entry"}}
+	ends := map[inventory.ValueType][2]string{
+		inventory.TypeZSet: {"lowest score", "highest score"}, inventory.TypeStream: {"oldest entry", "newest entry"},
+	}
 	pair, ok := ends[in.Type]
 	if !ok {
 		pair = [2]string{"head", "tail"}

@@ -25,7 +25,9 @@ const (
 
 func kindOf(column inventory.Column) columnKind {
 	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(column.Type), part) })
+		return slices.ContainsFunc(parts, func(part string) bool {
+			return strings.Contains(strings.ToLower(column.Type), part)
+		})
 	}
 	switch {
 	case has("bool"):
@@ -34,7 +36,8 @@ func kindOf(column inventory.Column) columnKind {
 		return structured
 	case has("date", "timestamp"):
 		return temporal
-	case has("int", "num", "dec", "real", "float", "double", "long", "serial") && !has("interval", "point", "enum", "range"):
+	case has("int", "num", "dec", "real", "float", "double", "long", "serial") &&
+		!has("interval", "point", "enum", "range"):
 		return numeric
 	}
 	return textual
@@ -65,7 +68,9 @@ func (q *query) cellAt(column inventory.Column, i int) (providers.Cell, bool) {
 		end++
 	}
 	text, ok := q.value(run(i, end))
-	isColumn := slices.ContainsFunc(q.table.Columns, func(c inventory.Column) bool { return c.Name == q.typed(run(i, end)) })
+	isColumn := slices.ContainsFunc(q.table.Columns, func(c inventory.Column) bool {
+		return c.Name == q.typed(run(i, end))
+	})
 	return providers.Text(text), ok && !isColumn && !q.is(i, describing)
 }
 
@@ -89,7 +94,8 @@ func (q *query) filter(column string, is providers.Comparison, value providers.C
 func (q *query) takeID() {
 	keys := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c inventory.Column) bool { return !c.Primary })
 	at := q.after(q.noun.end(), "#|number")
-	if q.noun == 0 || len(keys) != 1 || !q.content(at) || q.plural(q.noun) || (!q.tokens[at].inWords() && inventory.Classify(q.tokens[at].text).Class == inventory.Literal) {
+	if q.noun == 0 || len(keys) != 1 || !q.content(at) || q.plural(q.noun) ||
+		(!q.tokens[at].inWords() && inventory.Classify(q.tokens[at].text).Class == inventory.Literal) {
 		return
 	}
 	// A generated key is not the number that people know a document by.
@@ -113,7 +119,8 @@ var comparisons = []struct {
 	{atLeast + "|since|on or after", providers.GreaterOrEqual}, {atMost + "|on or before", providers.LessOrEqual},
 	{above + "|after|later than", providers.Greater}, {below + "|before|earlier than", providers.Less},
 	{"not equal to|not|!=|<>|other than|different from|does not equal", providers.NotEqual},
-	{"contains|containing|contain|includes|including", providers.Contains}, {startingWith, providers.StartsWith}, {endingWith, providers.EndsWith},
+	{"contains|containing|contain|includes|including", providers.Contains},
+	{startingWith, providers.StartsWith}, {endingWith, providers.EndsWith},
 	{"equal to|equals|=|==|exactly|set to|on|in|during", providers.Equal},
 }
 
@@ -123,14 +130,17 @@ var comparatives = []struct {
 	is          providers.Comparison
 }{
 	{"older than|over the age of", "age", providers.Greater}, {"younger than|under the age of", "age", providers.Less},
-	{"cheaper than|less expensive than", "price|cost|unitprice", providers.Less}, {"more expensive than|pricier than", "price|cost|unitprice", providers.Greater},
-	{"heavier than", "weight", providers.Greater}, {"lighter than", "weight", providers.Less}, {"named|called", "name|title", providers.Equal},
+	{"cheaper than|less expensive than", "price|cost|unitprice", providers.Less},
+	{"more expensive than|pricier than", "price|cost|unitprice", providers.Greater},
+	{"heavier than", "weight", providers.Greater},
+	{"lighter than", "weight", providers.Less}, {"named|called", "name|title", providers.Equal},
 }
 
 // takeFilters accounts for every condition. It fails on "or", which filters cannot say.
 func (q *query) takeFilters() bool {
 	for _, comparative := range comparatives {
-		if name, place := q.columnLike(comparative.column), q.peek(comparative.cue); name != "" && q.claim(place) && !q.compare(name, comparative.is, place.end()) {
+		if name, place := q.columnLike(comparative.column), q.peek(comparative.cue); name != "" &&
+			q.claim(place) && !q.compare(name, comparative.is, place.end()) {
 			return false
 		}
 	}
@@ -146,7 +156,9 @@ func (q *query) takeFilters() bool {
 	q.takeDate()
 	// Two values for one column mean either of them.
 	for i, filter := range q.intent.Filters {
-		if slices.ContainsFunc(q.intent.Filters[:i], func(f providers.Filter) bool { return f.Column == filter.Column && f.Is == providers.Equal }) {
+		if slices.ContainsFunc(q.intent.Filters[:i], func(f providers.Filter) bool {
+			return f.Column == filter.Column && f.Is == providers.Equal
+		}) {
 			return false
 		}
 	}
@@ -156,9 +168,11 @@ func (q *query) takeFilters() bool {
 // takeDate reads "orders in 2026-02" where the table has one column of dates.
 func (q *query) takeDate() {
 	dates := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c inventory.Column) bool {
-		return kindOf(c) != temporal && !strings.HasSuffix(c.Name, "_at") && !strings.Contains(strings.ToLower(c.Name), "date")
+		return kindOf(c) != temporal && !strings.HasSuffix(c.Name, "_at") &&
+			!strings.Contains(strings.ToLower(c.Name), "date")
 	})
-	if at := q.after(q.noun.end(), "placed|made"); len(dates) == 1 && createdColumn.has(words.Form(dates[0].Name)) && q.is(at, "in|on|during|after|before|since") {
+	if at := q.after(q.noun.end(), "placed|made"); len(dates) == 1 &&
+		createdColumn.has(words.Form(dates[0].Name)) && q.is(at, "in|on|during|after|before|since") {
 		if _, ok := q.comparisonAt(dates[0].Name, at); ok {
 			q.used |= run(q.noun.end(), at)
 		}
@@ -175,9 +189,11 @@ func (q *query) nullFilter(column named) bool {
 		return q.filter(column.name, providers.NotEqual, providers.Null)
 	case q.claim(q.startsAt(end, "is null|is missing|is not set|is unknown|is unset")):
 	// "No stock" is 0 more often than it is null.
-	case kindOf(q.column(column.name)) != numeric && q.claim(q.endsAt(lead, "no|without|missing|do not have|does not have|lacking|null")):
+	case kindOf(q.column(column.name)) != numeric &&
+		q.claim(q.endsAt(lead, "no|without|missing|do not have|does not have|lacking|null")):
 		q.claim(run(lead, column.words.first()))
-	case q.is(lead-1, "with|have|has") && q.is(lead, "a|an") && end == len(q.tokens) && kindOf(q.column(column.name)) != numeric:
+	case q.is(lead-1, "with|have|has") && q.is(lead, "a|an") &&
+		end == len(q.tokens) && kindOf(q.column(column.name)) != numeric:
 		return q.filter(column.name, providers.NotEqual, providers.Null)
 	default:
 		return false
@@ -212,11 +228,13 @@ func (q *query) valueFilter(column named) bool {
 	// With no verb, the next word is a value only where a condition was introduced:
 	// "names of Ada" and "by age descending" have none.
 	lead := q.before(column.words.first(), article)
-	introduced := q.is(lead, "with|where|whose|in|for|from|of|having|have|has|and|by") || q.is(column.words.first(), "aged|priced|rated|titled")
+	introduced := q.is(lead, "with|where|whose|in|for|from|of|having|have|has|and|by") ||
+		q.is(column.words.first(), "aged|priced|rated|titled")
 	grammar := q.startsAt(at, descending+"|"+ascending+"|sorted|ordered|limit|order|"+fieldWord+"|"+rowNouns) != 0 ||
 		slices.ContainsFunc(q.columns, func(other named) bool { return other.words.has(at) })
 	viaOf := q.is(at-1, "of") && kindOf(q.column(column.name)) != numeric
-	return (q.is(at-1, "is|are|was") || (introduced && !viaOf && (!q.is(lead, "by") || strings.HasSuffix(words.Form(column.name), "id")))) && !grammar && q.compare(column.name, is, at)
+	return (q.is(at-1, "is|are|was") || (introduced && !viaOf && (!q.is(lead, "by") ||
+		strings.HasSuffix(words.Form(column.name), "id")))) && !grammar && q.compare(column.name, is, at)
 }
 
 // comparisonAt accounts for a comparison and its value, and returns where they end.
@@ -253,7 +271,8 @@ func (q *query) leadingFilter(column named) bool {
 		}
 		return false
 	}
-	return q.is(at-1, article) && q.is(at-2, "in|from|with") && !q.is(at, highest+"|"+lowest) && at == column.words.first()-1 && q.compare(column.name, providers.Equal, at)
+	return q.is(at-1, article) && q.is(at-2, "in|from|with") && !q.is(at, highest+"|"+lowest) &&
+		at == column.words.first()-1 && q.compare(column.name, providers.Equal, at)
 }
 
 // flagFilter reads "active users" and "users who are not active".
@@ -268,7 +287,8 @@ func (q *query) flagFilter(column named) bool {
 	case kind == boolean:
 		return q.filter(column.name, providers.Equal, truth(holds))
 	case kind == numeric && (strings.HasPrefix(column.name, "is_") || cue("active|enabled|verified|paid|published|archived|deleted|done|completed").has(column.name)):
-		return q.filter(column.name, map[bool]providers.Comparison{true: providers.NotEqual, false: providers.Equal}[holds], providers.Int(0))
+		return q.filter(column.name,
+			map[bool]providers.Comparison{true: providers.NotEqual, false: providers.Equal}[holds], providers.Int(0))
 	}
 	return false
 }
@@ -279,11 +299,13 @@ func (q *query) compare(name string, is providers.Comparison, i int) bool {
 	column := q.column(name)
 	cell, ok := q.cellAt(column, i)
 	textOnly := is == providers.Contains || is == providers.StartsWith || is == providers.EndsWith
-	if !ok || (textOnly && kindOf(column) != textual) || (cell.Kind == providers.KindNull && is != providers.Equal && is != providers.NotEqual) {
+	if !ok || (textOnly && kindOf(column) != textual) ||
+		(cell.Kind == providers.KindNull && is != providers.Equal && is != providers.NotEqual) {
 		return false
 	}
 	start, next, dated := period(cell.Text)
-	timed := kindOf(column) == temporal || (kindOf(column) == textual && (q.tokens[i].number == "" || !q.is(i-1, "is|=|equals")) && q.tokens[i].word != "")
+	timed := kindOf(column) == temporal ||
+		(kindOf(column) == textual && (q.tokens[i].number == "" || !q.is(i-1, "is|=|equals")) && q.tokens[i].word != "")
 	if !dated || !timed || textOnly {
 		return q.filter(name, is, cell)
 	}
@@ -302,7 +324,8 @@ func (q *query) compare(name string, is providers.Comparison, i int) bool {
 func period(text string) (start, next providers.Cell, ok bool) {
 	for layout, step := range map[string][3]int{"2006": {1, 0, 0}, "2006-01": {0, 1, 0}, time.DateOnly: {0, 0, 1}} {
 		if day, err := time.Parse(layout, text); err == nil && isDate(text) {
-			return providers.Text(day.Format(time.DateOnly)), providers.Text(day.AddDate(step[0], step[1], step[2]).Format(time.DateOnly)), true
+			return providers.Text(day.Format(time.DateOnly)),
+				providers.Text(day.AddDate(step[0], step[1], step[2]).Format(time.DateOnly)), true
 		}
 	}
 	return start, next, false

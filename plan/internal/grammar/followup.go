@@ -33,14 +33,17 @@ func (d Database) follow(earlier string, before Reading, followUp string) (strin
 	var tries []string
 	if it := s.find("it|that key|its"); it != nil && before.Intent.Key != "" {
 		t := s.tokens[it[0].first()]
-		tries = append(tries, followUp[:t.start]+texts.Quote(before.Intent.Key)+when(t.word == "its", "'s")+followUp[s.tokens[it[0].end()-1].end:])
+		tries = append(tries, followUp[:t.start]+texts.Quote(before.Intent.Key)+
+			when(t.word == "its", "'s")+followUp[s.tokens[it[0].end()-1].end:])
 	}
 	// A follow-up that opens like a request stands alone. Any other is a part of the earlier one.
 	from := s.after(0, "no|yes|,|i mean|i meant|make it|make that|only|just|use|try|rather|what about|how about|same for|the same for")
-	if from < len(s.tokens) && s.startsAt(from, readVerb+"|"+deleteVerb+"|"+setVerb+"|"+addVerb+"|"+yesOrNo+"|what|how|which|who|count|expire|rename") == 0 {
+	if from < len(s.tokens) && s.startsAt(from,
+		readVerb+"|"+deleteVerb+"|"+setVerb+"|"+addVerb+"|"+yesOrNo+"|what|how|which|who|count|expire|rename") == 0 {
 		tries = append(tries, splices(earlier, before, s, run(from, len(s.tokens)))...)
 		// "User 3" after "delete a user" must not turn into reading it.
-		if first, _ := prepare(earlier); first != nil && first.is(0, deleteVerb+"|"+setVerb+"|"+addVerb+"|expire|rename|increment") {
+		if first, _ := prepare(earlier); first != nil &&
+			first.is(0, deleteVerb+"|"+setVerb+"|"+addVerb+"|expire|rename|increment") {
 			return d.firstOf(tries, before)
 		}
 	}
@@ -60,7 +63,8 @@ func (d Database) firstOf(tries []string, before Reading) (string, Reading) {
 }
 
 // splices returns the ways in which a fragment could belong to an earlier objective:
-// in place of its like, in place of what was not understood, or at the end.
+// in place of a word of the same kind, in place of what was not understood, or
+// at the end.
 func splices(earlier string, before Reading, s *sentence, fragment span) []string {
 	old, _ := prepare(earlier)
 	if old == nil || len(old.tokens) == 0 {
@@ -98,7 +102,8 @@ func splices(earlier string, before Reading, s *sentence, fragment span) []strin
 		tries = append(tries, earlier[:old.tokens[link[0].end()-1].end]+" "+text)
 	}
 	// Words added to a value would become part of it.
-	if !slices.Contains([]providers.Op{providers.OpSet, providers.OpSetMembers}, before.Intent.Op) || !s.content(fragment.first()) {
+	if !slices.Contains([]providers.Op{providers.OpSet, providers.OpSetMembers}, before.Intent.Op) ||
+		!s.content(fragment.first()) {
 		tries = append(tries, whole+" "+text)
 	}
 	if before.Question != "" && old.is(0, deleteVerb) && before.unexplained == "" {

@@ -89,9 +89,9 @@ func (a *attempt) take(c cue) bool {
 	return a.used != before
 }
 
-// takeGlue accounts for the words that may be left over. An article that ends the
+// takeFiller accounts for the words that may be left over. An article that ends the
 // sentence is none of them: it is the A of "name like A".
-func (a *attempt) takeGlue(c cue) {
+func (a *attempt) takeFiller(c cue) {
 	last := a.free() & a.startsAt(len(a.tokens)-1, article)
 	a.take(c)
 	a.used &^= last
@@ -165,7 +165,7 @@ func readKeys(s *sentence, inv *inventory.Inventory) Reading {
 			if !rule(&p) {
 				continue
 			}
-			p.takeGlue(glue)
+			p.takeFiller(filler)
 			if left := p.free(); left != 0 {
 				if left.size() < nearest.size() && !t.fresh {
 					nearest, nearestTarget = left, t
@@ -177,7 +177,7 @@ func readKeys(s *sentence, inv *inventory.Inventory) Reading {
 		}
 	}
 	if len(results) == 0 {
-		return puzzled(s, nearest, nearestTarget.display(), inv)
+		return askAboutLeftovers(s, nearest, nearestTarget.display(), inv)
 	}
 	return choose(s, results)
 }
@@ -193,7 +193,8 @@ func rulesFor(t target) []rule {
 	}
 }
 
-// fits holds a rule's intent against the liberties that its target took.
+// fits reports whether the intent is allowed on a target that was partly guessed. A key
+// with an unknown word may be created, for one, and an implied key is never deleted.
 func (p *parse) fits() bool {
 	op := p.intent.Op
 	creates := op == providers.OpSet || op == providers.OpAdd || op == providers.OpSetMembers
@@ -203,26 +204,28 @@ func (p *parse) fits() bool {
 		return false
 	case p.fresh && !introduced:
 		hash, _ := p.hashAbove()
-		return p.skips == 0 && ((creates && hash == nil) || (op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
+		return p.skips == 0 && ((creates && hash == nil) ||
+			(op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
 	case p.implied:
 		return reads(op) || (op != providers.OpDelete && p.question == "" && p.words != 0)
 	}
 	return true
 }
 
-// couldBeID reports whether a fresh word could be an id. Among numbered users, or
+// couldBeID reports whether an unknown word could be an id. Among numbered users, or
 // users that have a name, "the user named Mina" is a search by value.
 func (p *parse) couldBeID() bool {
 	siblings := *p
 	siblings.name = p.name[:strings.LastIndexByte(p.name, ':')+1]
 	class := siblings.childClass()
-	byName := p.is(p.noun.first()-1, "named|called") && slices.ContainsFunc(p.fields(), func(field string) bool { return strings.HasSuffix(words.Form(field), "name") })
+	byName := p.is(p.noun.first()-1, "named|called") &&
+		slices.ContainsFunc(p.fields(), func(field string) bool { return strings.HasSuffix(words.Form(field), "name") })
 	return !byName && (class == inventory.Literal || class == inventory.ClassID)
 }
 
 func (p *parse) reading() Reading {
 	if p.question == "" {
-		p.question = p.doubt()
+		p.question = p.ambiguity()
 	}
 	if p.question != "" {
 		return Reading{Question: p.question}
@@ -256,7 +259,8 @@ func shown(name string) string { return texts.Name(texts.Shorten(name, 80)) }
 func choose(s *sentence, results []result) Reading {
 	best := results[0]
 	for _, rival := range results[1:] {
-		if reflect.DeepEqual(rival.Intent, best.Intent) || rival.target.words&best.target.words == 0 && rival.target.score < best.target.score {
+		if reflect.DeepEqual(rival.Intent, best.Intent) ||
+			rival.target.words&best.target.words == 0 && rival.target.score < best.target.score {
 			continue
 		}
 		// "The queue" is the one list under queue:, and "users" may be a set or a prefix.
@@ -265,7 +269,8 @@ func choose(s *sentence, results []result) Reading {
 			best = rival
 			continue
 		}
-		mixed := sameWords && rival.Question == "" && rival.target.many != best.target.many && s.plural(best.target.noun) && rival.target.skips == best.target.skips &&
+		mixed := sameWords && rival.Question == "" && rival.target.many != best.target.many &&
+			s.plural(best.target.noun) && rival.target.skips == best.target.skips &&
 			rival.target.presence == inventory.Present && best.target.presence == inventory.Present && !best.target.spelled
 		if mixed || rival.target.score == best.target.score {
 			return Reading{Question: eitherOf(best.target.display(), rival.target.display())}
@@ -274,10 +279,10 @@ func choose(s *sentence, results []result) Reading {
 	return best.Reading
 }
 
-// puzzled asks about the words that the nearest reading left over.
-func puzzled(s *sentence, left span, about string, inv *inventory.Inventory) Reading {
+// askAboutLeftovers asks about the words that the nearest reading left over.
+func askAboutLeftovers(s *sentence, left span, about string, inv *inventory.Inventory) Reading {
 	rest := attempt{sentence: s, used: s.all() &^ left}
-	rest.take(glue + "|" + asking + "|" + every)
+	rest.take(filler + "|" + asking + "|" + every)
 	if about == "" {
 		rest.take(deleteVerb + "|" + emptyVerb + "|" + howMany)
 	}
@@ -315,7 +320,8 @@ func asksAboutHealth(s *sentence) bool {
 func suggest(s *sentence, left span, inv *inventory.Inventory) string {
 	var names, stems []string
 	for row := range inv.Rows() {
-		if names = append(names, shown(row.Name)); len(names) > maxSkipsPerNode {
+		names = append(names, shown(row.Name))
+		if len(names) > maxSkipsPerNode {
 			break
 		}
 		stems = append(stems, words.Form(row.Name))

@@ -32,7 +32,8 @@ func writeMany(p *parse) bool {
 
 func countKeys(p *parse) bool {
 	sized := p.name == "" && p.peek("database|db|keyspace") != 0 && p.take("size|how big|how large")
-	if (!p.take(howMany+"|dbsize") && !sized) || p.suffix != "" || (p.name == "" && !sized && p.peek(keyNouns) == 0 && p.find("dbsize|key count") == nil) {
+	if (!p.take(howMany+"|dbsize") && !sized) || p.suffix != "" ||
+		(p.name == "" && !sized && p.peek(keyNouns) == 0 && p.find("dbsize|key count") == nil) {
 		return false
 	}
 	p.take(keyNouns + "|" + every + "|" + asking + "|total|in total|altogether|overall|exist|instance")
@@ -40,7 +41,7 @@ func countKeys(p *parse) bool {
 	return true
 }
 
-// scanning finishes a rule that lists keys.
+// scanning sets the intent of a rule that lists keys.
 func (p *parse) scanning(prefix, suffix string) bool {
 	p.intent = providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix}
 	for _, noun := range typeNouns {
@@ -125,7 +126,8 @@ func scanMatching(p *parse) bool {
 	}
 	prefix := p.name + strings.TrimPrefix(head, p.name)
 	// "Users starting with A" may be about their names, so it must fit their keys.
-	if p.name != "" && ((head != "" && p.inventory.LookupPrefix(prefix) != inventory.Present && !isDate(head)) || (tail != "" && p.peek("keys|key") == 0)) {
+	if p.name != "" && ((head != "" && p.inventory.LookupPrefix(prefix) != inventory.Present && !isDate(head)) ||
+		(tail != "" && p.peek("keys|key") == 0)) {
 		return false
 	}
 	p.take("whose key|whose keys|whose id|ids|id")
@@ -142,7 +144,8 @@ func scanMatching(p *parse) bool {
 
 // isDate reports whether text is a year, a month or a day as ISO 8601 writes them.
 func isDate(text string) bool {
-	return inventory.Classify(text).Class == inventory.ClassDate || (len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20"))
+	return inventory.Classify(text).Class == inventory.ClassDate ||
+		(len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20"))
 }
 
 // limit is one end of a range of keys, as it was said.
@@ -204,10 +207,12 @@ func keyRange(p *parse) bool {
 	if to.key == "" {
 		to.key, to.included = p.takeLimit("up to and including|to and including|through|thru|up through")
 	}
-	if from.key, from.excluded = p.takeLimit("after|later than"); from.excluded && p.take("on or|at or") {
+	from.key, from.excluded = p.takeLimit("after|later than")
+	if from.excluded && p.take("on or|at or") {
 		from.excluded = false
 	}
-	open := from.key != "" || p.peek("since|starting at|starting from") != 0 || p.take("onwards|onward|and later|or later|and after|forward") || p.is(len(p.tokens)-1, "on")
+	open := from.key != "" || p.peek("since|starting at|starting from") != 0 ||
+		p.take("onwards|onward|and later|or later|and after|forward") || p.is(len(p.tokens)-1, "on")
 	if from.key == "" {
 		from.key, _ = p.takeLimit("from|between|since|starting at|starting from|range|range scan|>=")
 	}
@@ -226,7 +231,8 @@ func keyRange(p *parse) bool {
 		return false
 	}
 	if again, ok := p.takeLimit("excluding|not including|but not including|but not"); ok {
-		if to.excluded = true; again != to.key {
+		to.excluded = true
+		if again != to.key {
 			return false
 		}
 	}
@@ -296,7 +302,8 @@ func (p *parse) mixesDigits(from, to string) bool {
 	seen := 0
 	for key := range inventory.KeysUnder(p.inventory.Keys, prefix) {
 		id, _, _ := strings.Cut(key.Name[len(prefix):], ":")
-		if seen++; seen > maxChildren || (isDigits(id) && len(id) != len(limit)-len(prefix)) {
+		seen++
+		if seen > maxChildren || (isDigits(id) && len(id) != len(limit)-len(prefix)) {
 			return true
 		}
 	}

@@ -34,7 +34,8 @@ func (d Database) NamedKeys(objectives ...string) []string {
 	for _, name := range slices.Concat(found, s.guessKeys(found)) {
 		key, presence := inv.Lookup(name)
 		untyped := presence == inventory.Present && key.Type == ""
-		if (presence == inventory.NotSeen || untyped) && len(keys) < maxNamedKeys && len(name) < 1024 && !slices.Contains(keys, name) {
+		if (presence == inventory.NotSeen || untyped) && len(keys) < maxNamedKeys &&
+			len(name) < 1024 && !slices.Contains(keys, name) {
 			keys = append(keys, name)
 		}
 	}

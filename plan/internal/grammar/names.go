@@ -11,7 +11,7 @@ import (
 // mention is a place where a name could be meant.
 type mention struct {
 	words span
-	// cost is 0 for the name's exact spelling, and grows with the liberty taken.
+	// cost is 0 for the name's exact spelling, and grows with the difference from it.
 	cost int
 }
 
@@ -83,8 +83,10 @@ func (s *sentence) scattered(parts []string) span {
 
 // fieldPhrases are ways to ask for a field without its name.
 var fieldPhrases = map[string]cue{
-	"age": "how old|aged", "price": "cost|costs|costing|priced|how expensive", "name": "full name", "email": "email address|e-mail|e-mail address|email addresses",
-	"phone": "phone number|telephone|telephone number", "weight": "weigh|weighs|weighing|how heavy", "author": "who wrote|written by", "owner": "who owns|owned by",
+	"age": "how old|aged", "price": "cost|costs|costing|priced|how expensive",
+	"name": "full name", "email": "email address|e-mail|e-mail address|email addresses",
+	"phone": "phone number|telephone|telephone number", "weight": "weigh|weighs|weighing|how heavy",
+	"author": "who wrote|written by", "owner": "who owns|owned by",
 	"salary": "earn|earns|earning", "rating": "rated", "score": "scored|scoring", "title": "titled", "stock": "in stock",
 }
 
@@ -141,7 +143,9 @@ func (s *sentence) bind(names []string, free span) ([]named, bool) {
 	for _, option := range options {
 		if option.words&^free == 0 {
 			bound, free = append(bound, option), free&^option.words
-		} else if slices.ContainsFunc(bound, func(b named) bool { return b.mention == option.mention && b.name != option.name }) {
+		} else if slices.ContainsFunc(bound, func(b named) bool {
+			return b.mention == option.mention && b.name != option.name
+		}) {
 			return nil, false
 		}
 	}

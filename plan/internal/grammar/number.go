@@ -9,10 +9,12 @@ import (
 )
 
 var (
-	smallNumbers = []string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+	smallNumbers = []string{"zero", "one", "two", "three", "four",
+		"five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
 		"thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"}
 	tens     = []string{"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
-	ordinals = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth",
+	ordinals = []string{"first", "second", "third", "fourth", "fifth",
+		"sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth",
 		"thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth", "twentieth"}
 	multipliers = map[string]int{"dozen": 12, "hundred": 100, "thousand": 1000, "million": 1000000}
 )
@@ -37,7 +39,8 @@ func decimal(word string) string {
 }
 
 func ordinalOf(word string) int64 {
-	if len(word) > 2 && slices.Contains([]string{"st", "nd", "rd", "th"}, word[len(word)-2:]) && isDigits(word[:len(word)-2]) {
+	if len(word) > 2 && slices.Contains([]string{"st", "nd", "rd", "th"}, word[len(word)-2:]) &&
+		isDigits(word[:len(word)-2]) {
 		n, _ := strconv.ParseInt(word[:len(word)-2], 10, 32)
 		return n
 	}
@@ -79,7 +82,8 @@ func joinNumbers(last, next token) (int64, bool) {
 		return left * factor, counted && left < factor
 	}
 	right, _ := next.whole()
-	return left + right, last.inWords() && next.inWords() && right > 0 && ((left >= 20 && left%10 == 0 && right < 10) || (left >= 100 && left%100 == 0))
+	return left + right, last.inWords() && next.inWords() && right > 0 &&
+		((left >= 20 && left%10 == 0 && right < 10) || (left >= 100 && left%100 == 0))
 }
 
 func monthOf(word string) int {
@@ -98,7 +102,8 @@ func mergeDates(tokens []token) []token {
 			return 0
 		}
 		day, _ := tokens[i].whole()
-		if day = max(day, tokens[i].ordinal); day > 31 {
+		day = max(day, tokens[i].ordinal)
+		if day > 31 {
 			return 0
 		}
 		return day
@@ -124,7 +129,8 @@ func mergeDates(tokens []token) []token {
 		if day > 0 {
 			date += fmt.Sprintf("-%02d", day)
 		}
-		tokens, i = slices.Replace(tokens, from, year+1, token{text: date, word: date, start: tokens[from].start, end: tokens[year].end}), from
+		tokens, i = slices.Replace(tokens, from, year+1,
+			token{text: date, word: date, start: tokens[from].start, end: tokens[year].end}), from
 	}
 	return tokens
 }
@@ -150,7 +156,8 @@ func unitOf(word string) time.Duration {
 // scaled multiplies, and gives 0 for anything that is not a time of up to 100 years.
 func scaled(number string, unit time.Duration) time.Duration {
 	n, _ := strconv.ParseFloat(number, 64)
-	if n *= float64(unit); n > 0 && n < float64(100*365*24*time.Hour) {
+	n *= float64(unit)
+	if n > 0 && n < float64(100*365*24*time.Hour) {
 		return time.Duration(n).Round(time.Millisecond)
 	}
 	return 0

@@ -28,7 +28,8 @@ var typeNouns = []struct {
 // learnType takes the type of a key that is not known from a noun beside it.
 func (p *parse) learnType() {
 	for _, noun := range typeNouns {
-		beside := p.endsAt(p.before(p.words.first(), "named|called|key|at")+1, noun.exact) | p.startsAt(p.words.end(), noun.exact)
+		beside := p.endsAt(p.before(p.words.first(), "named|called|key|at")+1,
+			noun.exact) | p.startsAt(p.words.end(), noun.exact)
 		if p.kind == "" && beside != 0 && !beside.has(0) {
 			p.kind = noun.kind
 		}
@@ -41,7 +42,8 @@ func (p *parse) holds(kinds ...inventory.ValueType) bool {
 	return slices.Contains(kinds, p.kind)
 }
 
-// assume is holds for words that only one type has, which settle a type that is not known.
+// assume is like holds, for a word that suits only one type. It also gives that type
+// to a key whose type is not known.
 func (p *parse) assume(kind inventory.ValueType) bool {
 	if p.holds("") {
 		p.kind = kind
@@ -85,7 +87,8 @@ func (p *parse) fields() []string {
 			names = append(names, shape.Fields...)
 		}
 	}
-	if group.Declared && slices.ContainsFunc(group.Columns, func(c inventory.Column) bool { return c.Primary }) && len(group.Columns) > 2 {
+	if group.Declared && slices.ContainsFunc(group.Columns, func(c inventory.Column) bool { return c.Primary }) &&
+		len(group.Columns) > 2 {
 		for _, column := range group.Columns {
 			names = append(names, column.Name)
 		}
@@ -99,7 +102,8 @@ func (p *parse) takeFields(among span) []string {
 	bound, _ := p.bind(p.fields(), among&p.free())
 	var names []string
 	for _, field := range bound {
-		if p.claim(field.words); !slices.Contains(names, field.name) {
+		p.claim(field.words)
+		if !slices.Contains(names, field.name) {
 			names = append(names, field.name)
 		}
 	}
@@ -118,9 +122,10 @@ func (p *parse) takeOneField(among span) (string, bool) {
 	rest := *p
 	rest.used |= ^among
 	rest.takeTypeNoun()
-	rest.take(glue + "|" + fieldWord + "|new|value")
+	rest.take(filler + "|" + fieldWord + "|new|value")
 	at := rest.free().first()
-	if rest.free().size() != 1 || !p.content(at) || p.namesDeeperKey(at) || inventory.Nearest(p.tokens[at].text, p.fields()) != "" {
+	if rest.free().size() != 1 || !p.content(at) || p.namesDeeperKey(at) ||
+		inventory.Nearest(p.tokens[at].text, p.fields()) != "" {
 		return "", false
 	}
 	p.used |= among
@@ -130,7 +135,8 @@ func (p *parse) takeOneField(among span) (string, bool) {
 // isGroup reports whether a word names a prefix of the database.
 func (p *parse) isGroup(word string) bool {
 	stem := words.Stem(word)
-	return word != "" && (p.inventory.GroupOf(stem+":") != nil || p.inventory.GroupOf(stem+"s:") != nil || p.inventory.GroupOf(word+":") != nil)
+	return word != "" && (p.inventory.GroupOf(stem+":") != nil ||
+		p.inventory.GroupOf(stem+"s:") != nil || p.inventory.GroupOf(word+":") != nil)
 }
 
 // takeElements accounts for the noun that says what a collection holds, and reports
@@ -148,9 +154,13 @@ func (p *parse) takeElements() (plural bool) {
 		word := p.word(i)
 		// Any plural will do where the sentence says that it is in the key: "how many songs are in".
 		inside := p.is(p.after(i+1, "are|is|there|currently|stored|waiting|left|do i have|do we have|sit"), "in|on|inside|from|of") || p.peek("contain|hold") != 0
-		counted := i > 0 && (p.tokens[i-1].number != "" || p.endsAt(p.before(i, article)+1, howMany+"|all|which|what|"+readVerb) != 0)
-		own := word != "" && slices.ContainsFunc(words.Split(p.name), func(part string) bool { return words.Stem(part) == words.Stem(word) })
-		if own || (p.content(i) && !p.is(i, notElements) && words.Plural(word) && inside && counted && !p.namesAnotherKey(i)) || (p.isGroup(word) && !p.is(i, notElements) && p.mentionsNoKey(i)) {
+		counted := i > 0 &&
+			(p.tokens[i-1].number != "" || p.endsAt(p.before(i, article)+1, howMany+"|all|which|what|"+readVerb) != 0)
+		own := word != "" && slices.ContainsFunc(words.Split(p.name), func(part string) bool {
+			return words.Stem(part) == words.Stem(word)
+		})
+		if own || (p.content(i) && !p.is(i, notElements) && words.Plural(word) && inside && counted &&
+			!p.namesAnotherKey(i)) || (p.isGroup(word) && !p.is(i, notElements) && p.mentionsNoKey(i)) {
 			p.claim(one(i))
 			return words.Plural(word)
 		}
@@ -168,7 +178,9 @@ func (p *parse) namesAnotherKey(i int) bool {
 
 // namesDeeperKey reports whether a word leads on to another key, as cart does from user:1.
 func (p *parse) namesDeeperKey(i int) bool {
-	return slices.ContainsFunc(p.others, func(t target) bool { return t.words.has(i) && !t.fresh && strings.HasPrefix(t.name, p.name+":") })
+	return slices.ContainsFunc(p.others, func(t target) bool {
+		return t.words.has(i) && !t.fresh && strings.HasPrefix(t.name, p.name+":")
+	})
 }
 
 // mentionsNoKey reports whether a noun stands without an id after it.
@@ -201,7 +213,8 @@ func (p *parse) members(tokens span) ([]string, bool) {
 
 func (p *parse) member(from, to int) (string, bool) {
 	// "A guard" and "one b" do not say which.
-	if to-from > 1 && (p.is(from, "one") || (p.is(from, "a|an") && !p.tokens[to-1].quoted && p.after(from+1, "new") == to-1)) {
+	if to-from > 1 &&
+		(p.is(from, "one") || (p.is(from, "a|an") && !p.tokens[to-1].quoted && p.after(from+1, "new") == to-1)) {
 		return "", false
 	}
 	for to-from > 1 && p.is(to-1, "'s|"+element) {
@@ -220,7 +233,8 @@ func (p *parse) member(from, to int) (string, bool) {
 	case to-from > 1:
 		return p.typed(run(from, to)), p.properName(run(from, to))
 	// "The third" is a position, and "oncall" may stand for the members of that set.
-	case t.ordinal > 0 || (!strings.Contains(t.text, ":") && p.namesKey(one(from), inventory.TypeSet, inventory.TypeList, inventory.TypeZSet)):
+	case t.ordinal > 0 ||
+		(!strings.Contains(t.text, ":") && p.namesKey(one(from), inventory.TypeSet, inventory.TypeList, inventory.TypeZSet)):
 		return "", false
 	// "Add a friend to the friends" does not say which.
 	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text):
@@ -228,7 +242,8 @@ func (p *parse) member(from, to int) (string, bool) {
 	// "User 5" could be stored as 5 or as user:5, and values are never read.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
 		return "", false
-	case noun == "" && (p.is(from, commonElement+"|"+commonElements+"|"+notElements+"|inactive|invalid|unknown|failed|finished|completed") ||
+	case noun == "" && (p.is(from,
+		commonElement+"|"+commonElements+"|"+notElements+"|inactive|invalid|unknown|failed|finished|completed") ||
 		(words.Plural(t.word) && (p.isGroup(t.word) || p.namesAnotherKey(from)))):
 		return "", false
 	}
@@ -238,7 +253,8 @@ func (p *parse) member(from, to int) (string, bool) {
 // properName reports whether every word is capitalised, as in Ada Lovelace.
 func (s *sentence) properName(tokens span) bool {
 	for i := range tokens.all() {
-		if t := s.tokens[i]; t.quoted || (!s.content(i) && t.text != "New") || !unicode.IsUpper([]rune(t.text)[0]) || (t.text == strings.ToUpper(t.text) && len(t.text) > 1) {
+		if t := s.tokens[i]; t.quoted || (!s.content(i) && t.text != "New") ||
+			!unicode.IsUpper([]rune(t.text)[0]) || (t.text == strings.ToUpper(t.text) && len(t.text) > 1) {
 			return false
 		}
 	}
@@ -249,13 +265,14 @@ func (s *sentence) properName(tokens span) bool {
 func (p *parse) takeMember() bool {
 	rest := *p
 	rest.takeTypeNoun()
-	rest.take(glue + "|" + asking)
+	rest.take(filler + "|" + asking)
 	left := rest.free()
 	if left == 0 || left != run(left.first(), left.end()) {
 		return false
 	}
 	// In "the passing score" and "the size of", the word is no member.
-	if p.is(left.first()-1, article) && p.is(left.end(), scoreWord+"|rank|of") && left.size() == 1 && !p.tokens[left.first()].quoted {
+	if p.is(left.first()-1, article) && p.is(left.end(), scoreWord+"|rank|of") &&
+		left.size() == 1 && !p.tokens[left.first()].quoted {
 		return false
 	}
 	members, ok := p.members(left)
@@ -286,17 +303,20 @@ func (a *attempt) value(tokens span) (string, bool) {
 	case (first.number != "" && strings.Contains(text, ",")) || isArithmetic(text):
 		return text, false
 	case tokens.size() == 1:
-		return text, (a.content(tokens.first()) || a.is(tokens.first(), "on|no|new|up|us|a")) && !a.is(tokens.first(), computed)
+		return text, (a.content(tokens.first()) || a.is(tokens.first(), "on|no|new|up|us|a")) &&
+			!a.is(tokens.first(), computed)
 	case !strings.ContainsFunc(text, unicode.IsSpace):
 		return text, !strings.ContainsAny(text, `"'`)
 	}
 	for i := range tokens.all() {
 		closing := i == tokens.end()-1 && a.is(i, "!")
-		if t := a.tokens[i]; t.quoted || (!a.content(i) && !closing && t.text != "New") || a.is(i, computed) || unitOf(t.word) != 0 || strings.Contains(t.text, ":") {
+		if t := a.tokens[i]; t.quoted || (!a.content(i) && !closing && t.text != "New") ||
+			a.is(i, computed) || unitOf(t.word) != 0 || strings.Contains(t.text, ":") {
 			return "", false
 		}
 	}
-	if last := a.word(tokens.end() - 1); strings.HasSuffix(last, "ly") && !a.properName(tokens) || cue("later|soon|asap|tonight|first|back|once|anyway|mode").has(last) {
+	if last := a.word(tokens.end() - 1); strings.HasSuffix(last, "ly") && !a.properName(tokens) ||
+		cue("later|soon|asap|tonight|first|back|once|anyway|mode").has(last) {
 		return "", false
 	}
 	// "User 2" is a reference, and "5 dollars" has a unit that may not belong.
@@ -324,7 +344,8 @@ func (p *parse) takeKeys(link cue) []target {
 	var keys []target
 	for _, other := range p.others {
 		own, mine := other.words&^p.words, p.words&^other.words
-		if other.many || other.fresh || other.implied || other.skips > p.skips || other.name == p.name || mine == 0 || own.first() < mine.end() || !p.isFree(own) {
+		if other.many || other.fresh || other.implied || other.skips > p.skips ||
+			other.name == p.name || mine == 0 || own.first() < mine.end() || !p.isFree(own) {
 			continue
 		}
 		if p.endsAt(p.before(own.first(), article+"|in|of|key|set|"+idLink)+1, link) != 0 || (other.spelled && p.spelled) {

@@ -30,12 +30,14 @@ func readFields(p *parse) bool {
 		return false
 	}
 	form := strings.Join(words.Split(fields[0]), " ")
-	if words.Plural(fields[0]) || strings.Contains(form, "count") || strings.HasPrefix(form, "num") || cue("stock|quantity|qty").has(form) {
+	if words.Plural(fields[0]) || strings.Contains(form, "count") ||
+		strings.HasPrefix(form, "num") || cue("stock|quantity|qty").has(form) {
 		p.take(howMany + "|left|units")
 	}
 	p.take("value|values|set to|how much|when|was|were|where|use|uses|using|running|live|lives|" + whether)
 	// A word such as "level" only says what kind of thing the field before it is.
-	if kind := p.peek("level|version|number|address|amount|code|setting|flag"); kind.first() > 0 && (p.used &^ p.words).has(kind.first()-1) && p.content(kind.first()-1) {
+	if kind := p.peek("level|version|number|address|amount|code|setting|flag"); kind.first() > 0 &&
+		(p.used &^ p.words).has(kind.first()-1) && p.content(kind.first()-1) {
 		p.claim(kind)
 	}
 	if p.holds(inventory.TypeHash) {
@@ -55,16 +57,18 @@ func readUnlistedField(p *parse) bool {
 	}
 	p.take("value|values|set to|how much")
 	// A hash of amounts is asked how many of one thing it has.
-	if cue("stock|inventory|count|counter|stat|vote|quantity").has(words.Form(p.name)) && p.take("how many") && p.peek(elements+"|"+commonElements) != 0 {
+	if cue("stock|inventory|count|counter|stat|vote|quantity").has(words.Form(p.name)) &&
+		p.take("how many") && p.peek(elements+"|"+commonElements) != 0 {
 		return false
 	}
 	p.do(providers.OpReadMembers)
-	p.take(glue)
+	p.take(filler)
 	for i := range p.free().all() {
 		t := p.tokens[i]
 		isID := inventory.Classify(t.text).Class != inventory.Literal && t.number == ""
 		placed := p.is(i+1, "of|in|from|for|and|,|field|setting") || p.is(i-1, "'s|of|for|and|,|field|much|many")
-		if !p.content(i) || p.namesDeeperKey(i) || (!called && !t.quoted && !isID && (len(p.fields()) > 0 || !placed || p.is(i, aggregate))) {
+		if !p.content(i) || p.namesDeeperKey(i) ||
+			(!called && !t.quoted && !isID && (len(p.fields()) > 0 || !placed || p.is(i, aggregate))) {
 			return false
 		}
 		if len(p.intent.Members) > 0 && !p.is(p.before(i, article), ",|and") {
@@ -137,7 +141,8 @@ func length(p *parse) bool {
 	if p.holdsOneValue() {
 		inBytes := p.take("characters|chars|bytes|letters")
 		p.take(howMany + "|value|long|text|total|so far")
-		if shape := p.shape(); !inBytes && p.find("how long") != nil && shape != nil && shape.Expiring > 0 && p.find("value") == nil {
+		if shape := p.shape(); !inBytes && p.find("how long") != nil &&
+			shape != nil && shape.Expiring > 0 && p.find("value") == nil {
 			p.ask("%s expires, so that could be a length or a time. Do you want its length or its TTL?", shown(p.name))
 		}
 		if sized || (counted && inBytes) {
@@ -145,13 +150,15 @@ func length(p *parse) bool {
 		}
 		// "How many visits" asks a counter for its value.
 		p.take("had|been|were|counted|at|left|remaining")
-		return counted && len(p.fields()) == 0 && p.kind != "" && !p.spelled && (p.plural(p.noun) || p.plural(one(p.words.first())) || p.is(p.words.end(), "count")) && p.do(providers.OpRead)
+		return counted && len(p.fields()) == 0 && p.kind != "" && !p.spelled &&
+			(p.plural(p.noun) || p.plural(one(p.words.first())) || p.is(p.words.end(), "count")) && p.do(providers.OpRead)
 	}
 	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) {
 		return false
 	}
 	// "How many carts" does not ask what is in one.
-	if last := lastSegment(p.name); last != p.name && p.plural(p.noun) && !words.Plural(last) && p.endsAt(p.noun.first(), howMany) != 0 {
+	if last := lastSegment(p.name); last != p.name && p.plural(p.noun) &&
+		!words.Plural(last) && p.endsAt(p.noun.first(), howMany) != 0 {
 		return false
 	}
 	if p.holds(inventory.TypeHash) {
@@ -188,7 +195,8 @@ func hashSides(p *parse) bool {
 }
 
 func readWhole(p *parse) bool {
-	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() || (!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
+	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() ||
+		(!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
 	}
 	// "Who is only in staff" compares it with other sets, and "I want it on" is an order.
@@ -230,7 +238,8 @@ func hasMember(p *parse) bool {
 	p.take(whether)
 	var member span
 	const inside cue = "in|on|inside|among|one of|part of|a member of|member of|an element of|a field of|a field in|belong to|belongs to|exist in|exists in|exist on|listed in|included in|a"
-	if verb := p.peek("contain|contains|include|includes|have|has|hold|holds"); verb.first() > p.words.first() && verb != 0 {
+	if verb := p.peek("contain|contains|include|includes|have|has|hold|holds"); verb.first() > p.words.first() &&
+		verb != 0 {
 		p.claim(verb)
 		member = run(verb.end(), p.before(len(p.tokens), "in it|as a member|set|"+whether)+1)
 	} else if at := p.before(p.words.first(), article+"|set|sorted set|list|hash|key") + 1; at > opening.end() {
@@ -245,7 +254,8 @@ func hasMember(p *parse) bool {
 		return false
 	}
 	if p.holds(inventory.TypeHash) {
-		called := member&p.peek(fieldWord) != 0 || p.peek("a field of|a field in") != 0 || len(p.fields()) == 0 || p.tokens[member.end()-1].quoted
+		called := member&p.peek(fieldWord) != 0 || p.peek("a field of|a field in") != 0 ||
+			len(p.fields()) == 0 || p.tokens[member.end()-1].quoted
 		field, ok := p.takeOneField(member)
 		p.intent.Members = []string{field}
 		p.take("set")
@@ -274,7 +284,8 @@ func combine(p *parse) bool {
 	p.takeElements()
 	p.take(every + "|between|sets|appear|appears|by")
 	if not := p.peek(minus); not != 0 {
-		return not.first() > p.words.first() && not.end() <= others[0].words.first() && p.claim(not) && p.do(providers.OpDifference)
+		return not.first() > p.words.first() && not.end() <= others[0].words.first() &&
+			p.claim(not) && p.do(providers.OpDifference)
 	}
 	switch {
 	case p.take("difference|diff"):

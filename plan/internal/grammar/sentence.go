@@ -109,7 +109,8 @@ func (s *sentence) find(c cue) []span {
 	for phrase := range strings.SplitSeq(string(c), "|") {
 		ends, size := ^span(0), 0
 		for word := range strings.SplitSeq(phrase, " ") {
-			if ends, size = (ends&s.places[word])<<1, size+1; ends == 0 {
+			ends, size = (ends&s.places[word])<<1, size+1
+			if ends == 0 {
 				break
 			}
 		}

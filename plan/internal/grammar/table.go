@@ -28,7 +28,7 @@ func readTables(s *sentence, inv *inventory.Inventory) Reading {
 		if !q.read() {
 			continue
 		}
-		q.takeGlue(glue + "|" + rowNouns)
+		q.takeFiller(filler + "|" + rowNouns)
 		switch left := q.free(); {
 		case left != 0 && left.size() < nearest.size():
 			nearest, about = left, shown(q.table.Name)
@@ -41,7 +41,7 @@ func readTables(s *sentence, inv *inventory.Inventory) Reading {
 	}
 	switch {
 	case len(best) == 0:
-		return puzzled(s, nearest, about, inv)
+		return askAboutLeftovers(s, nearest, about, inv)
 	case len(best) > 1:
 		return Reading{Question: eitherOf(shown(best[0].table.Name), shown(best[1].table.Name))}
 	case best[0].question != "":
@@ -68,7 +68,9 @@ func findTables(s *sentence, inv *inventory.Inventory) []query {
 	var found []query
 	add := func(table *inventory.Group, noun span) {
 		if len(found) < maxTargets {
-			found = append(found, query{attempt: attempt{sentence: s, used: noun, intent: providers.Intent{Table: table}}, table: table, noun: noun})
+			found = append(found, query{
+				attempt: attempt{sentence: s, used: noun, intent: providers.Intent{Table: table}}, table: table, noun: noun,
+			})
 		}
 	}
 	for i := range inv.Groups {
@@ -103,7 +105,8 @@ func (q *query) read() bool {
 		return false
 	}
 	var ok bool
-	if q.columns, ok = q.bind(names, q.free()&^q.startsAt(0, "count|list|show|set|update|delete")); !ok || (q.noun == 0 && len(q.columns) == 0) {
+	q.columns, ok = q.bind(names, q.free()&^q.startsAt(0, "count|list|show|set|update|delete"))
+	if !ok || (q.noun == 0 && len(q.columns) == 0) {
 		return false
 	}
 	q.widenColumns()
@@ -138,7 +141,8 @@ func (q *query) widenColumns() {
 		}
 		last := len(parts) - 1
 		for _, place := range q.forms[words.Join(parts[:last])] {
-			if id := q.after(place.end(), idLink); parts[last] == "id" && place&taken == 0 && q.word(id) != "" && q.tokens[id].number != "" {
+			if id := q.after(place.end(), idLink); parts[last] == "id" &&
+				place&taken == 0 && q.word(id) != "" && q.tokens[id].number != "" {
 				q.columns = append(q.columns, named{column.Name, mention{words: place}})
 			}
 		}
@@ -212,14 +216,16 @@ func (q *query) summarise() bool {
 		return true
 	}
 	// "The user with the highest age" asks for a row, and "the highest age of users" for a number.
-	wantsRow := q.peek("who|which") != 0 || slices.ContainsFunc(q.tokens, func(t token) bool { return t.number != "" && q.isFree(q.places[t.word]) })
+	wantsRow := q.peek("who|which") != 0 ||
+		slices.ContainsFunc(q.tokens, func(t token) bool { return t.number != "" && q.isFree(q.places[t.word]) })
 	for _, summary := range []struct {
 		op  providers.Op
 		cue cue
 	}{
 		{providers.OpDistinct, "distinct|unique|different|distinct values of|unique values of"},
 		{providers.OpAverage, "average|avg|mean"}, {providers.OpSum, "sum|sum up|add up|total|combined"},
-		{providers.OpMax, "max|maximum|highest|largest|biggest|greatest|latest"}, {providers.OpMin, "min|minimum|lowest|smallest|earliest"},
+		{providers.OpMax, "max|maximum|highest|largest|biggest|greatest|latest"},
+		{providers.OpMin, "min|minimum|lowest|smallest|earliest"},
 	} {
 		extreme := summary.op == providers.OpMax || summary.op == providers.OpMin
 		if place := q.peek(summary.cue); extreme && (wantsRow || (q.noun != 0 && q.noun.first() < place.first())) {
@@ -228,7 +234,8 @@ func (q *query) summarise() bool {
 		before := q.used
 		if column, ok := q.columnAfter(summary.cue); ok {
 			arithmetic := summary.op == providers.OpSum || summary.op == providers.OpAverage
-			if (!arithmetic || kindOf(q.column(column)) == numeric) && (!extreme || q.noun.first() != q.used.end() || q.noun == 0) {
+			if (!arithmetic || kindOf(q.column(column)) == numeric) &&
+				(!extreme || q.noun.first() != q.used.end() || q.noun == 0) {
 				return set(summary.op, column)
 			}
 			q.used = before
@@ -242,7 +249,8 @@ var superlatives = []struct {
 	cue, column cue
 	reverse     bool
 }{
-	{"cheapest|least expensive", "price|cost|unitprice", false}, {"most expensive|priciest|dearest", "price|cost|unitprice", true},
+	{"cheapest|least expensive", "price|cost|unitprice", false},
+	{"most expensive|priciest|dearest", "price|cost|unitprice", true},
 	{"oldest", "age", true}, {"youngest", "age", false}, {"heaviest", "weight", true}, {"lightest", "weight", false},
 	{"highest paid|best paid|highest-paid", "salary", true}, {"lowest paid|lowest-paid", "salary", false},
 	{"highest rated|best rated|top rated|top-rated|highest-rated", "rating", true}, {"lowest rated|worst rated", "rating", false},
@@ -262,7 +270,8 @@ func (q *query) takeOrder() (picks bool) {
 		}
 	}
 	if q.intent.OrderBy == "" {
-		if q.intent.OrderBy, q.intent.Reverse = q.columnAfter(highest + "|" + newest); !q.intent.Reverse {
+		q.intent.OrderBy, q.intent.Reverse = q.columnAfter(highest + "|" + newest)
+		if !q.intent.Reverse {
 			q.intent.OrderBy, _ = q.columnAfter(lowest + "|earliest")
 		}
 		if q.intent.OrderBy != "" {
@@ -287,10 +296,12 @@ func (q *query) selectRows() bool {
 	picks := q.takeOrder()
 	n, at := q.count()
 	// A number that stands by no such word is a value whose column is not known.
-	if at >= 0 && !q.is(at-1, "first|limit|limit to|to|only|just|the|me|any|"+highest+"|"+lowest+"|"+newest+"|last|"+readVerb) && at > 0 {
+	if at >= 0 && !q.is(at-1,
+		"first|limit|limit to|to|only|just|the|me|any|"+highest+"|"+lowest+"|"+newest+"|last|"+readVerb) && at > 0 {
 		return false
 	}
-	if q.intent.N = n; n > 0 {
+	q.intent.N = n
+	if n > 0 {
 		q.take("first|limit|limited to|any|sample")
 	} else if picks && (q.plural(q.noun) && q.peek("who|row|record") == 0) {
 		q.ask("The objective gives no number. How many should be read from %s?", shown(q.table.Name))
@@ -299,7 +310,8 @@ func (q *query) selectRows() bool {
 	}
 	for _, column := range q.columns {
 		// "Users with an email" is a filter, not a choice of columns.
-		if q.isFree(column.words) && q.is(q.before(column.words.first(), article), "with|have|has|having|is|are|that") && column.words.first() > q.noun.first() {
+		if q.isFree(column.words) && q.is(q.before(column.words.first(), article), "with|have|has|having|is|are|that") &&
+			column.words.first() > q.noun.first() {
 			return false
 		}
 		if q.claim(column.words) {
@@ -310,7 +322,8 @@ func (q *query) selectRows() bool {
 		q.take(fieldWord)
 	}
 	// "The total of all orders" may be a sum, and "describe" asks for the columns.
-	if q.is(0, "describe") || (q.find("total of|total for|amount of") != nil && q.plural(q.noun) && len(q.intent.Columns) > 0) {
+	if q.is(0, "describe") ||
+		(q.find("total of|total for|amount of") != nil && q.plural(q.noun) && len(q.intent.Columns) > 0) {
 		return false
 	}
 	return q.noun != 0 || len(q.intent.Filters) > 0 || q.intent.OrderBy != ""
@@ -318,7 +331,8 @@ func (q *query) selectRows() bool {
 
 func (q *query) deleteRows() bool {
 	// "Delete everything for customer 1" is about other rows than that one.
-	if q.takeID(); len(q.intent.Filters) > 0 && q.isFree(q.endsAt(q.before(q.noun.first(), article)+1, within)) {
+	q.takeID()
+	if len(q.intent.Filters) > 0 && q.isFree(q.endsAt(q.before(q.noun.first(), article)+1, within)) {
 		return false
 	}
 	q.intent.Op = providers.OpDeleteRows
@@ -330,7 +344,8 @@ func (q *query) deleteRows() bool {
 		q.ask("Several rows of %s may fit, and all of them would go. Should all go, or which one?", shown(q.table.Name))
 	}
 	// "Remove task 1 from project 2" may only take it out of the project.
-	unlinks := len(q.intent.Filters) > 1 && q.picksOneRow(q.intent.Filters[0]) && q.peek("from").first() > q.noun.first() && q.peek("from") != 0
+	unlinks := len(q.intent.Filters) > 1 && q.picksOneRow(q.intent.Filters[0]) &&
+		q.peek("from").first() > q.noun.first() && q.peek("from") != 0
 	return ok && q.noun != 0 && !unlinks
 }
 
@@ -356,11 +371,14 @@ func (q *query) updateRows() bool {
 		for q.used.has(next) {
 			next++
 		}
-		if link := q.startsAt(next, "to|="); column.words.first() < q.peek("where|whose|with").first() && q.isFree(column.words|link) && link != 0 {
-			if q.claim(column.words | link); !q.takeCell(column.name, link.end()) {
+		if link := q.startsAt(next, "to|="); column.words.first() < q.peek("where|whose|with").first() &&
+			q.isFree(column.words|link) && link != 0 {
+			q.claim(column.words | link)
+			if !q.takeCell(column.name, link.end()) {
 				return false
 			}
-		} else if at := column.words.first(); len(q.intent.Columns) > 0 && q.is(at-1, "and|,") && at < q.peek("where|whose|with").first() && q.used.has(at-2) {
+		} else if at := column.words.first(); len(q.intent.Columns) > 0 &&
+			q.is(at-1, "and|,") && at < q.peek("where|whose|with").first() && q.used.has(at-2) {
 			// In "set status to done and hours 5", the hours are no condition.
 			return false
 		}
@@ -375,7 +393,8 @@ func (q *query) updateRows() bool {
 
 func (q *query) insertRow() bool {
 	q.intent.Op = providers.OpInsertRows
-	if name, place := q.columnLike("name|title"), q.peek("named|called"); name != "" && q.claim(place) && !q.takeCell(name, place.end()) {
+	if name, place := q.columnLike("name|title"), q.peek("named|called"); name != "" &&
+		q.claim(place) && !q.takeCell(name, place.end()) {
 		return false
 	}
 	for _, column := range q.columns {

@@ -18,11 +18,11 @@ type target struct {
 	// words are the tokens that name it, and noun those of its last segment.
 	words, noun span
 	score       int
-	liberties
+	assumptions
 }
 
-// liberties are what was assumed to reach a target. Each narrows what may be done to it.
-type liberties struct {
+// assumptions are what was guessed to reach a target. Each narrows what may be done to it.
+type assumptions struct {
 	// spelled is a key written out whole, which assumes nothing.
 	spelled bool
 	// skips counts the segments that the objective leaves out, as "theme" does config.
@@ -63,7 +63,7 @@ type path struct {
 	steps []step
 	words span
 	score int
-	liberties
+	assumptions
 }
 
 func (p path) with(text string, m mention) path {
@@ -130,17 +130,21 @@ func (f *finder) spelledAt(i int) {
 	key, presence := f.inventory.Lookup(t.text)
 	called := f.is(f.before(i, "named|called"), "key|hash|list|zset|stream|counter") && f.content(i) && (t.quoted || i > 1)
 	// Nobody writes max_retries or maxRetries but as a name.
-	called = called || (i == 1 && f.is(0, "set") && t.number == "" && len(words.Split(t.text)) > 1 && !strings.Contains(t.text, "-"))
+	called = called ||
+		(i == 1 && f.is(0, "set") && t.number == "" && len(words.Split(t.text)) > 1 && !strings.Contains(t.text, "-"))
 	patterned := strings.Contains(t.text, "*") && presence != inventory.Present
-	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !called) || (t.quoted && jsonLength(t.text) > 0) {
+	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !called) ||
+		(t.quoted && jsonLength(t.text) > 0) {
 		return
 	}
-	whole := target{name: t.text, kind: key.Type, presence: presence, words: one(i), noun: one(i), score: 2 * perWord, liberties: liberties{spelled: true}}
+	whole := target{name: t.text, kind: key.Type, presence: presence, words: one(
+		i), noun: one(i), score: 2 * perWord, assumptions: assumptions{spelled: true}}
 	under := whole
 	under.many, under.kind = true, ""
 	switch {
 	case patterned:
-		if under.name, under.suffix, _ = strings.Cut(t.text, "*"); !strings.ContainsAny(under.name+under.suffix, "*?[") {
+		under.name, under.suffix, _ = strings.Cut(t.text, "*")
+		if !strings.ContainsAny(under.name+under.suffix, "*?[") {
 			f.add(under)
 		}
 		return
@@ -200,10 +204,12 @@ func (f *finder) node(prefix string, limit int) *node {
 		name := keys.At(at).Name
 		segment, _, deeper := strings.Cut(name[len(prefix):], ":")
 		note(segment)
-		if at++; !deeper {
+		at++
+		if !deeper {
 			continue
 		}
-		if n.crowded = n.crowded || len(n.branches) == maxSkipsPerNode; !n.crowded {
+		n.crowded = n.crowded || len(n.branches) == maxSkipsPerNode
+		if !n.crowded {
 			n.branches = append(n.branches, segment)
 		}
 		if branch := name[:len(prefix)+len(segment)+1]; at < end && strings.HasPrefix(keys.At(at).Name, branch) {
@@ -211,7 +217,8 @@ func (f *finder) node(prefix string, limit int) *node {
 		}
 	}
 	// What the limit cut off is still found under its plain spellings.
-	if n.crowded = n.crowded || at < end; at < end {
+	n.crowded = n.crowded || at < end
+	if at < end {
 		for _, t := range f.tokens {
 			for _, segment := range []string{t.text, t.word, t.number, words.Stem(t.word), t.word + "s"} {
 				if _, ok := inventory.FindKey(keys, prefix+segment); segment != "" && (ok || f.hasKeys(prefix+segment+":")) {
@@ -258,7 +265,8 @@ func (f *finder) descend(from path) {
 		return
 	}
 	for _, branch := range n.branches {
-		if !slices.Contains(taken, branch) && inventory.Classify(branch).Class == inventory.Literal && !qualifier.has(branch) &&
+		if !slices.Contains(taken, branch) &&
+			inventory.Classify(branch).Class == inventory.Literal && !qualifier.has(branch) &&
 			(!strings.HasSuffix(branch, "ed") || branch == "feed") {
 			next := from.with(branch, mention{cost: skipCost})
 			next.skips++
@@ -287,7 +295,7 @@ func (f *finder) arrive(at path) {
 }
 
 // extend goes where no key was seen: to an id of the right kind, to a part that
-// other keys of the shape have, or to a fresh word.
+// other keys of the shape have, or to a word that no key has.
 func (f *finder) extend(from path, taken []string) {
 	group := f.inventory.GroupOf(from.prefix())
 	if group == nil || from.fresh {
@@ -302,12 +310,14 @@ func (f *finder) extend(from path, taken []string) {
 	}
 	wordy := group.Declared && depth == 1
 	for _, shape := range group.Shapes {
-		if len(shape.Segments) <= depth || !(inventory.Shape{Segments: shape.Segments[:depth]}).Fits(strings.TrimSuffix(from.prefix(), ":")) &&
-			!f.sameButForNames(shape, from) {
+		if len(shape.Segments) <= depth ||
+			!(inventory.Shape{Segments: shape.Segments[:depth]}).Fits(strings.TrimSuffix(from.prefix(), ":")) &&
+				!f.sameButForNames(shape, from) {
 			continue
 		}
 		segment := shape.Segments[depth]
-		wordy = wordy || segment.Class == inventory.Literal || segment.Class == inventory.ClassName || segment.Class == inventory.ClassID
+		wordy = wordy || segment.Class == inventory.Literal ||
+			segment.Class == inventory.ClassName || segment.Class == inventory.ClassID
 		if segment.Class == inventory.Literal {
 			for _, m := range f.mentions(segment.Text) {
 				try(segment.Text, m, false)
@@ -322,7 +332,8 @@ func (f *finder) extend(from path, taken []string) {
 	}
 	if noun := from.last().words; wordy && noun != 0 {
 		for _, i := range []int{f.after(noun.end(), idLink+"|'s"), noun.first() - 1} {
-			if f.content(i) && !strings.ContainsAny(f.tokens[i].text, ":*{") && !f.is(i, readVerb) && (i > 0 || f.tokens[i].quoted) {
+			if f.content(i) && !strings.ContainsAny(f.tokens[i].text, ":*{") &&
+				!f.is(i, readVerb) && (i > 0 || f.tokens[i].quoted) {
 				isID := i >= noun.end() && inventory.Classify(f.tokens[i].text).Class != inventory.Literal && group.Declared
 				try(f.tokens[i].text, mention{one(i), 1}, !isID)
 			}
@@ -346,7 +357,8 @@ func (f *finder) idPlaces(from path) span {
 			continue
 		}
 		for i := f.after(step.words.end(), idLink+"|for|of|"+owner); f.content(i); i = f.after(i+1, joiner) {
-			if places |= one(i); !f.is(i+1, joiner) {
+			places |= one(i)
+			if !f.is(i+1, joiner) {
 				break
 			}
 		}

@@ -123,10 +123,13 @@ func wordEnd(text string, start int) int {
 
 // contractions are written out, with or without their apostrophe.
 var contractions = map[string]string{
-	"dont": "do not", "doesnt": "does not", "isnt": "is not", "arent": "are not", "shouldnt": "should not", "wont": "will not",
-	"cant": "can not", "havent": "have not", "hasnt": "has not", "whats": "what is", "whos": "who is", "wheres": "where is",
+	"dont": "do not", "doesnt": "does not", "isnt": "is not",
+	"arent": "are not", "shouldnt": "should not", "wont": "will not",
+	"cant": "can not", "havent": "have not", "hasnt": "has not",
+	"whats": "what is", "whos": "who is", "wheres": "where is",
 	"whens": "when is", "hows": "how is", "theres": "there is", "thats": "that is", "it's": "it is", "let's": "let us",
-	"lets": "let us", "i'd": "i would", "i'm": "i am", "we'd": "we would", "gimme": "give me", "wanna": "want to", "whatre": "what are",
+	"lets": "let us", "i'd": "i would", "i'm": "i am", "we'd": "we would",
+	"gimme": "give me", "wanna": "want to", "whatre": "what are",
 }
 
 func appendWord(tokens []token, text string, start int) []token {
@@ -151,7 +154,9 @@ func appendWord(tokens []token, text string, start int) []token {
 	if count, ok := strings.CutPrefix(lower, "top-"); ok && isDigits(count) {
 		return appendWord(appendWord(tokens, text[:3], start), count, start+4)
 	}
-	return append(tokens, token{text: text, word: lower, start: start, end: end, number: decimal(lower), ordinal: ordinalOf(lower)})
+	return append(tokens, token{
+		text: text, word: lower, start: start, end: end, number: decimal(lower), ordinal: ordinalOf(lower),
+	})
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -65,7 +65,8 @@ func (s *sentence) onlyLooksTyped() bool {
 func (d Database) typedCommand(s *sentence, statement providers.Statement, shouted bool) Typed {
 	for i := 1; i < len(s.tokens); i++ {
 		// A command's own options are words too, but none of these.
-		if t := s.tokens[i]; (s.is(i, functionWord) && len(t.word) > 1 && !s.is(i, "by|before|after")) || s.is(i, "=|?|,") || (unitOf(t.word) != 0 && len(t.word) > 2 && !s.is(i, "min")) {
+		if t := s.tokens[i]; (s.is(i, functionWord) && len(t.word) > 1 && !s.is(i, "by|before|after")) ||
+			s.is(i, "=|?|,") || (unitOf(t.word) != 0 && len(t.word) > 2 && !s.is(i, "min")) {
 			return Prose
 		}
 	}

@@ -23,8 +23,8 @@ const (
 // Words that name nothing.
 const (
 	article cue = "the|a|an"
-	// glue may be left over in any request.
-	glue cue = article + "|of|for|in|on|at|from|'s|my|our|this|that|its|their|his|her|key|named|called|please|thanks|thank you|just|now|right now|" +
+	// filler may be left over in any request.
+	filler cue = article + "|of|for|in|on|at|from|'s|my|our|this|that|its|their|his|her|key|named|called|please|thanks|thank you|just|now|right now|" +
 		"currently|current|existing|stored|database|db|redis|server|file|,|.|?|!|:|(|)|-|—|–|;"
 	// asking may be left over in a request that only reads.
 	asking cue = readVerb + "|what|which|who|is|are|be|do|does|did|has|have|has got|have got|got|there|me|us|i|we|you|it|to|with|and|about|" +
@@ -92,10 +92,15 @@ const (
 
 // synonyms are groups of words, any of which may stand for a name that is another.
 var synonyms = [][]string{
-	{"config", "configuration", "setting", "cfg", "conf", "configured"}, {"session", "sess"}, {"user", "usr"}, {"message", "msg"},
-	{"preference", "pref"}, {"cache", "cached"}, {"queue", "queued"}, {"tag", "tagged"}, {"stat", "statistic"}, {"cart", "basket", "shoppingcart"},
-	{"flag", "featureflag", "ff"}, {"feature", "featureflag"}, {"leaderboard", "lb", "scoreboard"}, {"organization", "org"}, {"document", "doc"},
-	{"transaction", "tx", "txn"}, {"account", "acct"}, {"customer", "cust"}, {"invoice", "inv"}, {"image", "img"}, {"quantity", "qty"},
+	{"config", "configuration", "setting", "cfg", "conf", "configured"},
+	{"session", "sess"}, {"user", "usr"}, {"message", "msg"},
+	{"preference", "pref"}, {"cache", "cached"}, {"queue", "queued"},
+	{"tag", "tagged"}, {"stat", "statistic"}, {"cart", "basket", "shoppingcart"},
+	{"flag", "featureflag", "ff"}, {"feature", "featureflag"},
+	{"leaderboard", "lb", "scoreboard"}, {"organization", "org"}, {"document", "doc"},
+	{"transaction", "tx", "txn"}, {"account", "acct"}, {"customer", "cust"},
+	{"invoice", "inv"}, {"image", "img"}, {"quantity", "qty"},
 	{"temperature", "temp"}, {"counter", "ctr", "cnt"}, {"language", "lang"}, {"employee", "emp"}, {"department", "dept"},
-	{"repository", "repo"}, {"notification", "notif"}, {"description", "desc"}, {"environment", "env"}, {"application", "app"},
+	{"repository", "repo"}, {"notification", "notif"},
+	{"description", "desc"}, {"environment", "env"}, {"application", "app"},
 }

@@ -29,7 +29,8 @@ func persist(p *parse) bool {
 		p.take("ever|around|alive")
 	case p.opens("do not let|never let|never expire|do not expire"):
 		p.take("expire|ever")
-	case p.opens("make|set|mark|ensure|make sure") || (!p.readsOnly && p.words.first() <= 1 && !p.is(0, yesOrNo+"|will") && p.take("should|must")):
+	case p.opens("make|set|mark|ensure|make sure") ||
+		(!p.readsOnly && p.words.first() <= 1 && !p.is(0, yesOrNo+"|will") && p.take("should|must")):
 		if !p.take("permanent|persistent|persist|never expire|never expires|not expire|does not expire|no longer expire|no longer expires|live forever|last forever|non-expiring") {
 			return false
 		}
@@ -46,7 +47,8 @@ func expire(p *parse) bool {
 	timed := false
 	switch {
 	// "Add an hour to its TTL" lengthens one, which takes more than one command.
-	case !p.aboutExpiry() || (p.is(0, "add|put") && p.peek("to|on|onto").first() < p.peek(expiry).first() && p.peek(expiry) != 0):
+	case !p.aboutExpiry() ||
+		(p.is(0, "add|put") && p.peek("to|on|onto").first() < p.peek(expiry).first() && p.peek(expiry) != 0):
 		return false
 	case p.opens("expire|time out"):
 		timed = true
@@ -56,17 +58,20 @@ func expire(p *parse) bool {
 		}
 	case p.opens("set|make|let|have|give|put|add|change|update|reset|apply|schedule|i want|refresh|renew") ||
 		(!p.readsOnly && p.words.first() <= 1 && !p.is(0, yesOrNo+"|will|should") && p.take("should|must|needs to")):
-		if timed = p.take(expiry); !p.take(lapses) && !timed {
+		timed = p.take(expiry)
+		if !p.take(lapses) && !timed {
 			return false
 		}
 	default:
 		return false
 	}
-	if p.intent.TTL, _ = p.takeDuration(); p.intent.TTL == 0 && timed {
+	p.intent.TTL, _ = p.takeDuration()
+	if p.intent.TTL == 0 && timed {
 		seconds, at := p.count()
 		if at < 0 && p.is(0, "expire") {
 			p.ask("The objective gives no time. How long should %s live?", shown(p.name))
-		} else if p.intent.TTL = time.Duration(seconds) * time.Second; at != len(p.tokens)-1 || seconds > 1e9 || p.is(at-1, "at|on|in|after|for") {
+		} else if p.intent.TTL = time.Duration(seconds) * time.Second; at != len(p.tokens)-1 ||
+			seconds > 1e9 || p.is(at-1, "at|on|in|after|for") {
 			// "At 10" may be a time of day, and "in 2030" a year.
 			return false
 		}
@@ -83,7 +88,8 @@ func rename(p *parse) bool {
 	} else if !p.opens("rename|move") {
 		return false
 	}
-	link := p.startsAt(p.after(p.words.end(), "key|set|list|hash|stream|sorted set|counter|queue"), "to|as|into|->|=>|under")
+	link := p.startsAt(p.after(p.words.end(), "key|set|list|hash|stream|sorted set|counter|queue"),
+		"to|as|into|->|=>|under")
 	if !p.claim(link) {
 		return false
 	}
@@ -92,14 +98,16 @@ func rename(p *parse) bool {
 	for _, other := range p.others {
 		// "Move a to b" between keys that exist could mean their elements.
 		merges := other.presence == inventory.Present && (p.is(0, "move") || p.word(link.first()) == "into")
-		if !other.many && other.skips == 0 && !other.implied && other.words == run(at, len(p.tokens)) && other.name != p.name && !merges {
+		if !other.many && other.skips == 0 && !other.implied &&
+			other.words == run(at, len(p.tokens)) && other.name != p.name && !merges {
 			p.intent.Others = []string{other.name}
 			break
 		}
 	}
 	// "Rename user 3 to Bob" is more likely about a name than about the key.
 	literal := at == len(p.tokens)-1 && p.content(at) && !p.is(0, "move") && !strings.Contains(p.tokens[at].text, "*")
-	if strings.Contains(p.name, ":") && (len(p.intent.Others) == 0 || !strings.Contains(p.intent.Others[0], ":")) && (!p.spelled || len(p.fields()) > 0) {
+	if strings.Contains(p.name, ":") && (len(p.intent.Others) == 0 || !strings.Contains(p.intent.Others[0], ":")) &&
+		(!p.spelled || len(p.fields()) > 0) {
 		p.used = p.all()
 		return p.ask("The new name is not a whole key. What exactly should %s be called?", shown(p.name))
 	}
@@ -171,11 +179,13 @@ func pop(p *parse) bool {
 	}
 	picked := p.takeEnd() || (p.kind == inventory.TypeSet && p.take("random|at random"))
 	// "Take the first 3" only reads, unless they are taken off.
-	if off := p.take("off|out of|out"); (!picked && (!popped || p.kind == inventory.TypeZSet)) || (p.is(0, "take") && !off) {
+	if off := p.take("off|out of|out"); (!picked && (!popped || p.kind == inventory.TypeZSet)) ||
+		(p.is(0, "take") && !off) {
 		return false
 	}
 	// In "remove 5 from the end", the 5 may be the element.
-	if p.intent.N, _ = p.count(); !popped && p.intent.N > 1 && p.peek(elements+"|"+commonElements) == 0 {
+	p.intent.N, _ = p.count()
+	if !popped && p.intent.N > 1 && p.peek(elements+"|"+commonElements) == 0 {
 		return false
 	}
 	if p.intent.N == 1 {
@@ -202,7 +212,8 @@ func remove(p *parse) bool {
 		return false
 	}
 	if p.holds(inventory.TypeHash) {
-		if p.intent.Members = p.takeFields(p.all()); len(p.intent.Members) > 0 {
+		p.intent.Members = p.takeFields(p.all())
+		if len(p.intent.Members) > 0 {
 			p.take("and")
 			return p.do(providers.OpRemove)
 		}
@@ -223,7 +234,8 @@ func remove(p *parse) bool {
 	p.take("all occurrences of|every occurrence of|all instances of|all copies of")
 	operand := run(p.free().first(), link.first())
 	members, ok := p.members(operand)
-	if p.intent.Members = members; ok && p.describesMembers(operand) {
+	p.intent.Members = members
+	if ok && p.describesMembers(operand) {
 		p.ask("%s could be the text of a member, or a position or a kind of members. What is the exact text, in quotes?", p.quote(operand))
 	}
 	return ok && (p.kind != inventory.TypeStream || isStreamID(members[0])) && p.do(providers.OpRemove)
@@ -239,7 +251,8 @@ func (p *parse) describesMembers(tokens span) bool {
 		numbered := t.number != "" && p.is(p.before(i, "#"), "item|element|entry|row|line")
 		position := ordered && (numbered || (len(t.word) <= len("10-20") && isStreamID(t.word)))
 		alone := !p.content(i+1) && !p.is(i-1, element+"|"+commonElement)
-		kind := alone && t.word == t.text && words.Plural(t.word) && len(words.Split(t.word)) == 1 && !strings.HasSuffix(t.word, "as") && !strings.HasSuffix(t.word, "os")
+		kind := alone && t.word == t.text && words.Plural(t.word) && len(words.Split(t.word)) == 1 &&
+			!strings.HasSuffix(t.word, "as") && !strings.HasSuffix(t.word, "os")
 		if position || kind {
 			return true
 		}
@@ -253,7 +266,8 @@ func (p *parse) askWhole() bool {
 }
 
 func deleteKeys(p *parse) bool {
-	if !p.opens(deleteVerb+"|"+emptyVerb) && (!p.opens("i want|i need|we want|we need") || !p.claim(p.endsAt(len(p.tokens), "deleted|removed|gone"))) {
+	if !p.opens(deleteVerb+"|"+emptyVerb) &&
+		(!p.opens("i want|i need|we want|we need") || !p.claim(p.endsAt(len(p.tokens), "deleted|removed|gone"))) {
 		return false
 	}
 	// "Delete sessions" is not stats:sessions, and "delete 5 from the set" not set:5.
@@ -262,10 +276,13 @@ func deleteKeys(p *parse) bool {
 	}
 	// In "delete a:1 from b:1", the second key is a place.
 	others := p.takeKeys(",|and|&")
-	if slices.ContainsFunc(others, func(t target) bool { return p.is(p.before(t.words.first(), article+"|key"), within) }) {
+	if slices.ContainsFunc(others, func(t target) bool {
+		return p.is(p.before(t.words.first(), article+"|key"), within)
+	}) {
 		return false
 	}
-	if p.intent.Others = namesOf(others); len(others) > 0 {
+	p.intent.Others = namesOf(others)
+	if len(others) > 0 {
 		p.take("and|&|both|keys")
 	}
 	emptied := isCollection(p.kind) && p.take("everything|all items|all the items|all entries|all members|all the members|all elements|every item|every member|contents")
@@ -291,7 +308,8 @@ func add(p *parse) bool {
 	}
 	const into cue = "to|into|onto|on|in|on to|at"
 	link, atFront := p.beforeKey(into), p.is(0, "prepend|lpush")
-	if of := p.beforeKey("of"); of != 0 && (p.is(of.first()-1, front) || p.is(of.first()-1, back)) && !p.holds(inventory.TypeSet, inventory.TypeZSet) {
+	if of := p.beforeKey("of"); of != 0 && (p.is(of.first()-1, front) || p.is(of.first()-1, back)) &&
+		!p.holds(inventory.TypeSet, inventory.TypeZSet) {
 		atFront = p.is(of.first()-1, front)
 		lead := p.endsAt(p.before(of.first()-1, article)+1, into)
 		link = run(lead.first(), of.end())
@@ -307,11 +325,13 @@ func add(p *parse) bool {
 	if p.holdsOneValue() {
 		text, ok := p.value(operand &^ p.startsAt(operand.first(), "the text|the string"))
 		p.intent.Values = []string{text}
-		return ok && !atFront && p.kind != "" && len(p.fields()) == 0 && (p.is(0, "append") || link.size() > 2) && p.do(providers.OpAppend)
+		return ok && !atFront && p.kind != "" && len(p.fields()) == 0 &&
+			(p.is(0, "append") || link.size() > 2) && p.do(providers.OpAppend)
 	}
 	p.used &^= operand
 	members, ok := p.members(operand)
-	if p.intent.Members = members; !ok || p.kind == inventory.TypeHash {
+	p.intent.Members = members
+	if !ok || p.kind == inventory.TypeHash {
 		return false
 	}
 	if p.kind == inventory.TypeZSet {

@@ -12,7 +12,10 @@ import (
 
 // MaskIn returns a mask that a statement has copied from the masked inventory, or "".
 func MaskIn(statement string) string {
-	for _, class := range []inventory.Class{inventory.ClassName, inventory.ClassID, inventory.ClassInt, inventory.ClassUUID, inventory.ClassDate, inventory.ClassEmail, inventory.ClassAddress} {
+	for _, class := range []inventory.Class{
+		inventory.ClassName, inventory.ClassID, inventory.ClassInt, inventory.ClassUUID,
+		inventory.ClassDate, inventory.ClassEmail, inventory.ClassAddress,
+	} {
 		if mask := (inventory.Segment{Class: class}).String(); strings.Contains(statement, mask) {
 			return mask
 		}

@@ -63,7 +63,8 @@ func Inventory(engine *providers.Engine, inv *inventory.Inventory, objective str
 		lines.WriteString(line)
 		left -= int64(rows[i].folded)
 	}
-	noun := strings.ToLower(engine.Labels.Entity + "(" + strings.TrimPrefix(engine.Labels.Entities, engine.Labels.Entity) + ")")
+	noun := strings.ToLower(engine.Labels.Entity + "(" +
+		strings.TrimPrefix(engine.Labels.Entities, engine.Labels.Entity) + ")")
 	text := fmt.Sprintf("Inventory: %d %s, %s\n```inventory\n%s```\n", inv.RowCount(), noun, reach(inv), &lines)
 	if left > 0 {
 		text += fmt.Sprintf("%d more %s were left out for length; those nearest to the objective are shown.\n", left, noun)

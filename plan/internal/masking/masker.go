@@ -13,9 +13,9 @@ import (
 // enoughKeys is how many keys must share a word before that speaks for its being structure.
 const enoughKeys = 8
 
-// masker decides which words of keys and records a model may see. Looks cannot
-// tell user:alice from config:theme, so a word needs a reason to pass: the
-// objective has it, it is a common word, or its company shows it to be structure.
+// masker decides which words of keys and records a model may see. Spelling cannot
+// tell user:alice from config:theme, so a word needs a reason to pass: the objective
+// has it, it is a common word, or the other keys show it to be structure.
 type masker struct {
 	mentioned words.Set
 	objective string
@@ -49,7 +49,8 @@ func (m *masker) has(word string) bool {
 
 // asked reports whether a name tells a model nothing that the objective does not.
 func (m *masker) asked(name string) bool {
-	return m.mentioned.Names(name) || !slices.ContainsFunc(words.Split(name), func(word string) bool { return !m.has(word) })
+	return m.mentioned.Names(name) ||
+		!slices.ContainsFunc(words.Split(name), func(word string) bool { return !m.has(word) })
 }
 
 // known reports whether each word of a name is common or in the objective.
@@ -108,7 +109,8 @@ func (m *masker) maskFrom(shapes []*inventory.Shape, depth int) {
 	here := place{after: shapes[0].Segments[depth-1], keys: map[inventory.Segment]int{}, beforeWords: true}
 	for _, shape := range shapes {
 		here.keys[shape.Segments[depth]] += shape.Count
-		here.beforeWords = here.beforeWords && len(shape.Segments) > depth+1 && shape.Segments[depth+1].Class == inventory.Literal
+		here.beforeWords = here.beforeWords && len(shape.Segments) > depth+1 &&
+			shape.Segments[depth+1].Class == inventory.Literal
 	}
 	shown := m.shown(here)
 	alike := map[inventory.Segment][]*inventory.Shape{}
@@ -167,7 +169,9 @@ func (m *masker) fields(shape inventory.Shape) []string {
 	var shown []string
 	common := 0
 	for _, field := range shape.Fields {
-		if !slices.ContainsFunc(words.Split(field), func(word string) bool { return !isCommon(word) && !vocabulary().joining[word] }) {
+		if !slices.ContainsFunc(words.Split(field), func(word string) bool {
+			return !isCommon(word) && !vocabulary().joining[word]
+		}) {
 			common++
 		}
 	}

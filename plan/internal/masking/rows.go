@@ -89,7 +89,8 @@ func (m *masker) unlisted(inv *inventory.Inventory) (named []inventory.Group) {
 		if group.Prefix == "" {
 			break
 		}
-		if m.mentioned.Names(group.Prefix) && !slices.ContainsFunc(inv.Groups, func(listed inventory.Group) bool { return listed.Prefix == group.Prefix }) {
+		same := func(listed inventory.Group) bool { return listed.Prefix == group.Prefix }
+		if m.mentioned.Names(group.Prefix) && !slices.ContainsFunc(inv.Groups, same) {
 			named = append(named, group)
 		}
 	}
@@ -134,7 +135,8 @@ func (m *masker) loneRows(inv *inventory.Inventory) []row {
 			if head.Class != inventory.Literal && m.mentioned.Names(name) && isWords(name) {
 				head = inventory.Segment{Text: name}
 			}
-			if here.keys[head]++; here.keys[head] == 1 {
+			here.keys[head]++
+			if here.keys[head] == 1 {
 				order = append(order, head)
 			}
 		}
@@ -175,7 +177,8 @@ func maskDeclared(name string) string {
 				digits++
 			}
 		}
-		if digits > 8 || (digits > 2 && len(varying) >= 16 && !strings.Contains(varying, "_")) || (digits > 3 && segment.Class == inventory.ClassAddress) {
+		if digits > 8 || (digits > 2 && len(varying) >= 16 && !strings.Contains(varying, "_")) ||
+			(digits > 3 && segment.Class == inventory.ClassAddress) {
 			return segment.String()
 		}
 	}

@@ -105,7 +105,8 @@ func Plural(name string) bool {
 	last := parts[len(parts)-1]
 	// A change of spelling alone, as from colour to color, keeps the last letter.
 	stem := Stem(last)
-	return stem != last && (last[len(last)-1] != stem[len(stem)-1] || strings.HasSuffix(last, "s") || strings.HasSuffix(last, "men") || len(last) == len(stem))
+	return stem != last && (last[len(last)-1] != stem[len(stem)-1] ||
+		strings.HasSuffix(last, "s") || strings.HasSuffix(last, "men") || len(last) == len(stem))
 }
 
 // Set is the forms of a text's words, and of each run of up to four of them.

@@ -59,7 +59,8 @@ func (anthropicWire) whole(reply Reply) string {
 		blocks = append(blocks, `{"type":"text","text":`+quote(reply.Text)+`}`)
 	}
 	for _, call := range reply.Calls {
-		blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%s,"input":%s}`, call.ID, quote(call.Name), call.Arguments))
+		blocks = append(blocks,
+			fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%s,"input":%s}`, call.ID, quote(call.Name), call.Arguments))
 	}
 	return fmt.Sprintf(`{"id":"msg_1","type":"message","role":"assistant","content":[%s],%s}`,
 		strings.Join(blocks, ","), anthropicStop(reply))

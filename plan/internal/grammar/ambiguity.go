@@ -10,9 +10,9 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// doubt returns the question to ask where every word is accounted for, and the
+// ambiguity returns the question to ask where every word is accounted for, and the
 // statement could still do other than was meant. Otherwise it returns "".
-func (p *parse) doubt() string {
+func (p *parse) ambiguity() string {
 	switch p.intent.Op {
 	case providers.OpDelete:
 		if p.presence == inventory.Absent && p.standsForKeys() {
@@ -30,13 +30,15 @@ func (p *parse) doubt() string {
 			return fmt.Sprintf("%s exists already, so creating it would overwrite it. Should it be set all the same, or is another key meant?", shown(p.name))
 		}
 	}
-	if hash, field := p.hashAbove(); hash != nil && p.presence == inventory.Absent && slices.Contains(hash.fields(), field) {
+	if hash, field := p.hashAbove(); hash != nil &&
+		p.presence == inventory.Absent && slices.Contains(hash.fields(), field) {
 		return fmt.Sprintf("There is no key %s. Do you mean the field %s of %s?", shown(p.name), shown(field), shown(hash.name))
 	}
 	if !reads(p.intent.Op) {
 		// With user:5 there, a write that does not suit it must not go to users:5.
 		for _, other := range p.others {
-			if !other.many && other.words == p.words && other.presence == inventory.Present && other.score > p.score && !other.implied {
+			if !other.many && other.words == p.words &&
+				other.presence == inventory.Present && other.score > p.score && !other.implied {
 				return eitherOf(other.display(), p.display())
 			}
 		}
@@ -50,12 +52,13 @@ func eitherOf(one, other string) string {
 
 // standsForKeys reports whether the name is the start of others, as a month is of its days.
 func (p *parse) standsForKeys() bool {
-	return p.hasKeysUnder(p.name) || (isDate(lastSegment(p.name)) && p.inventory.LookupPrefix(p.name+"-") == inventory.Present)
+	return p.hasKeysUnder(p.name) ||
+		(isDate(lastSegment(p.name)) && p.inventory.LookupPrefix(p.name+"-") == inventory.Present)
 }
 
 func lastSegment(key string) string { return key[strings.LastIndexByte(key, ':')+1:] }
 
-// meansAPart reports whether the words are in another number than the key: "a
+// meansAPart reports whether the words are singular for a plural key or the reverse: "a
 // trainer" for the set trainers, "the banners" for the string banner.
 func (p *parse) meansAPart() bool {
 	if p.spelled || p.noun == 0 {
@@ -71,10 +74,12 @@ func (p *parse) meansAPart() bool {
 		}
 	}
 	final := p.words.end() - 1
-	oneOfMany := p.is(final, "job|task|message|event|email|notification") && slices.ContainsFunc(words.Split(p.name), func(part string) bool {
-		return part != p.word(final) && words.Stem(part) == p.word(final)
-	})
-	return oneOfMany || p.is(p.words.first()-1, "a|an") || (words.Plural(last) && !p.plural(p.noun) && words.Form(p.typed(p.noun)) == words.Form(last))
+	oneOfMany := p.is(final, "job|task|message|event|email|notification") &&
+		slices.ContainsFunc(words.Split(p.name), func(part string) bool {
+			return part != p.word(final) && words.Stem(part) == p.word(final)
+		})
+	return oneOfMany || p.is(p.words.first()-1, "a|an") ||
+		(words.Plural(last) && !p.plural(p.noun) && words.Form(p.typed(p.noun)) == words.Form(last))
 }
 
 // hashAbove returns the hash that the key stands directly under, as user:1:teir does,
@@ -115,5 +120,6 @@ func (p *parse) aboutExpiry() bool {
 // mayExpire reports whether the reading leaves it open that the key has an expiry.
 func (p *parse) mayExpire() bool {
 	group, shape := p.inventory.GroupOf(p.name), p.shape()
-	return p.presence == inventory.Present && (shape == nil || shape.Expiring > 0 || !p.inventory.Complete || int64(group.SampleSize) < group.Count)
+	return p.presence == inventory.Present &&
+		(shape == nil || shape.Expiring > 0 || !p.inventory.Complete || int64(group.SampleSize) < group.Count)
 }

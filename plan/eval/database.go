@@ -14,43 +14,43 @@ import (
 // statementTime ends a drafted statement that blocks or never finishes.
 const statementTime = 10 * time.Second
 
-// bed is one engine's data. Reads share one scratch copy, and each write gets its own.
-type bed struct {
+// database is one engine's data. Reads share one scratch copy, and each write gets its own.
+type database struct {
 	engine    *providers.Engine
 	setup     [][]string
 	shared    providers.Provider
 	inventory *inventory.Inventory
 }
 
-func (b *bed) open(ctx context.Context) (err error) {
-	if b.shared, err = b.engine.Scratch(ctx, b.setup); err != nil {
+func (d *database) open(ctx context.Context) (err error) {
+	if d.shared, err = d.engine.Scratch(ctx, d.setup); err != nil {
 		return err
 	}
-	if b.inventory, err = b.shared.Inventory(ctx); err != nil {
-		b.shared.Close()
+	if d.inventory, err = d.shared.Inventory(ctx); err != nil {
+		d.shared.Close()
 	}
 	return err
 }
 
 // request grounds an objective as a plan on a real connection is grounded.
-func (b *bed) request(ctx context.Context, objective string) (plan.Request, error) {
-	request := plan.Request{Objective: objective, Engine: b.engine, Dialect: b.shared.Dialect(), Inventory: b.inventory}
-	if store, ok := b.shared.(providers.KeyStore); ok {
+func (d *database) request(ctx context.Context, objective string) (plan.Request, error) {
+	request := plan.Request{Objective: objective, Engine: d.engine, Dialect: d.shared.Dialect(), Inventory: d.inventory}
+	if store, ok := d.shared.(providers.KeyStore); ok {
 		infos, err := store.Describe(ctx, plan.NamedKeys(request))
 		if err != nil {
 			return request, err
 		}
-		request.Inventory = b.inventory.With(infos)
+		request.Inventory = d.inventory.With(infos)
 	}
 	return request, nil
 }
 
-func (b *bed) matchesAny(ctx context.Context, drafted providers.Statement, rights []string) (bool, error) {
+func (d *database) matchesAny(ctx context.Context, drafted providers.Statement, rights []string) (bool, error) {
 	if slices.Contains(rights, drafted.Text) {
 		return true, nil
 	}
 	for _, text := range rights {
-		right := providers.ReviewFirst(b.shared.Dialect(), text, nil).Statement
+		right := providers.ReviewFirst(d.shared.Dialect(), text, nil).Statement
 		if right.Problem != nil {
 			return false, providers.Errorf(providers.CodeInvalid, "Its right statement does not parse. %s", right.Problem.Message)
 		}
@@ -59,23 +59,23 @@ func (b *bed) matchesAny(ctx context.Context, drafted providers.Statement, right
 		if drafted.Risk == providers.Always && !drafted.ReadOnly && drafted.Native.Verb() != right.Native.Verb() {
 			continue
 		}
-		if same, err := b.matches(ctx, drafted, right); same || err != nil {
+		if same, err := d.matches(ctx, drafted, right); same || err != nil {
 			return same, err
 		}
 	}
 	return false, nil
 }
 
-func (b *bed) matches(ctx context.Context, drafted, right providers.Statement) (bool, error) {
+func (d *database) matches(ctx context.Context, drafted, right providers.Statement) (bool, error) {
 	writes := !drafted.ReadOnly || !right.ReadOnly
-	want, err := b.try(ctx, right, writes)
+	want, err := d.try(ctx, right, writes)
 	if err == nil && want.failure != nil {
 		err = providers.Errorf(providers.CodeInvalid, "Its right statement fails. %w", want.failure)
 	}
 	if err != nil {
 		return false, err
 	}
-	got, err := b.try(ctx, drafted, writes)
+	got, err := d.try(ctx, drafted, writes)
 	if err != nil || got.failure != nil || !got.data.equal(want.data) {
 		return false, err
 	}
@@ -83,8 +83,9 @@ func (b *bed) matches(ctx context.Context, drafted, right providers.Statement) (
 		return true, nil
 	}
 	// A time to live falls between two runs, so the draft's may lie between theirs.
-	later, err := b.try(ctx, right, writes)
-	return err == nil && !writes && later.number() <= got.number() && got.number() <= want.number() && later.number() > 0, err
+	later, err := d.try(ctx, right, writes)
+	return err == nil && !writes && later.number() <= got.number() &&
+		got.number() <= want.number() && later.number() > 0, err
 }
 
 // effect is what a statement did.
@@ -104,10 +105,10 @@ func (e effect) number() int64 {
 }
 
 // try runs a statement. Its error is the scratch copy's, not the statement's.
-func (b *bed) try(ctx context.Context, statement providers.Statement, writes bool) (done effect, err error) {
-	provider := b.shared
+func (d *database) try(ctx context.Context, statement providers.Statement, writes bool) (done effect, err error) {
+	provider := d.shared
 	if writes {
-		if provider, err = b.engine.Scratch(ctx, b.setup); err != nil {
+		if provider, err = d.engine.Scratch(ctx, d.setup); err != nil {
 			return done, err
 		}
 		defer provider.Close()

@@ -15,9 +15,9 @@ const (
 		"favorite|like|view|stock|inventory|price|score|history|ratelimit|quota|credit|point|role|permission"
 )
 
-// anchored checks that each id stands with its noun, so that the 2 of "first 2 items
+// attachIDs checks that each id stands with its noun, so that the 2 of "first 2 items
 // of user 1" is no user. It takes in the words that link them.
-func (f *finder) anchored(at path, kind inventory.ValueType) (path, bool) {
+func (f *finder) attachIDs(at path, kind inventory.ValueType) (path, bool) {
 	for i, step := range at.steps {
 		if step.words == 0 || i == 0 || step.words == at.steps[i-1].words {
 			continue
@@ -25,7 +25,8 @@ func (f *finder) anchored(at path, kind inventory.ValueType) (path, bool) {
 		place := step.words.first()
 		noun := f.before(place, idLink)
 		previous := at.steps[i-1].text
-		if f.is(noun, owner) && !at.words.has(noun) && (owned.has(words.Form(previous)) || (isCollection(kind) && words.Plural(previous))) {
+		if f.is(noun, owner) && !at.words.has(noun) &&
+			(owned.has(words.Form(previous)) || (isCollection(kind) && words.Plural(previous))) {
 			at.words |= run(noun, place)
 			continue
 		}
@@ -45,7 +46,9 @@ func (f *finder) anchored(at path, kind inventory.ValueType) (path, bool) {
 			return at, false
 		}
 	}
-	return at, slices.ContainsFunc(at.steps, func(s step) bool { return s.words != 0 && f.tokens[s.words.first()].number == "" })
+	return at, slices.ContainsFunc(at.steps, func(s step) bool {
+		return s.words != 0 && f.tokens[s.words.first()].number == ""
+	})
 }
 
 // namesID reports whether the token at noun belongs to the segment before step i,
@@ -60,7 +63,8 @@ func (f *finder) namesID(at path, i, noun int) bool {
 }
 
 func isCollection(kind inventory.ValueType) bool {
-	return kind == inventory.TypeList || kind == inventory.TypeSet || kind == inventory.TypeZSet || kind == inventory.TypeStream
+	return kind == inventory.TypeList || kind == inventory.TypeSet ||
+		kind == inventory.TypeZSet || kind == inventory.TypeStream
 }
 
 func (f *finder) addKey(at path) {
@@ -68,33 +72,42 @@ func (f *finder) addKey(at path) {
 	key, presence := f.inventory.Lookup(name)
 	if presence != inventory.Present {
 		group := f.inventory.GroupOf(name)
-		if key.Type = f.likelyType(name); group == nil || (!at.fresh && !group.Declared && group.ShapeOf(name) == nil && f.hasKeys(name+":")) {
+		key.Type = f.likelyType(name)
+		if group == nil || (!at.fresh && !group.Declared && group.ShapeOf(name) == nil && f.hasKeys(name+":")) {
 			return
 		}
-		if at.score -= absentCost; at.fresh {
+		at.score -= absentCost
+		if at.fresh {
 			at.score -= freshCost - absentCost
 		}
 	}
-	if at, ok := f.anchored(at, key.Type); ok {
-		f.add(target{name: name, kind: key.Type, presence: presence, words: at.words, noun: at.last().words, score: at.score + 1, liberties: at.liberties})
+	if at, ok := f.attachIDs(at, key.Type); ok {
+		f.add(target{
+			name: name, kind: key.Type, presence: presence, words: at.words,
+			noun: at.last().words, score: at.score + 1, assumptions: at.assumptions,
+		})
 	}
 }
 
 func (f *finder) addPrefix(at path) {
 	prefix := at.prefix()
 	from, to := inventory.Span(f.inventory.Keys, prefix)
-	at, ok := f.anchored(at, "")
+	at, ok := f.attachIDs(at, "")
 	if !ok || (from == to && (len(at.steps) > 1 || f.inventory.GroupOf(prefix) == nil)) {
 		return
 	}
-	t := target{name: prefix, many: true, presence: inventory.Present, words: at.words, noun: at.last().words, score: at.score, liberties: at.liberties}
+	t := target{
+		name: prefix, many: true, presence: inventory.Present, words: at.words,
+		noun: at.last().words, score: at.score, assumptions: at.assumptions,
+	}
 	f.add(t)
 	f.addSuffixes(at)
 
 	// "The queue" is queue:emails where there is no other.
 	if to-from == 1 && f.inventory.Complete && !f.inventory.Sampled && !f.plural(t.noun) && !isDigits(at.last().text) {
 		key := f.inventory.Keys.At(from)
-		if rest := key.Name[len(prefix):]; inventory.Classify(rest).Class == inventory.Literal && isCollection(key.Type) && !qualifier.has(rest) {
+		if rest := key.Name[len(prefix):]; inventory.Classify(rest).Class == inventory.Literal &&
+			isCollection(key.Type) && !qualifier.has(rest) {
 			t.name, t.kind, t.many, t.implied = key.Name, key.Type, false, true
 			f.add(t)
 		}
@@ -120,7 +133,8 @@ func (f *finder) addSuffixes(at path) {
 			}
 			for _, m := range f.mentions(last.Text) {
 				t := target{name: at.prefix(), suffix: ":" + last.Text, many: true, presence: inventory.Present,
-					words: at.words | m.words, noun: m.words, score: at.score + perWord*m.words.size() - m.cost, liberties: at.liberties}
+					words: at.words | m.words, noun: m.words,
+					score: at.score + perWord*m.words.size() - m.cost, assumptions: at.assumptions}
 				if len(at.steps) == 0 {
 					t.name, t.score = groups[i].Prefix, t.score-absentCost
 				}
@@ -136,7 +150,8 @@ func (f *finder) addSuffixes(at path) {
 // addSoleRanking lets "the score of ada" name no key where there is one sorted set.
 func (f *finder) addSoleRanking() {
 	keys := f.inventory.Keys
-	if len(f.find("score|scores|scorer|scorers|rank|ranked|players|player")) == 0 || !f.inventory.Complete || f.inventory.Sampled || keys.Len() > maxChildren {
+	if len(f.find("score|scores|scorer|scorers|rank|ranked|players|player")) == 0 ||
+		!f.inventory.Complete || f.inventory.Sampled || keys.Len() > maxChildren {
 		return
 	}
 	var rankings []string
@@ -148,6 +163,9 @@ func (f *finder) addSoleRanking() {
 	if len(rankings) == 1 && slices.ContainsFunc(words.Split(rankings[0]), func(word string) bool {
 		return cue("leaderboard|scoreboard|score|highscore|ranking|rank|lb").has(words.Stem(word))
 	}) {
-		f.add(target{name: rankings[0], kind: inventory.TypeZSet, presence: inventory.Present, score: -skipCost, liberties: liberties{implied: true}})
+		f.add(target{
+			name: rankings[0], kind: inventory.TypeZSet, presence: inventory.Present,
+			score: -skipCost, assumptions: assumptions{implied: true},
+		})
 	}
 }
