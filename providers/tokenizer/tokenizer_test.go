@@ -78,7 +78,7 @@ func FuzzQuoting(f *testing.F) {
 				t.Errorf("%q, written as %s, reads back as %+v", text, quoted, commands)
 			}
 		}
-		if !texts.Printable(texts.Quote(text)) || !texts.Printable(texts.Name(text)) || !texts.Printable(texts.Escape(text)) {
+		if !texts.Printable(texts.Quote(text)) || !texts.Printable(texts.Name(text)) || !texts.IsText(texts.Escape(text)) {
 			t.Errorf("%q is shown with something unprintable", text)
 		}
 		var decoded texts.Bytes
