@@ -31,7 +31,8 @@ func (l *line) parse() {
 	if l.text == "" {
 		return
 	}
-	if l.malformed = checkJSON(l.text); l.malformed == nil {
+	l.malformed = checkJSON(l.text)
+	if l.malformed == nil {
 		l.fault = parseRecord(l.text, &l.record)
 	}
 }
@@ -45,7 +46,8 @@ func (b *block) fill(in *bufio.Reader) (err error) {
 	b.empty()
 	for size := 0; err == nil && size < blockBytes && len(b.lines) < blockLines; {
 		var text string
-		if text, err = readLine(in); err == nil || (errors.Is(err, io.EOF) && text != "") {
+		text, err = readLine(in)
+		if err == nil || (errors.Is(err, io.EOF) && text != "") {
 			b.lines = slices.Grow(b.lines, 1)[:len(b.lines)+1]
 			b.lines[len(b.lines)-1].text = strings.TrimSpace(text)
 			size += len(text)

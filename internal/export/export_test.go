@@ -96,6 +96,22 @@ func TestReadVersion1HoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestStreamStateWithReleasedEntryAndIdempotency(t *testing.T) {
+	data, err := os.ReadFile("testdata/version1-idempotency.jsonl")
+	providertest.Must(t, err)
+	text := strings.ReplaceAll(string(data), "\r\n", "\n")
+	records, err := read(text)
+	providertest.Must(t, err)
+	want := &providers.Idempotency{Seconds: 5000, MaxIDs: 50, IDs: []providers.IdempotentID{{Producer: "shop", ID: "\xff", Entry: "1-1"}}}
+	if state := records[0].Stream; !cmp.Equal(state.Idempotency, want) || !state.Groups[0].Pending[0].Released() {
+		t.Errorf("state = %+v", state)
+	}
+	var out strings.Builder
+	if _, err := write(&out, records); err != nil || out.String() != text {
+		t.Errorf("%v\n%s", err, cmp.Diff(text, out.String()))
+	}
+}
+
 func TestEveryTruncationIsRefused(t *testing.T) {
 	whole := strings.TrimSpace(version1(t))
 	for size := range len(whole) {

@@ -28,7 +28,8 @@ func readFlat(in io.Reader, emit func(*providers.Record) error) error {
 		return faultAt(1, "there is no header of a Keyplan export, and a flat JSON object may not be over 512 MiB")
 	}
 	text := string(data)
-	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{}))); bad {
+	syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(struct{})))
+	if bad {
 		return faultAt(lineAt(text, int(syntax.Offset)-1), "it is neither a Keyplan export nor one whole JSON object ("+texts.Escape(syntax.Error())+")")
 	}
 	seen := map[string]bool{}
@@ -39,7 +40,8 @@ func readFlat(in io.Reader, emit func(*providers.Record) error) error {
 		if fault := flatFault(name, value, seen); fault != "" {
 			err = faultAt(number, fault)
 		} else {
-			err = emit(&providers.Record{Key: inventory.Key{Name: name.Str, Type: inventory.TypeString}, Line: number, Value: value.Str})
+			key := inventory.Key{Name: name.Str, Type: inventory.TypeString}
+			err = emit(&providers.Record{Key: key, Line: number, Value: value.Str})
 		}
 		seen[name.Str] = true
 		return err == nil

@@ -78,7 +78,8 @@ func (r *reader) read(in *bufio.Reader) error {
 			if fault != nil {
 				return faultAt(number, fault.Error())
 			}
-			if b.lines[i].record.Line = number; isRecord {
+			b.lines[i].record.Line = number
+			if isRecord {
 				if err := r.emit(&b.lines[i].record); err != nil {
 					return err
 				}
@@ -107,7 +108,8 @@ func (r *reader) take(l *line) (isRecord bool, err error) {
 	case l.malformed != nil:
 		return false, l.malformed
 	case !r.begun:
-		if r.begun = true; gjson.Get(l.text, "version").Raw != "1" {
+		r.begun = true
+		if gjson.Get(l.text, "version").Raw != "1" {
 			return false, errors.New("the header has no version that Keyplan knows")
 		}
 		return false, nil
@@ -116,12 +118,14 @@ func (r *reader) take(l *line) (isRecord bool, err error) {
 	case l.fault != nil:
 		return false, l.fault
 	}
-	if r.records++; !l.record.Continues {
+	r.records++
+	if !l.record.Continues {
 		r.keys++
 	} else if l.record.Key != r.open {
 		return false, errors.New("it continues a key that the line before did not leave open")
 	}
-	if r.open = l.record.Key; l.record.Stream != nil || !hasItems(l.record.Type) {
+	r.open = l.record.Key
+	if l.record.Stream != nil || !hasItems(l.record.Type) {
 		r.open = inventory.Key{}
 	}
 	return true, nil

@@ -109,7 +109,8 @@ func parseRecord(line string, record *providers.Record) (err error) {
 	if m.stream.Raw != "" {
 		state := json.NewDecoder(strings.NewReader(m.stream.Raw))
 		state.DisallowUnknownFields()
-		p.expect(record.Type == inventory.TypeStream && state.Decode(&record.Stream) == nil, "the stream's state is not in the form of an export")
+		err := state.Decode(&record.Stream)
+		p.expect(record.Type == inventory.TypeStream && err == nil, "the stream's state is not in the form of an export")
 	}
 	return p.err
 }

@@ -29,13 +29,16 @@ const (
 
 // Write streams the records that source emits, and returns how many keys they
 // make. If it fails, what was written lacks the closing line.
-func Write(w io.Writer, engineID string, source func(emit func(*providers.Record) error) error) (keys int64, err error) {
+func Write(
+	w io.Writer, engineID string, source func(emit func(*providers.Record) error) error,
+) (keys int64, err error) {
 	out := bufio.NewWriterSize(w, 256<<10)
 	fmt.Fprintf(out, `{"format":%q,"version":%d,"engine":%s}`+"\n", formatName, version, texts.AppendJSON(nil, engineID))
 	var records int64
 	var line []byte
 	err = source(func(record *providers.Record) (err error) {
-		if line, err = appendRecord(line[:0], record); err != nil {
+		line, err = appendRecord(line[:0], record)
+		if err != nil {
 			return err
 		}
 		if len(line) >= maxLineBytes {
@@ -44,7 +47,8 @@ func Write(w io.Writer, engineID string, source func(emit func(*providers.Record
 		if _, err := out.Write(line); err != nil {
 			return writeError(err)
 		}
-		if records++; !record.Continues {
+		records++
+		if !record.Continues {
 			keys++
 		}
 		return nil

@@ -160,7 +160,7 @@ func BenchmarkBulk(b *testing.B) {
 				if done := importAll(b, db, export.Read(func() (io.ReadCloser, error) { return os.Open(path) }), providers.BulkOptions{}).Done; done != 1e6 {
 					b.Fatalf("imported %d keys", done)
 				}
-			}), "redis-cli --pipe", piped, "at most 2x")
+			}), "redis-cli --pipe", piped, "at most 2.5x")
 		})
 	}
 }

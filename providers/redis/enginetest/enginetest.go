@@ -177,7 +177,8 @@ func HasFieldTTLs(server *redistest.Server) bool {
 // LastReport runs a panel that ends by itself.
 func LastReport(t testing.TB, db Database, id, input string) (last panels.Report) {
 	t.Helper()
-	providertest.Must(t, db.Watch(t.Context(), panels.PanelRequest{ID: id, Input: input}, func(report panels.Report) { last = report }))
+	request := panels.PanelRequest{ID: id, Input: input}
+	providertest.Must(t, db.Watch(t.Context(), request, func(report panels.Report) { last = report }))
 	return last
 }
 
@@ -223,7 +224,9 @@ func Listed(records ...providers.Record) providers.Records {
 }
 
 // ImportAll checks records and imports them.
-func ImportAll(t testing.TB, db Database, records providers.Records, options providers.BulkOptions) providers.BulkResult {
+func ImportAll(
+	t testing.TB, db Database, records providers.Records, options providers.BulkOptions,
+) providers.BulkResult {
 	t.Helper()
 	_, err := db.PreviewImport(t.Context(), records, options.Replace)
 	providertest.Must(t, err)

@@ -15,7 +15,7 @@ import (
 const exportBatches = 2
 
 // Export implements [providers.Bulk]. Each key is as it was at one instant, or the export names it and fails.
-func (t *Transfer) Export(ctx context.Context, selection providers.Selection, emit func(*providers.Record) error) error {
+func (t *Transfer) Export(ctx context.Context, selection providers.Selection, emit emitter) error {
 	shared := new(isolation)
 	shared.keysPerTransaction.Store(transactionKeys)
 	if t.link.Cluster() {

@@ -31,6 +31,7 @@ const (
 // errChanged says that a key changed under the reading, none of which has been emitted.
 var errChanged = errors.New("changed")
 
+// emitter takes one record after another.
 type emitter = func(*providers.Record) error
 
 // Reader reads keys as records on one connection. It is not safe for concurrent use.
