@@ -56,7 +56,7 @@ func endsWell(t *testing.T, request plan.Request) {
 	got, err := plan.Make(t.Context(), plan.Builtin(), request)
 	providertest.Must(t, err)
 	if got.Review.Statement.Problem != nil || (got.Statement == "") != strings.HasSuffix(got.Question, "?") ||
-		!texts.Printable(got.Question+got.Rationale) {
+		!texts.IsText(got.Question+got.Rationale) {
 		t.Errorf("%q: %q %q", request.Objective, got.Statement, got.Question)
 	}
 }
