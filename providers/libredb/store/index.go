@@ -29,6 +29,10 @@ func (x index) len() int {
 
 // leafAt returns the number of the leaf that holds a position.
 func (x index) leafAt(position int) int {
+	// Until a write splits one, every leaf has leafSize refs.
+	if guess := position / leafSize; guess < len(x) && uint(position-x[guess].first) < uint(len(x[guess].refs)) {
+		return guess
+	}
 	return sort.Search(len(x), func(i int) bool { return x[i].first > position }) - 1
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 	"sync"
 	"sync/atomic"
 )
@@ -11,14 +12,23 @@ import (
 // start of the last record that needs verifying.
 func verify(in *stream, format Format, limit *atomic.Int64) extent {
 	good, short := begin(in, format), padder{starts: paddedStarts()}
+	// valid caches lengths with their checksum, by the length's low byte. It starts with
+	// all ones, which is its own checksum.
+	var valid [256]uint64
+	for i := range valid {
+		valid[i] = math.MaxUint64
+	}
 	for good.end <= limit.Load() {
 		frame := in.take(format.frameSize())
 		if frame == nil {
 			break
 		}
-		if format == V1 && crc32.ChecksumIEEE(frame[:4]) != binary.BigEndian.Uint32(frame[4:]) {
-			good.damage = "the checksum of a record's length is wrong"
-			break
+		if head := binary.BigEndian.Uint64(frame); format == V1 && head != valid[frame[3]] {
+			if crc32.ChecksumIEEE(frame[:4]) != uint32(head) {
+				good.damage = "the checksum of a record's length is wrong"
+				break
+			}
+			valid[frame[3]] = head
 		}
 		size, want := length(frame), binary.BigEndian.Uint32(frame[len(frame)-4:])
 		if size > in.end-in.at {
