@@ -90,6 +90,7 @@ func TestBusyServerIsStoppedFromAnyDatabase(t *testing.T) {
 		f.run(c[0])
 		<-ended
 		if c[0] != "SHUTDOWN NOSAVE" {
+			f.preview("DEL k") // The gate needs to know by now what server this is.
 			if info := table(f.run("CLIENT INFO")); !strings.Contains(info, " db=3 ") || len(f.console.Status().Identity) == 0 {
 				t.Errorf("after %s: %s, %+v", c[0], info, f.console.Status())
 			}
