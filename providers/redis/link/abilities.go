@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 )
 
@@ -81,10 +80,3 @@ func (l *Link) FieldsExpire() bool { return l.Has("HPEXPIRETIME") && l.Has("HPEX
 // HasStreamCounters reports whether XSETID takes ENTRIESADDED and MAXDELETEDID, which came
 // together with the ENTRIESREAD of XGROUP SETID.
 func (l *Link) HasStreamCounters() bool { return l.Has(longSetID) }
-
-// AtLeast reports whether the server says that it is of this version or later.
-func (l *Link) AtLeast(major, minor int) bool {
-	var has [2]int
-	_, _ = fmt.Sscanf(l.server.version, "%d.%d", &has[0], &has[1])
-	return has[0] > major || (has[0] == major && has[1] >= minor)
-}
