@@ -29,7 +29,7 @@ var samples = []string{
 }
 
 // FuzzDialect fuzzes a dialect with [SurvivesTyping], starting from the seeds and from
-// samples of every engine's language.
+// samples of every engine's language. Give -fuzzminimizetime 0, or a short run goes to shrinking one input.
 func FuzzDialect(f *testing.F, dialect providers.Dialect, inv *inventory.Inventory, seeds ...string) {
 	for _, seed := range slices.Concat(samples, seeds) {
 		f.Add(seed)
