@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"sort"
@@ -14,16 +15,20 @@ import (
 // It remembers at least the last [rememberedNames], so its memory is the same for
 // any keyspace. A scan repeats names only when the server's table shrinks, and then
 // only those of the bucket that the cursor is in. For that bucket to reach further
-// back, the table must have fallen to about as few buckets as it had millions of keys.
-type NameSet struct{ recent, older map[uint64]struct{} }
+// back, the table must have fallen to a few buckets for each million keys that it had.
+type NameSet struct {
+	// Remember, if set, takes the place of [rememberedNames].
+	Remember      int
+	recent, older map[uint64]struct{}
+}
 
-const rememberedNames = 750_000
+const rememberedNames = 400_000
 
 var nameSeed = maphash.MakeSeed()
 
 // Add reports whether the name is new.
 func (s *NameSet) Add(name string) bool {
-	if len(s.recent) == rememberedNames {
+	if len(s.recent) == cmp.Or(s.Remember, rememberedNames) {
 		s.recent, s.older = s.older, s.recent
 		clear(s.recent)
 	}

@@ -25,6 +25,7 @@ func (t *Transfer) PreviewImport(
 	ctx context.Context, records providers.Records, replace bool,
 ) (*providers.Impact, error) {
 	check := checker{link: t.link, dumps: map[dumpKind]providers.Record{}}
+	check.seen.Remember = 750_000 // A name that comes twice further apart than this may pass.
 	var replaced tally
 	var names, losses []string
 	var keys, bytes int64
