@@ -24,7 +24,6 @@ import (
 	"keyplan/providers/redis"
 	"keyplan/providers/sqlite"
 	"keyplan/ui"
-	"keyplan/ui/doze"
 )
 
 // version is also in FyneApp.toml, from which the packages take it.
@@ -45,14 +44,14 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second Ctrl+C ends the program at once
 
 	bench := sync.OnceValue(func() *workbench.Workbench {
-		return workbench.New(workbench.Options{Engines: engines, Sample: workbench.Sample{FileName: assets.SampleName, Content: assets.Sample}})
+		sample := workbench.Sample{FileName: assets.SampleName, Content: assets.Sample}
+		return workbench.New(workbench.Options{Engines: engines, Sample: sample})
 	})
 	os.Exit(cli.Run(ctx, cli.Env{
 		Version:   version,
 		Workbench: bench,
 		Window: func(targets []string, readOnly bool) error {
-			start := func() (fyne.App, ui.Scheduler) { return newApp(), doze.Start(ctx).Do }
-			return ui.Run(start, bench(), desktop.Request{Targets: targets, ReadOnly: readOnly})
+			return ui.Run(newApp, bench(), desktop.Request{Targets: targets, ReadOnly: readOnly})
 		},
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Terminal: cli.StdTerminal(),

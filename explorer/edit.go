@@ -78,11 +78,11 @@ func JoinText(value *providers.Value, parts [][]providers.Cell) providers.Cell {
 	return providers.Cell{Text: text.String(), Size: value.Size}
 }
 
-// maxGlanceRows bounds how much of a collection [Glance] shows.
-const maxGlanceRows = 200
+// maxPreviewRows bounds how much of a collection [Preview] shows.
+const maxPreviewRows = 200
 
-// Glance returns a value's first page as one cell, an element a line.
-func Glance(value *providers.Value) providers.Cell {
+// Preview returns a value's first page as one cell, an element a line.
+func Preview(value *providers.Value) providers.Cell {
 	if value.Page == nil {
 		return providers.Null
 	}
@@ -90,14 +90,14 @@ func Glance(value *providers.Value) providers.Cell {
 		return JoinText(value, value.Page.Rows)
 	}
 	var lines []string
-	for _, row := range value.Page.Rows[:min(len(value.Page.Rows), maxGlanceRows)] {
+	for _, row := range value.Page.Rows[:min(len(value.Page.Rows), maxPreviewRows)] {
 		line := CellText(row[0], 200)
 		if len(row) > 1 {
 			line += ": " + CellText(row[1], 500)
 		}
 		lines = append(lines, line)
 	}
-	if value.Page.Next != nil || len(value.Page.Rows) > maxGlanceRows {
+	if value.Page.Next != nil || len(value.Page.Rows) > maxPreviewRows {
 		lines = append(lines, "…")
 	}
 	return providers.Text(strings.Join(lines, "\n"))

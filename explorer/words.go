@@ -141,6 +141,17 @@ func TimeLeft(millis int64) string {
 	return fmt.Sprintf("%dd %dh", seconds/86400, seconds%86400/3600)
 }
 
+// Elapsed writes how long something took.
+func Elapsed(d time.Duration) string {
+	switch {
+	case d < time.Millisecond:
+		return fmt.Sprintf("%.2f ms", d.Seconds()*1000)
+	case d < time.Second:
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
+}
+
 // EntryTime writes the local time that a stream entry's id stands for, or else the
 // id, as a program may choose its own.
 func EntryTime(id string) string {

@@ -1,190 +1,215 @@
 package ui
 
 import (
+	"runtime"
+	"slices"
+
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"keyplan/internal/workbench"
-	"keyplan/providers"
+	"keyplan/ui/editor"
+	"keyplan/ui/kit"
+	"keyplan/ui/pane"
+	"keyplan/ui/results"
 )
 
-// action is one row of the table that feeds the menus, the shortcuts, the command
-// palette and the shortcut list.
+// action is one row of the table that feeds the main menu, the context menus, the
+// shortcuts, the command palette and the shortcut list. A row with no label is a separator.
 type action struct {
-	menu, label string
-	key         fyne.KeyName
-	modifier    fyne.KeyModifier
-	run         func()
-	// unavailable, if set, says why the action cannot run now, or returns "".
-	unavailable func() string
+	// menu is the main menu that has it, and place the context menu. Either may be unset.
+	menu  string
+	place pane.Place
+	label string
+	icon  fyne.Resource
+	keys  kit.Keys
+	run   func(subject)
+	// needs says what the action needs. Without that the main menu greys it out, and
+	// a context menu leaves it out.
+	needs need
+	// title, if set, stands in for label, and submenu for run.
+	title   func(subject) string
+	submenu func(subject) []*fyne.MenuItem
 
 	item *fyne.MenuItem
 }
 
-const (
-	// primary is Ctrl, and on macOS Command.
-	primary = fyne.KeyModifierShortcutDefault
-	shifted = primary | fyne.KeyModifierShift
-)
+// subject is what an action works on. In the main menu that is what the result has
+// selected. tab is nil on the start page.
+type subject struct {
+	*tab
+	pane.Subject
+	entry startEntry
+}
 
-// needs returns the test for an action that takes a tab whose provider is a T.
-func needs[T any](a *App) func() string {
-	return func() string {
-		if a.current == nil {
-			return "Open a database first."
-		}
-		if _, ok := a.current.conn.Provider.(T); !ok {
-			return "This is not available on " + a.current.conn.Engine.Title + "."
+// need returns why an action cannot run, or "". nil needs nothing.
+type need func(subject) string
+
+// when needs a tab of which something holds.
+func when(holds func(subject) bool, otherwise string) need {
+	return func(s subject) string {
+		if s.tab == nil || !holds(s) {
+			return otherwise
 		}
 		return ""
 	}
+}
+
+// able needs a connection with an ability.
+func able(has func(workbench.Abilities) bool) need {
+	return func(s subject) string {
+		switch {
+		case s.tab == nil:
+			return "Open a database first."
+		case !has(s.env.Conn.Can):
+			return workbench.Message(s.env.Conn.Lacks("This"))
+		}
+		return ""
+	}
+}
+
+var (
+	needsTab     = able(func(workbench.Abilities) bool { return true })
+	needsKeys    = able(func(can workbench.Abilities) bool { return can.Keys })
+	needsBulk    = able(func(can workbench.Abilities) bool { return can.Bulk })
+	needsEdit    = able(func(can workbench.Abilities) bool { return can.Edit })
+	needsArchive = able(func(can workbench.Abilities) bool { return can.Archive })
+	needsResult  = when(func(s subject) bool { return s.Document.Grid != nil }, "There is no result yet.")
+)
+
+// No shortcut has Ctrl+Alt, which is how Windows reports AltGr, and so a letter on many keyboards.
+
+// ctrl is a key with Ctrl, and on macOS with Command.
+func ctrl(key fyne.KeyName) kit.Keys {
+	return kit.Keys{Key: key, Modifier: fyne.KeyModifierShortcutDefault}
+}
+
+func ctrlShift(key fyne.KeyName) kit.Keys {
+	return kit.Keys{Key: key, Modifier: fyne.KeyModifierShortcutDefault | fyne.KeyModifierShift}
+}
+
+// nextTabKeys are those of the system's browsers. On macOS, Cocoa keeps Ctrl+Tab from GLFW's view.
+func nextTabKeys(system string) kit.Keys {
+	if system == "darwin" {
+		return kit.Keys{Key: fyne.KeyRight, Modifier: fyne.KeyModifierSuper | fyne.KeyModifierAlt}
+	}
+	return kit.Keys{Key: fyne.KeyTab, Modifier: fyne.KeyModifierControl}
 }
 
 func (a *App) actionTable() []*action {
-	open, bulk, keys, archive := needs[providers.Provider](a), needs[providers.Bulk](a), needs[providers.KeyStore](a), needs[providers.Archive](a)
-	on := func(method func(*tab)) func() { return func() { method(a.current) } }
-	view := func(index int) func() { return func() { a.current.views.Select(index) } }
-	unless := func(lacks func(*tab) bool, reason string) func() string {
-		return func() string {
-			if a.current == nil || lacks(a.current) {
-				return reason
-			}
-			return ""
-		}
-	}
-	result := unless(func(t *tab) bool { return t.results.grid.shown == nil }, "There is no result yet.")
-	look := func(change func()) func() { return func() { a.changeLook(change) } }
+	return slices.Concat(
+		inMenu("File", a.fileActions()), inMenu("Connection", a.connectionActions()), inMenu("Edit", editActions()),
+		inMenu("View", a.viewActions()), inMenu("Help", a.helpActions()),
+		at(pane.GroupMenu, groupActions()), at(pane.KeyMenu, keyActions()), at(pane.ExplorerMenu, listedActions()),
+		at(pane.RowMenu, rowActions()), at(pane.DocumentMenu, documentActions()), at(pane.KeyBar, keyBarActions()),
+		at(pane.StartMenu, a.startActions()))
+}
 
+func inMenu(menu string, actions []*action) []*action {
+	for _, action := range actions {
+		action.menu = menu
+	}
+	return actions
+}
+
+func at(place pane.Place, actions []*action) []*action {
+	for _, action := range actions {
+		action.place = place
+	}
+	return actions
+}
+
+// plain is an action that needs no subject.
+func plain(run func()) func(subject) { return func(subject) { run() } }
+
+func (a *App) fileActions() []*action {
 	return []*action{
-		{menu: "File", label: "Open File…", key: fyne.KeyO, modifier: primary, run: a.askOpenFile},
-		{menu: "File", label: "New Database…", run: a.askNewDatabase},
-		{menu: "File", label: "Open the Sample", run: func() { a.Open(workbench.SampleTarget) }},
-		{menu: "File", label: "Recent and Saved", key: fyne.KeyT, modifier: primary, run: func() { a.show(nil) }},
-		{menu: "File"},
-		{menu: "File", label: "Import…", run: on((*tab).askImport), unavailable: bulk},
-		{menu: "File", label: "Export Everything…", run: func() { a.current.askExport(providers.Selection{}) }, unavailable: bulk},
-		{menu: "File", label: "Save Result…", key: fyne.KeyS, modifier: primary, run: func() { a.current.results.askSave() }, unavailable: result},
-		{menu: "File", label: "Save Compacted Copy…", run: on((*tab).askCompact), unavailable: archive},
-		{menu: "File"},
-		{menu: "File", label: "Model Settings…", key: fyne.KeyComma, modifier: primary, run: a.showModelDialog},
-		{menu: "File", label: "Close Tab", key: fyne.KeyW, modifier: primary, run: on(a.closeTab), unavailable: open},
-		{menu: "File", label: "Quit", key: fyne.KeyQ, modifier: primary, run: a.quit},
-
-		{menu: "Connection", label: "Connect to a Server…", key: fyne.KeyN, modifier: primary, run: func() { a.showConnectDialog(workbench.Target{}, nil) }},
-		{menu: "Connection", label: "Edit This Connection…", run: func() { a.showConnectDialog(a.current.conn.Target, a.current) },
-			unavailable: unless(func(t *tab) bool { return t.conn.Target.Sample }, "Open a file or a server first.")},
-		{menu: "Connection", label: "Reconnect", run: func() { a.current.reopen(a.current.conn.Target) }, unavailable: open},
-		{menu: "Connection"},
-		{menu: "Connection", label: "Refresh", key: fyne.KeyF5, run: on((*tab).refresh), unavailable: open},
-		{menu: "Connection", label: "Scan All", key: fyne.KeyR, modifier: shifted, run: on((*tab).scanAll), unavailable: keys},
-		{menu: "Connection", label: "Deleted Keys", run: func() { a.current.results.showDeleted() }, unavailable: archive},
-		{menu: "Connection"},
-		{menu: "Connection", label: "Run", key: fyne.KeyReturn, modifier: primary, run: on((*tab).runTyped), unavailable: open},
-		{menu: "Connection", label: "Run All", key: fyne.KeyReturn, modifier: shifted, run: on((*tab).runAllTyped), unavailable: open},
-		{menu: "Connection", label: "Stop", key: fyne.KeyEscape, run: a.stop},
-
-		{menu: "Edit", label: "Undo Last Write…", key: fyne.KeyZ, modifier: primary | fyne.KeyModifierAlt, run: on((*tab).undo),
-			unavailable: unless(func(t *tab) bool { return t.conn.Undoable() == "" }, "There is no write to undo.")},
-		{menu: "Edit"},
-		{menu: "Edit", label: "New Key…", key: fyne.KeyN, modifier: shifted, run: on((*tab).newKey), unavailable: keys},
-		{menu: "Edit", label: "Edit Value…", key: fyne.KeyE, modifier: primary, run: func() { a.current.results.editSelected() },
-			unavailable: unless(func(t *tab) bool { return !t.results.hasKey() }, "Select a key of a key-value database first. Tables are changed by statements.")},
-		{menu: "Edit", label: "Delete by Prefix…", run: on((*tab).askDeletePrefix), unavailable: bulk},
-
-		{menu: "View", label: "Command Palette…", key: fyne.KeyK, modifier: primary, run: a.showPalette},
-		{menu: "View"},
-		{menu: "View", label: "Objective", key: fyne.KeyL, modifier: primary, run: on((*tab).focusObjective), unavailable: open},
-		{menu: "View", label: "Filter", key: fyne.KeyF, modifier: primary, run: func() { a.current.sidebar.focusFilter() }, unavailable: open},
-		{menu: "View", label: "Explorer", key: fyne.KeyB, modifier: primary, run: func() { a.current.sidebar.focusTree() }, unavailable: open},
-		{menu: "View", label: "Result", key: fyne.KeyG, modifier: primary, run: func() { a.current.results.focus() }, unavailable: result},
-		{menu: "View"},
-		{menu: "View", label: "Plan", key: fyne.Key1, modifier: primary, run: view(planPage), unavailable: open},
-		{menu: "View", label: "Console", key: fyne.Key2, modifier: primary, run: view(consolePage), unavailable: open},
-		{menu: "View", label: "Monitor", key: fyne.Key3, modifier: primary, run: view(monitorPage), unavailable: open},
-		{menu: "View", label: "History", key: fyne.Key4, modifier: primary, run: view(historyPage), unavailable: open},
-		{menu: "View", label: "Next Tab", key: fyne.KeyTab, modifier: fyne.KeyModifierControl, run: func() { a.showTabAt((a.strip.Selected() + 1) % (len(a.tabs) + 1)) }},
-		{menu: "View"},
-		{menu: "View", label: "Zoom In", key: fyne.KeyEqual, modifier: primary, run: look(func() { a.look.Zoom = min(a.look.Zoom+1, 7) })},
-		{menu: "View", label: "Zoom Out", key: fyne.KeyMinus, modifier: primary, run: look(func() { a.look.Zoom = max(a.look.Zoom-1, -3) })},
-		{menu: "View", label: "Usual Size", key: fyne.Key0, modifier: primary, run: look(func() { a.look.Zoom = 0 })},
-		{menu: "View"},
-		{menu: "View", label: "Light Theme", run: look(func() { a.look.Theme = "light" })},
-		{menu: "View", label: "Dark Theme", run: look(func() { a.look.Theme = "dark" })},
-		{menu: "View", label: "System Theme", run: look(func() { a.look.Theme = "" })},
-
-		{menu: "Help", label: "Keyboard Shortcuts", key: fyne.KeyF1, run: a.showShortcuts},
-		{menu: "Help", label: "About Keyplan", run: a.showAbout},
+		{label: "Open File…", keys: ctrl(fyne.KeyO), run: plain(a.askOpenFile)},
+		{label: "New Database…", run: plain(a.askNewDatabase)},
+		{label: "Open the Sample", run: plain(a.openSample)},
+		{label: "Recent and Saved", keys: ctrl(fyne.KeyT), run: func(subject) { a.show(nil) }},
+		{},
+		{label: "Import…", needs: needsBulk, run: func(s subject) { s.edit.Import() }},
+		{label: "Export Everything…", needs: needsBulk, run: func(s subject) { s.edit.ExportPrefix("") }},
+		{label: "Save Result…", keys: ctrl(fyne.KeyS), needs: needsResult, run: saveResult},
+		{label: "Save Compacted Copy…", needs: needsArchive, run: func(s subject) { a.askCompact(s.env) }},
+		{},
+		{label: "Model Settings…", keys: ctrl(fyne.KeyComma), run: plain(a.showModelSettings)},
+		{label: "Close Tab", keys: ctrl(fyne.KeyW), needs: needsTab, run: func(s subject) { a.closeTab(s.tab) }},
+		{label: "Quit", keys: ctrl(fyne.KeyQ), run: plain(a.quit)},
 	}
 }
 
-func (action *action) reason() string {
-	if action.unavailable == nil {
-		return ""
-	}
-	return action.unavailable()
-}
+func saveResult(s subject) { results.AskSave(s.env, s.Document) }
 
-// perform runs an action, unless a dialog is waiting or the action is unavailable.
-func (a *App) perform(action *action) {
-	if front := a.dialogs.Front(); front != nil && action.label != "Quit" {
-		if own := front.Actions[action.label]; own != nil {
-			own()
-		}
-		return
-	}
-	if reason := action.reason(); reason != "" {
-		a.say(reason)
-		return
-	}
-	a.jobs.Guard(action.run)
-}
-
-// unlabelled is a shortcut that Fyne obeys and does not draw. It would draw it too faint to read.
-type unlabelled struct{ fyne.Shortcut }
-
-// mainMenu carries the shortcuts, as only a menu's work while a text box has the focus.
-func (a *App) mainMenu() *fyne.MainMenu {
-	var menus []*fyne.Menu
-	for _, action := range a.actions {
-		if len(menus) == 0 || menus[len(menus)-1].Label != action.menu {
-			menus = append(menus, fyne.NewMenu(action.menu))
-		}
-		action.item = fyne.NewMenuItemSeparator()
-		if action.label != "" {
-			action.item = &fyne.MenuItem{Label: action.label, IsQuit: action.label == "Quit", Action: func() { a.perform(action) }}
-		}
-		if action.modifier != 0 {
-			action.item.Shortcut = unlabelled{&desktop.CustomShortcut{KeyName: action.key, Modifier: action.modifier}}
-		}
-		if action.key != "" {
-			action.item.Label += "  (" + action.keys() + ")"
-		}
-		menu := menus[len(menus)-1]
-		menu.Items = append(menu.Items, action.item)
-	}
-	return fyne.NewMainMenu(menus...)
-}
-
-// addKeypad makes the keypad's Enter and + do what the other keys of those names do.
-func (a *App) addKeypad() {
-	twins := map[fyne.KeyName]fyne.KeyName{fyne.KeyReturn: fyne.KeyEnter, fyne.KeyEqual: fyne.KeyPlus}
-	for _, action := range a.actions {
-		if twin, ok := twins[action.key]; ok {
-			a.window.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: twin, Modifier: action.modifier}, func(fyne.Shortcut) { a.perform(action) })
-		}
+func (a *App) connectionActions() []*action {
+	editable := when(func(s subject) bool { return !s.env.Conn.Target.Sample }, "Open a file or a server first.")
+	run := func(how func(*editor.Editor)) func(subject) { return func(s subject) { s.pages.run(how) } }
+	return []*action{
+		{label: "Connect to a Server…", keys: ctrl(fyne.KeyN), run: func(subject) { a.askConnect(workbench.Target{}, nil) }},
+		{label: "Edit This Connection…", needs: editable, run: func(s subject) { a.askConnect(s.env.Conn.Target, s.tab) }},
+		{label: "Reconnect", needs: needsTab, run: func(s subject) { s.Reopen(s.env.Conn.Target) }},
+		{},
+		{label: "Refresh", keys: kit.Keys{Key: fyne.KeyF5}, needs: needsTab, run: subject.Refresh},
+		{label: "Scan All", keys: ctrlShift(fyne.KeyR), needs: needsKeys, run: func(s subject) { s.sidebar.ScanAll() }},
+		{label: "Deleted Keys", needs: needsArchive, run: func(s subject) { s.Open(s.env.Conn.DeletedDocument()) }},
+		{},
+		{label: "Run", keys: ctrl(fyne.KeyReturn), needs: needsTab, run: run((*editor.Editor).Run)},
+		{label: "Run All", keys: ctrlShift(fyne.KeyReturn), needs: needsTab, run: run((*editor.Editor).RunAll)},
+		{label: "Stop", keys: kit.Keys{Key: fyne.KeyEscape}, run: plain(a.stop)},
 	}
 }
 
-// refreshMenus greys out what is unavailable. Rebuilding the menu bar closes an
-// open menu, so it is done only on a change.
-func (a *App) refreshMenus() {
-	changed := false
-	for _, action := range a.actions {
-		if disabled := action.reason() != ""; disabled != action.item.Disabled {
-			action.item.Disabled, changed = disabled, true
-		}
+func editActions() []*action {
+	undoable := when(func(s subject) bool { return s.edit.Undoable() != "" }, "There is no write to undo.")
+	value := when(func(s subject) bool { return s.Key != nil && s.Row != nil },
+		"Select a key of a key-value database first. Tables are changed by statements.")
+	return []*action{
+		{label: "Undo Last Write…", keys: ctrl(fyne.KeyU), needs: undoable, run: func(s subject) { s.edit.Undo() }},
+		{},
+		{label: "New Key…", keys: ctrlShift(fyne.KeyN), place: pane.ExplorerMenu, needs: needsKeys,
+			run: func(s subject) { s.edit.NewKey(s.sidebar.SelectedPrefix()) }},
+		{label: "Edit Value…", keys: ctrl(fyne.KeyE), needs: value, run: editValue},
+		{label: "Delete by Prefix…", needs: needsBulk,
+			run: func(s subject) { s.edit.AskDeletePrefix(s.sidebar.SelectedPrefix()) }},
 	}
-	if changed {
-		a.window.MainMenu().Refresh()
+}
+
+func editValue(s subject) { s.edit.Edit(s.Subject) }
+
+func (a *App) viewActions() []*action {
+	show := func(front page) func(subject) { return func(s subject) { s.pages.show(front) } }
+	zoom := func(step int) func(subject) {
+		return func(subject) { a.changeLook(a.look.Theme, max(-3, min(a.look.Zoom+step, 7))) }
+	}
+	useTheme := func(name string) func(subject) { return func(subject) { a.changeLook(name, a.look.Zoom) } }
+	return []*action{
+		{label: "Command Palette…", keys: ctrl(fyne.KeyK), run: plain(a.showPalette)},
+		{},
+		{label: "Objective", keys: ctrl(fyne.KeyL), needs: needsTab, run: func(s subject) { s.pages.focusObjective() }},
+		{label: "Filter", keys: ctrl(fyne.KeyF), needs: needsTab, run: func(s subject) { s.sidebar.FocusFilter() }},
+		{label: "Explorer", keys: ctrl(fyne.KeyB), needs: needsTab, run: func(s subject) { s.sidebar.FocusTree() }},
+		{label: "Result", keys: ctrl(fyne.KeyG), needs: needsResult, run: subject.FocusResult},
+		{},
+		{label: "Plan", keys: ctrl(fyne.Key1), needs: needsTab, run: show(planPage)},
+		{label: "Console", keys: ctrl(fyne.Key2), needs: needsTab, run: show(consolePage)},
+		{label: "Monitor", keys: ctrl(fyne.Key3), needs: needsTab, run: show(monitorPage)},
+		{label: "History", keys: ctrl(fyne.Key4), needs: needsTab, run: show(historyPage)},
+		{label: "Next Tab", keys: nextTabKeys(runtime.GOOS),
+			run: func(subject) { a.showTabAt((a.strip.Selected() + 1) % (len(a.tabs) + 1)) }},
+		{},
+		{label: "Zoom In", keys: ctrl(fyne.KeyEqual), run: zoom(+1)},
+		{label: "Zoom Out", keys: ctrl(fyne.KeyMinus), run: zoom(-1)},
+		{label: "Usual Size", keys: ctrl(fyne.Key0), run: func(subject) { a.changeLook(a.look.Theme, 0) }},
+		{},
+		{label: "Light Theme", run: useTheme("light")},
+		{label: "Dark Theme", run: useTheme("dark")},
+		{label: "System Theme", run: useTheme("")},
+	}
+}
+
+func (a *App) helpActions() []*action {
+	return []*action{
+		{label: "Keyboard Shortcuts", keys: kit.Keys{Key: fyne.KeyF1}, run: plain(a.showShortcuts)},
+		{label: "About Keyplan", run: plain(a.showAbout)},
 	}
 }

@@ -2,29 +2,30 @@ package ui
 
 import (
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 
 	"keyplan/internal/desktop"
 	"keyplan/internal/settings"
-	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
+	"keyplan/ui/dialogs"
+	"keyplan/ui/guard"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
+	"keyplan/ui/pane"
 )
 
 // App is the window and its tabs.
 type App struct {
-	fyne    fyne.App
-	window  fyne.Window
-	bench   *workbench.Workbench
-	jobs    *jobs.Group
-	dialogs *kit.Dialogs
+	fyne   fyne.App
+	window fyne.Window
+	bench  *workbench.Workbench
+	// jobs and env are for what belongs to no tab.
+	jobs *jobs.Group
+	env  *pane.Env
 
 	// look is what is remembered of the window. It is saved on closing.
 	look     settings.Window
@@ -35,14 +36,10 @@ type App struct {
 	// current is nil while the start page shows.
 	current *tab
 	strip   *kit.Tabs
-	page    *fyne.Container
+	page    *kit.Holder
 	notice  *kit.Banner
 	status  *statusBar
 	root    *fyne.Container
-	// opening counts the connections being opened.
-	opening int
-	// lastFolder is where a path box was last used.
-	lastFolder string
 }
 
 // Scheduler runs a function on the UI goroutine. It is called from any goroutine.
@@ -50,27 +47,33 @@ type Scheduler func(work func())
 
 // New builds the window, and shows it.
 func New(app fyne.App, bench *workbench.Workbench, schedule Scheduler) *App {
-	a := &App{fyne: app, bench: bench, look: bench.Settings.Get().Window, page: container.NewStack()}
+	a := &App{fyne: app, bench: bench, look: bench.Settings.Get().Window, page: kit.NewHolder()}
 	a.look.Splits = maps.Collect(maps.All(a.look.Splits))
-	a.recovery.app = a
-	a.jobs = &jobs.Group{Runner: &jobs.Runner{Schedule: schedule, OnPanic: a.recovery.reportPanic, OnProgress: a.refreshStatus}}
+	a.recovery = recovery{app: a, reports: map[string]bool{}}
+	a.jobs = &jobs.Group{Runner: &jobs.Runner{Schedule: schedule, OnChange: a.refresh}}
 	a.openWindow()
+	a.env = &pane.Env{
+		Jobs: a.jobs, Dialogs: &kit.Dialogs{Canvas: a.window.Canvas()}, Say: a.say, Focus: a.focus,
+		Folder: &pane.Folder{Recent: func() []string { return bench.Settings.Get().Recent }},
+	}
 
-	a.dialogs = &kit.Dialogs{Canvas: a.window.Canvas()}
 	a.strip = kit.NewTabs(a.showTabAt)
 	a.strip.OnClose = func(index int) { a.closeTab(a.tabs[index]) }
 	a.notice = kit.NewBanner(kit.WarningTint, 0)
 	a.status = newStatusBar(a)
 	// A page that does not fit scrolls. Fyne would make the window grow past the screen instead.
-	a.root = kit.Frame(kit.Column(kit.Fill(kit.Surface, 0, a.strip), a.notice.Container), container.NewScroll(a.page), a.status.root)
+	page := container.NewScroll(a.page.Container)
+	a.root = kit.Frame(kit.Column(kit.Fill(kit.Surface, 0, a.strip), a.notice.Container), page, a.status.root)
 
 	a.actions = a.actionTable()
 	a.window.SetMainMenu(a.mainMenu())
 	a.addKeypad()
 	a.window.Canvas().SetOnTypedKey(a.typedKey)
-	a.window.SetOnDropped(func(_ fyne.Position, uris []fyne.URI) { a.dropped(uris) })
-	a.window.SetCloseIntercept(a.quit)
+	a.window.SetOnDropped(a.dropped)
+	a.window.SetCloseIntercept(guard.Func(a.quit))
 	a.window.SetContent(a.root)
+	// The report waits for its turn, as the panic may have come from within a painting.
+	guard.OnPanic(func(p guard.Panic) { schedule(guard.Func(func() { a.recovery.reportPanic(p) })) })
 	return a
 }
 
@@ -94,15 +97,19 @@ func (a *App) openWindow() {
 
 // Start opens the targets, or with none the tabs that were open last time.
 func (a *App) Start(request desktop.Request) {
-	if len(request.Targets) > 0 {
-		a.openAll(request, nil)
-	} else {
+	switch {
+	case len(request.Targets) > 0:
+		a.openAll(request, func() {})
+	case len(a.look.Tabs) > 0:
 		a.restoreTabs(request)
-	}
-	if a.opening == 0 {
+	default:
 		a.show(nil)
 	}
-	a.refreshStatus()
+	jobs.Watch(a.jobs, new(jobs.Slot), func(job *jobs.Job) error {
+		a.bench.WatchMarks(job, func() { job.Post(a.refresh) })
+		return nil
+	}, func(error) {})
+	a.refresh()
 }
 
 // Close remembers the window and closes every connection.
@@ -111,17 +118,18 @@ func (a *App) Close() {
 	a.look.Width, a.look.Height = size.Width, size.Height
 	a.look.Tabs, a.look.Active = nil, 0
 	a.jobs.Close()
+	if a.current != nil {
+		a.current.leave()
+	}
 	for _, t := range a.tabs {
-		if text := t.conn.Target.Text(); text != "" {
+		if text := t.env.Conn.Target.Text(); text != "" {
 			if t == a.current {
 				a.look.Active = len(a.look.Tabs)
 			}
 			a.look.Tabs = append(a.look.Tabs, text)
 		}
-		t.close()()
-	}
-	if a.current != nil {
-		a.current.rememberSplits()
+		release := t.close()
+		release()
 	}
 	a.bench.Remember(func(s *settings.Settings) { s.Window = a.look })
 	a.recovery.finish()
@@ -133,8 +141,8 @@ func (a *App) applyTheme() {
 
 // changeLook keeps the page from Fyne, which would refresh each of its widgets once
 // for every container around it, and refreshes it in a turn of its own.
-func (a *App) changeLook(change func()) {
-	change()
+func (a *App) changeLook(variant string, zoom int) {
+	a.look.Theme, a.look.Zoom = variant, zoom
 	page := a.page.Objects
 	a.page.Objects = nil
 	a.applyTheme()
@@ -146,171 +154,72 @@ func (a *App) changeLook(change func()) {
 	})
 }
 
-// split returns a divider at the place remembered under name.
-func (a *App) split(name string, horizontal bool, usual float64, leading, trailing fyne.CanvasObject) *container.Split {
-	split := container.NewVSplit(leading, trailing)
-	split.Horizontal, split.Offset = horizontal, usual
-	if offset := a.look.Splits[name]; offset > 0 && offset < 1 {
-		split.Offset = offset
-	}
-	return split
-}
-
-// typedKey handles the keys that no widget has used.
-func (a *App) typedKey(event *fyne.KeyEvent) {
-	if front := a.dialogs.Front(); front != nil && event.Name == fyne.KeyEscape {
-		front.Escape()
-		return
-	}
-	for _, action := range a.actions {
-		if action.key == event.Name && action.modifier == 0 {
-			a.perform(action)
+func (a *App) showModelSettings() {
+	dialogs.ModelSettings(a.env, a.bench, func() {
+		for _, t := range a.tabs {
+			t.pages.plan.RefreshHint()
 		}
-	}
+	})
 }
 
-func (a *App) dropped(uris []fyne.URI) {
+func (a *App) dropped(_ fyne.Position, uris []fyne.URI) {
+	defer guard.Recover()
 	for _, uri := range uris {
 		a.Open(uri.Path())
 	}
 }
 
-func (a *App) showTabAt(index int) {
-	if index < len(a.tabs) {
-		a.show(a.tabs[index])
-	} else {
-		a.show(nil)
+// message is the status bar's line for what is in front.
+func (a *App) message() *string {
+	if a.current == nil {
+		return &a.status.startMessage
+	}
+	return &a.current.message
+}
+
+func (a *App) say(message string) {
+	*a.message() = message
+	a.refresh()
+}
+
+func (a *App) focus(target kit.Focusable) {
+	if a.env.Dialogs.Front() == nil {
+		kit.Focus(target)
 	}
 }
 
-// show brings a tab to the front, or with nil the start page.
-func (a *App) show(t *tab) {
-	if a.current != nil && a.current != t {
-		a.current.leave()
-	}
-	a.current = t
-	title := "Keyplan"
-	if t == nil {
-		start := newStartPage(a)
-		a.page.Objects = []fyne.CanvasObject{start.root}
-		defer kit.Focus(start.path)
-	} else {
-		title = texts.Escape(t.conn.Target.Name) + " - " + title
-		a.page.Objects = []fyne.CanvasObject{t.root}
-		defer t.showPage()
-	}
-	a.page.Refresh()
-	a.window.SetTitle(title)
-	a.refreshStrip()
-	a.refreshStatus()
-}
-
-// colours are what a connection can be marked with.
-var colours = []struct {
-	name string
-	ink  fyne.ThemeColorName
-}{{"green", kit.Green}, {"blue", kit.Blue}, {"purple", kit.Purple}, {"amber", kit.Amber}, {"red", kit.Red}}
-
-// dotOf is a connection's own colour, or else red for production.
-func dotOf(profile settings.Profile) fyne.ThemeColorName {
-	for _, colour := range colours {
-		if colour.name == profile.Colour {
-			return colour.ink
-		}
-	}
-	if profile.Production {
-		return kit.Red
-	}
-	return theme.ColorNameInputBorder
-}
-
-func inkOfMarks(profile settings.Profile) fyne.ThemeColorName {
-	if profile.Production {
-		return kit.Red
-	}
-	return kit.Blue
-}
-
-func (a *App) refreshStrip() {
-	var tabs []kit.Tab
-	for _, t := range a.tabs {
-		profile := t.conn.Target.Profile
-		tabs = append(tabs, kit.Tab{Title: texts.Escape(profile.Name), Dot: dotOf(profile), Closable: true,
-			Badge: strings.Join(profile.Marks(), ", "), BadgeInk: inkOfMarks(profile)})
-	}
-	selected := slices.Index(a.tabs, a.current)
-	if selected < 0 {
-		selected = len(tabs)
-	}
-	a.strip.Set(append(tabs, kit.Tab{Title: "+ Open"}), selected)
-}
-
-func (a *App) closeTab(t *tab) {
-	a.afterAsking("Close", []*tab{t}, func() {
-		if slices.Contains(a.tabs, t) {
-			a.recovery.park(t)
-			a.removeTab(t)
-		}
-	})
-}
-
-func (a *App) quit() {
-	switch front := a.dialogs.Front(); {
-	case front != nil && front.Title == "Quit now?":
-	case front != nil && front.Changed != nil && front.Changed():
-		a.confirm("Quit now?", "What you have typed into the open form is not saved.", "Quit", a.fyne.Quit)
-	default:
-		a.afterAsking("Quit", a.tabs, a.fyne.Quit)
-	}
-}
-
-// afterAsking asks before leaving would cut work short.
-func (a *App) afterAsking(verb string, tabs []*tab, leave func()) {
-	for _, t := range tabs {
-		if loss := t.unfinished(); loss != "" {
-			a.confirm(verb+" now?", "On "+texts.Name(t.conn.Target.Name)+": "+loss, verb, leave)
-			return
-		}
-	}
-	leave()
-}
-
-func (a *App) removeTab(t *tab) {
-	at := slices.Index(a.tabs, t)
-	a.tabs = slices.Delete(a.tabs, at, at+1)
-	t.rememberSplits()
-	release := t.close()
-	a.later(release)
-	if a.current == t {
-		a.current = nil
-		a.showTabAt(max(0, min(at, len(a.tabs)-1)))
-	}
-	a.refreshStrip()
-	a.recovery.changed()
-}
-
-// later does blocking work whose outcome nobody waits for.
-func (a *App) later(work func()) {
-	jobs.Do(a.jobs, new(jobs.Slot), "", func(*jobs.Job) error { work(); return nil }, func(error) { a.refreshStatus() })
-}
-
-// refreshStatus brings the status bar, the notices and the menus up to date.
-func (a *App) refreshStatus() {
-	if a.status == nil {
-		return
-	}
+// refresh brings all that is around the panes up to date. It repaints only what has changed.
+func (a *App) refresh() {
 	if notices := a.bench.Notices(); len(notices) > 0 {
 		a.notice.Set(strings.TrimSpace(a.notice.Text() + "\n" + strings.Join(notices, "\n")))
 		kit.Relayout(a.root)
 	}
+	if t := a.current; t != nil {
+		resized := t.banner.refresh()
+		if resized {
+			kit.Relayout(t.root)
+		}
+	}
+	a.refreshStrip()
 	a.status.refresh()
 	a.refreshMenus()
 }
 
 // stop stops the latest job that the user can see, or else puts the notices away.
 func (a *App) stop() {
-	if (a.current == nil || !a.current.jobs.Stop()) && !a.jobs.Stop() {
+	stopped := (a.current != nil && a.current.env.Jobs.Stop()) || a.jobs.Stop()
+	if !stopped {
 		a.notice.Set("")
 		kit.Relayout(a.root)
+	}
+}
+
+func (a *App) quit() {
+	switch front := a.env.Dialogs.Front(); {
+	case front != nil && front.Title == "Quit now?":
+	case front != nil && front.Changed != nil && front.Changed():
+		a.env.Confirm("Quit now?", "What you have typed into the open form is not saved.", "Quit", a.fyne.Quit)
+	default:
+		a.afterAsking("Quit", a.tabs, a.fyne.Quit)
 	}
 }

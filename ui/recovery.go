@@ -8,7 +8,9 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/desktop"
 	"keyplan/providers"
+	"keyplan/ui/guard"
 	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
 )
 
 // maxDrafts bounds how many closed connections keep their text.
@@ -22,6 +24,8 @@ type recovery struct {
 	// waiting is the text of connections that are not open, oldest first.
 	waiting []draft
 	slot    jobs.Slot
+	// reports holds the site of each panic that was reported.
+	reports map[string]bool
 
 	// mu orders saving, which ends with finished.
 	mu       sync.Mutex
@@ -40,30 +44,34 @@ func (r *recovery) start(instance *desktop.Instance) {
 		r.waiting = append(r.waiting, draft{Draft: saved})
 	}
 	if report := instance.WatchForCrash(); report != "" {
-		r.app.notice.Set("Keyplan crashed last time. Open a connection again to get back what you had typed there. The report is in " + report + ".")
+		r.app.notice.Set("Keyplan crashed last time. Open a connection again to get back what you had typed there. " +
+			"The report is in " + report + ".")
 	}
 }
 
 // draftOf returns nothing if the tab has no text to keep, or may not keep any.
 func draftOf(t *tab) []draft {
-	dialect := t.conn.Dialect()
-	if typed, edited := t.typedTexts(); typed+edited != "" && t.conn.KeepsHistory() {
-		return []draft{{desktop.Draft{Connection: t.conn.Target.Name, Text: explorer.JoinBlocks(dialect, typed, edited)}, dialect}}
+	conn := t.env.Conn
+	typed, edited := t.pages.console.Pending(), t.pages.plan.Pending()
+	if typed+edited == "" || !conn.KeepsHistory() {
+		return nil
 	}
-	return nil
+	text := explorer.JoinBlocks(conn.Dialect(), typed, edited)
+	return []draft{{desktop.Draft{Connection: conn.Target.Name, Text: text}, conn.Dialect()}}
 }
 
-// park keeps the text of a tab that is closing.
-func (r *recovery) park(t *tab) {
+// keepClosed keeps the text of a tab that is closing.
+func (r *recovery) keepClosed(t *tab) {
 	r.waiting = append(r.waiting, draftOf(t)...)
 	r.waiting = r.waiting[max(0, len(r.waiting)-maxDrafts):]
 }
 
 func (r *recovery) restoreInto(t *tab) {
-	if at := slices.IndexFunc(r.waiting, func(d draft) bool { return d.Connection == t.conn.Target.Name }); at >= 0 {
+	name := t.env.Conn.Target.Name
+	if at := slices.IndexFunc(r.waiting, func(d draft) bool { return d.Connection == name }); at >= 0 {
 		text := r.waiting[at].Text
 		r.waiting = slices.Delete(r.waiting, at, at+1)
-		t.consoleView().add(text)
+		t.pages.console.Add(text)
 	}
 }
 
@@ -98,19 +106,28 @@ func (r *recovery) keep(drafts []draft, last bool) {
 	r.finished = last
 	saved := make([]desktop.Draft, len(drafts))
 	for i, draft := range drafts {
-		if saved[i] = draft.Draft; draft.dialect != nil {
+		saved[i] = draft.Draft
+		if draft.dialect != nil {
 			saved[i].Text = explorer.WithoutSecrets(draft.dialect, draft.Text)
 		}
 	}
 	_ = r.instance.KeepDrafts(saved) // a courtesy, whose failure stops nothing
 }
 
-// reportPanic tells of a panic that the window survived.
-func (r *recovery) reportPanic(report string) {
+// reportPanic tells of a panic that the window survived. One in a painting comes back
+// with every repaint, so the same site gets one dialog, and then the status bar.
+func (r *recovery) reportPanic(p guard.Panic) {
+	const again = "Keyplan hit the same internal error again."
+	if r.reports[p.Site] {
+		if *r.app.message() != again { // saying it may be what panics
+			r.app.say(again)
+		}
+		return
+	}
+	r.reports[p.Site] = true
 	message := "Keyplan hit an internal error. Your text is still here."
-	if path, err := desktop.SaveReport(r.app.bench.StateDir, report); err == nil {
+	if path, err := desktop.SaveReport(r.app.bench.StateDir, p.Report); err == nil {
 		message += " The report is in " + path + "."
 	}
-	dialog, _ := r.app.textDialog("Something went wrong", prose(message), func() string { return report })
-	r.app.dialogs.Show(dialog)
+	r.app.env.ShowText("Something went wrong", kit.Paragraph(message), p.Report)
 }

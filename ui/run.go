@@ -1,6 +1,7 @@
-// Package ui is the window. Its widgets show state and forward intent: what may be
-// done is decided by the workbench, and what is shown is worked out by the explorer.
-// Everything here runs on the UI goroutine, but for the work given to package jobs.
+// Package ui is the window's shell: its tabs, its actions and its start page. Each pane
+// is a package below it. They show state and forward intent: what may be done is decided
+// by the workbench, and what is shown is worked out by the explorer. Everything runs on
+// the UI goroutine, but for the work given to package jobs.
 package ui
 
 import (
@@ -14,6 +15,7 @@ import (
 	"keyplan/internal/desktop"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/ui/guard"
 )
 
 // codeNoDisplay means that no window can be opened.
@@ -21,8 +23,9 @@ const codeNoDisplay providers.Code = "NO_DISPLAY"
 
 // Run opens the window on the targets of a request, or on the tabs that were open last time,
 // and returns when it closes. If a window is open already, that one gets them.
-func Run(newApp func() (fyne.App, Scheduler), bench *workbench.Workbench, request desktop.Request) (err error) {
-	noDisplay := providers.Errorf(codeNoDisplay, "There is no display to open a window on. Check DISPLAY and OpenGL, or use the command line: see keyplan --help.")
+func Run(newApp func() fyne.App, bench *workbench.Workbench, request desktop.Request) (err error) {
+	noDisplay := providers.Errorf(codeNoDisplay, "There is no display to open a window on. "+
+		"Check DISPLAY and OpenGL, or use the command line: see keyplan --help.")
 	if !desktop.HasDisplay() {
 		return noDisplay
 	}
@@ -40,25 +43,25 @@ func Run(newApp func() (fyne.App, Scheduler), bench *workbench.Workbench, reques
 		}
 	}()
 
-	app, queue := newApp()
+	app := newApp()
 	var ended atomic.Bool
 	// Once its loop has ended, Fyne would run the work on the caller's goroutine, beside Close.
 	schedule := func(work func()) {
 		if !ended.Load() {
-			queue(work)
+			fyne.Do(work)
 		}
 	}
 	var a *App
 	// The file that starts the program comes from within New. Until its loop runs,
 	// Fyne does at once what the UI goroutine schedules, and queues for any other.
-	desktop.OnOpenFile(func(path string) { go schedule(func() { a.Open(path) }) })
+	desktop.OnOpenFile(func(path string) { go schedule(guard.Func(func() { a.Open(path) })) })
 	a = New(app, bench, schedule)
 	if instance != nil {
 		defer instance.Release()
 		a.recovery.start(instance)
 		go instance.Serve(func(later desktop.Request) {
 			a.jobs.Post(func() {
-				a.openAll(later, nil)
+				a.openAll(later, func() {})
 				a.window.RequestFocus()
 			})
 		})

@@ -10,6 +10,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/internal/workbench"
+	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
 
@@ -27,48 +28,56 @@ type statusBar struct {
 
 func newStatusBar(a *App) *statusBar {
 	s := &statusBar{
-		app: a, message: kit.NewLine("", kit.Body, kit.Muted), mode: kit.NewWord("", kit.Bold, kit.Muted), version: kit.NewWord("", kit.Body, kit.Muted),
+		app: a, message: kit.NewLine("", kit.Body, kit.Muted),
+		mode: kit.NewWord("", kit.Bold, kit.Muted), version: kit.NewWord("", kit.Body, kit.Muted),
 		stop: kit.Hidden(kit.NewButton("Stop (Esc)", theme.MediaStopIcon(), a.stop)),
-		undo: kit.Hidden(kit.NewQuiet("Undo write", theme.ContentUndoIcon(), func() { a.current.undo() })),
+		undo: kit.Hidden(kit.NewQuiet("Undo write", theme.ContentUndoIcon(), func() { a.current.edit.Undo() })),
 	}
 	s.row = container.NewHBox(s.stop, s.undo, s.version, s.mode)
-	s.root = kit.Fill(kit.Surface, 0, kit.Pad(1, 6, kit.Sized(0, 2.4, container.NewBorder(nil, nil, nil, s.row, s.message))))
+	line := container.NewBorder(nil, nil, nil, s.row, s.message)
+	s.root = kit.Fill(kit.Surface, 0, kit.Pad(1, 6, kit.Sized(0, 2.4, line)))
 	return s
 }
 
 func (s *statusBar) refresh() {
-	t := s.app.current
-	message, version, mode, ink := s.startMessage, "", "", kit.Muted
-	label, done, total := s.app.jobs.Progress()
+	t, progress := s.app.current, progressOf(s.app.jobs)
+	version, mode, ink := "", "", kit.Muted
 	if t != nil {
-		message, version, mode = t.message, t.conn.Status(workbench.Shared).Version, "writable"
-		if marks := t.conn.Target.Marks(); len(marks) > 0 {
-			mode, ink = strings.Join(marks, ", "), inkOfMarks(t.conn.Target.Profile)
-		}
-		if t.conn.Status(workbench.Shared).Locked && !t.conn.Target.Config.ReadOnly {
-			mode, ink = strings.TrimPrefix(mode+", locked", "writable, "), kit.Amber
-		}
-		if t.unreachable {
+		progress, version = cmp.Or(progress, progressOf(t.env.Jobs)), t.env.Conn.Status(workbench.Shared).Version
+		if t.sidebar.Unreachable() {
 			version = "not reachable"
 		}
-		if label == "" {
-			label, done, total = t.jobs.Progress()
-		}
+		mode, ink = modeOf(t.env.Conn)
 	}
-	progress := label
-	switch {
-	case label == "":
-	case total > 0:
-		progress += "… " + explorer.Number(done) + " of " + explorer.Number(total)
-	case done > 0:
-		progress += "… " + explorer.Number(done)
-	default:
-		progress += "…"
-	}
-	s.message.Set(cmp.Or(progress, message))
+	s.message.Set(cmp.Or(progress, *s.app.message()))
 	s.version.Set(version)
 	s.mode.SetInked(mode, ink)
-	kit.SetVisible(s.stop, label != "")
-	kit.SetVisible(s.undo, t != nil && t.conn.Undoable() != "")
+	kit.SetVisible(s.stop, progress != "")
+	kit.SetVisible(s.undo, t != nil && t.edit.Undoable() != "")
 	kit.Relayout(s.row)
+}
+
+func modeOf(conn *workbench.Connection) (string, fyne.ThemeColorName) {
+	mode, marks := strings.Join(conn.Mode(), ", "), conn.Marks()
+	switch {
+	case mode == "":
+		return "writable", kit.Muted
+	case marks.Production || marks.ReadOnly:
+		return mode, inkOfMarks(marks.Production)
+	}
+	return mode, kit.Amber
+}
+
+// progressOf describes what a group is busy with, or is "".
+func progressOf(group *jobs.Group) string {
+	switch label, done, total := group.Progress(); {
+	case label == "":
+		return ""
+	case total > 0:
+		return label + "… " + explorer.Number(done) + " of " + explorer.Number(total)
+	case done > 0:
+		return label + "… " + explorer.Number(done)
+	default:
+		return label + "…"
+	}
 }

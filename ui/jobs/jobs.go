@@ -5,13 +5,12 @@ package jobs
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"keyplan/providers"
+	"keyplan/ui/guard"
 )
 
 // Patience is how long a job runs before its progress is shown.
@@ -21,10 +20,8 @@ const Patience = 200 * time.Millisecond
 type Runner struct {
 	// Schedule runs a function on the UI goroutine. It is called from any goroutine.
 	Schedule func(func())
-	// OnPanic is told of a panic that was contained.
-	OnPanic func(report string)
-	// OnProgress is called when what [Group.Progress] returns may have changed.
-	OnProgress func()
+	// OnChange follows all work that is posted, and so each answer and each tick of progress.
+	OnChange func()
 
 	pending int
 }
@@ -33,24 +30,15 @@ type Runner struct {
 func (r *Runner) Idle() bool { return r.pending == 0 }
 
 // Post runs work on the UI goroutine. It may be called from any goroutine.
-func (r *Runner) Post(work func()) { r.Schedule(func() { r.Guard(work) }) }
-
-// Guard runs work and contains its panic, so that the window and the text in it survive.
-func (r *Runner) Guard(work func()) {
-	defer r.contain(nil)
-	work()
+func (r *Runner) Post(work func()) {
+	r.Schedule(func() {
+		guard.Run(work)
+		guard.Run(r.OnChange)
+	})
 }
 
-// contain is deferred on any goroutine. failure may be nil.
-func (r *Runner) contain(failure *error) {
-	if cause := recover(); cause != nil {
-		report := fmt.Sprintf("panic: %v\n\n%s", cause, debug.Stack())
-		r.Schedule(func() { r.OnPanic(report) })
-		if failure != nil {
-			*failure = providers.Errorf(providers.CodeFailed, "Keyplan hit an internal error. If this was a write, check whether it took effect.")
-		}
-	}
-}
+// ErrPanicked is the error of a job whose work panicked.
+var ErrPanicked = errors.New("an internal error stopped this. If it was a write, check whether it took effect")
 
 // Group is the jobs that are stopped together, such as those of one tab.
 type Group struct {
@@ -97,7 +85,7 @@ type Job struct {
 	done, total atomic.Int64
 }
 
-// Report is a [providers.Progress]. It may be called from any goroutine.
+// Report tells how far the job is. It may be called from any goroutine.
 func (j *Job) Report(done, total int64) {
 	j.done.Store(done)
 	j.total.Store(total)
@@ -135,9 +123,6 @@ func (j *Job) setWaiting(waiting bool) {
 	} else {
 		j.group.pending++
 	}
-	if j.label != "" {
-		j.group.OnProgress()
-	}
 }
 
 // Start runs work in the background, then done on the UI goroutine. A job with a
@@ -153,20 +138,15 @@ func Start[T any](g *Group, slot *Slot, label string, work func(*Job) (T, error)
 		go job.tick()
 	}
 	go func() {
-		var (
-			answer T
-			err    error
-		)
-		func() {
-			defer g.contain(&err)
-			answer, err = work(job)
-		}()
+		var answer T
+		err := ErrPanicked
+		guard.Run(func() { answer, err = work(job) })
 		g.Post(func() {
 			current := job.finish()
 			if current {
 				done(answer, err)
 			} else if closer, ok := any(answer).(interface{ Close() }); ok {
-				go closer.Close()
+				go guard.Run(closer.Close)
 			}
 		})
 	}()
@@ -174,7 +154,14 @@ func Start[T any](g *Group, slot *Slot, label string, work func(*Job) (T, error)
 
 // Do is [Start] for work that has no answer.
 func Do(g *Group, slot *Slot, label string, work func(*Job) error, done func(error)) {
-	Start(g, slot, label, func(job *Job) (struct{}, error) { return struct{}{}, work(job) }, func(_ struct{}, err error) { done(err) })
+	Start(g, slot, label,
+		func(job *Job) (struct{}, error) { return struct{}{}, work(job) },
+		func(_ struct{}, err error) { done(err) })
+}
+
+// Go does blocking work whose outcome nobody waits for.
+func (g *Group) Go(work func()) {
+	Do(g, new(Slot), "", func(*Job) error { work(); return nil }, func(error) {})
 }
 
 // Watch is [Do] for work that goes on until it is stopped.
@@ -197,7 +184,7 @@ func (j *Job) finish() bool {
 
 func (j *Job) tick() {
 	for j.Settle(Patience) == nil {
-		j.group.Post(j.group.OnProgress)
+		j.group.Post(func() {})
 	}
 }
 

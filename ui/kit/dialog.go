@@ -45,7 +45,8 @@ type Dialog struct {
 
 	owner   *Dialogs
 	popUp   *widget.PopUp
-	frame   *fyne.Container
+	title   *Line
+	footer  *fyne.Container
 	problem *Banner
 	// fitted is the height of the body that the dialog was sized to.
 	fitted float32
@@ -66,8 +67,10 @@ func (d *Dialogs) Show(dialog *Dialog) *Dialog {
 		buttons.Add(Sized(6.5, 0, button))
 	}
 	dialog.owner, dialog.problem = d, NewBanner(ErrorTint, 6)
-	dialog.frame = Frame(NewName(dialog.Title, Large, Ink), container.NewVScroll(dialog.Body), Pad(6, 4, container.NewVBox(dialog.problem.Container, buttons)))
-	dialog.popUp = widget.NewModalPopUp(Pad(dialogMargin, dialogMargin, dialog.frame), d.Canvas)
+	dialog.title = NewName(dialog.Title, Large, Ink)
+	dialog.footer = Pad(6, 4, container.NewVBox(dialog.problem.Container, buttons))
+	frame := Frame(dialog.title, container.NewVScroll(dialog.Body), dialog.footer)
+	dialog.popUp = widget.NewModalPopUp(Pad(dialogMargin, dialogMargin, frame), d.Canvas)
 	d.open = append(d.open, dialog)
 	dialog.popUp.Show()
 	dialog.Fit()
@@ -87,7 +90,7 @@ func (d *Dialog) Fit() {
 	// The first pass gives wrapped text its width, and the second uses its height.
 	for range 2 {
 		d.fitted = d.Body.MinSize().Height
-		height := 2*dialogMargin + d.frame.Objects[0].MinSize().Height + d.fitted + d.frame.Objects[2].MinSize().Height
+		height := 2*dialogMargin + d.title.MinSize().Height + d.fitted + d.footer.MinSize().Height
 		d.popUp.Resize(fyne.NewSize(width, min(height+2, room.Height)))
 		d.popUp.Refresh()
 	}
@@ -144,11 +147,22 @@ func (d *Dialog) Close() {
 	}
 }
 
+// Closing returns a button's action that closes the dialog first.
+func (d *Dialog) Closing(then func()) func() {
+	return func() {
+		d.Close()
+		then()
+	}
+}
+
 // Field is one row of a [Form].
 type Field struct {
 	Label string
 	Input fyne.CanvasObject
 }
+
+// NewField returns a row of a form.
+func NewField(label string, input fyne.CanvasObject) Field { return Field{label, input} }
 
 // Form lays inputs out beside their labels. Enter in any one-line box calls submit.
 func Form(submit func(), fields ...Field) *fyne.Container {

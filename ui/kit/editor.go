@@ -43,6 +43,8 @@ type Editor struct {
 	aim       float32
 	clicks    int
 	clickedAt time.Time
+	// The marked text lies between markFrom and markTo.
+	markFrom, markTo int
 }
 
 // editorMargin is the space between an editor's border and its text.
@@ -67,8 +69,10 @@ func (e *Editor) CreateRenderer() fyne.WidgetRenderer {
 		size:    e.Size,
 		min:     func() fyne.Size { return fyne.NewSize(8*Em(), float32(e.wantedRows())*e.RowHeight()+2*e.margin) },
 		layout: func(size fyne.Size) {
-			ground.FillColor, border.StrokeColor = theme.Color(theme.ColorNameInputBackground), theme.Color(theme.ColorNameInputBorder)
-			if border.StrokeWidth = 1; e.active {
+			ground.FillColor = theme.Color(theme.ColorNameInputBackground)
+			border.StrokeColor = theme.Color(theme.ColorNameInputBorder)
+			border.StrokeWidth = 1
+			if e.active {
 				border.StrokeColor = theme.Color(Accent)
 			}
 			outline(ground, size)
@@ -148,6 +152,17 @@ func (e *Editor) Replace(text string, cursor int) {
 	})
 }
 
+// Mark sets a part of the text off with a tint. An empty part marks nothing.
+func (e *Editor) Mark(from, to int) {
+	if from != e.markFrom || to != e.markTo {
+		e.markFrom, e.markTo = from, to
+		e.Refresh()
+	}
+}
+
+// MarkedText is the marked part.
+func (e *Editor) MarkedText() string { return e.text[e.markFrom:e.markTo] }
+
 // SelectAll selects the text, so that typing replaces it.
 func (e *Editor) SelectAll() { e.edit(func() { e.anchor, e.cursor = 0, len(e.text) }) }
 
@@ -156,6 +171,11 @@ func (e *Editor) edit(work func()) {
 	before := e.text
 	e.aim = 0
 	work()
+	// Typing is at the cursor, in the marked part, which so grows with it until it is set again.
+	if e.markFrom < e.markTo {
+		e.markTo = max(0, min(e.markTo+len(e.text)-len(before), len(e.text)))
+	}
+	e.markFrom = min(e.markFrom, e.markTo)
 	e.count = len(e.pieces)
 	e.measure()
 	e.reveal(e.rowOf(e.cursor))
@@ -185,11 +205,17 @@ func (e *Editor) nearest(row int, x float32) int {
 	for end := e.rowEnd(row); stops[len(stops)-1] < end; {
 		stops = append(stops, min(end, e.next(stops[len(stops)-1])))
 	}
-	return stops[sort.Search(len(stops)-1, func(i int) bool { return e.leftOf(row, stops[i])+e.leftOf(row, stops[i+1]) > 2*x })]
+	isNearerThanNext := func(i int) bool { return e.leftOf(row, stops[i])+e.leftOf(row, stops[i+1]) > 2*x }
+	return stops[sort.Search(len(stops)-1, isNearerThanNext)]
 }
 
 func (e *Editor) paintRow(p *Painter, row int, _, y, height float32) {
 	start, end := int(e.pieces[row].From), int(e.pieces[row].To)
+	if from, to := e.markFrom, e.markTo; from < to && from <= end && to > start {
+		left, right := e.leftOf(row, max(from, start)), e.leftOf(row, min(to, end))
+		p.Box(left-2, y, right-left+4, height, 0, MarkTint)
+		p.Box(1, y, 3, height, 0, Accent)
+	}
 	if from, to := e.selection(); from < to && from <= end && to > start {
 		left, right := e.leftOf(row, max(from, start)), e.leftOf(row, min(to, end))
 		if to > end {
@@ -198,7 +224,8 @@ func (e *Editor) paintRow(p *Painter, row int, _, y, height float32) {
 		p.Box(left, y, right-left, height, 0, theme.ColorNameFocus)
 	}
 	if e.text == "" {
-		p.Text(editorMargin, y, height, Mono.Fit(e.PlaceHolder, p.Size.Width-2*editorMargin), Mono, theme.ColorNamePlaceHolder)
+		placeholder := Mono.Fit(e.PlaceHolder, p.Size.Width-2*editorMargin)
+		p.Text(editorMargin, y, height, placeholder, Mono, theme.ColorNamePlaceHolder)
 	}
 	// An escape has a colour of its own, so that it does not pass for a typed backslash.
 	for at, text := start, e.text[start:end]; text != ""; {

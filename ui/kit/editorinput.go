@@ -7,6 +7,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+
+	"keyplan/ui/guard"
 )
 
 // insert puts text in place of the selection.
@@ -32,7 +34,8 @@ func (e *Editor) erase(to int) {
 
 func (e *Editor) moveTo(at int, selecting bool) {
 	e.edit(func() {
-		if e.cursor = at; !selecting {
+		e.cursor = at
+		if !selecting {
 			e.anchor = at
 		}
 	})
@@ -44,7 +47,8 @@ func (e *Editor) moveBy(step int) {
 	if aim == 0 {
 		aim = e.leftOf(row, e.cursor)
 	}
-	if row += step; row >= len(e.pieces) {
+	row += step
+	if row >= len(e.pieces) {
 		to = len(e.text)
 	} else if row >= 0 {
 		to = e.nearest(row, aim)
@@ -54,7 +58,10 @@ func (e *Editor) moveBy(step int) {
 }
 
 // AcceptsTab implements [fyne.Tabbable].
-func (e *Editor) AcceptsTab() bool { return !e.shifted() && e.WantsTab != nil && e.WantsTab() }
+func (e *Editor) AcceptsTab() bool {
+	defer guard.Recover()
+	return !e.shifted() && e.WantsTab != nil && e.WantsTab()
+}
 
 // shiftHeld asks the driver. Following Shift's own events would miss a release over a dialog.
 func shiftHeld() bool {
@@ -63,10 +70,14 @@ func shiftHeld() bool {
 }
 
 // TypedRune implements [fyne.Focusable].
-func (e *Editor) TypedRune(r rune) { e.insert(string(r)) }
+func (e *Editor) TypedRune(r rune) {
+	defer guard.Recover()
+	e.insert(string(r))
+}
 
 // TypedKey implements [fyne.Focusable].
 func (e *Editor) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
 	if !e.shifted() && e.OnKey != nil && e.OnKey(event) {
 		return
 	}
@@ -104,6 +115,7 @@ func (e *Editor) TypedKey(event *fyne.KeyEvent) {
 
 // TypedShortcut implements [fyne.Shortcutable].
 func (e *Editor) TypedShortcut(shortcut fyne.Shortcut) {
+	defer guard.Recover()
 	switch typed := shortcut.(type) {
 	case *fyne.ShortcutSelectAll:
 		e.SelectAll()
@@ -184,6 +196,7 @@ func (e *Editor) under(pointer fyne.Position) int {
 
 // MouseDown implements [desktop.Mouseable]. A second click selects the word, and a third the line.
 func (e *Editor) MouseDown(event *desktop.MouseEvent) {
+	defer guard.Recover()
 	Focus(e)
 	if event.Button != desktop.MouseButtonPrimary {
 		return
@@ -211,16 +224,22 @@ func (e *Editor) Tapped(*fyne.PointEvent) {}
 
 // Dragged implements [fyne.Draggable].
 func (e *Editor) Dragged(event *fyne.DragEvent) {
+	defer guard.Recover()
 	if e.clicks == 1 {
 		e.moveTo(e.under(event.Position), true)
 	}
 }
 
 // DragEnd implements [fyne.Draggable]. Fyne takes the keyboard away if the drag ends outside.
-func (e *Editor) DragEnd() { e.clicks = 0; Focus(e) }
+func (e *Editor) DragEnd() {
+	defer guard.Recover()
+	e.clicks = 0
+	Focus(e)
+}
 
 // TappedSecondary implements [fyne.SecondaryTappable].
 func (e *Editor) TappedSecondary(event *fyne.PointEvent) {
+	defer guard.Recover()
 	ShowMenu(e, event.AbsolutePosition, []*fyne.MenuItem{
 		{Label: "Cut", Action: e.cut, Disabled: e.anchor == e.cursor},
 		{Label: "Copy", Action: e.copy, Disabled: e.anchor == e.cursor},

@@ -6,8 +6,10 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"keyplan/internal/texts"
+	"keyplan/ui/guard"
 )
 
 // Fyne gives a key to the focused widget alone. The widgets here pass on Esc and
@@ -55,8 +57,23 @@ type Focusable interface {
 // Focus gives a widget the keyboard.
 func Focus(target Focusable) { canvasOf(target).Focus(target) }
 
-// Copy puts text on the clipboard.
-func Copy(text string) { fyne.CurrentApp().Clipboard().SetContent(text) }
+// Copy puts text on the clipboard, in double quotes if it has bytes that a clipboard cannot hold.
+func Copy(text string) {
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		text = texts.DoubleQuote(text)
+	}
+	fyne.CurrentApp().Clipboard().SetContent(text)
+}
+
+// guarded returns a callback for one of Fyne's widgets that calls whatever *callback is by then.
+func guarded[T string | bool](callback *func(T)) func(T) {
+	return func(value T) {
+		defer guard.Recover()
+		if *callback != nil {
+			(*callback)(value)
+		}
+	}
+}
 
 // maxEntryBytes is the most that an entry holds. Past it, each keystroke would stall the window.
 const maxEntryBytes = 16 << 10
@@ -64,6 +81,7 @@ const maxEntryBytes = 16 << 10
 // Entry is a box for one line of text.
 type Entry struct {
 	widget.Entry
+	OnChanged, OnSubmitted func(text string)
 	// OnKey sees each key first, and reports whether it used it.
 	OnKey func(*fyne.KeyEvent) bool
 	// WantsTab, if set, says whether Tab goes to OnKey. Otherwise Tab moves the focus.
@@ -76,6 +94,7 @@ type Entry struct {
 func NewEntry(placeholder string) *Entry {
 	entry := &Entry{}
 	entry.PlaceHolder, entry.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	entry.Entry.OnChanged, entry.Entry.OnSubmitted = guarded(&entry.OnChanged), guarded(&entry.OnSubmitted)
 	entry.ExtendBaseWidget(entry)
 	return entry
 }
@@ -98,14 +117,21 @@ func (e *Entry) With(text string) *Entry {
 	return e
 }
 
+// Trimmed is the text without the space around it.
+func (e *Entry) Trimmed() string { return strings.TrimSpace(e.Text) }
+
 // SelectAll selects the text, so that typing replaces it.
 func (e *Entry) SelectAll() { e.Entry.TypedShortcut(&fyne.ShortcutSelectAll{}) }
 
 // AcceptsTab implements [fyne.Tabbable].
-func (e *Entry) AcceptsTab() bool { return e.WantsTab != nil && e.WantsTab() }
+func (e *Entry) AcceptsTab() bool {
+	defer guard.Recover()
+	return e.WantsTab != nil && e.WantsTab()
+}
 
 // TypedKey implements [fyne.Focusable].
 func (e *Entry) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
 	switch {
 	case e.OnKey != nil && e.OnKey(event):
 	case isGlobal(event):
@@ -117,6 +143,7 @@ func (e *Entry) TypedKey(event *fyne.KeyEvent) {
 
 // TypedShortcut implements [fyne.Shortcutable].
 func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
+	defer guard.Recover()
 	if paste, ok := shortcut.(*fyne.ShortcutPaste); ok {
 		text := cleanPaste(paste.Clipboard)
 		if len(text)+len(e.Text)-len(e.SelectedText()) > maxEntryBytes {
@@ -170,33 +197,22 @@ func NewQuiet(label string, icon fyne.Resource, tapped func()) *Button {
 	return button
 }
 
-// NewMenuButton returns a button that drops a menu down.
-func NewMenuButton(label string, items func() []*fyne.MenuItem) *Button {
-	button := NewQuiet(label, theme.MenuDropDownIcon(), nil)
-	button.IconPlacement = widget.ButtonIconTrailingText
-	button.OnTapped = func() { DropDown(button, items()) }
+// NewDanger returns the button of something that loses data.
+func NewDanger(label string, tapped func()) *Button {
+	button := NewButton(label, nil, tapped)
+	button.Importance = widget.DangerImportance
 	return button
 }
 
-// DropDown pops a menu up below an object.
-func DropDown(from fyne.CanvasObject, items []*fyne.MenuItem) {
-	ShowMenu(from, fyne.CurrentApp().Driver().AbsolutePositionForObject(from).AddXY(0, from.Size().Height), items)
-}
-
-// ShowMenu pops a menu up at a place in the window.
-func ShowMenu(over fyne.CanvasObject, at fyne.Position, items []*fyne.MenuItem) {
-	if len(items) > 0 {
-		widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), canvasOf(over), at)
-	}
-}
-
-// Choice returns a menu item with a tick.
-func Choice(label string, chosen bool, action func()) *fyne.MenuItem {
-	return &fyne.MenuItem{Label: label, Checked: chosen, Action: action}
+// Tapped implements [fyne.Tappable].
+func (b *Button) Tapped(event *fyne.PointEvent) {
+	defer guard.Recover()
+	b.Button.Tapped(event)
 }
 
 // TypedKey implements [fyne.Focusable].
 func (b *Button) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
 	if isEnter(event) {
 		b.Tapped(nil)
 		return
@@ -207,6 +223,7 @@ func (b *Button) TypedKey(event *fyne.KeyEvent) {
 // TypedRune presses the button on a space. Fyne does that on the key, which comes
 // first, so the space itself would be typed into whatever has the focus next.
 func (b *Button) TypedRune(r rune) {
+	defer guard.Recover()
 	if r == ' ' {
 		b.Tapped(nil)
 	}
@@ -224,14 +241,19 @@ func (b *Button) SetEnabled(enabled bool) {
 // Check is a tick box.
 type Check struct {
 	widget.Check
+	OnChanged func(checked bool)
 }
 
 // NewCheck returns a tick box.
 func NewCheck(label string, checked bool) *Check {
 	check := &Check{Check: widget.Check{Text: label, Checked: checked}}
+	check.Check.OnChanged = guarded(&check.OnChanged)
 	check.ExtendBaseWidget(check)
 	return check
 }
 
 // TypedKey implements [fyne.Focusable].
-func (c *Check) TypedKey(event *fyne.KeyEvent) { bubble(c, event) }
+func (c *Check) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
+	bubble(c, event)
+}

@@ -3,7 +3,6 @@ package kit
 import (
 	"image/color"
 	"math"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -13,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"keyplan/explorer/view"
+	"keyplan/ui/guard"
 )
 
 // Face is a style of text.
@@ -121,9 +121,10 @@ func newPainter() *Painter { return &Painter{layer: container.NewWithoutLayout()
 func (p *Painter) paint(size fyne.Size, draw func(*Painter)) {
 	p.Size = size
 	if size.Width > 0 && size.Height > 0 {
-		draw(p)
+		guard.Run(func() { draw(p) })
 	}
-	p.layer.Objects = p.texts.drain(p.lines.drain(p.boxes.drain(slices.Delete(p.layer.Objects, 0, len(p.layer.Objects)))))
+	clear(p.layer.Objects)
+	p.layer.Objects = p.texts.drain(p.lines.drain(p.boxes.drain(p.layer.Objects[:0])))
 	canvas.Refresh(p.layer)
 }
 
@@ -186,10 +187,11 @@ func (d *Drawing) init(outer fyne.Widget, minSize func() fyne.Size, draw func(*P
 
 // CreateRenderer implements [fyne.Widget].
 func (d *Drawing) CreateRenderer() fyne.WidgetRenderer {
-	return &renderer{objects: []fyne.CanvasObject{d.painter.layer}, min: d.min, size: d.Size, layout: func(size fyne.Size) {
+	layout := func(size fyne.Size) {
 		d.painter.layer.Resize(size)
 		d.painter.paint(size, d.draw)
-	}}
+	}
+	return &renderer{objects: []fyne.CanvasObject{d.painter.layer}, min: d.min, size: d.Size, layout: layout}
 }
 
 // renderer is a [fyne.WidgetRenderer] for which refreshing is laying out again.
@@ -200,7 +202,15 @@ type renderer struct {
 }
 
 func (r *renderer) Destroy()                     {}
-func (r *renderer) Layout(size fyne.Size)        { r.layout(size) }
-func (r *renderer) MinSize() fyne.Size           { return r.min() }
 func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
-func (r *renderer) Refresh()                     { r.layout(r.size()) }
+func (r *renderer) Refresh()                     { r.Layout(r.size()) }
+
+func (r *renderer) Layout(size fyne.Size) {
+	defer guard.Recover()
+	r.layout(size)
+}
+
+func (r *renderer) MinSize() fyne.Size {
+	defer guard.Recover()
+	return r.min()
+}

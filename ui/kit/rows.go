@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"keyplan/ui/guard"
 )
 
 // Rows shows any number of rows of one height, painting only those in view. It
@@ -59,7 +61,8 @@ func NewRows(paint func(p *Painter, row int, x, y, height float32)) *Rows {
 }
 
 func (r *Rows) init(outer fyne.Widget, paint func(p *Painter, row int, x, y, height float32)) {
-	r.Paint, r.selected, r.extent, r.body, r.head = paint, -1, canvas.NewRectangle(color.Transparent), newPainter(), newPainter()
+	r.Paint, r.selected = paint, -1
+	r.extent, r.body, r.head = canvas.NewRectangle(color.Transparent), newPainter(), newPainter()
 	r.scroll = container.NewScroll(r.extent)
 	r.scroll.OnScrolled = func(fyne.Position) { r.repaint() }
 	r.ExtendBaseWidget(outer)
@@ -126,6 +129,7 @@ func (r *Rows) topOf(row int) float32 {
 }
 
 func (r *Rows) repaint() {
+	defer guard.Recover() // scrolling and the focus call it too
 	size, height, x := r.scroll.Size(), r.RowHeight(), -r.scroll.Offset.X
 	first, last := max(0, r.rowAt(0)), min(r.count, r.rowAt(size.Height)+1)
 	r.body.paint(size, func(p *Painter) {
@@ -167,7 +171,8 @@ func (r *Rows) Top() int { return r.rowAt(0) }
 func (r *Rows) Update(count, selected, shift int) {
 	r.count, r.selected = count, min(selected, count-1)
 	r.measure()
-	r.scroll.Offset.Y = max(0, min(r.scroll.Offset.Y+float32(shift)*r.RowHeight(), r.extent.MinSize().Height-r.scroll.Size().Height))
+	end := r.extent.MinSize().Height - r.scroll.Size().Height
+	r.scroll.Offset.Y = max(0, min(r.scroll.Offset.Y+float32(shift)*r.RowHeight(), end))
 	r.Refresh()
 }
 
@@ -219,12 +224,14 @@ const doubleClick = 350 * time.Millisecond
 
 // Tapped implements [fyne.Tappable].
 func (r *Rows) Tapped(event *fyne.PointEvent) {
+	defer guard.Recover()
 	Focus(r)
 	row := -1
 	if y := event.Position.Y - r.headerHeight(); y >= 0 {
-		if row = r.rowAt(y); row >= r.count {
-			return
-		}
+		row = r.rowAt(y)
+	}
+	if row >= r.count {
+		return
 	}
 	if row >= 0 && row == r.selected && time.Since(r.tappedAt) < doubleClick && r.OnActivate != nil {
 		r.tappedAt = time.Time{}
@@ -242,6 +249,7 @@ func (r *Rows) Tapped(event *fyne.PointEvent) {
 
 // TappedSecondary implements [fyne.SecondaryTappable].
 func (r *Rows) TappedSecondary(event *fyne.PointEvent) {
+	defer guard.Recover()
 	y := event.Position.Y - r.headerHeight()
 	if row := r.rowAt(y); y >= 0 && row < r.count && r.OnMenu != nil {
 		Focus(r)
@@ -261,12 +269,14 @@ func (r *Rows) TypedRune(rune) {}
 
 // TypedKey implements [fyne.Focusable].
 func (r *Rows) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
 	if r.OnKey != nil && r.OnKey(event) {
 		return
 	}
 	page := r.page()
 	step, moves := map[fyne.KeyName]int{
-		fyne.KeyDown: 1, fyne.KeyUp: -1, fyne.KeyPageDown: page, fyne.KeyPageUp: -page, fyne.KeyEnd: r.count, fyne.KeyHome: -r.count,
+		fyne.KeyDown: 1, fyne.KeyUp: -1, fyne.KeyPageDown: page, fyne.KeyPageUp: -page,
+		fyne.KeyEnd: r.count, fyne.KeyHome: -r.count,
 	}[event.Name]
 	switch {
 	case moves && r.Dense:
@@ -284,6 +294,7 @@ func (r *Rows) TypedKey(event *fyne.KeyEvent) {
 
 // TypedShortcut implements [fyne.Shortcutable].
 func (r *Rows) TypedShortcut(shortcut fyne.Shortcut) {
+	defer guard.Recover()
 	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && r.OnCopy != nil {
 		Copy(r.OnCopy())
 	}

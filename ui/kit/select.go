@@ -8,16 +8,20 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
+
+	"keyplan/ui/guard"
 )
 
 // Select is a drop-down list.
 type Select struct {
 	widget.Select
+	OnChanged func(option string)
 }
 
 // NewSelect returns a drop-down list with one option chosen.
 func NewSelect(options []string, selected string) *Select {
 	list := &Select{Select: widget.Select{Options: options, Selected: selected}}
+	list.Select.OnChanged = guarded(&list.OnChanged)
 	list.ExtendBaseWidget(list)
 	return list
 }
@@ -68,6 +72,7 @@ func (r selectRenderer) Refresh() {
 
 // TypedKey implements [fyne.Focusable].
 func (s *Select) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
 	s.Select.TypedKey(event)
 	bubble(s, event)
 }

@@ -1,8 +1,12 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+
+	"keyplan/ui/guard"
 )
 
 // Tab is one entry of a [Tabs] strip.
@@ -41,8 +45,10 @@ func NewTabs(onSelect func(index int), titles ...string) *Tabs {
 
 // Set replaces the tabs.
 func (t *Tabs) Set(tabs []Tab, selected int) {
-	t.tabs, t.selected = tabs, selected
-	t.Refresh()
+	if selected != t.selected || !slices.Equal(tabs, t.tabs) {
+		t.tabs, t.selected = tabs, selected
+		t.Refresh()
+	}
 }
 
 // Selected is the chosen tab.
@@ -54,8 +60,8 @@ func (t *Tabs) Select(index int) {
 	t.OnSelect(index)
 }
 
-// trimmings is the width of all of a tab but its title.
-func (tab Tab) trimmings() float32 {
+// margins is the width of all of a tab but its title.
+func (tab Tab) margins() float32 {
 	width := 2 * Em()
 	if tab.Dot != "" {
 		width += Em()
@@ -75,7 +81,7 @@ func (t *Tabs) titleRoom(width float32) float32 {
 	for ; room > 2*Em(); room -= Em() {
 		var need float32
 		for _, tab := range t.tabs {
-			need += tab.trimmings() + min(room, Bold.Width(tab.Title))
+			need += tab.margins() + min(room, Bold.Width(tab.Title))
 		}
 		if need <= width {
 			break
@@ -91,7 +97,7 @@ func (t *Tabs) paint(p *Painter) {
 	var left float32
 	for i, tab := range t.tabs {
 		title := Bold.FitMiddle(tab.Title, room)
-		right := left + tab.trimmings() + Bold.Width(title)
+		right := left + tab.margins() + Bold.Width(title)
 		face, ink := Body, Muted
 		if i == t.selected {
 			face, ink = Bold, Ink
@@ -116,6 +122,7 @@ func (t *Tabs) paint(p *Painter) {
 
 // Tapped implements [fyne.Tappable].
 func (t *Tabs) Tapped(event *fyne.PointEvent) {
+	defer guard.Recover()
 	for i, edge := range t.edges {
 		switch x := event.Position.X; {
 		case x >= edge:
@@ -140,6 +147,7 @@ func (t *Tabs) TypedRune(rune) {}
 
 // TypedKey implements [fyne.Focusable].
 func (t *Tabs) TypedKey(event *fyne.KeyEvent) {
+	defer guard.Recover()
 	if step := map[fyne.KeyName]int{fyne.KeyRight: 1, fyne.KeyLeft: -1}[event.Name]; step != 0 {
 		t.Select((t.selected + step + len(t.tabs)) % len(t.tabs))
 	}

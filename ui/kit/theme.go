@@ -1,5 +1,6 @@
 // Package kit holds the window's theme and its general widgets. None of them
-// knows anything of databases.
+// knows anything of databases. Each method that Fyne calls contains its panic, so
+// the functions that are given to these widgets need not.
 package kit
 
 import (
@@ -19,6 +20,7 @@ const (
 	Stripe      fyne.ThemeColorName = "stripe"
 	ErrorTint   fyne.ThemeColorName = "errorTint"
 	WarningTint fyne.ThemeColorName = "warningTint"
+	MarkTint    fyne.ThemeColorName = "markTint"
 	Blue        fyne.ThemeColorName = "blue"
 	Purple      fyne.ThemeColorName = "purple"
 
@@ -29,6 +31,12 @@ const (
 	Green   = theme.ColorNameSuccess
 	Outline = theme.ColorNameSeparator
 )
+
+// Colours are what a user can mark something with.
+var Colours = []struct {
+	Name string
+	Ink  fyne.ThemeColorName
+}{{"green", Green}, {"blue", Blue}, {"purple", Purple}, {"amber", Amber}, {"red", Red}}
 
 // palette holds each colour as 0xRRGGBBAA, light then dark.
 var palette = map[fyne.ThemeColorName][2]uint32{
@@ -46,6 +54,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	Outline:                            {0xdde2e8ff, 0x2d343fff},
 	ErrorTint:                          {0xfdeeeeff, 0x35201fff},
 	WarningTint:                        {0xfff6e3ff, 0x322a1aff},
+	MarkTint:                           {0x0c7a7016, 0x3ccfbd1c},
 	theme.ColorNameDisabled:            {0xa3abb7ff, 0x626c7bff},
 	theme.ColorNameButton:              {0xe8ecf0ff, 0x2b323dff},
 	theme.ColorNameDisabledButton:      {0xf1f3f6ff, 0x20252dff},
@@ -71,13 +80,14 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 
 // scaled are the sizes that grow with the zoom.
 var scaled = map[fyne.ThemeSizeName]float32{
-	theme.SizeNameText: 13, theme.SizeNameCaptionText: 11.5, theme.SizeNameSubHeadingText: 16, theme.SizeNameHeadingText: 26,
-	theme.SizeNameInlineIcon: 17, theme.SizeNameInnerPadding: 6,
+	theme.SizeNameText: 13, theme.SizeNameCaptionText: 11.5, theme.SizeNameSubHeadingText: 16,
+	theme.SizeNameHeadingText: 26, theme.SizeNameInlineIcon: 17, theme.SizeNameInnerPadding: 6,
 }
 
 var fixed = map[fyne.ThemeSizeName]float32{
-	theme.SizeNamePadding: 4, theme.SizeNameLineSpacing: 2, theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4,
-	theme.SizeNameSplitThickness: 4, theme.SizeNameInputRadius: 6, theme.SizeNameButtonRadius: 6, theme.SizeNamePopupRadius: 10,
+	theme.SizeNamePadding: 4, theme.SizeNameLineSpacing: 2, theme.SizeNameSplitThickness: 4,
+	theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4,
+	theme.SizeNameInputRadius: 6, theme.SizeNameButtonRadius: 6, theme.SizeNamePopupRadius: 10,
 	// A blur is painted anew with every frame, which is slow without a graphics card.
 	theme.SizeNameModalBlurRadius: 0,
 }

@@ -1,0 +1,140 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"keyplan/explorer"
+	"keyplan/providers/inventory"
+	"keyplan/ui/dialogs"
+	"keyplan/ui/kit"
+)
+
+// The rows of the action table that only context menus have.
+
+// only is a need whose reason nobody sees.
+func only(holds func(subject) bool) need {
+	return func(s subject) string {
+		if holds(s) {
+			return ""
+		}
+		return "This does not apply here."
+	}
+}
+
+func groupActions() []*action {
+	offered := func(action explorer.Action) need {
+		return only(func(s subject) bool { return slices.Contains(s.env.Conn.Can.Actions, action) })
+	}
+	commands := func(s subject) (items []*fyne.MenuItem) {
+		for _, command := range explorer.Commands(s.env.Conn.Dialect(), s.env.Conn.Inventory(), s.Group) {
+			items = append(items, fyne.NewMenuItem(command.Title, func() { s.ToConsole(command.Text) }))
+		}
+		return items
+	}
+	return []*action{
+		{title: func(s subject) string { return s.env.Conn.Engine.Labels.Browse },
+			run: func(s subject) { s.Open(s.env.Conn.GroupDocument(s.Group)) }},
+		{label: "Generate Command", needs: offered(explorer.GenerateCommand), submenu: commands},
+		{label: "Generate Code…", needs: offered(explorer.GenerateCode),
+			run: func(s subject) { dialogs.GenerateCode(s.env, s.Group) }},
+		{label: "Profile Table", needs: offered(explorer.ProfileTable),
+			run: func(s subject) { dialogs.Profile(s.env, s.Group) }},
+		{label: "Generate Test Data…", needs: offered(explorer.GenerateTestData),
+			run: func(s subject) { dialogs.TestData(s.env, s.Group, s.ToConsole) }},
+		{label: "Export…", needs: offered(explorer.ExportPrefix),
+			run: func(s subject) { s.edit.ExportPrefix(s.Group.Prefix) }},
+		{label: "Delete by Prefix…", needs: offered(explorer.DeletePrefix),
+			run: func(s subject) { s.edit.DeletePrefix(s.Group.Prefix) }},
+		{label: "Copy Name", run: func(s subject) { kit.Copy(cmp.Or(s.Group.Prefix, s.Group.Name)) }},
+	}
+}
+
+func keyActions() []*action {
+	text := only(func(s subject) bool { return explorer.IsText(s.Key.Type) })
+	return []*action{
+		{label: "Copy Name", run: func(s subject) { kit.Copy(s.Key.Name) }},
+		{label: "Rename…", needs: needsEdit, run: func(s subject) { s.edit.Rename(*s.Key) }},
+		{label: "Duplicate…", needs: needsEdit, run: func(s subject) { s.edit.Duplicate(*s.Key) }},
+		{label: "Set Expiry…", needs: needsEdit, run: func(s subject) { s.edit.SetExpiry(*s.Key, nil) }},
+		{label: "History…", needs: needsArchive, run: showVersions},
+		{label: "Save Value to File…", needs: text, run: func(s subject) { s.edit.SaveValue(*s.Key) }},
+		{label: "Load Value from File…", needs: text, run: func(s subject) { s.edit.LoadValue(*s.Key) }},
+		{label: "Export…", needs: needsBulk, run: func(s subject) { s.edit.ExportKeys(s.Key.Name) }},
+		{label: "Delete…", run: func(s subject) { s.edit.Delete(s.Key.Name) }},
+	}
+}
+
+func showVersions(s subject) { s.edit.ShowVersions(s.Key.Name) }
+
+func removeElement(s subject) { s.edit.Remove(s.Subject) }
+
+// listedActions act on the keys that the filter has listed, and on no others.
+func listedActions() []*action {
+	title := func(verb string) func(subject) string {
+		return func(s subject) string {
+			return verb + " the " + explorer.Number(int64(len(s.Listed))) + " Keys Listed…"
+		}
+	}
+	return []*action{
+		{title: title("Export"), needs: only(func(s subject) bool { return len(s.Listed) > 1 && s.env.Conn.Can.Bulk }),
+			run: func(s subject) { s.edit.ExportKeys(s.Listed...) }},
+		{title: title("Delete"), needs: only(func(s subject) bool { return len(s.Listed) > 1 && s.edit.CanDeleteSeveral() }),
+			run: func(s subject) { s.edit.Delete(s.Listed...) }},
+	}
+}
+
+// rowActions are for a row that names a key, or that is an element of the open key.
+func rowActions() []*action {
+	isElement := func(s subject) bool { return s.Document.Value != nil }
+	withValue := only(func(s subject) bool { return !isElement(s) && !s.env.Conn.Can.Edit && len(s.Row) > 1 })
+	expiring := only(func(s subject) bool { return s.Key.Type == inventory.TypeHash && len(s.Row) > 2 })
+	return []*action{
+		{label: "Open Key", needs: only(func(s subject) bool { return !isElement(s) }),
+			run: func(s subject) { s.Activate(s.Subject) }},
+		{label: "Edit as put", needs: withValue, run: editValue},
+		{label: "Edit…", needs: only(isElement), run: editValue},
+		{label: "Remove…", needs: only(isElement), run: removeElement},
+		{label: "Set Field Expiry…", needs: expiring, run: func(s subject) { s.edit.SetExpiry(*s.Key, s.Row) }},
+	}
+}
+
+func documentActions() []*action {
+	statement := only(func(s subject) bool { return s.Document.HasStatement() })
+	return []*action{
+		{label: "Save as CSV or JSON…", run: saveResult},
+		{label: "Copy the Statement", needs: statement, run: func(s subject) { kit.Copy(s.Document.Title) }},
+		{label: "Open the Statement in the Console", needs: statement, run: func(s subject) { s.ToConsole(s.Document.Title) }},
+	}
+}
+
+func keyBarActions() []*action {
+	shown := func(holds func(s subject, inPlace bool) bool) need {
+		return only(func(s subject) bool {
+			return s.Document.Value.Exists && s.Document.Value.Page != nil && holds(s, s.env.Conn.Can.Edit)
+		})
+	}
+	byStatement := shown(func(_ subject, inPlace bool) bool { return !inPlace })
+	editable := shown(func(s subject, inPlace bool) bool { return inPlace && s.Key.Type != inventory.TypeStream })
+	collection := shown(func(s subject, inPlace bool) bool { return inPlace && !s.Document.IsText() })
+	return []*action{
+		{label: "Edit as put", icon: theme.DocumentCreateIcon(), needs: byStatement, run: editValue},
+		{label: "Edit", icon: theme.DocumentCreateIcon(), needs: editable, run: editValue},
+		{label: "Add", icon: theme.ContentAddIcon(), needs: collection, run: func(s subject) { s.edit.Add(*s.Key) }},
+		{label: "Remove", icon: theme.ContentRemoveIcon(), needs: collection, run: removeElement},
+		{label: "History", icon: theme.HistoryIcon(), needs: needsArchive, run: showVersions},
+	}
+}
+
+func (a *App) startActions() []*action {
+	saved, recent := only(func(s subject) bool { return s.entry.saved }), only(func(s subject) bool { return !s.entry.saved })
+	return []*action{
+		{label: "Open", run: func(s subject) { a.Open(s.entry.target) }},
+		{label: "Remove from this list", needs: recent, run: func(s subject) { a.removeRecent(s.entry.target) }},
+		{label: "Edit…", needs: saved, run: func(s subject) { a.editSaved(s.entry.target) }},
+		{label: "Forget…", needs: saved, run: func(s subject) { a.askForget(s.entry.target) }},
+	}
+}

@@ -1,0 +1,181 @@
+// Package planview is the pane that turns an objective into a draft, or in AUTO into an answer.
+package planview
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"keyplan/internal/texts"
+	"keyplan/internal/workbench"
+	"keyplan/plan"
+	"keyplan/ui/editor"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+	"keyplan/ui/pane"
+)
+
+// Host is what the plan needs of its tab.
+type Host interface {
+	ShowResult(document *workbench.Document, failure error, findings ...editor.Finding)
+	// Unfold gives the plan its room back, as it has something to show.
+	Unfold()
+	ShowModelSettings()
+}
+
+// The modes.
+const (
+	planMode = "PLAN"
+	autoMode = "AUTO"
+)
+
+// View is the plan of one connection.
+type View struct {
+	Root      fyne.CanvasObject
+	Objective *kit.Entry
+	// Details is all that is below the objective, which the tab may fold away.
+	Details *container.Scroll
+
+	host  Host
+	env   *pane.Env
+	bench *workbench.Workbench
+	slot  jobs.Slot
+
+	followUp          *kit.Entry
+	mode              *kit.Select
+	sent, setUp       *kit.Button
+	editor            *editor.Editor
+	hint, reason      *kit.Prose
+	credit            *kit.Line
+	problem           *kit.Banner
+	body, steps       *fyne.Container
+	draftArea, footer *fyne.Container
+
+	// turns are the objective and its follow-ups, with what each gave.
+	turns []plan.Turn
+}
+
+// New returns an empty plan.
+func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workbench) *View {
+	v := &View{
+		host: host, env: env, bench: bench,
+		Objective: kit.NewEntry("What do you want to do?"), followUp: kit.NewEntry(""),
+		mode: kit.NewSelect([]string{planMode, autoMode}, planMode), hint: kit.Note(""), reason: kit.Paragraph(""),
+		credit: kit.NewLine("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6), steps: kit.Column(),
+	}
+	v.editor = runner.NewEditor(workbench.Shared, "", v.explain)
+	v.editor.Drafted, v.editor.Box.MostRows = true, 6
+	start := kit.NewButton("Draft", nil, v.submit)
+	v.Objective.OnSubmitted = func(string) { v.submit() }
+	v.Objective.OnOverflow = func(text string) { v.fail(plan.CheckObjective(text)) }
+	v.followUp.OnSubmitted = func(text string) { v.draft(text, v.turns) }
+	v.mode.OnChanged = func(mode string) {
+		start.SetText(map[string]string{planMode: "Draft", autoMode: "Ask"}[mode])
+		v.slot.Drop()
+		v.clear()
+	}
+	v.setUp = kit.NewQuiet("Set up a model…", nil, host.ShowModelSettings)
+	v.sent = kit.NewQuiet("What was sent", nil, func() { env.ShowText("What was sent", nil, v.lastDraft().Sent) })
+
+	draft := kit.Beside(v.editor.Box, kit.Column(v.editor.RunButton()))
+	v.draftArea = kit.Hidden(kit.Column(draft, v.editor.Verdict, v.editor.Findings.Root))
+	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent, v.setUp))))
+	v.body = kit.Column(v.hint, v.problem.Container, v.draftArea, v.reason, v.steps, v.footer)
+	v.Details = container.NewVScroll(kit.Pad(0, 10, v.body))
+	v.Root = kit.Frame(kit.Pad(8, 10, kit.Beside(v.Objective, kit.Sized(6, 0, start), v.mode)), v.Details, nil)
+	v.RefreshHint()
+	return v
+}
+
+// Enter is called when the plan comes into view.
+func (v *View) Enter() { v.env.Focus(v.Objective) }
+
+// Empty reports whether there is nothing but the hint to see.
+func (v *View) Empty() bool { return v.hint.Visible() }
+
+// Editor holds the draft. It is nil while there is none.
+func (v *View) Editor() *editor.Editor {
+	if !v.draftArea.Visible() {
+		return nil
+	}
+	return v.editor
+}
+
+// Pending is the draft if the user has changed it, or else "".
+func (v *View) Pending() string {
+	if !v.edited() {
+		return ""
+	}
+	return strings.TrimSpace(v.editor.Box.Text())
+}
+
+func (v *View) lastDraft() *plan.Draft { return v.turns[len(v.turns)-1].Draft }
+
+func (v *View) edited() bool {
+	return v.draftArea.Visible() && v.editor.Text() != v.lastDraft().Statement
+}
+
+// RefreshHint explains the empty view, with an example from the database itself.
+func (v *View) RefreshHint() {
+	if v.slot.Busy() || v.footer.Visible() || v.reason.Visible() || v.problem.Visible() {
+		v.hint.Set("")
+		return
+	}
+	if v.mode.Selected == autoMode {
+		v.hint.Set("In AUTO a model answers your question by running read-only queries of its own, within a budget. " +
+			"The rows are sent to the model.")
+		return
+	}
+	example, drafter := "", "The built-in drafter is at work, so nothing leaves this machine."
+	if inv := v.env.Conn.Inventory(); inv != nil && len(inv.Groups) > 0 {
+		example = ", such as “show all " + inv.Groups[0].Name + "”"
+		if prefix := inv.Groups[0].Prefix; prefix != "" {
+			example = ", such as “list every entry under the " + texts.Shorten(strings.TrimSuffix(prefix, ":"), 40) + " prefix”"
+		}
+	}
+	if config, ok := v.bench.Model(); ok {
+		drafter = config.Model + " drafts, at " + config.Endpoint() + "."
+	}
+	v.hint.Set("Say it in plain words" + example + ". You get one command, checked against what is really here. " +
+		"Nothing runs until you press Run.\n" + drafter)
+}
+
+func (v *View) clear() {
+	v.host.Unfold()
+	v.draftArea.Hide()
+	v.footer.Hide()
+	v.steps.RemoveAll()
+	v.problem.Set("")
+	v.say("", kit.Ink)
+}
+
+func (v *View) say(text string, ink fyne.ThemeColorName) {
+	v.reason.SetInked(text, ink)
+	v.RefreshHint()
+	v.body.Refresh()
+}
+
+// showWaiting takes the last draft away at once, so that Run can never take it for the new one.
+func (v *View) showWaiting() {
+	v.clear()
+	if config, ok := v.bench.Model(); ok {
+		v.say("Waiting for "+config.Model+"… Esc stops.", kit.Muted)
+	}
+}
+
+func (v *View) fail(err error) {
+	if err != nil {
+		v.host.Unfold()
+		v.problem.Set(workbench.Message(err))
+		v.say("", kit.Ink)
+	}
+}
+
+func (v *View) submit() {
+	if v.mode.Selected == autoMode {
+		v.ask(v.Objective.Text)
+	} else {
+		v.draft(v.Objective.Text, nil)
+	}
+}

@@ -1,0 +1,130 @@
+package sidebar
+
+import (
+	"cmp"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"keyplan/explorer"
+	"keyplan/providers/inventory"
+	"keyplan/ui/kit"
+)
+
+func (v *View) setOpen(row explorer.Row, open bool) {
+	if row.Kind == explorer.FolderRow && row.Open != open {
+		v.tree = v.tree.Opened(row.ID, open)
+		v.rebuild(false)
+	}
+}
+
+func (v *View) selected(at int) {
+	switch row := v.shown[at]; row.Kind {
+	case explorer.FolderRow:
+		v.host.Open(v.env.Conn.GroupDocument(row.Group))
+	case explorer.KeyRow:
+		v.host.Open(v.env.Conn.KeyDocument(row.ID))
+	case explorer.DetailRow:
+		v.env.Say(strings.TrimSpace(row.Label + "  " + row.Badge))
+	case explorer.MoreRow, explorer.UnreadRow:
+	}
+}
+
+// tapped opens a folder, and closes it only on its arrow, so that a click to see
+// its keys again does not fold it away.
+func (v *View) tapped(at int, x float32) {
+	row := v.shown[at]
+	if row.Kind == explorer.UnreadRow {
+		v.activated(at)
+	}
+	v.setOpen(row, !row.Open || x > indentOf(row)+1.4*kit.Em())
+}
+
+func (v *View) activated(at int) {
+	switch row := v.shown[at]; row.Kind {
+	case explorer.FolderRow:
+		v.setOpen(row, !row.Open)
+	case explorer.KeyRow:
+		v.host.FocusResult()
+	case explorer.UnreadRow:
+		text := row.ID
+		v.filterMode = explorer.Wildcard
+		if strings.Contains(text, "*") {
+			v.filterMode, text = explorer.Glob, inventory.EscapeGlob(text)
+		}
+		v.filter.With(text + "*")
+	case explorer.DetailRow, explorer.MoreRow:
+	}
+}
+
+func (v *View) typedKey(event *fyne.KeyEvent) bool {
+	at, row := v.rows.Selected(), v.selectedRow()
+	switch {
+	case at < 0:
+		return false
+	case event.Name == fyne.KeyRight:
+		v.setOpen(row, true)
+	case event.Name == fyne.KeyLeft && row.Open:
+		v.setOpen(row, false)
+	case event.Name == fyne.KeyLeft:
+		for at > 0 && v.shown[at].Depth >= max(1, row.Depth) {
+			at--
+		}
+		v.rows.Select(at)
+	case event.Name == fyne.KeyDelete && row.Kind == explorer.KeyRow:
+		v.host.DeleteKey(row.ID)
+	default:
+		return false
+	}
+	return true
+}
+
+func indentOf(row explorer.Row) float32 { return 8 + 0.9*kit.Em()*float32(min(row.Depth, 8)) }
+
+var typeInks = map[string]fyne.ThemeColorName{
+	"hash": kit.Purple, "list": kit.Blue, "set": kit.Amber, "zset": kit.Red, "stream": kit.Accent,
+	"json": kit.Green, "relational": kit.Blue, "document": kit.Purple,
+}
+
+func (v *View) paintRow(p *kit.Painter, at int, _, y, height float32) {
+	row, em := v.shown[at], kit.Em()
+	left, face, ink, fit := indentOf(row), kit.Mono, kit.Ink, kit.Face.FitMiddle
+	switch row.Kind {
+	case explorer.FolderRow:
+		paintChevron(p, fyne.NewPos(left+0.45*em, y+height/2), row.Open)
+	case explorer.KeyRow:
+		row.Badge = cmp.Or(row.Badge, string(v.types[row.ID]))
+		if v.env.Conn.Engine.Capabilities.PlainValues {
+			row.Badge = ""
+		}
+	case explorer.DetailRow, explorer.MoreRow:
+		face, ink, fit = kit.Caption, kit.Muted, kit.Face.Fit
+	case explorer.UnreadRow:
+		face, ink, fit = kit.Caption, kit.Accent, kit.Face.Fit
+	}
+	if v.found == nil {
+		left += 1.2 * em
+	}
+	right := p.TextBefore(p.Size.Width-12, y, height, row.Count, kit.Caption, kit.Muted)
+	if row.Count != "" {
+		right = min(right-0.6*em, p.Size.Width-12-1.6*em)
+	}
+	// The name comes first where there is no room for both.
+	spare := right - left - face.Width(row.Label) - em
+	if spare >= min(4*em, kit.Caption.Width(row.Badge)) || right-left > 12*em {
+		badge := kit.Caption.Fit(row.Badge, max(4*em, spare))
+		right = p.TextBefore(right, y, height, badge, kit.Caption, cmp.Or(typeInks[row.Badge], kit.Muted))
+	}
+	p.Text(left, y, height, fit(face, row.Label, right-left-4), face, ink)
+}
+
+func paintChevron(p *kit.Painter, centre fyne.Position, open bool) {
+	long, short := 0.3*kit.Em(), 0.15*kit.Em()
+	tip, ends := centre.AddXY(short, 0), []fyne.Position{centre.AddXY(-short, -long), centre.AddXY(-short, long)}
+	if open {
+		tip, ends = centre.AddXY(0, short), []fyne.Position{centre.AddXY(-long, -short), centre.AddXY(long, -short)}
+	}
+	for _, end := range ends {
+		p.Line(end, tip, kit.Muted)
+	}
+}
