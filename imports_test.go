@@ -17,7 +17,8 @@ import (
 var mayImport = map[string][]string{
 	"ui":                   {"assets", "explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/desktop", "fyne.io"},
 	"internal/cli":         {"explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/await"},
-	"internal/workbench":   {"explorer", "plan", "internal/settings", "internal/history", "internal/export", "internal/files"},
+	"internal/workbench":   {"explorer", "plan", "internal/settings", "internal/history", "internal/export", "internal/files", "internal/journal"},
+	"internal/journal":     {"internal/export", "internal/files", "internal/await"},
 	"internal/settings":    {"internal/files", "internal/await"},
 	"internal/history":     {"internal/files"},
 	"internal/desktop":     {"internal/files"},
@@ -31,6 +32,30 @@ var mayImport = map[string][]string{
 }
 
 var seam = []string{"providers", "providers/inventory", "providers/tokenizer", "providers/tables", "providers/panels", "internal/texts"}
+
+// uiLayers orders the window's packages. Each may import only those of earlier layers,
+// so no pane imports another, or the shell.
+var uiLayers = [][]string{
+	{"ui/guard"}, {"ui/kit", "ui/jobs"}, {"ui/viewer"}, {"ui/pane"}, {"ui/grid", "ui/editor"},
+	{"ui/sidebar", "ui/results", "ui/edit", "ui/planview", "ui/console", "ui/monitor", "ui/history", "ui/dialogs"},
+	{"ui"},
+}
+
+// crossesWindowWall reports whether a package of the window may not import another package.
+func crossesWindowWall(from, imported string) bool {
+	layerOf := func(path string) int {
+		return slices.IndexFunc(uiLayers, func(layer []string) bool { return slices.Contains(layer, path) })
+	}
+	to := strings.TrimPrefix(imported, "keyplan/")
+	switch {
+	case partOf(to) == "ui":
+		return layerOf(to) < 0 || layerOf(to) >= layerOf(from)
+	case to == "fyne.io/fyne/v2/widget":
+		return from != "ui/kit" // whose widgets contain their panics
+	}
+	return layerOf(from) <= layerOf("ui/kit") && to != imported && to != "assets" && to != "explorer/view" &&
+		to != "internal/texts"
+}
 
 // partOf names the part that a package belongs to. Each engine is a part of its own.
 func partOf(path string) string {
@@ -57,6 +82,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, spec := range file.Imports {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			from, to := partOf(dir), partOf(imported)
+			if from == "ui" && crossesWindowWall(dir, imported) {
+				t.Errorf("%s imports %s", path, imported)
+			}
 			if (strings.HasPrefix(imported, "keyplan/") || to == "fyne.io") && to != from && !slices.Contains(seam, to) && !slices.Contains(mayImport[from], to) {
 				t.Errorf("%s imports %s", path, imported)
 			}

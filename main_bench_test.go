@@ -78,7 +78,7 @@ func BenchmarkStart(b *testing.B) {
 		quit()
 	}
 	bench.Figure("Idle memory", fmt.Sprintf("%.0f MB more than an empty Fyne window (%.0f MB against %.0f MB)", memory[keyplan]-memory[empty], memory[keyplan], memory[empty]), "at most 40 MB more")
-	bench.Figure("Idle CPU", fmt.Sprintf("%.1f%% (an empty Fyne window: %.1f%%)", cpu[keyplan], cpu[empty]), "under 1%")
+	bench.Figure("Idle CPU", fmt.Sprintf("%.1f%% (an empty Fyne window: %.1f%%)", cpu[keyplan], cpu[empty]), "at most half a point more")
 }
 
 func BenchmarkCommandLine(b *testing.B) {

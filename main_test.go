@@ -157,6 +157,17 @@ func TestNoDisplayIsAMessage(t *testing.T) {
 	}
 }
 
+// Fyne runs this hook as its loop ends, which now and then keeps the program from exiting.
+func TestFyneHasNothingToDoOnStopping(t *testing.T) {
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	lifecycle, ok := newApp().Lifecycle().(interface{ OnStopped() func() })
+	if !ok || lifecycle.OnStopped() != nil {
+		t.Error("Fyne's hook is set, or its lifecycle has changed: see newApp")
+	}
+}
+
 func TestThePackagesHaveThisVersion(t *testing.T) {
 	if !strings.Contains(apptest.Read(t, "FyneApp.toml"), `Version = "`+version+`"`) {
 		t.Errorf("FyneApp.toml is not at version %s", version)

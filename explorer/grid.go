@@ -213,10 +213,11 @@ func (g *Grid) contains(row []providers.Cell, needle string) bool {
 	return false
 }
 
-// sortKey puts nulls first, then what reads as a number, by value, then text, by bytes.
+// sortKey puts nulls first, then what reads as a number or a stream id, by value, then text, by bytes.
 type sortKey struct {
 	rank   int
 	number float64
+	id     [2]uint64
 	text   string
 }
 
@@ -227,11 +228,19 @@ func sortKeyOf(cell providers.Cell) sortKey {
 	if number, err := strconv.ParseFloat(cell.Text, 64); err == nil {
 		return sortKey{rank: 1, number: number, text: cell.Text}
 	}
-	return sortKey{rank: 2, text: cell.Text}
+	if first, second, cut := strings.Cut(cell.Text, "-"); cut {
+		millis, errFirst := strconv.ParseUint(first, 10, 64)
+		sequence, errSecond := strconv.ParseUint(second, 10, 64)
+		if errFirst == nil && errSecond == nil {
+			return sortKey{rank: 2, id: [2]uint64{millis, sequence}, text: cell.Text}
+		}
+	}
+	return sortKey{rank: 3, text: cell.Text}
 }
 
 func (k sortKey) compare(other sortKey) int {
-	if order := cmp.Or(k.rank-other.rank, cmp.Compare(k.number, other.number)); order != 0 || k.text == other.text {
+	order := cmp.Or(k.rank-other.rank, cmp.Compare(k.number, other.number), slices.Compare(k.id[:], other.id[:]))
+	if order != 0 || k.text == other.text {
 		return order
 	}
 	if k.rank == 1 {

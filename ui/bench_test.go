@@ -19,6 +19,8 @@ import (
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
 	"keyplan/providers/sqlite"
+	"keyplan/ui/dialogs"
+	"keyplan/ui/kit"
 )
 
 // stopwatch times what a user does, from the action until its outcome is painted.
@@ -43,11 +45,11 @@ func (s *stopwatch) step(name string, work func()) {
 		if s.held > s.longest {
 			s.longest, s.worst = s.held, name
 		}
-		if front := s.dialogs.Front(); front != nil && front.Problem() != "" {
+		if front := s.env.Dialogs.Front(); front != nil && front.Problem() != "" {
 			s.b.Errorf("%s: %s", name, front.Problem())
 		}
-		if problem := s.current.results.problem.Text(); problem != "" {
-			s.b.Errorf("%s: %s", name, problem)
+		if shown := s.subject().Document; shown.Title != "" && shown.Grid == nil {
+			s.b.Errorf("%s: %s", name, s.screen())
 		}
 		bench.Ratio(fmt.Sprintf("Window, %s (held %s)", name, bench.Round(s.held)), took, "a repaint", s.repaint, "")
 	})
@@ -58,7 +60,7 @@ func (s *stopwatch) act(name string, action func()) { s.step(name, func() { s.do
 // dialog times a dialog's opening, and closes it.
 func (s *stopwatch) dialog(name string, show func()) {
 	s.act(name, show)
-	s.do(func() { s.dialogs.Front().Cancel() })
+	s.do(func() { s.env.Dialogs.Front().Cancel() })
 }
 
 // withPath times the work of a dialog that asks for a path.
@@ -76,14 +78,14 @@ func BenchmarkWindow(b *testing.B) {
 	s.driver = drive(b)
 	s.do(func() { s.Open("sample") })
 	s.tap("users:")
-	s.repaint = bench.Median(21, func() { s.do(s.current.sidebar.rows.Refresh); s.awaitFrame() })
+	s.repaint = bench.Median(21, func() { s.do(s.explorer().Refresh); s.awaitFrame() })
 
 	s.act("connecting", func() { s.Open(server.Address()) })
-	s.act("scanning every key", s.current.scanAll)
+	s.act("scanning every key", s.current.sidebar.ScanAll)
 	s.browse("Redis")
 	bench.Figure(fmt.Sprintf("Window with %d Redis keys loaded", s.keys), fmt.Sprintf("%.0f MB", bench.ResidentMB(b, os.Getpid())), "under 300 MB at 1M")
 	all := filepath.Join(s.dir, "all.jsonl")
-	_, err := s.current.conn.Export(b.Context(), all, providers.Selection{Prefix: "group"}, workbench.BulkRequest{})
+	_, err := s.current.env.Conn.Export(b.Context(), all, providers.Selection{Prefix: "group"}, workbench.BulkRequest{})
 	providertest.Must(b, err)
 	s.values(server)
 	s.console("SET", "GET")
@@ -95,7 +97,7 @@ func BenchmarkWindow(b *testing.B) {
 	bench.Command(b, bench.Program(b), "import", file, all)
 	s.file(file)
 	s.table()
-	s.habits()
+	s.windowActions()
 	bench.Figure("Longest that an action holds the UI goroutine, painting apart", fmt.Sprintf("%s (%s)", bench.Round(s.longest), s.worst), "at most 50 ms")
 }
 
@@ -108,11 +110,11 @@ func fill(server *redistest.Server, n int, lua string) {
 
 func (s *stopwatch) browse(engine string) {
 	s.step("opening a group of "+engine, func() { s.tap("group7:") })
-	s.act("paging down the explorer of "+engine, func() { s.current.sidebar.rows.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown}) })
+	s.act("paging down the explorer of "+engine, func() { s.explorer().TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown}) })
 	s.step("filtering the keys of "+engine, func() { s.filter("99999") })
 	s.filter("")
-	s.act("drafting on "+engine, func() { s.current.plan.draft("list group7", nil) })
-	s.dialog("generating code on "+engine, func() { s.current.generateCode(s.current.conn.Inventory().GroupOf("group7:7")) })
+	s.step("drafting on "+engine, func() { s.draft("list group7") })
+	s.dialog("generating code on "+engine, func() { dialogs.GenerateCode(s.current.env, s.current.env.Conn.Inventory().GroupOf("group7:7")) })
 }
 
 func (s *stopwatch) values(server *redistest.Server) {
@@ -121,56 +123,58 @@ func (s *stopwatch) values(server *redistest.Server) {
 	fill(server, s.keys/10, "redis.call('HSET','hash','f'..i,i) redis.call('RPUSH','list','item '..i*7919%1000003) "+
 		"redis.call('SADD','set','m'..i) redis.call('ZADD','zset',i,'m'..i) redis.call('XADD','stream','*','n',i)")
 	for _, key := range []string{"users:1", "string", "json", "hash", "set", "zset", "stream", "list"} {
-		s.act("opening the key "+key, func() { s.current.results.showKey(key) })
+		s.act("opening the key "+key, func() { s.openKey(key) })
 	}
-	s.act("the next page of the list", func() { s.current.results.loadMore(0) })
+	s.act("the next page of the list", func() { s.button("Next page").Tapped(nil) })
 	s.rows("the list")
-	s.do(func() { s.current.results.showKey("json") })
-	s.act("editing 1 MB of JSON", s.current.results.editSelected)
+	s.do(func() { s.openKey("json") })
+	s.act("editing 1 MB of JSON", s.chosen("Edit Value…"))
 	s.act("a keystroke in it", func() { s.window.Canvas().Focused().TypedRune(' ') })
 	s.step("saving it", func() { s.agree(); s.agree() })
 }
 
 func (s *stopwatch) rows(of string) {
-	results := s.current.results
-	s.act("loading all pages of "+of, func() { results.loadMore(maxLoadedRows) })
-	s.act("going to the end of "+of, func() { results.grid.rows.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEnd}) })
-	s.act("sorting "+of, func() { results.grid.sortBy(1) })
-	s.act("filtering "+of, func() { results.filter.SetText("77") })
-	s.withPath("saving "+of+" as CSV", results.askSave, of+".csv")
+	s.step("loading all pages of "+of, func() { s.click("All pages") })
+	s.do(s.chosen("Result"))
+	var rows *kit.Rows
+	s.do(func() { rows = s.window.Canvas().Focused().(*kit.Rows) })
+	s.act("going to the end of "+of, func() { rows.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEnd}) })
+	s.act("sorting "+of, func() { rows.OnTap(-1, rows.Width()-1) })
+	s.step("filtering "+of, func() { s.write("Filter rows", "77") })
+	s.withPath("saving "+of+" as CSV", s.chosen("Save Result…"), of+".csv")
 }
 
 func (s *stopwatch) console(put, get string) {
-	s.do(func() { s.current.views.Select(consolePage) })
-	editor := s.current.console.editor
-	s.do(func() { editor.set(get + " group7:") })
-	s.step("a keystroke with completion after "+get, func() { fyne.DoAndWait(func() { s.timed(func() { editor.box.TypedRune('1') }) }) })
-	s.do(func() { editor.set(put + " group7:7 changed") })
-	s.act("the gate for "+put, s.current.runTyped)
+	s.do(func() { s.current.pages.show(consolePage) })
+	editor := s.current.pages.console.Editor
+	s.do(func() { editor.Set(get + " group7:") })
+	s.step("a keystroke with completion after "+get, func() { fyne.DoAndWait(func() { s.timed(func() { editor.Box.TypedRune('1') }) }) })
+	s.do(func() { editor.Set(put + " group7:7 changed") })
+	s.act("the gate for "+put, s.chosen("Run"))
 	s.step("a confirmed "+put, s.agree)
-	s.do(s.current.undo)
+	s.do(s.current.edit.Undo)
 	s.step("undoing "+put, s.agree)
 	var script strings.Builder
 	for i := range s.keys / 1000 {
 		fmt.Fprintf(&script, "%s batch:%d value\n", put, i)
 	}
-	s.act("pasting and checking a script of "+put+", with the typing pause", func() { editor.set(script.String()) })
-	s.step(fmt.Sprintf("Run All with %d lines of %s", s.keys/1000, put), func() { s.do(s.current.runAllTyped); s.agree() })
-	s.do(func() { editor.set("") })
+	s.act("pasting and checking a script of "+put+", with the typing pause", func() { editor.Set(script.String()) })
+	s.step(fmt.Sprintf("Run All with %d lines of %s", s.keys/1000, put), func() { s.do(s.chosen("Run All")); s.agree() })
+	s.do(func() { editor.Set("") })
 }
 
 // bulk works on one group, a twentieth of the keys.
 func (s *stopwatch) bulk(engine string) {
-	s.withPath("exporting a group of "+engine, func() { s.current.askExport(providers.Selection{Prefix: "group3:"}) }, engine+".jsonl")
-	s.step("deleting a group of "+engine, func() { s.do(func() { s.current.deletePrefix("group3:", nil) }); s.agree() })
-	s.withPath("importing a group to "+engine, s.current.askImport, engine+".jsonl")
+	s.withPath("exporting a group of "+engine, func() { s.current.edit.ExportPrefix("group3:") }, engine+".jsonl")
+	s.step("deleting a group of "+engine, func() { s.do(func() { s.current.edit.DeletePrefix("group3:") }); s.agree() })
+	s.withPath("importing a group to "+engine, s.current.edit.Import, engine+".jsonl")
 }
 
 func (s *stopwatch) pages() {
 	for page, name := range []string{"Plan", "Console", "Monitor", "History"} {
-		s.act("showing "+name, func() { s.current.views.Select(page) })
+		s.act("showing "+name, func() { s.current.pages.strip.Select(page) })
 	}
-	s.act("searching the history, with the typing pause", func() { s.current.history.search.SetText("batch:99") })
+	s.step("searching the history, with the typing pause", func() { s.write("Search the history", "batch:99") })
 }
 
 func (s *stopwatch) file(path string) {
@@ -180,9 +184,9 @@ func (s *stopwatch) file(path string) {
 	s.rows("a group")
 	s.console("put", "get")
 	s.bulk("LibreDB")
-	s.dialog("the history of a key", func() { s.current.showVersions("group7:7") })
-	s.act("listing deleted keys", s.current.results.showDeleted)
-	s.withPath("saving and opening a compacted copy", s.current.askCompact, "compacted.libredb")
+	s.dialog("the history of a key", func() { s.current.edit.ShowVersions("group7:7") })
+	s.act("listing deleted keys", s.chosen("Deleted Keys"))
+	s.withPath("saving and opening a compacted copy", s.chosen("Save Compacted Copy…"), "compacted.libredb")
 	s.do(func() { s.closeTab(s.current) })
 }
 
@@ -193,19 +197,19 @@ func (s *stopwatch) table() {
 	s.act("opening SQLite", func() { s.Open(path) })
 	s.step("opening a table", func() { s.tap("orders") })
 	s.rows("a table")
-	s.dialog("profiling a table", func() { s.current.showProfile(&s.current.conn.Inventory().Groups[0]) })
+	s.dialog("profiling a table", func() { dialogs.Profile(s.current.env, &s.current.env.Conn.Inventory().Groups[0]) })
 }
 
-func (s *stopwatch) habits() {
+func (s *stopwatch) windowActions() {
 	for i := range s.keys / 1000 {
 		providertest.Must(s.b, os.WriteFile(filepath.Join(s.dir, fmt.Sprint("file", i)), nil, 0o600))
 	}
 	s.b.Chdir(s.dir)
 	s.dialog(fmt.Sprintf("the open dialog on %d files", s.keys/1000), s.askOpenFile)
 	s.dialog("the palette", s.showPalette)
-	s.dialog("the model settings", s.showModelDialog)
-	s.dialog("the connection form", func() { s.showConnectDialog(s.current.conn.Target, nil) })
+	s.dialog("the model settings", s.showModelSettings)
+	s.dialog("the connection form", func() { s.askConnect(s.current.env.Conn.Target, nil) })
 	s.act("changing tabs", func() { s.showTabAt(1) })
-	s.act("zooming", func() { s.changeLook(func() { s.look.Zoom++ }) })
-	s.act("changing the theme", func() { s.changeLook(func() { s.look.Theme = "light" }) })
+	s.act("zooming", s.chosen("Zoom In"))
+	s.act("changing the theme", s.chosen("Light Theme"))
 }

@@ -10,8 +10,9 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
 
-	"keyplan/explorer"
 	"keyplan/internal/apptest"
 	"keyplan/providers/libredb"
 	"keyplan/providers/providertest"
@@ -31,10 +32,12 @@ func TestAPartialReadingSaysSoAndSearchGoesBeyondIt(t *testing.T) {
 	u.tap("fill:")
 	u.sees("Not all read")
 	u.choose("Explorer")
-	for u.current.sidebar.selectedRow().Kind != explorer.UnreadRow {
-		u.press(fyne.KeyDown)
+	for _, text := range allOf[*canvas.Text](within(u.explorer())) {
+		if strings.HasPrefix(text.Text, "Not all read") {
+			test.TapAt(u.explorer(), text.Position().AddXY(5, 5))
+		}
 	}
-	u.press(fyne.KeyReturn)
+	u.settle()
 	u.sees("fill:*", "keys found so far")
 	u.choose("Filter")
 	u.write("")
@@ -51,12 +54,11 @@ func TestRefreshKeepsTheUsersPlace(t *testing.T) {
 	server := apptest.Redis(t, `EVAL "for i=100,900 do redis.call('SET','k:'..i,1) end" 0`)
 	u := start(t, server.Address())
 	u.tap("k:", "k:400")
-	side := u.current.sidebar
-	top := side.shown[side.rows.Top()].ID
+	place := rowText(u.explorer(), "k:400").Position()
 	server.Run("MSET k:0 1 k:00 1 k:400 changed")
 	u.press(fyne.KeyF5)
-	if side.selectedRow().ID != "k:400" || side.shown[side.rows.Top()].ID != top {
-		t.Errorf("selected %q, with %q at the top in place of %q", side.selectedRow().ID, side.shown[side.rows.Top()].ID, top)
+	if now := rowText(u.explorer(), "k:400"); now == nil || now.Position() != place || u.explorer().OnCopy() != "k:400" {
+		t.Errorf("the selection or the place has moved:\n%s", u.screen())
 	}
 	u.sees("changed")
 
@@ -64,7 +66,7 @@ func TestRefreshKeepsTheUsersPlace(t *testing.T) {
 	u.press(fyne.KeyEnd, fyne.KeyEnd, fyne.KeyUp)
 	u.sees("k:900")
 	u.press(fyne.KeyLeft, fyne.KeyLeft)
-	if u.rowOf("k:899") >= 0 {
+	if u.lists("k:899") {
 		t.Error("the folder is still open")
 	}
 }
@@ -76,10 +78,10 @@ func TestOddNamesOpenAndGlobsStayLiteral(t *testing.T) {
 	u.sees("blank")
 	u.tap("bin:", "bin:\xff\x00a")
 	u.sees(`"bin:\xff\x00a"`, `"bin:\xfe\x00a"`, "one")
-	u.pick(u.rowMenu(), "Delete")
+	u.act("Delete")
 	u.click("Run")
 	u.tap("job[1]:")
-	u.pick(u.rowMenu(), "Delete by Prefix")
+	u.act("Delete by Prefix")
 	u.sees("job[1]:a")
 	u.click("Delete")
 	if left := server.Run(`EXISTS "bin:\xfe\x00a" job1:keep`).Int(); left != 2 || server.Run("DBSIZE").Int() != 6 {
@@ -114,7 +116,7 @@ func TestAnEditChangesOnlyWhatWasTypedAndKeepsTheExpiry(t *testing.T) {
 	server.Run("SET doc theirs")
 	u.click("Save")
 	u.click("Run")
-	if u.dialogs.Front().Problem() == "" || server.Run("GET doc").Text != "theirs" {
+	if u.env.Dialogs.Front().Problem() == "" || server.Run("GET doc").Text != "theirs" {
 		t.Error("a stale edit was not refused")
 	}
 	u.press(fyne.KeyEscape)
@@ -133,10 +135,10 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 	u.click("Add")
 	u.write("8")
 	u.click("Save")
-	u.pick(u.rowMenu(), "Rename")
+	u.act("Rename")
 	u.write("numbers")
 	u.press(fyne.KeyReturn)
-	if u.dialogs.Front() != nil {
+	if u.env.Dialogs.Front() != nil {
 		u.click("Run")
 	}
 	u.sees("LRANGE numbers 0 -1", "list, 5 elements")
@@ -152,7 +154,7 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 	u.sees("Empty: a value of 0 bytes", "expires in ")
 
 	u.tap("events")
-	u.click(u.current.results.doc.Value.Details[0].Title)
+	u.click(u.current.pages.results.Document().Value.Details[0].Title)
 	u.sees("workers")
 }
 
@@ -172,7 +174,7 @@ func TestAHugeValueIsOnlyPreviewed(t *testing.T) {
 	if size := len(apptest.Read(t, path)); size != 12000000 {
 		t.Errorf("%d bytes were saved", size)
 	}
-	u.pick(u.rowMenu(), "Load Value")
+	u.act("Load Value")
 	u.write(apptest.File(t, "small.bin", "\xff\r\n"))
 	u.click("Load")
 	u.click("Run")
@@ -193,7 +195,7 @@ func TestTheConsoleNeverDisturbsTheExplorer(t *testing.T) {
 	u.run("DISCARD")
 
 	u.run("BLPOP jobs 0")
-	u.dialogs.Front().Buttons[0].OnTapped()
+	u.agree()
 	u.until("the command blocks", func() bool {
 		return strings.Contains(server.Run("INFO clients").Text, "blocked_clients:1") && u.status.stop.Visible()
 	})
@@ -212,11 +214,11 @@ func TestClosingAsksWhileSomethingRuns(t *testing.T) {
 	server := apptest.Redis(t)
 	u := start(t, server.Address())
 	u.run("BLPOP jobs 0")
-	u.dialogs.Front().Buttons[0].OnTapped()
+	u.agree()
 	u.begin("Close Tab")
 	u.sees("Something is still running.")
-	u.dialogs.Front().Cancel()
-	if len(u.tabs) != 1 || !u.current.running.Busy() {
+	u.env.Dialogs.Front().Cancel()
+	if len(u.tabs) != 1 || !u.current.runner.Working() {
 		t.Fatal("Cancel did not leave it running")
 	}
 	u.begin("Close Tab")
@@ -229,7 +231,7 @@ func TestAChangeThatComesWhileAPageLoadsIsShown(t *testing.T) {
 	u := start(t, server.Address())
 	u.tap("queue")
 	server.Run("LSET queue 0 changed")
-	u.current.results.loadMore(0)
+	u.button("Next page").OnTapped()
 	u.choose("Refresh")
 	u.sees("changed")
 }
@@ -264,12 +266,13 @@ func TestAFileIsFollowedAndItsPastRestored(t *testing.T) {
 func TestResultsSortFilterCopyAndSave(t *testing.T) {
 	u := start(t, "sample")
 	u.tap("users:")
-	grid := u.current.results.grid
 	u.choose("Result")
 	u.press(fyne.KeyRight, fyne.KeyRight, fyne.KeyRight)
-	u.pick(grid.menuItems(), "Sort by")
+	u.press(fyne.KeyF10)
+	u.pick("Sort by")
 	u.press(fyne.KeyLeft)
-	if grid.rows.TypedShortcut(&fyne.ShortcutCopy{}); u.fyne.Clipboard().Content() != "Tariq" {
+	u.window.Canvas().Focused().(*kit.Rows).TypedShortcut(&fyne.ShortcutCopy{})
+	if u.fyne.Clipboard().Content() != "Tariq" {
 		t.Errorf("the youngest is copied as %q", u.fyne.Clipboard().Content())
 	}
 	u.field("Filter rows")
@@ -279,10 +282,12 @@ func TestResultsSortFilterCopyAndSave(t *testing.T) {
 	path := apptest.File(t, "users.csv", "earlier")
 	u.choose("Save Result…")
 	u.write(path)
-	if u.click("Save"); apptest.Read(t, path) != "earlier" {
+	u.click("Save")
+	if apptest.Read(t, path) != "earlier" {
 		t.Fatal("a file was replaced unasked")
 	}
-	if u.click("Replace"); !strings.Contains(apptest.Read(t, path), "users:3,3,Tariq,27,true,") {
+	u.click("Replace")
+	if !strings.Contains(apptest.Read(t, path), "users:3,3,Tariq,27,true,") {
 		t.Errorf("saved %q", apptest.Read(t, path))
 	}
 }
@@ -290,7 +295,7 @@ func TestResultsSortFilterCopyAndSave(t *testing.T) {
 func TestExportAndImport(t *testing.T) {
 	u, path := start(t, apptest.Redis(t).Address(), "sample"), filepath.Join(t.TempDir(), "config.jsonl")
 	u.tap("config:")
-	u.pick(u.rowMenu(), "Export")
+	u.act("Export")
 	u.write(path)
 	u.press(fyne.KeyReturn)
 	u.showTabAt(0)
@@ -300,40 +305,34 @@ func TestExportAndImport(t *testing.T) {
 	u.sees("Imported 4 keys", "config:*")
 }
 
-func labelsOf(items []*fyne.MenuItem) (labels string) {
-	for _, item := range items {
-		labels += item.Label + "|"
-	}
-	return labels
-}
-
 func TestTableActionsAppearByCapability(t *testing.T) {
 	u := start(t, "sample")
 	u.tap("users:")
-	if labels := labelsOf(u.rowMenu()); !strings.HasPrefix(labels, "Scan Keys|Generate Command|Generate Code") || strings.Contains(labels, "Profile") || strings.Contains(labels, "Test Data") {
+	u.click("Actions")
+	if labels := strings.ReplaceAll(u.screen(), "\n", "|"); !strings.HasPrefix(labels, "Scan Keys|Generate Command|Generate Code") || strings.Contains(labels, "Profile") || strings.Contains(labels, "Test Data") {
 		t.Errorf("a key prefix offers %s", labels)
 	}
-	u.pick(u.rowMenu(), "Generate Code")
+	u.pick("Generate Code")
 	u.sees("type UsersRow struct")
 	u.press(fyne.KeyRight)
 	u.sees("export interface UsersRow")
 	u.press(fyne.KeyEscape)
 	u.tap("articles:")
-	u.pick(u.rowMenu(), "Generate Code")
+	u.act("Generate Code")
 	u.sees("    Title string ", "    Tags  json.RawMessage")
 	u.press(fyne.KeyEscape)
 	u.tap("users:")
-	u.pick(u.rowMenu(), "Generate Command", "Write")
+	u.act("Generate Command", "Write")
 	u.sees(`put users:new '{"id":"new"`, "names checked")
 
 	u.Open(apptest.SQLite(t))
 	u.settle()
 	u.tap("users")
 	u.sees("1 table", "Oluf", "(null)")
-	u.pick(u.rowMenu(), "Profile Table")
+	u.act("Profile Table")
 	u.sees("3 rows", "distinct", "Tariq")
 	u.press(fyne.KeyEscape)
-	u.pick(u.rowMenu(), "Generate Test Data")
+	u.act("Generate Test Data")
 	u.click("Generate")
 	u.choose("Run")
 	u.click("Run")
@@ -355,11 +354,13 @@ func TestEveryMonitorPanelShows(t *testing.T) {
 	u.press(fyne.KeyLeft)
 	u.click("Start")
 	u.sees("users:*", "Largest keys")
-	for at, panel := range u.current.monitor.panels {
-		if u.current.monitor.strip.Select(at); panel.Manual {
+	for _, panel := range u.current.env.Conn.Can.Panels {
+		u.choose("Monitor")
+		u.press(fyne.KeyRight)
+		if panel.Manual {
 			continue
 		}
-		u.until(panel.Title+" shows", func() bool { return u.current.monitor.tables.root.Visible() })
+		u.until(panel.Title+" shows", func() bool { return len(allOf[*kit.Rows](u.visible())) > 1 })
 	}
 }
 
@@ -425,7 +426,7 @@ func TestWhatAFilterListsCanBeDeleted(t *testing.T) {
 	u := start(t, server.Address())
 	u.choose("Filter")
 	u.write("*:tmp")
-	u.pick(u.rowMenu(), "Delete the 2 Keys")
+	u.act("Delete the 2 Keys")
 	u.click("Run")
 	u.sees("0 keys found")
 	if server.Run("DBSIZE").Int() != 4 || server.Run("EXISTS b:keep").Int() != 1 {

@@ -41,10 +41,12 @@ func TestThePathBoxListsCompletesAndKeepsAName(t *testing.T) {
 	u.choose("Export Everything…")
 	u.write(other)
 	u.press(slices.Repeat([]fyne.KeyName{fyne.KeyReturn}, 5)...)
-	if u.sees("Replace the file?"); apptest.Read(t, other) != "mine" {
+	u.sees("Replace the file?")
+	if apptest.Read(t, other) != "mine" {
 		t.Fatal("holding Enter replaced a file")
 	}
-	if u.click("Replace"); apptest.Read(t, other) == "mine" {
+	u.click("Replace")
+	if apptest.Read(t, other) == "mine" {
 		t.Error("the file was not replaced")
 	}
 }
@@ -57,7 +59,8 @@ func TestAnEditedConnectionReplacesItsTab(t *testing.T) {
 	providertest.Must(t, u.bench.Settings.SaveConnection(settings.Profile{Name: "staging", Config: moved.Config(), Production: true}, "staging"))
 	u.Open("staging")
 	u.settle()
-	if u.sees("moved", "production"); len(u.tabs) != 1 {
+	u.sees("moved", "production")
+	if len(u.tabs) != 1 {
 		t.Errorf("%d tabs are open", len(u.tabs))
 	}
 }
@@ -65,11 +68,12 @@ func TestAnEditedConnectionReplacesItsTab(t *testing.T) {
 func TestAnOpenTransactionIsNotDiscardedUnasked(t *testing.T) {
 	u := start(t, apptest.SQLite(t))
 	u.run("BEGIN")
-	if u.dialogs.Front() != nil {
+	if u.env.Dialogs.Front() != nil {
 		u.click("Run")
 	}
 	u.choose("Reconnect")
-	if u.sees("The tab before stays open."); len(u.tabs) != 2 {
+	u.sees("The tab before stays open.")
+	if len(u.tabs) != 2 {
 		t.Fatalf("%d tabs are open", len(u.tabs))
 	}
 	u.choose("Quit")

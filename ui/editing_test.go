@@ -12,6 +12,7 @@ import (
 
 	"keyplan/internal/apptest"
 	"keyplan/internal/desktop"
+	"keyplan/ui/kit"
 )
 
 func TestAStatementAddedToTheConsoleStandsApartInSQL(t *testing.T) {
@@ -19,9 +20,9 @@ func TestAStatementAddedToTheConsoleStandsApartInSQL(t *testing.T) {
 	u.choose("Console")
 	u.write("SELECT 1")
 	u.tap("users")
-	u.pick(u.rowMenu(), "Generate Command", "Count the rows")
+	u.act("Generate Command", "Count the rows")
 	u.choose("Run")
-	u.sees("Only the first block ran")
+	u.sees("1 row", "Only the marked block ran")
 }
 
 func TestKeptTextHoldsNoPasswordAndRunsNoStars(t *testing.T) {
@@ -32,7 +33,7 @@ func TestKeptTextHoldsNoPasswordAndRunsNoStars(t *testing.T) {
 	u.write("# AUTH hunter2\nAUTH hunter2\n\n# AUTH swordfish\nSET dsn postgres://u:hunter2@h\n\nGET plain")
 	u.leave()
 	kept := instance.Drafts()[0].Text
-	statements := u.current.conn.Dialect().Parse(kept)
+	statements := u.current.env.Conn.Dialect().Parse(kept)
 	if strings.Contains(kept, "hunter2") || strings.Contains(kept, "swordfish") || !strings.Contains(kept, "SET dsn") || len(statements) != 1 || statements[0].Text != "GET plain" {
 		t.Errorf("this was kept:\n%s", kept)
 	}
@@ -41,7 +42,8 @@ func TestKeptTextHoldsNoPasswordAndRunsNoStars(t *testing.T) {
 func TestCopyingAPreviewSaysSo(t *testing.T) {
 	u := start(t, apptest.Redis(t, "SETRANGE big 3000000 x").Address())
 	u.tap("big")
-	u.current.results.viewer.text.rows.TypedShortcut(&fyne.ShortcutCopy{})
+	u.choose("Result")
+	u.window.Canvas().Focused().(*kit.Rows).TypedShortcut(&fyne.ShortcutCopy{})
 	u.sees("Only the start was copied")
 }
 
@@ -77,8 +79,9 @@ func TestTheVerdictIsAboutWhatRunWouldTake(t *testing.T) {
 	u := start(t, "sample")
 	u.choose("Console")
 	u.write("get config:theme\n\ndelete config:theme")
+	u.press(fyne.KeyUp, fyne.KeyUp)
 	u.sees("read-only")
-	u.current.console.editor.box.Find("delete config:theme", false)
+	u.console().Find("delete config:theme", false)
 	u.settle()
 	u.sees("writes")
 	u.seesNo("read-only")
@@ -91,7 +94,7 @@ func TestTheSelectionFollowsAMemberThatAnEditMoves(t *testing.T) {
 	u.write("100")
 	u.click("Save")
 	u.click("Run")
-	if row := u.current.results.grid.row(); row[0].Text != "first" || row[1].Text != "100" {
+	if row := u.subject().Row; row[0].Text != "first" || row[1].Text != "100" {
 		t.Errorf("selected %v", row)
 	}
 }
@@ -99,10 +102,11 @@ func TestTheSelectionFollowsAMemberThatAnEditMoves(t *testing.T) {
 func TestTabCompletesInsideALine(t *testing.T) {
 	u := start(t, apptest.SQLite(t))
 	u.choose("Console")
-	box := u.current.console.editor.box
+	box := u.console()
 	for _, typed := range []string{"SELECT * FROM use|,other", "SELECT * FROM use|rs,other"} {
 		box.Replace(strings.Replace(typed, "|", "", 1), strings.Index(typed, "|"))
-		if u.press(fyne.KeyTab); box.Text() != "SELECT * FROM users,other" {
+		u.press(fyne.KeyTab)
+		if box.Text() != "SELECT * FROM users,other" {
 			t.Errorf("%s gave %s", typed, box.Text())
 		}
 	}

@@ -9,12 +9,11 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 
-	"keyplan/explorer"
 	"keyplan/internal/apptest"
 	"keyplan/internal/desktop"
+	"keyplan/ui/guard"
 	"keyplan/ui/kit"
 )
 
@@ -26,6 +25,7 @@ type user struct {
 	home   apptest.Home
 	posted chan func()
 	closed bool
+	tapped string
 }
 
 func start(t *testing.T, targets ...string) *user { return startIn(t, apptest.NewHome(t), targets...) }
@@ -35,7 +35,7 @@ func startIn(t *testing.T, home apptest.Home, targets ...string) *user {
 	app := test.NewApp()
 	app.Driver().AllWindows()[0].Close() // the test driver's own
 	u.App = New(app, home.Workbench(), func(work func()) { u.posted <- work })
-	u.jobs.OnPanic = func(report string) { t.Error(report) }
+	guard.OnPanic(func(p guard.Panic) { t.Error(p.Report) })
 	t.Cleanup(u.leave)
 	u.Start(desktop.Request{Targets: targets})
 	u.settle()
@@ -131,54 +131,6 @@ func (u *user) run(buffer string) {
 	u.choose("Run")
 }
 
-// visible returns what the user can see of the front dialog, or else of the window.
-func (u *user) visible() (objects []fyne.CanvasObject) {
-	var walk func(fyne.CanvasObject)
-	walk = func(object fyne.CanvasObject) {
-		if object == nil || !object.Visible() {
-			return
-		}
-		objects = append(objects, object)
-		var children []fyne.CanvasObject
-		switch parent := object.(type) {
-		case *fyne.Container:
-			children = parent.Objects
-		case fyne.Widget:
-			children = test.WidgetRenderer(parent).Objects()
-		}
-		for _, child := range children {
-			walk(child)
-		}
-	}
-	if top := u.window.Canvas().Overlays().Top(); top != nil {
-		walk(top)
-	} else {
-		walk(u.window.Content())
-	}
-	return objects
-}
-
-func textOf(object fyne.CanvasObject) string {
-	switch shown := object.(type) {
-	case *canvas.Text:
-		return shown.Text
-	case *kit.Prose:
-		return shown.Text() // whole, as its own lines are wrapped
-	}
-	return ""
-}
-
-// screen is all the text in view.
-func (u *user) screen() string {
-	var texts []string
-	for _, object := range u.visible() {
-		if text := textOf(object); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
 func (u *user) sees(texts ...string) {
 	u.t.Helper()
 	screen := u.screen()
@@ -199,12 +151,7 @@ func (u *user) seesNo(text string) {
 // click presses the button in view whose label is, or else starts with, label.
 func (u *user) click(label string) {
 	u.t.Helper()
-	var found *kit.Button
-	for _, object := range u.visible() {
-		if button, ok := object.(*kit.Button); ok && strings.HasPrefix(button.Text, label) && (found == nil || len(button.Text) < len(found.Text) || strings.HasPrefix(button.Text, label+"  ")) {
-			found = button
-		}
-	}
+	found := u.button(label)
 	if found == nil {
 		u.t.Fatalf("there is no button %q:\n%s", label, u.screen())
 	}
@@ -212,44 +159,48 @@ func (u *user) click(label string) {
 	u.settle()
 }
 
-// pick runs an item of a menu, or of one of its submenus.
-func (u *user) pick(items []*fyne.MenuItem, labels ...string) {
+// pick clicks an item of the open menu, or of one of its submenus.
+func (u *user) pick(labels ...string) {
 	u.t.Helper()
-	at := slices.IndexFunc(items, func(item *fyne.MenuItem) bool { return strings.HasPrefix(item.Label, labels[0]) })
-	switch {
-	case at < 0:
-		u.t.Fatalf("the menu has no %q", labels[0])
-	case len(labels) > 1:
-		u.pick(items[at].ChildMenu.Items, labels[1:]...)
-	default:
-		items[at].Action()
-		u.settle()
+	if !u.pickItem(labels...) {
+		u.t.Fatalf("the menu has no %q:\n%s", labels, u.screen())
 	}
+	u.settle()
 }
 
-// rowOf returns the position of a folder or key in the explorer, or -1.
-func (u *user) rowOf(id string) int {
-	return slices.IndexFunc(u.current.sidebar.shown, func(row explorer.Row) bool { return row.ID == id && row.Kind <= explorer.KeyRow })
+// act picks from the actions of the explorer's selected row.
+func (u *user) act(labels ...string) {
+	u.t.Helper()
+	u.click("Actions")
+	u.pick(labels...)
 }
+
+// lists reports whether the explorer has a folder or key in view.
+func (u *user) lists(id string) bool { return rowText(u.explorer(), id) != nil }
 
 // tap clicks rows of the explorer, which opens those that are folders.
 func (u *user) tap(ids ...string) {
 	u.t.Helper()
 	for _, id := range ids {
-		rows, at := u.current.sidebar.rows, u.rowOf(id)
-		if at < 0 {
+		if id == u.tapped {
+			time.Sleep(400 * time.Millisecond) // or it is a double click
+		}
+		u.tapped = id
+		if !u.tapRow(id) {
 			u.t.Fatalf("the explorer has no %q:\n%s", id, u.screen())
 		}
-		rows.Select(at)
-		rows.OnTap(at, 200)
 		u.settle()
 	}
 }
 
-// rowMenu is the menu of the explorer's selected row.
-func (u *user) rowMenu() []*fyne.MenuItem {
-	return u.current.sidebar.menuOf(u.current.sidebar.selectedRow())
+// console is the console's box, which it brings into view.
+func (u *user) console() *kit.Editor {
+	u.choose("Console")
+	return u.window.Canvas().Focused().(*kit.Editor)
 }
+
+// agree presses the front dialog's button, and does not wait.
+func (u *user) agree() { u.env.Dialogs.Front().Buttons[0].OnTapped() }
 
 // field gives the keyboard to the text box in view with that placeholder.
 func (u *user) field(placeholder string) {

@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
-	"keyplan/explorer"
 	"keyplan/internal/apptest"
 	"keyplan/internal/desktop"
+	"keyplan/providers/providertest"
+	"keyplan/ui/guard"
+	"keyplan/ui/kit"
 )
 
 // The tests with this build tag run Fyne's real driver under Xvfb, inside the test
@@ -53,7 +57,7 @@ func drive(t testing.TB) *driver {
 	d, bench := &driver{t: t}, apptest.NewHome(t).Workbench()
 	fyne.DoAndWait(func() {
 		d.App = New(realApp, bench, func(work func()) { fyne.Do(func() { d.timed(work) }) })
-		d.jobs.OnPanic = func(report string) { t.Error(report) }
+		guard.OnPanic(func(p guard.Panic) { t.Error(p.Report) })
 		d.Start(desktop.Request{})
 	})
 	t.Cleanup(func() {
@@ -76,7 +80,8 @@ func (d *driver) do(act func()) {
 	fyne.DoAndWait(func() { d.timed(act) })
 	for calm, deadline := 0, time.Now().Add(5*time.Minute); calm < 2; time.Sleep(time.Millisecond) {
 		fyne.DoAndWait(func() {
-			if calm++; !d.jobs.Idle() {
+			calm++
+			if !d.jobs.Idle() {
 				calm = 0
 			}
 		})
@@ -100,23 +105,82 @@ func (d *driver) awaitFrame() {
 
 func (d *driver) tap(id string) {
 	d.do(func() {
-		side := d.current.sidebar
-		at := slices.IndexFunc(side.shown, func(row explorer.Row) bool { return row.ID == id && row.Kind <= explorer.KeyRow })
-		if at < 0 {
+		if !d.tapRow(id) {
 			d.t.Errorf("the explorer has no %q", id)
-			return
 		}
-		side.rows.Select(at)
-		side.rows.OnTap(at, 200)
 	})
 }
 
-func (d *driver) filter(text string) { d.do(func() { d.current.sidebar.filter.SetText(text) }) }
+// chosen returns what an item of the main menu does.
+func (d *driver) chosen(label string) func() {
+	return d.actions[slices.IndexFunc(d.actions, func(a *action) bool { return a.label == label })].item.Action
+}
+
+// write sets the text of the box with that placeholder.
+func (d *driver) write(placeholder, text string) {
+	d.do(func() {
+		for _, box := range allOf[*kit.Entry](d.visible()) {
+			if strings.HasPrefix(box.PlaceHolder, placeholder) {
+				box.SetText(text)
+			}
+		}
+	})
+}
+
+func (d *driver) filter(text string) { d.write("Filter keys", text) }
+
+func (d *driver) click(label string) {
+	d.do(func() {
+		if button := d.button(label); button != nil {
+			button.Tapped(nil)
+		} else {
+			d.t.Errorf("there is no button %q", label)
+		}
+	})
+}
+
+func (d *driver) draft(objective string) {
+	d.do(d.chosen("Plan"))
+	d.write("What do you want", objective)
+	d.click("Draft")
+}
+
+func (d *driver) openKey(name string) { d.current.Open(d.current.env.Conn.KeyDocument(name)) }
+
+func TestPanicsLeaveTheRealWindowAlive(t *testing.T) {
+	d := drive(t)
+	d.do(d.openSample)
+	var causes []string
+	guard.OnPanic(func(p guard.Panic) { causes = append(causes, p.Report) })
+	box, editor := kit.NewEntry(""), kit.NewEditor("", 1)
+	box.OnChanged, editor.OnChanged = func(string) { panic("entry") }, func() { panic("editor") }
+	rows := kit.NewRows(func(*kit.Painter, int, float32, float32, float32) { panic("paint") })
+	rows.OnKey = func(*fyne.KeyEvent) bool { panic("key") }
+	d.do(func() {
+		rows.Reset(1, 0)
+		button := kit.NewButton("Fail", nil, func() { panic("button") })
+		d.env.Dialogs.Show(&kit.Dialog{Width: 30, Focus: box, Body: kit.Column(box, editor, rows, button)})
+	})
+	const keys = "search --sync --name Keyplan windowfocus --sync key --window 0 a Tab b Tab c Tab Return Escape"
+	providertest.Must(t, exec.Command("xdotool", strings.Fields(keys)...).Run())
+	for open, tries := true, 0; open && tries < 200; tries++ {
+		d.awaitFrame()
+		d.do(func() { open = d.env.Dialogs.Front() != nil })
+	}
+	d.tap("users:")
+	d.do(func() {
+		for _, cause := range []string{"entry", "editor", "paint", "key", "button"} {
+			if !strings.Contains(strings.Join(causes, ""), "panic: "+cause) || !strings.Contains(d.screen(), "Tariq") {
+				t.Errorf("after a panic in the %s:\n%s", cause, d.screen())
+			}
+		}
+	})
+}
 
 // agree answers the gate, if it is asking.
 func (d *driver) agree() {
 	d.do(func() {
-		if gate := d.dialogs.Front(); gate != nil {
+		if gate := d.env.Dialogs.Front(); gate != nil {
 			gate.Buttons[0].OnTapped()
 		}
 	})
@@ -124,9 +188,9 @@ func (d *driver) agree() {
 
 func (d *driver) run(format string, args ...any) {
 	d.do(func() {
-		d.current.views.Select(consolePage)
-		d.current.console.editor.set(fmt.Sprintf(format, args...))
-		d.current.runTyped()
+		d.current.pages.show(consolePage)
+		d.current.pages.console.Editor.Set(fmt.Sprintf(format, args...))
+		d.chosen("Run")()
 	})
 	d.agree()
 }

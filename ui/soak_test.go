@@ -34,28 +34,28 @@ func TestSoak(t *testing.T) {
 		for at := range targets {
 			d.do(func() { d.showTabAt(at) })
 			if at == 0 {
-				d.do(d.current.scanAll)
+				d.do(d.current.sidebar.ScanAll)
 			}
 			d.tap(folders[at])
 			d.filter(fmt.Sprint(round % 10))
 			d.filter("")
-			d.do(func() { d.current.views.Select(planPage); d.current.plan.draft("list the users", nil) })
-			d.do(func() { d.current.runTyped() })
+			d.draft("list the users")
+			d.do(func() { d.chosen("Run")() })
 			d.run(writes[at], round%50)
 			d.run(writes[at], 51)
 			if at < 2 {
-				d.do(func() { d.current.undo() })
+				d.do(func() { d.current.edit.Undo() })
 				d.agree()
 			}
 			for page := range historyPage + 1 {
-				d.do(func() { d.current.views.Select(page) })
+				d.do(func() { d.current.pages.strip.Select(int(page)) })
 			}
 			if at == 0 {
 				server.Run("CLIENT KILL TYPE normal SKIPME yes")
 				d.run("PING")
 			}
 			if round%2 == 1 {
-				d.do(func() { d.current.reopen(d.current.conn.Target) })
+				d.do(func() { d.current.Reopen(d.current.env.Conn.Target) })
 			}
 		}
 		if round%2 == 1 {

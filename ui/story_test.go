@@ -15,6 +15,7 @@ import (
 	"keyplan/internal/desktop"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers/providertest"
+	"keyplan/ui/guard"
 	"keyplan/ui/kit"
 )
 
@@ -39,12 +40,12 @@ func TestTheStory(t *testing.T) {
 			u.sees("Run this?", "1 existing key would change", "users:1")
 			u.press(fyne.KeyReturn) // Cancel has the focus
 			u.tap("users:")
-			if u.rowOf("users:1") < 0 {
+			if !u.lists("users:1") {
 				t.Fatal("Cancel deleted the key")
 			}
 			u.choose("Run")
 			u.click("Run")
-			if u.rowOf("users:1") >= 0 || u.rowOf("users:2") < 0 {
+			if u.lists("users:1") || !u.lists("users:2") {
 				t.Errorf("after the delete:\n%s", u.screen())
 			}
 			u.click("Undo write")
@@ -74,13 +75,14 @@ func TestFindingsComeWhileTypingAndMendInOneClick(t *testing.T) {
 	u := start(t, "sample")
 	u.choose("Console")
 	u.write("# get users:* was the plan\nget users:*\n\nget other")
+	u.press(fyne.KeyUp, fyne.KeyUp)
 	u.sees("wildcard-key")
 	u.click("Use prefix users:")
-	if text := u.current.console.editor.text(); text != "# get users:* was the plan\nprefix users:\n\nget other" {
+	if text := u.console().Text(); text != "# get users:* was the plan\nprefix users:\n\nget other" {
 		t.Errorf("the console holds %q", text)
 	}
 	u.choose("Run")
-	u.sees("Mina", "1 more command follows")
+	u.sees("Mina", "Only the marked block ran")
 
 	u.run("put a 1\nput b 2")
 	u.sees("Nothing was sent")
@@ -88,14 +90,14 @@ func TestFindingsComeWhileTypingAndMendInOneClick(t *testing.T) {
 	u.sees("Ran 2 commands")
 
 	// The Space that answers the gate must not also land in the editor.
-	u.current.console.editor.box.SelectAll()
+	u.console().SelectAll()
 	u.choose("Run All")
 	u.window.Canvas().FocusNext()
 	u.press(fyne.KeySpace)
 	u.window.Canvas().Focused().TypedRune(' ')
 	u.settle()
 	u.sees("Ran 2 commands", "put a 1", "put b 2")
-	if text := u.current.console.editor.text(); text != "put a 1\nput b 2" || u.dialogs.Front() != nil {
+	if text := u.console().Text(); text != "put a 1\nput b 2" || u.env.Dialogs.Front() != nil {
 		t.Errorf("the console holds %q", text)
 	}
 }
@@ -107,7 +109,7 @@ func TestTypedTextOutlastsFailuresAndClicks(t *testing.T) {
 	u.sees("never closed")
 	u.tap("users:", "users:2")
 	u.click("Edit as put")
-	if text := u.current.console.editor.text(); !strings.HasPrefix(text, `put users:2 '{"id":"2"`) || !strings.HasSuffix(text, "\n\n"+typed) {
+	if text := u.console().Text(); !strings.HasPrefix(text, `put users:2 '{"id":"2"`) || !strings.HasSuffix(text, "\n\n"+typed) {
 		t.Errorf("the console holds %q", text)
 	}
 }
@@ -117,14 +119,15 @@ func TestConsoleCompletesAndRecalls(t *testing.T) {
 	u.run("PING")
 	u.write("HGETA")
 	u.press(fyne.KeyTab)
-	box := u.current.console.editor.box
+	box := u.console()
 	u.write(strings.TrimSpace(box.Text()) + " users:3")
 	u.sees("HGETALL key")
 	for _, step := range []struct {
 		key  fyne.KeyName
 		want string
 	}{{fyne.KeyUp, "PING"}, {fyne.KeyDown, "HGETALL users:3"}} {
-		if u.press(step.key); box.Text() != step.want {
+		u.press(step.key)
+		if box.Text() != step.want {
 			t.Errorf("after %s the console holds %q", step.key, box.Text())
 		}
 	}
@@ -134,7 +137,7 @@ func TestAHugePasteIsHeldAndRuns(t *testing.T) {
 	server := apptest.Redis(t)
 	u := start(t, server.Address())
 	u.run("SET big " + strings.Repeat("x", 2*kit.MaxEditorBytes))
-	if length := server.Run("STRLEN big").Int(); length != 2*kit.MaxEditorBytes || len(u.current.console.editor.box.Text()) > 200 {
+	if length := server.Run("STRLEN big").Int(); length != 2*kit.MaxEditorBytes || len(u.console().Text()) > 200 {
 		t.Errorf("%d bytes were stored", length)
 	}
 	u.run("RPUSH queue first")
@@ -152,7 +155,7 @@ func TestOpeningFailuresNameTheCause(t *testing.T) {
 	u.sees("Open a file")
 
 	whole := apptest.Read(t, apptest.Shop(t))
-	u.dropped([]fyne.URI{storage.NewFileURI(apptest.File(t, "é bad.libredb", whole[:300]+"?"+whole[301:]))})
+	u.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(apptest.File(t, "é bad.libredb", whole[:300]+"?"+whole[301:]))})
 	u.settle()
 	u.click("Save the readable part")
 	u.click("Save")
@@ -167,7 +170,8 @@ func TestAPasswordIsAskedForAndNotSaved(t *testing.T) {
 		u.press(fyne.KeyReturn)
 	}
 	u.sees("users:*")
-	if u.leave(); strings.Contains(u.home.Stored(t), "hunter2") {
+	u.leave()
+	if strings.Contains(u.home.Stored(t), "hunter2") {
 		t.Error("the password is on the disk")
 	}
 }
@@ -193,7 +197,7 @@ func TestAProductionConnectionFromAPastedURL(t *testing.T) {
 		t.Fatal("the database was wiped without its name")
 	}
 	u.field("")
-	u.write(u.current.conn.Target.Name)
+	u.write(u.current.env.Conn.Target.Name)
 	u.click("Run")
 	u.sees("0 keys")
 }
@@ -203,11 +207,11 @@ func TestTheWindowIsRemembered(t *testing.T) {
 	u := start(t, shop, "sample", shop)
 	u.choose("Zoom In")
 	u.choose("Dark Theme")
-	u.current.splits["sidebar"].SetOffset(0.4)
+	u.current.dividers["sidebar"].SetOffset(0.4)
 	u.leave()
 
 	again := startIn(t, u.home)
-	if len(again.tabs) != 2 || again.current.conn.Target.Config.Path != shop || again.look.Zoom != 1 || again.look.Theme != "dark" || again.current.splits["sidebar"].Offset != 0.4 {
+	if len(again.tabs) != 2 || again.current.env.Conn.Target.Config.Path != shop || again.look.Zoom != 1 || again.look.Theme != "dark" || again.current.dividers["sidebar"].Offset != 0.4 {
 		t.Errorf("%d tabs, and %+v", len(again.tabs), again.look)
 	}
 	again.choose("Recent and Saved")
@@ -230,8 +234,8 @@ func TestAPanicIsReportedAndTextSurvivesACrash(t *testing.T) {
 	u.write("AUTH hunter2\n\nGET precious")
 	u.until("the text is saved", func() bool { return !u.recovery.slot.Busy() })
 
-	u.jobs.OnPanic = u.recovery.reportPanic
-	u.jobs.Guard(func() { panic("on purpose") })
+	guard.OnPanic(u.recovery.reportPanic)
+	guard.Run(func() { panic("on purpose") })
 	u.settle()
 	u.sees("Something went wrong", "on purpose")
 
@@ -239,11 +243,12 @@ func TestAPanicIsReportedAndTextSurvivesACrash(t *testing.T) {
 	next.recovery.start(instance)
 	next.Open(server.Address())
 	next.settle()
-	if text := next.current.console.editor.text(); !strings.HasSuffix(text, "GET precious") || strings.Contains(text, "hunter2") || !strings.Contains(u.home.Stored(t), "on purpose") {
+	if text := next.console().Text(); !strings.HasSuffix(text, "GET precious") || strings.Contains(text, "hunter2") || !strings.Contains(u.home.Stored(t), "on purpose") {
 		t.Errorf("the console holds %q", text)
 	}
 	next.choose("Close Tab")
-	if next.leave(); len(instance.Drafts()) != 1 || !strings.HasSuffix(instance.Drafts()[0].Text, "GET precious") {
+	next.leave()
+	if len(instance.Drafts()) != 1 || !strings.HasSuffix(instance.Drafts()[0].Text, "GET precious") {
 		t.Errorf("closing kept %+v", instance.Drafts())
 	}
 }
@@ -256,10 +261,10 @@ func TestThePaletteRunsAnyAction(t *testing.T) {
 	u.sees("Keyboard shortcuts", "Ctrl+O")
 	used := map[string]string{}
 	for _, action := range u.actions {
-		if other, taken := used[action.keys()]; taken && action.key != "" {
-			t.Errorf("%s and %s share %s", action.label, other, action.keys())
+		if other, taken := used[action.keys.String()]; taken && action.keys.Key != "" {
+			t.Errorf("%s and %s share %s", action.label, other, action.keys.String())
 		}
-		used[action.keys()] = action.label
+		used[action.keys.String()] = action.label
 	}
 }
 
@@ -293,7 +298,7 @@ func TestAModelDraftsAndTakesAFollowUp(t *testing.T) {
 	u.sees("was drafted")
 	u.press(fyne.KeyEscape)
 
-	u.current.plan.submit()
+	u.button("Draft").OnTapped()
 	u.until("the reply streams in", func() bool { return strings.Contains(u.screen(), "Let me think") })
 	u.seesNo("put fresh 1")
 	u.choose("Stop")
@@ -305,7 +310,7 @@ func TestAutoOpensOnTablesAlone(t *testing.T) {
 	u := start(t, "sample", apptest.SQLite(t))
 	u.setUpModel(server)
 	ask := func() {
-		u.current.plan.mode.SetSelected(autoMode)
+		allOf[*kit.Select](u.visible())[0].SetSelected("AUTO")
 		u.write("how many users are there?")
 		u.press(fyne.KeyReturn)
 	}
@@ -320,7 +325,7 @@ func TestAutoOpensOnTablesAlone(t *testing.T) {
 func TestAReadOnlyStartShowsAndHolds(t *testing.T) {
 	shop := apptest.Shop(t)
 	u := start(t, shop)
-	u.openAll(desktop.Request{Targets: []string{shop}, ReadOnly: true}, nil)
+	u.openAll(desktop.Request{Targets: []string{shop}, ReadOnly: true}, func() {})
 	u.settle()
 	u.run("put fresh 1")
 	u.sees("This connection is read-only")

@@ -1,0 +1,139 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/test"
+
+	"keyplan/explorer"
+	"keyplan/ui/kit"
+)
+
+// These find things by what is on the screen, under either of Fyne's drivers.
+
+// visible returns what the user can see of the front dialog, or else of the window.
+func (u *App) visible() []fyne.CanvasObject {
+	if top := u.window.Canvas().Overlays().Top(); top != nil {
+		return within(top)
+	}
+	return within(u.window.Content())
+}
+
+// within returns an object and all that is visible inside it.
+func within(root fyne.CanvasObject) (objects []fyne.CanvasObject) {
+	var walk func(fyne.CanvasObject)
+	walk = func(object fyne.CanvasObject) {
+		if object == nil || !object.Visible() {
+			return
+		}
+		objects = append(objects, object)
+		var children []fyne.CanvasObject
+		switch parent := object.(type) {
+		case *fyne.Container:
+			children = parent.Objects
+		case fyne.Widget:
+			children = test.WidgetRenderer(parent).Objects()
+		}
+		for _, child := range children {
+			walk(child)
+		}
+	}
+	walk(root)
+	return objects
+}
+
+func textOf(object fyne.CanvasObject) string {
+	switch shown := object.(type) {
+	case *canvas.Text:
+		return shown.Text
+	case *kit.Prose:
+		return shown.Text() // whole, as its own lines are wrapped
+	}
+	return ""
+}
+
+// screen is all the text in view.
+func (u *App) screen() string {
+	var texts []string
+	for _, object := range u.visible() {
+		if text := textOf(object); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func allOf[T fyne.CanvasObject](objects []fyne.CanvasObject) (found []T) {
+	for _, object := range objects {
+		if one, ok := object.(T); ok {
+			found = append(found, one)
+		}
+	}
+	return found
+}
+
+// button is the one whose label is, or else starts with, label.
+func (u *App) button(label string) (found *kit.Button) {
+	for _, button := range allOf[*kit.Button](u.visible()) {
+		better := found == nil || len(button.Text) < len(found.Text) || strings.HasPrefix(button.Text, label+"  ")
+		if strings.HasPrefix(button.Text, label) && better {
+			found = button
+		}
+	}
+	return found
+}
+
+func (u *App) explorer() *kit.Rows { return allOf[*kit.Rows](within(u.window.Content()))[0] }
+
+func rowText(rows *kit.Rows, id string) *canvas.Text {
+	for _, text := range allOf[*canvas.Text](within(rows)) {
+		if text.TextStyle.Monospace && (text.Text == explorer.Label(id) || text.Text == explorer.Label(id+"*")) {
+			return text
+		}
+	}
+	return nil
+}
+
+// tapRow scrolls the explorer to a folder or key, and clicks it.
+func (u *App) tapRow(id string) bool {
+	rows := u.explorer()
+	scroll := allOf[*container.Scroll](within(rows))[0]
+	for y := float32(0); rowText(rows, id) == nil; y += rows.Size().Height / 2 {
+		if y > scroll.Content.Size().Height {
+			return false
+		}
+		scroll.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.Delta{DY: scroll.Offset.Y - y}})
+	}
+	text := rowText(rows, id)
+	rows.Tapped(&fyne.PointEvent{Position: fyne.NewPos(200, max(0, text.Position().Y+text.Size().Height/2))})
+	return true
+}
+
+// pickItem clicks through the open menu.
+func (u *App) pickItem(labels ...string) bool {
+	for _, object := range u.visible() {
+		item, hoverable := object.(interface {
+			fyne.Tappable
+			MouseIn(*desktop.MouseEvent)
+		})
+		texts := allOf[*canvas.Text](within(object))
+		if _, isButton := object.(fyne.Focusable); !hoverable || isButton || len(texts) == 0 {
+			continue
+		}
+		if !strings.Contains(fmt.Sprintf("%T", object), "menuItem") || !strings.HasPrefix(texts[0].Text, labels[0]) {
+			continue
+		}
+		if len(labels) > 1 {
+			item.MouseIn(nil)
+			return u.pickItem(labels[1:]...)
+		}
+		item.Tapped(nil)
+		return true
+	}
+	return false
+}
