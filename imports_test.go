@@ -51,7 +51,7 @@ func crossesWindowWall(from, imported string) bool {
 	case partOf(to) == "ui":
 		return layerOf(to) < 0 || layerOf(to) >= layerOf(from)
 	case to == "fyne.io/fyne/v2/widget":
-		return from != "ui/kit" // whose widgets contain their panics
+		return from != "ui/kit" && !strings.Contains(from, "testdata") // only kit contains their panics
 	}
 	return layerOf(from) <= layerOf("ui/kit") && to != imported && to != "assets" && to != "explorer/view" &&
 		to != "internal/texts"
