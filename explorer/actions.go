@@ -125,7 +125,8 @@ func exampleValue(group *inventory.Group) string {
 	}
 	var members []string
 	for _, column := range rowColumns(group) {
-		value := [...]string{kindText: `""`, kindInteger: "0", kindNumber: "0", kindBool: "false", kindObject: "{}", kindBytes: `""`}[kindOf(column.Type)]
+		value := [...]string{kindText: `""`, kindInteger: "0", kindNumber: "0", kindBool: "false", kindObject: "{}",
+			kindBytes: `""`}[kindOf(column.Type)]
 		if column.Primary {
 			value = `"new"`
 		}
@@ -157,7 +158,9 @@ func tableExamples(table *inventory.Group) []example {
 	}
 	one, last := []providers.Filter{{Column: names[key], Is: providers.Equal, Value: row[key]}}, len(names)-1
 	return append(examples,
-		example{"Insert a row", providers.Intent{Op: providers.OpInsertRows, Table: table, Columns: names, Rows: [][]providers.Cell{row}}},
-		example{"Update a row", providers.Intent{Op: providers.OpUpdateRows, Table: table, Columns: names[last:], Rows: [][]providers.Cell{row[last:]}, Filters: one}},
+		example{"Insert a row", providers.Intent{Op: providers.OpInsertRows, Table: table, Columns: names,
+			Rows: [][]providers.Cell{row}}},
+		example{"Update a row", providers.Intent{Op: providers.OpUpdateRows, Table: table, Columns: names[last:],
+			Rows: [][]providers.Cell{row[last:]}, Filters: one}},
 		example{"Delete a row", providers.Intent{Op: providers.OpDeleteRows, Table: table, Filters: one}})
 }

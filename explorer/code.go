@@ -19,7 +19,8 @@ type Language struct {
 }
 
 // Languages are offered in this order.
-var Languages = []Language{{"Go", writeGo}, {"TypeScript", writeTypeScript}, {"Python", writePython}, {"Java", writeJava}}
+var Languages = []Language{{"Go", writeGo}, {"TypeScript", writeTypeScript}, {"Python", writePython},
+	{"Java", writeJava}}
 
 // Code declares a type for one row of a group, as [RowType] gives it. Names from the database appear only
 // as identifiers made from their letters, or inside string literals.
@@ -33,7 +34,8 @@ func (l Language) Code(group *inventory.Group) string {
 			words = append(wordsOf(column.Name, "field"), strconv.Itoa(n))
 		}
 		taken[strings.Join(words, "")] = true
-		fields[i] = field{name: column.Name, words: words, kind: kindOf(column.Type), optional: group.Prefix == "" && !column.NotNull && !column.Primary}
+		fields[i] = field{name: column.Name, words: words, kind: kindOf(column.Type), optional: group.Prefix == "" &&
+			!column.NotNull && !column.Primary}
 	}
 	return l.write(pascal(wordsOf(group.Name, "table"))+"Row", fields)
 }

@@ -35,7 +35,8 @@ func ToEscapes(value string) string {
 func FromEscapes(text string) (string, error) {
 	commands := tokenizer.SplitCommands(`x "` + text + `"`)
 	if len(commands) != 1 || commands[0].Problem != nil || len(commands[0].Words) != 2 {
-		return "", providers.Errorf(providers.CodeInvalid, `With escapes on, write a double quote as \" and a backslash as \\.`)
+		return "", providers.Errorf(providers.CodeInvalid,
+			`With escapes on, write a double quote as \" and a backslash as \\.`)
 	}
 	return commands[0].Words[1].Text, nil
 }
@@ -56,7 +57,8 @@ func ParseTTL(text string) (time.Duration, error) {
 	}
 	ttl, err := time.ParseDuration(text)
 	if err != nil || ttl < time.Millisecond {
-		return 0, providers.Errorf(providers.CodeInvalid, "Give the time as seconds, or like 15m, 2h 30m or 7d. Leave it empty for no expiry.")
+		return 0, providers.Errorf(providers.CodeInvalid,
+			"Give the time as seconds, or like 15m, 2h 30m or 7d. Leave it empty for no expiry.")
 	}
 	return ttl, nil
 }

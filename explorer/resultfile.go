@@ -12,12 +12,15 @@ import (
 )
 
 // eachWholeRow visits the rows of every page, and refuses a cell that was cut.
-func eachWholeRow(ctx context.Context, result *providers.Result, visit func([]providers.Cell) error) (rows int64, err error) {
+func eachWholeRow(
+	ctx context.Context, result *providers.Result, visit func([]providers.Cell) error,
+) (rows int64, err error) {
 	err = result.EachPage(ctx, func(page *providers.Result) error {
 		for _, row := range page.Rows {
 			for _, cell := range row {
 				if cell.Partial() {
-					return providers.Errorf(providers.CodeTooLarge, "A value of %s is only previewed here. Export the key to save all of it.", Size(cell.Size))
+					return providers.Errorf(providers.CodeTooLarge,
+						"A value of %s is only previewed here. Export the key to save all of it.", Size(cell.Size))
 				}
 			}
 			if err := visit(row); err != nil {
@@ -83,7 +86,8 @@ func WriteCSV(ctx context.Context, w io.Writer, result *providers.Result) (int64
 		}
 		return out.Write(record)
 	})
-	if out.Flush(); err == nil {
+	out.Flush()
+	if err == nil {
 		err = out.Error()
 	}
 	return rows, err

@@ -14,7 +14,9 @@ import (
 // RowType returns a group whose columns are what one row of a table or folder
 // consists of. Where nothing declares them, they are the fields that recur, typed by
 // the first key that has them. store is nil where the rows are tables.
-func RowType(ctx context.Context, store providers.KeyStore, inv *inventory.Inventory, folder *inventory.Group) (*inventory.Group, error) {
+func RowType(
+	ctx context.Context, store providers.KeyStore, inv *inventory.Inventory, folder *inventory.Group,
+) (*inventory.Group, error) {
 	if store == nil {
 		return folder, nil
 	}
@@ -41,7 +43,8 @@ func RowType(ctx context.Context, store providers.KeyStore, inv *inventory.Inven
 }
 
 func typeColumns(columns []inventory.Column, sample gjson.Result) {
-	types := map[providers.CellKind]string{providers.KindText: "string", providers.KindNumber: "number", providers.KindBool: "boolean", providers.KindJSON: "json"}
+	types := map[providers.CellKind]string{providers.KindText: "string", providers.KindNumber: "number",
+		providers.KindBool: "boolean", providers.KindJSON: "json"}
 	for name, member := range sample.ForEach {
 		if at := slices.IndexFunc(columns, func(column inventory.Column) bool { return column.Name == name.Str }); at >= 0 {
 			columns[at].Type = types[cellOfJSON(member).Kind]
@@ -73,7 +76,8 @@ func rowColumns(group *inventory.Group) []inventory.Column {
 func columnsOfShape(shape inventory.Shape) []inventory.Column {
 	columns := make([]inventory.Column, len(shape.Fields))
 	for i, name := range shape.Fields {
-		if columns[i] = (inventory.Column{Name: name, Type: "json"}); shape.Type == inventory.TypeHash {
+		columns[i] = inventory.Column{Name: name, Type: "json"}
+		if shape.Type == inventory.TypeHash {
 			columns[i].Type = "string"
 		}
 	}

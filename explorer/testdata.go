@@ -30,7 +30,8 @@ func TestData(ctx context.Context, provider providers.Provider, table *inventory
 	case !ok || table == nil:
 		return "", providers.Errorf(providers.CodeUnsupported, "Test data can be made only for a table or a collection.")
 	case strings.HasSuffix(table.Kind, "view"):
-		return "", providers.Errorf(providers.CodeUnsupported, "%s is a view. Make test data for the tables behind it.", texts.Name(table.Name))
+		return "", providers.Errorf(providers.CodeUnsupported, "%s is a view. Make test data for the tables behind it.",
+			texts.Name(table.Name))
 	case rows < 1 || rows > MaxTestRows:
 		return "", providers.Errorf(providers.CodeInvalid, "Ask for between 1 and %s rows.", Number(MaxTestRows))
 	}
@@ -114,7 +115,8 @@ func (m *rowMaker) prepare(ctx context.Context, rows int) error {
 		return err
 	}
 	if len(m.columns) == 0 {
-		return providers.Errorf(providers.CodeUnsupported, "%s has no column that values can be made for.", texts.Name(m.table.Name))
+		return providers.Errorf(providers.CodeUnsupported, "%s has no column that values can be made for.",
+			texts.Name(m.table.Name))
 	}
 	for _, columns := range m.rules.Unique {
 		if err := m.readKey(ctx, columns, rows); err != nil {
@@ -130,7 +132,8 @@ func (m *rowMaker) readParents(ctx context.Context, key tables.ForeignKey) error
 	}
 	intent := providers.Intent{Op: providers.OpSelect, Table: key.Parent, Columns: key.ParentColumns, N: testDataReach}
 	for _, column := range key.ParentColumns {
-		intent.Filters = append(intent.Filters, providers.Filter{Column: column, Is: providers.NotEqual, Value: providers.Null})
+		intent.Filters = append(intent.Filters,
+			providers.Filter{Column: column, Is: providers.NotEqual, Value: providers.Null})
 	}
 	parents, err := m.read(ctx, intent)
 	if err != nil {
@@ -140,9 +143,11 @@ func (m *rowMaker) readParents(ctx context.Context, key tables.ForeignKey) error
 		m.addSource(key.Columns, parents)
 		return nil
 	}
-	optional := slices.DeleteFunc(slices.Clone(key.Columns), func(name string) bool { return m.columns[m.position(name)].NotNull })
+	optional := slices.DeleteFunc(slices.Clone(key.Columns),
+		func(name string) bool { return m.columns[m.position(name)].NotNull })
 	if len(optional) == 0 {
-		return providers.Errorf(providers.CodeInvalid, "Each row of %s needs a row of %s, which has none. Add rows there first.",
+		return providers.Errorf(providers.CodeInvalid,
+			"Each row of %s needs a row of %s, which has none. Add rows there first.",
 			texts.Name(m.table.Name), texts.Name(key.Parent.Name))
 	}
 	m.addSource(optional, [][]providers.Cell{slices.Repeat([]providers.Cell{providers.Null}, len(optional))})
@@ -162,7 +167,8 @@ func (m *rowMaker) settleHardColumns(ctx context.Context) error {
 	m.columns = slices.DeleteFunc(m.columns, func(c *testColumn) bool { return c.hard() && (c.Default || !c.NotNull) })
 	var copied []string
 	for _, column := range m.columns {
-		if column.hard() && !slices.ContainsFunc(m.rules.Unique, func(key []string) bool { return slices.Equal(key, []string{column.Name}) }) {
+		if column.hard() && !slices.ContainsFunc(m.rules.Unique,
+			func(key []string) bool { return slices.Equal(key, []string{column.Name}) }) {
 			copied = append(copied, column.Name)
 		}
 	}
@@ -177,7 +183,8 @@ func (m *rowMaker) settleHardColumns(ctx context.Context) error {
 	}
 	for _, column := range m.columns {
 		if column.hard() && column.Kind == tables.DataOther {
-			return providers.Errorf(providers.CodeUnsupported, "No values can be made for the column %s of type %s. Give it a default, or add one row to copy from.",
+			return providers.Errorf(providers.CodeUnsupported,
+				"No values can be made for the column %s of type %s. Give it a default, or add one row to copy from.",
 				texts.Name(column.Name), texts.Name(column.Type))
 		}
 	}
@@ -188,7 +195,8 @@ func (m *rowMaker) readKey(ctx context.Context, columns []string, rows int) erro
 	if !m.fills(columns) {
 		return nil
 	}
-	existing, err := m.read(ctx, providers.Intent{Op: providers.OpSelect, Table: &m.table, Columns: columns, N: testDataReach})
+	existing, err := m.read(ctx, providers.Intent{Op: providers.OpSelect, Table: &m.table, Columns: columns,
+		N: testDataReach})
 	if err != nil {
 		return err
 	}
@@ -200,7 +208,8 @@ func (m *rowMaker) readKey(ctx context.Context, columns []string, rows int) erro
 	for _, name := range columns {
 		m.columns[m.position(name)].variety = 4 * int64(rows+len(existing))
 	}
-	if column := m.columns[m.position(columns[0])]; len(columns) == 1 && column.Kind == tables.DataInteger && !column.sourced {
+	if column := m.columns[m.position(columns[0])]; len(columns) == 1 && column.Kind == tables.DataInteger &&
+		!column.sourced {
 		highest, err := m.read(ctx, providers.Intent{Op: providers.OpMax, Table: &m.table, Columns: columns})
 		column.countOn(highest, rows)
 		return err
@@ -231,7 +240,8 @@ func (m *rowMaker) read(ctx context.Context, intent providers.Intent) ([][]provi
 	}
 	statement := providers.ReviewFirst(m.provider.Dialect(), text, nil).Statement
 	if !statement.ReadOnly {
-		return nil, providers.Errorf(providers.CodeUnsupported, "Test data needs a query that is not known to be a read here. %s", statement.Why)
+		return nil, providers.Errorf(providers.CodeUnsupported,
+			"Test data needs a query that is not known to be a read here. %s", statement.Why)
 	}
 	result, err := m.provider.Run(ctx, statement, providers.RunOptions{})
 	if err != nil {
@@ -281,7 +291,8 @@ func (m *rowMaker) draw(made, try int) ([]providers.Cell, bool) {
 		if !set[i] {
 			row[i] = column.value(made, try)
 		}
-		if slices.ContainsFunc(column.Excluded, func(excluded providers.Cell) bool { return column.compare(excluded, row[i]) == 0 }) {
+		if slices.ContainsFunc(column.Excluded,
+			func(excluded providers.Cell) bool { return column.compare(excluded, row[i]) == 0 }) {
 			return nil, false
 		}
 	}
@@ -323,7 +334,8 @@ func (m *rowMaker) claim(ctx context.Context, row []providers.Cell) (bool, error
 		if slices.Contains(cells, providers.Null) {
 			continue
 		}
-		if claims[key] = m.identity(key.columns, cells); key.taken[claims[key]] {
+		claims[key] = m.identity(key.columns, cells)
+		if key.taken[claims[key]] {
 			return false, nil
 		}
 		if key.partial && !m.columns[m.position(key.columns[0])].counts {

@@ -114,7 +114,8 @@ func (c *testColumn) steps(low, high int64, step *big.Rat) int64 {
 		low = most - span
 	}
 	low = max(low, least)
-	if high = min(low+span, most); high-low < c.variety {
+	high = min(low+span, most)
+	if high-low < c.variety {
 		low = max(least, high-c.variety)
 	}
 	return low + rand.Int64N(max(high-low, 0)+1)
@@ -180,7 +181,8 @@ func (c *testColumn) matching(filler string) string {
 // those set aside for examples, so test data can never reach a person.
 func madeUpText(name, mark string) string {
 	has := func(part string) bool { return strings.Contains(name, part) }
-	given, family := oneOf("Ada Bao Chidi Dana Emil Farah Goran Hana Ines Jun Kofi Lena Mina Noor"), oneOf("Adler Brandt Costa Diallo Evans Fujita Haddad Ito Kim Novak Okafor Silva")
+	given, family := oneOf("Ada Bao Chidi Dana Emil Farah Goran Hana Ines Jun Kofi Lena Mina Noor"),
+		oneOf("Adler Brandt Costa Diallo Evans Fujita Haddad Ito Kim Novak Okafor Silva")
 	var text string
 	switch {
 	case has("mail"):
@@ -231,5 +233,6 @@ func madeUpLetters(count int) string {
 }
 
 func madeUpUUID() string {
-	return fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", rand.Uint32(), rand.IntN(1<<16), rand.IntN(1<<12), 0x8000|rand.IntN(1<<14), rand.Int64N(1<<48))
+	return fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", rand.Uint32(), rand.IntN(1<<16), rand.IntN(1<<12),
+		0x8000|rand.IntN(1<<14), rand.Int64N(1<<48))
 }

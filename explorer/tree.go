@@ -100,7 +100,8 @@ func (t Tree) Rows(inv *inventory.Inventory) []Row {
 func (t Tree) TableRows(inv *inventory.Inventory, filter providers.KeyFilter) []Row {
 	filter.Text = strings.ToLower(filter.Text)
 	b := builder{Tree: t, inventory: inv}
-	b.tables(slices.DeleteFunc(slices.Clone(inv.Groups), func(g inventory.Group) bool { return !filter.Matches(strings.ToLower(g.Name)) }))
+	b.tables(slices.DeleteFunc(slices.Clone(inv.Groups),
+		func(g inventory.Group) bool { return !filter.Matches(strings.ToLower(g.Name)) }))
 	return b.rows
 }
 
@@ -112,12 +113,14 @@ type builder struct {
 
 // folder adds a folder's row and reports whether it is open.
 func (b *builder) folder(id, name string, group *inventory.Group, depth int) bool {
-	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: Badge(group), Count: GroupCount(b.inventory, group), Group: group})
+	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: Badge(group),
+		Count: GroupCount(b.inventory, group), Group: group})
 	return b.open[id]
 }
 
 func (b *builder) detail(id, text, badge, count string) {
-	b.rows = append(b.rows, Row{Kind: DetailRow, Depth: 1, ID: id, Label: texts.Shorten(text, maxLabelBytes), Badge: badge, Count: count})
+	b.rows = append(b.rows, Row{Kind: DetailRow, Depth: 1, ID: id, Label: texts.Shorten(text, maxLabelBytes),
+		Badge: badge, Count: count})
 }
 
 func (b *builder) more(id string, depth int) {
@@ -145,7 +148,8 @@ const maxShapeRows = 5
 func (b *builder) groups() {
 	shown := 0
 	for row := range b.inventory.Rows() {
-		if shown++; shown > b.limit("") {
+		shown++
+		if shown > b.limit("") {
 			b.more("", 0)
 			return
 		}
@@ -159,7 +163,8 @@ func (b *builder) groups() {
 		}
 		b.detail(group.Prefix, "columns: "+DescribeColumns(group.Columns), "", "")
 		for _, shape := range group.Shapes[:min(len(group.Shapes), maxShapeRows)] {
-			if slices.ContainsFunc(shape.Segments, func(s inventory.Segment) bool { return s.Class != inventory.Literal }) && len(rowColumnsDeclared(&group)) == 0 {
+			if slices.ContainsFunc(shape.Segments, func(s inventory.Segment) bool { return s.Class != inventory.Literal }) &&
+				len(rowColumnsDeclared(&group)) == 0 {
 				b.detail(group.Prefix, texts.Escape(shape.String())+"  "+DescribeShape(shape), "", b.shapeCount(&group, shape))
 			}
 		}
@@ -217,7 +222,8 @@ func (b *builder) children(prefix string, depth int) {
 			continue
 		}
 		_, next := inventory.Span(keys, inner)
-		if b.folder(inner, relativeLabel(inner+"*", prefix), &inventory.Group{Name: inner + "*", Prefix: inner, Count: int64(next - at)}, depth) {
+		if b.folder(inner, relativeLabel(inner+"*", prefix),
+			&inventory.Group{Name: inner + "*", Prefix: inner, Count: int64(next - at)}, depth) {
 			b.children(inner, depth+1)
 		}
 		at = next

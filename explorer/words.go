@@ -182,7 +182,8 @@ func DescribeShape(shape inventory.Shape) string {
 func DescribeColumns(columns []inventory.Column) string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		if names[i] = texts.Name(column.Name); column.Primary {
+		names[i] = texts.Name(column.Name)
+		if column.Primary {
 			names[i] += " (primary)"
 		}
 	}
@@ -218,14 +219,16 @@ func CellText(cell providers.Cell, limit int) string {
 func Contrast(before, after *providers.Cell) (old, next string) {
 	const lead = 24
 	if before != nil && after != nil && before.Text == after.Text && (before.Partial() || after.Partial()) {
-		return CellText(*before, 200), "the same first " + Size(int64(len(after.Text))) + ", of " + Size(max(after.Size, int64(len(after.Text))))
+		return CellText(*before, 200), "the same first " + Size(int64(len(after.Text))) + ", of " +
+			Size(max(after.Size, int64(len(after.Text))))
 	}
 	skip := 0
 	if before != nil && after != nil && before.Text != after.Text {
 		for skip < min(len(before.Text), len(after.Text)) && before.Text[skip] == after.Text[skip] {
 			skip++
 		}
-		if skip = len(texts.Head(before.Text, max(0, skip-lead))); skip < lead {
+		skip = len(texts.Head(before.Text, max(0, skip-lead)))
+		if skip < lead {
 			skip = 0
 		}
 	}

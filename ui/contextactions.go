@@ -107,7 +107,8 @@ func documentActions() []*action {
 	return []*action{
 		{label: "Save as CSV or JSON…", run: saveResult},
 		{label: "Copy the Statement", needs: statement, run: func(s subject) { kit.Copy(s.Document.Title) }},
-		{label: "Open the Statement in the Console", needs: statement, run: func(s subject) { s.ToConsole(s.Document.Title) }},
+		{label: "Open the Statement in the Console", needs: statement,
+			run: func(s subject) { s.ToConsole(s.Document.Title) }},
 	}
 }
 
@@ -130,7 +131,8 @@ func keyBarActions() []*action {
 }
 
 func (a *App) startActions() []*action {
-	saved, recent := only(func(s subject) bool { return s.entry.saved }), only(func(s subject) bool { return !s.entry.saved })
+	saved := only(func(s subject) bool { return s.entry.saved })
+	recent := only(func(s subject) bool { return !s.entry.saved })
 	return []*action{
 		{label: "Open", run: func(s subject) { a.Open(s.entry.target) }},
 		{label: "Remove from this list", needs: recent, run: func(s subject) { a.removeRecent(s.entry.target) }},

@@ -38,7 +38,8 @@ func (a *App) matchingActions(query string) []*action {
 	for _, action := range all {
 		text := strings.ToLower(action.menu + " " + action.label)
 		switch {
-		case action.label == "" || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }):
+		case action.label == "" || slices.ContainsFunc(words,
+			func(word string) bool { return !strings.Contains(text, word) }):
 		case action.reason(a.subject()) == "":
 			available = append(available, action)
 		default:

@@ -60,3 +60,14 @@ func TestShortcutsArriveOnEverySystem(t *testing.T) {
 		t.Error("Tab with a modifier never arrives on macOS")
 	}
 }
+
+func TestTheSampleOpensThoughAConnectionHadItsName(t *testing.T) {
+	home := apptest.NewHome(t)
+	old := settings.Profile{Name: "sample", Config: apptest.Redis(t).Config()}
+	providertest.Must(t, home.Workbench().Settings.Update(func(s *settings.Settings) {
+		s.Connections = append(s.Connections, old)
+	}))
+	u := startIn(t, home)
+	u.click("Try the sample")
+	u.sees("3 key prefixes, 9 keys")
+}

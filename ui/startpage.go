@@ -83,7 +83,8 @@ func newStartPage(a *App) *startPage {
 		startCard("Open a file", s.path,
 			kit.NewButton("Browse…", theme.FolderOpenIcon(), a.askOpenFile), kit.NewPrimary("Open", nil, openPath)),
 		startCard(serverTitle, address, more, kit.NewPrimary("Connect", nil, connect)),
-		startCard("New here?", kit.NewLine("The sample is a private copy. Nothing you do to it is kept.", kit.Body, kit.Muted),
+		startCard("New here?", kit.NewLine("The sample is a private copy. Nothing you do to it is kept.", kit.Body,
+			kit.Muted),
 			kit.NewButton("New database…", nil, a.askNewDatabase), kit.NewButton("Try the sample", nil, a.openSample)),
 	)
 	if entries := a.startEntries(); len(entries) > 0 {
@@ -138,7 +139,9 @@ func (a *App) editSaved(name string) {
 }
 
 func (a *App) removeRecent(target string) {
-	a.changeStartList(func() error { return a.bench.Settings.Update(func(s *settings.Settings) { s.RemoveRecent(target) }) })
+	a.changeStartList(func() error {
+		return a.bench.Settings.Update(func(s *settings.Settings) { s.RemoveRecent(target) })
+	})
 }
 
 func (a *App) askForget(name string) {

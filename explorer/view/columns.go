@@ -36,7 +36,8 @@ func Fit(text string, columns int) string {
 		if used < columns {
 			cut = at
 		}
-		if used += columnsOf(r); used > columns {
+		used += columnsOf(r)
+		if used > columns {
 			return text[:cut] + "…"
 		}
 	}

@@ -23,7 +23,8 @@ func decompressor(value string, format Format) (io.ReadCloser, error) {
 	if format == Gzip {
 		return gzip.NewReader(strings.NewReader(value))
 	}
-	decoder, err := zstd.NewReader(strings.NewReader(value), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+	decoder, err := zstd.NewReader(strings.NewReader(value), zstd.WithDecoderConcurrency(1),
+		zstd.WithDecoderMaxWindow(128<<20))
 	if err != nil {
 		return nil, err
 	}

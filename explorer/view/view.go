@@ -94,7 +94,8 @@ func Render(value string, format Format, width int) (*Document, error) {
 	}
 	text, wasCRLF := WithLF(value)
 	document := Lines(text, width)
-	if document.Text = value; wasCRLF {
+	document.Text = value
+	if wasCRLF {
 		document.Note = "Its lines end in CRLF."
 	}
 	return document, nil
@@ -148,7 +149,8 @@ func renderHex(value string, width int) *Document {
 				chunk[at] = '.'
 			}
 		}
-		return []Span{{fmt.Sprintf("%07x  ", i*perLine), Faint}, {fmt.Sprintf("%-*s", 3*perLine+1, digits), Plain}, {string(chunk), String}}
+		return []Span{{fmt.Sprintf("%07x  ", i*perLine), Faint}, {fmt.Sprintf("%-*s", 3*perLine+1, digits), Plain},
+			{string(chunk), String}}
 	}}
 }
 
@@ -159,7 +161,8 @@ const maxJSONDepth = 64
 func Indent(value string) (string, error) {
 	depth := 0
 	for token := range jsonTokens(value) {
-		if depth += strings.Count("[{", token) - strings.Count("]}", token); depth > maxJSONDepth {
+		depth += strings.Count("[{", token) - strings.Count("]}", token)
+		if depth > maxJSONDepth {
 			return "", fmt.Errorf("it is nested deeper than %d levels", maxJSONDepth)
 		}
 	}
@@ -172,7 +175,8 @@ func Indent(value string) (string, error) {
 func Spaced(compact string) string {
 	var out strings.Builder
 	for token := range jsonTokens(compact) {
-		if out.WriteString(token); token == "," || token == ":" {
+		out.WriteString(token)
+		if token == "," || token == ":" {
 			out.WriteByte(' ')
 		}
 	}
@@ -253,7 +257,8 @@ func Diff(before, after string, width int) *Document {
 		return value + "\n"
 	}
 	var body []string
-	for i, line := range strings.Split(strings.TrimSuffix(udiff.Unified("before", "after", lines(before), lines(after)), "\n"), "\n") {
+	for i, line := range strings.Split(strings.TrimSuffix(udiff.Unified("before", "after", lines(before), lines(after)),
+		"\n"), "\n") {
 		if i > 2 { // past the names and the first hunk's position
 			body = append(body, line)
 		}

@@ -100,7 +100,8 @@ func (f *serverForm) config() (config providers.Config, err error) {
 	if f.useTLS.Checked {
 		config.TLS = &tls
 	} else if tls != (providers.TLS{}) {
-		err = providers.Errorf(providers.CodeInvalid, "TLS settings are filled in, but Use TLS is off. Tick it, or clear them.")
+		err = providers.Errorf(providers.CodeInvalid,
+			"TLS settings are filled in, but Use TLS is off. Tick it, or clear them.")
 	}
 	if server.SSH && f.sshHost.Trimmed() != "" {
 		config.SSH = &providers.SSH{Host: f.sshHost.Trimmed(), User: f.sshUser.Trimmed(), KeyFile: path(f.sshKey)}

@@ -42,7 +42,8 @@ func GenerateCode(env *pane.Env, folder *inventory.Group) {
 // is reviewed and run like any other.
 func TestData(env *pane.Env, table *inventory.Group, toConsole func(statement string)) {
 	count, slot := kit.NewEntry("").With("20"), new(jobs.Slot)
-	dialog := &kit.Dialog{Title: "Test data for " + texts.Escape(table.Name), Width: 34, Focus: count, OnDismiss: slot.Drop}
+	dialog := &kit.Dialog{Title: "Test data for " + texts.Escape(table.Name), Width: 34, Focus: count,
+		OnDismiss: slot.Drop}
 	generate := func() {
 		rows, err := strconv.Atoi(count.Trimmed())
 		if err != nil {
@@ -83,6 +84,7 @@ func Profile(env *pane.Env, table *inventory.Group) {
 		columns.ShowTable(summary)
 		about := kit.Note(summary.Title + ". " + strings.Join(profile.Notes, " "))
 		body := kit.Frame(about, kit.Sized(0, 34, container.NewVSplit(columns.Rows, bars.Rows)), nil)
-		env.Dialogs.Show(&kit.Dialog{Title: "Profile of " + name, Width: 70, Dismiss: "Close", Focus: columns.Rows, Body: body})
+		env.Dialogs.Show(&kit.Dialog{Title: "Profile of " + name, Width: 70, Dismiss: "Close", Focus: columns.Rows,
+			Body: body})
 	})
 }

@@ -26,7 +26,9 @@ func newMetricsView() *metricsView {
 		return fyne.NewSize(0, v.eachTile(v.drawing.Size().Width, func(panels.Metric, fyne.Position, fyne.Size) {}))
 	}
 	v.drawing = kit.NewDrawing(minSize, func(p *kit.Painter) {
-		v.eachTile(p.Size.Width, func(tile panels.Metric, at fyne.Position, size fyne.Size) { v.paintTile(p, tile, at, size) })
+		v.eachTile(p.Size.Width, func(tile panels.Metric, at fyne.Position, size fyne.Size) {
+			v.paintTile(p, tile, at, size)
+		})
 	})
 	return v
 }

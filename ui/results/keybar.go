@@ -47,7 +47,8 @@ func (b *keyBar) show(value *providers.Value) {
 		tools = append(tools, kit.NewQuiet(value.Details[0].Title, theme.ListIcon(), func() { b.showDetails(value) }))
 	}
 	if value.Exists {
-		tools = append(tools, kit.NewMenuButton("Key", func() []*fyne.MenuItem { return v.host.Menu(pane.KeyMenu, v.Subject) }))
+		menu := func() []*fyne.MenuItem { return v.host.Menu(pane.KeyMenu, v.Subject) }
+		tools = append(tools, kit.NewMenuButton("Key", menu))
 	}
 	b.tools.Objects = tools
 	switch {
