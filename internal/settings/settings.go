@@ -20,6 +20,10 @@ type Settings struct {
 	Connections []Profile `json:"connections,omitempty"`
 	// Recent are targets, the latest first.
 	Recent []string `json:"recent,omitempty"`
+	// Favourites are the keys that the user has starred.
+	Favourites []Favourite `json:"favourites,omitempty"`
+	// Statements are those that the user has saved under a name.
+	Statements []Statement `json:"statements,omitempty"`
 	// Model is nil until the user sets one up.
 	Model *Model `json:"model,omitempty"`
 	// Approved are the model endpoints that the user has agreed to send prompts to.
@@ -35,6 +39,8 @@ type Settings struct {
 // Profile is a connection with its name and marks.
 type Profile struct {
 	Name string `json:"name"`
+	// Group is the heading that the start page lists it under, or "".
+	Group string `json:"group,omitempty"`
 	// Colour is one of the window's colour names, or "".
 	Colour     string `json:"colour,omitempty"`
 	Production bool   `json:"production,omitempty"`
