@@ -6,6 +6,7 @@
 //	exec      previews and runs statements
 //	browse    scans, searches and reads values
 //	transfer  exports, imports and deletes many keys
+//	query     streams keys to key queries
 //	monitor   has the panels
 package redis
 
@@ -19,6 +20,7 @@ import (
 	"keyplan/providers/redis/exec"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/monitor"
+	"keyplan/providers/redis/query"
 	"keyplan/providers/redis/transfer"
 )
 
@@ -51,6 +53,7 @@ type provider struct {
 	*browse.Browser
 	*transfer.Transfer
 	*monitor.Monitor
+	*query.Streamer
 	link    *link.Link
 	dialect *command.Dialect
 	// destroy ends the server of a scratch database, and is nil otherwise.
@@ -64,6 +67,7 @@ var _ interface {
 	providers.KeyStore
 	providers.Editor
 	providers.Bulk
+	providers.KeyStreamer
 	panels.Monitor
 } = (*provider)(nil)
 
@@ -80,7 +84,7 @@ func newProvider(l *link.Link) *provider {
 	shared := exec.New(l, dialect)
 	return &provider{
 		Shared: shared, Browser: browse.New(l), Transfer: transfer.New(l, shared), Monitor: monitor.New(l, dialect),
-		link: l, dialect: dialect,
+		Streamer: query.New(l), link: l, dialect: dialect,
 	}
 }
 

@@ -1,0 +1,133 @@
+package keyquery
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"keyplan/internal/texts"
+	"keyplan/providers"
+	"keyplan/providers/keyquery/internal/vtab"
+)
+
+// functions are those that a translated query calls. The names that start with an
+// underscore cannot be typed.
+type functions struct {
+	// strays counts, for each of [translation.conversions], the texts that were no numbers.
+	strays []int64
+	buffer []byte
+}
+
+func (f *functions) all() map[string]vtab.Function {
+	sure := func(arguments int, call func([]vtab.Value) vtab.Value) vtab.Function {
+		return vtab.Function{Arguments: arguments, Call: func(values []vtab.Value) (vtab.Value, error) {
+			if slices.ContainsFunc(values, func(v vtab.Value) bool { return v.Kind == vtab.Null }) {
+				return vtab.Value{}, nil
+			}
+			return call(values), nil
+		}}
+	}
+	return map[string]vtab.Function{
+		"part":     sure(2, func(v []vtab.Value) vtab.Value { return part(spell(v[0]), numberOf(v[1]).Integer) }),
+		"contains": sure(2, contains),
+		"_number":  sure(2, f.number),
+		"_compare": sure(3, f.compare),
+		"_rank":    sure(2, f.rank),
+		"_ranked":  sure(1, ranked),
+		"_either":  {Arguments: 3, Call: either},
+	}
+}
+
+// part returns the nth piece between colons, from 1.
+func part(key string, n int64) vtab.Value {
+	for piece := range strings.SplitSeq(key, ":") {
+		n--
+		if n == 0 {
+			return vtab.OfText(piece)
+		}
+	}
+	return vtab.Value{}
+}
+
+// contains finds a text in any letter case. Unlike LIKE, it reads on past a NUL byte.
+func contains(v []vtab.Value) vtab.Value {
+	if strings.Contains(strings.ToLower(spell(v[0])), strings.ToLower(spell(v[1]))) {
+		return vtab.OfInteger(1)
+	}
+	return vtab.OfInteger(0)
+}
+
+// number is _number(value, conversion).
+func (f *functions) number(v []vtab.Value) vtab.Value {
+	number := numberOf(v[0])
+	if number.Kind == vtab.Null {
+		f.strays[v[1].Integer]++
+	}
+	return number
+}
+
+// compare is _compare(a, b, conversion): -1, 0 or 1 for two numbers of any length or for two
+// other texts, and NULL for one of each.
+func (f *functions) compare(v []vtab.Value) vtab.Value {
+	a, aIsNumber := decimalOf(v[0])
+	b, bIsNumber := decimalOf(v[1])
+	if aIsNumber != bIsNumber {
+		f.strays[v[2].Integer]++
+		return vtab.Value{}
+	} else if !aIsNumber {
+		return vtab.OfInteger(int64(strings.Compare(v[0].Bytes, v[1].Bytes)))
+	}
+	first := a.appendKey(f.buffer[:0])
+	f.buffer = b.appendKey(first)
+	return vtab.OfInteger(int64(bytes.Compare(first, f.buffer[len(first):])))
+}
+
+// The flags of _rank, and the first byte of what it returns.
+const (
+	// rankDescending puts numbers above text, so that they come first from that end too.
+	rankDescending = 1
+	// rankKeepsText adds a number's spelling, for _ranked to take out again.
+	rankKeepsText = 2
+
+	lowNumber, anyText, highNumber = 0, 1, 2
+)
+
+// rank is _rank(value, flags), which returns bytes to sort by.
+func (f *functions) rank(v []vtab.Value) vtab.Value {
+	flags := v[1].Integer
+	switch d, isNumber := decimalOf(v[0]); {
+	case !isNumber:
+		f.buffer = append(append(f.buffer[:0], anyText), v[0].Bytes...)
+	case flags&rankDescending != 0:
+		f.buffer = d.appendKey(append(f.buffer[:0], highNumber))
+	default:
+		f.buffer = d.appendKey(append(f.buffer[:0], lowNumber))
+	}
+	if flags&rankKeepsText != 0 && f.buffer[0] != anyText {
+		f.buffer = append(f.buffer, spell(v[0])...)
+	}
+	// SQLite has its copy before the buffer is used again.
+	return vtab.Value{Kind: vtab.Blob, Bytes: unsafe.String(&f.buffer[0], len(f.buffer))}
+}
+
+// ranked returns the text that a rank was made of.
+func ranked(v []vtab.Value) vtab.Value {
+	rank, last := v[0].Bytes, 0
+	if rank[0] != anyText {
+		last = span(rank, 1+decimalHeader, func(c byte) bool { return c != 0 && c != 0xff })
+	}
+	return vtab.OfText(rank[last+1:])
+}
+
+// either is _either(a, b, name), for a field of a join that does not say whose it is.
+func either(v []vtab.Value) (vtab.Value, error) {
+	switch {
+	case v[0].Kind == vtab.Null:
+		return v[1], nil
+	case v[1].Kind == vtab.Null || v[0] == v[1]:
+		return v[0], nil
+	}
+	return vtab.Value{}, providers.Errorf(providers.CodeStatement,
+		"Both sides of the join have a field %s. Give each source an alias, and put one before the field, as in u.name.", texts.ShortName(v[2].Bytes))
+}
