@@ -19,15 +19,19 @@ type builtin struct{}
 func (builtin) Name() string { return "built-in" }
 
 func (builtin) draft(_ context.Context, request Request) (*Draft, error) {
+	return request.builtinDraft(), nil
+}
+
+func (request Request) builtinDraft() *Draft {
 	typed, likeness := request.asTyped()
 	if likeness == grammar.Surely && len(typed.Review.Findings) == 0 {
-		return typed, nil
+		return typed
 	}
 	reading := request.database().Read(request.objectives()...)
 	if reading.Question == "" {
 		statement, err := request.Dialect.Compose(reading.Intent)
 		if err == nil {
-			return request.checked(statement, reading.Why), nil
+			return request.checked(statement, reading.Why)
 		}
 		reading.Question = err.Error() + request.seen(reading.Intent) + " What should be done instead?"
 	}
@@ -35,9 +39,9 @@ func (builtin) draft(_ context.Context, request Request) (*Draft, error) {
 	if likeness != grammar.Prose && !slices.ContainsFunc(typed.Review.Findings, func(f providers.Finding) bool {
 		return f.Code == providers.WildcardKey
 	}) {
-		return typed, nil
+		return typed
 	}
-	return &Draft{Outcome: NoStatement, Question: reading.Question}, nil
+	return &Draft{Outcome: NoStatement, Question: reading.Question}
 }
 
 // seen gives the count that no command can, where the reading has it.

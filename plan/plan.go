@@ -62,12 +62,34 @@ type Draft struct {
 	Rationale string
 	// Question, with NoStatement, says what is missing and asks one question.
 	Question string
+	// Choices, with NoStatement, are up to [MaxChoices] statements that may be meant, best first.
+	Choices []Choice
 	// Review is set with a statement.
 	Review    providers.Review
 	Grounded  bool
 	DraftedBy string
 	// Sent is the text of every request to a model, and "" for the built-in drafter.
 	Sent string
+}
+
+// MaxChoices is how many choices a draft offers.
+const MaxChoices = 3
+
+// Choice is a checked statement that an objective may mean.
+type Choice struct {
+	Statement string
+	// Rationale is its meaning in words, and names what it ignores.
+	Rationale string
+	// Ignored are the objective's words that it does not account for.
+	Ignored []string
+	Review  providers.Review
+}
+
+// Pick returns the draft that the choice at i, counted from 0, becomes.
+func (d *Draft) Pick(i int) *Draft {
+	choice := d.Choices[i]
+	return &Draft{Outcome: Drafted, Statement: choice.Statement, Rationale: choice.Rationale, Review: choice.Review,
+		Grounded: d.Grounded, DraftedBy: d.DraftedBy}
 }
 
 // Drafter is [Builtin] or [WithModel].

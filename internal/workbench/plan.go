@@ -35,6 +35,8 @@ type Plan struct {
 	*plan.Draft
 	// Grounding is a sentence on the reading, or on why there is none.
 	Grounding string
+
+	objective string
 }
 
 // Plan drafts one statement and runs nothing.
@@ -51,18 +53,41 @@ func (c *Connection) Plan(ctx context.Context, request PlanRequest) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	if draft.Outcome == plan.Drafted {
-		event := c.event(history.Drafted, Shared, draft.Review.Statement)
-		event.DraftedBy = draft.DraftedBy
-		if !event.Altered && !mayHoldSecret().MatchString(request.Objective) {
-			event.Objective = request.Objective
-		}
-		for _, finding := range draft.Review.Findings {
-			event.Findings = append(event.Findings, finding.Code)
-		}
-		_ = c.record(event) // a notice already
+	c.recordDraft(request.Objective, draft)
+	return &Plan{Draft: draft, Grounding: grounding, objective: request.Objective}, nil
+}
+
+// Pick makes a plan's choice at i, counted from 0, the draft. It runs nothing.
+func (c *Connection) Pick(asked *Plan, i int) *Plan {
+	picked := &Plan{Draft: asked.Pick(i), Grounding: asked.Grounding, objective: asked.objective}
+	c.recordDraft(asked.objective, picked.Draft)
+	return picked
+}
+
+func (c *Connection) recordDraft(objective string, draft *plan.Draft) {
+	if draft.Outcome != plan.Drafted {
+		return
 	}
-	return &Plan{Draft: draft, Grounding: grounding}, nil
+	event := c.event(history.Drafted, Shared, draft.Review.Statement)
+	event.DraftedBy = draft.DraftedBy
+	if !event.Altered && !mayHoldSecret().MatchString(objective) {
+		event.Objective = objective
+	}
+	for _, finding := range draft.Review.Findings {
+		event.Findings = append(event.Findings, finding.Code)
+	}
+	_ = c.record(event) // a notice already
+}
+
+// CompleteObjective returns the names and fields that could end an objective, given up to
+// the cursor. It does no I/O.
+func (c *Connection) CompleteObjective(objective string) providers.Completion {
+	return plan.Complete(objective, c.Inventory())
+}
+
+// SuggestObjectives returns a few objectives that fit the database and only read. It may sample values.
+func (c *Connection) SuggestObjectives(ctx context.Context) []string {
+	return plan.Suggest(plan.Request{Engine: c.Engine, Dialect: c.Provider.Dialect(), Inventory: c.Inventory()})
 }
 
 // mayHoldSecret matches objectives that stay out of the history. Free text has no

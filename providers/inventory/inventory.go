@@ -21,6 +21,8 @@ type Inventory struct {
 	ReadAt   time.Time
 	// Notes are sentences on the reading: its bound, a bad catalog entry.
 	Notes []string
+	// Contents is nil unless values were sampled, as they are for a plan.
+	Contents *Contents
 
 	// The rest is set only where groups are derived from keys.
 

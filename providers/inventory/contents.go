@@ -1,0 +1,227 @@
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Contents is what a sample of values showed. Unlike the rest of a reading it holds
+// stored data, so it never leaves this machine.
+type Contents struct {
+	// Families are the kinds of key, largest first.
+	Families []*Family
+	// Tables has the sampled columns of tables, by [Group.Name].
+	Tables map[string][]*Field
+}
+
+// Family is the keys that have one form of name and one type.
+type Family struct {
+	Segments []Segment
+	Type     ValueType
+	// Names are its keys in order, or an even sample of them.
+	Names []string
+	// Read counts the keys whose values were sampled, and Expiring those of them that expire.
+	Read, Expiring int
+	Encoding       Encoding
+	// Fields are those of its hashes or documents, nested ones included.
+	Fields []*Field
+	// Value covers plain strings, and the values of a hash whose fields are data. Member covers
+	// such fields, and the elements of other collections.
+	Value, Member, Score Field
+	// ElementFields are those of stream entries, and of elements that are documents.
+	ElementFields []*Field
+	// ConsumerGroups are those of its streams.
+	ConsumerGroups []string
+	// Links are the families whose keys its members name.
+	Links []Link
+}
+
+// Link says that Prefix, a member and Suffix make the name of a key of a family.
+type Link struct {
+	To             *Family
+	Prefix, Suffix string
+}
+
+// Encoding is a structure that is stored as another type, or "".
+type Encoding string
+
+// The encodings. The last two are told by looks alone.
+const (
+	HyperLogLog Encoding = "HyperLogLog"
+	Bitmap      Encoding = "bitmap"
+	Geo         Encoding = "geo set"
+)
+
+// Field is a sampled field or column.
+type Field struct {
+	// Path has one name, or more for a nested field.
+	Path []string
+	Kind FieldKind
+	// Seen counts the values that were sampled, and Values counts each of the short ones.
+	Seen   int
+	Values map[string]int
+	// Whole is true if Values has every value that the field had.
+	Whole bool
+}
+
+// FieldKind is what all the sampled values of a field are.
+type FieldKind int
+
+// The kinds of field. A Flag has only true and false, 1 and 0, yes and no, or on and off.
+const (
+	Text FieldKind = iota
+	Number
+	Flag
+	// Date is ISO 8601 text, with or without a time.
+	Date
+	UnixSeconds
+	UnixMillis
+	// List is a JSON array, whose Values are its elements.
+	List
+)
+
+// Name is the field's path with dots.
+func (f *Field) Name() string { return strings.Join(f.Path, ".") }
+
+// Common returns the field's values, commonest first.
+func (f *Field) Common() []string {
+	return slices.SortedFunc(maps.Keys(f.Values), func(a, b string) int {
+		return cmp.Or(f.Values[b]-f.Values[a], strings.Compare(a, b))
+	})
+}
+
+// Repeats reports whether the field has a few values that recur, as a status does.
+func (f *Field) Repeats() bool {
+	return len(f.Values) > 0 && len(f.Values) <= 50 && len(f.Values)*3 <= f.Seen
+}
+
+// Pattern returns a Redis glob that the family's keys match, as others may too.
+func (f *Family) Pattern() string {
+	parts := make([]string, len(f.Segments))
+	for i, segment := range f.Segments {
+		parts[i] = EscapeGlob(segment.Text)
+		if segment.Class != Literal {
+			parts[i] += "*"
+		}
+	}
+	return strings.Join(parts, ":")
+}
+
+// FamilyOf returns the family that a key has or would have, or nil. inv may be nil.
+func (inv *Inventory) FamilyOf(key string) *Family {
+	if inv == nil || inv.Contents == nil {
+		return nil
+	}
+	var alike *Family
+	for _, family := range inv.Contents.Families {
+		if _, listed := slices.BinarySearch(family.Names, key); listed {
+			return family
+		}
+		if alike == nil && (Shape{Segments: family.Segments}).Fits(key) && family.hasClassesOf(key) {
+			alike = family
+		}
+	}
+	return alike
+}
+
+func (f *Family) hasClassesOf(key string) bool {
+	return slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
+		return segment.Class == Literal || segment.Class == ClassID || segment.Class == ClassName ||
+			Classify(part).Class == segment.Class
+	})
+}
+
+// WithContents returns the reading with a sample of its values.
+func (inv *Inventory) WithContents(contents *Contents) *Inventory {
+	next := *inv
+	next.Contents = contents
+	return &next
+}
+
+// Bounds of [Inventory.Families].
+const (
+	maxFamilyNames = 40_000
+	maxFamilies    = 600
+	maxPrefixes    = 300
+)
+
+// Families sorts the reading's keys by the form of their names. Only Segments and Names are set.
+func (inv *Inventory) Families() []*Family {
+	if inv.Keys == nil {
+		return nil
+	}
+	places := slices.Collect(Spread(0, inv.Keys.Len(), maxFamilyNames))
+	// An even sample of many keys would miss the small groups, and the words that follow a run of ids.
+	for i := 0; inv.Keys.Len() > maxFamilyNames && i < min(len(inv.Groups), maxPrefixes); i++ {
+		from, to := Span(inv.Keys, inv.Groups[i].Prefix)
+		places = slices.AppendSeq(places, Spread(from, to, 50))
+		places = slices.AppendSeq(places, Spread(max(from, to-20), to, 20))
+	}
+	slices.Sort(places)
+	var keys []shapedKey
+	for _, at := range slices.Compact(places) {
+		key := inv.Keys.At(at)
+		parts := splitKey(key.Name)
+		keys = append(keys, shapedKey{Sample: &Sample{Key: key}, parts: parts, segments: make([]Segment, len(parts))})
+	}
+	families := appendFamilies(nil, keys, 0)
+	slices.SortStableFunc(families, func(a, b *Family) int { return len(b.Names) - len(a.Names) })
+	return families[:min(len(families), maxFamilies)]
+}
+
+// appendFamilies takes keys whose segments before depth are alike.
+func appendFamilies(families []*Family, keys []shapedKey, depth int) []*Family {
+	var longer []shapedKey
+	var parts []string
+	ended := &Family{}
+	for _, key := range keys {
+		if len(key.parts) == depth {
+			ended.Segments, ended.Names = key.segments, append(ended.Names, key.Name)
+		} else {
+			longer, parts = append(longer, key), append(parts, key.parts[depth])
+		}
+	}
+	if ended.Names != nil {
+		families = append(families, ended)
+	}
+	for i, segment := range familySegments(parts, depth) {
+		longer[i].segments[depth] = segment
+	}
+	for _, alike := range partition(longer, func(key shapedKey) Segment { return key.segments[depth] }) {
+		families = appendFamilies(families, alike, depth+1)
+	}
+	return families
+}
+
+// familySegments classifies the texts of one place, where ids of any looks are one kind.
+func familySegments(parts []string, depth int) []Segment {
+	limit := maxLiterals
+	if depth == 0 {
+		limit = maxPrefixes
+	}
+	segments := ClassifyAll(parts, limit)
+	classes, values := map[string]Class{}, map[Segment]string{}
+	varies := map[Segment]bool{}
+	for i, segment := range segments {
+		if first, seen := values[segment]; seen && first != parts[i] {
+			varies[segment] = true
+		}
+		values[segment] = parts[i]
+		if class, seen := classes[segment.Text]; segment.Class != Literal && seen && class != segment.Class {
+			classes[segment.Text] = ClassID
+		} else if segment.Class != Literal && !seen {
+			classes[segment.Text] = segment.Class
+		}
+	}
+	for i, segment := range segments {
+		// A word such as oauth2 only looks like an id.
+		if named := segment.Class == ClassID || depth == 0; named && !varies[segment] && len(values) <= limit {
+			segments[i] = Segment{Text: parts[i]}
+		} else if segment.Class != Literal {
+			segments[i].Class = classes[segment.Text]
+		}
+	}
+	return segments
+}
