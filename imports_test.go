@@ -24,7 +24,8 @@ var mayImport = map[string][]string{
 	"internal/desktop":     {"internal/files"},
 	"providers/relational": {"providers/profiling", "internal/files"},
 	"providers/libredb":    {"internal/files"},
-	"providers/redis":      {"providers/tunnel"},
+	"providers/rdb":        {"providers/keyquery", "internal/files"},
+	"providers/redis":      {"providers/tunnel", "providers/rdb"},
 	"providers/mongodb":    {"providers/profiling", "providers/tunnel"},
 	"providers/sqlite":     {"providers/relational"},
 	"providers/postgres":   {"providers/relational", "providers/tunnel"},
@@ -37,7 +38,7 @@ var seam = []string{"providers", "providers/inventory", "providers/tokenizer", "
 // so no pane imports another, or the shell.
 var uiLayers = [][]string{
 	{"ui/guard"}, {"ui/kit", "ui/jobs"}, {"ui/viewer"}, {"ui/pane"}, {"ui/grid", "ui/editor"},
-	{"ui/sidebar", "ui/results", "ui/edit", "ui/planview", "ui/console", "ui/monitor", "ui/history", "ui/dialogs"},
+	{"ui/sidebar", "ui/results", "ui/edit", "ui/planview", "ui/console", "ui/monitor", "ui/history", "ui/dialogs", "ui/compare", "ui/streams"},
 	{"ui"},
 }
 

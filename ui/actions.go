@@ -20,6 +20,8 @@ type action struct {
 	menu  string
 	place pane.Place
 	label string
+	// after, if set, is the label of the row that it follows in the main menu.
+	after string
 	icon  fyne.Resource
 	keys  kit.Keys
 	run   func(subject)
@@ -95,13 +97,31 @@ func nextTabKeys(system string) kit.Keys {
 	return kit.Keys{Key: fyne.KeyTab, Modifier: fyne.KeyModifierControl}
 }
 
+// trailKeys are Back and Forward. On macOS, Option and an arrow moves by a word.
+func trailKeys(system string) (back, forward kit.Keys) {
+	if system == "darwin" {
+		return ctrl(fyne.KeyLeftBracket), ctrl(fyne.KeyRightBracket)
+	}
+	return kit.Keys{Key: fyne.KeyLeft, Modifier: fyne.KeyModifierAlt}, kit.Keys{Key: fyne.KeyRight, Modifier: fyne.KeyModifierAlt}
+}
+
 func (a *App) actionTable() []*action {
-	return slices.Concat(
+	table := slices.Concat(
 		inMenu("File", a.fileActions()), inMenu("Connection", a.connectionActions()), inMenu("Edit", editActions()),
 		inMenu("View", a.viewActions()), inMenu("Help", a.helpActions()),
 		at(pane.GroupMenu, groupActions()), at(pane.KeyMenu, keyActions()), at(pane.ExplorerMenu, listedActions()),
 		at(pane.RowMenu, rowActions()), at(pane.DocumentMenu, documentActions()), at(pane.KeyBar, keyBarActions()),
 		at(pane.StartMenu, a.startActions()))
+	for _, added := range slices.Concat(a.paneActions(), a.valueActions(), a.compareActions()) {
+		at := slices.IndexFunc(table, func(other *action) bool { return added.after != "" && other.label == added.after })
+		if at < 0 {
+			at = len(table) - 1
+		} else {
+			added.menu = table[at].menu
+		}
+		table = slices.Insert(table, at+1, added)
+	}
+	return table
 }
 
 func inMenu(menu string, actions []*action) []*action {
@@ -134,8 +154,21 @@ func (a *App) fileActions() []*action {
 		{label: "Save Compacted Copy…", needs: needsArchive, run: func(s subject) { a.askCompact(s.env) }},
 		{},
 		{label: "Model Settings…", keys: ctrl(fyne.KeyComma), run: plain(a.showModelSettings)},
-		{label: "Close Tab", keys: ctrl(fyne.KeyW), needs: needsTab, run: func(s subject) { a.closeTab(s.tab) }},
+		{label: "Close Tab", keys: ctrl(fyne.KeyW), needs: needsTab, run: a.closeFront},
+		{label: "Close Connection", keys: ctrlShift(fyne.KeyW), needs: needsTab, run: func(s subject) { a.closeTab(s.tab) }},
 		{label: "Quit", keys: ctrl(fyne.KeyQ), run: plain(a.quit)},
+	}
+}
+
+// closeFront closes the page in front, and the connection once it has none left to close.
+func (a *App) closeFront(s subject) {
+	switch front := s.pages.front(); {
+	case front != nil && !front.fixed:
+		s.pages.askClose(front)
+	case s.pages.all[0].fixed:
+		a.closeTab(s.tab)
+	default:
+		s.pages.choose(s.pages.all[0])
 	}
 }
 
@@ -143,7 +176,7 @@ func saveResult(s subject) { results.AskSave(s.env, s.Document) }
 
 func (a *App) connectionActions() []*action {
 	editable := when(func(s subject) bool { return !s.env.Conn.Target.Sample }, "Open a file or a server first.")
-	run := func(how func(*editor.Editor)) func(subject) { return func(s subject) { s.pages.run(how) } }
+	run := func(how func(*editor.Editor)) func(subject) { return func(s subject) { s.run(how) } }
 	return []*action{
 		{label: "Connect to a Server…", keys: ctrl(fyne.KeyN), run: func(subject) { a.askConnect(workbench.Target{}, nil) }},
 		{label: "Edit This Connection…", needs: editable, run: func(s subject) { a.askConnect(s.env.Conn.Target, s.tab) }},
@@ -166,18 +199,23 @@ func editActions() []*action {
 	return []*action{
 		{label: "Undo Last Write…", keys: ctrl(fyne.KeyU), needs: undoable, run: func(s subject) { s.edit.Undo() }},
 		{},
-		{label: "New Key…", keys: ctrlShift(fyne.KeyN), place: pane.ExplorerMenu, needs: needsKeys,
-			run: func(s subject) { s.edit.NewKey(s.sidebar.SelectedPrefix()) }},
+		{label: "New Key…", keys: ctrlShift(fyne.KeyN), place: pane.ExplorerMenu, needs: needsKeys, run: subject.NewKey},
 		{label: "Edit Value…", keys: ctrl(fyne.KeyE), needs: value, run: editValue},
 		{label: "Delete by Prefix…", needs: needsBulk,
 			run: func(s subject) { s.edit.AskDeletePrefix(s.sidebar.SelectedPrefix()) }},
 	}
 }
 
-func editValue(s subject) { s.edit.Edit(s.Subject) }
+func editValue(s subject) {
+	s.Keep()
+	s.edit.Edit(s.Subject)
+}
 
 func (a *App) viewActions() []*action {
-	show := func(front page) func(subject) { return func(s subject) { s.pages.show(front) } }
+	show := func(id string) func(subject) { return func(s subject) { s.showPage(id) } }
+	step := func(by int) func(subject) { return func(s subject) { s.pages.step(by) } }
+	cycle := func(by int) func(subject) { return func(s subject) { s.pages.cycle(by) } }
+	back, forward := trailKeys(runtime.GOOS)
 	zoom := func(step int) func(subject) {
 		return func(subject) { a.changeLook(a.look.Theme, max(-3, min(a.look.Zoom+step, 7))) }
 	}
@@ -185,16 +223,23 @@ func (a *App) viewActions() []*action {
 	return []*action{
 		{label: "Command Palette…", keys: ctrl(fyne.KeyK), run: plain(a.showPalette)},
 		{},
-		{label: "Objective", keys: ctrl(fyne.KeyL), needs: needsTab, run: func(s subject) { s.pages.focusObjective() }},
+		{label: "Objective", keys: ctrl(fyne.KeyL), needs: needsTab, run: func(s subject) { s.plan.FocusObjective() }},
 		{label: "Filter", keys: ctrl(fyne.KeyF), needs: needsTab, run: func(s subject) { s.sidebar.FocusFilter() }},
 		{label: "Explorer", keys: ctrl(fyne.KeyB), needs: needsTab, run: func(s subject) { s.sidebar.FocusTree() }},
-		{label: "Result", keys: ctrl(fyne.KeyG), needs: needsResult, run: subject.FocusResult},
+		{label: "Result", keys: ctrl(fyne.KeyG), needs: needsResult, run: subject.focusPage},
 		{},
-		{label: "Plan", keys: ctrl(fyne.Key1), needs: needsTab, run: show(planPage)},
+		{label: "Plan", keys: ctrl(fyne.Key1), needs: needsTab, run: func(s subject) { s.plan.Unfold() }},
 		{label: "Console", keys: ctrl(fyne.Key2), needs: needsTab, run: show(consolePage)},
 		{label: "Monitor", keys: ctrl(fyne.Key3), needs: needsTab, run: show(monitorPage)},
 		{label: "History", keys: ctrl(fyne.Key4), needs: needsTab, run: show(historyPage)},
-		{label: "Next Tab", keys: nextTabKeys(runtime.GOOS),
+		{},
+		{label: "Back", keys: back, needs: needsTab, run: step(-1)},
+		{label: "Forward", keys: forward, needs: needsTab, run: step(+1)},
+		{label: "Keep Tab Open", needs: needsTab, run: subject.Keep},
+		{label: "Side by Side", keys: ctrl(fyne.KeyBackslash), needs: needsTab, run: func(s subject) { s.pages.toggleBeside() }},
+		{label: "Next Tab", keys: ctrl(fyne.KeyPageDown), needs: needsTab, run: cycle(+1)},
+		{label: "Previous Tab", keys: ctrl(fyne.KeyPageUp), needs: needsTab, run: cycle(-1)},
+		{label: "Next Connection", keys: nextTabKeys(runtime.GOOS),
 			run: func(subject) { a.showTabAt((a.strip.Selected() + 1) % (len(a.tabs) + 1)) }},
 		{},
 		{label: "Zoom In", keys: ctrl(fyne.KeyEqual), run: zoom(+1)},

@@ -71,7 +71,7 @@ func New(app fyne.App, bench *workbench.Workbench, schedule Scheduler) *App {
 	a.window.Canvas().SetOnTypedKey(a.typedKey)
 	a.window.SetOnDropped(a.dropped)
 	a.window.SetCloseIntercept(guard.Func(a.quit))
-	a.window.SetContent(a.root)
+	a.window.SetContent(kit.WithTips(a.root))
 	// The report waits for its turn, as the panic may have come from within a painting.
 	guard.OnPanic(func(p guard.Panic) { schedule(guard.Func(func() { a.recovery.reportPanic(p) })) })
 	return a
@@ -89,7 +89,7 @@ func (a *App) openWindow() {
 	a.window.SetMaster()
 	size := fyne.NewSize(a.look.Width, a.look.Height)
 	if size.Width < 400 || size.Height < 300 {
-		size = fyne.NewSize(1180, 740)
+		size = fyne.NewSize(1240, 760)
 	}
 	a.window.Resize(size)
 	a.window.Show()
@@ -157,7 +157,7 @@ func (a *App) changeLook(variant string, zoom int) {
 func (a *App) showModelSettings() {
 	dialogs.ModelSettings(a.env, a.bench, func() {
 		for _, t := range a.tabs {
-			t.pages.plan.RefreshHint()
+			t.plan.RefreshHint()
 		}
 	})
 }
@@ -195,10 +195,7 @@ func (a *App) refresh() {
 		kit.Relayout(a.root)
 	}
 	if t := a.current; t != nil {
-		resized := t.banner.refresh()
-		if resized {
-			kit.Relayout(t.root)
-		}
+		t.refresh()
 	}
 	a.refreshStrip()
 	a.status.refresh()

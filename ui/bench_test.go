@@ -145,8 +145,8 @@ func (s *stopwatch) rows(of string) {
 }
 
 func (s *stopwatch) console(put, get string) {
-	s.do(func() { s.current.pages.show(consolePage) })
-	editor := s.current.pages.console.Editor
+	s.do(func() { s.current.showPage(consolePage) })
+	editor := s.current.console.Editor
 	s.do(func() { editor.Set(get + " group7:") })
 	s.step("a keystroke with completion after "+get, func() { fyne.DoAndWait(func() { s.timed(func() { editor.Box.TypedRune('1') }) }) })
 	s.do(func() { editor.Set(put + " group7:7 changed") })
@@ -171,8 +171,8 @@ func (s *stopwatch) bulk(engine string) {
 }
 
 func (s *stopwatch) pages() {
-	for page, name := range []string{"Plan", "Console", "Monitor", "History"} {
-		s.act("showing "+name, func() { s.current.pages.strip.Select(page) })
+	for _, name := range []string{"Plan", "Console", "Monitor", "History"} {
+		s.act("showing "+name, s.chosen(name))
 	}
 	s.step("searching the history, with the typing pause", func() { s.write("Search the history", "batch:99") })
 }

@@ -154,7 +154,7 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 	u.sees("Empty: a value of 0 bytes", "expires in ")
 
 	u.tap("events")
-	u.click(u.current.pages.results.Document().Value.Details[0].Title)
+	u.click(u.subject().Document.Value.Details[0].Title)
 	u.sees("workers")
 }
 
@@ -206,8 +206,9 @@ func TestTheConsoleNeverDisturbsTheExplorer(t *testing.T) {
 	u.sees("(1 key)")
 	u.press(fyne.KeyDown, fyne.KeyDown, fyne.KeyDown, fyne.KeyDown, fyne.KeyReturn)
 	u.tap("where")
+	u.sees("three", "Database 3")
 	u.choose("Console")
-	u.sees("three", "Database 3", "BLPOP jobs 0")
+	u.sees("BLPOP jobs 0")
 }
 
 func TestClosingAsksWhileSomethingRuns(t *testing.T) {

@@ -24,7 +24,7 @@ func (a *App) subject() subject {
 	if a.current == nil {
 		return subject{}
 	}
-	return subject{tab: a.current, Subject: a.current.pages.results.Subject()}
+	return subject{tab: a.current, Subject: a.current.pages.subject()}
 }
 
 // perform runs an action of the main menu, unless a dialog is waiting or the action is unavailable.

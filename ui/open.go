@@ -78,7 +78,7 @@ func (a *App) open(request dialogs.Opening, replaces *tab) {
 	inventoryChanged := func() {
 		if owner != nil {
 			owner.sidebar.InventoryChanged()
-			owner.pages.plan.RefreshHint()
+			owner.plan.RefreshHint()
 		}
 	}
 	options := workbench.OpenOptions{
@@ -133,7 +133,7 @@ func (a *App) addTab(o opened, replaces *tab) *tab {
 	}
 	if at := slices.Index(a.tabs, replaces); at >= 0 {
 		a.tabs = slices.Insert(a.tabs, at, t)
-		t.pages.inherit(replaces.pages)
+		t.inherit(replaces)
 		a.show(t)
 		a.removeTab(replaces)
 	} else {

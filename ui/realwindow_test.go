@@ -188,8 +188,8 @@ func (d *driver) agree() {
 
 func (d *driver) run(format string, args ...any) {
 	d.do(func() {
-		d.current.pages.show(consolePage)
-		d.current.pages.console.Editor.Set(fmt.Sprintf(format, args...))
+		d.current.showPage(consolePage)
+		d.current.console.Editor.Set(fmt.Sprintf(format, args...))
 		d.chosen("Run")()
 	})
 	d.agree()

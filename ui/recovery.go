@@ -52,7 +52,7 @@ func (r *recovery) start(instance *desktop.Instance) {
 // draftOf returns nothing if the tab has no text to keep, or may not keep any.
 func draftOf(t *tab) []draft {
 	conn := t.env.Conn
-	typed, edited := t.pages.console.Pending(), t.pages.plan.Pending()
+	typed, edited := t.console.Pending(), t.plan.Pending()
 	if typed+edited == "" || !conn.KeepsHistory() {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (r *recovery) restoreInto(t *tab) {
 	if at := slices.IndexFunc(r.waiting, func(d draft) bool { return d.Connection == name }); at >= 0 {
 		text := r.waiting[at].Text
 		r.waiting = slices.Delete(r.waiting, at, at+1)
-		t.pages.console.Add(text)
+		t.console.Add(text)
 	}
 }
 

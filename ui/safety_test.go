@@ -22,7 +22,7 @@ func TestRunTakesTheBlockAtTheCursor(t *testing.T) {
 	u.press(fyne.KeyRight, fyne.KeyReturn, fyne.KeyReturn)
 	test.Type(u.console(), "llen jobs")
 	u.choose("Run")
-	u.sees("read-only, names checked, Run takes the marked block")
+	u.sees("read-only")
 	if length := server.Run("LLEN jobs").Int(); length != 1 || u.console().MarkedText() != "llen jobs" {
 		t.Errorf("the list has %d elements, and %q is marked", length, u.console().MarkedText())
 	}

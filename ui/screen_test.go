@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -79,9 +80,10 @@ func allOf[T fyne.CanvasObject](objects []fyne.CanvasObject) (found []T) {
 
 // button is the one whose label is, or else starts with, label.
 func (u *App) button(label string) (found *kit.Button) {
+	name := func(button *kit.Button) string { return cmp.Or(button.Text, button.Tip) }
 	for _, button := range allOf[*kit.Button](u.visible()) {
-		better := found == nil || len(button.Text) < len(found.Text) || strings.HasPrefix(button.Text, label+"  ")
-		if strings.HasPrefix(button.Text, label) && better {
+		better := found == nil || len(name(button)) < len(name(found)) || strings.HasPrefix(button.Text, label+"  ")
+		if strings.HasPrefix(name(button), label) && better {
 			found = button
 		}
 	}

@@ -47,8 +47,8 @@ func TestSoak(t *testing.T) {
 				d.do(func() { d.current.edit.Undo() })
 				d.agree()
 			}
-			for page := range historyPage + 1 {
-				d.do(func() { d.current.pages.strip.Select(int(page)) })
+			for _, name := range []string{"Plan", "Console", "Monitor", "History"} {
+				d.do(d.chosen(name))
 			}
 			if at == 0 {
 				server.Run("CLIENT KILL TYPE normal SKIPME yes")

@@ -30,7 +30,7 @@ func TestTheStory(t *testing.T) {
 			u.choose("Objective")
 			u.write("list every entry under the users prefix")
 			u.press(fyne.KeyReturn)
-			u.sees(e.list, "Why: ", "read-only, names checked", "Drafted by: built-in", "Results appear here")
+			u.sees(e.list, "Why: ", "read-only, names checked", "Drafted by: built-in")
 			u.click("Run")
 			u.sees("users:1", "users:3", "3 rows")
 

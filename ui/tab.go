@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -15,6 +14,7 @@ import (
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 	"keyplan/ui/pane"
+	"keyplan/ui/planview"
 	"keyplan/ui/sidebar"
 )
 
@@ -25,14 +25,20 @@ type tab struct {
 	root *fyne.Container
 
 	sidebar *sidebar.View
+	plan    *planview.View
 	pages   *pages
-	edit    *edit.Actions
-	runner  *editor.Runner
-	banner  *tabBanner
+	tools
+	edit   *edit.Actions
+	runner *editor.Runner
+	banner *tabBanner
 	// dividers are remembered by their names.
-	dividers map[string]*container.Split
+	dividers map[string]*kit.Split
 	// message is the tab's line in the status bar.
 	message string
+	// work is the objective above the pages.
+	work *fyne.Container
+	// results counts the results that were shown, to tell their pages apart.
+	results int
 }
 
 func newTab(a *App, conn *workbench.Connection) *tab {
@@ -50,11 +56,12 @@ func newTab(a *App, conn *workbench.Connection) *tab {
 		},
 	}
 	t.sidebar, t.edit, t.runner = sidebar.New(t, t.env), edit.New(t, t.env), editor.NewRunner(t, t.env)
-	t.pages = newPages(t)
-	split := container.NewHSplit(t.sidebar.Root, t.pages.root)
-	split.Offset = 0.27
-	t.root = kit.Frame(t.banner.root, split, nil)
-	t.dividers = map[string]*container.Split{"sidebar": split, "editor": t.pages.divider, "value": t.pages.results.Divider}
+	t.plan = planview.New(t, t.env, t.runner, a.bench)
+	t.pages = newPages(t, t.plan.Welcome, t.toolPages())
+	t.work = kit.Frame(t.plan.Root, t.pages.root, nil)
+	split := kit.NewSplit(t.sidebar.Root, t.work, 0.25)
+	t.root = kit.Frame(t.banner.root, split.Container, nil)
+	t.dividers = map[string]*kit.Split{"sidebar": split, "beside": t.pages.split}
 	for name, divider := range t.dividers {
 		if offset := a.look.Splits[name]; offset > 0 && offset < 1 {
 			divider.Offset = offset
@@ -78,13 +85,56 @@ func (t *tab) start() {
 	}, func(error) {})
 }
 
+// enter is called when the tab comes into view.
+func (t *tab) enter() {
+	t.pages.arrange()
+	t.env.Focus(t.plan.Objective)
+	t.focusPage()
+}
+
 // leave is called when the tab goes out of view.
 func (t *tab) leave() {
-	t.pages.monitor.Leave()
+	t.pages.setEntered(nil)
 	for name, divider := range t.dividers {
 		t.app.look.Splits[name] = divider.Offset
 	}
-	t.app.look.Splits["editor"] = cmp.Or(t.pages.divider.Offset, t.pages.unfolded)
+}
+
+// refresh brings what is around the panes up to date.
+func (t *tab) refresh() {
+	resized := t.banner.refresh()
+	if resized {
+		kit.Relayout(t.root)
+	}
+	kit.Relayout(t.work)
+	t.pages.refresh()
+}
+
+// showPage brings an open page to the front, in place of the draft.
+func (t *tab) showPage(id string) {
+	t.plan.Fold()
+	t.pages.choose(t.pages.find(id))
+}
+
+// run runs the editor that has the keyboard, or else the draft, or else the one in view.
+func (t *tab) run(how func(*editor.Editor)) {
+	chosen := t.plan.Editor()
+	for _, shown := range t.pages.inView() {
+		if shown.editor != nil && (chosen == nil || t.env.Dialogs.Canvas.Focused() == shown.editor().Box) {
+			chosen = shown.editor()
+		}
+	}
+	if chosen == nil {
+		t.env.Say("There is nothing to run. Draft a statement, or type one in the console.")
+		return
+	}
+	how(chosen)
+}
+
+// inherit takes over what was typed in a tab that this one replaces.
+func (t *tab) inherit(old *tab) {
+	t.plan.Objective.With(old.plan.Objective.Text)
+	t.console.Inherit(old.console)
 }
 
 // unfinished is a sentence on what closing the tab would cut short, or "".
@@ -95,15 +145,29 @@ func (t *tab) unfinished() string {
 	if t.env.Conn.Status(workbench.Console).InTransaction {
 		return "The console has an open transaction. Closing discards it."
 	}
+	for _, each := range t.pages.all {
+		if each.unfinished != nil && each.unfinished() != "" {
+			return each.unfinished()
+		}
+	}
 	return ""
 }
 
 // close stops the tab's work. It returns the part that may block.
 func (t *tab) close() (release func()) {
 	t.env.Jobs.Close()
-	document := t.pages.results.Document()
+	var documents []*workbench.Document
+	for _, each := range t.pages.all {
+		if each.view != nil {
+			documents = append(documents, each.view.Document())
+		} else {
+			call(each.close)
+		}
+	}
 	return func() {
-		document.Close()
+		for _, document := range documents {
+			document.Close()
+		}
 		_ = t.env.Conn.Close() // the user has been asked about anything unfinished
 	}
 }

@@ -30,7 +30,7 @@ func (a *App) show(t *tab) {
 	} else {
 		a.window.SetTitle(texts.Escape(t.env.Conn.Target.Name) + " - Keyplan")
 		a.page.Set(t.root)
-		t.pages.enter()
+		t.enter()
 	}
 	a.refresh()
 }

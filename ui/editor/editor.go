@@ -36,6 +36,8 @@ type Editor struct {
 	Unfinished bool
 	// OnChanged follows the text and the cursor.
 	OnChanged func()
+	// OnResult is given what a run gave. At first it is the host's ShowResult.
+	OnResult func(document *workbench.Document, failure error, findings ...Finding)
 	// OnRan may be nil. complete says that all of text ran, and well.
 	OnRan func(text string, complete bool)
 
@@ -55,7 +57,7 @@ type Editor struct {
 func (r *Runner) NewEditor(lane workbench.Lane, placeholder string, onChanged func()) *Editor {
 	e := &Editor{
 		Box: kit.NewEditor(placeholder, 2), Verdict: kit.NewLine("", kit.Caption, kit.Muted), Findings: NewFindings(),
-		OnChanged: onChanged, runner: r, env: r.env, lane: lane,
+		OnChanged: onChanged, OnResult: r.host.ShowResult, runner: r, env: r.env, lane: lane,
 	}
 	e.Box.OnOverflow = func(text string) { e.Set(strings.Replace(text, e.heldLabel, "", 1)) }
 	e.Box.OnChanged, e.Box.OnMoved = e.changed, e.moved

@@ -62,7 +62,7 @@ func (e *Editor) run(take func() input) {
 			findings, e.explained = e.withRemedies(reviewed{taken, outcome.Review}), taken.text
 			e.Findings.Set(nil)
 		}
-		e.runner.host.ShowResult(e.env.Conn.OutcomeDocument(outcome, e.lane), err, findings...)
+		e.OnResult(e.env.Conn.OutcomeDocument(outcome, e.lane), err, findings...)
 		message := ""
 		if err == nil {
 			message = explorer.Outcome(outcome.Result) + ", " + explorer.Elapsed(outcome.Elapsed)
@@ -89,7 +89,7 @@ func (e *Editor) runBatch(take func() input) {
 			e.env.Say(workbench.Message(err))
 			return
 		}
-		e.runner.host.ShowResult(e.env.Conn.RowsDocument("Run All", batch.Report), err)
+		e.OnResult(e.env.Conn.RowsDocument("Run All", batch.Report), err)
 		message := ""
 		if err == nil {
 			message = batch.Summary() + " " + explorer.Elapsed(batch.Elapsed)

@@ -174,6 +174,8 @@ func (pasted) SetContent(string) {}
 // Button is a push button that Enter presses, as well as Space.
 type Button struct {
 	widget.Button
+	// Tip, if set, is shown while the pointer is over the button.
+	Tip string
 }
 
 // NewButton returns a plain button. icon may be nil.
@@ -207,6 +209,7 @@ func NewDanger(label string, tapped func()) *Button {
 // Tapped implements [fyne.Tappable].
 func (b *Button) Tapped(event *fyne.PointEvent) {
 	defer guard.Recover()
+	showTip("", b, 0)
 	b.Button.Tapped(event)
 }
 
@@ -231,9 +234,11 @@ func (b *Button) TypedRune(r rune) {
 
 // SetEnabled enables or disables the button.
 func (b *Button) SetEnabled(enabled bool) {
-	if enabled {
+	switch {
+	case enabled != b.Disabled():
+	case enabled:
 		b.Enable()
-	} else {
+	default:
 		b.Disable()
 	}
 }

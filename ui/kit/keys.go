@@ -20,7 +20,10 @@ var modifierNames = []struct {
 	{fyne.KeyModifierAlt, "Alt"}, {fyne.KeyModifierShift, "Shift"},
 }
 
-var keyNames = map[fyne.KeyName]string{fyne.KeyReturn: "Enter", fyne.KeyEscape: "Esc"}
+var keyNames = map[fyne.KeyName]string{
+	fyne.KeyReturn: "Enter", fyne.KeyEscape: "Esc",
+	fyne.KeyPageDown: "PgDn", fyne.KeyPageUp: "PgUp",
+}
 
 // String spells the keys: "Ctrl+Enter".
 func (k Keys) String() (text string) {

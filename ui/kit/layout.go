@@ -164,3 +164,50 @@ func (l sizedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 // Relayout lays a container out again after a child's size has changed. Refresh
 // would also repaint every child.
 func Relayout(box *fyne.Container) { box.Layout.Layout(box.Objects, box.Size()) }
+
+// Row sets objects side by side with no gaps.
+func Row(objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedHBoxLayout(0), objects...)
+}
+
+// Across is [Frame] from left to right.
+func Across(left, main, right fyne.CanvasObject) *fyne.Container {
+	return container.New(acrossLayout{layout.NewCustomPaddedHBoxLayout(0)},
+		cmp.Or(left, nothing()), main, cmp.Or(right, nothing()))
+}
+
+type acrossLayout struct{ row fyne.Layout }
+
+func (l acrossLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return l.row.MinSize(objects) }
+
+func (l acrossLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	left, right := l.MinSize(objects[:1]).Width, l.MinSize(objects[2:]).Width
+	edges := []float32{0, left, max(left, size.Width-right), size.Width}
+	for i, part := range objects {
+		part.Move(fyne.NewPos(edges[i], 0))
+		part.Resize(fyne.NewSize(edges[i+1]-edges[i], size.Height))
+	}
+}
+
+// Capped gives an object its height up to a limit in units of [Em], and past that scrolls it.
+func Capped(height float32, object fyne.CanvasObject) *fyne.Container {
+	return container.New(cappedLayout{ems: height, object: object}, container.NewVScroll(object))
+}
+
+type cappedLayout struct {
+	ems    float32
+	object fyne.CanvasObject
+}
+
+func (cappedLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+func (l cappedLayout) MinSize([]fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(0, min(l.object.MinSize().Height, l.ems*Em()))
+}
+
+// Holds reports whether an object lies within another on the screen.
+func Holds(outer, inner fyne.CanvasObject) bool {
+	place := fyne.CurrentApp().Driver().AbsolutePositionForObject
+	at := place(inner).Subtract(place(outer))
+	return at.X >= 0 && at.Y >= 0 && at.X < outer.Size().Width && at.Y < outer.Size().Height
+}

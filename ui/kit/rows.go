@@ -27,6 +27,9 @@ type Rows struct {
 	Width func() float32
 	// Dense sets rows as close as lines of text, with no mark on the selected one.
 	Dense bool
+	// Multiple lets Shift, Ctrl and Ctrl+A select several rows. That calls OnSelection, and not OnSelect or OnTap.
+	Multiple    bool
+	OnSelection func()
 
 	// OnSelect is called when the user moves the selection.
 	OnSelect func(row int)
@@ -36,6 +39,8 @@ type Rows struct {
 	OnActivate func(row int)
 	// OnMenu is called for a right click and for F10.
 	OnMenu func(row int, at fyne.Position)
+	// OnHeaderMenu is called for a right click on the header, with x as in OnTap.
+	OnHeaderMenu func(x float32, at fyne.Position)
 	// OnKey sees each key first, and reports whether it used it.
 	OnKey  func(*fyne.KeyEvent) bool
 	OnCopy func() string
@@ -45,6 +50,11 @@ type Rows struct {
 	count, selected int
 	focused         bool
 	tappedAt        time.Time
+	// several says of each row whether it is selected. It is nil while selected alone is.
+	several []bool
+	// pivot is where a range starts, and held the keys that were down for the latest click.
+	pivot int
+	held  fyne.KeyModifier
 	// margin is the space above the first row, where there is no header.
 	margin float32
 
@@ -134,7 +144,7 @@ func (r *Rows) repaint() {
 	first, last := max(0, r.rowAt(0)), min(r.count, r.rowAt(size.Height)+1)
 	r.body.paint(size, func(p *Painter) {
 		for row := first; row < last; row++ {
-			if row == r.selected && !r.Dense {
+			if r.IsSelected(row) && !r.Dense {
 				p.Box(0, r.topOf(row), size.Width, height, 0, theme.ColorNameSelection)
 			}
 			r.Paint(p, row, x, r.topOf(row), height)
@@ -169,7 +179,7 @@ func (r *Rows) Top() int { return r.rowAt(0) }
 
 // Update sets the number of rows and the selection, and keeps the place, moved by shift rows.
 func (r *Rows) Update(count, selected, shift int) {
-	r.count, r.selected = count, min(selected, count-1)
+	r.count, r.selected, r.several = count, min(selected, count-1), nil
 	r.measure()
 	end := r.extent.MinSize().Height - r.scroll.Size().Height
 	r.scroll.Offset.Y = max(0, min(r.scroll.Offset.Y+float32(shift)*r.RowHeight(), end))
@@ -187,7 +197,7 @@ func (r *Rows) Select(row int) {
 	if r.count == 0 {
 		return
 	}
-	r.selected = max(0, min(row, r.count-1))
+	r.selected, r.several = max(0, min(row, r.count-1)), nil
 	r.reveal(r.selected)
 	r.Refresh()
 	if r.OnSelect != nil {
@@ -230,7 +240,7 @@ func (r *Rows) Tapped(event *fyne.PointEvent) {
 	if y := event.Position.Y - r.headerHeight(); y >= 0 {
 		row = r.rowAt(y)
 	}
-	if row >= r.count {
+	if row >= r.count || r.tappedWithKeys(row) {
 		return
 	}
 	if row >= 0 && row == r.selected && time.Since(r.tappedAt) < doubleClick && r.OnActivate != nil {
@@ -251,9 +261,14 @@ func (r *Rows) Tapped(event *fyne.PointEvent) {
 func (r *Rows) TappedSecondary(event *fyne.PointEvent) {
 	defer guard.Recover()
 	y := event.Position.Y - r.headerHeight()
+	if y < 0 && r.OnHeaderMenu != nil {
+		r.OnHeaderMenu(event.Position.X+r.scroll.Offset.X, event.AbsolutePosition)
+	}
 	if row := r.rowAt(y); y >= 0 && row < r.count && r.OnMenu != nil {
 		Focus(r)
-		r.Select(row)
+		if r.several == nil || !r.several[row] {
+			r.Select(row)
+		}
 		r.OnMenu(row, event.AbsolutePosition)
 	}
 }
@@ -281,6 +296,8 @@ func (r *Rows) TypedKey(event *fyne.KeyEvent) {
 	switch {
 	case moves && r.Dense:
 		r.Update(r.count, -1, step)
+	case moves && r.Multiple && shiftHeld():
+		r.Extend(r.selected + step)
 	case moves:
 		r.Select(r.selected + step)
 	case isEnter(event) && r.selected >= 0 && r.OnActivate != nil:
@@ -297,6 +314,9 @@ func (r *Rows) TypedShortcut(shortcut fyne.Shortcut) {
 	defer guard.Recover()
 	if _, isCopy := shortcut.(*fyne.ShortcutCopy); isCopy && r.OnCopy != nil {
 		Copy(r.OnCopy())
+	}
+	if _, isAll := shortcut.(*fyne.ShortcutSelectAll); isAll && r.Multiple {
+		r.SelectAll()
 	}
 	bubbleShortcut(r, shortcut)
 }

@@ -4,8 +4,10 @@
 package kit
 
 import (
+	"cmp"
 	"image/color"
 	"math"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -31,6 +33,19 @@ const (
 	Green   = theme.ColorNameSuccess
 	Outline = theme.ColorNameSeparator
 )
+
+const tintPrefix = "tint of "
+
+// Tint is a ground on which text of a colour can be read.
+func Tint(ink fyne.ThemeColorName) fyne.ThemeColorName { return tintPrefix + ink }
+
+// TypeInk is the colour of the name of a key's type, or of a kind of table.
+func TypeInk(name string) fyne.ThemeColorName {
+	return cmp.Or(map[string]fyne.ThemeColorName{
+		"string": Green, "hash": Purple, "list": Blue, "set": Amber, "zset": Red, "stream": Accent, "json": Green,
+		"relational": Blue, "document": Purple,
+	}[name], Muted)
+}
 
 // Colours are what a user can mark something with.
 var Colours = []struct {
@@ -103,13 +118,17 @@ type Theme struct {
 // Color implements [fyne.Theme].
 func (t Theme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
 	dark := t.Variant == "dark" || (t.Variant == "" && variant == theme.VariantDark)
-	pair, ours := palette[name]
+	base, tinted := strings.CutPrefix(string(name), tintPrefix)
+	pair, ours := palette[fyne.ThemeColorName(base)]
 	if !ours {
 		return theme.DefaultTheme().Color(name, variant)
 	}
 	value := pair[0]
 	if dark {
 		value = pair[1]
+	}
+	if tinted {
+		value = value&^0xff | 0x24
 	}
 	return color.NRGBA{R: uint8(value >> 24), G: uint8(value >> 16), B: uint8(value >> 8), A: uint8(value)}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
 
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
@@ -19,8 +19,6 @@ import (
 // Host is what the plan needs of its tab.
 type Host interface {
 	ShowResult(document *workbench.Document, failure error, findings ...editor.Finding)
-	// Unfold gives the plan its room back, as it has something to show.
-	Unfold()
 	ShowModelSettings()
 }
 
@@ -34,8 +32,8 @@ const (
 type View struct {
 	Root      fyne.CanvasObject
 	Objective *kit.Entry
-	// Details is all that is below the objective, which the tab may fold away.
-	Details *container.Scroll
+	// Welcome is for the tab to show while nothing is open.
+	Welcome fyne.CanvasObject
 
 	host  Host
 	env   *pane.Env
@@ -44,7 +42,9 @@ type View struct {
 
 	followUp          *kit.Entry
 	mode              *kit.Select
-	sent, setUp       *kit.Button
+	sent, setUp, fold *kit.Button
+	// details is all that is below the objective.
+	details           *fyne.Container
 	editor            *editor.Editor
 	hint, reason      *kit.Prose
 	credit            *kit.Line
@@ -60,7 +60,7 @@ type View struct {
 func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workbench) *View {
 	v := &View{
 		host: host, env: env, bench: bench,
-		Objective: kit.NewEntry("What do you want to do?"), followUp: kit.NewEntry(""),
+		Objective: kit.NewEntry("What do you want to know or change?"), followUp: kit.NewEntry(""),
 		mode: kit.NewSelect([]string{planMode, autoMode}, planMode), hint: kit.Note(""), reason: kit.Paragraph(""),
 		credit: kit.NewLine("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6), steps: kit.Column(),
 	}
@@ -81,22 +81,50 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 	draft := kit.Beside(v.editor.Box, kit.Column(v.editor.RunButton()))
 	v.draftArea = kit.Hidden(kit.Column(draft, v.editor.Verdict, v.editor.Findings.Root))
 	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent, v.setUp))))
-	v.body = kit.Column(v.hint, v.problem.Container, v.draftArea, v.reason, v.steps, v.footer)
-	v.Details = container.NewVScroll(kit.Pad(0, 10, v.body))
-	v.Root = kit.Frame(kit.Pad(8, 10, kit.Beside(v.Objective, kit.Sized(6, 0, start), v.mode)), v.Details, nil)
+	v.body = kit.Column(v.problem.Container, v.draftArea, v.reason, v.steps, v.footer)
+	v.details = kit.Hidden(kit.Capped(20, kit.Pad(0, 10, v.body)))
+	v.fold = kit.Hidden(kit.NewIconButton("Show or hide the draft", theme.MenuDropUpIcon(), func() {
+		v.setFolded(v.details.Visible())
+	}))
+	line := kit.Pad(7, 10, kit.Beside(v.Objective, v.fold, kit.Sized(5, 0, start), v.mode))
+	v.Root = kit.Column(line, v.details, kit.Rule())
+	v.Welcome = kit.Centred(40, v.hint)
 	v.RefreshHint()
 	return v
 }
 
-// Enter is called when the plan comes into view.
-func (v *View) Enter() { v.env.Focus(v.Objective) }
+// FocusObjective gives the objective the keyboard.
+func (v *View) FocusObjective() {
+	v.env.Focus(v.Objective)
+	v.Objective.SelectAll()
+}
 
-// Empty reports whether there is nothing but the hint to see.
-func (v *View) Empty() bool { return v.hint.Visible() }
+// Fold puts away all but the objective.
+func (v *View) Fold() { v.setFolded(true) }
 
-// Editor holds the draft. It is nil while there is none.
+// Unfold brings the draft back, and goes to the objective.
+func (v *View) Unfold() {
+	v.setFolded(!v.fold.Visible())
+	v.env.Focus(v.Objective)
+}
+
+func (v *View) setFolded(folded bool) {
+	if folded != v.details.Visible() {
+		return
+	}
+	kit.SetVisible(v.details, !folded)
+	v.fold.Show()
+	if folded {
+		v.fold.SetIcon(theme.MenuDropDownIcon())
+	} else {
+		v.fold.SetIcon(theme.MenuDropUpIcon())
+	}
+	v.Root.Refresh()
+}
+
+// Editor holds the draft. It is nil while there is none in view.
 func (v *View) Editor() *editor.Editor {
-	if !v.draftArea.Visible() {
+	if !v.draftArea.Visible() || !v.details.Visible() {
 		return nil
 	}
 	return v.editor
@@ -118,10 +146,6 @@ func (v *View) edited() bool {
 
 // RefreshHint explains the empty view, with an example from the database itself.
 func (v *View) RefreshHint() {
-	if v.slot.Busy() || v.footer.Visible() || v.reason.Visible() || v.problem.Visible() {
-		v.hint.Set("")
-		return
-	}
 	if v.mode.Selected == autoMode {
 		v.hint.Set("In AUTO a model answers your question by running read-only queries of its own, within a budget. " +
 			"The rows are sent to the model.")
@@ -142,7 +166,7 @@ func (v *View) RefreshHint() {
 }
 
 func (v *View) clear() {
-	v.host.Unfold()
+	v.setFolded(false)
 	v.draftArea.Hide()
 	v.footer.Hide()
 	v.steps.RemoveAll()
@@ -166,7 +190,7 @@ func (v *View) showWaiting() {
 
 func (v *View) fail(err error) {
 	if err != nil {
-		v.host.Unfold()
+		v.setFolded(false)
 		v.problem.Set(workbench.Message(err))
 		v.say("", kit.Ink)
 	}

@@ -59,14 +59,17 @@ type View struct {
 	loading, previewing jobs.Slot
 	// outdated says that a change came while rows were being loaded.
 	outdated bool
-	// quiet keeps the reading under way out of the status bar.
-	quiet bool
+	inView   bool
+	// wanted is the document that was last asked for.
+	wanted *workbench.Document
+	// keep makes the view's tab stay.
+	keep func()
 }
 
 // New returns a view that says where results come from.
-func New(host Host, env *pane.Env) *View {
+func New(host Host, env *pane.Env, keep func()) *View {
 	v := &View{
-		host: host, env: env, doc: env.Conn.RowsDocument("", nil),
+		host: host, keep: keep, env: env, doc: env.Conn.RowsDocument("", nil),
 		heading: kit.NewName("", kit.Mono, kit.Ink), filter: kit.NewEntry("Filter rows…"), notes: kit.Note(""),
 		problem: kit.NewBanner(kit.ErrorTint, 6), findings: editor.NewFindings(),
 		body: kit.NewHolder(), beside: kit.NewHolder(), grid: grid.New(env), viewer: viewer.NewValue(env.Jobs, env.Copying),
@@ -83,8 +86,6 @@ func New(host Host, env *pane.Env) *View {
 	v.footer = kit.Hidden(kit.Fill(kit.Surface, 0, kit.Pad(2, 6, kit.Beside(v.notes, container.NewCenter(v.paging)))))
 	v.Divider = container.NewHSplit(v.grid.Rows, v.beside.Container)
 	v.Divider.Offset = 0.58
-	const hint = "Results appear here. Select something in the explorer, or run a statement."
-	v.body.Set(container.NewCenter(kit.NewWord(hint, kit.Body, kit.Muted)))
 	header := kit.Column(kit.Beside(v.heading, v.tools), v.keyBar.root, v.problem.Container, v.findings.Root)
 	v.Root = kit.Frame(kit.Pad(4, 6, header), v.body.Container, v.footer)
 	return v
@@ -136,6 +137,7 @@ func (v *View) Focus() {
 // Show shows a document that is loaded, with a failure or findings above it.
 func (v *View) Show(document *workbench.Document, failure error, findings ...editor.Finding) {
 	v.loading.Drop()
+	v.wanted = document
 	v.set(document, failure, false)
 	v.findings.Set(findings)
 	kit.Relayout(v.Root)
@@ -166,6 +168,14 @@ func (v *View) set(next *workbench.Document, failure error, again bool) {
 		v.keyBar.show(nil)
 	}
 	v.layOut()
+}
+
+// NameOf is what a document's tab is called.
+func NameOf(document *workbench.Document) string {
+	if document.Value != nil {
+		return explorer.Label(document.Value.Name)
+	}
+	return texts.Escape(strings.Join(strings.Fields(texts.Shorten(document.Title, 100)), " "))
 }
 
 // firstColumn is the one that holds the values, where the others only name them.

@@ -1,0 +1,90 @@
+package ui
+
+import (
+	"slices"
+	"strconv"
+
+	"keyplan/internal/workbench"
+	"keyplan/ui/editor"
+	"keyplan/ui/pane"
+	"keyplan/ui/results"
+)
+
+// The pages of keys, tables and results.
+
+// previewPage returns the page that a document takes without being kept: the present preview, or a new one.
+func (t *tab) previewPage(id string, document *workbench.Document) *page {
+	var preview *page
+	if at := slices.IndexFunc(t.pages.all, func(p *page) bool { return p.preview && p.view != nil }); at >= 0 {
+		preview = t.pages.all[at]
+	} else {
+		preview = &page{preview: true}
+		view := results.New(t, t.env, func() { t.pages.keep(preview) })
+		preview.view, preview.root, preview.subject, preview.focus = view, view.Root, view.Subject, view.Focus
+		preview.enter, preview.leave, preview.close = view.Enter, view.Leave, view.Close
+		t.pages.add(preview)
+	}
+	preview.id, preview.title = id, results.NameOf(document)
+	return preview
+}
+
+// Open shows a document in its tab, or else in the preview.
+func (t *tab) Open(document *workbench.Document) {
+	id := "table " + document.Title
+	if document.Value != nil {
+		id = "key " + document.Value.Name
+		t.sidebar.FollowKey(document.Value.Name)
+	}
+	t.plan.Fold()
+	shown := t.pages.find(id)
+	if shown == nil {
+		shown = t.previewPage(id, document)
+		shown.view.Open(document)
+	} else {
+		shown.view.Reload()
+	}
+	t.pages.show(shown)
+}
+
+// ShowResult shows a document that is loaded in the preview.
+func (t *tab) ShowResult(document *workbench.Document, failure error, findings ...editor.Finding) {
+	t.results++
+	shown := t.previewPage("result "+strconv.Itoa(t.results), document)
+	shown.view.Show(document, failure, findings...)
+	if failure == nil {
+		t.Answered()
+	}
+	t.pages.show(shown)
+}
+
+// Keep makes the tab in front stay.
+func (t *tab) Keep() { t.pages.keep(t.pages.front()) }
+
+// FocusResult keeps the tab in front, and gives it the keyboard.
+func (t *tab) FocusResult() {
+	t.Keep()
+	t.focusPage()
+}
+
+func (t *tab) focusPage() {
+	if front := t.pages.front(); front != nil {
+		call(front.focus)
+	}
+}
+
+// Reload reads the open documents again. One that is out of view waits until it is seen.
+func (t *tab) Reload() {
+	for _, each := range t.pages.all {
+		if each.view != nil {
+			each.view.Reload()
+		}
+	}
+}
+
+// Activate edits an element of an open key, or opens the key that a row names. The row's own tab stays.
+func (t *tab) Activate(selected pane.Subject) {
+	if selected.Key != nil {
+		t.Keep()
+	}
+	t.edit.Activate(selected)
+}

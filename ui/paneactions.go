@@ -1,0 +1,3 @@
+package ui
+
+func (a *App) paneActions() []*action { return nil }

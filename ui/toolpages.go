@@ -1,0 +1,51 @@
+package ui
+
+import (
+	"keyplan/internal/workbench"
+	"keyplan/ui/console"
+	"keyplan/ui/editor"
+	"keyplan/ui/history"
+	"keyplan/ui/monitor"
+)
+
+// The ids of the pages that every connection has.
+const (
+	consolePage = "Console"
+	monitorPage = "Monitor"
+	historyPage = "History"
+)
+
+// tools are the panes of those pages.
+type tools struct {
+	console *console.View
+	monitor *monitor.View
+	history *history.View
+}
+
+// toolPages makes the tools, and returns their pages.
+func (t *tab) toolPages() []*page {
+	log := t.app.bench.History
+	t.tools = tools{console: console.New(t.env, t.runner, log), monitor: monitor.New(t, t.env), history: history.New(t, t.env, log)}
+	t.console.Editor.OnResult = func(document *workbench.Document, failure error, findings ...editor.Finding) {
+		t.pages.beside = t.pages.find(consolePage)
+		t.ShowResult(document, failure, findings...)
+	}
+	return []*page{
+		{id: consolePage, title: consolePage, fixed: true, root: t.console.Root, focus: t.console.Enter,
+			editor: func() *editor.Editor { return t.console.Editor }},
+		{id: monitorPage, title: monitorPage, fixed: true, root: t.monitor.Root,
+			enter: t.monitor.Enter, leave: t.monitor.Leave, reload: t.monitor.Enter},
+		{id: historyPage, title: historyPage, fixed: true, root: t.history.Root,
+			focus: t.history.Enter, reload: t.history.Enter},
+	}
+}
+
+func (t *tab) ToConsole(statement string) {
+	t.showPage(consolePage)
+	t.console.Add(statement)
+}
+
+func (t *tab) RunInConsole(statement string) {
+	t.ToConsole(statement)
+	t.console.Editor.RunText(statement)
+}
