@@ -32,7 +32,7 @@ var mayImport = map[string][]string{
 	"providers/duckdb":     {"providers/relational"},
 }
 
-var seam = []string{"providers", "providers/inventory", "providers/tokenizer", "providers/tables", "providers/panels", "providers/keyquery", "internal/texts"}
+var seam = []string{"providers", "providers/inventory", "providers/tokenizer", "providers/tables", "providers/panels", "providers/keyquery", "providers/decode", "internal/texts"}
 
 // uiLayers orders the window's packages. Each may import only those of earlier layers,
 // so no pane imports another, or the shell.

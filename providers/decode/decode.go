@@ -1,0 +1,237 @@
+// Package decode reads what programs store: it takes off layers such as gzip or base64, and
+// writes serialised objects as JSON. Nothing in a value is executed, and no class is looked up.
+package decode
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The limits on one value.
+const (
+	// MaxBytes is the most that all layers together are unpacked to.
+	MaxBytes  = 16 << 20
+	maxLayers = 6
+	// MaxDepth bounds nesting.
+	MaxDepth = 256
+	// maxParts bounds the elements, members and the like.
+	maxParts = 2_000_000
+)
+
+// Chain names the formats of a value, outermost first.
+type Chain []Format
+
+func (c Chain) String() string {
+	names := make([]string, len(c))
+	for i, format := range c {
+		names[i] = string(format)
+	}
+	return strings.Join(names, " → ")
+}
+
+// Value is a stored value, decoded as far as it goes.
+type Value struct {
+	// Chain is empty if nothing was decoded.
+	Chain Chain
+	// Text is what the last format of the chain gave, or the value itself.
+	Text string
+	// Object says that Text is JSON which stands for something else, and cannot be stored again.
+	Object bool
+	// Problem, if set, says why Text was not decoded further.
+	Problem *Problem
+
+	// packed holds what each format of the chain was given.
+	packed []string
+}
+
+// Problem says where bytes stop being the format that they resemble, or that was chosen.
+type Problem struct {
+	Format Format
+	// Offset counts bytes of [Value.Text].
+	Offset int
+	Reason string
+	// Start is what a layer had unpacked until then.
+	Start string
+	// PastLimit says that the value may be sound, but is too much to decode.
+	PastLimit bool
+}
+
+func (p *Problem) Error() string {
+	return fmt.Sprintf("it cannot be read as %s at byte %d: %s", p.Format, p.Offset, p.Reason)
+}
+
+// Choice is how a user asked to read a value. The zero Choice leaves it to [Auto].
+type Choice struct {
+	Format Format `json:"format"`
+	// Schema is the path of a .proto file, and Message the full name of a message in it.
+	Schema  string `json:"schema,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Auto decodes each format that has its signature and parses cleanly to the last byte.
+func Auto(value string) Value { return Value{Text: value}.auto() }
+
+func (v Value) auto() Value {
+	for i := 0; i < len(decoders) && !v.Object && len(v.Chain) < maxLayers; i++ {
+		d := &decoders[i]
+		likeness := d.likeness(v.Text)
+		if likeness == unlike {
+			continue
+		}
+		next := v.through(d)
+		if next.Problem != nil {
+			if likeness == alike && v.Problem == nil {
+				v.Problem = next.Problem
+			}
+			continue
+		}
+		// Any word is valid base64, so it counts only by what it holds.
+		if next = next.auto(); d.format != Base64 || len(next.Chain) > len(v.Chain)+1 || next.Problem != nil ||
+			(startsAsJSON(next.Text) && json.Valid([]byte(next.Text))) {
+			return next
+		}
+	}
+	return v
+}
+
+// through applies one decoder.
+func (v Value) through(d *decoder) Value {
+	var text string
+	var problem *Problem
+	if d.parse != nil {
+		text, problem = toJSON(v.Text, d.parse)
+	} else {
+		text, problem = d.unpack(v.Text, v.room())
+	}
+	if problem != nil {
+		problem.Format, v.Problem = d.format, problem
+		return v
+	}
+	n := len(v.Chain)
+	return Value{
+		Chain: append(v.Chain[:n:n], d.format), packed: append(v.packed[:n:n], v.Text), Text: text, Object: d.parse != nil,
+	}
+}
+
+// room is how much the next layer may unpack to.
+func (v Value) room() int {
+	room := MaxBytes
+	if len(v.packed) > 0 {
+		room -= len(v.Text)
+		for _, layer := range v.packed[1:] {
+			room -= len(layer)
+		}
+	}
+	return max(0, room)
+}
+
+// As decodes a value in the chosen format. Layers around it and formats within it are found as by [Auto].
+func As(value string, choice Choice) Value {
+	d := decoderOf(choice.Format)
+	if d == nil {
+		return Auto(value)
+	}
+	if d.format == Protobuf && choice.Schema != "" {
+		message, err := findMessage(choice.Schema, choice.Message)
+		if err != nil {
+			return Value{Text: value, Problem: &Problem{Format: Protobuf, Reason: err.Error()}}
+		}
+		d = &decoder{format: Protobuf, parse: func(r *reader) *node { return parseMessage(r, message) }}
+	}
+	return Value{Text: value}.as(d)
+}
+
+func (v Value) as(chosen *decoder) Value {
+	if len(v.Chain) >= maxLayers {
+		return v.through(chosen)
+	}
+	for i := range decoders {
+		if d := &decoders[i]; d != chosen && d.unpack != nil && d.likeness(v.Text) == alike {
+			if inner := v.through(d); inner.Problem == nil {
+				return inner.as(chosen)
+			}
+		}
+	}
+	direct := v.through(chosen)
+	if direct.Problem == nil {
+		return direct.auto()
+	}
+	if inner := v.through(decoderOf(Base64)); inner.Problem == nil && inner.Text != "" {
+		if inner = inner.as(chosen); inner.Problem == nil {
+			return inner
+		}
+	}
+	return direct
+}
+
+// Editable reports whether [Value.Pack] can store a changed Text.
+func (v Value) Editable() bool { return !v.Object && v.Problem == nil }
+
+// Pack returns what to store in the place of an editable value whose Text has become text.
+func (v Value) Pack(text string) (string, error) {
+	if !v.Editable() {
+		return "", fmt.Errorf("a value in %s is read-only", v.Chain)
+	}
+	if text == v.Text && len(v.packed) > 0 {
+		return v.packed[0], nil
+	}
+	for i := len(v.Chain) - 1; i >= 0; i-- {
+		var err error
+		if text, err = decoderOf(v.Chain[i]).pack(text, v.packed[i]); err != nil {
+			return "", fmt.Errorf("this cannot be stored as %s: %w", v.Chain[i], err)
+		}
+	}
+	return text, nil
+}
+
+// Plain is Text, except that a serialised string is its own text and not JSON.
+func (v Value) Plain() string {
+	if v.Object && v.Text[0] == '"' {
+		return gjson.Parse(v.Text).Str
+	}
+	return v.Text
+}
+
+// JSON returns the object or array that the value is or holds. JSON that was stored as such is not validated.
+func (v Value) JSON() (text string, ok bool) {
+	text = v.Plain()
+	return text, startsAsJSON(text)
+}
+
+// JSON is [Value.JSON] of [Auto].
+func JSON(value string) (text string, ok bool) {
+	if strings.HasPrefix(value, `{"`) && strings.HasSuffix(value, "}") {
+		return value, true
+	}
+	return Auto(value).JSON()
+}
+
+// Text returns a value as it is shown and compared: decoded, or else as it is.
+func Text(value string) string {
+	if v := Auto(value); v.Problem == nil {
+		return v.Plain()
+	}
+	return value
+}
+
+// Name returns the text of a key's or a field's name that is, or ends in, a serialised
+// Java string or number. Any other name is returned as it is.
+func Name(name string) string {
+	at := strings.Index(name, javaMagic)
+	if at < 0 {
+		return name
+	}
+	v := Value{Text: name[at:]}.through(decoderOf(Java))
+	if v.Problem != nil {
+		return name
+	}
+	return name[:at] + v.Plain()
+}
+
+func startsAsJSON(text string) bool {
+	text = strings.TrimLeft(text, " \t\r\n")
+	return text != "" && (text[0] == '{' || text[0] == '[')
+}
