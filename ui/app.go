@@ -202,10 +202,13 @@ func (a *App) refresh() {
 	a.refreshMenus()
 }
 
-// stop stops the latest job that the user can see, or else puts the notices away.
+// stop stops the latest job that the user can see, or else puts the draft and the notices away.
 func (a *App) stop() {
 	stopped := (a.current != nil && a.current.env.Jobs.Stop()) || a.jobs.Stop()
 	if !stopped {
+		if a.current != nil {
+			a.current.plan.Fold()
+		}
 		a.notice.Set("")
 		kit.Relayout(a.root)
 	}

@@ -80,7 +80,7 @@ func allOf[T fyne.CanvasObject](objects []fyne.CanvasObject) (found []T) {
 
 // button is the one whose label is, or else starts with, label.
 func (u *App) button(label string) (found *kit.Button) {
-	name := func(button *kit.Button) string { return cmp.Or(button.Text, button.Tip) }
+	name := func(button *kit.Button) string { return cmp.Or(button.Text, button.Tip, button.Name) }
 	for _, button := range allOf[*kit.Button](u.visible()) {
 		better := found == nil || len(name(button)) < len(name(found)) || strings.HasPrefix(button.Text, label+"  ")
 		if strings.HasPrefix(name(button), label) && better {

@@ -30,7 +30,7 @@ func TestTheStory(t *testing.T) {
 			u.choose("Objective")
 			u.write("list every entry under the users prefix")
 			u.press(fyne.KeyReturn)
-			u.sees(e.list, "Why: ", "read-only, names checked", "Drafted by: built-in")
+			u.sees(e.list, "read-only, names checked", "Drafted by: built-in")
 			u.click("Run")
 			u.sees("users:1", "users:3", "3 rows")
 
@@ -76,7 +76,8 @@ func TestFindingsComeWhileTypingAndMendInOneClick(t *testing.T) {
 	u.choose("Console")
 	u.write("# get users:* was the plan\nget users:*\n\nget other")
 	u.press(fyne.KeyUp, fyne.KeyUp)
-	u.sees("wildcard-key")
+	u.sees("1 warning")
+	u.seesNo("wildcard-key")
 	u.click("Use prefix users:")
 	if text := u.console().Text(); text != "# get users:* was the plan\nprefix users:\n\nget other" {
 		t.Errorf("the console holds %q", text)

@@ -56,7 +56,7 @@ type Editor struct {
 // NewEditor returns an editor whose statements run in a lane.
 func (r *Runner) NewEditor(lane workbench.Lane, placeholder string, onChanged func()) *Editor {
 	e := &Editor{
-		Box: kit.NewEditor(placeholder, 2), Verdict: kit.NewLine("", kit.Caption, kit.Muted), Findings: NewFindings(),
+		Box: kit.NewEditor(placeholder, 2), Verdict: kit.NewLine("", kit.Body, kit.Muted), Findings: NewFindings(),
 		OnChanged: onChanged, OnResult: r.host.ShowResult, runner: r, env: r.env, lane: lane,
 	}
 	e.Box.OnOverflow = func(text string) { e.Set(strings.Replace(text, e.heldLabel, "", 1)) }
@@ -208,7 +208,7 @@ func (r reviewed) verdict(grounded bool) (string, fyne.ThemeColorName) {
 	}
 	switch {
 	case len(r.Findings) > 0:
-		words, ink = append(words, explorer.Count(int64(len(r.Findings)), "finding", "findings")), kit.Amber
+		words, ink = append(words, explorer.Count(int64(len(r.Findings)), "warning", "warnings")), kit.Amber
 	case grounded:
 		words = append(words, "names checked")
 	default:

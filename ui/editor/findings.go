@@ -33,7 +33,7 @@ func (l *Findings) Set(findings []Finding) {
 	}
 	l.Root.Objects = nil
 	for _, finding := range findings {
-		var row fyne.CanvasObject = kit.Paragraph(string(finding.Code) + ": " + finding.Message)
+		var row fyne.CanvasObject = kit.Paragraph(finding.Message)
 		if finding.remedy != nil {
 			row = kit.Beside(row, kit.Pad(3, 3, kit.Column(finding.remedy)))
 		}

@@ -27,7 +27,7 @@ func (v *View) ask(objective string) {
 		}
 		v.env.Say("AUTO ended: " + string(report.Outcome) + ". " + report.Used.String())
 		if report.Outcome != auto.Answered {
-			v.say(string(report.Outcome)+": "+report.Answer, kit.Amber)
+			v.say(report.Answer, kit.Amber)
 			return
 		}
 		open := func() { v.env.ShowText("Answer", nil, report.Answer) }

@@ -48,7 +48,9 @@ func (v *View) show(drafted *workbench.Plan) {
 	v.footer.Show()
 	if drafted.Outcome != plan.Drafted {
 		v.followUp.SetPlaceHolder("Answer here, and press Enter")
-		v.say("No statement. "+strings.TrimSpace(drafted.Rationale+" "+drafted.Question), kit.Amber)
+		v.say(strings.TrimSpace(drafted.Rationale+" "+drafted.Question), kit.Amber)
+		v.offer(drafted)
+		v.env.Say("No statement yet. Nothing has run.")
 		return
 	}
 	v.followUp.SetPlaceHolder("Refine the draft, and press Enter")
@@ -68,8 +70,8 @@ func (v *View) explain() {
 	if !v.draftArea.Visible() {
 		return
 	}
-	text, ink := "Why: "+v.lastDraft().Rationale, kit.Ink
-	if v.edited() {
+	text, ink := v.lastDraft().Rationale, kit.Ink
+	if text != "" && v.edited() {
 		text, ink = "You have edited the draft.", kit.Muted
 	}
 	if text != v.reason.Text() {

@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
-	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/plan"
 	"keyplan/ui/editor"
@@ -33,19 +32,21 @@ type View struct {
 	Root      fyne.CanvasObject
 	Objective *kit.Entry
 	// Welcome is for the tab to show while nothing is open.
-	Welcome fyne.CanvasObject
+	Welcome *fyne.Container
 
 	host  Host
 	env   *pane.Env
 	bench *workbench.Workbench
 	slot  jobs.Slot
 
+	assistant         *assistant
 	followUp          *kit.Entry
 	mode              *kit.Select
 	sent, setUp, fold *kit.Button
 	// details is all that is below the objective.
 	details           *fyne.Container
 	editor            *editor.Editor
+	privacy           *kit.Prose
 	hint, reason      *kit.Prose
 	credit            *kit.Line
 	problem           *kit.Banner
@@ -62,10 +63,17 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 		host: host, env: env, bench: bench,
 		Objective: kit.NewEntry("What do you want to know or change?"), followUp: kit.NewEntry(""),
 		mode: kit.NewSelect([]string{planMode, autoMode}, planMode), hint: kit.Note(""), reason: kit.Paragraph(""),
-		credit: kit.NewLine("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6), steps: kit.Column(),
+		privacy: kit.NewProse("", kit.Caption, kit.Muted),
+		credit:  kit.NewLine("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6), steps: kit.Column(),
 	}
 	v.editor = runner.NewEditor(workbench.Shared, "", v.explain)
 	v.editor.Drafted, v.editor.Box.MostRows = true, 6
+	v.editor.OnRan = func(_ string, complete bool) {
+		if complete {
+			v.Fold()
+		}
+	}
+	v.assistant = newAssistant(v)
 	start := kit.NewButton("Draft", nil, v.submit)
 	v.Objective.OnSubmitted = func(string) { v.submit() }
 	v.Objective.OnOverflow = func(text string) { v.fail(plan.CheckObjective(text)) }
@@ -74,21 +82,24 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 		start.SetText(map[string]string{planMode: "Draft", autoMode: "Ask"}[mode])
 		v.slot.Drop()
 		v.clear()
+		v.RefreshHint()
 	}
 	v.setUp = kit.NewQuiet("Set up a model…", nil, host.ShowModelSettings)
 	v.sent = kit.NewQuiet("What was sent", nil, func() { env.ShowText("What was sent", nil, v.lastDraft().Sent) })
 
 	draft := kit.Beside(v.editor.Box, kit.Column(v.editor.RunButton()))
 	v.draftArea = kit.Hidden(kit.Column(draft, v.editor.Verdict, v.editor.Findings.Root))
-	v.footer = kit.Hidden(kit.Column(v.credit, kit.Pad(2, 0, kit.Beside(v.followUp, v.sent, v.setUp))))
+	answer := kit.Across(kit.Sized(20, 0, v.followUp), v.credit, kit.Row(v.sent, v.setUp))
+	v.footer = kit.Hidden(kit.Pad(4, 0, answer))
 	v.body = kit.Column(v.problem.Container, v.draftArea, v.reason, v.steps, v.footer)
-	v.details = kit.Hidden(kit.Capped(20, kit.Pad(0, 10, v.body)))
+	v.details = kit.Hidden(kit.Capped(24, kit.Pad(2, 10, v.body)))
 	v.fold = kit.Hidden(kit.NewIconButton("Show or hide the draft", theme.MenuDropUpIcon(), func() {
 		v.setFolded(v.details.Visible())
 	}))
-	line := kit.Pad(7, 10, kit.Beside(v.Objective, v.fold, kit.Sized(5, 0, start), v.mode))
+	line := kit.Pad(7, 10, kit.Beside(v.assistant.root, v.fold, kit.Sized(5, 0, start), v.mode))
 	v.Root = kit.Column(line, v.details, kit.Rule())
-	v.Welcome = kit.Centred(40, v.hint)
+	v.Welcome = kit.Centred(38, kit.Column(
+		kit.NewLine("Ask, or pick something on the left", kit.Large, kit.Ink), v.hint, v.assistant.list, v.privacy))
 	v.RefreshHint()
 	return v
 }
@@ -111,6 +122,9 @@ func (v *View) Unfold() {
 func (v *View) setFolded(folded bool) {
 	if folded != v.details.Visible() {
 		return
+	}
+	if focused, ok := v.env.Dialogs.Canvas.Focused().(fyne.CanvasObject); ok && folded && kit.Holds(v.details, focused) {
+		v.env.Focus(v.Objective)
 	}
 	kit.SetVisible(v.details, !folded)
 	v.fold.Show()
@@ -144,25 +158,31 @@ func (v *View) edited() bool {
 	return v.draftArea.Visible() && v.editor.Text() != v.lastDraft().Statement
 }
 
-// RefreshHint explains the empty view, with an example from the database itself.
+// Edit puts a statement where a draft would be, to change it and run it.
+func (v *View) Edit(statement string) {
+	v.slot.Drop()
+	v.clear()
+	v.turns = []plan.Turn{{Draft: &plan.Draft{Statement: statement}}}
+	v.draftArea.Show()
+	v.editor.Set(statement)
+	v.body.Refresh()
+	v.env.Focus(v.editor.Box)
+}
+
+// RefreshHint brings Welcome up to date with the database, the mode and the model.
 func (v *View) RefreshHint() {
-	if v.mode.Selected == autoMode {
-		v.hint.Set("In AUTO a model answers your question by running read-only queries of its own, within a budget. " +
-			"The rows are sent to the model.")
-		return
-	}
-	example, drafter := "", "The built-in drafter is at work, so nothing leaves this machine."
-	if inv := v.env.Conn.Inventory(); inv != nil && len(inv.Groups) > 0 {
-		example = ", such as “show all " + inv.Groups[0].Name + "”"
-		if prefix := inv.Groups[0].Prefix; prefix != "" {
-			example = ", such as “list every entry under the " + texts.Shorten(strings.TrimSuffix(prefix, ":"), 40) + " prefix”"
-		}
-	}
+	hint, privacy := "Say it in plain words. You get one statement, checked against what is really here. "+
+		"Nothing runs until you press Run.", "The built-in drafter is at work, so nothing leaves this machine."
 	if config, ok := v.bench.Model(); ok {
-		drafter = config.Model + " drafts, at " + config.Endpoint() + "."
+		privacy = config.Model + " drafts, at " + config.Endpoint() + "."
 	}
-	v.hint.Set("Say it in plain words" + example + ". You get one command, checked against what is really here. " +
-		"Nothing runs until you press Run.\n" + drafter)
+	if v.mode.Selected == autoMode {
+		hint, privacy = "In AUTO a model answers your question by running read-only queries of its own, within a budget.",
+			"The rows are sent to the model."
+	}
+	v.hint.Set(hint)
+	v.privacy.Set(privacy)
+	v.assistant.suggest()
 }
 
 func (v *View) clear() {
@@ -176,7 +196,6 @@ func (v *View) clear() {
 
 func (v *View) say(text string, ink fyne.ThemeColorName) {
 	v.reason.SetInked(text, ink)
-	v.RefreshHint()
 	v.body.Refresh()
 }
 
@@ -197,6 +216,7 @@ func (v *View) fail(err error) {
 }
 
 func (v *View) submit() {
+	v.assistant.dismiss()
 	if v.mode.Selected == autoMode {
 		v.ask(v.Objective.Text)
 	} else {
