@@ -17,9 +17,10 @@ import (
 var mayImport = map[string][]string{
 	"ui":                   {"assets", "explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/desktop", "fyne.io"},
 	"internal/cli":         {"explorer", "plan", "internal/workbench", "internal/settings", "internal/history", "internal/await"},
-	"internal/workbench":   {"explorer", "plan", "internal/settings", "internal/history", "internal/export", "internal/files", "internal/journal"},
+	"internal/workbench":   {"explorer", "plan", "internal/settings", "internal/history", "internal/export", "internal/files", "internal/journal", "internal/connfile"},
 	"internal/journal":     {"internal/export", "internal/files", "internal/await"},
 	"internal/settings":    {"internal/files", "internal/await"},
+	"internal/connfile":    {"internal/settings"},
 	"internal/history":     {"internal/files"},
 	"internal/desktop":     {"internal/files"},
 	"providers/relational": {"providers/profiling", "internal/files"},

@@ -132,11 +132,14 @@ func keyBarActions() []*action {
 
 func (a *App) startActions() []*action {
 	saved := only(func(s subject) bool { return s.entry.saved })
+	grouped := only(func(s subject) bool { return s.entry.saved && len(a.bench.Groups()) > 0 })
 	recent := only(func(s subject) bool { return !s.entry.saved })
 	return []*action{
 		{label: "Open", run: func(s subject) { a.Open(s.entry.target) }},
 		{label: "Remove from this list", needs: recent, run: func(s subject) { a.removeRecent(s.entry.target) }},
 		{label: "Edit…", needs: saved, run: func(s subject) { a.editSaved(s.entry.target) }},
+		{label: "Duplicate…", needs: saved, run: func(s subject) { a.duplicateSaved(s.entry.target) }},
+		{label: "Move to Group", needs: grouped, submenu: a.groupChoices},
 		{label: "Forget…", needs: saved, run: func(s subject) { a.askForget(s.entry.target) }},
 	}
 }

@@ -1,10 +1,8 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -15,6 +13,7 @@ import (
 	"keyplan/internal/settings"
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
+	"keyplan/ui/dialogs"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 	"keyplan/ui/pane"
@@ -22,48 +21,53 @@ import (
 
 // startPage is what shows while no database is in front.
 type startPage struct {
-	root fyne.CanvasObject
-	path *kit.Entry
+	root  fyne.CanvasObject
+	focus kit.Focusable
 }
 
-// startEntry is a recent file or a saved connection.
-type startEntry struct {
-	target, detail string
-	profile        settings.Profile
-	saved          bool
-}
-
-// startEntries lists what was opened lately, then the other saved connections.
-func (a *App) startEntries() []startEntry {
-	stored := a.bench.Settings.Get()
-	targets := slices.Clone(stored.Recent)
-	for _, profile := range stored.Connections {
-		if !slices.Contains(targets, profile.Name) {
-			targets = append(targets, profile.Name)
-		}
-	}
-	entries := make([]startEntry, len(targets))
-	for i, target := range targets {
-		folder := strings.TrimPrefix(filepath.Dir(target), ".")
-		entries[i] = startEntry{target: target, detail: folder, profile: settings.Profile{Name: filepath.Base(target)}}
-		if profile, ok := stored.Connection(target); ok {
-			entries[i] = startEntry{target: target, detail: a.bench.Location(profile.Config), profile: profile, saved: true}
-		}
-	}
-	return entries
-}
-
+// newStartPage is the list of connections, or the ways to begin while that is empty.
 func newStartPage(a *App) *startPage {
-	s := &startPage{path: kit.NewEntry("Path of a .libredb, SQLite or DuckDB file")}
-	address := kit.NewEntry("host:port or URL")
+	entries := a.startEntries()
+	if len(entries) == 0 {
+		return newWelcome(a)
+	}
+	list := newStartList(a, entries)
+	more := kit.NewMenuButton("More", func() []*fyne.MenuItem {
+		return []*fyne.MenuItem{
+			fyne.NewMenuItem("Import Connections…", a.askImportConnections),
+			fyne.NewMenuItem("Export Connections…", a.askExportConnections),
+			fyne.NewMenuItemSeparator(),
+			fyne.NewMenuItem("New Database…", a.askNewDatabase), fyne.NewMenuItem("Try the Sample", a.openSample),
+		}
+	})
+	buttons := container.NewHBox(more, kit.NewButton("Open file…", theme.FolderOpenIcon(), a.askOpenFile),
+		kit.NewPrimary("New connection", theme.ContentAddIcon(), func() { a.askConnect(workbench.Target{}, nil) }))
+	header := kit.Column(kit.Beside(startHeading(), container.NewCenter(buttons)), kit.Pad(14, 0, list.search))
+	page := kit.Pad(28, 16, kit.Frame(header, list.rows, nil))
+	return &startPage{root: container.New(pageLayout{}, page), focus: list.search}
+}
+
+// pageLayout centres a page of full height, and keeps its lines short enough to follow.
+type pageLayout struct{}
+
+func (pageLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (pageLayout) Layout(objects []fyne.CanvasObject, room fyne.Size) {
+	width := min(room.Width, 80*kit.Em())
+	objects[0].Resize(fyne.NewSize(width, room.Height))
+	objects[0].Move(fyne.NewPos(float32(int(room.Width-width)/2), 0))
+}
+
+func newWelcome(a *App) *startPage {
+	path, address := kit.NewEntry("Path of a .libredb, SQLite or DuckDB file"), kit.NewEntry("host:port or URL")
 	openPath := func() {
-		if path := pane.TypedPath(s.path.Text); path != "" {
-			a.Open(path)
+		if typed := pane.TypedPath(path.Text); typed != "" {
+			a.Open(typed)
 		} else {
 			a.askOpenFile()
 		}
 	}
-	s.path.OnSubmitted = func(string) { openPath() }
+	path.OnSubmitted = func(string) { openPath() }
 	connect := func() { a.Open(address.Trimmed()) }
 	address.OnSubmitted = func(string) { connect() }
 
@@ -78,59 +82,72 @@ func newStartPage(a *App) *startPage {
 		config, _ := a.bench.ParseAddress(address.Text) // what cannot be read leaves the form empty
 		a.askConnect(workbench.Target{Profile: settings.Profile{Config: config}}, nil)
 	})
+	line := func(text string) *kit.Line { return kit.NewLine(text, kit.Body, kit.Muted) }
 	page := container.NewVBox(
-		kit.Pad(8, 0, startHeading()),
-		startCard("Open a file", s.path,
-			kit.NewButton("Browse…", theme.FolderOpenIcon(), a.askOpenFile), kit.NewPrimary("Open", nil, openPath)),
+		kit.Pad(12, 0, startHeading()),
 		startCard(serverTitle, address, more, kit.NewPrimary("Connect", nil, connect)),
-		startCard("New here?", kit.NewLine("The sample is a private copy. Nothing you do to it is kept.", kit.Body,
-			kit.Muted),
+		startCard("Open a file", path,
+			kit.NewButton("Browse…", theme.FolderOpenIcon(), a.askOpenFile), kit.NewButton("Open", nil, openPath)),
+		startCard("New here?", line("The sample is a private copy. Nothing you do to it is kept."),
 			kit.NewButton("New database…", nil, a.askNewDatabase), kit.NewButton("Try the sample", nil, a.openSample)),
+		startCard("Bring your connections", line("From RedisInsight, Tiny RDM or Another Redis Desktop Manager."),
+			kit.NewButton("Import…", nil, a.askImportConnections)),
 	)
-	if entries := a.startEntries(); len(entries) > 0 {
-		list := kit.Sized(0, 1.95*float32(min(len(entries), 7)), a.startList(entries))
-		page.Add(kit.Card(container.NewVBox(kit.NewLine("Recent and saved", kit.Bold, kit.Ink), list)))
-	}
-	s.root = kit.Centred(52, kit.Pad(8, 8, page))
-	return s
+	return &startPage{root: kit.Centred(54, kit.Pad(8, 8, page)), focus: path}
 }
 
 func startHeading() fyne.CanvasObject {
 	icon := canvas.NewImageFromResource(fyne.NewStaticResource("keyplan.png", assets.Icon))
-	icon.SetMinSize(fyne.NewSquareSize(56))
+	icon.SetMinSize(fyne.NewSquareSize(52))
 	words := kit.Column(kit.NewLine("Keyplan", kit.Large, kit.Ink),
 		kit.NewLine("Look into a database, and change it without fear.", kit.Body, kit.Muted))
 	return container.NewBorder(nil, nil, container.NewCenter(icon), nil, kit.Pad(2, 6, words))
 }
 
-func startCard(title string, main fyne.CanvasObject, other, lead *kit.Button) fyne.CanvasObject {
-	row := kit.Beside(main, kit.Sized(10, 0, other), kit.Sized(8, 0, lead))
-	return kit.Card(container.NewVBox(kit.NewLine(title, kit.Bold, kit.Ink), kit.Pad(2, 4, row)))
+func startCard(title string, main fyne.CanvasObject, buttons ...*kit.Button) fyne.CanvasObject {
+	var after []fyne.CanvasObject
+	for _, button := range buttons {
+		after = append(after, kit.Sized(9.5, 0, button))
+	}
+	return kit.Card(container.NewVBox(kit.NewLine(title, kit.Bold, kit.Ink), kit.Pad(2, 4, kit.Beside(main, after...))))
 }
 
-func (a *App) startList(entries []startEntry) *kit.Rows {
-	rows := kit.NewRows(func(p *kit.Painter, row int, _, y, height float32) {
-		entry, em := entries[row], kit.Em()
-		p.Box(8, y+height/2-0.3*em, 0.6*em, 0.6*em, 0.3*em, inkOf(entry.profile.Colour, entry.profile.Production))
-		right := p.TextBefore(p.Size.Width-8, y, height, "•••", kit.Caption, kit.Muted)
-		marks := strings.Join(entry.profile.Marks(), ", ")
-		right = p.TextBefore(right-em, y, height, marks, kit.Caption, inkOfMarks(entry.profile.Production))
-		p.Text(2*em, y, height, kit.Body.FitMiddle(texts.Escape(entry.profile.Name), 16*em), kit.Body, kit.Ink)
-		p.Text(19*em, y, height, kit.Body.FitMiddle(texts.Escape(entry.detail), right-20*em), kit.Body, kit.Muted)
+func (a *App) askImportConnections() {
+	dialogs.ImportConnections(a.env, a.bench, func() { a.show(nil) })
+}
+
+func (a *App) askExportConnections() { dialogs.ExportConnections(a.env, a.bench) }
+
+// Saved shows the start page's list as it is now.
+func (c connector) Saved() { c.app.refreshStartPage() }
+
+func (a *App) refreshStartPage() {
+	if a.current == nil {
+		a.show(nil)
+	}
+}
+
+// duplicateSaved opens the form of a new connection that is like a saved one, passwords included.
+func (a *App) duplicateSaved(name string) {
+	resolve := func(*jobs.Job) (workbench.Target, error) { return a.bench.Resolve(name) }
+	pane.Load(a.env, new(jobs.Slot), "", resolve, func(target workbench.Target) {
+		dialogs.Duplicate(connector{app: a}, a.env, a.bench, target)
 	})
-	rows.Reset(len(entries), -1)
-	rows.OnActivate = func(row int) { a.Open(entries[row].target) }
-	rows.OnMenu = func(row int, at fyne.Position) {
-		kit.ShowMenu(rows, at, a.contextMenu(pane.StartMenu, func() subject { return subject{entry: entries[row]} }))
+}
+
+// groupChoices move a saved connection to another group.
+func (a *App) groupChoices(s subject) (items []*fyne.MenuItem) {
+	saved, _ := a.bench.Settings.Get().Connection(s.entry.target)
+	for _, group := range append(a.bench.Groups(), "") {
+		items = append(items, kit.Choice(cmp.Or(texts.Escape(group), "No Group"), group == saved.Group, func() {
+			a.changeStartList(func() error {
+				return a.bench.Settings.Update(func(stored *settings.Settings) {
+					stored.UpdateConnection(saved.Name, func(p *settings.Profile) { p.Group = group })
+				})
+			})
+		}))
 	}
-	rows.OnTap = func(row int, x float32) {
-		if x < rows.Size().Width-2*theme.IconInlineSize() {
-			rows.OnActivate(row)
-		} else {
-			rows.OnMenu(row, rows.Below(row, x))
-		}
-	}
-	return rows
+	return items
 }
 
 func (a *App) editSaved(name string) {
@@ -153,9 +170,7 @@ func (a *App) askForget(name string) {
 
 func (a *App) changeStartList(change func() error) {
 	jobs.Do(a.jobs, new(jobs.Slot), "", func(*jobs.Job) error { return change() }, func(err error) {
-		if a.current == nil {
-			a.show(nil)
-		}
+		a.refreshStartPage()
 		if err != nil {
 			a.env.Fail(nil, err)
 		}

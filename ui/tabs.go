@@ -26,7 +26,7 @@ func (a *App) show(t *tab) {
 		start := newStartPage(a)
 		a.window.SetTitle("Keyplan")
 		a.page.Set(start.root)
-		kit.Focus(start.path)
+		kit.Focus(start.focus)
 	} else {
 		a.window.SetTitle(texts.Escape(t.env.Conn.Target.Name) + " - Keyplan")
 		a.page.Set(t.root)

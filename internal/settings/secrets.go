@@ -96,6 +96,7 @@ func (s *Store) ForgetConnection(name string) error {
 	if err != nil {
 		return err
 	}
+	s.dropKeptFiles(old)
 	return s.forgetSecrets(old)
 }
 

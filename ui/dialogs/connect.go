@@ -2,11 +2,12 @@ package dialogs
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"fyne.io/fyne/v2"
 
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
@@ -26,7 +27,7 @@ type connectDialog struct {
 	testing  jobs.Slot
 
 	form                                *serverForm
-	url, name, separator                *kit.Entry
+	url, name, group, separator         *kit.Entry
 	production, readOnly, history, save *kit.Check
 	engines, colour                     *kit.Select
 	// urlLength tells a paste from a keystroke.
@@ -41,6 +42,22 @@ const noColour = "no colour"
 
 // Connect edits target, or makes a new connection from it. warning may be "".
 func Connect(host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target, warning string) {
+	env.Dialogs.Show(newConnectDialog(host, env, bench, target, warning).dialog)
+}
+
+// Duplicate makes a new connection that starts as a copy of a saved one.
+func Duplicate(host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target) {
+	target.Saved = false
+	d := newConnectDialog(host, env, bench, target, "")
+	d.dialog.Title, d.dialog.Focus = "Copy of "+texts.Escape(target.Name), d.name
+	d.name.With(bench.FreeName(target.Name+" copy", d.form.engine, ""))
+	env.Dialogs.Show(d.dialog)
+	d.name.SelectAll()
+}
+
+func newConnectDialog(
+	host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target, warning string,
+) *connectDialog {
 	d := &connectDialog{
 		host: host, env: env, bench: bench, original: target,
 		form: newServerForm(), page: kit.NewHolder(), outcome: kit.NewLine(warning, kit.Body, kit.Amber),
@@ -50,8 +67,9 @@ func Connect(host Host, env *pane.Env, bench *workbench.Workbench, target workbe
 	connect := kit.NewPrimary("Connect", nil, d.connect)
 	d.dialog = &kit.Dialog{
 		Title: "Connect to a server", Width: 46, Focus: d.form.host, OnDismiss: d.testing.Drop,
-		Body:  kit.Frame(d.strip, kit.Sized(0, 24, kit.Pad(6, 2, d.page.Container)), d.outcome),
-		Aside: []*kit.Button{kit.NewButton("Test", nil, d.test)}, Buttons: []*kit.Button{connect},
+		Body:    kit.Frame(d.strip, kit.Sized(0, 26.5, kit.Pad(6, 2, d.page.Container)), d.outcome),
+		Aside:   []*kit.Button{kit.NewButton("Test", nil, d.test)},
+		Buttons: []*kit.Button{kit.NewButton("Save", nil, d.saveOnly), connect},
 	}
 	if target.Name != "" {
 		d.dialog.Title = "Edit " + texts.Escape(target.Name)
@@ -65,7 +83,7 @@ func Connect(host Host, env *pane.Env, bench *workbench.Workbench, target workbe
 		config, _ := d.config()
 		return !reflect.DeepEqual(config, untouched) && !reflect.DeepEqual(config, d.original.Config)
 	}
-	env.Dialogs.Show(d.dialog)
+	return d
 }
 
 func (d *connectDialog) makeInputs() {
@@ -73,12 +91,13 @@ func (d *connectDialog) makeInputs() {
 	d.url.OnChanged = d.pasted
 	profile := d.original.Profile
 	d.name, d.separator = kit.NewEntry("optional"), kit.NewEntry(":").With(profile.Separator)
+	d.group = kit.NewEntry("optional").With(profile.Group)
 	if d.original.Saved {
 		d.name.With(profile.Name)
 	}
 	// These share their row, so the form does not see them.
 	f := d.form
-	for _, box := range []*kit.Entry{d.name, f.host, f.port, f.caFile, f.certFile, f.keyFile, f.sshKey} {
+	for _, box := range []*kit.Entry{d.name, d.group, f.host, f.port, f.caFile, f.certFile, f.keyFile, f.sshKey} {
 		box.OnSubmitted = func(string) { d.connect() }
 	}
 	d.production = kit.NewCheck("Production: every write asks", profile.Production)
@@ -171,26 +190,59 @@ func (d *connectDialog) target() (workbench.Target, bool) {
 	target := d.bench.TargetOf(config)
 	target.Saved = d.save.Checked
 	if target.Saved {
-		target.Name = d.freeName(target.Name)
+		target.Name = d.bench.FreeName(target.Name, d.form.engine, d.replaces())
 	}
 	target.Name, target.Separator = cmp.Or(d.name.Trimmed(), target.Name), d.separator.Text
 	target.Production = d.production.Checked || (target.Production && !d.original.Saved)
-	target.NoHistory = !d.history.Checked
+	target.Group, target.NoHistory = d.group.Trimmed(), !d.history.Checked
 	if d.colour.Selected != noColour {
 		target.Colour = d.colour.Selected
 	}
 	return target, true
 }
 
-// freeName makes a name that is not taken, and that would not be read as an address or a file.
-func (d *connectDialog) freeName(place string) string {
-	name := fmt.Sprintf("%s (%s)", place, d.form.engine.Title)
-	for n := 2; ; n++ {
-		if _, taken := d.bench.Settings.Get().Connection(name); !taken || (d.original.Saved && name == d.original.Name) {
-			return name
-		}
-		name = fmt.Sprintf("%s (%s %d)", place, d.form.engine.Title, n)
+// replaces is the name of the saved connection that is being edited, or "".
+func (d *connectDialog) replaces() string {
+	if d.original.Saved {
+		return d.original.Name
 	}
+	return ""
+}
+
+// groupBox offers the groups that there are.
+func (d *connectDialog) groupBox() fyne.CanvasObject {
+	groups := d.bench.Groups()
+	if len(groups) == 0 {
+		return d.group
+	}
+	return kit.Beside(d.group, kit.NewMenuButton("", func() (items []*fyne.MenuItem) {
+		for _, group := range groups {
+			items = append(items, kit.Choice(texts.Escape(group), group == d.group.Text, func() { d.group.With(group) }))
+		}
+		return items
+	}))
+}
+
+// saveOnly contacts no server.
+func (d *connectDialog) saveOnly() {
+	d.save.SetChecked(true)
+	target, ok := d.target()
+	if !ok {
+		return
+	}
+	replaces := d.replaces()
+	jobs.Do(d.env.Jobs, &d.testing, "", func(*jobs.Job) error { return d.bench.Save(target, replaces) }, func(err error) {
+		if providers.CodeOf(err) == providers.CodeInvalid {
+			d.dialog.Fail(workbench.Message(err))
+			return
+		}
+		d.dialog.Close()
+		d.host.Saved()
+		d.env.Say("Saved " + texts.Name(target.Name) + ".")
+		if err != nil {
+			d.env.Tell("Saving "+texts.Escape(target.Name), workbench.Message(err))
+		}
+	})
 }
 
 func (d *connectDialog) test() {
@@ -222,10 +274,7 @@ func (d *connectDialog) connect() {
 	}
 	d.testing.Drop()
 	d.outcome.SetInked("Connecting…", kit.Muted)
-	replaces := ""
-	if d.original.Saved {
-		replaces = d.original.Name
-	}
+	replaces := d.replaces()
 	var saved bool
 	var remark error
 	d.host.Connect(Opening{From: d.dialog, Target: func() (workbench.Target, error) {
@@ -241,6 +290,7 @@ func (d *connectDialog) connect() {
 		d.outcome.Set("")
 		if saved {
 			d.original = target
+			d.host.Saved()
 		}
 		if saved && remark != nil {
 			d.env.Say(workbench.Message(remark))

@@ -125,7 +125,7 @@ func (d *connectDialog) pages() []formPage {
 	f, field := d.form, kit.NewField
 	file := func(box *kit.Entry) fyne.CanvasObject { return kit.Beside(box, d.env.BrowseButton(box)) }
 	marks := []kit.Field{
-		field("Name", kit.Beside(d.name, d.colour)),
+		field("Name", kit.Beside(d.name, d.colour)), field("Group", d.groupBox()),
 		field("", container.NewHBox(d.production, d.readOnly)), field("", container.NewHBox(d.history, d.save)),
 	}
 	var more []kit.Field

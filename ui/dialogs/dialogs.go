@@ -11,6 +11,8 @@ import (
 type Host interface {
 	// Connect opens a target in a tab.
 	Connect(Opening)
+	// Saved says that a connection was saved without being opened.
+	Saved()
 }
 
 // Opening is a request for a tab.
