@@ -19,7 +19,7 @@ const (
 	// FolderRow is a table, a group or a deeper prefix. It opens.
 	FolderRow RowKind = iota
 	KeyRow
-	// DetailRow describes its folder: a shape, a column, an index.
+	// DetailRow describes its table: a column or an index.
 	DetailRow
 	// MoreRow stands for the rest of a long folder.
 	MoreRow
@@ -32,6 +32,8 @@ type Row struct {
 	Kind  RowKind
 	Depth int
 	Open  bool
+	// Starred marks a key among the favourites, which stand above the tree.
+	Starred bool
 	// ID is the key's name, the folder's prefix or the table's name. For
 	// any other kind it is that of its folder, which is "" at the top.
 	ID string
@@ -43,7 +45,8 @@ type Row struct {
 
 // Same reports whether two rows, of different builds, are the same place.
 func (r Row) Same(other Row) bool {
-	return r.Kind == other.Kind && r.ID == other.ID && (r.Kind != DetailRow || r.Label == other.Label)
+	return r.Kind == other.Kind && r.ID == other.ID && r.Starred == other.Starred &&
+		(r.Kind != DetailRow || r.Label == other.Label)
 }
 
 // treePage is how many children a folder shows at first.
@@ -80,17 +83,14 @@ func with[V bool | int](old map[string]V, id string, value V) map[string]V {
 
 func (t Tree) limit(id string) int { return cmp.Or(t.limits[id], treePage) }
 
-// Rows flattens what is open. Its cost grows with the rows that it returns, not
-// with the number of keys.
+// Rows flattens what is open. Its memory grows with the rows that it returns, and its
+// time with the children of the open folders.
 func (t Tree) Rows(inv *inventory.Inventory) []Row {
 	b := builder{Tree: t, inventory: inv}
 	b.Separator = cmp.Or(t.Separator, ":")
-	switch {
-	case inv.Keys == nil:
+	if inv.Keys == nil {
 		b.tables(inv.Groups)
-	case b.Separator == ":":
-		b.groups()
-	default:
+	} else {
 		b.children("", 0)
 	}
 	return b.rows
@@ -113,14 +113,14 @@ type builder struct {
 
 // folder adds a folder's row and reports whether it is open.
 func (b *builder) folder(id, name string, group *inventory.Group, depth int) bool {
-	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name, Badge: Badge(group),
-		Count: GroupCount(b.inventory, group), Group: group})
+	b.rows = append(b.rows, Row{Kind: FolderRow, Depth: depth, ID: id, Open: b.open[id], Label: name,
+		Badge: group.Kind, Count: GroupCount(b.inventory, group), Group: group})
 	return b.open[id]
 }
 
-func (b *builder) detail(id, text, badge, count string) {
+func (b *builder) detail(id, text, badge string) {
 	b.rows = append(b.rows, Row{Kind: DetailRow, Depth: 1, ID: id, Label: texts.Shorten(text, maxLabelBytes),
-		Badge: badge, Count: count})
+		Badge: badge})
 }
 
 func (b *builder) more(id string, depth int) {
@@ -134,50 +134,12 @@ func (b *builder) tables(tables []inventory.Group) {
 			continue
 		}
 		for _, column := range table.Columns {
-			b.detail(table.Name, DescribeColumns([]inventory.Column{column}), texts.Escape(strings.ToLower(column.Type)), "")
+			b.detail(table.Name, DescribeColumns([]inventory.Column{column}), texts.Escape(strings.ToLower(column.Type)))
 		}
 		for _, index := range table.Indexes {
-			b.detail(table.Name, texts.Name(index.Name)+" ("+joinNames(index.Columns)+")", "index", "")
+			b.detail(table.Name, texts.Name(index.Name)+" ("+joinNames(index.Columns)+")", "index")
 		}
 	}
-}
-
-// maxShapeRows bounds the shapes shown above a group's keys.
-const maxShapeRows = 5
-
-func (b *builder) groups() {
-	shown := 0
-	for row := range b.inventory.Rows() {
-		shown++
-		if shown > b.limit("") {
-			b.more("", 0)
-			return
-		}
-		if row.Prefix == "" {
-			b.rows = append(b.rows, RowOfKey(inventory.Key{Name: row.Name, Type: row.Shapes[0].Type}))
-			continue
-		}
-		group := row
-		if !b.folder(group.Prefix, Label(group.Name), &group, 0) {
-			continue
-		}
-		b.detail(group.Prefix, "columns: "+DescribeColumns(group.Columns), "", "")
-		for _, shape := range group.Shapes[:min(len(group.Shapes), maxShapeRows)] {
-			if slices.ContainsFunc(shape.Segments, func(s inventory.Segment) bool { return s.Class != inventory.Literal }) &&
-				len(rowColumnsDeclared(&group)) == 0 {
-				b.detail(group.Prefix, texts.Escape(shape.String())+"  "+DescribeShape(shape), "", b.shapeCount(&group, shape))
-			}
-		}
-		b.children(group.Prefix, 1)
-	}
-}
-
-// shapeCount is exact if the shapes were learned from every key, and else a share.
-func (b *builder) shapeCount(group *inventory.Group, shape inventory.Shape) string {
-	if int64(group.SampleSize) == group.Count && b.inventory.Complete {
-		return Number(int64(shape.Count))
-	}
-	return "~" + Number(int64(max(1, 100*shape.Count/max(1, group.SampleSize)))) + "%"
 }
 
 // Badge is a group's kind, or else the types of its values.
@@ -198,42 +160,13 @@ func RowOfKey(key inventory.Key) Row {
 	return Row{Kind: KeyRow, ID: key.Name, Label: Label(key.Name), Badge: texts.Escape(string(key.Type))}
 }
 
-// children adds what lies directly under a prefix, in byte order. A folder that
-// would hold a single key is shown as that key.
-func (b *builder) children(prefix string, depth int) {
-	keys := b.inventory.Keys
-	at, end := inventory.Span(keys, prefix)
-	if !b.inventory.Complete && prefix != "" {
-		b.rows = append(b.rows, Row{Kind: UnreadRow, Depth: depth, ID: prefix, Label: "Not all read: find every key here"})
+// KeysRead says how much of a database a reading holds: "1,000 of 81,924 keys read". total may be unknown.
+func KeysRead(inv *inventory.Inventory, total int64) string {
+	switch {
+	case inv.Complete:
+		return Keys(inv.KeysSeen)
+	case total > inv.KeysSeen:
+		return Number(inv.KeysSeen) + " of " + Keys(total) + " read"
 	}
-	for shown := 0; at < end; shown++ {
-		if shown == b.limit(prefix) {
-			b.more(prefix, depth)
-			return
-		}
-		key := keys.At(at)
-		cut := strings.Index(key.Name[len(prefix):], b.Separator)
-		inner := key.Name[:min(len(key.Name), len(prefix)+cut+len(b.Separator))]
-		if cut < 0 || at+1 == end || !strings.HasPrefix(keys.At(at+1).Name, inner) {
-			row := RowOfKey(key)
-			row.Depth, row.Label = depth, relativeLabel(key.Name, prefix)
-			b.rows = append(b.rows, row)
-			at++
-			continue
-		}
-		_, next := inventory.Span(keys, inner)
-		if b.folder(inner, relativeLabel(inner+"*", prefix),
-			&inventory.Group{Name: inner + "*", Prefix: inner, Count: int64(next - at)}, depth) {
-			b.children(inner, depth+1)
-		}
-		at = next
-	}
-}
-
-// relativeLabel drops a long prefix, which would push the telling part out of view.
-func relativeLabel(name, prefix string) string {
-	if len(prefix) <= 12 || name == prefix {
-		return Label(name)
-	}
-	return "…" + Label(name[len(prefix):])
+	return Keys(inv.KeysSeen) + " read so far"
 }

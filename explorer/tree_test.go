@@ -38,7 +38,7 @@ func expandAll(tree Tree, inv *inventory.Inventory) []Row {
 func TestEveryKeyIsReachedExactlyOnce(t *testing.T) {
 	names := []string{"a::b", ":lead", "trail:", "a", "", "a:::", "a::c", "job[1]:a", "bin:\xff\x00a", "bin:\xfe\x00a", "x/y/1", "x/y/2", "x--y--1", "x--y--2", "x---z"}
 	for i := range 1300 {
-		names = append(names, fmt.Sprintf("many:%d", i), fmt.Sprintf("lone%d", i))
+		names = append(names, fmt.Sprintf("many:%d", i), fmt.Sprintf("lone%d", i), fmt.Sprintf("job-%d", i), fmt.Sprintf("job-%d:log", i))
 	}
 	inv := inventoryOf(true, names...)
 	slices.Sort(names)
@@ -58,15 +58,54 @@ func TestEveryKeyIsReachedExactlyOnce(t *testing.T) {
 	}
 }
 
-func TestTreeNestsAndMarksPartialCounts(t *testing.T) {
-	var lines []string
-	for _, row := range expandAll(Tree{}, inventoryOf(false, "t:1:a", "t:1:b", "t:2:a", "t", "t:1")) {
+func outline(rows []Row) (lines []string) {
+	for _, row := range rows {
 		if row.Kind <= KeyRow {
 			lines = append(lines, strings.TrimRight(strings.Repeat(" ", row.Depth)+row.Label+" "+row.Count, " "))
 		}
 	}
-	if want := []string{"t:* 4+", " t:1", " t:1:* 2+", "  t:1:a", "  t:1:b", " t:2:a", "t"}; !slices.Equal(lines, want) {
+	return lines
+}
+
+func TestTreeShowsSegmentsFoldersFirstAndMarksPartialCounts(t *testing.T) {
+	lines := outline(expandAll(Tree{}, inventoryOf(false, "t:10:a", "t:10:b", "t:3:a", "t", "t:10", "t:2", "Z:1", ":1:x", "a")))
+	want := []string{": 1+", " 1:x", "t 5+", " 10 2+", "  a", "  b", " 2", " 3:a", " 10", "Z 1+", " 1", "a", "t"}
+	if !slices.Equal(lines, want) {
 		t.Errorf("tree = %q, want %q", lines, want)
+	}
+}
+
+func TestALongFolderStartsWithItsLowestNumbers(t *testing.T) {
+	var names, want []string
+	for i := range 5 * treePage {
+		names = append(names, fmt.Sprint("n:", i))
+		want = append(want, fmt.Sprint(" ", i))
+	}
+	rows := Tree{}.Opened("n:", true).Rows(inventoryOf(true, names...))
+	if got := outline(rows)[1:]; !slices.Equal(got, want[:treePage]) || rows[len(rows)-1].Kind != MoreRow {
+		t.Errorf("the folder shows %q", got)
+	}
+}
+
+func TestFamiliesWithoutASeparatorFold(t *testing.T) {
+	names := []string{"celery", "celery-task-meta-", "flag_a", "flag_blue", "flag_cold", "flag_dark", "flag_easy", "user_1", "job-1", "job-2"}
+	for i := range 6 {
+		names = append(names, fmt.Sprintf("celery-task-meta-%08x-1c2d-4e5f-8a9b-0c1d2e3f4a5b", 0x1f3a0000+i), fmt.Sprint("user_profile:", i))
+	}
+	rows := Tree{}.Rows(inventoryOf(true, names...))
+	want := []string{"celery-task-meta-* 7", "user_profile 6", "celery", "flag_a", "flag_blue", "flag_cold", "flag_dark", "flag_easy", "job-1", "job-2", "user_1"}
+	if !slices.Equal(outline(rows), want) || rows[0].Group.Prefix != "celery-task-meta-" {
+		t.Errorf("tree = %q, want %q", outline(rows), want)
+	}
+}
+
+func TestNamesSortAsPeopleDo(t *testing.T) {
+	want := []string{"", "01", "1", "2", "10", "99999999999999999999999", "a", "a2b", "a10", "B", "b", "c"}
+	got := slices.Clone(want)
+	slices.Reverse(got)
+	slices.SortFunc(got, CompareNames)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"fyne.io/fyne/v2/test"
 
 	"keyplan/internal/apptest"
+	"keyplan/internal/settings"
 	"keyplan/providers/libredb"
 	"keyplan/providers/providertest"
 	"keyplan/providers/sqlite"
@@ -23,17 +24,20 @@ import (
 const fill = `EVAL "for i=1,40000 do redis.call('SET','fill:'..i,1) end" 0`
 
 func TestAPartialReadingSaysSoAndSearchGoesBeyondIt(t *testing.T) {
-	u := start(t, apptest.Redis(t, fill, "SET rare:one x").Address())
-	u.sees("so far", "partial reading of 1,000 keys")
+	home := apptest.NewHome(t)
+	live := settings.Profile{Name: "live", Config: apptest.Redis(t, fill, "SET rare:one x").Config(), Production: true}
+	providertest.Must(t, home.Workbench().Settings.SaveConnection(live, ""))
+	u := startIn(t, home, "live")
+	u.sees("1,000 of 40,004 keys read")
 	u.choose("Filter")
 	u.write("rare:*")
 	u.sees("1 key found", "rare:one")
 	u.write("")
 	u.tap("fill:")
-	u.sees("Not all read")
+	u.sees("Find every key here")
 	u.choose("Explorer")
 	for _, text := range allOf[*canvas.Text](within(u.explorer())) {
-		if strings.HasPrefix(text.Text, "Not all read") {
+		if strings.HasPrefix(text.Text, "Find every key here") {
 			test.TapAt(u.explorer(), text.Position().AddXY(5, 5))
 		}
 	}
@@ -42,7 +46,8 @@ func TestAPartialReadingSaysSoAndSearchGoesBeyondIt(t *testing.T) {
 	u.choose("Filter")
 	u.write("")
 	u.click("Scan all")
-	u.sees("40,004 keys", "complete", "40,000")
+	u.sees("40,004 keys", "40,000")
+	u.seesNo("keys read")
 
 	u.tap("fill:")
 	u.sees("SCAN 0 MATCH fill:* COUNT 50", "unfinished")
@@ -54,10 +59,10 @@ func TestRefreshKeepsTheUsersPlace(t *testing.T) {
 	server := apptest.Redis(t, `EVAL "for i=100,900 do redis.call('SET','k:'..i,1) end" 0`)
 	u := start(t, server.Address())
 	u.tap("k:", "k:400")
-	place := rowText(u.explorer(), "k:400").Position()
+	place := u.explorer().Below(u.rowOf("k:400"), 0)
 	server.Run("MSET k:0 1 k:00 1 k:400 changed")
 	u.press(fyne.KeyF5)
-	if now := rowText(u.explorer(), "k:400"); now == nil || now.Position() != place || u.explorer().OnCopy() != "k:400" {
+	if now := u.explorer().Below(u.rowOf("k:400"), 0); now != place || u.explorer().OnCopy() != "k:400" {
 		t.Errorf("the selection or the place has moved:\n%s", u.screen())
 	}
 	u.sees("changed")
@@ -77,7 +82,7 @@ func TestOddNamesOpenAndGlobsStayLiteral(t *testing.T) {
 	u.tap("")
 	u.sees("blank")
 	u.tap("bin:", "bin:\xff\x00a")
-	u.sees(`"bin:\xff\x00a"`, `"bin:\xfe\x00a"`, "one")
+	u.sees(`"bin:\xff\x00a"`, `"\xfe\x00a"`, "one")
 	u.act("Delete")
 	u.click("Run")
 	u.tap("job[1]:")
@@ -162,6 +167,8 @@ func TestAHugeValueIsOnlyPreviewed(t *testing.T) {
 	server := apptest.Redis(t, `EVAL "redis.call('SET','big',string.rep('x',12000000),'EX',9000)" 0`)
 	u := start(t, server.Address())
 	u.run("GET big")
+	u.sees("The start of 11 MiB")
+	u.choose("Open Reply as Table")
 	u.sees("Preview: the first 1.0 MiB of 11 MiB")
 	u.tap("big")
 	u.sees("Preview: the first")
@@ -191,7 +198,9 @@ func TestTheConsoleNeverDisturbsTheExplorer(t *testing.T) {
 	u.run("MULTI")
 	u.choose("Refresh")
 	u.tap("where")
-	u.sees("zero", "Database 0", "database 3")
+	u.sees("zero", "Database 0")
+	u.choose("Console")
+	u.sees("database 3")
 	u.run("DISCARD")
 
 	u.run("BLPOP jobs 0")
@@ -224,7 +233,7 @@ func TestClosingAsksWhileSomethingRuns(t *testing.T) {
 	}
 	u.begin("Close Tab")
 	u.click("Close")
-	u.sees("Try the sample")
+	u.sees("New connection")
 }
 
 func TestAChangeThatComesWhileAPageLoadsIsShown(t *testing.T) {
@@ -303,7 +312,7 @@ func TestExportAndImport(t *testing.T) {
 	u.choose("Import…")
 	u.write(`"` + path + `"`)
 	u.press(fyne.KeyReturn)
-	u.sees("Imported 4 keys", "config:*")
+	u.sees("Imported 4 keys", "config")
 }
 
 func TestTableActionsAppearByCapability(t *testing.T) {
@@ -338,7 +347,7 @@ func TestTableActionsAppearByCapability(t *testing.T) {
 	u.choose("Run")
 	u.click("Run")
 	u.tap("users")
-	u.sees("23 rows")
+	u.sees("\n23\n", "Oluf")
 }
 
 func TestEveryMonitorPanelShows(t *testing.T) {
@@ -427,7 +436,8 @@ func TestWhatAFilterListsCanBeDeleted(t *testing.T) {
 	u := start(t, server.Address())
 	u.choose("Filter")
 	u.write("*:tmp")
-	u.act("Delete the 2 Keys")
+	u.act("Select All Listed")
+	u.act("Delete 2 Keys")
 	u.click("Run")
 	u.sees("0 keys found")
 	if server.Run("DBSIZE").Int() != 4 || server.Run("EXISTS b:keep").Int() != 1 {

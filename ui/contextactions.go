@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -55,8 +56,13 @@ func groupActions() []*action {
 
 func keyActions() []*action {
 	text := only(func(s subject) bool { return explorer.IsText(s.Key.Type) })
+	starred := func(s subject) bool { return slices.Contains(s.env.Conn.Favourites(), s.Key.Name) }
 	return []*action{
 		{label: "Copy Name", run: func(s subject) { kit.Copy(s.Key.Name) }},
+		{label: "Add to Favourites", needs: only(func(s subject) bool { return !starred(s) }),
+			run: func(s subject) { s.sidebar.SetFavourite(s.Key.Name, true) }},
+		{label: "Remove from Favourites", needs: only(starred),
+			run: func(s subject) { s.sidebar.SetFavourite(s.Key.Name, false) }},
 		{label: "Rename…", needs: needsEdit, run: func(s subject) { s.edit.Rename(*s.Key) }},
 		{label: "Duplicate…", needs: needsEdit, run: func(s subject) { s.edit.Duplicate(*s.Key) }},
 		{label: "Set Expiry…", needs: needsEdit, run: func(s subject) { s.edit.SetExpiry(*s.Key, nil) }},
@@ -72,17 +78,20 @@ func showVersions(s subject) { s.edit.ShowVersions(s.Key.Name) }
 
 func removeElement(s subject) { s.edit.Remove(s.Subject) }
 
-// listedActions act on the keys that the filter has listed, and on no others.
+// listedActions act on several selected keys, each as one change.
 func listedActions() []*action {
-	title := func(verb string) func(subject) string {
-		return func(s subject) string {
-			return verb + " the " + explorer.Number(int64(len(s.Listed))) + " Keys Listed…"
-		}
+	title := func(before, after string) func(subject) string {
+		return func(s subject) string { return before + explorer.Number(int64(len(s.Listed))) + after }
+	}
+	several := func(holds func(subject) bool) need {
+		return only(func(s subject) bool { return len(s.Listed) > 1 && holds(s) })
 	}
 	return []*action{
-		{title: title("Export"), needs: only(func(s subject) bool { return len(s.Listed) > 1 && s.env.Conn.Can.Bulk }),
+		{title: title("Copy ", " Names"), needs: several(func(subject) bool { return true }),
+			run: func(s subject) { kit.Copy(strings.Join(s.Listed, "\n")) }},
+		{title: title("Export ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
 			run: func(s subject) { s.edit.ExportKeys(s.Listed...) }},
-		{title: title("Delete"), needs: only(func(s subject) bool { return len(s.Listed) > 1 && s.edit.CanDeleteSeveral() }),
+		{title: title("Delete ", " Keys…"), needs: several(func(s subject) bool { return s.edit.CanDeleteSeveral() }),
 			run: func(s subject) { s.edit.Delete(s.Listed...) }},
 	}
 }

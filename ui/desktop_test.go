@@ -28,7 +28,7 @@ func TestThePathBoxListsCompletesAndKeepsAName(t *testing.T) {
 	u.write("SH")
 	u.seesNo("Saved here")
 	u.press(fyne.KeyTab, fyne.KeyReturn)
-	u.sees("users:*")
+	u.sees("9 keys")
 
 	u.choose("Export Everything…")
 	u.write("out.jsonl")

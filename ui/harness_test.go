@@ -175,8 +175,8 @@ func (u *user) act(labels ...string) {
 	u.pick(labels...)
 }
 
-// lists reports whether the explorer has a folder or key in view.
-func (u *user) lists(id string) bool { return rowText(u.explorer(), id) != nil }
+// lists reports whether the explorer has a row for a folder or key.
+func (u *user) lists(id string) bool { return u.rowOf(id) >= 0 }
 
 // tap clicks rows of the explorer, which opens those that are folders.
 func (u *user) tap(ids ...string) {

@@ -31,9 +31,9 @@ func (t *tab) Reopen(target workbench.Target) {
 	t.app.open(dialogs.Opening{Target: dialogs.Known(target)}, t)
 }
 
-func (t *tab) Wrote(summary string)  { t.env.Say(summary) }
-func (t *tab) Answered()             { t.sidebar.Retry() }
-func (t *tab) NewKey()               { t.edit.NewKey(t.sidebar.SelectedPrefix()) }
-func (t *tab) DeleteKey(name string) { t.edit.Delete(name) }
-func (t *tab) TextChanged()          { t.app.recovery.changed() }
-func (t *tab) ShowModelSettings()    { t.app.showModelSettings() }
+func (t *tab) Wrote(summary string)       { t.env.Say(summary) }
+func (t *tab) Answered()                  { t.sidebar.Retry() }
+func (t *tab) NewKey()                    { t.edit.NewKey(t.sidebar.SelectedPrefix()) }
+func (t *tab) DeleteKeys(names ...string) { t.edit.Delete(names...) }
+func (t *tab) TextChanged()               { t.app.recovery.changed() }
+func (t *tab) ShowModelSettings()         { t.app.showModelSettings() }

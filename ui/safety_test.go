@@ -19,7 +19,7 @@ func TestRunTakesTheBlockAtTheCursor(t *testing.T) {
 	server := apptest.Redis(t)
 	u := start(t, server.Address())
 	u.run("rpush jobs a")
-	u.press(fyne.KeyRight, fyne.KeyReturn, fyne.KeyReturn)
+	u.write("rpush jobs a\n\n")
 	test.Type(u.console(), "llen jobs")
 	u.choose("Run")
 	u.sees("read-only")
@@ -46,7 +46,7 @@ func TestAHostWithItsPortAndAPrefixThatMatchesNothing(t *testing.T) {
 	u.choose("Delete by Prefix…")
 	u.write("nothing:")
 	u.click("Count keys")
-	u.sees("users:*", "No key starts with nothing:")
+	u.sees("3 keys", "No key starts with nothing:")
 }
 
 func TestShortcutsArriveOnEverySystem(t *testing.T) {
@@ -68,6 +68,7 @@ func TestTheSampleOpensThoughAConnectionHadItsName(t *testing.T) {
 		s.Connections = append(s.Connections, old)
 	}))
 	u := startIn(t, home)
-	u.click("Try the sample")
-	u.sees("3 key prefixes, 9 keys")
+	u.click("More")
+	u.pick("Try the Sample")
+	u.sees("9 keys")
 }

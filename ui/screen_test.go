@@ -7,11 +7,9 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/test"
 
-	"keyplan/explorer"
 	"keyplan/ui/kit"
 )
 
@@ -92,27 +90,36 @@ func (u *App) button(label string) (found *kit.Button) {
 
 func (u *App) explorer() *kit.Rows { return allOf[*kit.Rows](within(u.window.Content()))[0] }
 
-func rowText(rows *kit.Rows, id string) *canvas.Text {
-	for _, text := range allOf[*canvas.Text](within(rows)) {
-		if text.TextStyle.Monospace && (text.Text == explorer.Label(id) || text.Text == explorer.Label(id+"*")) {
-			return text
+// rowOf finds a folder or key in the explorer by what Ctrl+C would copy of each row, or returns -1.
+func (u *App) rowOf(id string) int {
+	rows := u.explorer()
+	selection, selected := rows.Selection(), rows.Selected()
+	defer func() {
+		rows.Update(rows.Len(), selected, 0)
+		if len(selection) > 1 {
+			rows.SetSelection(selection)
+		}
+	}()
+	for row := range rows.Len() {
+		rows.SetSelection([]int{row})
+		if rows.OnCopy() == id {
+			return row
 		}
 	}
-	return nil
+	return -1
 }
 
 // tapRow scrolls the explorer to a folder or key, and clicks it.
 func (u *App) tapRow(id string) bool {
-	rows := u.explorer()
-	scroll := allOf[*container.Scroll](within(rows))[0]
-	for y := float32(0); rowText(rows, id) == nil; y += rows.Size().Height / 2 {
-		if y > scroll.Content.Size().Height {
-			return false
-		}
-		scroll.Scrolled(&fyne.ScrollEvent{Scrolled: fyne.Delta{DY: scroll.Offset.Y - y}})
+	rows, row := u.explorer(), u.rowOf(id)
+	if row < 0 {
+		return false
 	}
-	text := rowText(rows, id)
-	rows.Tapped(&fyne.PointEvent{Position: fyne.NewPos(200, max(0, text.Position().Y+text.Size().Height/2))})
+	if y := rows.Below(row, 0).Y - rows.Below(rows.Top()-1, 0).Y; y <= 0 || y > rows.Size().Height {
+		rows.Update(rows.Len(), rows.Selected(), row-rows.Top())
+	}
+	top := u.fyne.Driver().AbsolutePositionForObject(rows).Y
+	rows.Tapped(&fyne.PointEvent{Position: fyne.NewPos(200, rows.Below(row, 0).Y-top-2)})
 	return true
 }
 

@@ -21,12 +21,12 @@ import (
 
 func TestTheStory(t *testing.T) {
 	for name, e := range map[string]struct{ target, noun, list, put, remove string }{
-		"libredb": {apptest.Shop(t), "3 key prefixes, 9 keys", "prefix users:", `put user:3 '{"name":"Grace","age":45}'`, "delete users:1"},
-		"redis":   {apptest.Redis(t).Address(), "1 key pattern, 3 keys", "SCAN 0 MATCH users:* COUNT 50", `SET user:3 '{"name":"Grace","age":45}'`, "DEL users:1"},
+		"libredb": {apptest.Shop(t), "9 keys\nGrouped by key prefix", "prefix users:", `put user:3 '{"name":"Grace","age":45}'`, "delete users:1"},
+		"redis":   {apptest.Redis(t).Address(), "3 keys\nGrouped by key pattern", "SCAN 0 MATCH users:* COUNT 50", `SET user:3 '{"name":"Grace","age":45}'`, "DEL users:1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := start(t, e.target)
-			u.sees(e.noun, "complete", "users:*", "writable")
+			u.sees(e.noun, "users", "writable")
 			u.choose("Objective")
 			u.write("list every entry under the users prefix")
 			u.press(fyne.KeyReturn)
@@ -35,7 +35,7 @@ func TestTheStory(t *testing.T) {
 			u.sees("users:1", "users:3", "3 rows")
 
 			u.run(e.put)
-			u.sees("user:*")
+			u.sees("\nuser\n")
 			u.run(e.remove)
 			u.sees("Run this?", "1 existing key would change", "users:1")
 			u.press(fyne.KeyReturn) // Cancel has the focus
@@ -43,6 +43,7 @@ func TestTheStory(t *testing.T) {
 			if !u.lists("users:1") {
 				t.Fatal("Cancel deleted the key")
 			}
+			u.choose("Console")
 			u.choose("Run")
 			u.click("Run")
 			if u.lists("users:1") || !u.lists("users:2") {
@@ -65,7 +66,7 @@ func TestFirstStartOffersTheSample(t *testing.T) {
 	u.sees("Open a file", "localhost:6379")
 	u.click("Try the sample")
 	u.tap("users:")
-	u.sees("id (primary), name, age, active", "prefix users:", "Tariq", "relational")
+	u.sees("prefix users:", "Tariq", "relational")
 	if !strings.Contains(u.window.Title(), "Keyplan") {
 		t.Errorf("title = %q", u.window.Title())
 	}
@@ -160,7 +161,7 @@ func TestOpeningFailuresNameTheCause(t *testing.T) {
 	u.settle()
 	u.click("Save the readable part")
 	u.click("Save")
-	u.sees("é bad-salvaged.libredb", "users:*")
+	u.sees("é bad-salvaged.libredb", "users")
 }
 
 func TestAPasswordIsAskedForAndNotSaved(t *testing.T) {
@@ -170,7 +171,7 @@ func TestAPasswordIsAskedForAndNotSaved(t *testing.T) {
 		u.write(password)
 		u.press(fyne.KeyReturn)
 	}
-	u.sees("users:*")
+	u.sees("3 keys")
 	u.leave()
 	if strings.Contains(u.home.Stored(t), "hunter2") {
 		t.Error("the password is on the disk")
@@ -189,7 +190,7 @@ func TestAProductionConnectionFromAPastedURL(t *testing.T) {
 	u.sees("Connected: ")
 	u.tick("Production")
 	u.click("Connect")
-	u.sees("production", "users:*")
+	u.sees("production", "3 keys")
 
 	u.run("FLUSHDB")
 	u.sees("Run this on production?", "database 0", "3 existing keys")
@@ -216,14 +217,14 @@ func TestTheWindowIsRemembered(t *testing.T) {
 		t.Errorf("%d tabs, and %+v", len(again.tabs), again.look)
 	}
 	again.choose("Recent and Saved")
-	again.sees("Recent and saved", "shop.libredb")
+	again.sees("Recent", "shop.libredb")
 }
 
 func TestDamagedSettingsDoNotStopTheStart(t *testing.T) {
 	home := apptest.NewHome(t)
 	providertest.Must(t, os.MkdirAll(filepath.Join(string(home), "config"), 0o700))
 	providertest.Must(t, os.WriteFile(filepath.Join(string(home), "config", "settings.json"), []byte("{oops"), 0o600))
-	startIn(t, home, "sample").sees("set aside", "users:*")
+	startIn(t, home, "sample").sees("set aside", "9 keys")
 }
 
 func TestAPanicIsReportedAndTextSurvivesACrash(t *testing.T) {

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"keyplan/internal/workbench"
 	"keyplan/ui/console"
 	"keyplan/ui/editor"
 	"keyplan/ui/history"
@@ -25,11 +24,7 @@ type tools struct {
 // toolPages makes the tools, and returns their pages.
 func (t *tab) toolPages() []*page {
 	log := t.app.bench.History
-	t.tools = tools{console: console.New(t.env, t.runner, log), monitor: monitor.New(t, t.env), history: history.New(t, t.env, log)}
-	t.console.Editor.OnResult = func(document *workbench.Document, failure error, findings ...editor.Finding) {
-		t.pages.beside = t.pages.find(consolePage)
-		t.ShowResult(document, failure, findings...)
-	}
+	t.tools = tools{console: console.New(t, t.env, t.runner, log), monitor: monitor.New(t, t.env), history: history.New(t, t.env, log)}
 	return []*page{
 		{id: consolePage, title: consolePage, fixed: true, root: t.console.Root, focus: t.console.Enter,
 			editor: func() *editor.Editor { return t.console.Editor }},

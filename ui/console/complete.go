@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/providers"
 )
@@ -28,7 +29,9 @@ func (c *View) complete() {
 			c.completion.Candidates = nil
 		}
 	}
-	c.Editor.Unfinished = len(c.completion.Candidates) > 0 && !strings.ContainsAny(c.Editor.Box.Text(), " \n")
+	text := c.Editor.Box.Text()
+	_, isHelp := explorer.HelpTopic(text)
+	c.Editor.Unfinished = isHelp || isClear(text) || (len(c.completion.Candidates) > 0 && !strings.ContainsAny(text, " \n"))
 	c.showHint()
 }
 

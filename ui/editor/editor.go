@@ -38,6 +38,8 @@ type Editor struct {
 	OnChanged func()
 	// OnResult is given what a run gave. At first it is the host's ShowResult.
 	OnResult func(document *workbench.Document, failure error, findings ...Finding)
+	// Answers, if set, sees the text before Run does, and reports whether it has dealt with it.
+	Answers func(text string) bool
 	// OnRan may be nil. complete says that all of text ran, and well.
 	OnRan func(text string, complete bool)
 

@@ -31,7 +31,11 @@ func (e *Editor) RunButton() *kit.Button {
 }
 
 // Run runs the selection, or else the block at the cursor.
-func (e *Editor) Run() { e.run(e.atCursor()) }
+func (e *Editor) Run() {
+	if e.Answers == nil || !e.Answers(e.Text()) {
+		e.run(e.atCursor())
+	}
+}
 
 // RunText runs a statement as if it had been selected.
 func (e *Editor) RunText(text string) { e.run(func() input { return input{text: text} }) }

@@ -51,13 +51,22 @@ func (v *View) rebuild(typed bool) {
 		case filtering:
 			return listing{shown: tree.TableRows(inv, filter)}, nil
 		}
-		return listing{shown: tree.Rows(inv)}, nil
+		return listing{shown: append(starredRows(conn), tree.Rows(inv)...)}, nil
 	}, func(next listing, err error) {
 		if v.found != nil {
 			v.env.Jobs.Go(v.found.Close)
 		}
 		v.show(next, err, typed)
 	})
+}
+
+func starredRows(conn *workbench.Connection) (rows []explorer.Row) {
+	for _, name := range conn.Favourites() {
+		row := explorer.RowOfKey(inventory.Key{Name: name})
+		row.Starred = true
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // gather adds a page of found keys to rows, and further pages until it has wanted rows.
@@ -95,11 +104,15 @@ func (v *View) show(next listing, err error, fromTop bool) {
 			shift = now - top
 		}
 	}
+	several := v.severalIn(next.shown)
 	v.shown, v.found = next.shown, next.found
 	if fromTop {
 		v.rows.Reset(len(v.shown), -1)
 	} else {
 		v.rows.Update(len(v.shown), selected, shift)
+		if len(several) > 1 {
+			v.rows.SetSelection(several)
+		}
 	}
 	if !v.reading.Busy() {
 		v.catchUp()
@@ -141,7 +154,7 @@ func (v *View) cameIntoView(first, last int) {
 		for _, info := range infos {
 			v.types[info.Name] = info.Type
 			if !info.Exists {
-				v.types[info.Name] = "gone"
+				v.types[info.Name] = gone
 			}
 		}
 		v.rows.Refresh()

@@ -16,18 +16,15 @@ import (
 	"keyplan/ui/pane"
 )
 
-// subject is the selected folder or key, and the keys that the filter has listed.
+// subject is the selected folder, key or keys.
 func (v *View) subject() (subject pane.Subject) {
 	row := v.selectedRow()
-	if row.Kind == explorer.KeyRow {
+	if keys := v.selectedKeys(); len(keys) > 1 {
+		subject.Listed = keys
+	} else if row.Kind == explorer.KeyRow {
 		subject.Key = &inventory.Key{Name: row.ID, Type: cmp.Or(inventory.ValueType(row.Badge), v.types[row.ID])}
 	} else if at := slices.IndexFunc(v.shown, explorer.Row{Kind: explorer.FolderRow, ID: row.ID}.Same); at >= 0 {
 		subject.Group = v.shown[at].Group // a row that describes a folder stands for it
-	}
-	for _, row := range v.shown {
-		if row.Kind == explorer.KeyRow && v.found != nil {
-			subject.Listed = append(subject.Listed, row.ID)
-		}
 	}
 	return subject
 }
@@ -37,14 +34,37 @@ func (v *View) menu() []*fyne.MenuItem {
 	// The rows may change while the menu is open, and it acts on those that were seen.
 	seen := v.subject()
 	subject := func() pane.Subject { return seen }
-	items := []*fyne.MenuItem{{Label: "Select a row for its actions", Disabled: true}}
+	var items []*fyne.MenuItem
 	if seen.Key != nil {
 		items = v.host.Menu(pane.KeyMenu, subject)
 	} else if seen.Group != nil {
 		items = v.host.Menu(pane.GroupMenu, subject)
+	} else if seen.Listed == nil {
+		items = []*fyne.MenuItem{{Label: "Select a row for its actions", Disabled: true}}
 	}
-	if general := v.host.Menu(pane.ExplorerMenu, subject); len(general) > 0 {
-		items = append(append(items, fyne.NewMenuItemSeparator()), general...)
+	general := v.host.Menu(pane.ExplorerMenu, subject)
+	if v.found != nil && seen.Listed == nil {
+		general = append(general, fyne.NewMenuItem("Select All Listed", v.rows.SelectAll))
+	}
+	if len(items) > 0 && len(general) > 0 {
+		items = append(items, fyne.NewMenuItemSeparator())
+	}
+	return append(items, general...)
+}
+
+func menuIcon(label string, icon fyne.Resource, items func() []*fyne.MenuItem) *kit.Button {
+	button := kit.NewIconButton(label, icon, nil)
+	button.OnTapped = func() { kit.DropDown(button, items()) }
+	return button
+}
+
+func (v *View) recentChoices() (items []*fyne.MenuItem) {
+	if len(v.recent) == 0 {
+		return []*fyne.MenuItem{{Label: "No key has been opened yet", Disabled: true}}
+	}
+	for _, name := range v.recent {
+		label := explorer.Abridge(explorer.RowOfKey(inventory.Key{Name: name}).Label, 60)
+		items = append(items, fyne.NewMenuItem(label, func() { v.host.Open(v.env.Conn.KeyDocument(name)) }))
 	}
 	return items
 }

@@ -14,10 +14,14 @@ import (
 func (v *View) ReadFirst() { v.read("Reading", v.env.Conn.ReadFirst) }
 
 // ReadAgain reads as far as the last reading reached.
-func (v *View) ReadAgain() { v.read("Reading", v.env.Conn.Refresh) }
+func (v *View) ReadAgain() {
+	v.unfinished = false
+	v.read("Reading", v.env.Conn.Refresh)
+}
 
 // ScanAll reads every key.
 func (v *View) ScanAll() {
+	v.unfinished = true // until a whole reading comes
 	v.read("Scanning keys", func(ctx context.Context, progress providers.Progress) (*inventory.Inventory, error) {
 		return v.env.Conn.ScanAll(ctx, providers.ScanOptions{Progress: progress})
 	})
@@ -45,10 +49,30 @@ func (v *View) read(label string, read func(context.Context, providers.Progress)
 		} else if err != nil {
 			v.problem.Set(workbench.Message(err) + " F5 tries again.")
 		}
+		if err == nil {
+			v.count()
+		}
 		v.catchUp()
 		v.refreshHeader()
 	})
 	v.refreshHeader()
+}
+
+// count asks how many keys a partial reading is a part of, and reads the rest if that burdens nobody.
+func (v *View) count() {
+	conn := v.env.Conn
+	if inv := conn.Inventory(); inv == nil || inv.Complete {
+		v.unfinished = false
+		return
+	}
+	count := func(job *jobs.Job) (int64, error) { return conn.CountKeys(job), nil }
+	jobs.Start(v.env.Jobs, &v.counting, "", count, func(total int64, _ error) {
+		v.total = total
+		if !v.unfinished && !v.reading.Busy() && conn.ScansUnasked(total) {
+			v.ScanAll()
+		}
+		v.refreshHeader()
+	})
 }
 
 // manyKeys is where a reading becomes most of the heap.
@@ -68,6 +92,9 @@ func (v *View) InventoryChanged() {
 	v.stale = v.filtering() && v.env.Conn.Can.Keys && (v.building.Busy() || v.reading.Busy())
 	if !v.stale {
 		v.rebuild(false)
+	}
+	if !v.reading.Busy() {
+		v.count()
 	}
 	v.refreshHeader()
 }

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/providers/inventory"
 	"keyplan/ui/kit"
 )
@@ -19,6 +20,7 @@ func (v *View) setOpen(row explorer.Row, open bool) {
 }
 
 func (v *View) selected(at int) {
+	v.refreshHeader()
 	switch row := v.shown[at]; row.Kind {
 	case explorer.FolderRow:
 		v.host.Open(v.env.Conn.GroupDocument(row.Group))
@@ -71,8 +73,8 @@ func (v *View) typedKey(event *fyne.KeyEvent) bool {
 			at--
 		}
 		v.rows.Select(at)
-	case event.Name == fyne.KeyDelete && row.Kind == explorer.KeyRow:
-		v.host.DeleteKey(row.ID)
+	case event.Name == fyne.KeyDelete && len(v.selectedKeys()) > 0:
+		v.host.DeleteKeys(v.selectedKeys()...)
 	default:
 		return false
 	}
@@ -81,41 +83,67 @@ func (v *View) typedKey(event *fyne.KeyEvent) bool {
 
 func indentOf(row explorer.Row) float32 { return 8 + 0.9*kit.Em()*float32(min(row.Depth, 8)) }
 
-var typeInks = map[string]fyne.ThemeColorName{
-	"hash": kit.Purple, "list": kit.Blue, "set": kit.Amber, "zset": kit.Red, "stream": kit.Accent,
-	"json": kit.Green, "relational": kit.Blue, "document": kit.Purple,
+// gone stands for the type of a key that no longer exists.
+const gone = "gone"
+
+// typeTag is a type in the four letters that a badge has room for.
+func typeTag(name string) string {
+	short := map[string]string{"string": "str", "stream": "strm"}
+	return strings.ToUpper(texts.Escape(texts.Head(cmp.Or(short[name], name), 4)))
 }
 
 func (v *View) paintRow(p *kit.Painter, at int, _, y, height float32) {
 	row, em := v.shown[at], kit.Em()
 	left, face, ink, fit := indentOf(row), kit.Mono, kit.Ink, kit.Face.FitMiddle
+	right := p.TextBefore(p.Size.Width-12, y, height, row.Count, kit.Caption, kit.Muted)
+	if row.Kind == explorer.FolderRow {
+		paintChevron(p, fyne.NewPos(left+0.45*em, y+height/2), row.Open)
+	} else if row.Starred {
+		p.Text(left, y, height, "★", kit.Caption, kit.Amber)
+		if at+1 < len(v.shown) && !v.shown[at+1].Starred {
+			p.Box(8, y+height-1, p.Size.Width-16, 1, 0, kit.Outline)
+		}
+	}
+	if v.found == nil {
+		left += 1.2 * em
+	}
 	switch row.Kind {
 	case explorer.FolderRow:
-		paintChevron(p, fyne.NewPos(left+0.45*em, y+height/2), row.Open)
+		p.Folder(left, y, height, kit.Muted)
+		left += 1.5 * em
 	case explorer.KeyRow:
-		row.Badge = cmp.Or(row.Badge, string(v.types[row.ID]))
-		if v.env.Conn.Engine.Capabilities.PlainValues {
-			row.Badge = ""
+		valueType := cmp.Or(row.Badge, string(v.types[row.ID]))
+		if valueType == gone {
+			ink = kit.Muted
 		}
+		if !v.env.Conn.Engine.Capabilities.PlainValues {
+			left = paintType(p, left, y, height, valueType)
+		}
+		row.Badge = ""
 	case explorer.DetailRow, explorer.MoreRow:
 		face, ink, fit = kit.Caption, kit.Muted, kit.Face.Fit
 	case explorer.UnreadRow:
 		face, ink, fit = kit.Caption, kit.Accent, kit.Face.Fit
 	}
-	if v.found == nil {
-		left += 1.2 * em
-	}
-	right := p.TextBefore(p.Size.Width-12, y, height, row.Count, kit.Caption, kit.Muted)
 	if row.Count != "" {
 		right = min(right-0.6*em, p.Size.Width-12-1.6*em)
 	}
 	// The name comes first where there is no room for both.
-	spare := right - left - face.Width(row.Label) - em
-	if spare >= min(4*em, kit.Caption.Width(row.Badge)) || right-left > 12*em {
-		badge := kit.Caption.Fit(row.Badge, max(4*em, spare))
-		right = p.TextBefore(right, y, height, badge, kit.Caption, cmp.Or(typeInks[row.Badge], kit.Muted))
+	if spare := right - left - face.Width(row.Label) - em; spare >= min(4*em, kit.Caption.Width(row.Badge)) {
+		right = p.TextBefore(right, y, height, kit.Caption.Fit(row.Badge, spare), kit.Caption, kit.TypeInk(row.Badge))
 	}
 	p.Text(left, y, height, fit(face, row.Label, right-left-4), face, ink)
+}
+
+// paintType draws a badge that is as wide for every type, so that names line up, and returns where those start.
+func paintType(p *kit.Painter, left, y, height float32, valueType string) float32 {
+	width, tall, tag := kit.BadgeWidth("HASH"), float32(int(1.3*kit.Em())), typeTag(valueType)
+	if tag != "" {
+		ink := kit.TypeInk(valueType)
+		p.Box(left, y+(height-tall)/2, width, tall, 4, kit.Tint(ink))
+		p.Text(left+(width-kit.Caption.Width(tag))/2, y, height, tag, kit.Caption, ink)
+	}
+	return left + width + 0.5*kit.Em()
 }
 
 func paintChevron(p *kit.Painter, centre fyne.Position, open bool) {

@@ -25,7 +25,9 @@ type Host interface {
 	// Open loads a document and shows it.
 	Open(*workbench.Document)
 	FocusResult()
-	DeleteKey(name string)
+	NewKey()
+	// DeleteKeys deletes keys as one change.
+	DeleteKeys(names ...string)
 	// Refresh reads all that the tab shows again.
 	Refresh()
 	// Reopen replaces the tab with a new connection.
@@ -56,7 +58,14 @@ type View struct {
 	// types are looked up for the keys in view that the reading has no type for.
 	types map[string]inventory.ValueType
 
-	reading, building, describing jobs.Slot
+	// recent are the keys that were opened, the latest first.
+	recent []string
+	// total is how many keys the database says that it has, or [providers.Unknown].
+	total int64
+
+	reading, building, describing, counting jobs.Slot
+	// unfinished says that the last scan was stopped or failed, so that no other starts by itself.
+	unfinished bool
 	// stale says that the inventory changed while a search was running.
 	stale bool
 	// unreachable says that the last reading found no server.
@@ -68,7 +77,7 @@ func New(host Host, env *pane.Env) *View {
 	conn := env.Conn
 	v := &View{
 		host: host, env: env, tree: explorer.Tree{Separator: conn.Target.Separator},
-		filterMode: explorer.Wildcard, types: map[string]inventory.ValueType{},
+		filterMode: explorer.Wildcard, total: providers.Unknown, types: map[string]inventory.ValueType{},
 		headline: kit.NewLine("", kit.Bold, kit.Ink), reach: kit.NewLine("", kit.Caption, kit.Muted),
 		notes: kit.NewProse("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6),
 	}
@@ -76,31 +85,37 @@ func New(host Host, env *pane.Env) *View {
 	v.rows.OnSelect, v.rows.OnTap, v.rows.OnActivate = v.selected, v.tapped, v.activated
 	v.rows.OnKey, v.rows.OnShown = v.typedKey, v.cameIntoView
 	v.rows.OnMenu = func(_ int, at fyne.Position) { kit.ShowMenu(v.rows, at, v.menu()) }
-	v.rows.OnCopy = func() string { return v.selectedRow().ID }
+	v.rows.Multiple, v.rows.OnSelection, v.rows.OnCopy = true, v.selectedSeveral, v.copied
 
 	v.filter = kit.NewEntry("Filter " + strings.ToLower(conn.Engine.Labels.Entities) + "…")
 	v.filter.OnChanged = func(string) { v.rebuild(true) }
 	v.filter.OnSubmitted = func(string) { v.FocusTree() }
-	tools := container.NewHBox()
-	if conn.Can.Keys {
-		v.filter.PlaceHolder = "Filter keys…"
-		tools.Add(kit.NewMenuButton("", v.filterChoices))
-	}
-	v.scan = kit.Hidden(kit.NewButton("Scan all", theme.SearchIcon(), func() {
+	v.scan = kit.Hidden(kit.NewButton("Scan all", nil, func() {
 		if v.reading.Busy() {
 			v.reading.Stop()
 		} else {
 			v.ScanAll()
 		}
 	}))
-	menus := container.NewHBox(kit.NewMenuButton("Actions", v.menu))
+	tools, menus, icons := container.NewHBox(), kit.Row(kit.NewMenuButton("Actions", v.menu)), kit.Row()
+	if conn.Can.Keys {
+		v.filter.PlaceHolder = "Filter keys…"
+		tools.Add(menuIcon("Filter options", kit.FilterIcon, v.filterChoices))
+		icons.Add(menuIcon("Recent keys", theme.HistoryIcon(), v.recentChoices))
+	}
+	if conn.Can.Keys && !conn.Marks().ReadOnly {
+		add := kit.NewButton("Key", theme.ContentAddIcon(), host.NewKey)
+		add.Tip = "New key"
+		tools.Add(add)
+	}
 	if conn.Can.Databases {
 		menus.Add(v.databaseButton())
 	}
+	icons.Add(kit.NewIconButton("Read again", theme.ViewRefreshIcon(), host.Refresh))
 	header := kit.Column(kit.Pad(2, 2, kit.Beside(v.filter, tools)),
 		kit.Beside(kit.Column(v.headline, v.reach), container.NewCenter(v.scan)), v.problem.Container, v.notes)
-	footer := container.NewBorder(nil, nil, menus, kit.NewQuiet("", theme.ViewRefreshIcon(), host.Refresh))
-	v.frame = kit.Frame(kit.Pad(6, 6, header), v.rows, kit.Pad(2, 4, footer))
+	footer := kit.Column(kit.Rule(), kit.Pad(2, 4, container.NewBorder(nil, nil, menus, icons)))
+	v.frame = kit.Frame(kit.Pad(6, 6, header), v.rows, footer)
 	v.Root = kit.Fill(kit.Surface, 0, v.frame)
 	return v
 }
@@ -119,11 +134,26 @@ func (v *View) FocusTree() {
 	}
 }
 
-// FollowKey moves the selection from another key to one that was opened elsewhere.
+// FollowKey is told of a key that is opened. It moves the selection there from another key.
 func (v *View) FollowKey(name string) {
+	const maxRecent = 15
+	others := slices.DeleteFunc(v.recent, func(other string) bool { return other == name })
+	v.recent = append([]string{strings.Clone(name)}, others[:min(len(others), maxRecent-1)]...)
 	if row := v.selectedRow(); row.Kind == explorer.KeyRow && row.ID != name {
 		v.rows.Update(len(v.shown), slices.IndexFunc(v.shown, explorer.Row{Kind: explorer.KeyRow, ID: name}.Same), 0)
+		v.refreshHeader()
 	}
+}
+
+// SetFavourite stars a key, or takes its star away.
+func (v *View) SetFavourite(name string, starred bool) {
+	set := func(*jobs.Job) error { return v.env.Conn.SetFavourite(name, starred) }
+	jobs.Do(v.env.Jobs, new(jobs.Slot), "", set, func(err error) {
+		v.rebuild(false)
+		if err != nil {
+			v.env.Fail(nil, err)
+		}
+	})
 }
 
 // SelectedPrefix is that of the selected folder, or "".
@@ -136,35 +166,55 @@ func (v *View) SelectedPrefix() string {
 
 // selectedRow returns a row that is neither folder nor key if nothing is selected.
 func (v *View) selectedRow() explorer.Row {
-	if at := v.rows.Selected(); at >= 0 {
+	at := v.rows.Selected()
+	if selection := v.rows.Selection(); len(selection) > 0 && !slices.Contains(selection, at) {
+		at = selection[0] // the cursor has moved on to a folder
+	}
+	if at >= 0 {
 		return v.shown[at]
 	}
 	return explorer.Row{Kind: explorer.MoreRow}
 }
 
+// summary says what the rows are, and how much of the database they stand for.
+func (v *View) summary() (headline, caption string, whole bool) {
+	conn, inv := v.env.Conn, v.env.Conn.Inventory()
+	switch selected := len(v.selectedKeys()); {
+	case selected > 1:
+		return explorer.Keys(int64(selected)) + " selected", "Right-click or Actions works on all of them", true
+	case v.found != nil && v.found.Next != nil:
+		return explorer.Keys(int64(len(v.shown)-1)) + " found so far", "Scroll down for more", false
+	case v.found != nil && v.filterType != "":
+		return explorer.Keys(int64(len(v.shown))) + " found", "Only of the type " + string(v.filterType), true
+	case v.found != nil:
+		return explorer.Keys(int64(len(v.shown))) + " found", "In the whole database", true
+	case inv == nil && v.reading.Busy():
+		return "Reading…", "", true
+	case inv == nil:
+		return "Nothing read yet", "", true
+	case inv.Keys == nil:
+		return explorer.Headline(conn.Engine, inv), "", true
+	}
+	return explorer.KeysRead(inv, v.total), "Grouped by " + strings.ToLower(conn.Engine.Labels.Entity), true
+}
+
 func (v *View) refreshHeader() {
 	conn, busy := v.env.Conn, v.reading.Busy()
 	inv := conn.Inventory()
-	headline, reach, ink, notes := "Nothing read yet", "", kit.Muted, ""
-	switch {
-	case v.found != nil:
-		headline, reach = explorer.Keys(int64(len(v.shown)))+" found", "complete"
-		if v.found.Next != nil {
-			headline, reach, ink = explorer.Keys(int64(len(v.shown)-1))+" found so far", "scroll down for more", kit.Amber
-		}
-		if v.filterType != "" {
-			reach += ", of type " + string(v.filterType)
-		}
-	case inv != nil:
-		headline, reach, notes = explorer.Headline(conn.Engine, inv), explorer.Reach(inv), strings.Join(inv.Notes, " ")
-		if !inv.Complete {
-			ink = kit.Amber
-		} else if inv.RowCount() == 0 && conn.Can.Keys {
-			notes += " Nothing is here yet. New Key, under Actions, adds the first."
-		}
-	case busy:
-		headline = "Reading…"
+	headline, reach, whole := v.summary()
+	ink, notes := kit.Muted, ""
+	if !whole {
+		ink = kit.Amber
 	}
+	if inv != nil && v.found == nil {
+		// The headline and the button beside it say as much as a note on the first reading's bound.
+		namesButton := func(note string) bool { return strings.Contains(note, "Scan all") }
+		notes = strings.Join(slices.DeleteFunc(slices.Clone(inv.Notes), namesButton), " ")
+		if inv.Complete && inv.RowCount() == 0 && conn.Can.Keys {
+			notes += " Nothing is here yet."
+		}
+	}
+	kit.SetVisible(v.reach, reach != "")
 	v.headline.Set(headline)
 	v.reach.SetInked(reach, ink)
 	v.notes.Set(texts.Shorten(strings.TrimSpace(notes), 300))
