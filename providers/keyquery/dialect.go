@@ -68,6 +68,9 @@ func (q *Query) Sources() (sources []Source) {
 	return sources
 }
 
+// OfKeys reports whether the first column of the result is the key of keys(…), and not that of some element.
+func (q *Query) OfKeys() bool { return q.columns[0].builtIn() == Key && !q.columns[0].of.source.Elements }
+
 // Parse implements [providers.Dialect].
 func (d *Dialect) Parse(buffer string) []providers.Statement {
 	if lower := strings.ToLower(buffer); !strings.Contains(lower, "keys") && !strings.Contains(lower, "elements") {

@@ -32,6 +32,8 @@ type Options struct {
 	Progress providers.Progress
 	// MaxCellBytes is as in [providers.RunOptions].
 	MaxCellBytes int
+	// FullPages makes a page wait until it is full. Otherwise it has the rows that have come.
+	FullPages bool
 }
 
 // execution is one run of a translated query. All but its readings are on one goroutine.

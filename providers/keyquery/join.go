@@ -58,14 +58,23 @@ func (e *execution) pass(statement *vtab.Statement) (rows [][]vtab.Value, held i
 		if e.misses > 0 {
 			return nil
 		}
-		kept, size := slices.Clone(row), (len(row)+1)*int(unsafe.Sizeof(row[0]))
-		for i := range kept {
-			kept[i].Bytes, size = strings.Clone(kept[i].Bytes), size+len(kept[i].Bytes)
+		size := (len(row) + 1) * int(unsafe.Sizeof(row[0]))
+		for i := range row {
+			size += len(row[i].Bytes)
 		}
-		rows, held = append(rows, kept), held+size
+		rows, held = append(rows, kept(row)), held+size
 		return e.hold(size)
 	})
 	return rows, held, err
+}
+
+// kept returns a copy of a row that outlasts the next.
+func kept(row []vtab.Value) []vtab.Value {
+	row = slices.Clone(row)
+	for i := range row {
+		row[i].Bytes = strings.Clone(row[i].Bytes)
+	}
+	return row
 }
 
 // lookupPlan finds rows by the key, or else by another column that equals one of the other side's.

@@ -28,7 +28,8 @@ func (q *Query) Run(ctx context.Context, streamer providers.KeyStreamer, options
 		return nil, err
 	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	p := &pager{rows: make(chan []providers.Cell, aheadRows), stop: stop, keyed: t.columns[0].builtIn() == Key}
+	p := &pager{rows: make(chan []providers.Cell, aheadRows), stop: stop, full: options.FullPages}
+	p.keyed = t.columns[0].builtIn() == Key
 	for _, c := range t.columns {
 		p.columns = append(p.columns, c.name)
 	}
@@ -88,6 +89,7 @@ func cellsOf(row []vtab.Value, maxBytes int) []providers.Cell {
 type pager struct {
 	columns []string
 	keyed   bool
+	full    bool
 	rows    chan []providers.Cell
 	stop    context.CancelFunc
 	// err and notes are set when rows is closed.
@@ -108,7 +110,7 @@ func (p *pager) next(ctx context.Context) (*providers.Result, error) {
 				return p.last(page)
 			}
 			page.Rows = append(page.Rows, row)
-			if enough == nil {
+			if enough == nil && !p.full {
 				enough = time.After(pageWait)
 			}
 			for _, cell := range row {
