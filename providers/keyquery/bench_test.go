@@ -12,7 +12,6 @@ import (
 
 	"keyplan/internal/bench"
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"

@@ -180,8 +180,8 @@ func (t *table) notes(q *Query) (notes []string) {
 		}
 	}
 	if t.unparsed > 0 && (named || slices.Contains(t.execution.stars, t.source)) {
-		notes = append(notes, count(t.unparsed, "value of "+pattern+" does not parse as JSON, so it has",
-			"values of "+pattern+" do not parse as JSON, so they have")+" no fields.")
+		notes = append(notes, count(t.unparsed, "value of "+pattern+" does not parse, so it has",
+			"values of "+pattern+" do not parse, so they have")+" no fields.")
 	}
 	return notes
 }

@@ -9,12 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"keyplan/internal/texts"
+	"keyplan/providers/decode"
 )
 
 // document returns a value as the JSON text that its fields are read from, and false if it
 // does not parse. Every field of a value comes through here.
 func document(value string) (string, bool) {
 	value = strings.TrimPrefix(value, "\ufeff")
+	if decoded, ok := decode.JSON(value); ok && decoded != value {
+		return decoded, true
+	}
 	return value, validJSON(value)
 }
 
@@ -120,8 +124,14 @@ func follow(from gjson.Result, steps path) gjson.Result {
 	return from
 }
 
-// plain returns a hash field's bytes as a member.
-func plain(value string) gjson.Result { return gjson.Result{Type: gjson.String, Str: value} }
+// plain returns the value of a hash field as a member. One that is no text is decoded. Text stays
+// as it is stored, so that a token can be compared with what the user has of it.
+func plain(value string) gjson.Result {
+	if !texts.IsText(value) {
+		value = decode.Text(value)
+	}
+	return gjson.Result{Type: gjson.String, Str: value}
+}
 
 // storedText returns a string's text, and anything else as it is spelled.
 func storedText(member gjson.Result) string {

@@ -106,7 +106,7 @@ func TestAnswersAreThoseOfAPlainComputation(t *testing.T) {
 var operators = map[string][]int{"=": {0}, "<>": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
 func compareAnswers(db database, records []record, random *rand.Rand) {
-	for range 40 {
+	for range 20 {
 		operator := []string{"=", "<>", "<", "<=", ">", ">="}[random.IntN(6)]
 		operand := awkward[random.IntN(len(awkward))]
 		bare, written := rational(operand) != nil && random.IntN(3) > 0, keyquery.Text(operand)

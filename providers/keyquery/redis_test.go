@@ -28,6 +28,14 @@ func TestEveryTypeHasItsColumns(t *testing.T) {
 	db.want(`SELECT key FROM keys('*') WHERE "$.j.k" = 2`, "h")
 }
 
+func TestDecodedObjectsHaveFields(t *testing.T) {
+	const php = `a:1:{s:4:"user";i:4711;}`
+	server, db := onRedis(t)
+	server.Do("SET", "s:1", php)
+	server.Do("HSET", "s:2", "data", php, "user", "\xac\xed\x00\x05t\x00\x0242")
+	db.want(`SELECT user, "$.data.user", data FROM keys('s:*')`, "4711|NULL|NULL", "42|4711|"+php)
+}
+
 func TestOnlyWhatIsUsedIsFetched(t *testing.T) {
 	server, _ := onRedis(t, repeat("5000", "'HSET','u:'..i,'plan',i%2,'n',i,'bio','x'"), repeat("3000", "'ZADD','z',i,i"),
 		repeat("5000", "'SADD','s','m'..i"), repeat("5000", "'RPUSH','l',i"), repeat("5000", "'XADD','x',i..'-0','n',i"),

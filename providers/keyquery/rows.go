@@ -117,7 +117,7 @@ func (e *encoder) addKey(row *providers.KeyRow, now int64) {
 	}
 	for i := range row.Items {
 		item := &row.Items[i]
-		if row.Type == inventory.TypeHash {
+		if row.Type == inventory.TypeHash && len(e.fields) > 0 {
 			e.setField(item.Name, plain(item.Value))
 		}
 		if e.wantsJSON {
