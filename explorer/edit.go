@@ -8,10 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"keyplan/explorer/view"
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 	"keyplan/providers/tokenizer"
 )
@@ -22,7 +24,7 @@ func SafeToType(value string, multiline bool) bool {
 	if multiline {
 		value = strings.NewReplacer("\n", "", "\t", "").Replace(value)
 	}
-	return texts.Printable(value)
+	return texts.IsText(value)
 }
 
 // ToEscapes spells any bytes as plain text.
@@ -105,6 +107,40 @@ func Preview(value *providers.Value) providers.Cell {
 	return providers.Text(strings.Join(lines, "\n"))
 }
 
+// EditedValue is a value as it is edited: unpacked if it holds text, and else as its bytes.
+type EditedValue struct {
+	Text string
+	JSON EditedJSON
+	// Note says in which format the value is stored. It is "" for a plain one.
+	Note string
+
+	decoded decode.Value
+}
+
+// EditValue gets a value ready for an editor that holds maxBytes.
+func EditValue(value string, choice decode.Choice, maxBytes int) EditedValue {
+	edited := EditedValue{Text: value}
+	switch decoded := decode.As(value, choice); {
+	case decoded.Chain == nil:
+	case decoded.Editable() && len(decoded.Text) <= maxBytes && utf8.ValidString(decoded.Text):
+		edited = EditedValue{Text: decoded.Text, decoded: decoded}
+		edited.Note = "Decoded from " + decoded.Chain.String() + ", and stored that way again."
+	default:
+		edited.Note = "These are the stored bytes. As " + decoded.Chain.String() + " it is read-only."
+	}
+	edited.JSON = EditJSON(edited.Text, maxBytes)
+	return edited
+}
+
+// Pack returns what to store for the text after editing.
+func (e EditedValue) Pack(text string) (string, error) {
+	packed, err := e.decoded.Pack(text)
+	if err != nil {
+		return "", providers.Errorf(providers.CodeInvalid, "Not saved, as %v.", err)
+	}
+	return packed, nil
+}
+
 // EditedJSON is a JSON value as it is edited. JSON on one line is shown indented
 // and stored in its own style again, so only what was typed differs.
 type EditedJSON struct {
@@ -116,7 +152,7 @@ type EditedJSON struct {
 
 // EditJSON gets a value ready for an editor that holds maxBytes.
 func EditJSON(value string, maxBytes int) EditedJSON {
-	if view.Detect(value) != view.JSON || !SafeToType(value, true) {
+	if !view.IsJSON(value) || !SafeToType(value, true) {
 		return EditedJSON{}
 	}
 	if folded, _ := fold(value); folded == value || view.Spaced(folded) == value {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
+	"unicode"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
@@ -97,7 +98,7 @@ func WriteCSV(ctx context.Context, w io.Writer, result *providers.Result) (int64
 // spreadsheet would take for a formula.
 func spreadsheetText(text string) string {
 	text = texts.EscapeLines(text)
-	start := strings.TrimLeft(text, " \n")
+	start := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 	if start != "" && strings.IndexByte("=+-@", start[0]) >= 0 && !json.Valid([]byte(text)) {
 		return "'" + text
 	}

@@ -12,7 +12,7 @@ func columnsOf(r rune) int {
 	if r < utf8.RuneSelf {
 		return 1
 	}
-	if unicode.Is(unicode.Mn, r) {
+	if unicode.In(r, unicode.Mn, unicode.Cf) {
 		return 0
 	}
 	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {

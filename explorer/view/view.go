@@ -1,34 +1,13 @@
-// Package view lays a value out for reading: as text, coloured JSON or hex, after
-// undoing gzip, zstd or MessagePack if asked. It never changes the value.
+// Package view lays a value out for reading: as text, JSON that folds, an image or hex.
+// It never changes the value.
 package view
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"keyplan/internal/texts"
 )
-
-// Format is a way to show a value. Its text is its name in the window.
-type Format string
-
-// The formats.
-const (
-	Text        Format = "Text"
-	JSON        Format = "JSON"
-	Hex         Format = "Hex"
-	Gzip        Format = "gzip"
-	Zstd        Format = "zstd"
-	MessagePack Format = "MessagePack"
-)
-
-// Formats are offered in this order.
-var Formats = []Format{Text, JSON, Hex, Gzip, Zstd, MessagePack}
 
 // Style is the colour of a span.
 type Style uint8
@@ -60,45 +39,18 @@ type Document struct {
 	Len  int
 	// Line returns one line, escaped for the screen.
 	Line func(i int) []Span
+	// Member says what a line belongs to. It is nil unless the document is JSON.
+	Member func(i int) Member
 }
 
-// Detect picks the format that suits a value.
-func Detect(value string) Format {
-	trimmed := strings.TrimLeft(value, " \t\r\n")
-	switch {
-	case strings.HasPrefix(value, "\x1f\x8b"):
-		return Gzip
-	case strings.HasPrefix(value, "\x28\xb5\x2f\xfd"):
-		return Zstd
-	case trimmed != "" && (trimmed[0] == '{' || trimmed[0] == '[') && json.Valid([]byte(value)):
-		return JSON
-	case utf8.ValidString(value) && !strings.Contains(value, "\x00"):
-		return Text
-	case looksPacked(value):
-		return MessagePack
-	}
-	return Hex
-}
-
-// Render lays a value out in lines of at most width columns.
-func Render(value string, format Format, width int) (*Document, error) {
-	switch format {
-	case JSON:
-		return renderJSON(value, width)
-	case Hex:
-		return renderHex(value, width), nil
-	case Gzip, Zstd:
-		return renderCompressed(value, format, width)
-	case MessagePack:
-		return renderPacked(value, width)
-	}
+func renderText(value string, width int) *Document {
 	text, wasCRLF := WithLF(value)
 	document := Lines(text, width)
 	document.Text = value
 	if wasCRLF {
 		document.Note = "Its lines end in CRLF."
 	}
-	return document, nil
+	return document
 }
 
 // WithLF returns text whose lines all end in CRLF with LF in its place, and true.
@@ -110,20 +62,7 @@ func WithLF(text string) (string, bool) {
 	return strings.ReplaceAll(text, "\r\n", "\n"), true
 }
 
-// Auto is [Render] in the format that suits the value, or else as plain text.
-func Auto(value string, width int) *Document { return Forgiving(value, Detect(value), width) }
-
-// Forgiving is [Render] that shows plain text, with a note on why, where the format does not fit.
-func Forgiving(value string, format Format, width int) *Document {
-	document, err := Render(value, format, width)
-	if err != nil {
-		document = Lines(value, width)
-		document.Note = "Shown as text, as " + err.Error() + "."
-	}
-	return document
-}
-
-// Lines is [Render] as plain text, which cannot fail.
+// Lines lays plain text out in lines of at most width columns.
 func Lines(text string, width int) *Document {
 	return styledLines(text, width, func(string) Style { return Plain })
 }
@@ -152,121 +91,4 @@ func renderHex(value string, width int) *Document {
 		return []Span{{fmt.Sprintf("%07x  ", i*perLine), Faint}, {fmt.Sprintf("%-*s", 3*perLine+1, digits), Plain},
 			{string(chunk), String}}
 	}}
-}
-
-// maxJSONDepth bounds nesting, as indentation grows with its square.
-const maxJSONDepth = 64
-
-// Indent lays JSON out on lines. It keeps every digit, escape and the order of members.
-func Indent(value string) (string, error) {
-	depth := 0
-	for token := range jsonTokens(value) {
-		depth += strings.Count("[{", token) - strings.Count("]}", token)
-		if depth > maxJSONDepth {
-			return "", fmt.Errorf("it is nested deeper than %d levels", maxJSONDepth)
-		}
-	}
-	var out bytes.Buffer
-	err := json.Indent(&out, []byte(strings.TrimSpace(value)), "", "  ")
-	return out.String(), err
-}
-
-// Spaced puts a space after each comma and colon of compact JSON, as Python and PostgreSQL write it.
-func Spaced(compact string) string {
-	var out strings.Builder
-	for token := range jsonTokens(compact) {
-		out.WriteString(token)
-		if token == "," || token == ":" {
-			out.WriteByte(' ')
-		}
-	}
-	return out.String()
-}
-
-// jsonTokens yields strings, runs of letters and digits, and all else byte by byte.
-func jsonTokens(text string) func(yield func(string) bool) {
-	return func(yield func(string) bool) {
-		for text != "" {
-			end := 1
-			if text[0] == '"' {
-				for end < len(text) && text[end] != '"' {
-					end += 1 + strings.Count(text[end:end+1], `\`)
-				}
-				end = min(end+1, len(text))
-			} else if stop := strings.IndexAny(text, "{}[],: \n\""); stop != 0 {
-				end = len(text)
-				if stop > 0 {
-					end = stop
-				}
-			}
-			if !yield(text[:end]) {
-				return
-			}
-			text = text[end:]
-		}
-	}
-}
-
-func renderJSON(value string, width int) (*Document, error) {
-	text, err := Indent(value)
-	if err != nil {
-		return nil, fmt.Errorf("this cannot be shown as JSON: %w", err)
-	}
-	styles := make([]Style, 0, len(text))
-	for token := range jsonTokens(text) {
-		style := Number
-		switch rest := text[len(styles)+len(token):]; {
-		case token[0] == '"' && strings.HasPrefix(rest, ":"):
-			style = Name
-		case token[0] == '"':
-			style = String
-		case strings.Contains("{}[],: \n", token):
-			style = Faint
-		case token[0] >= 'a':
-			style = Keyword
-		}
-		for range len(token) {
-			styles = append(styles, style)
-		}
-	}
-	pieces := Wrap(text, width)
-	return &Document{Text: value, Len: len(pieces), Line: func(i int) (spans []Span) {
-		for from, to := int(pieces[i].From), int(pieces[i].To); from < to; {
-			end := from + 1
-			for end < to && styles[end] == styles[from] {
-				end++
-			}
-			spans = append(spans, Span{Text: texts.Escape(text[from:end]), Style: styles[from]})
-			from = end
-		}
-		return spans
-	}}, nil
-}
-
-// Diff shows what changed between two values, line by line; JSON is indented first.
-func Diff(before, after string, width int) *Document {
-	lines := func(value string) string {
-		if Detect(value) == JSON {
-			if indented, err := Indent(value); err == nil {
-				value = indented
-			}
-		}
-		if value == "" {
-			return ""
-		}
-		return value + "\n"
-	}
-	var body []string
-	for i, line := range strings.Split(strings.TrimSuffix(udiff.Unified("before", "after", lines(before), lines(after)),
-		"\n"), "\n") {
-		if i > 2 { // past the names and the first hunk's position
-			body = append(body, line)
-		}
-	}
-	if len(body) == 0 {
-		body = []string{"@ The content is the same."}
-	}
-	return styledLines(strings.Join(body, "\n"), width, func(line string) Style {
-		return map[string]Style{"+": Added, "-": Removed, "@": Faint}[line[:min(1, len(line))]]
-	})
 }

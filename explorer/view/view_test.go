@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"keyplan/internal/texts"
+	"keyplan/providers/decode"
 )
 
 func linesOf(document *Document) (lines []string) {
@@ -48,13 +49,49 @@ func TestAutoKeepsDigitsAndOrder(t *testing.T) {
 	}
 }
 
-func TestDecodingIsCapped(t *testing.T) {
-	if bomb := Auto(gzipped(strings.Repeat("x", 3*MaxDecodedBytes)), 80); len(bomb.Text) != MaxDecodedBytes || !strings.Contains(bomb.Note, "Only the first") {
-		t.Errorf("unpacked %d bytes, with the note %q", len(bomb.Text), bomb.Note)
+func TestLimitsAndDamageAreNamed(t *testing.T) {
+	for value, want := range map[string]string{
+		gzipped(strings.Repeat("x", 3*decode.MaxBytes)):       "more than 16 MiB",
+		strings.Repeat("[", 5000) + strings.Repeat("]", 5000): "nested",
+		"\x80\x04}\x8c\x09abc":                                "resembles pickle, but at byte 8 (0x8) it ends too early",
+		"\x08\xe9\x07\x12\x01\xff":                            "Protobuf",
+		"\x00\x03":                                            "2 of 16 bits",
+	} {
+		if note := Auto(value, 80).Note; !strings.Contains(note, want) {
+			t.Errorf("the note is %q, want %q", note, want)
+		}
 	}
-	deep := strings.Repeat("[", 5000) + strings.Repeat("]", 5000)
-	if document := Auto(deep, 80); document.Len > 200 || !strings.Contains(document.Note, "nested") {
-		t.Errorf("deep JSON takes %d lines, with the note %q", document.Len, document.Note)
+}
+
+func TestJSONShowsWhatItMeans(t *testing.T) {
+	const value = `{"n":"M\u00fcller \ud83d\ude00 \\u0041 \u202e","at":1714564800,"in":"{\"a.b\":[true]}"}`
+	content := Read(value, decode.Choice{}, false)
+	document := content.Document(80, nil)
+	want := `{|  "n": "Müller 😀 \\u0041 \u202e",|  "at": 1714564800,  2024-05-01 12:00:00 UTC|  "in": {  JSON in a string|` +
+		`    "a.b": [|      true|    ]|  }|}`
+	if got := strings.Join(linesOf(document), "|"); got != want || document.Text != value {
+		t.Errorf("it shows as %s", got)
+	}
+	if member := document.Member(5); member.Path() != `$.in."a.b"[0]` || member.Value() != "true" {
+		t.Errorf("line 5 is %s: %s", member.Path(), member.Value())
+	}
+	folded := content.Document(80, Folds{document.Member(3).Fold: true})
+	if got := linesOf(folded); len(got) != 5 || got[3] != `  "in": {…}  1 member, JSON in a string` {
+		t.Errorf("folded, it shows as %q", got)
+	}
+	if got := content.Document(12, nil).Find("müller 😀"); len(got) != 1 {
+		t.Errorf("text that wraps is found in the lines %v", got)
+	}
+}
+
+func TestInVisualOrder(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain é": "plain é", "חדר 12 קומה 3": "3 קומה 12 חדר", `"a": "חדר 12", b`: `"a": "12 חדר", b`,
+		"שלום abc def (עולם)": "(עולם) abc def שלום",
+	} {
+		if got := strings.NewReplacer("\u200e", "").Replace(InVisualOrder(text)); got != want {
+			t.Errorf("%q is drawn as %q, want %q", text, got, want)
+		}
 	}
 }
 
@@ -69,9 +106,9 @@ func FuzzEveryFormatGivesBoundedPrintableLines(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
-		for _, format := range Formats {
-			for _, line := range linesOf(Forgiving(value, format, 30)) {
-				if Columns(line) > 30 || !texts.Printable(line) {
+		for _, format := range Formats() {
+			for _, line := range linesOf(Read(value, decode.Choice{Format: format}, false).Document(30, nil)) {
+				if Columns(line) > 30 || !texts.IsText(line) {
 					t.Errorf("%s gives the line %q", format, line)
 				}
 			}

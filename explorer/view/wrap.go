@@ -46,7 +46,7 @@ func VisibleStart(text string) string {
 	at := 0
 	for at < len(text) {
 		_, size := utf8.DecodeRuneInString(text[at:])
-		if text[at] != '\t' && !texts.Printable(text[at:at+size]) {
+		if text[at] != '\t' && !texts.IsText(text[at:at+size]) {
 			break
 		}
 		at += size

@@ -24,6 +24,8 @@ type Settings struct {
 	Favourites []Favourite `json:"favourites,omitempty"`
 	// Statements are those that the user has saved under a name.
 	Statements []Statement `json:"statements,omitempty"`
+	// Formats are those that the user chose for values.
+	Formats []Format `json:"formats,omitempty"`
 	// Model is nil until the user sets one up.
 	Model *Model `json:"model,omitempty"`
 	// Approved are the model endpoints that the user has agreed to send prompts to.

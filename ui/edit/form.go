@@ -10,6 +10,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 	"keyplan/ui/kit"
 )
@@ -102,7 +103,7 @@ func (f *form) addElement(json explorer.EditedJSON) {
 		name, value = "Member", "Score"
 	}
 	if name != "" && f.edit.Kind == providers.EditReplace {
-		f.fields = append(f.fields, kit.NewField(name, kit.NewName(explorer.Label(f.edit.Name), kit.Mono, kit.Ink)))
+		f.fields = append(f.fields, kit.NewField(name, kit.NewName(explorer.Label(decode.Name(f.edit.Name)), kit.Mono, kit.Ink)))
 	} else if name != "" {
 		f.addBytes(name, &f.edit.Name, f.submit)
 	}
@@ -120,6 +121,17 @@ func (f *form) addElement(json explorer.EditedJSON) {
 	default:
 		f.addBytes(value, &f.edit.Value, nil)
 	}
+}
+
+// addPacking says how the value is stored, and packs what the fields before it have read.
+func (f *form) addPacking(value explorer.EditedValue) {
+	if value.Note != "" {
+		f.fields = append(f.fields, kit.NewField("Format", kit.NewLine(value.Note, kit.Body, kit.Muted)))
+	}
+	f.readers = append(f.readers, func() (err error) {
+		f.edit.Value, err = value.Pack(f.edit.Value)
+		return err
+	})
 }
 
 // addJSON edits a value that is JSON, and keeps it so.

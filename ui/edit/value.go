@@ -73,11 +73,13 @@ func (a *Actions) replace(key inventory.Key, row []providers.Cell) {
 }
 
 func (a *Actions) askElement(title string, edit providers.Edit) {
-	pane.Load(a.env, &a.opening, "", func(*jobs.Job) (explorer.EditedJSON, error) {
-		return explorer.EditJSON(edit.Value, kit.MaxEditorBytes/2), nil
-	}, func(json explorer.EditedJSON) {
+	pane.Load(a.env, &a.opening, "", func(*jobs.Job) (explorer.EditedValue, error) {
+		return explorer.EditValue(edit.Value, a.env.Conn.FormatOf(edit.Key.Name), kit.MaxEditorBytes/2), nil
+	}, func(value explorer.EditedValue) {
+		edit.Value = value.Text
 		form := a.newForm(title+shortName(edit.Key.Name), edit)
-		form.addElement(json)
+		form.addElement(value.JSON)
+		form.addPacking(value)
 		form.show("Save")
 	})
 }

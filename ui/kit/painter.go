@@ -47,7 +47,7 @@ func (f Face) measure(text string) float32 {
 
 // forFyne copies a text, as Fyne's caches keep it for as long as an equal one is shown.
 // A name is often a slice of a whole scan, and a line of a whole value.
-func forFyne(text string) string { return strings.Clone(text) }
+func forFyne(text string) string { return strings.Clone(view.InVisualOrder(text)) }
 
 // LoadFonts has Fyne parse the fonts now. It may run on any goroutine, while no other uses text.
 func LoadFonts() {

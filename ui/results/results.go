@@ -72,7 +72,7 @@ func New(host Host, env *pane.Env, keep func()) *View {
 		host: host, keep: keep, env: env, doc: env.Conn.RowsDocument("", nil),
 		heading: kit.NewName("", kit.Mono, kit.Ink), filter: kit.NewEntry("Filter rows…"), notes: kit.Note(""),
 		problem: kit.NewBanner(kit.ErrorTint, 6), findings: editor.NewFindings(),
-		body: kit.NewHolder(), beside: kit.NewHolder(), grid: grid.New(env), viewer: viewer.NewValue(env.Jobs, env.Copying),
+		body: kit.NewHolder(), beside: kit.NewHolder(), grid: grid.New(env), viewer: env.NewViewer(),
 	}
 	v.keyBar = newKeyBar(v)
 	v.grid.OnSelect, v.grid.OnArranged, v.grid.Menu = v.selectionChanged, v.refreshFooter, v.rowMenu

@@ -1,19 +1,33 @@
 package viewer
 
 import (
+	"cmp"
 	"strings"
+	"sync"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
 	"keyplan/explorer/view"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 )
 
-const autoFormat = "Auto"
+// The options of the list of formats that are no format.
+const (
+	autoOption   = "Auto"
+	schemaOption = "Protobuf with .proto…"
+)
+
+// Choices remembers the format that the user chose for keys of one shape.
+type Choices interface {
+	FormatOf(key string) decode.Choice
+	ChooseFormat(key string, choice decode.Choice)
+}
 
 // Value shows one value in a format of the user's choice. Every engine shares it.
 type Value struct {
@@ -21,68 +35,169 @@ type Value struct {
 	Text    *Text
 	Caption *kit.Line
 
+	// Choices, AskSchema and OnColumn may be nil.
+	Choices   Choices
+	AskSchema func(use func(decode.Choice))
+	// OnColumn makes a column of the member at a path such as $.a.b.
+	OnColumn func(path string)
+
 	formats *kit.Select
-	cell    providers.Cell
-	title   string
+	bytes   *kit.Button
+	remark  *kit.Prose
+	finder  *finder
+	body    *kit.Holder
+
+	key, title string
+	cell       providers.Cell
+	choice     decode.Choice
+	// showsBytes sets the choice aside until another value is shown.
+	showsBytes bool
+	// content decodes the cell when it is first called, which is in the background.
+	content func() *view.Content
 }
 
 // NewValue returns an empty view. copying is told of a cell that goes to the clipboard.
 func NewValue(group *jobs.Group, copying func(...providers.Cell)) *Value {
-	v := &Value{Text: NewText(group), Caption: kit.NewLine("", kit.Caption, kit.Muted)}
-	options := []string{autoFormat}
-	for _, format := range view.Formats {
+	v := &Value{
+		Text: NewText(group), Caption: kit.NewLine("", kit.Caption, kit.Muted), remark: kit.Note(""), body: kit.NewHolder(),
+	}
+	options := []string{autoOption}
+	for _, format := range view.Formats() {
 		options = append(options, string(format))
-	}
-	v.formats = kit.NewSelect(options, autoFormat)
-	v.formats.OnChanged = func(string) { v.render(true) }
-	remark := kit.Note("")
-	v.Text.onRendered = func() {
-		note := v.Text.document.Note
-		if v.cell.Partial() {
-			shown := explorer.Size(int64(len(v.cell.Text)))
-			note = "Preview: the first " + shown + " of " + explorer.Size(v.cell.Size) + ". " + note
+		if format == decode.Protobuf {
+			options = append(options, schemaOption)
 		}
-		remark.Set(note)
-		kit.Relayout(v.Root)
 	}
+	v.formats = kit.NewSelect(options, autoOption)
+	v.formats.OnChanged = v.picked
+	v.bytes = kit.Hidden(kit.NewQuiet("Bytes", nil, func() { v.showsBytes = !v.showsBytes; v.read(true) }))
+	v.finder = newFinder(v.Text, v.closeFind)
+	v.Text.onRendered = v.rendered
 	v.Text.Rows.OnCopy = func() string { copying(v.cell); return v.Text.document.Text }
-	copyButton := kit.NewQuiet("", theme.ContentCopyIcon(), func() { kit.Copy(v.Text.Rows.OnCopy()) })
-	v.Root = kit.Frame(kit.Column(kit.Pad(2, 4, kit.Beside(v.Caption, v.formats, copyButton)), remark), v.Text.Rows, nil)
+	v.Text.Rows.OnTap = func(row int, _ float32) { v.toggleFold(row) }
+	v.Text.Rows.OnMenu = func(row int, at fyne.Position) { kit.ShowMenu(v.Text.Rows, at, v.menu(row, copying)) }
+	v.body.Set(v.Text.Rows)
+	tools := kit.Beside(v.Caption, v.bytes, v.formats, kit.NewIconButton("Find in Value", theme.SearchIcon(), v.Find),
+		kit.NewIconButton("Copy Value", theme.ContentCopyIcon(), func() { kit.Copy(v.Text.Rows.OnCopy()) }))
+	v.Root = kit.Frame(kit.Column(kit.Pad(2, 4, tools), v.finder.root, v.remark), v.body.Container, nil)
 	return v
 }
 
 // Cell is what is shown.
 func (v *Value) Cell() providers.Cell { return v.cell }
 
-// Show shows a cell. The same title keeps the place in it.
-func (v *Value) Show(title string, cell providers.Cell) {
-	if title == v.title && cell == v.cell {
+// Show shows a cell that belongs to no key. The same title keeps the place in it.
+func (v *Value) Show(title string, cell providers.Cell) { v.ShowKey("", title, cell) }
+
+// ShowKey is [Value.Show] for a key's value or element, in the format that was chosen for such keys.
+func (v *Value) ShowKey(key, title string, cell providers.Cell) {
+	another := key != v.key || title != v.title
+	if !another && cell == v.cell {
 		return
 	}
-	fromTop := title != v.title
-	v.title, v.cell = title, cell
+	if key != v.key {
+		v.choice = decode.Choice{}
+	}
+	if key != "" && v.Choices != nil {
+		v.choice = v.Choices.FormatOf(key)
+	}
+	v.key, v.title, v.cell, v.showsBytes = key, title, cell, v.showsBytes && !another
 	caption := title
 	if cell.Kind != providers.KindNull {
 		caption = strings.TrimPrefix(title+", ", ", ") + explorer.Size(max(cell.Size, int64(len(cell.Text))))
 	}
 	v.Caption.Set(caption)
-	v.render(fromTop)
+	v.read(another)
 }
 
-func (v *Value) render(fromTop bool) {
-	cell, chosen := v.cell, v.formats.Selected
-	v.Text.layOut(func(width int) *view.Document {
-		switch {
-		case cell.Text == "":
-			document := view.Lines("", width)
-			document.Note = "Empty: a value of 0 bytes."
-			if cell.Kind == providers.KindNull {
-				document.Note = "No value."
-			}
-			return document
-		case chosen == autoFormat:
-			return view.Auto(cell.Text, width)
+func (v *Value) picked(option string) {
+	switch option {
+	case autoOption:
+		v.choose(decode.Choice{})
+	case schemaOption:
+		v.showChoice()
+		if v.AskSchema != nil {
+			v.AskSchema(v.choose)
 		}
-		return view.Forgiving(cell.Text, view.Format(chosen), width)
-	}, fromTop)
+	default:
+		v.choose(decode.Choice{Format: decode.Format(option)})
+	}
+}
+
+func (v *Value) choose(choice decode.Choice) {
+	v.choice, v.showsBytes = choice, false
+	if v.key != "" && v.Choices != nil {
+		v.Choices.ChooseFormat(v.key, choice)
+	}
+	v.read(true)
+}
+
+func (v *Value) showChoice() {
+	if option := cmp.Or(string(v.choice.Format), autoOption); option != v.formats.Selected {
+		v.formats.Selected = option
+		v.formats.Refresh()
+	}
+}
+
+func (v *Value) read(fromTop bool) {
+	cell, choice := v.cell, v.choice
+	if v.showsBytes || cell.Text == "" {
+		choice = decode.Choice{Format: view.Hex}
+	}
+	v.content = sync.OnceValue(func() *view.Content { return view.Read(cell.Text, choice, cell.Partial()) })
+	v.showChoice()
+	v.layOut(nil, fromTop)
+}
+
+func (v *Value) layOut(folds view.Folds, fromTop bool) {
+	content := v.content
+	v.Text.folds = folds
+	v.Text.layOut(func(width int) *view.Document { return content().Document(width, folds) }, fromTop)
+}
+
+func (v *Value) rendered() {
+	content, note := v.content(), v.Text.document.Note
+	switch {
+	case v.cell.Kind == providers.KindNull:
+		note = "No value."
+	case v.cell.Text == "":
+		note = "Empty: a value of 0 bytes."
+	case v.cell.Partial():
+		shown := explorer.Size(int64(len(v.cell.Text)))
+		note = "Preview: the first " + shown + " of " + explorer.Size(v.cell.Size) + ". " + note
+	}
+	v.remark.Set(note)
+	label := "Bytes"
+	if v.showsBytes {
+		label = "Decoded"
+	}
+	v.bytes.SetText(label)
+	kit.SetVisible(v.bytes, content.Decoded || v.showsBytes)
+	if content.Image == nil {
+		v.body.Set(v.Text.Rows)
+	} else {
+		picture := canvas.NewImageFromImage(content.Image)
+		picture.FillMode = canvas.ImageFillContain
+		v.body.Set(kit.Pad(8, 8, picture))
+	}
+	kit.Relayout(v.Root)
+	v.finder.search()
+}
+
+// Find puts the focus in a box that finds text in the value. It unfolds all of it.
+func (v *Value) Find() {
+	if len(v.Text.folds) > 0 {
+		v.layOut(nil, false)
+	}
+	v.finder.root.Show()
+	kit.Relayout(v.Root)
+	kit.Focus(v.finder.box)
+	v.finder.box.SelectAll()
+}
+
+func (v *Value) closeFind() {
+	v.finder.box.SetText("")
+	v.finder.root.Hide()
+	kit.Relayout(v.Root)
+	kit.Focus(v.Text.Rows)
 }
