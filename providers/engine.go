@@ -121,9 +121,13 @@ type RunOptions struct {
 	// checks an [IfPresent] statement again under its lock, and fails with
 	// [CodeChanged], having written nothing, if it would now lose data.
 	Confirmed bool
-	// UndoBytes is how much memory the before-image may take. With 0, or a
-	// larger image, the result has no Undo.
-	UndoBytes int64
+	// Journal, unless it is nil, is given the keys that the statement writes. It is set only
+	// where the preview has no NoUndo, and [CodeNoImage] says that it cannot be served after all.
+	Journal Journal
+	// WholeImages rules out images of only those members of a large key that are written.
+	WholeImages bool
+	// Rehearse only finds out whether the server would take the statement, which has a Flush.
+	Rehearse bool
 	// MaxCellBytes cuts longer cells, which then report their true size. 0 keeps
 	// every byte.
 	MaxCellBytes int
@@ -140,6 +144,8 @@ type Status struct {
 	// Identity is what the server says of itself, such as its run id. Each id starts with
 	// its kind, as in "run:". Two sessions that share one reach the same data.
 	Identity []string
+	// Failovers counts the times that another server was seen to take over.
+	Failovers int
 	// Replica is true for a server that follows another and refuses writes.
 	Replica bool
 	// Locked is true while another program keeps writes out.

@@ -28,7 +28,9 @@ const (
 	CodeLocked     Code = "LOCKED"
 	// CodeChanged means that a write which needed no question now needs one.
 	CodeChanged Code = "CHANGED"
-	// CodeStale means that the data is no longer what an edit or an undo saw.
+	// CodeNoImage means that nothing was written, because what it would replace could not be read.
+	CodeNoImage Code = "NO_BEFORE_IMAGE"
+	// CodeStale means that the data is no longer what an edit saw.
 	CodeStale Code = "STALE"
 	// CodeOutcomeUnknown means that a write was sent and no reply came.
 	CodeOutcomeUnknown Code = "OUTCOME_UNKNOWN"

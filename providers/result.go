@@ -33,9 +33,6 @@ type Result struct {
 	// Release frees what an unfinished result holds. It may be nil, and may be
 	// called more than once.
 	Release func()
-
-	// Undo takes back the write that gave this result. It is nil if that cannot be done.
-	Undo Undo
 }
 
 // Lone reports whether the whole result is one value.
@@ -64,18 +61,6 @@ func (r *Result) EachPage(ctx context.Context, visit func(page *Result) error) e
 		r.Close()
 		return err
 	}
-}
-
-// Undo is the before-image of one write.
-type Undo interface {
-	// Keys are the keys that Revert changes.
-	Keys() []string
-	// Size is the memory that the image holds.
-	Size() int64
-	// Revert restores value and expiry of every key, in the database where the
-	// write ran. If any key has changed since the write, it changes nothing and
-	// fails with [CodeStale].
-	Revert(ctx context.Context) error
 }
 
 // Cell is one value of a result.
@@ -132,7 +117,7 @@ func (c Cell) AppendJSON(out []byte) []byte {
 		return append(out, "null"...)
 	case (c.Kind == KindNumber || c.Kind == KindBool) && gjson.Valid(c.Text) && texts.Printable(c.Text),
 		// The standard library is slower, but bounds how deep it goes.
-		c.Kind == KindJSON && json.Valid([]byte(c.Text)) && texts.Printable(c.Text):
+		c.Kind == KindJSON && json.Valid([]byte(c.Text)) && texts.IsText(c.Text):
 		return append(out, c.Text...)
 	}
 	return texts.AppendJSON(out, c.Text)

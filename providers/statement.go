@@ -73,10 +73,23 @@ type Statement struct {
 	Unbounded bool
 	// Wipes is true if it may empty, swap or drop a whole database, as a script may.
 	Wipes bool
+	// Flush says whether all that it does is to delete every key. The workbench then deletes
+	// the keys that the gate showed in its place, where that can be undone.
+	Flush Flush
 
 	// Native is the engine's own parsed form.
 	Native Native
 }
+
+// Flush is how far a statement that deletes every key reaches.
+type Flush uint8
+
+// The reaches.
+const (
+	NoFlush Flush = iota
+	FlushDatabase
+	FlushServer
+)
 
 // Native is what an engine's Parse hands to its own Check, Preview and Run.
 type Native interface {
@@ -107,6 +120,10 @@ type Impact struct {
 	Changes []Change
 	// Warnings are further sentences for the gate. Any of them makes it ask.
 	Warnings []string
+	// Bytes is about the size of the before-images, without those of Flushed.
+	Bytes int64
+	// Flushed are the databases that would be emptied.
+	Flushed []string
 	// NoUndo is a sentence on why the write cannot be taken back, or "" if it can.
 	NoUndo string
 	// NoBackup is a sentence on why an export of this database would not hold all
@@ -118,8 +135,6 @@ type Impact struct {
 const (
 	MaxChanges      = 50
 	MaxPreviewBytes = 2048
-	// MaxUndoBytes is the memory that all before-images of a connection share.
-	MaxUndoBytes = 64 << 20
 )
 
 // Change is one existing key that a write would change.

@@ -193,11 +193,10 @@ func (a *App) connectionActions() []*action {
 }
 
 func editActions() []*action {
-	undoable := when(func(s subject) bool { return s.edit.Undoable() != "" }, "There is no write to undo.")
 	value := when(func(s subject) bool { return s.Key != nil && s.Row != nil },
 		"Select a key of a key-value database first. Tables are changed by statements.")
 	return []*action{
-		{label: "Undo Last Write…", keys: ctrl(fyne.KeyU), needs: undoable, run: func(s subject) { s.edit.Undo() }},
+		{label: "Undo Last Write…", keys: ctrl(fyne.KeyU), needs: needsBulk, run: func(s subject) { s.edit.Undo() }},
 		{},
 		{label: "New Key…", keys: ctrlShift(fyne.KeyN), place: pane.ExplorerMenu, needs: needsKeys, run: subject.NewKey},
 		{label: "Edit Value…", keys: ctrl(fyne.KeyE), needs: value, run: editValue},

@@ -53,11 +53,7 @@ type connector struct {
 func (c connector) Connect(request dialogs.Opening) { c.app.open(request, c.replaces) }
 
 func (a *App) askConnect(target workbench.Target, replaces *tab) {
-	warning := ""
-	if replaces != nil && replaces.edit.Undoable() != "" {
-		warning = "This opens the connection anew, so the writes so far can no longer be undone."
-	}
-	dialogs.Connect(connector{a, replaces}, a.env, a.bench, target, warning)
+	dialogs.Connect(connector{a, replaces}, a.env, a.bench, target)
 }
 
 // opened is the answer of an opening job.

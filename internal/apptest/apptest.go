@@ -4,6 +4,7 @@ package apptest
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -26,7 +27,7 @@ type Home string
 // NewHome returns empty folders.
 func NewHome(t testing.TB) Home {
 	keyring.MockInitWithError(errors.New("no keyring"))
-	for _, name := range []string{"KEYPLAN_MODEL", "KEYPLAN_MODEL_API", "KEYPLAN_MODEL_URL", "KEYPLAN_MODEL_KEY", "KEYPLAN_PASSWORD"} {
+	for _, name := range []string{"KEYPLAN_MODEL", "KEYPLAN_MODEL_API", "KEYPLAN_MODEL_URL", "KEYPLAN_MODEL_KEY", "KEYPLAN_PASSWORD", "KEYPLAN_UNDO_KEY"} {
 		t.Setenv(name, "")
 	}
 	return Home(t.TempDir())
@@ -43,11 +44,12 @@ func (h Home) Workbench() *workbench.Workbench {
 
 // Stored returns all that the program has written under the home.
 func (h Home) Stored(t testing.TB) (text string) {
-	paths, err := filepath.Glob(filepath.Join(string(h), "*", "*"))
-	providertest.Must(t, err)
-	for _, path := range paths {
-		text += Read(t, path)
-	}
+	providertest.Must(t, filepath.WalkDir(string(h), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			text += Read(t, path)
+		}
+		return err
+	}))
 	return text
 }
 

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
+
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
-	"keyplan/providers"
 )
 
 func (c *call) bulkRequest() workbench.BulkRequest {
@@ -10,25 +12,42 @@ func (c *call) bulkRequest() workbench.BulkRequest {
 }
 
 type bulkJSON struct {
-	// Count repeats whichever of the next three applies.
-	Count    int64      `json:"count"`
-	Deleted  *int64     `json:"deleted,omitempty"`
-	Exported *int64     `json:"exported,omitempty"`
-	Imported *int64     `json:"imported,omitempty"`
-	Skipped  *int64     `json:"skipped,omitempty"`
-	Expired  *int64     `json:"expired,omitempty"`
-	Notes    []string   `json:"notes,omitempty"`
-	Error    *errorJSON `json:"error,omitempty"`
+	// Count repeats the count of the command's own verb.
+	Count       int64         `json:"count"`
+	Deleted     *int64        `json:"deleted,omitempty"`
+	Exported    *int64        `json:"exported,omitempty"`
+	Imported    *int64        `json:"imported,omitempty"`
+	Skipped     *int64        `json:"skipped,omitempty"`
+	Expired     *int64        `json:"expired,omitempty"`
+	Restored    *int64        `json:"restored,omitempty"`
+	Conflicts   *int64        `json:"conflicts,omitempty"`
+	Conflicting []texts.Bytes `json:"conflicting,omitempty"`
+	// Unchanged keys were as wanted already, and Arrived ones came after the preview.
+	Unchanged int64      `json:"unchanged,omitempty"`
+	Arrived   int64      `json:"arrived,omitempty"`
+	Change    string     `json:"change,omitempty"`
+	Notes     []string   `json:"notes,omitempty"`
+	Error     *errorJSON `json:"error,omitempty"`
 }
 
 // reportBulk prints the counts, also of a write that failed part of the way.
-func (c *call) reportBulk(object bulkJSON, verb string, result providers.BulkResult, failure error) error {
-	if failure != nil && (result.Done == 0 || !c.flags.json) {
+func (c *call) reportBulk(object bulkJSON, verb string, result workbench.BulkResult, failure error) error {
+	if failure != nil && (result.Done+result.Unsure == 0 || !c.flags.json) {
+		c.tellChange(result.Change)
 		return failure
 	}
-	object.Count, object.Notes, object.Error = result.Done, result.Notes, errorOf(failure)
+	object.Count, object.Notes, object.Error = *cmp.Or(object.Imported, &result.Done), result.Notes, errorOf(failure)
+	object.Unchanged, object.Arrived, object.Change = result.Same, result.Arrived, result.Change
+	defer c.tellChange(result.Change)
 	if err := report(c, object, workbench.Summary(verb, result)); err != nil {
 		return err
 	}
 	return failure
+}
+
+// tellChange names the change that a command made. id is "" if the journal has none.
+func (c *call) tellChange(id string) {
+	if id != "" && !c.flags.json {
+		c.tell("This is change " + id + ", which keyplan undo takes back.")
+	}
 }

@@ -61,6 +61,8 @@ type call struct {
 	printed bool
 	// findings go out with an error.
 	findings []providers.Finding
+	// change is the id of the change that a statement made, or "".
+	change string
 }
 
 // Run runs the command that args name, or opens the window, and returns the exit code.
@@ -70,6 +72,9 @@ func Run(ctx context.Context, env Env, args []string) int {
 	root.SetArgs(prepareArgs(root, args))
 	err := root.Execute()
 	lost := c.out.Flush()
+	if c.workbench != nil {
+		c.workbench.Close()
+	}
 	c.tellNotices(err)
 	if lost != nil && err != nil && !errors.Is(err, lost) {
 		c.tell("keyplan: " + workbench.Message(err))

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"keyplan/internal/workbench"
+	"keyplan/providers"
 )
 
 func deleteCommand(c *call) *cobra.Command {
@@ -25,6 +26,6 @@ func deleteCommand(c *call) *cobra.Command {
 }
 
 func (c *call) deletePrefix(connection *workbench.Connection, prefix string) error {
-	result, err := connection.DeletePrefix(c.ctx, prefix, c.bulkRequest())
+	result, err := connection.Delete(c.ctx, providers.Selection{Prefix: prefix}, c.bulkRequest())
 	return c.reportBulk(bulkJSON{Deleted: &result.Done}, "Deleted", result, err)
 }

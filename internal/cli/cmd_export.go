@@ -21,12 +21,14 @@ func exportCommand(c *call) *cobra.Command {
 }
 
 func (c *call) exportKeys(connection *workbench.Connection, selection providers.Selection) error {
-	if selection.Prefix != "" && len(selection.Keys) > 0 {
+	if len(selection.Keys) == 0 {
+		selection.Keys = nil
+	} else if selection.Prefix != "" {
 		return usageError("Choose --prefix or --key, not both.")
 	}
 	keys, err := connection.Export(c.ctx, c.args[1], selection, c.bulkRequest())
 	if err != nil {
 		return err
 	}
-	return c.reportBulk(bulkJSON{Exported: &keys}, "Exported", providers.BulkResult{Done: keys}, nil)
+	return c.reportBulk(bulkJSON{Exported: &keys}, "Exported", workbench.BulkResult{Done: keys}, nil)
 }

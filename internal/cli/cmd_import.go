@@ -23,6 +23,6 @@ func (c *call) importKeys(connection *workbench.Connection, replace bool) error 
 	if result.Skipped > 0 && !replace {
 		result.Notes = append(result.Notes, "Add --replace to overwrite keys that exist.")
 	}
-	counts := bulkJSON{Imported: &result.Done, Skipped: &result.Skipped, Expired: &result.Expired}
+	counts := bulkJSON{Imported: new(result.Done + result.Same), Skipped: &result.Skipped, Expired: &result.Expired}
 	return c.reportBulk(counts, "Imported", result, err)
 }

@@ -33,6 +33,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool) error {
 	notes := connection.Status(workbench.Shared).Notices
 	if runAll {
 		batch, err := connection.RunAll(c.ctx, buffer, request, nil)
+		c.change = batch.Change
 		if len(batch.Report.Rows) == 0 {
 			return err
 		}
@@ -42,7 +43,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool) error {
 		return c.printResult(batch.Report, notes, err)
 	}
 	outcome, err := connection.Run(c.ctx, buffer, request)
-	c.findings = outcome.Findings
+	c.findings, c.change = outcome.Findings, outcome.Change
 	if providers.CodeOf(err) == workbench.CodeUnparsed && outcome.Rest > 0 &&
 		outcome.Findings[0].Code == providers.NotOneCommand {
 		return providers.Errorf(workbench.CodeUnparsed, "%s Run All is --batch here.", workbench.Message(err))

@@ -19,6 +19,7 @@ type resultEnd struct {
 	Complete bool                `json:"complete"`
 	Notes    []string            `json:"notes"`
 	Findings []providers.Finding `json:"findings"`
+	Change   string              `json:"change,omitempty"`
 	Error    *errorJSON          `json:"error,omitempty"`
 }
 
@@ -35,7 +36,7 @@ func (c *call) printResult(result *providers.Result, notes []string, failure err
 	failure = cmp.Or(failure, err)
 	end := resultEnd{
 		Complete: err == nil && last.Next == nil, Notes: list(slices.Concat(notes, last.Notes)),
-		Findings: list(c.findings), Error: errorOf(failure),
+		Findings: list(c.findings), Change: c.change, Error: errorOf(failure),
 	}
 	if !end.Complete && err == nil {
 		end.Notes = append(end.Notes, "This is one page, and more may follow. Add --all to read to the end.")
@@ -54,6 +55,7 @@ func (c *call) printResult(result *providers.Result, notes []string, failure err
 		}
 	}
 	c.printFindings(c.tell, c.findings, "")
+	c.tellChange(c.change)
 	return failure
 }
 

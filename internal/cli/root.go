@@ -12,7 +12,7 @@ import (
 // commands are in the order in which the help lists them.
 var commands = []func(*call) *cobra.Command{
 	inventoryCommand, planCommand, checkCommand, runCommand,
-	deleteCommand, exportCommand, importCommand,
+	deleteCommand, exportCommand, importCommand, changesCommand, undoCommand,
 	autoCommand, historyCommand, monitorCommand, profileCommand,
 	versionsCommand, newCommand, compactCommand, salvageCommand,
 	saveCommand, connectionsCommand, forgetCommand,
@@ -62,6 +62,7 @@ func (c *call) openWindow() error {
 			return usageError("The first word is neither a command nor a file. See keyplan --help.")
 		}
 	}
+	c.workbench = c.Workbench()
 	return c.Window(c.args, c.flags.readOnly)
 }
 

@@ -47,7 +47,7 @@ func TestWithoutACommandTheWindowOpens(t *testing.T) {
 			got = fmt.Sprint(targets, readOnly)
 			return nil
 		}
-		exit := Run(t.Context(), Env{Window: window, Stdout: io.Discard, Stderr: io.Discard}, args)
+		exit := Run(t.Context(), Env{Workbench: apptest.NewHome(t).Workbench, Window: window, Stdout: io.Discard, Stderr: io.Discard}, args)
 		if exit != exitDone || got != want {
 			t.Errorf("keyplan %q exits with %d, and opens %s", args, exit, got)
 		}

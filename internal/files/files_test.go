@@ -1,4 +1,4 @@
-package files
+package files_test
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"keyplan/internal/files"
 	"keyplan/providers/providertest"
 )
 
@@ -26,15 +27,15 @@ func TestReplaceKeepsTheOldFileUnlessAllIsWritten(t *testing.T) {
 			t.Errorf("%s: %q, error %v, files %v", what, data, err, entries)
 		}
 	}
-	expect("a failed write", "old", Replace(path, write(io.ErrShortWrite)))
+	expect("a failed write", "old", files.Replace(path, write(io.ErrShortWrite)))
 
 	output, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	providertest.Must(t, err)
 	stdout := os.Stdout
 	os.Stdout = output
-	err = Replace(path, write(nil))
+	err = files.Replace(path, write(nil))
 	os.Stdout = stdout
 	output.Close()
 	expect("the program's own output", "old", err)
-	expect("a whole write", "new", Replace(path, write(nil)))
+	expect("a whole write", "new", files.Replace(path, write(nil)))
 }

@@ -62,6 +62,8 @@ type Event struct {
 	Findings  []providers.FindingCode `json:"findings,omitempty"`
 	// Outcome is a few words: "3 rows", or an error's code.
 	Outcome string `json:"outcome,omitempty"`
+	// Change is the id under which the journal has the write, or "".
+	Change string `json:"change,omitempty"`
 }
 
 // Runnable reports whether the event holds a statement that can be run again.
@@ -225,7 +227,8 @@ func parseEvent(line string) (event Event, ok bool) {
 		case "dialect":
 			event.Dialect = value.Str
 		case "statement":
-			if event.Statement = texts.Bytes(value.Str); value.IsObject() {
+			event.Statement = texts.Bytes(value.Str)
+			if value.IsObject() {
 				ok = ok && event.Statement.UnmarshalJSON([]byte(value.Raw)) == nil
 			}
 		case "altered":
@@ -240,6 +243,8 @@ func parseEvent(line string) (event Event, ok bool) {
 			for _, code := range value.Array() {
 				event.Findings = append(event.Findings, providers.FindingCode(code.Str))
 			}
+		case "change":
+			event.Change = value.Str
 		case "outcome":
 			event.Outcome = value.Str
 		}

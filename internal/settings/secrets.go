@@ -32,7 +32,7 @@ func (s *Store) Secrets(profile Profile) (stored providers.Secrets) {
 // SaveConnection saves a connection, in place of the one called replaces if that
 // is not "". With [ErrNoKeyring] or [ErrStillInKeyring], all but its passwords was saved.
 func (s *Store) SaveConnection(profile Profile, replaces string) error {
-	if profile.Name == "" || strings.Contains(profile.Name, "://") || !texts.Printable(profile.Name) {
+	if profile.Name == "" || strings.Contains(profile.Name, "://") || !texts.IsText(profile.Name) {
 		return providers.Errorf(providers.CodeInvalid, "Give the connection a plain name, such as staging.")
 	}
 	if profile.Name == SampleName {
@@ -129,4 +129,17 @@ func (s *Store) SetModelKey(endpoint, key string) error {
 		s.secrets.memory.Store(account, key)
 	}
 	return err
+}
+
+// JournalKey returns the key of the undo journal, and makes one if the keyring has none.
+func (s *Store) JournalKey() (string, error) {
+	const account = "journal"
+	if key := s.secrets.get(account); key != "" {
+		return key, nil
+	}
+	if s.secrets.wasUnread(account) {
+		return "", ErrNoKeyring
+	}
+	key := rand.Text() + rand.Text()
+	return key, s.secrets.set(account, key)
 }

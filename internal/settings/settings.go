@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"cmp"
 	"slices"
 
 	"keyplan/providers"
@@ -33,6 +34,7 @@ type Settings struct {
 	// AutoApproved pair a connection with an endpoint that may be sent its rows.
 	AutoApproved []string `json:"auto_approved,omitempty"`
 	Window       Window   `json:"window,omitzero"`
+	Journal      Journal  `json:"journal,omitzero"`
 	// Damaged are the files of earlier settings that were set aside. Their marks are
 	// unknown, so every connection counts as production while one of them exists.
 	Damaged []string `json:"damaged,omitempty"`
@@ -78,6 +80,17 @@ type Model struct {
 	Name string `json:"name"`
 	// HasKey says that a key was set for this endpoint.
 	HasKey bool `json:"has_key,omitempty"`
+}
+
+// Journal has the limits of the undo journal. 0 stands for the default.
+type Journal struct {
+	Days int `json:"days,omitempty"`
+	MiB  int `json:"mib,omitempty"`
+}
+
+// OrDefault fills in the limits that are not set.
+func (j Journal) OrDefault() Journal {
+	return Journal{Days: cmp.Or(max(0, j.Days), 7), MiB: cmp.Or(max(0, j.MiB), 2048)}
 }
 
 // Window is how the window was left.

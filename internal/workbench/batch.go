@@ -1,8 +1,11 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"keyplan/explorer"
@@ -20,12 +23,16 @@ type Batch struct {
 	// Report has a row for each statement that was sent.
 	Report  *providers.Result
 	Elapsed time.Duration
+	// Change is the id of the change that it made, or "" if the journal has none.
+	Change string
 }
 
 // RunAll runs every statement of a buffer in order. It parses all of them first,
 // asks at most once, and stops at the first error, which says what had run.
-func (c *Connection) RunAll(ctx context.Context, buffer string, request RunRequest, progress providers.Progress) (*Batch, error) {
-	statements := providers.ParseBounded(c.Provider.Dialect(), buffer)
+func (c *Connection) RunAll(
+	ctx context.Context, buffer string, request RunRequest, progress providers.Progress,
+) (*Batch, error) {
+	statements := providers.ParseBounded(c.Dialect(), buffer)
 	batch := &Batch{Total: len(statements), Report: &providers.Result{Columns: []string{"line", "statement", "result"}}}
 	if len(statements) > MaxBatch {
 		return batch, providers.Errorf(providers.CodeTooLarge, "Run All takes at most %s commands. Use Import for bulk data.", explorer.Number(MaxBatch))
@@ -35,34 +42,74 @@ func (c *Connection) RunAll(ctx context.Context, buffer string, request RunReque
 			return batch, providers.Errorf(CodeUnparsed, "Line %d: %s Nothing was sent.", statement.Line, statement.Problem.Message)
 		}
 	}
-	a := c.actionOf(request, statements)
-	if len(statements) > 1 && a.risk == providers.IfPresent && !independent(statements) {
-		a.risk = providers.Always
+	run := c.newRun(request, statements)
+	if len(statements) > 1 && run.risk == providers.IfPresent && !independent(statements) {
+		run.risk = providers.Always
 	}
-	confirmed, err := c.admit(ctx, a, statements, request)
-	if err != nil {
+	if err := run.admit(ctx); err != nil {
 		return batch, err
 	}
+	event := c.event(history.Ran, request.Lane, joined(statements))
+	err := run.sendAll(ctx, batch, progress)
+	batch.Change, err = run.finish(ctx, err)
+	event.Change, event.Outcome = batch.Change, cmp.Or(string(providers.CodeOf(err)), strings.TrimSuffix(batch.Summary(), "."))
+	_ = c.record(event) // a notice already
+	return batch, err
+}
 
-	var events []history.Event
-	defer func() {
-		_ = c.record(events...) // a notice already
-		c.afterWrites(ctx, statements[:len(events)])
-	}()
+// joined returns statements as the one that the history keeps of them.
+func joined(statements []providers.Statement) providers.Statement {
+	var text, redacted strings.Builder
+	all := providers.Statement{ReadOnly: true}
 	for _, statement := range statements {
-		if request.Backup != "" && !statement.ReadOnly && !c.inView(request.Lane) {
-			return batch, batch.stoppedAt(statement, providers.Errorf(providers.CodeUnsupported, "The backup does not cover the database that the batch has moved to."))
+		all.ReadOnly = all.ReadOnly && statement.ReadOnly
+		if redacted.Len() <= history.MaxStatementBytes {
+			text.WriteString(statement.Text + "\n")
+			redacted.WriteString(statement.Redacted + "\n")
+		}
+	}
+	all.Text, all.Redacted = strings.TrimSuffix(text.String(), "\n"), strings.TrimSuffix(redacted.String(), "\n")
+	return all
+}
+
+// preloadedStatements is how many statements of a batch share one fsync of the journal.
+const preloadedStatements = 1000
+
+func (r *run) sendAll(ctx context.Context, batch *Batch, progress providers.Progress) error {
+	release := func() {}
+	defer func() { release() }()
+	for i, statement := range r.statements {
+		if r.request.Backup != "" && !statement.ReadOnly && !r.conn.inView(r.request.Lane) {
+			return batch.stoppedAt(statement, providers.Errorf(providers.CodeUnsupported, "The backup does not cover the database that the batch has moved to."))
+		}
+		if i%preloadedStatements == 0 {
+			release()
+			release = r.preload(ctx, r.statements[i:min(len(r.statements), i+preloadedStatements)])
 		}
 		outcome := &Outcome{Review: providers.Review{Statement: statement}}
-		event, err := c.send(ctx, request.Lane, outcome, confirmed)
-		events = append(events, event)
+		_, err := r.send(ctx, outcome)
 		batch.add(outcome, err)
 		if err != nil {
-			return batch, batch.stoppedAt(statement, err)
+			return batch.stoppedAt(statement, err)
 		}
 		progress.Report(int64(batch.Ran), int64(batch.Total))
 	}
-	return batch, nil
+	return nil
+}
+
+// preload spares many small statements an fsync each. If it fails, they have their own.
+func (r *run) preload(ctx context.Context, statements []providers.Statement) (release func()) {
+	const fewest, largestAverage = 16, 64 << 10
+	names := slices.Compact(slices.Sorted(slices.Values(updateOf(statements).Keys)))
+	if !r.change.recorder.Keeps() || len(names) < fewest || r.impact.Bytes > largestAverage*int64(len(r.statements)) {
+		return func() {}
+	}
+	selection := providers.Selection{Database: r.conn.Status(r.request.Lane).Database, Keys: names}
+	release, err := r.change.recorder.Preload(selection, r.conn.source(ctx))
+	if err != nil {
+		return func() {}
+	}
+	return release
 }
 
 // independent reports whether a preview of the database as it is now holds for
@@ -100,7 +147,8 @@ func (b *Batch) add(outcome *Outcome, err error) {
 		b.Ran++
 	}
 	b.Elapsed += outcome.Elapsed
-	b.Report.Rows = append(b.Report.Rows, []providers.Cell{providers.Int(int64(outcome.Statement.Line)), providers.Text(outcome.Statement.Redacted), summary})
+	line, text := providers.Int(int64(outcome.Statement.Line)), providers.Text(outcome.Statement.Redacted)
+	b.Report.Rows = append(b.Report.Rows, []providers.Cell{line, text, summary})
 }
 
 // maxReplyBytes is how much of each reply a batch's report keeps.
@@ -110,7 +158,8 @@ const maxReplyBytes = 64 << 10
 func rowsAsCell(rows [][]providers.Cell) providers.Cell {
 	text := []byte{'['}
 	for _, row := range rows {
-		if text = append(explorer.AppendRow(text, row), ','); len(text) > maxReplyBytes {
+		text = append(explorer.AppendRow(text, row), ',')
+		if len(text) > maxReplyBytes {
 			return providers.Text(explorer.Count(int64(len(rows)), "row", "rows") + "; run it alone to see them")
 		}
 	}

@@ -61,9 +61,8 @@ func (c *Connection) Check(ctx context.Context, buffer string) (Verdict, *provid
 	if verdict.Statement.Problem != nil {
 		return verdict, nil, nil
 	}
-	a := c.actionOf(RunRequest{Lane: Console}, []providers.Statement{verdict.Statement})
-	marks := c.marksFor(a)
-	verdict.Refused = marks.ReadOnly && !a.readOnly
+	a := c.newRun(RunRequest{Lane: Console}, []providers.Statement{verdict.Statement}).action
+	verdict.Refused = c.marksFor(a).ReadOnly && !a.readOnly
 	if !a.readOnly {
 		// The question reports a preview that fails. One that succeeds may have taught
 		// the dialect a command that only this server has.
@@ -71,6 +70,6 @@ func (c *Connection) Check(ctx context.Context, buffer string) (Verdict, *provid
 		verdict.Review = c.Review(ctx, Console, buffer)
 	}
 	var err error
-	verdict.Question, err = c.question(ctx, a, marks)
+	verdict.Question, err = c.question(ctx, a)
 	return verdict, a.impact, err
 }

@@ -36,14 +36,15 @@ type Connection struct {
 	marks     atomic.Pointer[Marks]
 	sampleDir string
 	reading   reading
-	undo      undoStack
+	// latest is the latest change made here, unless that cannot be undone or is an undo.
+	latest    atomic.Pointer[Change]
 	noHistory atomic.Bool
 	closing   sync.Once
 }
 
 // OpenOptions say how a connection will be used.
 type OpenOptions struct {
-	// Undo keeps before-images of writes.
+	// Undo says that the program stays open, so that an undo which ends with it is worth having.
 	Undo bool
 	// MaxCellBytes cuts longer cells. 0 keeps every byte.
 	MaxCellBytes int
@@ -107,7 +108,7 @@ func (w *Workbench) passwordOf(target Target) string {
 	return cmp.Or(os.Getenv("KEYPLAN_PASSWORD"), own)
 }
 
-// Close ends the connection and discards its before-images.
+// Close ends the connection.
 func (c *Connection) Close() (err error) {
 	c.closing.Do(func() {
 		if c.console != nil {

@@ -39,6 +39,8 @@ type Document struct {
 	Elapsed time.Duration
 
 	conn *Connection
+	// titled says that Title is no statement, although the document can be read again.
+	titled bool
 	// read reads the first page again, with cells cut at a size. It is nil where that
 	// would repeat a write.
 	read func(ctx context.Context, maxCellBytes int) (*providers.Result, error)
@@ -63,7 +65,7 @@ func (c *Connection) KeyDocument(name string) *Document {
 // DeletedDocument returns the list of keys that once existed, not yet loaded. It needs [Abilities.Archive].
 func (c *Connection) DeletedDocument() *Document {
 	read := func(ctx context.Context, _ int) (*providers.Result, error) { return c.able.archive.DeletedKeys(ctx) }
-	return &Document{conn: c, Title: "Deleted keys: open one to see its history", read: read, Live: true, Deleted: true}
+	return &Document{conn: c, Title: "Deleted keys: open one to see its history", read: read, Live: true, Deleted: true, titled: true}
 }
 
 // RowsDocument returns a document of rows that cannot be read again. result may be nil.
@@ -100,7 +102,7 @@ func (c *Connection) reader(
 }
 
 // HasStatement reports whether Title is a statement that reads the document again.
-func (d *Document) HasStatement() bool { return d.read != nil && !d.Deleted }
+func (d *Document) HasStatement() bool { return d.read != nil && !d.titled }
 
 // IsText reports whether the document is one string, and not rows.
 func (d *Document) IsText() bool { return d.Value != nil && explorer.IsText(d.Value.Type) }

@@ -26,12 +26,20 @@ type action struct {
 	onlyRemoves bool
 	// checked is the statement whose findings the question shows, or nil.
 	checked *providers.Statement
+	// fate ends the sentence on the affected keys, if not "would change".
+	fate string
+	// undoes is the id of the change that the action takes back, or "".
+	undoes string
+	// noUndo, unless it is "", overrules the preview.
+	noUndo  string
 	preview func(ctx context.Context) (*providers.Impact, error)
 
 	// previewed says that impact and previewErr hold the answer of preview.
 	previewed  bool
 	impact     *providers.Impact
 	previewErr error
+	// promise is what the gate has said, or would say, of undo.
+	promise promise
 }
 
 // look returns the preview, which is made once however many need it.
@@ -46,11 +54,10 @@ func (a *action) look(ctx context.Context) (*providers.Impact, error) {
 // pass is the gate, which every write goes through. It returns an error if the
 // action must not run, and otherwise whether a person confirmed it.
 func (c *Connection) pass(ctx context.Context, a *action, ask Asker) (confirmed bool, err error) {
-	marks := c.marksFor(a)
-	if marks.ReadOnly && !a.readOnly {
+	if c.marksFor(a).ReadOnly && !a.readOnly {
 		return false, providers.Errorf(CodeReadOnly, "This connection is read-only, and only known reads run on it. Nothing was changed.")
 	}
-	question, err := c.question(ctx, a, marks)
+	question, err := c.question(ctx, a)
 	if err != nil || question == nil {
 		return false, err
 	}
@@ -80,14 +87,16 @@ func (a *action) policy(marks Marks) string {
 }
 
 // question returns what the gate would ask, or nil if it lets the action through.
-func (c *Connection) question(ctx context.Context, a *action, marks Marks) (*Question, error) {
-	policy, risky := a.policy(marks), a.risk == providers.Always
+func (c *Connection) question(ctx context.Context, a *action) (*Question, error) {
+	risky := a.risk == providers.Always
 	var impact *providers.Impact
 	var warnings []string
-	if !a.readOnly && (a.risk != providers.Safe || policy != "") {
+	if !a.readOnly {
 		var err error
 		impact, err = a.look(ctx)
 		switch {
+		case previewRefused(err) && a.risk == providers.Safe:
+			impact = nil
 		case previewRefused(err):
 			impact, risky = nil, true
 			warnings = []string{"What it would change could not be looked up: " + Message(err)}
@@ -98,12 +107,15 @@ func (c *Connection) question(ctx context.Context, a *action, marks Marks) (*Que
 		default:
 			risky, warnings = risky || (impact.Loses && a.risk != providers.Safe), impact.Warnings
 		}
+		a.promise = c.promise(a, impact)
+		c.refreshMarks() // the preview may have reached another server
 	}
+	marks := c.Marks()
 	var why []string
 	if risky {
 		why = a.why
 	}
-	reasons := slices.DeleteFunc(slices.Concat(why, warnings, []string{policy}), func(s string) bool { return s == "" })
+	reasons := slices.DeleteFunc(slices.Concat(why, warnings, []string{a.policy(marks)}), func(s string) bool { return s == "" })
 	if !risky && len(reasons) == 0 {
 		return nil, nil
 	}

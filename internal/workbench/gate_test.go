@@ -77,7 +77,7 @@ func everyWrite(t *testing.T, conn *workbench.Connection, u *user) map[string]er
 	ctx, errs := t.Context(), map[string]error{}
 	errs["run"] = run(t, conn, u, "put fresh 1")
 	_, errs["run all"] = conn.RunAll(ctx, "get a\nput fresh 1", workbench.RunRequest{Ask: u.ask}, nil)
-	_, errs["delete"] = conn.DeletePrefix(ctx, "users:", workbench.BulkRequest{Ask: u.ask})
+	_, errs["delete"] = conn.Delete(ctx, providers.Selection{Prefix: "users:"}, workbench.BulkRequest{Ask: u.ask})
 	_, errs["import"] = conn.Import(ctx, apptest.File(t, "flat.json", `{"fresh":"1"}`), false, workbench.BulkRequest{Ask: u.ask})
 	return errs
 }
@@ -177,15 +177,18 @@ func TestUndoGoesBackWriteByWriteAndKeepsAWholeScanRight(t *testing.T) {
 	providertest.Must(t, err)
 	providertest.Must(t, run(t, conn, u, "SET note second"))
 	providertest.Must(t, run(t, conn, u, "SET user:3 new"))
-	_, err = conn.DeletePrefix(t.Context(), "users:", workbench.BulkRequest{Ask: u.ask})
+	_, err = conn.Delete(t.Context(), providers.Selection{Prefix: "users:"}, workbench.BulkRequest{Ask: u.ask})
 	if inventory := conn.Inventory(); err != nil || !conn.Scanned() || inventory.KeysSeen != 3002 || inventory.GroupOf("user:3") == nil || inventory.GroupOf("users:1") != nil {
 		t.Fatalf("after the writes: %v, %d keys", err, inventory.KeysSeen)
 	}
 
 	server.Run("SET user:3 theirs")
-	for _, want := range []providers.Code{"", providers.CodeStale, "", providers.CodeInvalid} {
-		if err := conn.Undo(t.Context(), u.ask); providers.CodeOf(err) != want {
-			t.Errorf("undo: %v, want %q", err, want)
+	changes, err := conn.Changes(t.Context())
+	providertest.Must(t, err)
+	for i, change := range changes {
+		result, err := conn.Undo(t.Context(), workbench.UndoRequest{ID: change.ID, Ask: u.ask})
+		if err != nil || result.Conflicts != int64(i%2) {
+			t.Errorf("undo of %s: %+v, %v", change.What, result, err)
 		}
 	}
 	if server.Run("GET note").Text != "first" || server.Run("TTL note").Int() < 4900 || server.Run("GET user:3").Text != "theirs" || conn.Inventory().KeysSeen != 3005 {

@@ -123,8 +123,7 @@ func (c *Connection) refreshMarks() {
 	}
 	for _, saved := range w.Settings.Get().Connections {
 		samePlace := w.samePlace(saved.Config, target.Config)
-		sameServer := saved.Config.Engine == target.Config.Engine &&
-			slices.ContainsFunc(saved.Identity, func(id string) bool { return slices.Contains(ids, id) })
+		sameServer := saved.Config.Engine == target.Config.Engine && overlap(saved.Identity, ids)
 		switch {
 		case samePlace && target.Saved && saved.Name == target.Name:
 			marks.ReadOnly = marks.ReadOnly || saved.Config.ReadOnly

@@ -12,6 +12,7 @@ import (
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/providers/providertest"
+	"keyplan/providers/redis/redistest"
 )
 
 func save(t *testing.T, bench *workbench.Workbench, address, name string, marks ...func(*workbench.Target)) {
@@ -112,5 +113,22 @@ func TestATargetsPasswordIsNeverInItsError(t *testing.T) {
 		if err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", target, err)
 		}
+	}
+}
+
+func TestTheMarkHoldsAtEveryAddressOfAServer(t *testing.T) {
+	server, home := apptest.Redis(t), apptest.NewHome(t)
+	bench := home.Workbench()
+	save(t, bench, server.Address(), "earlier")
+	save(t, bench, server.Address(), "prod", production)
+	forwarded := bench.Location(redistest.StartProxy(t, server).Config())
+	for _, target := range []string{"earlier", forwarded} {
+		guarded(t, open(t, home.Workbench(), target), "FLUSHALL", "prod")
+	}
+	for _, buffer := range []string{"SWAPDB 0 1", `EVAL "return redis.call('FLUSHALL')" 0`} {
+		guarded(t, open(t, bench, "prod"), buffer, "prod")
+	}
+	if other := open(t, bench, apptest.Redis(t).Address()); other.Marks().Production || server.Run("DBSIZE").Int() != 3 {
+		t.Error("another server was taken for the marked one, or that was wiped")
 	}
 }

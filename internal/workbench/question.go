@@ -88,21 +88,11 @@ func (c *Connection) word(a *action, marks Marks, reasons []string, impact *prov
 		findings, told := c.Dialect().Check(*a.checked, withPreviewed(c.Inventory(), impact)), strings.Join(reasons, " ")
 		q.Findings = slices.DeleteFunc(findings, func(f providers.Finding) bool { return strings.Contains(told, f.Message) })
 	}
-	switch {
-	case impact != nil:
-		q.Affected, q.Keys = affected(impact, c.Engine.Labels, a.onlyRemoves), changedKeys(impact.Changes)
-		q.Undo, q.Undoable = c.undoPromise(impact)
-	case !a.readOnly:
-		q.Undo = "This may not be possible to undo."
+	if impact != nil {
+		q.Affected, q.Keys = affected(impact, c.Engine.Labels, a.fate), changedKeys(impact.Changes)
 	}
+	q.Undo, q.Undoable = a.promise.sentence, a.promise.undoable
 	return q
-}
-
-func (c *Connection) undoPromise(impact *providers.Impact) (string, bool) {
-	if impact.NoUndo != "" || !c.options.Undo {
-		return cmp.Or(impact.NoUndo, "This cannot be undone."), false
-	}
-	return "You can undo this while the connection stays open.", true
 }
 
 func where(connection string, status providers.Status) string {
@@ -117,13 +107,12 @@ func where(connection string, status providers.Status) string {
 	return where
 }
 
-func affected(impact *providers.Impact, labels providers.Labels, removes bool) string {
+func affected(impact *providers.Impact, labels providers.Labels, fate string) string {
 	sentence := explorer.Count(impact.Affected, "existing "+labels.Item, "existing "+labels.Items)
-	if removes {
-		sentence += " would be deleted"
-	} else {
-		sentence += " would change"
+	if impact.Bytes > 0 && impact.Affected > 1 {
+		sentence += ", of about " + explorer.Size(impact.Bytes) + ","
 	}
+	sentence += " " + cmp.Or(fate, "would change")
 	switch {
 	case impact.Affected == providers.Unknown:
 		return ""

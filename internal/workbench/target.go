@@ -203,7 +203,9 @@ func (w *Workbench) samePlace(a, b providers.Config) bool {
 	if a.Path != "" || b.Path != "" {
 		return sameFile(a.Path, b.Path)
 	}
-	loopback := strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:")
-	place := func(config providers.Config) string { return loopback.Replace(strings.ToLower(w.Location(config))) }
-	return a.Engine == b.Engine && place(a) == place(b)
+	return a.Engine == b.Engine && canonicalAddress(w.Location(a)) == canonicalAddress(w.Location(b))
 }
+
+var loopback = strings.NewReplacer("127.0.0.1:", "localhost:", "[::1]:", "localhost:")
+
+func canonicalAddress(location string) string { return loopback.Replace(strings.ToLower(location)) }

@@ -1,125 +1,179 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
-	"sync"
+	"strings"
+	"time"
 
+	"keyplan/explorer"
+	"keyplan/internal/journal"
+	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
-// maxUndos is how many writes can be taken back, if their images fit in memory.
-const maxUndos = 100
-
-// undoStack holds the before-images of the latest writes, newest last.
-type undoStack struct {
-	mu      sync.Mutex
-	entries []*undoEntry
+// UndoRequest says what to take back.
+type UndoRequest struct {
+	// ID is "" for the latest change here that is neither an undo nor undone.
+	ID string
+	// Keys, unless it is nil, are the only keys to restore.
+	Keys []string
+	// Replace also restores the keys that have changed since.
+	Replace  bool
+	Ask      Asker
+	Progress providers.Progress
 }
 
-type undoEntry struct {
-	what string
-	// status is where the write ran, which the console may have left since.
-	status providers.Status
-	image  providers.Undo
-	// changes are those of the write's own preview, if it had one.
-	changes []providers.Change
-}
-
-// push does nothing with an entry that has no image.
-func (s *undoStack) push(entry *undoEntry) {
-	if entry.image == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.entries = append(s.entries, entry)
-	keep, size := 0, int64(0)
-	for _, entry := range slices.Backward(s.entries) {
-		if size += entry.image.Size(); size > providers.MaxUndoBytes || keep == maxUndos {
-			break
-		}
-		keep++
-	}
-	s.entries = slices.Delete(s.entries, 0, len(s.entries)-keep)
-}
-
-func (s *undoStack) top() *undoEntry {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.entries) == 0 {
-		return nil
-	}
-	return s.entries[len(s.entries)-1]
-}
-
-func (s *undoStack) drop(entry *undoEntry) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.entries = slices.DeleteFunc(s.entries, func(other *undoEntry) bool { return other == entry })
-}
-
-func (c *Connection) undoBytes() int64 {
-	if c.options.Undo {
-		return providers.MaxUndoBytes
-	}
-	return 0
-}
-
-// Undoable describes the write that Undo would take back, or is "" if there is none.
-func (c *Connection) Undoable() string {
-	if entry := c.undo.top(); entry != nil {
-		return entry.what
-	}
-	return ""
-}
-
-// Undo takes back the latest write that has a before-image, through the gate. If
-// its keys have changed since, it refuses and discards that image, so that the
-// write before it comes next.
-func (c *Connection) Undo(ctx context.Context, ask Asker) error {
-	entry := c.undo.top()
-	if entry == nil {
-		return providers.Errorf(providers.CodeInvalid, "There is nothing to undo on this connection.")
-	}
-	keys := entry.image.Keys()
-	a := &action{
-		verb: "Undo", status: entry.status,
-		what: "Take back: " + entry.what,
-		why:  []string{"Undo puts back the value and expiry from before that write, unless the key has changed since."},
-		preview: func(ctx context.Context) (*providers.Impact, error) {
-			return c.previewUndo(ctx, entry)
-		},
-	}
-	_, err := c.pass(ctx, a, ask)
+// Undo restores the keys of a change that are still as it left them, through the gate
+// and as a change of its own. The images of the others stay in the journal.
+func (c *Connection) Undo(ctx context.Context, request UndoRequest) (result BulkResult, err error) {
+	reader, err := c.openChange(ctx, request.ID)
 	if err != nil {
-		return err
+		return result, err
 	}
-	err = entry.image.Revert(ctx)
-	if err == nil || providers.CodeOf(err) == providers.CodeStale {
-		c.undo.drop(entry)
+	defer reader.Close()
+	u := &undoing{conn: c, reader: reader, request: request}
+	a := &action{
+		verb: "Undo", what: "Undo: " + Title(reader.Change), fate: "would be restored", undoes: reader.ID,
+		why:    []string{"Undo puts back the value and expiry from before that change. A key that has changed since is left alone."},
+		status: c.Status(Shared), preview: u.preview,
 	}
-	c.afterBulk(ctx, a.what, "undone", err, providers.Update{Keys: keys})
-	return err
+	if request.Replace {
+		a.why[0] = "Undo puts back the value and expiry from before that change, and replaces what has been written since."
+	}
+	if _, err := c.pass(ctx, a, request.Ask); err != nil {
+		return result, err
+	}
+	ch, err := c.begin(ctx, a, "", providers.Selection{})
+	if err != nil {
+		return result, err
+	}
+	ch.recorder.Compares = true
+	for _, database := range u.databases {
+		if err == nil {
+			err = ch.apply(ctx, database, u.writes(database), &result)
+		}
+	}
+	counts := ch.recorder.Counts()
+	result.Conflicts, result.Conflicting, result.Expired = counts.Left, counts.LeftNames, u.expired
+	err = ch.finishBulk(ctx, "Restored", &result, err)
+	result.Same = max(0, result.Same-result.Expired)
+	if err == nil && result.Conflicts == 0 && request.Keys == nil {
+		reader.Close() // Windows renames no open file
+		c.workbench.notify(c.workbench.Journal.SetUndone(reader.ID, true))
+		c.workbench.notify(c.workbench.Journal.SetUndone(reader.Undoes, false))
+	}
+	return result, err
 }
 
-func (c *Connection) previewUndo(ctx context.Context, entry *undoEntry) (*providers.Impact, error) {
-	impact := &providers.Impact{Loses: true, Affected: providers.Unknown, NoUndo: "An undo cannot itself be undone."}
-	keys := entry.image.Keys()
-	store, ok := c.Provider.(providers.KeyStore)
-	if !ok || len(keys) > providers.MaxChanges || entry.status.Database != c.Status(Shared).Database {
-		return impact, nil
+// undoing is the undo of one change.
+type undoing struct {
+	conn    *Connection
+	reader  *journal.Reader
+	request UndoRequest
+	// The preview finds the databases that the change wrote, and counts the chosen keys and
+	// those of them that would have expired by now.
+	databases     []string
+	keys, expired int64
+}
+
+func (u *undoing) preview(ctx context.Context) (*providers.Impact, error) {
+	if err := u.survey(); err != nil {
+		return nil, err
 	}
-	infos, err := store.Describe(ctx, keys)
-	impact.Affected = 0
-	for _, info := range infos {
-		change := providers.Change{KeyInfo: info}
-		if at := slices.IndexFunc(entry.changes, func(made providers.Change) bool { return made.Name == info.Name }); at >= 0 {
-			change.Before, change.After = entry.changes[at].After, entry.changes[at].Before
+	c, impact := u.conn, &providers.Impact{}
+	compared := &comparison{conn: c, impact: impact, restores: true}
+	for _, database := range u.databases {
+		checked, err := c.able.bulk.Check(ctx, database, u.writes(database))
+		if err == nil {
+			err = compared.compare(ctx, database, u.writes(database))
 		}
-		if impact.Changes = append(impact.Changes, change); info.Exists {
-			impact.Affected++
+		if err != nil {
+			return nil, unrefused(err)
+		}
+		impact.Warnings, impact.NoUndo = append(impact.Warnings, checked.Warnings...), cmp.Or(impact.NoUndo, checked.NoUndo)
+	}
+	warn := func(sentence string) { impact.Warnings = append(impact.Warnings, sentence) }
+	if left := compared.recorder.Counts().Left; left > 0 {
+		warn(explorer.Count(left, "key has", "keys have") + " changed since.")
+	}
+	if len(u.databases) > 1 {
+		warn("This restores keys in the databases " + strings.Join(u.databases, ", ") + ".")
+	}
+	if ids := c.identity(); len(ids) > 0 && len(u.reader.Identity) > 0 && !overlap(ids, u.reader.Identity) {
+		warn("The server at this address has restarted since that change, or is another one.")
+	}
+	return impact, nil
+}
+
+// survey reads the whole change, so that damage shows before anything is written.
+func (u *undoing) survey() error {
+	found, now := map[string]bool{}, time.Now().UnixMilli()
+	for entry, err := range u.chosen() {
+		if err != nil {
+			return err
+		}
+		u.keys++
+		if entry.Result.Exists() && !entry.Result.At(now).Exists() {
+			u.expired++
+		}
+		if !slices.Contains(u.databases, entry.Database) {
+			u.databases = append(u.databases, entry.Database)
+		}
+		if u.request.Keys != nil {
+			found[entry.Name] = true
 		}
 	}
-	return impact, err
+	for _, name := range u.request.Keys {
+		if !found[name] {
+			return providers.Errorf(providers.CodeNotFound, "The change %s did not write the key %s. Nothing was restored.", u.reader.ID, texts.ShortName(name))
+		}
+	}
+	return nil
+}
+
+func (u *undoing) chosen() iter.Seq2[*journal.Entry, error] {
+	wanted := map[string]bool{}
+	for _, name := range u.request.Keys {
+		wanted[name] = true
+	}
+	return func(yield func(*journal.Entry, error) bool) {
+		for entry, err := range u.reader.Entries() {
+			if (err != nil || u.request.Keys == nil || wanted[entry.Name]) && !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+func (u *undoing) writes(database string) providers.Writes {
+	return func(yield func(*providers.Write, error) bool) {
+		var done int64
+		now := time.Now().UnixMilli()
+		for entry, err := range u.chosen() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if entry.Database != database {
+				continue
+			}
+			done++
+			u.request.Progress.Report(done, u.keys)
+			write := &entry.Write
+			if u.request.Replace {
+				write.When = providers.Regardless
+			}
+			// Had the change never been made, the key would be gone by now.
+			if write.Members == nil && !write.Result.At(now).Exists() {
+				write.Record, write.Rest, write.Result = providers.Record{Key: inventory.Key{Name: write.Name}}, nil, providers.Fingerprint{}
+			}
+			if !yield(write, nil) {
+				return
+			}
+		}
+	}
 }

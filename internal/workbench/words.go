@@ -3,7 +3,6 @@ package workbench
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"keyplan/explorer"
@@ -24,19 +23,6 @@ func Message(err error) string {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	return strings.TrimSuffix(text, ".") + "."
-}
-
-// Summary says what a bulk write did. verb is its past tense: "Imported".
-func Summary(verb string, result providers.BulkResult) string {
-	sentences := []string{fmt.Sprintf("%s %s.", verb, explorer.Keys(result.Done))}
-	if result.Skipped > 0 {
-		skipped := explorer.Count(result.Skipped, "existing key", "existing keys")
-		sentences = append(sentences, "Left "+skipped+" unchanged.")
-	}
-	if result.Expired > 0 {
-		sentences = append(sentences, "Left out "+explorer.Count(result.Expired, "expired key", "expired keys")+".")
-	}
-	return strings.Join(append(sentences, result.Notes...), " ")
 }
 
 // DecisionWord says in a word whether a model's statement may run.

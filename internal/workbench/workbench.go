@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/adrg/xdg"
 
 	"keyplan/internal/history"
+	"keyplan/internal/journal"
 	"keyplan/internal/settings"
 	"keyplan/providers"
 )
@@ -32,6 +34,7 @@ type Workbench struct {
 	Engines  []*providers.Engine
 	Settings *settings.Store
 	History  history.Log
+	Journal  *journal.Journal
 	// StateDir holds the history and other files that are not settings.
 	StateDir string
 
@@ -62,7 +65,8 @@ type Options struct {
 // New loads the settings. It creates no file, and reports trouble through [Workbench.Notices].
 func New(options Options) *Workbench {
 	if options.ConfigDir == "" {
-		options.ConfigDir, options.StateDir = filepath.Join(xdg.ConfigHome, "keyplan"), filepath.Join(xdg.StateHome, "keyplan")
+		options.ConfigDir = filepath.Join(xdg.ConfigHome, "keyplan")
+		options.StateDir = filepath.Join(xdg.StateHome, "keyplan")
 	}
 	w := &Workbench{
 		Engines:  options.Engines,
@@ -73,11 +77,22 @@ func New(options Options) *Workbench {
 	var err error
 	w.Settings, err = settings.Open(filepath.Join(options.ConfigDir, "settings.json"))
 	w.notify(err)
+	w.Journal = &journal.Journal{
+		Dir: filepath.Join(options.StateDir, "journal"), Limits: w.journalLimits, Secret: w.Settings.JournalKey,
+	}
 	if hidden := w.Settings.HiddenMarks(); hidden != "" {
 		w.notify(errors.New(hidden))
 	}
 	w.notify(w.History.Check())
 	return w
+}
+
+// Close drops the changes that could be undone only until now.
+func (w *Workbench) Close() { w.Journal.Close() }
+
+func (w *Workbench) journalLimits() journal.Limits {
+	limits := w.Settings.Get().Journal.OrDefault()
+	return journal.Limits{Age: time.Duration(limits.Days) * 24 * time.Hour, Bytes: int64(limits.MiB) << 20}
 }
 
 // notify keeps trouble that stops nothing, such as a history that cannot be
@@ -91,6 +106,13 @@ func (w *Workbench) notify(err error) {
 	if notice := Message(err); !slices.Contains(w.notices, notice) {
 		w.notices = append(w.notices, notice)
 	}
+}
+
+// announce is notify for something that is news each time.
+func (w *Workbench) announce(notice string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.notices = append(w.notices, notice)
 }
 
 // Notices returns the notices that it has not returned before.

@@ -101,12 +101,12 @@ func createWith(ctx context.Context, path string, rows [][]string) (*provider, e
 	if err != nil {
 		return nil, err
 	}
-	_, err = p.file.Write(ctx, 0, func(tx *store.Tx) error {
+	_, err = p.file.Write(ctx, func(tx *store.Tx) error {
 		for i, row := range rows {
 			if len(row) != 2 {
 				return providers.Errorf(providers.CodeInvalid, "Row %d of the LibreDB setup is not a key and a value. Give it exactly those two.", i+1)
 			}
-			if err := tx.Put(tx.Get(row[0]), row[1]); err != nil {
+			if err := tx.Add(store.Entry{Key: row[0], Value: row[1], Exists: true}); err != nil {
 				return err
 			}
 		}

@@ -67,7 +67,8 @@ type impactBuilder struct {
 	befores    []store.Slot
 	schemas    *schemas
 	violations int64
-	undoBytes  int64
+	// writes is true once there is anything to write.
+	writes bool
 }
 
 func newImpactBuilder(snapshot *store.Snapshot) *impactBuilder {
@@ -75,7 +76,7 @@ func newImpactBuilder(snapshot *store.Snapshot) *impactBuilder {
 }
 
 func (t *impactBuilder) change(before store.Slot, after store.Entry) {
-	t.undoBytes += store.UndoCost(before)
+	t.writes, t.impact.Bytes = true, t.impact.Bytes+before.Size()
 	if !before.Exists {
 		return
 	}
@@ -112,12 +113,8 @@ func (t *impactBuilder) finish() (*providers.Impact, error) {
 	if t.violations > maxViolations {
 		t.warn(fmt.Sprintf("In all, %s do not fit their namespaces.", count(t.violations, "value")))
 	}
-	// Every change costs some undo, so with none there is no write to cut the tail.
-	if snapshot.Tail > 0 && t.undoBytes > 0 {
+	if snapshot.Tail > 0 && t.writes {
 		t.warn(tornTail(snapshot) + " This write cuts it off, after saving it beside the file.")
-	}
-	if t.undoBytes > providers.MaxUndoBytes {
-		t.impact.NoUndo = "This is more than the 64 MiB that Undo keeps. The earlier values stay in each key's history."
 	}
 	values := snapshot.Values()
 	defer values.Close()

@@ -119,18 +119,24 @@ func (e entryPages) read(start int) ([]store.Entry, error) {
 
 func (p *provider) runWrite(ctx context.Context, c command, options providers.RunOptions) (*providers.Result, error) {
 	var existed bool
-	commit, err := p.write(ctx, options.UndoBytes, func(tx *store.Tx) error {
+	write := &providers.Write{Record: providers.Record{Key: inventory.Key{Name: c.key}}}
+	if c.verb == verbPut {
+		write.Type, write.Value = inventory.TypeString, c.value
+		write.Result.Add(&write.Record)
+	}
+	notes, err := p.write(ctx, func(tx *transaction) error {
 		if !options.Confirmed {
 			if err := c.stillHarmless(tx.Snapshot); err != nil {
 				return err
 			}
 		}
-		old := tx.Get(c.key)
-		existed = old.Exists
-		if c.verb == verbDelete {
-			return tx.Delete(old)
+		existed = tx.Get(c.key).Exists
+		if options.Journal != nil {
+			if _, err := tx.prepare(options.Journal, []*providers.Write{write}); err != nil {
+				return err
+			}
 		}
-		return tx.Put(old, c.value)
+		return tx.Add(entryOf(write))
 	})
 	if err != nil {
 		return nil, err
@@ -138,8 +144,7 @@ func (p *provider) runWrite(ctx context.Context, c command, options providers.Ru
 	return &providers.Result{
 		Columns: []string{"key", "result"},
 		Rows:    [][]providers.Cell{{providers.Text(c.key), providers.Text(c.outcome(existed))}},
-		Notes:   commitNotes(commit),
-		Undo:    commit.Undo,
+		Notes:   notes,
 	}, nil
 }
 
@@ -166,19 +171,6 @@ func (c command) outcome(existed bool) string {
 		return "deleted"
 	}
 	return "did not exist"
-}
-
-// write commits, and keeps the status in step with what it learns of the lock.
-func (p *provider) write(ctx context.Context, undoBytes int64, change func(*store.Tx) error) (store.Commit, error) {
-	defer p.lookAtLock()
-	return p.file.Write(ctx, undoBytes, change)
-}
-
-func commitNotes(commit store.Commit) []string {
-	if commit.SavedTail == "" {
-		return nil
-	}
-	return []string{fmt.Sprintf("The torn tail was cut off and saved as %s.", texts.Name(commit.SavedTail))}
 }
 
 // count returns a number with its noun: "1,200 keys".

@@ -29,32 +29,28 @@ func unaskedWriteIsChecked(t *testing.T, f fixture) {
 
 func undoRestoresOrRefuses(t *testing.T, f fixture) {
 	f.needKeys()
-	overwrite := func() providers.Undo {
-		options := providers.RunOptions{Confirmed: true, UndoBytes: providers.MaxUndoBytes}
-		result, err := f.Run(t.Context(), Parse(t, f.Dialect(), f.storing("2", "new")), options)
+	overwrite := func() *Change {
+		change := NewChange(t)
+		options := providers.RunOptions{Confirmed: true, Journal: change}
+		_, err := f.Run(t.Context(), Parse(t, f.Dialect(), f.storing("2", "new")), options)
 		Must(t, err)
-		if result.Undo == nil {
-			t.Fatal("the write has no undo")
-		}
-		return result.Undo
+		return change
 	}
-	Must(t, overwrite().Revert(t.Context()))
+	bulk := f.Provider.(providers.Bulk)
+	overwrite().Undo(bulk)
 	f.expect("2", awkward)
 
-	undo := overwrite()
+	change := overwrite()
 	f.store("2", "theirs")
-	if err := undo.Revert(t.Context()); providers.CodeOf(err) != providers.CodeStale {
-		t.Errorf("error = %v, want STALE", err)
+	if counts := change.Undo(bulk); counts.Left != 1 || counts.Changed != 0 {
+		t.Errorf("undo = %+v, want one key left", counts)
 	}
 	f.expect("2", "theirs")
 }
 
 func bulkWorkIsExact(t *testing.T, f fixture) {
 	f.needKeys()
-	bulk, ok := f.Provider.(providers.Bulk)
-	if !ok {
-		t.Fatal("the provider is not Bulk")
-	}
+	bulk := f.Provider.(providers.Bulk)
 	f.store("[1]:\xff", "\x00\xfe")
 	f.store("1:keep", "kept")
 	var saved []providers.Record
@@ -63,19 +59,13 @@ func bulkWorkIsExact(t *testing.T, f fixture) {
 		return nil
 	}))
 
-	deleted, err := bulk.Delete(t.Context(), "notes:[1]:", providers.BulkOptions{})
-	Must(t, err)
+	deletion, insertion := NewChange(t), NewChange(t)
+	Must(t, deletion.Apply(bulk, Deletes(t, bulk, providers.Selection{Prefix: "notes:[1]:"})))
 	f.expect("1:keep", "kept")
 	f.store("1", "newer")
-	imported, err := bulk.Import(t.Context(), func(yield func(*providers.Record, error) bool) {
-		for i := range saved {
-			if !yield(&saved[i], nil) {
-				return
-			}
-		}
-	}, providers.BulkOptions{})
-	Must(t, err)
-	if len(saved) != 4 || deleted.Done != 1 || imported.Done != 1 || imported.Skipped != 3 {
+	Must(t, insertion.Apply(bulk, Stores(providers.IfAbsent, saved...)))
+	deleted, imported := deletion.Counts(), insertion.Counts()
+	if len(saved) != 4 || deleted.Changed != 1 || imported.Changed != 1 || imported.Left != 3 {
 		t.Errorf("exported %d, deleted %+v, imported %+v", len(saved), deleted, imported)
 	}
 	f.expect("[1]:\xff", "\x00\xfe")

@@ -5,7 +5,7 @@
 //	command   is the statement language
 //	exec      previews and runs statements
 //	browse    scans, searches and reads values
-//	transfer  exports, imports and deletes many keys
+//	transfer  exports many keys, and writes them with their before-images
 //	query     streams keys to key queries
 //	monitor   has the panels
 package redis
@@ -83,7 +83,7 @@ func newProvider(l *link.Link) *provider {
 	dialect := command.NewDialect()
 	shared := exec.New(l, dialect)
 	return &provider{
-		Shared: shared, Browser: browse.New(l), Transfer: transfer.New(l, shared), Monitor: monitor.New(l, dialect),
+		Shared: shared, Browser: browse.New(l), Transfer: transfer.New(l), Monitor: monitor.New(l, dialect),
 		Streamer: query.New(l), link: l, dialect: dialect,
 	}
 }

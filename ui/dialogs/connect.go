@@ -40,15 +40,15 @@ type connectDialog struct {
 
 const noColour = "no colour"
 
-// Connect edits target, or makes a new connection from it. warning may be "".
-func Connect(host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target, warning string) {
-	env.Dialogs.Show(newConnectDialog(host, env, bench, target, warning).dialog)
+// Connect edits target, or makes a new connection from it.
+func Connect(host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target) {
+	env.Dialogs.Show(newConnectDialog(host, env, bench, target).dialog)
 }
 
 // Duplicate makes a new connection that starts as a copy of a saved one.
 func Duplicate(host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target) {
 	target.Saved = false
-	d := newConnectDialog(host, env, bench, target, "")
+	d := newConnectDialog(host, env, bench, target)
 	d.dialog.Title, d.dialog.Focus = "Copy of "+texts.Escape(target.Name), d.name
 	d.name.With(bench.FreeName(target.Name+" copy", d.form.engine, ""))
 	env.Dialogs.Show(d.dialog)
@@ -56,11 +56,11 @@ func Duplicate(host Host, env *pane.Env, bench *workbench.Workbench, target work
 }
 
 func newConnectDialog(
-	host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target, warning string,
+	host Host, env *pane.Env, bench *workbench.Workbench, target workbench.Target,
 ) *connectDialog {
 	d := &connectDialog{
 		host: host, env: env, bench: bench, original: target,
-		form: newServerForm(), page: kit.NewHolder(), outcome: kit.NewLine(warning, kit.Body, kit.Amber),
+		form: newServerForm(), page: kit.NewHolder(), outcome: kit.NewLine("", kit.Body, kit.Amber),
 	}
 	d.makeInputs()
 	d.strip = kit.NewTabs(func(int) { d.showPage() })

@@ -88,7 +88,7 @@ func (a *Actions) DeletePrefix(prefix string) { a.deletePrefix(prefix, nil) }
 
 func (a *Actions) deletePrefix(prefix string, from *kit.Dialog) {
 	work := func(job *jobs.Job, ask workbench.Asker) (string, error) {
-		result, err := a.env.Conn.DeletePrefix(job, prefix, workbench.BulkRequest{Ask: ask, Progress: job.Report})
+		result, err := a.env.Conn.Delete(job, providers.Selection{Prefix: prefix}, workbench.BulkRequest{Ask: ask, Progress: job.Report})
 		return workbench.Summary("Deleted", result), err
 	}
 	a.start(write{label: "Going through " + shortName(prefix), from: from, work: work})

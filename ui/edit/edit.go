@@ -89,14 +89,19 @@ func (a *Actions) writeIntent(intent providers.Intent, from *kit.Dialog) {
 	}})
 }
 
-// Undoable describes the write that [Actions.Undo] would take back, or is "".
-func (a *Actions) Undoable() string { return a.env.Conn.Undoable() }
+// Undoable describes the write that has just been made, if [Actions.Undo] can take it back, or is "".
+func (a *Actions) Undoable() string {
+	if change, ok := a.env.Conn.LatestChange(); ok {
+		return workbench.Title(change)
+	}
+	return ""
+}
 
-// Undo takes back the latest write.
+// Undo takes back the latest change that has not been undone, from this or an earlier start.
 func (a *Actions) Undo() {
-	what := a.Undoable()
 	a.start(write{label: "Undoing", work: func(job *jobs.Job, ask workbench.Asker) (string, error) {
-		return "Undone: " + what, a.env.Conn.Undo(job, ask)
+		result, err := a.env.Conn.Undo(job, workbench.UndoRequest{Ask: ask, Progress: job.Report})
+		return workbench.Summary("Restored", result), err
 	}})
 }
 

@@ -14,15 +14,11 @@ type Tx struct {
 	record  pending
 	payload int
 	// op is a buffer for encoding.
-	op     []byte
-	values *Values
-	undo   *Undo
-	// undoRoom is how much more the undo may take.
-	undoRoom int64
+	op []byte
 }
 
-func newTx(snapshot *Snapshot, undoBytes int64) *Tx {
-	tx := &Tx{Snapshot: snapshot, values: snapshot.Values(), undo: &Undo{}, undoRoom: undoBytes}
+func newTx(snapshot *Snapshot) *Tx {
+	tx := &Tx{Snapshot: snapshot}
 	var start []byte
 	if snapshot.End() == 0 {
 		start = []byte(snapshot.Format.header())
@@ -32,31 +28,13 @@ func newTx(snapshot *Snapshot, undoBytes int64) *Tx {
 	return tx
 }
 
-// Put gives a value to the key of old, which is its state in the snapshot.
-func (tx *Tx) Put(old Slot, value string) error {
-	return tx.change(old, Entry{Key: old.Key, Value: value, Exists: true})
-}
-
-// Delete removes the key of old, which is its state in the snapshot. As in
-// LibreDB, it is recorded even if the key does not exist.
-func (tx *Tx) Delete(old Slot) error { return tx.change(old, Entry{Key: old.Key}) }
-
-func (tx *Tx) change(old Slot, op Entry) error {
+// Add records an op. As in LibreDB, a deletion is recorded even if the key does not exist.
+func (tx *Tx) Add(op Entry) error {
 	if tx.payloadSize()+op.Size() > math.MaxUint32 {
 		return providers.Errorf(providers.CodeTooLarge, "One LibreDB commit holds at most 4 GiB, so nothing was written. Split the work into smaller parts.")
 	}
 	tx.op = appendOp(tx.op[:0], op)
-	if err := tx.record.add(tx.op); err != nil {
-		return err
-	}
-	tx.undoRoom -= UndoCost(old)
-	if tx.undoRoom < 0 {
-		tx.undo = nil
-		return nil
-	}
-	before, err := tx.values.Entry(old)
-	tx.undo.add(before, op)
-	return err
+	return tx.record.add(tx.op)
 }
 
 func (tx *Tx) payloadSize() int64 { return tx.record.size - int64(tx.payload) }

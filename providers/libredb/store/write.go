@@ -16,8 +16,6 @@ import (
 type Commit struct {
 	// SavedTail is the file that holds the torn tail that was cut off, or "".
 	SavedTail string
-	// Undo is nil if nothing was written or the before-image was too large.
-	Undo providers.Undo
 }
 
 type appender interface {
@@ -27,11 +25,11 @@ type appender interface {
 
 // Write runs change under the lock and commits its ops as one record, which is on
 // the disk when Write returns. If change fails or makes no op, the file stays as it
-// is. undoBytes is the memory that the before-image may take.
+// is.
 //
 // After a failed append, every handle of the file refuses all calls, because the
 // system may have dropped bytes that it still shows. A new Open starts afresh.
-func (h *Handle) Write(ctx context.Context, undoBytes int64, change func(*Tx) error) (Commit, error) {
+func (h *Handle) Write(ctx context.Context, change func(*Tx) error) (Commit, error) {
 	if err := h.file.writing.Acquire(ctx, 1); err != nil {
 		return Commit{}, err
 	}
@@ -52,8 +50,7 @@ func (h *Handle) Write(ctx context.Context, undoBytes int64, change func(*Tx) er
 		return Commit{}, err
 	}
 
-	tx := newTx(snapshot, undoBytes)
-	defer tx.values.Close()
+	tx := newTx(snapshot)
 	if err := change(tx); err != nil || tx.payloadSize() == 0 {
 		return Commit{}, err
 	}
@@ -120,9 +117,6 @@ func (h *Handle) commit(ctx context.Context, src source, tx *Tx) (commit Commit,
 	// If the file is not as expected, the next read finds out what it holds.
 	if info, err := src.Stat(); err == nil && info.Size() == next.End() {
 		f.publish(next, info)
-	}
-	if tx.undo != nil {
-		tx.undo.handle, commit.Undo = h, tx.undo
 	}
 	return commit, nil
 }

@@ -74,7 +74,7 @@ func (r *firstReading) scan(ctx context.Context, b *Browser) error {
 	masters := b.link.Masters()
 	cursors, errs := make([]*cursor, len(masters)), make([]error, len(masters))
 	_ = link.Each(len(masters), func(i int) error {
-		cursors[i], errs[i] = b.openCursor(ctx, masters[i])
+		cursors[i], errs[i] = b.openCursor(ctx, masters[i], b.link.DB())
 		cursors[i].count = firstReadingCount
 		return nil
 	})
@@ -128,7 +128,7 @@ func (b *Browser) ScanAll(ctx context.Context, options providers.ScanOptions) (*
 		c.counts = map[string]*prefixCount{}
 	}
 	nextPartial := time.Now().Add(time.Second)
-	err := b.walk(ctx, "", func(names []string) error {
+	err := b.walk(ctx, b.link.DB(), "*", func(names []string) error {
 		c.add(names)
 		options.Progress.Report(c.keys, total)
 		if now := time.Now(); options.Partial != nil && now.After(nextPartial) {

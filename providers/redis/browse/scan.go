@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 	"keyplan/providers/redis/link"
 )
 
@@ -40,8 +39,8 @@ type cursor struct {
 	costs []float64
 }
 
-func (b *Browser) openCursor(ctx context.Context, node string, options ...string) (*cursor, error) {
-	conn, err := b.link.Take(ctx, node, b.link.DB())
+func (b *Browser) openCursor(ctx context.Context, node string, db int, options ...string) (*cursor, error) {
+	conn, err := b.link.Take(ctx, node, db)
 	return &cursor{conn: conn, options: options, position: "0", count: minCount}, err
 }
 
@@ -72,18 +71,10 @@ func (c *cursor) nextPaced(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-// matchPrefix returns the options that select a literal prefix.
-func matchPrefix(prefix string) []string {
-	if prefix == "" {
-		return nil
-	}
-	return []string{"MATCH", inventory.EscapeGlob(prefix) + "*"}
-}
-
-// walk gives visit every key with a literal prefix, a page at a time and some
+// walk gives visit every key that matches a glob, a page at a time and some
 // perhaps twice. Masters are scanned at once and ahead of visit. It returns nil
 // only if no key that was there throughout can have been missed.
-func (b *Browser) walk(ctx context.Context, prefix string, visit func(names []string) error) error {
+func (b *Browser) walk(ctx context.Context, db int, glob string, visit func(names []string) error) error {
 	if !b.link.Has("SCAN") {
 		return providers.Errorf(providers.CodeUnsupported, noScan)
 	}
@@ -97,7 +88,7 @@ func (b *Browser) walk(ctx context.Context, prefix string, visit func(names []st
 	// The scan goes on while visit merges a million names.
 	pages := make(chan []string, 8)
 	for _, node := range b.link.Masters() {
-		scans.Go(func() error { return b.scanNode(scanning, node, prefix, pages) })
+		scans.Go(func() error { return b.scanNode(scanning, node, db, glob, pages) })
 	}
 	var scanErr error
 	go func() {
@@ -121,8 +112,8 @@ func (b *Browser) walk(ctx context.Context, prefix string, visit func(names []st
 	return b.link.CheckSteady(ctx, layout)
 }
 
-func (b *Browser) scanNode(ctx context.Context, node, prefix string, pages chan<- []string) error {
-	c, err := b.openCursor(ctx, node, matchPrefix(prefix)...)
+func (b *Browser) scanNode(ctx context.Context, node string, db int, glob string, pages chan<- []string) error {
+	c, err := b.openCursor(ctx, node, db, "MATCH", glob)
 	if err != nil {
 		return err
 	}
@@ -137,12 +128,12 @@ func (b *Browser) scanNode(ctx context.Context, node, prefix string, pages chan<
 	return nil
 }
 
-// Walk gives visit each key with a literal prefix once, in batches of [BatchKeys] but for the
+// Walk gives visit each key that matches a glob once, in batches of [BatchKeys] but for the
 // last. It returns nil only if no key that was there throughout can have been missed.
-func Walk(ctx context.Context, l *link.Link, prefix string, visit func(names []string) error) error {
+func Walk(ctx context.Context, l *link.Link, db int, glob string, visit func(names []string) error) error {
 	var seen NameSet
 	batch := make([]string, 0, BatchKeys)
-	err := New(l).walk(ctx, prefix, func(names []string) error {
+	err := New(l).walk(ctx, db, glob, func(names []string) error {
 		for _, name := range names {
 			if seen.Add(name) {
 				batch = append(batch, name)

@@ -87,7 +87,7 @@ func (s *search) page(ctx context.Context) (*providers.Result, error) {
 
 func (s *search) advance(ctx context.Context) error {
 	if s.cursor == nil || s.cursor.done {
-		next, err := s.browser.openCursor(ctx, s.nodes[0], s.options...)
+		next, err := s.browser.openCursor(ctx, s.nodes[0], s.browser.link.DB(), s.options...)
 		if err != nil {
 			return err
 		}

@@ -137,6 +137,8 @@ func isSQL(args []string) bool {
 	return false
 }
 
+var flushes = map[string]providers.Flush{"FLUSHDB": providers.FlushDatabase, "FLUSHALL": providers.FlushServer}
+
 // statement returns the call as the gate sees it, with text as its written form.
 func (c *Call) statement(text string) providers.Statement {
 	statement := providers.Statement{Text: text, Redacted: c.redact(text), Native: c}
@@ -169,6 +171,9 @@ func (c *Call) statement(text string) providers.Statement {
 		statement.Unbounded, statement.Wipes = !statement.ReadOnly, !statement.ReadOnly
 	case Sweep, Wipe, Unknown:
 		statement.Unbounded, statement.Wipes = true, c.Class != Unknown
+	}
+	if len(c.Args) == 1 || (len(c.Args) == 2 && (c.Option(1) == "SYNC" || c.Option(1) == "ASYNC")) {
+		statement.Flush = flushes[c.Name]
 	}
 	if why := c.why(); why != "" {
 		statement.Why = c.Verb() + " " + why + "."

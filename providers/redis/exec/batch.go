@@ -117,14 +117,14 @@ func (s *session) transact(ctx context.Context, node string, b *batch, exec link
 	switch {
 	case replies[0].Kind == link.Error:
 		// The right to MULTI was withdrawn, so the commands ran one by one.
-		s.fullyAble.Store(false)
+		s.transacts.Store(false)
 		b.deliver(queued)
 		s.close()
 		return committed, nil
 	case result.Kind == link.Null:
 		return raced, nil
 	case result.Kind != link.Array:
-		s.fullyAble.Store(false)
+		s.transacts.Store(false)
 		b.deliver(queued)
 		if !result.Is("EXECABORT") {
 			s.close()

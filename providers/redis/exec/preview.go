@@ -24,7 +24,7 @@ type previewer struct {
 	batch *batch
 	// everywhere is for every master of a cluster.
 	everywhere batch
-	can        *abilities
+	transacts  *bool
 	impact     providers.Impact
 
 	// writes are those in the batch, and counted the keys that earlier ones change.
@@ -43,6 +43,7 @@ type previewer struct {
 	// leavesDatabase means that a statement may reach any database.
 	leavesDatabase bool
 	growth         growth
+	undo           undoPreview
 }
 
 // previewed is one statement that names keys to write.
@@ -70,7 +71,8 @@ func (s *Shared) preview(
 	ctx context.Context, at connState, statements []providers.Statement,
 ) (*providers.Impact, error) {
 	p := &previewer{Shared: s, at: at, batch: newBatch(at.db), growth: newGrowth(),
-		written: map[part]bool{}, counted: map[address]bool{}, flushes: map[int]*int64{}}
+		written: map[part]bool{}, counted: map[address]bool{}, flushes: map[int]*int64{},
+		undo: newUndoPreview(len(statements))}
 	for _, statement := range statements {
 		if call := command.Of(statement); call != nil {
 			p.add(statement, call)
@@ -98,6 +100,9 @@ func (s *Shared) preview(
 	}
 	p.impact.Affected = int64(len(p.counted))
 	p.sumUpFlushes()
+	if err := p.finishImages(ctx); err != nil {
+		return nil, err
+	}
 	if p.uncounted {
 		p.impact.Affected = providers.Unknown
 	}
@@ -145,7 +150,9 @@ func (p *previewer) add(statement providers.Statement, call *command.Call) {
 		p.addKeys(statement, call)
 	}
 	p.impact.Loses = p.impact.Loses || statement.Unbounded
-	p.impact.NoUndo = cmp.Or(p.impact.NoUndo, call.Verb()+" cannot be undone.")
+	if statement.Flush == providers.NoFlush || p.at.transacting() || p.at.signedIn {
+		p.noUndo(call.Verb() + " cannot be undone.")
+	}
 }
 
 // changesIn notes that keys of a database are at stake.
@@ -198,8 +205,8 @@ const (
 )
 
 func (p *previewer) addWrite(statement providers.Statement, call *command.Call) {
-	if p.can == nil {
-		p.can = p.probe(p.batch)
+	if p.transacts == nil {
+		p.transacts = p.probe(p.batch)
 	}
 	p.addKeys(statement, call)
 	switch checked := statement.Risk == providers.IfPresent; {
@@ -212,7 +219,7 @@ func (p *previewer) addWrite(statement providers.Statement, call *command.Call) 
 		p.warn(tooManyToWatch)
 	}
 	if p.at.transacting() {
-		p.impact.NoUndo = cmp.Or(p.impact.NoUndo, "A write in a transaction cannot be undone.")
+		p.noUndo("A write in a transaction cannot be undone.")
 	}
 }
 
@@ -282,12 +289,10 @@ func (p *previewer) sumUpWrites(home int) {
 			p.sumUpTarget(t, write.changes[i], home)
 		}
 		p.growth.add(p.link.NodeFor(write.targets[0].Name), write.call, write.targets)
-		if write.checked && !p.can.transacts && !p.impact.Loses {
+		if write.checked && p.transacts != nil && !*p.transacts && !p.impact.Loses {
 			p.warn(uncheckedWithoutTransaction)
 		}
-		if p.impact.NoUndo == "" {
-			p.impact.NoUndo = p.noUndo(write.call, write.targets, *p.can, providers.MaxUndoBytes)
-		}
+		p.sumUpImages(write)
 	}
 }
 

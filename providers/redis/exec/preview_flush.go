@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -33,6 +34,12 @@ func (p *previewer) addFlush(call *command.Call) {
 	if call.Name == "FLUSHALL" {
 		db = allDatabases
 	}
+	p.willFlush(p.at.db)
+	for at := range p.written {
+		if db == allDatabases {
+			p.willFlush(at.db)
+		}
+	}
 	if p.flushes[db] != nil {
 		return
 	}
@@ -45,7 +52,18 @@ func (p *previewer) addFlush(call *command.Call) {
 		} else if *total != providers.Unknown {
 			*total += count(reply)
 		}
+		if db == allDatabases {
+			for held := range link.KeyspaceSizes(reply.InfoFields()) {
+				p.willFlush(held)
+			}
+		}
 	})
+}
+
+func (p *previewer) willFlush(db int) {
+	if name := strconv.Itoa(db); !slices.Contains(p.impact.Flushed, name) {
+		p.impact.Flushed = append(p.impact.Flushed, name)
+	}
 }
 
 func (p *previewer) sumUpFlushes() {
@@ -57,6 +75,7 @@ func (p *previewer) sumUpFlushes() {
 		}
 		if count == providers.Unknown {
 			p.uncounted = true
+			p.noUndo("The keys cannot be counted, so this cannot be undone.")
 			p.warn(where + " will be emptied. The server does not tell how many keys that removes.")
 		} else {
 			p.warn(fmt.Sprintf("%s will be emptied, which removes %s %s.", where, humanize.Comma(count),

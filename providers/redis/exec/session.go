@@ -115,6 +115,8 @@ func (s *session) roleInDoubt(call *command.Call, err error) bool {
 
 func (s *session) dispatch(ctx context.Context, r request) (*providers.Result, error) {
 	switch {
+	case r.options.Rehearse:
+		return s.rehearse(ctx, r)
 	case slices.Contains(busyCommands, r.call.Name):
 		return s.runWhileBusy(ctx, r)
 	case isScan(r.call):

@@ -1,9 +1,9 @@
 // Package exec runs Redis statements: it previews them, checks them again as
-// they run, keeps what is needed to take them back, and shapes their replies.
+// they run, gives the journal their images, and shapes their replies.
 //
-// A read costs one round trip. A write costs one for the gate's preview, one to
-// look at its keys under WATCH, and one for the transaction that holds the write
-// between its before-image and its after-image.
+// A read costs one round trip. A write is previewed for the gate, looks at its keys
+// and reads their before-images under WATCH, and runs in a transaction that also
+// reads what it leaves.
 package exec
 
 import (
@@ -20,8 +20,8 @@ import (
 type Shared struct {
 	link    *link.Link
 	dialect *command.Dialect
-	// fullyAble is set once the user is seen to have all [abilities].
-	fullyAble atomic.Bool
+	// transacts is set once the user is seen to be allowed transactions.
+	transacts atomic.Bool
 	// listed is set once the server has answered COMMAND, with its list or a refusal.
 	listed atomic.Bool
 }

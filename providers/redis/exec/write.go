@@ -3,19 +3,22 @@ package exec
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
 	"slices"
+	"strconv"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/inventory"
-	"keyplan/providers/redis/command"
 	"keyplan/providers/redis/link"
+	"keyplan/providers/redis/transfer"
 )
 
 // maxAttempts bounds how often a write is tried. It is tried again only after the
 // server has said that it did not run.
 const maxAttempts = 4
+
+// watchedAttempts of those take the before-image under WATCH. The others read it inside the transaction.
+const watchedAttempts = 2
 
 var errNoTransaction = providers.Errorf(providers.CodePermission,
 	"This needs a transaction, and the server refused it. It takes a user who may run MULTI and EXEC, and no proxy that withholds them.")
@@ -33,13 +36,15 @@ type pendingWrite struct {
 	unasked bool
 	// pipelined means that the server refused the transaction, and gets the same commands without one.
 	pipelined bool
+	// busy means that other clients keep getting in between.
+	busy bool
 }
 
 // inspection is what was found just before a write.
 type inspection struct {
-	node    string
-	targets []*target
-	can     *abilities
+	node      string
+	targets   []*target
+	transacts *bool
 	// watch is the first refusal of WATCH, and watched whether any succeeded.
 	watch   link.Reply
 	watched bool
@@ -56,18 +61,27 @@ func (s *session) write(ctx context.Context, r request) (*providers.Result, erro
 	if w.unasked && len(w.call.Keys) > maxWatched {
 		return nil, providers.Errorf(providers.CodeChanged, "%s", tooManyToWatch)
 	}
-	for range maxAttempts {
-		if !w.unasked && w.edit == nil && w.options.UndoBytes == 0 {
-			return s.runPlain(ctx, r)
-		}
+	journaled := w.options.Journal != nil
+	switch {
+	case !w.unasked && w.edit == nil && !journaled:
+		return s.runPlain(ctx, r)
+	case journaled && w.deletes() && len(w.call.Keys) > maxWatched:
+		return w.deleteEach(ctx)
+	}
+	for try := range maxAttempts {
+		w.busy = try >= watchedAttempts
 		result, err := w.attempt(ctx)
-		if result != nil || err != nil {
+		if providers.CodeOf(err) == providers.CodeNoImage && w.deletes() && !w.unasked && w.edit == nil {
+			return w.deleteEach(ctx)
+		} else if !errors.Is(err, errRaced) {
 			return result, err
 		}
 	}
 	code := providers.CodeChanged
 	if w.edit != nil {
 		code = providers.CodeStale
+	} else if !w.unasked {
+		code = providers.CodeNoImage
 	}
 	return nil, providers.Errorf(code, "Other clients keep changing %s, so it could not be checked and nothing was written.",
 		texts.ShortName(w.call.Keys[0].Name))
@@ -75,7 +89,7 @@ func (s *session) write(ctx context.Context, r request) (*providers.Result, erro
 
 const tooManyToWatch = "This names too many keys to make sure that none of them appears before it runs."
 
-// attempt returns neither a result nor an error if nothing ran and another try may succeed.
+// attempt fails with errRaced if nothing ran and another try may succeed.
 func (w *pendingWrite) attempt(ctx context.Context) (*providers.Result, error) {
 	found, err := w.inspect(ctx)
 	if err != nil {
@@ -83,29 +97,36 @@ func (w *pendingWrite) attempt(ctx context.Context) (*providers.Result, error) {
 	}
 	moved := slices.ContainsFunc(found.targets, func(t *target) bool { return t.refused.Is("MOVED") })
 	err = w.precondition(found)
-	if found.watched && (moved || err != nil || !found.can.transacts) {
+	if found.watched && (moved || err != nil || !*found.transacts) {
 		w.unwatch(ctx, found.node)
 	}
 	switch {
 	case moved:
-		return nil, w.link.Refresh(ctx)
+		return nil, cmp.Or(w.link.Refresh(ctx), errRaced)
 	case err != nil:
 		return nil, err
 	}
 
-	undoable := w.options.UndoBytes > 0 && w.noUndo(w.call, found.targets, *found.can, w.options.UndoBytes) == ""
-	if !found.can.transacts || (!undoable && !found.watched && len(found.commands) == 1) {
+	if w.options.Journal == nil && (!*found.transacts || (!found.watched && len(found.commands) == 1)) {
 		return w.runPlain(ctx, w.request)
 	}
-	return w.commit(ctx, found, undoable)
+	return w.commit(ctx, found)
+}
+
+// watches reports whether the next attempt rests on WATCH.
+func (w *pendingWrite) watches() bool {
+	if w.edit != nil && !w.edit.guardsItself() || w.options.Journal != nil && !w.busy {
+		return w.unasked || !w.pipelined
+	}
+	return w.unasked
 }
 
 func (w *pendingWrite) inspect(ctx context.Context) (*inspection, error) {
 	b := newBatch(w.db)
-	found := &inspection{node: w.nodeOf(w.call), targets: targetsOf(w.call, w.db), can: w.probe(b)}
+	found := &inspection{node: w.nodeOf(w.call), targets: targetsOf(w.call, w.db), transacts: w.probe(b)}
 	found.commands = []link.Command{link.Cmd(w.call.Args...)}
 	for _, t := range found.targets {
-		if w.unasked || (w.edit != nil && !w.edit.guardsItself() && !w.pipelined) {
+		if w.watches() {
 			b.in(t.db).add(link.Keyed("WATCH", t.Name), func(reply link.Reply) {
 				if reply.Kind != link.Error {
 					found.watched = true
@@ -115,7 +136,7 @@ func (w *pendingWrite) inspect(ctx context.Context) (*inspection, error) {
 			})
 		}
 		t.inspect(b)
-		if w.options.UndoBytes > 0 {
+		if w.options.Journal != nil {
 			t.measure(b)
 		}
 	}
@@ -130,8 +151,10 @@ func (w *pendingWrite) precondition(found *inspection) error {
 	switch {
 	case found.stale != nil:
 		return found.stale
-	case len(found.commands) > 1 && !found.can.transacts:
+	case len(found.commands) > 1 && !*found.transacts:
 		return errNoTransaction
+	case w.options.Journal != nil && !*found.transacts:
+		return providers.Errorf(providers.CodeNoImage, "The server refuses MULTI here.")
 	case !w.unasked:
 		return nil
 	}
@@ -142,20 +165,28 @@ func (w *pendingWrite) precondition(found *inspection) error {
 			return providers.Errorf(providers.CodeChanged, "%s holds data that this would lose, so nothing was written. Confirm the write to run it.", texts.ShortName(t.Name))
 		}
 	}
-	if found.watch.Kind == link.Error || !found.can.transacts {
+	if found.watch.Kind == link.Error || !*found.transacts {
 		return errUnchecked
 	}
 	return nil
 }
 
-// commit runs the write in a transaction, between the images of its keys if it is undoable.
-func (w *pendingWrite) commit(ctx context.Context, found *inspection, undoable bool) (*providers.Result, error) {
+// commit runs the write in a transaction, with the journal's images around it.
+func (w *pendingWrite) commit(ctx context.Context, found *inspection) (*providers.Result, error) {
 	b, exec := newBatch(w.db), capped([]string{"EXEC"}, w.options)
-	var written []*target
-	if undoable {
-		written, exec = distinctWritten(found.targets), link.Cmd("EXEC")
+	var set imageSet
+	if w.options.Journal != nil {
+		var err error
+		set, err = w.prepareImages(ctx, found)
+		defer set.release()
+		if err != nil {
+			set.abort()
+			w.unwatch(ctx, found.node)
+			return nil, err
+		}
+		exec = link.Cmd("EXEC")
 	}
-	before := w.captureAll(b, written, func(t *target) []inventory.ValueType { return []inventory.ValueType{t.actual} })
+	set.addBefore(b)
 	var answer link.Reply
 	for _, cmd := range found.commands {
 		b.in(w.db).add(cmd, func(reply link.Reply) {
@@ -164,30 +195,44 @@ func (w *pendingWrite) commit(ctx context.Context, found *inspection, undoable b
 			}
 		})
 	}
-	outcomes := w.outcomes(found.targets)
-	after := w.captureAll(b, written, func(*target) []inventory.ValueType { return outcomes })
+	set.addAfter(b)
 
 	outcome, err := w.submit(ctx, found.node, b, exec)
-	_, _, redirected := answer.Redirect(found.node)
-	switch {
-	case err != nil || outcome == raced:
+	if providers.CodeOf(err) == providers.CodeOutcomeUnknown {
 		return nil, err
+	}
+	// Nothing waits inside a transaction.
+	if err != nil || outcome != committed || (w.call.Waits && answer.Kind == link.Null) {
+		set.abort()
+		if err != nil {
+			return nil, err
+		}
+		return w.uncommitted(ctx, found, outcome, answer)
+	}
+	if err := set.commit(ctx); err != nil {
+		return nil, err
+	}
+	return shape(w.call, answer, w.options)
+}
+
+// uncommitted says what follows from a transaction that wrote nothing.
+func (w *pendingWrite) uncommitted(
+	ctx context.Context, found *inspection, outcome txOutcome, answer link.Reply,
+) (*providers.Result, error) {
+	_, _, redirected := answer.Redirect(found.node)
+	switch journaled := w.options.Journal != nil; {
+	case outcome == raced:
+		return nil, errRaced
 	case (outcome == outOfMemory || outcome == acrossSlots) && len(found.commands) == 1:
 		return nil, w.leaveTransaction(outcome, answer)
-	case outcome == rejected && undoable && (answer.Kind != link.Error || redirected):
-		w.options.UndoBytes = 0 // The user may write the key but not read it.
-		return nil, nil
-	case outcome != committed:
-		return nil, cmp.Or(refusal(w.call, answer), errNoTransaction)
-	case w.call.Waits && answer.Kind == link.Null:
-		// Nothing waits inside a transaction, and nothing was taken.
+	case outcome == committed && journaled:
+		return nil, providers.Errorf(providers.CodeNoImage, "There is nothing to take now, so this would wait.")
+	case outcome == committed:
 		return w.runPlain(ctx, w.request)
+	case journaled && (answer.Kind != link.Error || redirected):
+		return nil, providers.Errorf(providers.CodeNoImage, "The server refuses to read the keys along with the write.")
 	}
-	result, err := shape(w.call, answer, w.options)
-	if err == nil {
-		result.Undo = w.undoOf(before, after)
-	}
-	return result, err
+	return nil, cmp.Or(refusal(w.call, answer), errNoTransaction)
 }
 
 func (w *pendingWrite) submit(ctx context.Context, node string, b *batch, exec link.Command) (txOutcome, error) {
@@ -204,61 +249,30 @@ func (w *pendingWrite) leaveTransaction(outcome txOutcome, answer link.Reply) er
 		return cmp.Or(refusal(w.call, answer), errNoTransaction)
 	case w.unasked:
 		return errUnchecked
-	case w.call.Waits:
-		w.options.UndoBytes = 0 // Outside a transaction it may wait, long after its image was read.
+	case w.call.Waits && w.options.Journal != nil:
+		return providers.Errorf(providers.CodeNoImage, "The server refuses a transaction, and without one this may wait.")
 	}
 	w.pipelined = true
-	return nil
+	return errRaced
 }
 
-func (w *pendingWrite) undoOf(before, after []*image) providers.Undo {
-	u := &undo{shared: w.Shared}
-	for i := range before {
-		if !u.add(before[i], after[i]) {
-			return nil
-		}
+func (w *pendingWrite) deletes() bool { return w.call.Name == "DEL" || w.call.Name == "UNLINK" }
+
+// deleteEach serves a DEL whose keys are too many, or too large and busy, for one transaction.
+func (w *pendingWrite) deleteEach(ctx context.Context) (*providers.Result, error) {
+	options := providers.ApplyOptions{Database: strconv.Itoa(w.db), Journal: w.options.Journal}
+	deleted, err := transfer.New(w.link).Delete(ctx, w.call.Name, w.statement.Writes, options)
+	if err != nil {
+		return nil, err
 	}
-	return u.within(w.options.UndoBytes)
+	return shape(w.call, link.Reply{Kind: link.Integer, Text: strconv.FormatInt(deleted, 10)}, w.options)
 }
 
-func distinctWritten(targets []*target) []*target {
-	var written []*target
-	seen := make(map[address]bool, len(targets))
-	for _, t := range targets {
-		if !seen[t.address()] && t.Use != command.Reads {
-			seen[t.address()], written = true, append(written, t)
-		}
+// rehearse fails if the server would refuse a statement, which does not run.
+func (s *session) rehearse(ctx context.Context, r request) (*providers.Result, error) {
+	refused, err := transfer.Rehearse(ctx, s.link, s.link.Masters()[0], s.db, "", []link.Command{link.Cmd(r.call.Args...)})
+	if err := cmp.Or(err, refused); err != nil {
+		return nil, err
 	}
-	return written
-}
-
-func (w *pendingWrite) captureAll(b *batch, targets []*target, expected func(*target) []inventory.ValueType) []*image {
-	images := make([]*image, len(targets))
-	for i, t := range targets {
-		if t.byMember() {
-			images[i] = w.captureMembers(b, t.address(), t.Type, t.Members)
-		} else {
-			images[i] = w.capture(b, t.address(), expected(t)...)
-		}
-	}
-	return images
-}
-
-// outcomes are the types that the write can leave in its keys.
-func (w *pendingWrite) outcomes(targets []*target) []inventory.ValueType {
-	switch w.call.Name {
-	case "DEL", "UNLINK":
-		return nil
-	case "SORT":
-		return []inventory.ValueType{inventory.TypeList}
-	case "RESTORE", "RESTORE-ASKING":
-		return append(slices.Collect(maps.Keys(readers)), inventory.TypeStream) // What reads a stream reads any other type.
-	}
-	var types []inventory.ValueType
-	for _, t := range targets {
-		if valueType := cmp.Or(t.Type, t.actual); valueType != "" && !slices.Contains(types, valueType) {
-			types = append(types, valueType)
-		}
-	}
-	return types
+	return shape(r.call, link.Reply{Kind: link.Status, Text: "OK"}, r.options)
 }

@@ -213,7 +213,12 @@ func (l *Link) readSlots(ctx context.Context, c *Conn) error {
 	owners := distinct(slices.Compact(slices.Clone(slots.owners[:])))
 	slots.masters = slices.DeleteFunc(owners, func(node string) bool { return node == "" })
 	slots.replicas, slots.ids = distinct(slots.replicas), distinct(slots.ids)
-	l.slots.Store(slots)
+	replaced := func(node string) bool { return !slices.Contains(slots.masters, node) }
+	if old := l.slots.Swap(slots); old != nil && slices.ContainsFunc(old.masters, replaced) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.failovers++
+	}
 	return nil
 }
 

@@ -57,7 +57,13 @@ type Link struct {
 	closed bool
 	// identities has what each node last said of itself.
 	identities map[string]identity
+	// master is the one that a sentinel last named. failovers counts the masters that were replaced.
+	master    string
+	failovers int
 }
+
+// NamedUser reports whether the link signs in as another user than the default one.
+func (l *Link) NamedUser() bool { return l.config.User != "" }
 
 // Dial connects, signs in and finds out what kind of deployment this is.
 func Dial(ctx context.Context, config providers.Config) (*Link, error) {

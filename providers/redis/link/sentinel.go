@@ -88,7 +88,14 @@ func (l *Link) askSentinel(ctx context.Context, sentinel string) (string, error)
 	if len(reply.Items) != 2 {
 		return "", unnamedMaster(ctx, c)
 	}
-	return net.JoinHostPort(reply.At(0).Text, reply.At(1).Text), nil
+	master := net.JoinHostPort(reply.At(0).Text, reply.At(1).Text)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.master != "" && l.master != master {
+		l.failovers++
+	}
+	l.master = master
+	return master, nil
 }
 
 // unnamedMaster is the error for a sentinel that was given no name that it knows.

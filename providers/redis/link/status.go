@@ -52,7 +52,7 @@ func (l *Link) Status() providers.Status {
 	for _, node := range l.identities {
 		status.Identity = append(status.Identity, node.ids...)
 	}
-	status.Replica = l.identities[l.address].readOnly
+	status.Replica, status.Failovers = l.identities[l.address].readOnly, l.failovers
 	l.mu.Unlock()
 
 	name := cmp.Or(l.server.name, "redis")

@@ -88,7 +88,7 @@ func (m *Monitor) watchMemory(ctx context.Context, input string, show func(panel
 	prefix := prefixOfLabel(input)
 	c := &memoryTotals{under: prefix, prefixes: map[string]*usage{}, largest: ranking{limit: largestKeys}}
 	shownAt := time.Now()
-	err := browse.Walk(ctx, m.link, prefix, func(names []string) error {
+	err := browse.Walk(ctx, m.link, m.link.DB(), providers.Selection{Prefix: prefix}.Glob(), func(names []string) error {
 		if err := c.measure(ctx, m, names); err != nil {
 			return err
 		}

@@ -46,13 +46,13 @@ func (c *checker) check(record *providers.Record) error {
 	default:
 		return nil
 	}
-	return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported: this server lacks %s. Import into one that has it.", record.Label(), lacks)
+	return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be stored: this server lacks %s. Use one that has it.", record.Label(), lacks)
 }
 
 // fault returns what is wrong with a record, or "".
 func (c *checker) fault(record *providers.Record) string {
 	switch {
-	case !record.Continues && !c.seen.Add(record.Name):
+	case !record.Continues && record.Line > 0 && !c.seen.Add(record.Name):
 		return "it comes a second time"
 	case len(record.Value) > maxStringBytes:
 		return "its value is over the 512 MB that Redis allows"

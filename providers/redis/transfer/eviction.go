@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -36,40 +35,41 @@ func storedBytes(record *providers.Record) int64 {
 type evictions struct {
 	link *link.Link
 	// possible is false if no master evicts, and then nothing more is asked.
-	possible    bool
-	before, now []link.Memory
+	possible bool
+	before   []link.Memory
 }
 
 func watchEvictions(ctx context.Context, l *link.Link) (*evictions, error) {
 	masters, err := l.Memory(ctx)
 	possible := slices.ContainsFunc(masters, func(m link.Memory) bool { return m.Max > 0 && m.Policy != "noeviction" })
-	return &evictions{link: l, possible: possible, before: masters, now: masters}, err
+	return &evictions{link: l, possible: possible, before: masters}, err
 }
 
-func (e *evictions) count(ctx context.Context) (keys int64, err error) {
+// count also returns how full the masters are now.
+func (e *evictions) count(ctx context.Context) (keys int64, now []link.Memory, err error) {
 	if !e.possible {
-		return 0, nil
+		return 0, nil, nil
 	}
-	e.now, err = e.link.Memory(ctx)
-	for i := range min(len(e.now), len(e.before)) {
-		keys += max(0, e.now[i].EvictedKeys-e.before[i].EvictedKeys)
+	now, err = e.link.Memory(ctx)
+	for i := range min(len(now), len(e.before)) {
+		keys += max(0, now[i].EvictedKeys-e.before[i].EvictedKeys)
 	}
-	return keys, err
+	return keys, now, err
 }
 
 // prevent fails if keys have been evicted, or would be for so many more bytes.
 func (e *evictions) prevent(ctx context.Context, bytes int64) error {
-	keys, err := e.count(ctx)
-	if err == nil && (keys > 0 || link.EvictionWarning(bytes, e.now...) != "") {
-		return providers.Errorf(providers.CodeChanged, "The import was stopped, because the server has filled up and would evict keys to take the rest. Free some memory, or import again and agree to that.")
+	keys, now, err := e.count(ctx)
+	if err == nil && (keys > 0 || link.EvictionWarning(bytes, now...) != "") {
+		return providers.Errorf(providers.CodeChanged, "Writing was stopped, because the server has filled up and would evict keys to take the rest. Free some memory, or try again and agree to that.")
 	}
 	return err
 }
 
-// report adds a note if keys were evicted. A count that cannot be read does not fail the write.
-func (e *evictions) report(ctx context.Context, result *providers.BulkResult) {
-	if keys, _ := e.count(ctx); keys > 0 {
-		result.Notes = append(result.Notes, fmt.Sprintf(
-			"The server evicted %s of its keys meanwhile, and no undo brings those back.", humanize.Comma(keys)))
+// notes tells of any keys that were evicted. A count that cannot be read does not fail the write.
+func (e *evictions) notes(ctx context.Context) []string {
+	if keys, _, _ := e.count(ctx); keys > 0 {
+		return []string{"The server evicted " + humanize.Comma(keys) + " of its keys meanwhile, and no undo brings those back."}
 	}
+	return nil
 }

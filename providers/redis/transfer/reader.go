@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -118,18 +119,22 @@ func (r *Reader) readBatch(ctx context.Context, keys []source, emit emitter) (ch
 	r.emitting.Lock()
 	defer r.emitting.Unlock()
 	for i := 0; i < len(keys) && err == nil; i++ {
-		err = emitParts(&keys[i].Record, emit)
+		err = Emit(&keys[i].Record, emit)
 	}
 	return changed, err
 }
 
-// measure returns the keys that exist, with their types and sizes, the large ones last.
 func (r *Reader) measure(ctx context.Context, names []string) ([]source, error) {
+	return measure(names, func(commands ...link.Command) ([]link.Reply, error) { return r.conn.Do(ctx, commands...) })
+}
+
+// measure returns the keys that exist, with their types and sizes, the large ones last.
+func measure(names []string, ask func(...link.Command) ([]link.Reply, error)) ([]source, error) {
 	commands := make([]link.Command, 0, 2*len(names))
 	for _, name := range names {
 		commands = append(commands, link.Keyed("TYPE", name), link.MemoryUsage(name))
 	}
-	replies, err := r.conn.Do(ctx, commands...)
+	replies, err := ask(commands...)
 	if err != nil {
 		return nil, err
 	}
@@ -148,12 +153,12 @@ func (r *Reader) measure(ctx context.Context, names []string) ([]source, error) 
 		if bytes == 0 && link.Types[key.Type].Length != "" {
 			unmeasured, commands = append(unmeasured, len(keys)), append(commands, lengthCommand(key))
 		}
-		keys = append(keys, source{Record: providers.Record{Key: key}, bytes: max(bytes, assumedBytes)})
+		keys = append(keys, source{Record: providers.Record{Key: key}, bytes: cmp.Or(bytes, assumedBytes)})
 	}
-	replies, err = r.conn.Do(ctx, commands...)
+	replies, err = ask(commands...)
 	for i, reply := range replies {
 		if key := &keys[unmeasured[i]]; key.Type == inventory.TypeString {
-			key.bytes += reply.Int()
+			key.bytes = int64(len(key.Name)) + reply.Int()
 		} else {
 			key.bytes *= max(1, reply.Int())
 		}
@@ -166,8 +171,8 @@ func lengthCommand(key inventory.Key) link.Command {
 	return link.Keyed(link.Types[key.Type].Length, key.Name)
 }
 
-// emitParts emits a whole key, and nothing for one that has no type.
-func emitParts(record *providers.Record, emit emitter) error {
+// Emit emits a whole key in parts, and nothing for one that has no type.
+func Emit(record *providers.Record, emit emitter) error {
 	if record.Type == "" {
 		return nil
 	}

@@ -90,7 +90,7 @@ func (r *Reader) readBusy(ctx context.Context, key inventory.Key, emit emitter) 
 	} else if len(changed) > 0 {
 		return errChanged
 	}
-	return emitParts(&whole[0].Record, emit)
+	return Emit(&whole[0].Record, emit)
 }
 
 // reread returns errChanged unless the key's pages are as they were.
@@ -175,7 +175,7 @@ type heldParts struct {
 }
 
 func (h *heldParts) add(part *providers.Record) error {
-	h.parts, h.items, h.bytes = append(h.parts, part), h.items+len(part.Items), h.bytes+recordBytes(part)
+	h.parts, h.items, h.bytes = append(h.parts, part), h.items+len(part.Items), h.bytes+part.Bytes()
 	if h.released || h.items > busyItems || h.bytes > busyBytes {
 		return h.release()
 	}

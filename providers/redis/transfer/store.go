@@ -27,6 +27,25 @@ func Store(l *link.Link, record *providers.Record) []link.Command {
 	return commands
 }
 
+// storeMembers adds before it removes, so that the key never runs empty.
+func storeMembers(l *link.Link, write *providers.Write) []link.Command {
+	commands := addContent(l, write.Name, &write.Record)
+	kept := make(map[string]bool, len(write.Items))
+	for _, item := range write.Items {
+		if write.Type == inventory.TypeSet {
+			item.Name = item.Value
+		}
+		kept[item.Name] = !hasPassed(item.ExpiresAt)
+	}
+	if gone := slices.DeleteFunc(slices.Clone(write.Members), func(name string) bool { return kept[name] }); len(gone) > 0 {
+		commands = append(commands, link.Keyed(append([]string{link.Types[write.Type].Remove, write.Name}, gone...)...))
+	}
+	if write.ExpiresAt != 0 {
+		commands = append(commands, link.Keyed("PEXPIREAT", write.Name, itoa(write.ExpiresAt)))
+	}
+	return commands
+}
+
 // isBuilt reports whether a type lacks one command that stores it along with its expiry.
 func isBuilt(t inventory.ValueType) bool { return browse.IsCollection(t) || t == inventory.TypeJSON }
 
@@ -114,8 +133,6 @@ type Staging struct {
 	// commands counts those that have built it, and expiring is true once it has its own expiry.
 	commands int
 	expiring bool
-	// mayExpire is true if the key or a field has an expiry, which may pass before the commit.
-	mayExpire bool
 }
 
 var (
@@ -149,7 +166,6 @@ func (s *Staging) add(part *providers.Record) []link.Command {
 		commands = append(openStream(s.link, s.name, s.state), commands...)
 	}
 	s.commands += len(commands)
-	s.mayExpire = s.mayExpire || s.expiresAt != 0 || slices.ContainsFunc(part.Items, expires)
 	return commands
 }
 

@@ -1,6 +1,7 @@
-// Package transfer moves many keys out of and into Redis: export, import and deletion.
+// Package transfer moves many keys out of and into Redis: it exports them, and it carries
+// out the writes of a change, each with its before-image.
 //
-// They stand on two pieces that work on any connection. A [Reader] turns keys into
+// Both stand on two pieces that work on any connection. A [Reader] turns keys into
 // records, and [Store] and [Staging] turn records into commands.
 package transfer
 
@@ -13,20 +14,26 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
-	"keyplan/providers/redis/exec"
 	"keyplan/providers/redis/link"
 )
 
-// Transfer implements [providers.Bulk] for the configured database of a link.
+// Transfer implements [providers.Bulk].
 type Transfer struct {
-	link   *link.Link
-	shared *exec.Shared
-	// previewed is what the latest preview of an import left for that import.
-	previewed atomic.Pointer[importPreview]
+	link *link.Link
+	// dumps are the serialised values that the latest Check found, which the next Apply tries first.
+	dumps atomic.Pointer[map[dumpKind]providers.Record]
 }
 
 // New does no I/O. The link stays the caller's to close.
-func New(l *link.Link, shared *exec.Shared) *Transfer { return &Transfer{link: l, shared: shared} }
+func New(l *link.Link) *Transfer { return &Transfer{link: l} }
+
+// db returns the number of a database, where "" is the configured one.
+func (t *Transfer) db(database string) int {
+	if db, err := strconv.Atoi(database); err == nil {
+		return db
+	}
+	return t.link.DB()
+}
 
 // withGrace returns a context that ends a little after ctx, so that Stop lets the
 // batch on its way be answered and the counts stay exact.
@@ -37,19 +44,6 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 		disarm()
 		cancel()
 	}
-}
-
-// recordBytes is about what a record takes in memory and on the wire.
-func recordBytes(record *providers.Record) int {
-	const overhead = 32
-	bytes := len(record.Name) + len(record.Value)
-	for _, item := range record.Items {
-		bytes += overhead + len(item.Name) + len(item.Value)
-		for _, field := range item.Fields {
-			bytes += overhead + len(field)
-		}
-	}
-	return bytes
 }
 
 func keyError(name, verb string, cause error) error {

@@ -1,0 +1,93 @@
+package providertest
+
+import (
+	"slices"
+	"testing"
+
+	"keyplan/internal/journal"
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// Change is one change in a real journal of its own.
+type Change struct {
+	*journal.Recorder
+	t       testing.TB
+	journal *journal.Journal
+	// Notes are those of the latest Apply.
+	Notes []string
+}
+
+// NewChange returns a change that keeps images.
+func NewChange(t testing.TB) *Change {
+	j := &journal.Journal{Dir: t.TempDir()}
+	t.Cleanup(j.Close)
+	return &Change{Recorder: j.Record(journal.Header{}, true, 0), t: t, journal: j}
+}
+
+// Apply checks writes and carries them out, as if their warnings had been agreed to.
+func (c *Change) Apply(bulk providers.Bulk, writes providers.Writes) error {
+	return c.applyIn("", bulk, writes)
+}
+
+func (c *Change) applyIn(database string, bulk providers.Bulk, writes providers.Writes) error {
+	impact, err := bulk.Check(c.t.Context(), database, writes)
+	if err == nil {
+		options := providers.ApplyOptions{Database: database, Journal: c, Warned: len(impact.Warnings) > 0}
+		c.Notes, err = bulk.Apply(c.t.Context(), writes, options)
+	}
+	return err
+}
+
+// Undo ends the change and takes it back.
+func (c *Change) Undo(bulk providers.Bulk) journal.Counts {
+	c.t.Helper()
+	made, kept := c.Finish()
+	if !kept {
+		return journal.Counts{}
+	}
+	reader, err := c.journal.Open(c.t.Context(), made.ID)
+	Must(c.t, err)
+	defer reader.Close()
+	var databases []string
+	for entry, err := range reader.Entries() {
+		Must(c.t, err)
+		if !slices.Contains(databases, entry.Database) {
+			databases = append(databases, entry.Database)
+		}
+	}
+	undo := NewChange(c.t)
+	for _, database := range databases {
+		Must(c.t, undo.applyIn(database, bulk, func(yield func(*providers.Write, error) bool) {
+			for entry, err := range reader.Entries() {
+				Must(c.t, err)
+				if entry.Database == database && !yield(&entry.Write, nil) {
+					return
+				}
+			}
+		}))
+	}
+	return undo.Counts()
+}
+
+// Stores returns the writes of some records.
+func Stores(when providers.Condition, records ...providers.Record) providers.Writes {
+	return providers.WritesOf(func(yield func(*providers.Record, error) bool) {
+		for i := range records {
+			if !yield(&records[i], nil) {
+				return
+			}
+		}
+	}, when)
+}
+
+// Deletes returns the writes that delete the keys which are selected now.
+func Deletes(t testing.TB, bulk providers.Bulk, selection providers.Selection) providers.Writes {
+	t.Helper()
+	var records []providers.Record
+	Must(t, bulk.Names(t.Context(), selection, func(name string) error {
+		records = append(records, providers.Record{Key: inventory.Key{Name: name}})
+		return nil
+	}))
+	return Stores(providers.Regardless, records...)
+}
