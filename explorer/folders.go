@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 )
 
@@ -39,11 +41,11 @@ func (b *builder) children(prefix string, depth int) {
 		if !next.folder {
 			row := RowOfKey(next.Key)
 			row.Depth = depth
-			if next.Name != prefix {
-				row.Label = Label(next.Name[len(prefix):])
+			if own := next.Name[len(prefix):]; own != "" && (texts.IsText(own) || decode.Name(next.Name) == next.Name) {
+				row.Label = Label(own)
 			}
 			b.rows = append(b.rows, row)
-		} else if b.folder(next.Name, b.folderLabel(next.Name[len(prefix):]), b.groupOf(next), depth) {
+		} else if b.folder(next.Name, b.folderLabel(prefix, next.Name), b.groupOf(next), depth) {
 			b.children(next.Name, depth+1)
 		}
 	}
@@ -111,15 +113,23 @@ func (b *builder) family(prefix, segment string, at, end int) string {
 }
 
 // folderLabel drops the separator, unless nothing else is left, and ends a family with a star.
-func (b *builder) folderLabel(own string) string {
+func (b *builder) folderLabel(prefix, folder string) string {
+	own, mark := folder[len(prefix):], ""
+	// A serialised name has its binary head in one folder, and the plain rest below that.
+	for key := range inventory.KeysUnder(b.inventory.Keys, folder) {
+		if text := decode.Name(key.Name); text != key.Name && !texts.IsText(own) && len(text) > len(prefix) {
+			own, mark = strings.TrimSuffix(text[len(prefix):], key.Name[len(folder):]), javaMark
+		}
+		break
+	}
 	segment, separated := strings.CutSuffix(own, b.Separator)
 	switch {
 	case !separated:
-		return Label(own + "*")
+		segment += "*"
 	case segment == "":
-		return Label(own)
+		segment = own
 	}
-	return Label(segment)
+	return Label(segment) + mark
 }
 
 func (b *builder) groupOf(folder child) *inventory.Group {

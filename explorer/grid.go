@@ -25,6 +25,8 @@ type Grid struct {
 
 	// members are the JSON members that columns after the key show.
 	members []string
+	// fields are those of stream entries that are columns.
+	fields []string
 	// order holds the positions of the shown rows, or is nil if that is all of them in order.
 	order []int
 }
@@ -41,6 +43,7 @@ type Arrangement struct {
 // NewGrid shows a result. inventory may be nil.
 func NewGrid(result *providers.Result, inv *inventory.Inventory) *Grid {
 	grid := &Grid{Columns: result.Columns, Source: result}
+	grid.spreadEntries()
 	if !result.Keyed || len(result.Columns) != 2 || len(result.Rows) == 0 || inv == nil {
 		return grid
 	}
@@ -72,6 +75,9 @@ func (g *Grid) Extended(page *providers.Result) *Grid {
 	source.Rows = append(g.Source.Rows, page.Rows...)
 	source.Total = max(source.Total, g.Source.Total)
 	next.Source = &source
+	if g.fields != nil {
+		next.spreadEntries()
+	}
 	if g.members != nil && !spreadable(page.Rows, inventory.PrefixOf(g.Source.Rows[0][0].Text)) {
 		next.Columns, next.members, next.SortBy = source.Columns, nil, 0
 	}
@@ -140,6 +146,9 @@ func (g *Grid) Cell(row, column int) providers.Cell { return g.cellOf(g.Row(row)
 func (g *Grid) Spread() bool { return g.members != nil }
 
 func (g *Grid) cellOf(row []providers.Cell, column int) providers.Cell {
+	if g.fields != nil {
+		return g.entryCell(row, column)
+	}
 	if g.members == nil || column == 0 {
 		return row[column]
 	}

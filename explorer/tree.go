@@ -8,6 +8,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 )
 
@@ -157,8 +158,15 @@ func Badge(group *inventory.Group) string {
 
 // RowOfKey returns the row of a key at the top of the tree.
 func RowOfKey(key inventory.Key) Row {
-	return Row{Kind: KeyRow, ID: key.Name, Label: Label(key.Name), Badge: texts.Escape(string(key.Type))}
+	row := Row{Kind: KeyRow, ID: key.Name, Label: Label(key.Name), Badge: texts.Escape(string(key.Type))}
+	if text := decode.Name(key.Name); text != key.Name {
+		row.Label = Label(text) + javaMark
+	}
+	return row
 }
+
+// javaMark follows a name that Java has serialised, which would otherwise look like the plain one.
+const javaMark = " (Java)"
 
 // KeysRead says how much of a database a reading holds: "1,000 of 81,924 keys read". total may be unknown.
 func KeysRead(inv *inventory.Inventory, total int64) string {

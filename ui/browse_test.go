@@ -356,7 +356,8 @@ func TestEveryMonitorPanelShows(t *testing.T) {
 	u.choose("Monitor")
 	u.until("the overview shows", func() bool { return strings.Contains(u.screen(), "Commits") })
 	u.press(fyne.KeyLeft)
-	u.sees("LIBREDB_ACTIVE_SESSIONS_REFUSAL")
+	u.sees("sessions")
+	u.seesNo("REFUSAL")
 
 	u.showTabAt(0)
 	u.choose("Monitor")
@@ -423,7 +424,7 @@ func TestTheWindowFollowsAnExpiryAndAServersRestart(t *testing.T) {
 	server.Kill()
 	u.choose("Refresh")
 	u.choose("Monitor")
-	u.until("the panel fails", func() bool { return strings.Contains(u.screen(), "CONNECTION_FAILED") })
+	u.until("the panel fails", func() bool { return strings.Count(u.screen(), server.Address()) > 2 })
 	u.sees("not reachable", "F5 tries again")
 	server.Restart()
 	u.until("the panel is back", func() bool { return strings.Contains(u.screen(), "Hit ratio") })

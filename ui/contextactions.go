@@ -130,7 +130,10 @@ func keyBarActions() []*action {
 	byStatement := shown(func(_ subject, inPlace bool) bool { return !inPlace })
 	editable := shown(func(s subject, inPlace bool) bool { return inPlace && s.Key.Type != inventory.TypeStream })
 	collection := shown(func(s subject, inPlace bool) bool { return inPlace && !s.Document.IsText() })
+	stream := shown(func(s subject, _ bool) bool { return s.Key.Type == inventory.TypeStream && s.env.Conn.HasStreams() })
 	return []*action{
+		{label: "Groups", icon: theme.AccountIcon(), needs: stream, run: showGroups},
+		{label: "Trim", icon: theme.ContentCutIcon(), needs: stream, run: askTrim},
 		{label: "Edit as put", icon: theme.DocumentCreateIcon(), needs: byStatement, run: editValue},
 		{label: "Edit", icon: theme.DocumentCreateIcon(), needs: editable, run: editValue},
 		{label: "Add", icon: theme.ContentAddIcon(), needs: collection, run: func(s subject) { s.edit.Add(*s.Key) }},

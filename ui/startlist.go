@@ -103,6 +103,9 @@ func (l *startList) filter() {
 		typed.profile.Name = "Open this address or file"
 		l.shown = slices.Insert(l.shown, 0, typed)
 	}
+	if len(l.shown) == 1 && l.shown[0].typed && !strings.ContainsAny(text, `:/\`) {
+		l.shown = slices.Insert(l.shown, 0, startEntry{profile: settings.Profile{Name: "No connection matches"}})
+	}
 	first := slices.IndexFunc(l.shown, func(entry startEntry) bool { return entry.target != "" })
 	l.rows.Reset(len(l.shown), max(first, named))
 }

@@ -29,7 +29,7 @@ func (t *tab) toolPages() []*page {
 		{id: consolePage, title: consolePage, fixed: true, root: t.console.Root, focus: t.console.Enter,
 			editor: func() *editor.Editor { return t.console.Editor }},
 		{id: monitorPage, title: monitorPage, fixed: true, root: t.monitor.Root,
-			enter: t.monitor.Enter, leave: t.monitor.Leave, reload: t.monitor.Enter},
+			focus: t.monitor.Focus, enter: t.monitor.Enter, leave: t.monitor.Leave, reload: t.monitor.Enter},
 		{id: historyPage, title: historyPage, fixed: true, root: t.history.Root,
 			focus: t.history.Enter, reload: t.history.Enter},
 	}

@@ -142,7 +142,7 @@ func (w *Workbench) importConnection(c connfile.Connection, result *ImportedConn
 		}
 	}
 	if c.Unusable {
-		remark(c.Name + " was left out. " + c.Remark)
+		remark(texts.DoubleQuote(c.Name) + " was left out. " + c.Remark)
 		return nil
 	}
 	known := func(saved settings.Profile) bool {
@@ -170,7 +170,7 @@ func (w *Workbench) importConnection(c connfile.Connection, result *ImportedConn
 		remark("The passwords are now in the OS keyring. The file still holds them, so you may want to delete it.")
 	}
 	if c.Remark != "" {
-		remark(c.Name + ": " + c.Remark)
+		remark(texts.DoubleQuote(c.Name) + ": " + c.Remark)
 	}
 	result.Added++
 	return nil

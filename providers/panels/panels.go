@@ -30,6 +30,8 @@ type Panel struct {
 	Manual bool
 	// Live panels refresh until they are stopped; their first report is whole.
 	Live bool
+	// Messages says that it listens to channels. That goes on out of view, and messages can be published.
+	Messages bool
 	// Input, if set, is the placeholder of a text box that the panel reads.
 	Input string
 }

@@ -32,6 +32,7 @@ func (c *View) complete() {
 	text := c.Editor.Box.Text()
 	_, isHelp := explorer.HelpTopic(text)
 	c.Editor.Unfinished = isHelp || isClear(text) || (len(c.completion.Candidates) > 0 && !strings.ContainsAny(text, " \n"))
+	c.Editor.Hinted = c.completion.Hint != "" && line == text
 	c.showHint()
 }
 

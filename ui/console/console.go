@@ -42,6 +42,9 @@ type View struct {
 	hint     *kit.Line
 	session  *kit.Prose
 
+	// explained is what the box held when the latest reply came.
+	explained string
+
 	// completion is what Tab would insert. While Tab goes round the candidates,
 	// chosen is the one in the text.
 	completion providers.Completion
@@ -73,7 +76,7 @@ func New(host Host, env *pane.Env, runner *editor.Runner, log history.Log) *View
 	})
 	c.transcript.rows.OnMenu = func(_ int, at fyne.Position) { kit.ShowMenu(c.transcript.rows, at, c.replyMenu()) }
 	c.loadEarlier = sync.OnceFunc(func() { c.load(log) })
-	c.Editor = runner.NewEditor(workbench.Console, env.Conn.Engine.Labels.Example, c.complete)
+	c.Editor = runner.NewEditor(workbench.Console, env.Conn.Engine.Labels.Example, c.typed)
 	c.Editor.OnRan, c.Editor.OnResult, c.Editor.Answers = c.ran, c.replied, c.answer
 	box := c.Editor.Box
 	box.OnKey, box.MostRows = c.typedKey, 12
@@ -82,9 +85,17 @@ func New(host Host, env *pane.Env, runner *editor.Runner, log history.Log) *View
 	buttons := kit.Beside(c.Editor.Verdict,
 		kit.NewMenuButton("Saved", c.savedChoices), kit.NewButton("Run All", nil, c.Editor.RunAll), c.Editor.RunButton())
 	prompt := kit.Column(c.findings.Root, c.Editor.Findings.Root, c.session, c.hint, box, kit.Pad(4, 0, buttons))
-	replies := container.NewStack(c.transcript.rows, kit.Pad(8, 6, kit.Column(c.welcome)))
+	replies := container.NewStack(container.New(c.transcript, c.transcript.rows), kit.Pad(8, 6, kit.Column(c.welcome)))
 	c.Root = kit.Frame(nil, replies, kit.Column(kit.Rule(), kit.Pad(2, 10, prompt)))
 	return c
+}
+
+// typed follows the text and the cursor. The findings of a reply go once another statement is begun.
+func (c *View) typed() {
+	if text := c.Editor.Box.Text(); text != "" && text != c.explained {
+		c.findings.Set(nil)
+	}
+	c.complete()
 }
 
 // OpenReply shows the chosen reply, at first the latest, as a table in a tab.
@@ -113,6 +124,7 @@ func (c *View) replyMenu() []*fyne.MenuItem {
 func (c *View) replied(document *workbench.Document, failure error, findings ...editor.Finding) {
 	c.welcome.Hide()
 	c.findings.Set(findings)
+	c.explained = c.Editor.Box.Text()
 	c.transcript.add(document, failure)
 	if failure == nil {
 		c.host.Answered()

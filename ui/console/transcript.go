@@ -102,6 +102,18 @@ func (t *transcript) layOut() {
 
 func (t *transcript) toEnd() { t.rows.Update(len(t.places), -1, len(t.places)) }
 
+// Layout implements [fyne.Layout]. When the prompt below grows, the last line in view stays in view.
+func (t *transcript) Layout(_ []fyne.CanvasObject, size fyne.Size) {
+	lost := t.rows.Size().Height - size.Height
+	t.rows.Resize(size)
+	if lost > 0 {
+		t.rows.Update(len(t.places), -1, int(lost/t.rows.RowHeight())+1)
+	}
+}
+
+// MinSize implements [fyne.Layout].
+func (t *transcript) MinSize([]fyne.CanvasObject) fyne.Size { return t.rows.MinSize() }
+
 func (t *transcript) choose(chosen *reply) {
 	t.chosen = chosen
 	t.rows.Refresh()

@@ -4,6 +4,7 @@ package editor
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -34,6 +35,8 @@ type Editor struct {
 	Drafted bool
 	// Unfinished says that the text is the start of a command's name, which is no mistake yet.
 	Unfinished bool
+	// Hinted says that the syntax of the command being typed is in view, so that missing arguments need no warning.
+	Hinted bool
 	// OnChanged follows the text and the cursor.
 	OnChanged func()
 	// OnResult is given what a run gave. At first it is the host's ShowResult.
@@ -192,6 +195,10 @@ func (e *Editor) show(result reviewed, grounded bool) {
 		e.Verdict.Set("")
 		e.Findings.Set(nil)
 		return
+	}
+	if e.Hinted {
+		isArity := func(finding providers.Finding) bool { return finding.Code == providers.WrongArity }
+		result.Findings = slices.DeleteFunc(slices.Clone(result.Findings), isArity)
 	}
 	e.Verdict.SetInked(result.verdict(grounded))
 	if result.text == e.explained {

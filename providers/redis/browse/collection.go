@@ -23,7 +23,7 @@ func (b *Browser) openCollection(ctx context.Context, value *providers.Value, by
 	}
 	value.Size = size.Int()
 	v := &collectionView{browser: b, size: value.Size}
-	v.pager = Pager{Key: value.Key, Count: blindCount, Limit: providers.PageRows}
+	v.pager = Pager{Key: value.Key, Count: blindCount, Limit: providers.PageRows, Newest: true}
 	if bytes > 0 {
 		v.pager.Count = link.PageCount(bytes, value.Size, providers.PageRows)
 	}

@@ -16,6 +16,8 @@ type Pager struct {
 	Count, Limit int
 	// LastID, if set, is where a stream's pages end.
 	LastID string
+	// Newest reads a stream from its end.
+	Newest bool
 	// Done is set by the last page.
 	Done bool
 
@@ -38,6 +40,9 @@ func (g *Pager) Command() (command link.Command) {
 		command = link.Keyed("SSCAN", g.Name, position, "COUNT", count)
 	case inventory.TypeStream:
 		command = link.Keyed("XRANGE", g.Name, position, cmp.Or(g.LastID, "+"), "COUNT", count)
+		if g.Newest {
+			command = link.Keyed("XREVRANGE", g.Name, cmp.Or(g.position, "+"), "-", "COUNT", count)
+		}
 	case inventory.TypeZSet:
 		command = link.Keyed("ZRANGE", g.Name, from, to, "WITHSCORES")
 	default:
@@ -63,7 +68,11 @@ func (g *Pager) Take(reply link.Reply) (elements [][]link.Reply) {
 	if len(elements) > 0 && !g.Done {
 		g.Count = link.PageCount(reply.Bytes(), int64(len(elements)), g.Limit)
 		if g.Type == inventory.TypeStream {
-			g.position = idAfter(elements[len(elements)-1][0].Text)
+			next := idAfter
+			if g.Newest {
+				next = idBefore
+			}
+			g.position = next(elements[len(elements)-1][0].Text)
 			g.Done = g.position == ""
 		}
 	}

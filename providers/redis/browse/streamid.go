@@ -37,3 +37,14 @@ func idAfter(text string) string {
 	}
 	return ""
 }
+
+// idBefore returns the greatest id below the given one, or "" if there is none.
+func idBefore(text string) string {
+	switch id, _ := ParseStreamID(text); {
+	case id[1] > 0:
+		return StreamID{id[0], id[1] - 1}.String()
+	case id[0] > 0:
+		return StreamID{id[0] - 1, math.MaxUint64}.String()
+	}
+	return ""
+}

@@ -47,6 +47,12 @@ func shape(call *command.Call, reply link.Reply, options providers.RunOptions) (
 	if err := refusal(call, reply); err != nil {
 		return nil, err
 	}
+	if result := report(call, reply); result != nil {
+		if note := cutNote(reply); note != "" && reply.Kind == link.Array {
+			result.Notes = []string{note}
+		}
+		return result, nil
+	}
 	if reply.Kind != link.Array {
 		return &providers.Result{Columns: []string{"value"},
 			Rows:  [][]providers.Cell{{reply.Cell().Cut(options.MaxCellBytes)}},

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -47,6 +48,25 @@ func TestResult_Shapes(t *testing.T) {
 		{"ZPOPMIN z", "one 1"},
 	} {
 		f.expect(c[0], c[1])
+	}
+}
+
+func TestResult_ReportsHaveNamedColumns(t *testing.T) {
+	f := start(t, "XADD x 1-1 f v", "XGROUP CREATE x g 0", "XREADGROUP GROUP g ann STREAMS x >", "CONFIG SET slowlog-log-slower-than 0", "ECHO slow")
+	for _, c := range [][3]string{
+		{"SLOWLOG GET 128", "command", "ECHO slow"},
+		{"info server", "name", "tcp_port"},
+		{"CLIENT LIST", "db", "0"},
+		{"XINFO GROUPS x", "last-delivered-id", "1-1"},
+		{"XINFO CONSUMERS x g", "name", "ann"},
+		{"XPENDING x g", "last", "1-1"},
+		{"XPENDING x g - + 9", "consumer", "ann"},
+	} {
+		result := f.run(c[0])
+		column := slices.Index(result.Columns, c[1])
+		if column < 0 || !slices.ContainsFunc(result.Rows, func(row []providers.Cell) bool { return row[column].Text == c[2] }) {
+			t.Errorf("%s gives %q: %s", c[0], result.Columns, table(result))
+		}
 	}
 }
 
