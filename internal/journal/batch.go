@@ -22,7 +22,7 @@ type batch struct {
 type address struct{ database, name string }
 
 type imagedKey struct {
-	before, after providers.Fingerprint
+	before providers.Fingerprint
 	// rewritten says that a later statement may have changed it again.
 	rewritten bool
 }
@@ -52,11 +52,13 @@ func (b *batch) commit(a *attempt, i int) bool {
 		earlier.rewritten = true
 		return true
 	}
-	if b.keys[write.Name] {
-		b.imaged[at] = &imagedKey{before: a.before[i], after: write.Result}
-		if a.after != nil {
-			b.imaged[at].after = a.after[i].Fingerprint
-		}
+	after := write.Result
+	if a.after != nil {
+		after = a.after[i].Fingerprint
+	}
+	// A reader drops the image of a key that was left as it was, so the next statement takes a new one.
+	if b.keys[write.Name] && !after.Equal(a.before[i]) {
+		b.imaged[at] = &imagedKey{before: a.before[i]}
 	}
 	return false
 }
@@ -159,10 +161,7 @@ func (r *Recorder) Settle(read Source) error {
 func (r *Recorder) recount(key *imagedKey, after providers.Fingerprint) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !key.before.Equal(key.after) {
+	if key.before.Equal(after) {
 		r.counts.Changed--
-	}
-	if !key.before.Equal(after) {
-		r.counts.Changed++
 	}
 }
