@@ -178,7 +178,7 @@ type trial struct {
 	unsure map[int64]bool
 }
 
-func token(n int64) string { return fmt.Sprintf("t%dt", n) }
+func tokenOf(n int64) string { return fmt.Sprintf("t%dt", n) }
 
 func (t *trial) command(args ...string) *exec.Cmd {
 	command := exec.Command(bench.Program(t), slices.Concat(args[:1], []string{t.target, "--yes"}, args[1:])...)
@@ -192,7 +192,7 @@ func (t *trial) run() {
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
-			if n := t.tokens.Add(1); t.write(token(n)) == nil {
+			if n := t.tokens.Add(1); t.write(tokenOf(n)) == nil {
 				t.stored = append(t.stored, n)
 			}
 		}
@@ -267,7 +267,7 @@ func (t *trial) checkTokens(j *journal.Journal, changes []journal.Change) {
 		reader.Close()
 	}
 	for _, n := range t.stored {
-		if text := found.String(); !strings.Contains(text, token(n)) && !t.unsure[n] {
+		if text := found.String(); !strings.Contains(text, tokenOf(n)) && !t.unsure[n] {
 			t.Fatalf("the second client's write %d of %d is lost", n, len(t.stored))
 		}
 	}
