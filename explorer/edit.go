@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,6 +71,13 @@ func IsText(valueType inventory.ValueType) bool {
 	return valueType == inventory.TypeString || valueType == inventory.TypeJSON
 }
 
+// HasEditableElements reports whether the window can add to and remove from a collection of a type.
+func HasEditableElements(valueType inventory.ValueType) bool {
+	return slices.Contains([]inventory.ValueType{
+		inventory.TypeHash, inventory.TypeList, inventory.TypeSet, inventory.TypeZSet, inventory.TypeStream,
+	}, valueType)
+}
+
 // JoinText returns the parts of a text value that have been read, as one cell.
 func JoinText(value *providers.Value, parts [][]providers.Cell) providers.Cell {
 	if len(parts) == 1 {
@@ -95,9 +103,9 @@ func Preview(value *providers.Value) providers.Cell {
 	}
 	var lines []string
 	for _, row := range value.Page.Rows[:min(len(value.Page.Rows), maxPreviewRows)] {
-		line := CellText(row[0], 200)
+		line := CellText(Decoded(row[0]), 200)
 		if len(row) > 1 {
-			line += ": " + CellText(row[1], 500)
+			line += ": " + CellText(Decoded(row[1]), 500)
 		}
 		lines = append(lines, line)
 	}

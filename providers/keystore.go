@@ -60,7 +60,9 @@ type Value struct {
 	//	hash          field, value, and ttl in milliseconds where fields can expire
 	//	list          index, value
 	//	set           member
-	//	zset          member, score
+	//	zset          member, score, and longitude and latitude for a geo set
+	//	array         index, value
+	//	vectorset     element, attributes, vector
 	//	stream        id, fields (a JSON list of name and value pairs)
 	//
 	// It is nil for a missing key and for a type that has no viewer.

@@ -71,6 +71,12 @@ type Choice struct {
 	Message string `json:"message,omitempty"`
 }
 
+// Check reports whether the choice's .proto file compiles, and has its message.
+func (c Choice) Check() error {
+	_, err := findMessage(c.Schema, c.Message)
+	return err
+}
+
 // Auto decodes each format that has its signature and parses cleanly to the last byte.
 func Auto(value string) Value { return Value{Text: value}.auto() }
 

@@ -211,7 +211,7 @@ func extendedJSON(value bson.RawValue) string {
 		return `{"$oid":"` + value.ObjectID().Hex() + `"}`
 	case bson.TypeDateTime:
 		if at := value.Time().UTC(); at.Year() >= 1970 && at.Year() <= 9999 {
-			return at.Format(`{"$date":"2006-01-02T15:04:05.999Z"}`)
+			return at.Format(dateLayout)
 		}
 	case bson.TypeDouble:
 		if text := strconv.FormatFloat(value.Double(), 'G', -1, 64); !strings.ContainsAny(text, ".EIN") {
@@ -228,5 +228,5 @@ func marshalled(value bson.RawValue) string {
 	if err != nil {
 		return quote(value.DebugString())
 	}
-	return string(wrapped[len(`{"v":`) : len(wrapped)-1])
+	return readable(string(wrapped[len(`{"v":`) : len(wrapped)-1]))
 }

@@ -41,6 +41,8 @@ func (a *Actions) Edit(s pane.Subject) {
 		a.editInConsole(value.Name, explorer.JoinText(value, rows))
 	case s.Document.IsText():
 		a.replace(value.Key, rows[0])
+	case !explorer.HasEditableElements(value.Type):
+		a.env.Say("Change a key of this type in the console.")
 	case value.Type == inventory.TypeStream:
 		a.env.Say("A stream's entries cannot be changed. Add or remove one.")
 	default:

@@ -39,6 +39,8 @@ type collectionView struct {
 	browser *Browser
 	pager   Pager
 	size    int64
+	// geo says that the scores are taken for places.
+	geo bool
 	// unshown is a page that was read, until the viewer has it. It may be asked for again.
 	unshown [][]link.Reply
 }
@@ -65,6 +67,12 @@ func (v *collectionView) page(ctx context.Context) (*providers.Result, error) {
 		if err := v.browser.addFieldTTLs(ctx, g.Name, result); err != nil {
 			return nil, err
 		}
+	}
+	if g.Type == inventory.TypeZSet && first == 0 {
+		v.geo = isGeoSet(g.Name, result.Rows)
+	}
+	if v.geo {
+		addCoordinates(result)
 	}
 	v.unshown = nil
 	if !g.Done && int64(g.offset) != v.size {

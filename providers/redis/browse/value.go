@@ -27,6 +27,10 @@ func (b *Browser) ReadValue(ctx context.Context, name string) (*providers.Value,
 		value.Page, err = b.stringPage(ctx, &value.KeyInfo, 0)
 	case info.Type == inventory.TypeJSON:
 		value.Page, err = b.jsonPage(ctx, &value.KeyInfo)
+	case info.Type == typeArray:
+		err = b.openArray(ctx, value)
+	case info.Type == typeVectorSet:
+		err = b.openVectorSet(ctx, value)
 	case IsCollection(info.Type):
 		err = b.openCollection(ctx, value, replies[0].Int())
 	}

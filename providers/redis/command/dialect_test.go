@@ -43,7 +43,7 @@ func TestParse_Classifies(t *testing.T) {
 		"always read":            {"KEYS *", "EVAL_RO x 0", "evalsha_ro 0a 1 k", "FCALL_RO f 0"},
 		"always":                 {"CONFIG SET a b", "ACL LOG RESET", "BLPOP l 0", "SHUTDOWN", "REPLICAOF NO ONE", "CONFIG", `MIGRATE h 1 k 0 5`},
 		"safe unbounded":         {"EXEC"},
-		"always unbounded":       {"WIPE", "FT.SEARCH i q", "CONFIG FROB", "SELECT * FROM users", `"ſcan" 0`, `"CONFIG GET" x`, `"GET\x00" k`},
+		"always unbounded":       {"WIPE", "FT.DROPINDEX i", "CONFIG FROB", "SELECT * FROM users", `"ſcan" 0`, `"CONFIG GET" x`, `"GET\x00" k`},
 		"always unbounded wipes": {"FLUSHDB", "flushall async", "REPLICAOF h 1", "SWAPDB 0 1", "EVAL x 0", "EVALSHA 0a 0", "FCALL f 0", "CLUSTER RESET"},
 	} {
 		for _, line := range lines {
@@ -211,15 +211,15 @@ func TestParse_HidesNothingElse(t *testing.T) {
 
 func TestLearn_NeverMakesACommandSafe(t *testing.T) {
 	dialect := NewDialect()
-	dialect.Learn([]Listed{{Name: "BF.EXISTS", Arity: 3, FirstKey: 1, LastKey: 1, Step: 1}, {Name: "zrank", Arity: 3}})
+	dialect.Learn([]Listed{{Name: "BF.ADD", Arity: 3, FirstKey: 1, LastKey: 1, Step: 1}, {Name: "zrank", Arity: 3}})
 	for text, want := range map[string]providers.FindingCode{
-		"bf.exists f x": "", "BF.EXISTS f": providers.WrongArity, "ZRANK z a WITHSCORE": providers.WrongArity, "JSON.GET j": providers.UnknownCommand,
+		"bf.add f x": "", "BF.ADD f": providers.WrongArity, "ZRANK z a WITHSCORE": providers.WrongArity, "JSON.GET j": providers.UnknownCommand,
 	} {
 		if got := append(providers.ReviewFirst(dialect, text, nil).Findings, providers.Finding{})[0].Code; got != want {
 			t.Errorf("%s: finding %q, want %q", text, got, want)
 		}
 	}
-	if got := verdict(providertest.Parse(t, dialect, "BF.EXISTS f x")); got != "always unbounded" {
+	if got := verdict(providertest.Parse(t, dialect, "BF.ADD f x")); got != "always unbounded" {
 		t.Errorf("a module's command is %q", got)
 	}
 }
