@@ -45,6 +45,8 @@ type Value struct {
 
 	// packed holds what each format of the chain was given.
 	packed []string
+	// room is how many more bytes may be unpacked.
+	room int
 }
 
 // Problem says where bytes stop being the format that they resemble, or that was chosen.
@@ -78,7 +80,7 @@ func (c Choice) Check() error {
 }
 
 // Auto decodes each format that has its signature and parses cleanly to the last byte.
-func Auto(value string) Value { return Value{Text: value}.auto() }
+func Auto(value string) Value { return Value{Text: value, room: MaxBytes}.auto() }
 
 func (v Value) auto() Value {
 	for i := 0; i < len(decoders) && !v.Object && len(v.Chain) < maxLayers; i++ {
@@ -108,9 +110,9 @@ func (v Value) through(d *decoder) Value {
 	var text string
 	var problem *Problem
 	if d.parse != nil {
-		text, problem = toJSON(v.Text, d.parse)
+		text, problem = toJSON(v.Text, v.room, d.parse)
 	} else {
-		text, problem = d.unpack(v.Text, v.room())
+		text, problem = d.unpack(v.Text, v.room)
 	}
 	if problem != nil {
 		problem.Format, v.Problem = d.format, problem
@@ -119,35 +121,36 @@ func (v Value) through(d *decoder) Value {
 	n := len(v.Chain)
 	return Value{
 		Chain: append(v.Chain[:n:n], d.format), packed: append(v.packed[:n:n], v.Text), Text: text, Object: d.parse != nil,
+		room: max(0, v.room-len(text)),
 	}
-}
-
-// room is how much the next layer may unpack to.
-func (v Value) room() int {
-	room := MaxBytes
-	if len(v.packed) > 0 {
-		room -= len(v.Text)
-		for _, layer := range v.packed[1:] {
-			room -= len(layer)
-		}
-	}
-	return max(0, room)
 }
 
 // As decodes a value in the chosen format. Layers around it and formats within it are found as by [Auto].
-func As(value string, choice Choice) Value {
+func As(value string, choice Choice) Value { return Value{Text: value, room: MaxBytes}.chosen(choice) }
+
+// Brief is [Text] in a chosen format, for a caller that cannot wait. It leaves alone a value that unpacks to much.
+func Brief(value string, choice Choice) string {
+	const room = 128 << 10
+	if v := (Value{Text: value, room: room}).chosen(choice); v.Problem == nil {
+		return v.Plain()
+	}
+	return value
+}
+
+func (v Value) chosen(choice Choice) Value {
 	d := decoderOf(choice.Format)
 	if d == nil {
-		return Auto(value)
+		return v.auto()
 	}
 	if d.format == Protobuf && choice.Schema != "" {
 		message, err := findMessage(choice.Schema, choice.Message)
 		if err != nil {
-			return Value{Text: value, Problem: &Problem{Format: Protobuf, Reason: err.Error()}}
+			v.Problem = &Problem{Format: Protobuf, Reason: err.Error()}
+			return v
 		}
 		d = &decoder{format: Protobuf, parse: func(r *reader) *node { return parseMessage(r, message) }}
 	}
-	return Value{Text: value}.as(d)
+	return v.as(d)
 }
 
 func (v Value) as(chosen *decoder) Value {

@@ -143,6 +143,31 @@ func TestASmallValueTakesLittleMemory(t *testing.T) {
 	}
 }
 
+func TestBriefUnpacksLittle(t *testing.T) {
+	small, _ := packGzip("x", "")
+	large, _ := packGzip(strings.Repeat("x", 1<<20), "")
+	if Brief(small, Choice{}) != "x" || Brief(large, Choice{}) != large {
+		t.Error("Brief does not stop at a large value alone")
+	}
+}
+
+func TestAnyChangedByteGivesJSONOrAProblem(t *testing.T) {
+	for name, value := range fixtures(t) {
+		chain := As(value, Choice{Format: unsigned[name]}).Chain
+		if name == "python/doubling" || decoderOf(chain[0]).parse == nil {
+			continue
+		}
+		for at := range len(value) {
+			for _, b := range []byte{0, 0xff, value[at] + 1, value[at] - 1, value[(7*at)%len(value)]} {
+				changed := value[:at] + string([]byte{b}) + value[at+1:]
+				if v := As(changed, Choice{Format: chain[0]}); v.Problem == nil && !json.Valid([]byte(v.Text)) {
+					t.Fatalf("%s as %q gives %s", name, changed, v.Text)
+				}
+			}
+		}
+	}
+}
+
 func TestName(t *testing.T) {
 	serialised := fixtures(t)["java/string"]
 	for name, want := range map[string]string{serialised: "user:42", "cache:" + serialised: "cache:user:42",

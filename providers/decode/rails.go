@@ -88,7 +88,7 @@ func (r *reader) inflate(packed string) string {
 	if !r.spend(setupParts + len(packed)/16) {
 		return ""
 	}
-	plain, problem := unpackZlib(packed, MaxBytes-r.unpacked)
+	plain, problem := unpackZlib(packed, r.room-r.unpacked)
 	if problem != nil && problem.PastLimit {
 		r.pastLimit(problem.Reason)
 	} else if problem != nil {

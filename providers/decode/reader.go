@@ -14,8 +14,8 @@ type reader struct {
 	problem *Problem
 
 	depth, parts int
-	// unpacked counts the bytes of compressed parts within the value.
-	unpacked int
+	// unpacked counts the bytes of compressed parts within the value, which may come to room.
+	unpacked, room int
 	// spare are nodes that were allocated together.
 	spare []node
 }

@@ -8,11 +8,11 @@ import (
 )
 
 // toJSON parses a whole value and writes it.
-func toJSON(value string, parse func(*reader) *node) (string, *Problem) {
+func toJSON(value string, room int, parse func(*reader) *node) (string, *Problem) {
 	var tooMuch string
 	// What is referred to twice is written twice, unless that takes too much.
 	for _, once := range []bool{false, true} {
-		r := &reader{data: value}
+		r := &reader{data: value, room: room}
 		root := r.whole(parse)
 		if !r.ok() {
 			return "", r.problem

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
@@ -176,9 +175,7 @@ func (v *Value) rendered() {
 	if content.Image == nil {
 		v.body.Set(v.Text.Rows)
 	} else {
-		picture := canvas.NewImageFromImage(content.Image)
-		picture.FillMode = canvas.ImageFillContain
-		v.body.Set(kit.Pad(8, 8, picture))
+		v.body.Set(kit.Pad(8, 8, newPicture(content.Image)))
 	}
 	kit.Relayout(v.Root)
 	v.finder.search()
