@@ -11,8 +11,8 @@ var Icon []byte
 // SampleName is the file name that a copy of [Sample] gets.
 const SampleName = "sample.libredb"
 
-// Sample is a small database with a table of users, a collection of articles and
-// some plain config keys.
+// Sample is a small database with tables of users, orders and sessions, a collection of
+// articles and some plain config keys.
 //
 //go:embed sample.libredb
 var Sample []byte

@@ -73,6 +73,8 @@ type Write struct {
 	// set or sorted set. Those that are not among the Items are removed, and the rest of
 	// the key stays. Its images then hold these alone.
 	Members []string
+	// OnlyExpiry says that the key has this value already, so that an engine need not write it.
+	OnlyExpiry bool
 
 	// The rest is for the [Journal].
 

@@ -120,6 +120,8 @@ type Impact struct {
 	Changes []Change
 	// Warnings are further sentences for the gate. Any of them makes it ask.
 	Warnings []string
+	// Remarks are sentences for a question that is asked anyway.
+	Remarks []string
 	// Bytes is about the size of the before-images, without those of Flushed.
 	Bytes int64
 	// Flushed are the databases that would be emptied.

@@ -70,5 +70,5 @@ func TestTheSampleOpensThoughAConnectionHadItsName(t *testing.T) {
 	u := startIn(t, home)
 	u.click("More")
 	u.pick("Try the Sample")
-	u.sees("9 keys")
+	u.sees("329 keys")
 }

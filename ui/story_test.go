@@ -224,7 +224,7 @@ func TestDamagedSettingsDoNotStopTheStart(t *testing.T) {
 	home := apptest.NewHome(t)
 	providertest.Must(t, os.MkdirAll(filepath.Join(string(home), "config"), 0o700))
 	providertest.Must(t, os.WriteFile(filepath.Join(string(home), "config", "settings.json"), []byte("{oops"), 0o600))
-	startIn(t, home, "sample").sees("set aside", "9 keys")
+	startIn(t, home, "sample").sees("set aside", "329 keys")
 }
 
 func TestAPanicIsReportedAndTextSurvivesACrash(t *testing.T) {

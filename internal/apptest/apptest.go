@@ -3,6 +3,7 @@
 package apptest
 
 import (
+	_ "embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -69,7 +70,10 @@ func File(t testing.TB, name, content string) string {
 }
 
 // Shop returns a .libredb file with users:1 to users:3, two articles and four config keys.
-func Shop(t testing.TB) string { return File(t, "shop.libredb", string(assets.Sample)) }
+func Shop(t testing.TB) string { return File(t, "shop.libredb", shop) }
+
+//go:embed testdata/shop.libredb
+var shop string
 
 // Redis returns a server with the hashes users:1 to users:3, and the given commands run.
 func Redis(t testing.TB, commands ...string) *redistest.Server {

@@ -11,7 +11,7 @@ import (
 func TestAModelDraftsAndMendsAndSeesNoValue(t *testing.T) {
 	s := newShell(t)
 	server := useModel(t, modeltest.Statement("libredb", "get users:*", "All."), modeltest.Statement("libredb", "prefix users:", "All users."), modeltest.Reply{Status: 401, Text: "bad key " + modeltest.Key})
-	if prompt, _ := s.run(0, "plan", "sample", "all users", "--prompt"); !strings.Contains(prompt, "3 key prefix") || strings.Contains(prompt, "Mina") || len(server.Requests()) > 0 {
+	if prompt, _ := s.run(0, "plan", "sample", "all users", "--prompt"); !strings.Contains(prompt, "5 key prefix") || strings.Contains(prompt, "Mina") || len(server.Requests()) > 0 {
 		t.Errorf("--prompt prints\n%s", prompt)
 	}
 	s.expect(0, words("plan", "sample", "all users"), "statement", `"prefix users:"`, "findings", "[]")

@@ -29,7 +29,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool) error {
 	if err != nil {
 		return err
 	}
-	request := workbench.RunRequest{Lane: workbench.Console, Backup: c.flags.backup, Ask: c.ask}
+	request := workbench.RunRequest{Lane: workbench.Console, Backup: c.flags.backup, Ask: c.ask, FullPages: !c.flags.all}
 	notes := connection.Status(workbench.Shared).Notices
 	if runAll {
 		batch, err := connection.RunAll(c.ctx, buffer, request, nil)

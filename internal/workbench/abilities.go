@@ -14,6 +14,8 @@ import (
 type Abilities struct {
 	// Keys can be browsed one by one. Bulk is export, import and delete.
 	Keys, Bulk bool
+	// Queries says that key queries run, and with them tables of keys.
+	Queries bool
 	// Edit says that values are edited in place, and not by a statement in the console.
 	Edit bool
 	// Archive says that earlier values and deleted keys can be read.
@@ -34,6 +36,7 @@ type Abilities struct {
 type interfaces struct {
 	keys      providers.KeyStore
 	bulk      providers.Bulk
+	streamer  providers.KeyStreamer
 	editor    providers.Editor
 	archive   providers.Archive
 	follower  providers.Follower
@@ -46,6 +49,7 @@ func (c *Connection) resolveAbilities() {
 	provider, able := c.Provider, &c.able
 	able.keys, _ = provider.(providers.KeyStore)
 	able.bulk, _ = provider.(providers.Bulk)
+	able.streamer, _ = provider.(providers.KeyStreamer)
 	able.editor, _ = provider.(providers.Editor)
 	able.archive, _ = provider.(providers.Archive)
 	able.follower, _ = provider.(providers.Follower)
@@ -58,7 +62,7 @@ func (c *Connection) resolveAbilities() {
 	_, auto := provider.(tables.ReadOnlyOpener)
 	c.Can = Abilities{
 		Keys: able.keys != nil, Bulk: able.bulk != nil, Edit: able.editor != nil, Archive: able.archive != nil,
-		Databases: able.databases != nil, Profile: able.profiler != nil, Auto: auto,
+		Databases: able.databases != nil, Profile: able.profiler != nil, Auto: auto, Queries: able.streamer != nil,
 	}
 	if able.editor != nil {
 		c.Can.Types = able.editor.EditableTypes()

@@ -11,6 +11,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/history"
 	"keyplan/providers"
+	"keyplan/providers/keyquery"
 )
 
 // MaxBatch is the most statements that RunAll takes.
@@ -41,7 +42,12 @@ func (c *Connection) RunAll(
 		if statement.Problem != nil {
 			return batch, providers.Errorf(CodeUnparsed, "Line %d: %s Nothing was sent.", statement.Line, statement.Problem.Message)
 		}
+		if keyquery.Of(statement) != nil && !statement.ReadOnly && len(statements) > 1 {
+			return batch, providers.Errorf(providers.CodeInvalid,
+				"Line %d: a key query that writes runs alone, since other commands could change what it matches. Nothing was sent.", statement.Line)
+		}
 	}
+	request.FullPages = true
 	run := c.newRun(request, statements)
 	if len(statements) > 1 && run.risk == providers.IfPresent && !independent(statements) {
 		run.risk = providers.Always

@@ -14,7 +14,7 @@ const maxLookedUp = 32
 // Review checks the first block of a buffer against the current inventory, and
 // against the present state of the keys that it names.
 func (c *Connection) Review(ctx context.Context, lane Lane, buffer string) providers.Review {
-	review := providers.ReviewFirst(c.Provider.Dialect(), buffer, nil)
+	review := providers.ReviewFirst(c.Dialect(), buffer, nil)
 	if inv := c.Inventory(); review.Statement.Problem == nil && inv != nil {
 		review.Findings = c.findings(ctx, lane, review.Statement, inv)
 	}
@@ -29,7 +29,7 @@ func (c *Connection) findings(ctx context.Context, lane Lane, statement provider
 		// If the lookup fails, the reading as it stands is the best there is.
 		inv, _ = lookUp(ctx, c.able.keys, inv, keys[:min(len(keys), maxLookedUp)])
 	}
-	return c.Provider.Dialect().Check(statement, inv)
+	return c.Dialect().Check(statement, inv)
 }
 
 // explain returns the findings of a statement that failed or found nothing,

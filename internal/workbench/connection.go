@@ -16,6 +16,7 @@ import (
 	"keyplan/internal/settings"
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/keyquery"
 )
 
 // Connection is an open database. It is safe for concurrent use.
@@ -158,8 +159,8 @@ func (c *Connection) location() string {
 // Owns reports whether an event happened where this connection leads, under whatever name.
 func (c *Connection) Owns(event history.Event) bool { return event.Location == c.location() }
 
-// Dialect is the connection's statement language.
-func (c *Connection) Dialect() providers.Dialect { return c.Provider.Dialect() }
+// Dialect is the connection's statement language, with key queries where they run.
+func (c *Connection) Dialect() providers.Dialect { return keyquery.DialectOf(c.Provider) }
 
 // KeepsHistory reports whether the connection's statements are recorded.
 func (c *Connection) KeepsHistory() bool { return !c.noHistory.Load() }

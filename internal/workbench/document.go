@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
 )
 
 // Bounds of what a document holds. Saving has none.
@@ -31,6 +33,8 @@ type Document struct {
 	Grid *explorer.Grid
 	// Value is set for a key.
 	Value *providers.Value
+	// Table is set for the rows of a table of keys or elements.
+	Table *explorer.KeyTable
 	// Live says that reading it again unasked is harmless.
 	Live bool
 	// Deleted says that the rows are keys of which only their history is left.
@@ -44,6 +48,27 @@ type Document struct {
 	// read reads the first page again, with cells cut at a size. It is nil where that
 	// would repeat a write.
 	read func(ctx context.Context, maxCellBytes int) (*providers.Result, error)
+	// query is set where Title is a key query. That runs on between pages, so it reports to
+	// whoever has last asked for some.
+	query    *keyquery.Query
+	progress *progressSlot
+}
+
+// progressSlot passes reports on. A document that runs no key query has none.
+type progressSlot struct {
+	to atomic.Pointer[providers.Progress]
+}
+
+func (s *progressSlot) set(progress providers.Progress) {
+	if s != nil {
+		s.to.Store(&progress)
+	}
+}
+
+func (s *progressSlot) report(done, total int64) {
+	if to := s.to.Load(); to != nil {
+		to.Report(done, total)
+	}
 }
 
 // GroupDocument returns the document of a table's rows or of a prefix's keys, not yet loaded.
@@ -53,7 +78,7 @@ func (c *Connection) GroupDocument(group *inventory.Group) *Document {
 		fail := func(context.Context, int) (*providers.Result, error) { return nil, err }
 		return &Document{conn: c, Title: group.Name, read: fail}
 	}
-	return &Document{conn: c, Title: statement.Redacted, read: c.reader(Shared, statement), Live: true}
+	return &Document{conn: c, Title: statement.Redacted, read: c.reader(RunRequest{}, statement), Live: true}
 }
 
 // KeyDocument returns the document of a key, not yet loaded.
@@ -82,22 +107,24 @@ func (c *Connection) OutcomeDocument(outcome *Outcome, lane Lane) *Document {
 	document := c.RowsDocument(outcome.Statement.Redacted, outcome.Result)
 	document.Elapsed = outcome.Elapsed
 	if outcome.Result != nil && outcome.Statement.ReadOnly && outcome.Statement.Risk == providers.Safe {
-		document.read = c.reader(lane, outcome.Statement)
+		document.query, document.progress = keyquery.Of(outcome.Statement), &progressSlot{}
+		document.read = c.reader(RunRequest{Lane: lane, Progress: document.progress.report}, outcome.Statement)
 		// In a console with a session of its own, a read could join a transaction.
 		document.Live = lane == Shared || c.console == nil
+		document.Live = document.Live && (document.query == nil || !c.Marks().Production)
 	}
 	return document
 }
 
 // reader runs a known read past the gate, and keeps it out of the history.
 func (c *Connection) reader(
-	lane Lane, statement providers.Statement,
+	request RunRequest, statement providers.Statement,
 ) func(context.Context, int) (*providers.Result, error) {
 	return func(ctx context.Context, maxCellBytes int) (*providers.Result, error) {
 		if !statement.ReadOnly || statement.Risk != providers.Safe {
 			return nil, providers.Errorf(providers.CodeInvalid, "This is not known to be a read, so it runs only from the console.")
 		}
-		return c.runner(lane).Run(ctx, statement, providers.RunOptions{MaxCellBytes: maxCellBytes})
+		return c.start(ctx, statement, request, providers.RunOptions{MaxCellBytes: maxCellBytes})
 	}
 }
 
@@ -125,6 +152,7 @@ func (d *Document) Arranged(grid *explorer.Grid) *Document {
 // returns a document with an error too. The caller closes both d and that.
 func (d *Document) Load(ctx context.Context, progress providers.Progress) (*Document, error) {
 	next, started := d.Arranged(nil), time.Now()
+	d.progress.set(progress)
 	result, err := next.firstPage(ctx)
 	next.Elapsed = time.Since(started)
 	if result == nil {
@@ -143,6 +171,11 @@ func (d *Document) Load(ctx context.Context, progress providers.Progress) (*Docu
 // firstPage also completes the document of a key, under the name of the read that fits its type.
 func (d *Document) firstPage(ctx context.Context) (*providers.Result, error) {
 	c := d.conn
+	if d.Table != nil {
+		if err := d.openTable(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if d.Value == nil {
 		return d.read(ctx, c.options.MaxCellBytes)
 	}
@@ -154,7 +187,7 @@ func (d *Document) firstPage(ctx context.Context) (*providers.Result, error) {
 	d.Value = value
 	statement, err := c.Compose(providers.Intent{Op: providers.OpRead, Key: value.Name, Type: value.Type})
 	if err == nil && value.Exists {
-		d.Title, d.read = statement.Redacted, c.reader(Shared, statement)
+		d.Title, d.read = statement.Redacted, c.reader(RunRequest{}, statement)
 	}
 	return value.Page, nil
 }
@@ -166,6 +199,7 @@ func (d *Document) More(ctx context.Context, rows int, progress providers.Progre
 	if loaded >= MaxLoadedRows || (d.IsText() && loaded*providers.MaxValueBytes >= maxLoadedText) {
 		return d, providers.Errorf(providers.CodeTooLarge, "The window holds no more of this. Save it to a file to get the rest.")
 	}
+	d.progress.set(progress)
 	longer, err := extend(ctx, d.Grid.Arranged(explorer.Arrangement{}), max(rows, loaded+1), progress)
 	return d.Arranged(longer.Arranged(d.Grid.Arrangement)), err
 }

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"encoding/binary"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -49,24 +50,37 @@ func (l *nameList) add(name string) {
 	}
 }
 
-// deletes returns a write that deletes each key. progress may be nil.
-func (l *nameList) deletes(progress providers.Progress) providers.Writes {
-	return func(yield func(*providers.Write, error) bool) {
-		var done int64
+// all yields the names in the order in which they were added.
+func (l *nameList) all() iter.Seq[string] {
+	return func(yield func(string) bool) {
 		for i := range len(l.packed) + 1 {
 			block := l.open
 			if i < len(l.packed) {
 				_, decoder := packing()
 				block, _ = decoder.DecodeAll(l.packed[i], nil) // it was packed above
 			}
-			for text, at := string(block), 0; at < len(block); done++ {
+			for text, at := string(block), 0; at < len(block); {
 				size, width := binary.Uvarint(block[at:])
-				write := &providers.Write{}
-				write.Name, at = text[at+width:][:size], at+width+int(size)
-				if !yield(write, nil) {
+				if !yield(text[at+width:][:size]) {
 					return
 				}
+				at += width + int(size)
 			}
+		}
+	}
+}
+
+// deletes returns a write that deletes each key. progress may be nil.
+func (l *nameList) deletes(progress providers.Progress) providers.Writes {
+	return func(yield func(*providers.Write, error) bool) {
+		var done int64
+		for name := range l.all() {
+			write := &providers.Write{}
+			write.Name = name
+			if !yield(write, nil) {
+				return
+			}
+			done++
 			progress.Report(done, l.count)
 		}
 	}

@@ -89,6 +89,7 @@ func (c *Connection) word(a *action, marks Marks, reasons []string, impact *prov
 		q.Findings = slices.DeleteFunc(findings, func(f providers.Finding) bool { return strings.Contains(told, f.Message) })
 	}
 	if impact != nil {
+		q.Reasons = append(q.Reasons, impact.Remarks...)
 		q.Affected, q.Keys = affected(impact, c.Engine.Labels, a.fate), changedKeys(impact.Changes)
 	}
 	q.Undo, q.Undoable = a.promise.sentence, a.promise.undoable

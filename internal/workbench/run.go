@@ -17,6 +17,10 @@ type RunRequest struct {
 	// export format, before anything is written.
 	Backup string
 	Ask    Asker
+	// Progress counts what a key query has read, for as long as that runs. It may be nil.
+	Progress providers.Progress
+	// FullPages keeps a key query from ending a page early to show the rows that have come.
+	FullPages bool
 
 	// edit is the edit that the statement carries out, or nil.
 	edit *providers.Edit
@@ -36,7 +40,7 @@ type Outcome struct {
 // Run runs the first block of a buffer through the gate. The outcome is not nil,
 // even with an error: its findings may say what was wrong.
 func (c *Connection) Run(ctx context.Context, buffer string, request RunRequest) (*Outcome, error) {
-	review := providers.ReviewFirst(c.Provider.Dialect(), buffer, nil)
+	review := providers.ReviewFirst(c.Dialect(), buffer, nil)
 	if problem := review.Statement.Problem; problem != nil {
 		return &Outcome{Review: review}, providers.Errorf(CodeUnparsed, "%s Nothing was sent.", problem.Message)
 	}

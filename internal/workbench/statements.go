@@ -12,6 +12,7 @@ import (
 	"keyplan/internal/history"
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/keyquery"
 )
 
 // run takes one statement, or a batch of them, through the gate and into the journal as one change.
@@ -22,6 +23,8 @@ type run struct {
 	statements []providers.Statement
 	// flushed has the keys that the gate showed of each database that is to be emptied.
 	flushed map[string]*nameList
+	// query is set where the one statement is a key query that writes.
+	query *queryWrite
 
 	// The rest is set by admit.
 	confirmed bool
@@ -58,6 +61,10 @@ func (c *Connection) newRun(request RunRequest, statements []providers.Statement
 	}
 	r := &run{action: a, conn: c, request: request, statements: statements}
 	a.preview = r.preview
+	if query := keyquery.Of(statements[0]); query != nil && !statements[0].ReadOnly {
+		r.query = &queryWrite{conn: c, query: query, request: request}
+		a.preview, a.onlyRemoves, a.fate = r.query.checkedPreview, true, fateOf(query)
+	}
 	return r
 }
 
@@ -66,7 +73,8 @@ func (c *Connection) newRun(request RunRequest, statements []providers.Statement
 const maxImageOfAddition = 1 << 20
 
 func (r *run) preview(ctx context.Context) (*providers.Impact, error) {
-	impact, err := r.conn.runner(r.request.Lane).Preview(ctx, r.statements)
+	isQuery := func(statement providers.Statement) bool { return keyquery.Of(statement) != nil }
+	impact, err := r.conn.runner(r.request.Lane).Preview(ctx, slices.DeleteFunc(slices.Clone(r.statements), isQuery))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +135,9 @@ func (r *run) admit(ctx context.Context) (err error) {
 	}
 	update := updateOf(r.statements)
 	selection := providers.Selection{Keys: append([]string{}, update.Keys...)}
-	if update.Everything {
+	if r.query != nil && backup != "" {
+		selection.Keys = slices.AppendSeq(selection.Keys, r.query.names.all())
+	} else if update.Everything {
 		selection.Keys = nil
 	}
 	if r.change, err = c.begin(ctx, r.action, backup, selection); err != nil {
@@ -153,10 +163,13 @@ func (r *run) send(ctx context.Context, outcome *Outcome) (event history.Event, 
 	}
 	r.sent++
 	start := time.Now()
-	if statement.Flush != providers.NoFlush && recorder.Keeps() {
+	switch {
+	case r.query != nil:
+		outcome.Result, err = r.query.run(ctx, r.change, r.confirmed)
+	case statement.Flush != providers.NoFlush && recorder.Keeps():
 		outcome.Result, err = r.flush(ctx, statement, event.Database)
-	} else {
-		outcome.Result, err = c.runner(lane).Run(ctx, statement, options)
+	default:
+		outcome.Result, err = c.start(ctx, statement, r.request, options)
 	}
 	outcome.Elapsed = time.Since(start)
 	if err != nil {
@@ -202,6 +215,8 @@ func (r *run) flush(ctx context.Context, statement providers.Statement, current 
 // asksAgain reports whether a statement wrote nothing for a reason that the gate can put to the user.
 func (r *run) asksAgain(err error) bool {
 	switch code := providers.CodeOf(err); {
+	case r.query != nil:
+		return false
 	case code == providers.CodeChanged && r.risk != providers.Always:
 		r.risk, r.why = providers.Always, append(r.why, Message(err))
 	case code == providers.CodeNoImage && r.noUndo == "" && r.request.Backup == "" && r.change.recorder.Counts().Changed == 0:
@@ -222,7 +237,11 @@ func (r *run) finish(ctx context.Context, err error) (string, error) {
 		r.conn.workbench.notify(r.change.recorder.Settle(r.conn.source(ctx)))
 	}
 	id, err := r.change.finish(ctx, err)
-	if update := updateOf(r.statements[:r.sent]); update.Everything || len(update.Keys) > 0 {
+	update := updateOf(r.statements[:r.sent])
+	if r.query != nil {
+		update = r.change.touched
+	}
+	if update.Everything || len(update.Keys) > 0 {
 		r.conn.update(ctx, update)
 	}
 	return id, err

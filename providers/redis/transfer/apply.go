@@ -191,7 +191,7 @@ func (a *applier) mayGrow(ctx context.Context, writes []*providers.Write) error 
 	}
 	var bytes int64
 	for _, write := range writes {
-		if write.Type != "" && write.Rest == nil {
+		if write.Type != "" && write.Rest == nil && !write.OnlyExpiry {
 			bytes += storedBytes(&write.Record)
 		}
 	}

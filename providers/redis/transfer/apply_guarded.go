@@ -231,6 +231,8 @@ func (t *transaction) commands(goAhead []bool) (commands []link.Command) {
 	for i, write := range t.writes {
 		switch {
 		case !goAhead[i]:
+		case write.OnlyExpiry:
+			commands = append(commands, storeExpiry(&write.Record))
 		case write.Members != nil:
 			commands = append(commands, storeMembers(t.link, write)...)
 		case write.Type == "":

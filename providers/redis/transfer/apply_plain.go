@@ -152,6 +152,8 @@ func (a *applier) pipelineOf(writes []*providers.Write, together bool) *pipeline
 	for i, write := range writes {
 		own, replace := writes[i:i+1], !expectsAbsent(write)
 		switch {
+		case write.OnlyExpiry:
+			p.add(own, storeExpiry(&write.Record))
 		case write.Type == "" && together:
 			shared[a.verb] = append(shared[a.verb], write)
 		case write.Type == "":

@@ -107,20 +107,28 @@ func tooBusy(name string) error {
 // ReadImages gives emit what the keys of some writes hold: all of a key, or the members that its
 // write names. It fails with [providers.CodeStale] if a key keeps changing.
 func (r *Reader) ReadImages(ctx context.Context, writes []*providers.Write, emit func(*providers.Record) error) error {
-	var names []string
+	var (
+		names    []string
+		captures []*Capture
+		commands []link.Command
+	)
 	for _, write := range writes {
 		if write.Members == nil {
 			names = append(names, write.Name)
 			continue
 		}
 		capture := r.Capture(write.Key, write.Members)
-		replies, err := r.conn.Do(ctx, capture.Commands...)
-		if err != nil {
-			return err
-		}
-		record, err := capture.Record(ctx, replies)
+		captures, commands = append(captures, capture), append(commands, capture.Commands...)
+	}
+	replies, err := r.conn.Do(ctx, commands...)
+	if err != nil {
+		return err
+	}
+	for _, capture := range captures {
+		record, err := capture.Record(ctx, replies[:len(capture.Commands)])
+		replies = replies[len(capture.Commands):]
 		if err == nil && record == nil {
-			return keptChanging(write.Name)
+			return keptChanging(capture.key.Name)
 		}
 		if err == nil {
 			err = Emit(record, emit)

@@ -34,7 +34,7 @@ func (t *Transfer) Check(ctx context.Context, database string, writes providers.
 		return check.check(record)
 	}
 	for write, err := range writes {
-		if err == nil && write.Type != "" && write.Members == nil {
+		if err == nil && write.Type != "" && write.Members == nil && !write.OnlyExpiry {
 			err = cmp.Or(ctx.Err(), write.EachPart(part))
 		}
 		if err != nil {

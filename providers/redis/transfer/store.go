@@ -46,6 +46,13 @@ func storeMembers(l *link.Link, write *providers.Write) []link.Command {
 	return commands
 }
 
+func storeExpiry(record *providers.Record) link.Command {
+	if record.ExpiresAt == 0 {
+		return link.Keyed("PERSIST", record.Name)
+	}
+	return link.Keyed("PEXPIREAT", record.Name, itoa(record.ExpiresAt))
+}
+
 // isBuilt reports whether a type lacks one command that stores it along with its expiry.
 func isBuilt(t inventory.ValueType) bool { return browse.IsCollection(t) || t == inventory.TypeJSON }
 
