@@ -306,8 +306,7 @@ func (p *javaParser) classData(class *javaClass, object *node) (plain *node) {
 	if external && class.flags&scBlockData == 0 {
 		return p.fail("only its own class can read this object")
 	}
-	part := javaPart{inherited: plain}
-	part.fields.items = make([]*node, 0, 2*min(len(class.fields), 64))
+	part := javaPart{fields: p.object(""), inherited: plain}
 	for i := 0; i < len(class.fields) && p.spend(1); i++ {
 		part.fields.add(class.fields[i].name, p.field(class.fields[i].code))
 	}

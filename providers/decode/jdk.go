@@ -10,7 +10,7 @@ import (
 
 // javaPart is what one class of an object's ancestry wrote.
 type javaPart struct {
-	fields  node
+	fields  *node
 	objects []*node
 	data    string
 	// inherited is the plain data that an ancestor stands for, or nil.

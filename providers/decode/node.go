@@ -47,7 +47,7 @@ func (r *reader) node(kind kind, text string) *node {
 	}
 	n := &r.spare[0]
 	r.spare = r.spare[1:]
-	n.kind, n.text = kind, text
+	*n = node{kind: kind, text: text, items: n.items[:0]}
 	return n
 }
 
@@ -140,7 +140,7 @@ func (n *node) add(items ...*node) *node {
 
 // become makes n, to which there may be references already, stand for another node.
 func (n *node) become(other *node) *node {
-	*n = node{kind: aliasKind, items: []*node{other}}
+	n.kind, n.text, n.items = aliasKind, "", append(n.items[:0], other)
 	return n
 }
 

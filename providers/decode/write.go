@@ -2,23 +2,36 @@ package decode
 
 import (
 	"cmp"
+	"sync"
 	"unicode/utf8"
 
 	"keyplan/internal/texts"
 )
 
+// scratch is memory that one small value after another is decoded in, as a key query decodes millions.
+type scratch struct {
+	nodes [256]node
+	out   [4 << 10]byte
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
 // toJSON parses a whole value and writes it.
 func toJSON(value string, room int, parse func(*reader) *node) (string, *Problem) {
+	s := scratches.Get().(*scratch)
+	if len(value) <= len(s.out) { // else it would keep a large value alive
+		defer scratches.Put(s)
+	}
 	var tooMuch string
 	// What is referred to twice is written twice, unless that takes too much.
 	for _, once := range []bool{false, true} {
-		r := &reader{data: value, room: room}
+		r := &reader{data: value, room: room, spare: s.nodes[:]}
 		root := r.whole(parse)
 		if !r.ok() {
 			return "", r.problem
 		}
 		limit := min(256<<10+32*(len(value)+r.unpacked), 2*MaxBytes)
-		w := writer{out: make([]byte, 0, len(value)+32), limit: limit, once: once}
+		w := writer{out: s.out[:0], limit: limit, once: once}
 		w.write(root, 0)
 		if tooMuch = w.tooMuch; tooMuch == "" {
 			return string(w.out), nil
