@@ -380,8 +380,10 @@ func TestHistoryIsSearchedRunAgainAndSwitchedOff(t *testing.T) {
 	u.run("get config:theme")
 	u.run("get config:locale")
 	u.choose("History")
+	u.tapTitle("Statements")
+	u.field("Search")
 	u.write("THEME")
-	u.sees("1 event")
+	u.sees("1 entry")
 	u.click("Run again")
 	u.sees("dark")
 
@@ -390,10 +392,10 @@ func TestHistoryIsSearchedRunAgainAndSwitchedOff(t *testing.T) {
 	u.run("get config:currency")
 	u.choose("History")
 	u.write("")
-	u.sees("3 events")
+	u.sees("3 entries")
 	u.click("Clear")
 	u.click("Clear")
-	u.sees("0 events")
+	u.sees("0 entries")
 }
 
 func TestATableIsPagedAndSavedWhole(t *testing.T) {

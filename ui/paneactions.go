@@ -13,6 +13,7 @@ func (a *App) paneActions() []*action {
 	return []*action{
 		{label: "Import Connections…", after: "Connect to a Server…", run: plain(a.askImportConnections)},
 		{label: "Export Connections…", after: "Import Connections…", run: plain(a.askExportConnections)},
+		{label: "Undo Settings…", after: "Model Settings…", run: plain(a.showUndoSettings)},
 		{label: "Open Reply as Table", after: "Run All", keys: ctrlShift(fyne.KeyT), needs: needsTab,
 			run: func(s subject) { s.console.OpenReply() }},
 		{label: "Save Statement…", after: "Open Reply as Table", keys: ctrlShift(fyne.KeyS), needs: needsTab,

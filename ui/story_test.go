@@ -56,6 +56,7 @@ func TestTheStory(t *testing.T) {
 			u.sees("Mina")
 
 			u.choose("History")
+			u.tapTitle("Statements")
 			u.sees("draft", "run", e.remove, e.list)
 		})
 	}

@@ -1,7 +1,11 @@
 package ui
 
 import (
+	"slices"
+
+	"keyplan/internal/workbench"
 	"keyplan/ui/console"
+	"keyplan/ui/dialogs"
 	"keyplan/ui/editor"
 	"keyplan/ui/history"
 	"keyplan/ui/monitor"
@@ -31,7 +35,7 @@ func (t *tab) toolPages() []*page {
 		{id: monitorPage, title: monitorPage, fixed: true, root: t.monitor.Root,
 			focus: t.monitor.Focus, enter: t.monitor.Enter, leave: t.monitor.Leave, reload: t.monitor.Enter},
 		{id: historyPage, title: historyPage, fixed: true, root: t.history.Root,
-			focus: t.history.Enter, reload: t.history.Enter},
+			focus: t.history.Focus, enter: t.history.Reload, leave: t.history.Leave, reload: t.history.Reload},
 	}
 }
 
@@ -43,4 +47,18 @@ func (t *tab) ToConsole(statement string) {
 func (t *tab) RunInConsole(statement string) {
 	t.ToConsole(statement)
 	t.console.Editor.RunText(statement)
+}
+
+func (t *tab) Restore(request workbench.UndoRequest, written func()) {
+	t.edit.Restore(request, written)
+}
+
+func (t *tab) ShowUndoSettings() { t.app.showUndoSettings() }
+
+func (a *App) showUndoSettings() {
+	dialogs.UndoSettings(a.env, a.bench, func() {
+		if t := a.current; t != nil && slices.Contains(t.pages.inView(), t.pages.find(historyPage)) {
+			t.history.Reload()
+		}
+	})
 }

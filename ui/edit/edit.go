@@ -98,11 +98,6 @@ func (a *Actions) Undoable() string {
 }
 
 // Undo takes back the latest change that has not been undone, from this or an earlier start.
-func (a *Actions) Undo() {
-	a.start(write{label: "Undoing", work: func(job *jobs.Job, ask workbench.Asker) (string, error) {
-		result, err := a.env.Conn.Undo(job, workbench.UndoRequest{Ask: ask, Progress: job.Report})
-		return workbench.Summary("Restored", result), err
-	}})
-}
+func (a *Actions) Undo() { a.Restore(workbench.UndoRequest{}, func() {}) }
 
 func shortName(name string) string { return texts.Name(explorer.Abridge(name, 60)) }

@@ -1,24 +1,16 @@
-// Package history is the pane that lists what was drafted and run, newest first.
+// Package history is the pane that lists the changes that can be undone, and what was
+// drafted and run, newest first.
 package history
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 
-	"keyplan/explorer"
 	"keyplan/internal/history"
 	"keyplan/internal/workbench"
-	"keyplan/providers"
-	"keyplan/ui/grid"
-	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 	"keyplan/ui/pane"
-	"keyplan/ui/viewer"
 )
 
 // Host is what the history needs of its tab.
@@ -26,150 +18,68 @@ type Host interface {
 	ToConsole(statement string)
 	// RunInConsole is ToConsole, and then runs the statement.
 	RunInConsole(statement string)
+	// Restore undoes through the gate, and calls written once that is over.
+	Restore(request workbench.UndoRequest, written func())
+	ShowUndoSettings()
 }
 
 // View is the history as one connection sees it.
 type View struct {
 	Root fyne.CanvasObject
 
-	env  *pane.Env
-	log  history.Log
-	slot jobs.Slot
-
-	search         *kit.Entry
-	everywhere     *kit.Check
-	grid           *grid.View
-	detail         *viewer.Text
-	count          *kit.Line
-	console, again *kit.Button
-
-	// events are those that the grid shows, by the first cell of their row.
-	events map[*providers.Cell]history.Event
+	env   *pane.Env
+	strip *kit.Tabs
+	body  *kit.Holder
+	lists []list
+	// changes is nil where the engine has no undo.
+	changes *changes
 }
 
-// New returns a history that reads nothing until [View.Enter].
-func New(host Host, env *pane.Env, log history.Log) *View {
-	v := &View{
-		env: env, log: log, search: kit.NewEntry("Search the history…"), everywhere: kit.NewCheck("All connections", false),
-		grid: grid.New(env), detail: viewer.NewText(env.Jobs), count: kit.NewLine("", kit.Body, kit.Muted),
-	}
-	v.search.OnChanged = func(string) { v.load(pane.TypingPause) }
-	v.search.OnSubmitted = func(string) { env.Focus(v.grid.Rows) }
-	v.everywhere.OnChanged = func(bool) { v.load(0) }
-	statement := func() string { return string(v.selected().Statement) }
-	v.console = kit.NewButton("Open in console", nil, func() { host.ToConsole(statement()) })
-	v.again = kit.NewPrimary("Run again", theme.MediaPlayIcon(), func() { host.RunInConsole(statement()) })
-	v.grid.OnSelect = v.selectionChanged
-	v.grid.Rows.OnActivate = func(int) { v.console.Tapped(nil) }
+// list is one of the two pages.
+type list struct {
+	root  fyne.CanvasObject
+	focus kit.Focusable
+	load  func(pause time.Duration)
+}
 
-	keep := kit.NewCheck("Keep history here", env.Conn.KeepsHistory())
-	keep.OnChanged = func(on bool) { env.Jobs.Go(func() { env.Conn.KeepHistory(on) }) }
-	above := kit.Pad(8, 10, kit.Beside(v.search, v.everywhere, kit.NewButton("Clear…", theme.DeleteIcon(), v.askClear)))
-	below := kit.Column(
-		kit.Pad(4, 8, kit.Card(kit.Sized(0, 4.5, v.detail.Rows))),
-		kit.Pad(4, 8, container.NewBorder(nil, nil, keep, container.NewHBox(v.console, v.again), v.count)))
-	v.Root = kit.Frame(above, v.grid.Rows, below)
+// New returns a history that reads nothing until [View.Reload].
+func New(host Host, env *pane.Env, log history.Log) *View {
+	v := &View{env: env, body: kit.NewHolder()}
+	v.strip = kit.NewTabs(func(int) { v.Reload() }, "Changes", "Statements")
+	if env.Conn.Can.Bulk {
+		v.changes = newChanges(host, env)
+		v.lists = append(v.lists, list{v.changes.root, v.changes.search, v.changes.load})
+	}
+	statements := newStatements(host, env, log)
+	v.lists = append(v.lists, list{statements.root, statements.search, statements.load})
+	kit.SetVisible(v.strip, len(v.lists) > 1)
+	v.Root = kit.Frame(v.strip, v.body.Container, nil)
 	return v
 }
 
-// Enter is called when the history comes into view.
-func (v *View) Enter() {
-	v.load(0)
-	v.env.Focus(v.search)
+// Reload reads the list that is in view.
+func (v *View) Reload() {
+	front := v.lists[v.strip.Selected()]
+	v.body.Set(front.root)
+	front.load(0)
 }
 
-func (v *View) askClear() {
-	const loss = "This removes the history of every connection. No database is touched."
-	v.env.Confirm("Clear the history?", loss, "Clear", func() {
-		jobs.Do(v.env.Jobs, &v.slot, "", func(*jobs.Job) error { return v.log.Clear() }, func(err error) {
-			v.load(0)
-			if err != nil {
-				v.env.Fail(nil, err)
-			}
-		})
-	})
-}
-
-// listing is the history as the grid shows it.
-type listing struct {
-	providers.Result
-	events map[*providers.Cell]history.Event
-}
-
-func (v *View) load(pause time.Duration) {
-	query, everywhere := v.search.Text, v.everywhere.Checked
-	jobs.Start(v.env.Jobs, &v.slot, "", func(job *jobs.Job) (found listing, err error) {
-		if err := job.Settle(pause); err != nil {
-			return found, err
-		}
-		found.Columns = []string{"time", "kind", "statement", "outcome"}
-		if everywhere {
-			found.Columns = append(found.Columns, "connection")
-		}
-		found.events = map[*providers.Cell]history.Event{}
-		events, err := v.log.Events()
-		for _, event := range slices.Backward(events) {
-			// Each draft has a reading before it, so those show only when searched for.
-			hidden := event.Kind == history.InventoryRead && query == ""
-			if !hidden && (everywhere || v.env.Conn.Owns(event)) && event.Matches(query) {
-				row := rowOf(event)[:len(found.Columns)]
-				found.Rows, found.events[&row[0]] = append(found.Rows, row), event
-			}
-		}
-		return found, err
-	}, func(found listing, err error) {
-		v.events = found.events
-		v.grid.Reset(explorer.NewGrid(&found.Result, nil), slices.Index(found.Columns, "statement"))
-		v.count.Set(explorer.Count(int64(len(found.Rows)), "event", "events"))
-		if err != nil {
-			v.count.Set(workbench.Message(err))
-		}
-	})
-}
-
-var kindWords = map[history.Kind]string{
-	history.InventoryRead: "inventory", history.Drafted: "draft", history.Ran: "run",
-	history.AgentStatement: "AUTO", history.BulkAction: "action",
-}
-
-func rowOf(event history.Event) []providers.Cell {
-	statement, outcome := string(event.Statement), strings.ToLower(strings.ReplaceAll(event.Outcome, "_", " "))
-	switch event.Kind {
-	case history.InventoryRead:
-		statement, outcome = outcome, "read"
-	case history.Drafted:
-		outcome = "by " + event.DraftedBy
-	}
-	return []providers.Cell{
-		providers.Text(event.Time.Local().Format("Jan _2 15:04:05")), providers.Text(kindWords[event.Kind]),
-		providers.Text(statement), providers.Text(outcome), providers.Text(event.Connection),
+// Leave lets go of the journal.
+func (v *View) Leave() {
+	if v.changes != nil {
+		v.changes.slot.Drop()
+		v.changes.keys.close()
 	}
 }
 
-// selected is the zero event if there is none.
-func (v *View) selected() history.Event {
-	if row := v.grid.Row(); row != nil {
-		return v.events[&row[0]]
-	}
-	return history.Event{}
-}
+// Focus gives the keyboard to the search box.
+func (v *View) Focus() { v.env.Focus(v.lists[v.strip.Selected()].focus) }
 
-func (v *View) selectionChanged() {
-	event, conn := v.selected(), v.env.Conn
-	text := string(event.Statement)
-	if event.Objective != "" {
-		text += "\nObjective: " + event.Objective
+// when writes a time as briefly as is unmistakable.
+func when(at time.Time) string {
+	at = at.Local()
+	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return at.Format("Today 15:04:05")
 	}
-	for _, code := range event.Findings {
-		text += "\nFinding: " + string(code)
-	}
-	if event.Altered {
-		text += "\nA secret was hidden or the text was cut, so this cannot be run again."
-	}
-	v.detail.ShowPlain(text)
-	fits := event.Runnable() && event.Dialect == conn.Engine.ID
-	v.console.SetEnabled(fits)
-	// What ran elsewhere, or was only drafted, is looked at in the console first.
-	ranHere := event.Kind == history.Ran && conn.Owns(event) && event.Database == conn.Status(workbench.Console).Database
-	v.again.SetEnabled(fits && ranHere)
+	return at.Format("Jan 2 15:04:05")
 }
