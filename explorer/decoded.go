@@ -12,3 +12,15 @@ func Decoded(cell providers.Cell) providers.Cell {
 	}
 	return cell
 }
+
+// readable is [Decoded] for a cell that may be nil. It also names the formats, to follow the text.
+func readable(cell *providers.Cell) (decoded *providers.Cell, formats string) {
+	if cell == nil || cell.Partial() {
+		return cell, ""
+	}
+	value := decode.Auto(cell.Text)
+	if value.Chain == nil || value.Problem != nil {
+		return cell, ""
+	}
+	return new(providers.Text(value.Plain())), " (" + value.Chain.String() + ")"
+}

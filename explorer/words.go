@@ -216,7 +216,15 @@ func CellText(cell providers.Cell, limit int) string {
 
 // Contrast writes the old and the new value of an overwrite, from shortly before
 // where they first differ, so that the difference is in view. Either may be nil.
+// Values are decoded first, and their formats named.
 func Contrast(before, after *providers.Cell) (old, next string) {
+	was, oldFormats := readable(before)
+	will, nextFormats := readable(after)
+	old, next = contrastTexts(was, will)
+	return old + oldFormats, next + nextFormats
+}
+
+func contrastTexts(before, after *providers.Cell) (old, next string) {
 	const lead = 24
 	if before != nil && after != nil && before.Text == after.Text && (before.Partial() || after.Partial()) {
 		return CellText(*before, 200), "the same first " + Size(int64(len(after.Text))) + ", of " +

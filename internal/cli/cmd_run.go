@@ -9,21 +9,26 @@ import (
 
 func runCommand(c *call) *cobra.Command {
 	var runAll bool
+	var values decoding
 	cmd := c.withFlags(&cobra.Command{
 		Use:     "run TARGET BUFFER",
 		Short:   "Run a statement through the gate",
 		Example: `keyplan run localhost:6379 'SCAN 0 MATCH user:*' --all --json`,
-		RunE:    c.connected(func(connection *workbench.Connection) error { return c.run(connection, runAll) }),
+		RunE:    c.connected(func(connection *workbench.Connection) error { return c.run(connection, runAll, &values) }),
 	}, "yes", "confirm", "backup", "production")
 	cmd.Flags().BoolVar(&c.flags.all, "all", false, "read every page")
 	cmd.Flags().BoolVar(&runAll, "batch", false, "run every command of the buffer, one a line")
 	cmd.Flags().BoolVar(&c.flags.csv, "csv", false, "print CSV that is safe to open in a spreadsheet")
+	values.addFlags(cmd)
 	return cmd
 }
 
-func (c *call) run(connection *workbench.Connection, runAll bool) error {
+func (c *call) run(connection *workbench.Connection, runAll bool, values *decoding) error {
 	if c.flags.csv && c.flags.json {
 		return usageError("Choose --csv or --json, not both.")
+	}
+	if err := values.check(); err != nil {
+		return err
 	}
 	buffer, err := c.buffer()
 	if err != nil {
@@ -40,7 +45,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool) error {
 		if err == nil {
 			notes, err = []string{batch.Summary()}, unfinished(connection)
 		}
-		return c.printResult(batch.Report, notes, err)
+		return c.printResult(values.apply(batch.Report), notes, err)
 	}
 	outcome, err := connection.Run(c.ctx, buffer, request)
 	c.findings, c.change = outcome.Findings, outcome.Change
@@ -56,7 +61,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool) error {
 	if outcome.Rest > 0 {
 		notes = append(notes, outcome.Remainder()+" Add --batch to run all.")
 	}
-	return c.printResult(outcome.Result, notes, unfinished(connection))
+	return c.printResult(values.apply(outcome.Result), notes, unfinished(connection))
 }
 
 // unfinished fails if the command would end inside a transaction, whose writes are then lost.
