@@ -19,6 +19,7 @@ func TestAPickleIsReadAndItsBytesAreOneClickAway(t *testing.T) {
 	u.sees("Decoded from pickle", `"Ann"`)
 	u.click("Find in Value")
 	u.window.Canvas().Focused().(*kit.Entry).SetText("BETA")
+	u.settle()
 	u.sees("1 of 1")
 	u.click("Bytes")
 	u.sees("80 04 7d 28")
