@@ -80,6 +80,9 @@ func (t *translator) apply(name string, arguments []expr, written func([]expr) s
 	case toArgument[name]:
 		result.kind = commonKind(arguments...)
 	}
+	if name == "sum" || name == "total" {
+		result.sql = "_tidy(" + result.sql + ")"
+	}
 	if len(arguments) > 0 {
 		result.label = arguments[0].label
 	}

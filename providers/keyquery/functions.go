@@ -2,7 +2,9 @@ package keyquery
 
 import (
 	"bytes"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -35,6 +37,7 @@ func (f *functions) all() map[string]vtab.Function {
 		"_compare": sure(3, f.compare),
 		"_rank":    sure(2, f.rank),
 		"_ranked":  sure(1, ranked),
+		"_tidy":    sure(1, tidy),
 		"_either":  {Arguments: 3, Call: either},
 	}
 }
@@ -118,6 +121,15 @@ func ranked(v []vtab.Value) vtab.Value {
 		last = span(rank, 1+decimalHeader, func(c byte) bool { return c != 0 && c != 0xff })
 	}
 	return vtab.OfText(rank[last+1:])
+}
+
+// tidy drops the digits of a sum that come only from adding decimal fractions as binary ones.
+func tidy(v []vtab.Value) vtab.Value {
+	if v[0].Kind != vtab.Real || math.Abs(v[0].Real) >= 1e12 {
+		return v[0]
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v[0].Real, 'g', 15, 64), 64)
+	return vtab.OfReal(rounded)
 }
 
 // either is _either(a, b, name), for a field of a join that does not say whose it is.

@@ -63,6 +63,14 @@ func TestResultsKeepTheirSpellingAndSortAsNumbers(t *testing.T) {
 	mustHold(t, db.want("SELECT count(*) FROM keys('usr:*')", "0"), "No key matches usr:*")
 }
 
+func TestMembersAreReadAsJavaScriptReadsThem(t *testing.T) {
+	db := onFile(t, []string{"k", ` {"a":1,"a":0.1,"\u0062":0.2,"*":3,"@this":4,"":5,"x.y":6,"#":7}`})
+	db.want(`SELECT a, b, "*", "@this", "", "x.y", "#", "a*" FROM keys('k')`, "0.1|0.2|3|4|5|6|7|NULL")
+	db.want(`SELECT a, b, "*" FROM keys('k')`, "0.1|0.2|3")
+	db.want(`SELECT "@this", "", "x.y" FROM keys('k')`, "4|5|6")
+	db.want(`SELECT "#", "a*", sum(a + b) FROM keys('k')`, "7|NULL|0.3")
+}
+
 func TestQueriesAreFoundAmongCommands(t *testing.T) {
 	_, db := onRedis(t)
 	for buffer, want := range map[string]string{
