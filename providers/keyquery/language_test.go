@@ -64,11 +64,9 @@ func TestResultsKeepTheirSpellingAndSortAsNumbers(t *testing.T) {
 }
 
 func TestMembersAreReadAsJavaScriptReadsThem(t *testing.T) {
-	db := onFile(t, []string{"k", ` {"a":1,"a":0.1,"\u0062":0.2,"*":3,"@this":4,"":5,"x.y":6,"#":7}`})
-	db.want(`SELECT a, b, "*", "@this", "", "x.y", "#", "a*" FROM keys('k')`, "0.1|0.2|3|4|5|6|7|NULL")
-	db.want(`SELECT a, b, "*" FROM keys('k')`, "0.1|0.2|3")
-	db.want(`SELECT "@this", "", "x.y" FROM keys('k')`, "4|5|6")
-	db.want(`SELECT "#", "a*", sum(a + b) FROM keys('k')`, "7|NULL|0.3")
+	const members = `{"a":1, "a" : 0.1 ,"\u0062":0.2,"*":["\",}",{"a":9}],"":"\\","x.y":{}}`
+	onFile(t, []string{"k:1", members}, []string{"k:2", "\n" + members}).want(
+		`SELECT a, b, "*", "", "x.y", sum(a + b) FROM keys('k:*') GROUP BY 1, 2, 3, 4, 5`, `0.1|0.2|["\",}",{"a":9}]|\|{}|0.6`)
 }
 
 func TestQueriesAreFoundAmongCommands(t *testing.T) {

@@ -189,10 +189,19 @@ func (e *encoder) setFieldsOf(value string) {
 		return
 	}
 	if text, ok := document(value); ok {
-		eachMember(gjson.Parse(text), e.setField)
+		eachWanted(text, e.wants, e.setField)
 	} else {
 		e.unparsed++
 	}
+}
+
+func (e *encoder) wants(name string) bool {
+	for _, i := range e.fields {
+		if e.columns[i].path[0] == name {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *encoder) setField(name string, member gjson.Result) {
