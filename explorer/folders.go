@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"keyplan/internal/texts"
@@ -116,9 +117,11 @@ func (b *builder) family(prefix, segment string, at, end int) string {
 func (b *builder) folderLabel(prefix, folder string) string {
 	own, mark := folder[len(prefix):], ""
 	// A serialised name has its binary head in one folder, and the plain rest below that.
+	// The head holds the name's length, so each length has a folder of its own.
 	for key := range inventory.KeysUnder(b.inventory.Keys, folder) {
 		if text := decode.Name(key.Name); text != key.Name && !texts.IsText(own) && len(text) > len(prefix) {
-			own, mark = strings.TrimSuffix(text[len(prefix):], key.Name[len(folder):]), javaMark
+			own = strings.TrimSuffix(text[len(prefix):], key.Name[len(folder):])
+			mark = " (Java, length " + strconv.Itoa(len(text)) + ")"
 		}
 		break
 	}

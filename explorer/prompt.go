@@ -13,7 +13,8 @@ import (
 // that may yet get its WHERE, and what is quoted.
 var sqlForms = sync.OnceValue(func() (forms struct{ start, dangling, write, quoted *regexp.Regexp }) {
 	forms.start = regexp.MustCompile(`(?i)^(select|with|insert|update|delete\s+from|create|alter)\b`)
-	forms.dangling = regexp.MustCompile(`(?i)([,=<>+|]|\b(select|from|where|and|or|not|set|by|join|on|as|in|into|values|having|limit|like|union))$`)
+	forms.dangling = regexp.MustCompile(`(?i)([,=<>+|]|\b(select|from|where|and|or|not|set|by|join|on|as|in|` +
+		`into|values|having|limit|like|union))$`)
 	forms.write = regexp.MustCompile(`(?i)^(update|delete)\b`)
 	forms.quoted = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	return forms
@@ -56,7 +57,8 @@ func Help(dialect providers.Dialect, topic string) (*providers.Result, error) {
 	add := func(line string) {
 		completion := completer.Complete(line, nil)
 		for _, candidate := range completion.Candidates {
-			if hint := completer.Complete(line[:completion.From]+candidate+" ", nil).Hint; hint != "" && hint != completion.Hint {
+			hint := completer.Complete(line[:completion.From]+candidate+" ", nil).Hint
+			if hint != "" && hint != completion.Hint {
 				result.Rows = append(result.Rows, []providers.Cell{providers.Text(hint)})
 			}
 		}

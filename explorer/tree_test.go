@@ -99,6 +99,14 @@ func TestFamiliesWithoutASeparatorFold(t *testing.T) {
 	}
 }
 
+func TestJavaNamesAreShownAsTheirText(t *testing.T) {
+	const head = "\xac\xed\x00\x05t\x00"
+	lines := outline(expandAll(Tree{}, inventoryOf(true, head+"\x06user:1", head+"\x06user:2", head+"\x04lone")))
+	if want := []string{"user (Java, length 6) 2", " 1", " 2", "lone (Java)"}; !slices.Equal(lines, want) {
+		t.Errorf("tree = %q, want %q", lines, want)
+	}
+}
+
 func TestNamesSortAsPeopleDo(t *testing.T) {
 	want := []string{"", "01", "1", "2", "10", "99999999999999999999999", "a", "a2b", "a10", "B", "b", "c"}
 	got := slices.Clone(want)

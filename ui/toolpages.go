@@ -28,7 +28,9 @@ type tools struct {
 // toolPages makes the tools, and returns their pages.
 func (t *tab) toolPages() []*page {
 	log := t.app.bench.History
-	t.tools = tools{console: console.New(t, t.env, t.runner, log), monitor: monitor.New(t, t.env), history: history.New(t, t.env, log)}
+	t.tools = tools{
+		console: console.New(t, t.env, t.runner, log), monitor: monitor.New(t, t.env), history: history.New(t, t.env, log),
+	}
 	return []*page{
 		{id: consolePage, title: consolePage, fixed: true, root: t.console.Root, focus: t.console.Enter,
 			editor: func() *editor.Editor { return t.console.Editor }},

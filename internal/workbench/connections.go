@@ -131,7 +131,8 @@ func (w *Workbench) complete(c *connfile.Connection) (err error) {
 		*embedded.Path = w.Settings.KeptPath(embedded.Content)
 	}
 	config.Engine = engine.ID
-	c.Name, c.Group = w.plainName(cmp.Or(strings.TrimSpace(c.Name), w.Location(*config)), engine), strings.TrimSpace(c.Group)
+	c.Name = w.plainName(cmp.Or(strings.TrimSpace(c.Name), w.Location(*config)), engine)
+	c.Group = strings.TrimSpace(c.Group)
 	return err
 }
 

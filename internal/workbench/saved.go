@@ -11,7 +11,9 @@ import (
 )
 
 func (c *Connection) favourite(name string) settings.Favourite {
-	return settings.Favourite{Location: texts.Bytes(c.location()), Database: c.Status(Shared).Database, Key: texts.Bytes(name)}
+	return settings.Favourite{
+		Location: texts.Bytes(c.location()), Database: c.Status(Shared).Database, Key: texts.Bytes(name),
+	}
 }
 
 // Favourites are the keys that are starred in this database, in order. It does no I/O.

@@ -21,7 +21,8 @@ func (p *provider) StreamStatement(a providers.StreamAction) providers.Statement
 		args = append([]string{"XACK", a.Key, a.Group}, a.IDs...)
 	case providers.Claim:
 		// JUSTID, as handing an entry over is no delivery.
-		args = slices.Concat([]string{"XCLAIM", a.Key, a.Group, a.Consumer, number(a.Idle.Milliseconds())}, a.IDs, []string{"JUSTID"})
+		args = []string{"XCLAIM", a.Key, a.Group, a.Consumer, number(a.Idle.Milliseconds())}
+		args = slices.Concat(args, a.IDs, []string{"JUSTID"})
 	case providers.TrimToLength:
 		args = []string{"XTRIM", a.Key, "MAXLEN", number(a.Length)}
 	case providers.TrimBefore:

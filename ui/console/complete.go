@@ -31,7 +31,8 @@ func (c *View) complete() {
 	}
 	text := c.Editor.Box.Text()
 	_, isHelp := explorer.HelpTopic(text)
-	c.Editor.Unfinished = isHelp || isClear(text) || (len(c.completion.Candidates) > 0 && !strings.ContainsAny(text, " \n"))
+	startsName := len(c.completion.Candidates) > 0 && !strings.ContainsAny(text, " \n")
+	c.Editor.Unfinished = isHelp || isClear(text) || startsName
 	c.Editor.Hinted = c.completion.Hint != "" && line == text
 	c.showHint()
 }

@@ -130,13 +130,17 @@ func (r *reply) addResult(result *providers.Result, width int) {
 		r.addText("No rows.", kit.Muted, width, 1)
 	default:
 		r.addTable(r.document.Grid)
-		if len(result.Rows) > maxReplyLines || result.Next != nil {
-			r.addLink("The first " + explorer.Number(int64(min(len(result.Rows), maxReplyLines))) + " are shown, of " +
-				explorer.RowsOf(result) + ".")
+		if len(result.Rows) > maxReplyLines {
+			r.addLink("These are the first " + explorer.Number(maxReplyLines) + " rows.")
+		} else if result.Next != nil {
+			r.addLink("More rows may follow.")
 		}
 	}
 	for _, note := range result.Notes {
-		r.addText(note, kit.Muted, width, maxStatementLines)
+		// The link says in plain words that more follows.
+		if !strings.HasPrefix(note, "The cursor is unfinished") {
+			r.addText(note, kit.Muted, width, maxStatementLines)
+		}
 	}
 }
 

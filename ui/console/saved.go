@@ -28,7 +28,8 @@ func (c *View) savedChoices() (items []*fyne.MenuItem) {
 	if len(items) == 0 {
 		return []*fyne.MenuItem{save}
 	}
-	return append(items, fyne.NewMenuItemSeparator(), save, &fyne.MenuItem{Label: "Remove", ChildMenu: fyne.NewMenu("", removals...)})
+	remove := &fyne.MenuItem{Label: "Remove", ChildMenu: fyne.NewMenu("", removals...)}
+	return append(items, fyne.NewMenuItemSeparator(), save, remove)
 }
 
 // AskSave asks for a name for the text in the box, or else for the statement that ran last.
@@ -45,7 +46,8 @@ func (c *View) askSave(text string) {
 	dialog := &kit.Dialog{Title: "Save statement", Width: 42, Focus: name}
 	save := func() {
 		typed := name.Text
-		jobs.Do(c.env.Jobs, slot, "", func(*jobs.Job) error { return c.env.Conn.SaveStatement(typed, text) }, func(err error) {
+		work := func(*jobs.Job) error { return c.env.Conn.SaveStatement(typed, text) }
+		jobs.Do(c.env.Jobs, slot, "", work, func(err error) {
 			if err != nil {
 				c.env.Fail(dialog, err)
 				return
@@ -57,7 +59,8 @@ func (c *View) askSave(text string) {
 	button := kit.NewPrimary("Save", nil, save)
 	name.OnChanged = func(string) {
 		label := "Save"
-		if slices.ContainsFunc(c.env.Conn.SavedStatements(), func(s settings.Statement) bool { return s.Name == name.Trimmed() }) {
+		named := func(saved settings.Statement) bool { return saved.Name == name.Trimmed() }
+		if slices.ContainsFunc(c.env.Conn.SavedStatements(), named) {
 			label = "Replace"
 		}
 		button.SetText(label)

@@ -130,7 +130,8 @@ func (t *transcript) open() {
 
 func (t *transcript) tapped(row int, x float32) {
 	at := t.places[row]
-	onHead := at.line == 0 && at.reply.opens() && x > t.linkEnd(at.reply)-kit.Caption.Width(openLabel) && x < t.linkEnd(at.reply)
+	end := t.linkEnd(at.reply)
+	onHead := at.line == 0 && at.reply.opens() && x > end-kit.Caption.Width(openLabel) && x < end
 	if onHead || at.reply.lines[at.line].link {
 		t.open()
 	}

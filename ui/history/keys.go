@@ -41,11 +41,13 @@ func newChangedKeys(env *pane.Env, restore func(workbench.UndoRequest)) *changed
 	}
 	restoreChosen := func() { restore(workbench.UndoRequest{ID: k.change.ID, Keys: k.selected()}) }
 	k.more, k.chosen = kit.Hidden(kit.NewQuiet("Load more", nil, k.loadMore)), kit.NewButton("", nil, restoreChosen)
-	k.whole = kit.NewPrimary("Undo change", theme.ContentUndoIcon(), func() { restore(workbench.UndoRequest{ID: k.change.ID}) })
+	restoreAll := func() { restore(workbench.UndoRequest{ID: k.change.ID}) }
+	k.whole = kit.NewPrimary("Undo change", theme.ContentUndoIcon(), restoreAll)
 	k.filter.OnChanged = k.grid.Filter
 	k.grid.Rows.Multiple, k.grid.Rows.OnSelection, k.grid.OnSelect = true, k.refreshButtons, k.selectionChanged
 	k.grid.Menu = func() []*fyne.MenuItem {
-		return []*fyne.MenuItem{{Label: k.chosen.Text, Disabled: k.chosen.Disabled(), Action: restoreChosen}, fyne.NewMenuItemSeparator()}
+		item := &fyne.MenuItem{Label: k.chosen.Text, Disabled: k.chosen.Disabled(), Action: restoreChosen}
+		return []*fyne.MenuItem{item, fyne.NewMenuItemSeparator()}
 	}
 	k.buttons = kit.Beside(k.heading, k.more, kit.Sized(13, 0, k.filter), k.chosen, k.whole)
 	split := kit.NewSplit(k.grid.Rows, kit.Frame(k.caption, k.diff.Rows, nil), 0.62)

@@ -41,8 +41,9 @@ type statements struct {
 
 func newStatements(host Host, env *pane.Env, log history.Log) *statements {
 	v := &statements{
-		env: env, log: log, search: kit.NewEntry("Search the statements…"), everywhere: kit.NewCheck("All connections", false),
-		grid: grid.New(env), detail: viewer.NewText(env.Jobs), count: kit.NewLine("", kit.Body, kit.Muted),
+		env: env, log: log, search: kit.NewEntry("Search the statements…"),
+		everywhere: kit.NewCheck("All connections", false),
+		grid:       grid.New(env), detail: viewer.NewText(env.Jobs), count: kit.NewLine("", kit.Body, kit.Muted),
 	}
 	v.search.OnChanged = func(string) { v.load(pane.TypingPause) }
 	v.search.OnSubmitted = func(string) { env.Focus(v.grid.Rows) }

@@ -174,5 +174,6 @@ func publishBox(env *pane.Env) fyne.CanvasObject {
 	channel.OnSubmitted = func(string) { env.Focus(message) }
 	message.Submitting(publish)
 	button := kit.NewButton("Publish", theme.MailSendIcon(), publish)
-	return kit.Pad(8, 10, container.NewBorder(nil, nil, kit.Column(kit.Sized(14, 0, channel)), kit.Column(button), message))
+	row := container.NewBorder(nil, nil, kit.Column(kit.Sized(14, 0, channel)), kit.Column(button), message)
+	return kit.Pad(8, 10, row)
 }

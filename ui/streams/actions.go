@@ -46,7 +46,8 @@ func (v *View) action(op providers.StreamOp) providers.StreamAction {
 	action := providers.StreamAction{Op: op, Key: v.key, Group: *v.group, Idle: math.MaxInt64}
 	for _, row := range v.selected() {
 		idle, _ := strconv.ParseInt(row[idleColumn].Text, 10, 64)
-		action.IDs, action.Idle = append(action.IDs, row[0].Text), min(action.Idle, time.Duration(max(0, idle))*time.Millisecond)
+		action.IDs = append(action.IDs, row[0].Text)
+		action.Idle = min(action.Idle, time.Duration(max(0, idle))*time.Millisecond)
 	}
 	return action
 }
@@ -57,7 +58,8 @@ func (v *View) askAcknowledge() {
 
 func (v *View) askClaim() {
 	action, name := v.action(providers.Claim), kit.NewEntry("a consumer's name")
-	dialog := &kit.Dialog{Title: "Claim " + explorer.Count(int64(len(action.IDs)), "entry", "entries"), Width: 38, Focus: name}
+	entries := explorer.Count(int64(len(action.IDs)), "entry", "entries")
+	dialog := &kit.Dialog{Title: "Claim " + entries, Width: 38, Focus: name}
 	submit := func() {
 		action.Consumer = name.Text
 		if name.Trimmed() == "" {

@@ -51,7 +51,8 @@ func New(host Host, env *pane.Env, key string) *View {
 		host: host, env: env, key: key, groups: grid.New(env), consumers: grid.New(env), pending: grid.New(env),
 		problem: kit.NewBanner(kit.WarningTint, 6), heading: kit.NewLine("", kit.Bold, kit.Ink),
 	}
-	v.acknowledge, v.claim = kit.NewButton("Acknowledge", theme.ConfirmIcon(), v.askAcknowledge), kit.NewButton("Claim…", nil, v.askClaim)
+	v.acknowledge = kit.NewButton("Acknowledge", theme.ConfirmIcon(), v.askAcknowledge)
+	v.claim = kit.NewButton("Claim…", nil, v.askClaim)
 	v.more = kit.Hidden(kit.NewQuiet("Load more", nil, v.loadMore))
 	v.groups.OnSelect, v.pending.OnSelect, v.pending.Rows.OnSelection = v.groupChosen, v.refreshButtons, v.refreshButtons
 	v.pending.Rows.Multiple = true
@@ -61,7 +62,8 @@ func New(host Host, env *pane.Env, key string) *View {
 	}
 	v.pending.Menu = func() []*fyne.MenuItem {
 		return []*fyne.MenuItem{
-			fyne.NewMenuItem("Acknowledge", v.askAcknowledge), fyne.NewMenuItem("Claim…", v.askClaim), fyne.NewMenuItemSeparator(),
+			fyne.NewMenuItem("Acknowledge", v.askAcknowledge), fyne.NewMenuItem("Claim…", v.askClaim),
+			fyne.NewMenuItemSeparator(),
 		}
 	}
 	title := kit.Beside(kit.NewName("Consumer groups of "+explorer.Label(key), kit.Bold, kit.Ink),
@@ -133,7 +135,9 @@ func (v *View) list() {
 	}
 	v.consumers.ShowTable(own)
 	read := func(job *jobs.Job) (*providers.Result, error) { return v.env.Conn.PendingEntries(job, v.key, group) }
-	pane.Load(v.env, &v.listing, "Reading", read, func(page *providers.Result) { v.pending.Update(explorer.NewGrid(page, nil)) })
+	pane.Load(v.env, &v.listing, "Reading", read, func(page *providers.Result) {
+		v.pending.Update(explorer.NewGrid(page, nil))
+	})
 }
 
 func (v *View) loadMore() {

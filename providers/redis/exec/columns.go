@@ -62,7 +62,8 @@ func infoReport(text string) *providers.Result {
 		if heading, ok := strings.CutPrefix(line, "# "); ok {
 			section = heading
 		} else if name, value, _ := strings.Cut(line, ":"); line != "" {
-			result.Rows = append(result.Rows, []providers.Cell{providers.Text(section), providers.Text(name), providers.Text(value)})
+			row := []providers.Cell{providers.Text(section), providers.Text(name), providers.Text(value)}
+			result.Rows = append(result.Rows, row)
 		}
 	}
 	return result
@@ -98,7 +99,8 @@ func pendingReport(reply link.Reply, summary bool) *providers.Result {
 		return []providers.Cell{of.At(0).Cell(), of.At(1).Cell(), of.At(2).Cell(), of.At(3).Cell()}
 	}
 	if summary {
-		return &providers.Result{Columns: []string{"pending", "first", "last", "consumers"}, Rows: [][]providers.Cell{cells(reply)}}
+		columns := []string{"pending", "first", "last", "consumers"}
+		return &providers.Result{Columns: columns, Rows: [][]providers.Cell{cells(reply)}}
 	}
 	result := &providers.Result{Columns: []string{"id", "consumer", "idle ms", "deliveries"}}
 	for _, entry := range reply.Items {
