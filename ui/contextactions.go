@@ -26,6 +26,11 @@ func only(holds func(subject) bool) need {
 	}
 }
 
+// writing is a need that also leaves an action out on a read-only connection. also may be nil.
+func writing(also need) need {
+	return only(func(s subject) bool { return !s.env.Conn.Marks().ReadOnly && (also == nil || also(s) == "") })
+}
+
 func groupActions() []*action {
 	offered := func(action explorer.Action) need {
 		return only(func(s subject) bool { return slices.Contains(s.env.Conn.Can.Actions, action) })
@@ -48,7 +53,7 @@ func groupActions() []*action {
 			run: func(s subject) { dialogs.TestData(s.env, s.Group, s.ToConsole) }},
 		{label: "Export…", needs: offered(explorer.ExportPrefix),
 			run: func(s subject) { s.edit.ExportPrefix(s.Group.Prefix) }},
-		{label: "Delete by Prefix…", needs: offered(explorer.DeletePrefix),
+		{label: "Delete by Prefix…", needs: writing(offered(explorer.DeletePrefix)),
 			run: func(s subject) { s.edit.DeletePrefix(s.Group.Prefix) }},
 		{label: "Copy Name", run: func(s subject) { kit.Copy(cmp.Or(s.Group.Prefix, s.Group.Name)) }},
 	}
@@ -63,14 +68,14 @@ func keyActions() []*action {
 			run: func(s subject) { s.sidebar.SetFavourite(s.Key.Name, true) }},
 		{label: "Remove from Favourites", needs: only(starred),
 			run: func(s subject) { s.sidebar.SetFavourite(s.Key.Name, false) }},
-		{label: "Rename…", needs: needsEdit, run: func(s subject) { s.edit.Rename(*s.Key) }},
-		{label: "Duplicate…", needs: needsEdit, run: func(s subject) { s.edit.Duplicate(*s.Key) }},
-		{label: "Set Expiry…", needs: needsEdit, run: func(s subject) { s.edit.SetExpiry(*s.Key, nil) }},
+		{label: "Rename…", needs: writing(needsEdit), run: func(s subject) { s.edit.Rename(*s.Key) }},
+		{label: "Duplicate…", needs: writing(needsEdit), run: func(s subject) { s.edit.Duplicate(*s.Key) }},
+		{label: "Set Expiry…", needs: writing(needsEdit), run: func(s subject) { s.edit.SetExpiry(*s.Key, nil) }},
 		{label: "History…", needs: needsArchive, run: showVersions},
 		{label: "Save Value to File…", needs: text, run: func(s subject) { s.edit.SaveValue(*s.Key) }},
-		{label: "Load Value from File…", needs: text, run: func(s subject) { s.edit.LoadValue(*s.Key) }},
+		{label: "Load Value from File…", needs: writing(text), run: func(s subject) { s.edit.LoadValue(*s.Key) }},
 		{label: "Export…", needs: needsBulk, run: func(s subject) { s.edit.ExportKeys(s.Key.Name) }},
-		{label: "Delete…", run: func(s subject) { s.edit.Delete(s.Key.Name) }},
+		{label: "Delete…", needs: writing(nil), run: func(s subject) { s.edit.Delete(s.Key.Name) }},
 	}
 }
 
@@ -133,7 +138,7 @@ func keyBarActions() []*action {
 	stream := shown(func(s subject, _ bool) bool { return s.Key.Type == inventory.TypeStream && s.env.Conn.HasStreams() })
 	return []*action{
 		{label: "Groups", icon: theme.AccountIcon(), needs: stream, run: showGroups},
-		{label: "Trim", icon: theme.ContentCutIcon(), needs: stream, run: askTrim},
+		{label: "Trim", icon: theme.ContentCutIcon(), needs: writing(stream), run: askTrim},
 		{label: "Edit as put", icon: theme.DocumentCreateIcon(), needs: byStatement, run: editValue},
 		{label: "Edit", icon: theme.DocumentCreateIcon(), needs: editable, run: editValue},
 		{label: "Add", icon: theme.ContentAddIcon(), needs: collection, run: func(s subject) { s.edit.Add(*s.Key) }},
