@@ -43,7 +43,7 @@ func (f *Fingerprint) Add(record *Record) {
 		return
 	}
 	if !record.Continues {
-		*f = Fingerprint{Sum: chain(chain(1, string(record.Type)), record.Value), ExpiresAt: record.ExpiresAt}
+		*f = Fingerprint{Sum: chain(chain(1, string(record.Type)), content(record)), ExpiresAt: record.ExpiresAt}
 	}
 	for i := range record.Items {
 		if record.Type == inventory.TypeList || record.Type == inventory.TypeStream {
@@ -55,6 +55,15 @@ func (f *Fingerprint) Add(record *Record) {
 	if record.Stream != nil {
 		f.Sum += groupsSum(record.Stream.Groups)
 	}
+}
+
+// content returns a record's value, less the RDB version and checksum that end a module's DUMP.
+func content(record *Record) string {
+	const trailerBytes = 10
+	if record.Type == inventory.TypeString || record.Type == inventory.TypeJSON {
+		return record.Value
+	}
+	return record.Value[:max(0, len(record.Value)-trailerBytes)] // a collection has none
 }
 
 func chain(sum uint64, text string) uint64 {

@@ -99,7 +99,7 @@ func (t benchFile) puts(p *provider) feature {
 					texts.QuoteAll("put", benchKey(n), benchValue(n)), inventory).Statement
 				_, err := p.Preview(t.Context(), []providers.Statement{statement})
 				must(t, err)
-				_, err = p.Run(t.Context(), statement, providers.RunOptions{UndoBytes: providers.MaxUndoBytes})
+				_, err = p.Run(t.Context(), statement, providers.RunOptions{Journal: providertest.NewChange(t)})
 				must(t, err)
 				changes, err := p.Describe(t.Context(), statement.Writes)
 				must(t, err)
@@ -172,17 +172,16 @@ func (t benchFile) changes(p *provider) []feature {
 		records.Write(setRecord(benchKey(97*n), benchValue(n)))
 	}
 	must(t, os.WriteFile(t.path+".txt", []byte(script.String()), 0o600))
-	var undo providers.Undo
+	var undo *providertest.Change
 	remove := func() {
 		if undo == nil {
-			result, err := p.Delete(t.Context(), "users:1", providers.BulkOptions{UndoBytes: providers.MaxUndoBytes})
-			must(t, err)
-			undo = result.Undo
+			undo = providertest.NewChange(t)
+			must(t, undo.Apply(p, providertest.Deletes(t, p, providers.Selection{Prefix: "users:1"})))
 		}
 	}
 	restore := func() {
 		if undo != nil {
-			must(t, undo.Revert(t.Context()))
+			undo.Undo(p)
 			undo = nil
 		}
 	}
@@ -195,7 +194,7 @@ func (t benchFile) changes(p *provider) []feature {
 		{Name: "delete by a prefix of 1%", Baseline: t.read, Prepare: restore, Work: remove},
 		{Name: "undo of that", Baseline: t.read, Prepare: remove, Work: restore},
 		{Name: "delete by a prefix of 5%", Baseline: t.read, Command: t.command("delete", "--prefix", "tags:", "--yes"), Prepare: func() {
-			_, err := p.Import(t.Context(), t.tags, providers.BulkOptions{})
+			_, err := providertest.Unkept(t, p, providers.WritesOf(t.tags, providers.IfAbsent))
 			must(t, err)
 		}},
 		{Name: fmt.Sprintf("following %d appended commits", appended), Baseline: t.read, Work: func() { following.poll(t.Context()) }, Prepare: func() {

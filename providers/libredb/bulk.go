@@ -119,6 +119,7 @@ func (p *provider) Check(ctx context.Context, _ string, writes providers.Writes)
 		return nil, err
 	}
 	t, get := newImpactBuilder(snapshot), snapshot.Getter()
+	var names nameSums
 	for write, err := range writes {
 		if err == nil {
 			err = cmp.Or(ctx.Err(), storable(&write.Record))
@@ -130,6 +131,10 @@ func (p *provider) Check(ctx context.Context, _ string, writes providers.Writes)
 			t.writes = true
 			t.checkSchema(entryOf(write))
 		}
+		names.add(write)
+	}
+	if err := names.distinct(writes); err != nil {
+		return nil, err
 	}
 	return t.finish()
 }

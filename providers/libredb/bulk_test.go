@@ -8,6 +8,7 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/providertest"
 )
 
 func exported(t *testing.T, p *provider, selection providers.Selection) []providers.Record {
@@ -22,6 +23,10 @@ func exported(t *testing.T, p *provider, selection providers.Selection) []provid
 
 func stringRecord(key, value string) providers.Record {
 	return providers.Record{Key: stringKey(key), Value: value}
+}
+
+func stores(records ...providers.Record) providers.Writes {
+	return providertest.Stores(providers.IfAbsent, records...)
 }
 
 func TestExportBringsTheCatalogEntriesThatItNeeds(t *testing.T) {
@@ -49,11 +54,10 @@ func TestEverythingSurvivesExportAndImport(t *testing.T) {
 	for _, name := range []string{"legacy-shop", "v1-odd-keys", "v1-binary", "v1-raw-in-table", "v1-empty-value"} {
 		from, to := openFixture(t, name), openWith(t)
 		records := exported(t, from, providers.Selection{})
-		impact, err := to.PreviewImport(t.Context(), stream(records...), false)
+		impact, err := to.Check(t.Context(), "", stores(records...))
 		must(t, err)
 		expect(t, name, impact, &providers.Impact{})
-		_, err = to.Import(t.Context(), stream(records...), providers.BulkOptions{})
-		must(t, err)
+		must(t, providertest.NewChange(t).Apply(to, stores(records...)))
 		expect(t, name, exported(t, to, providers.Selection{}), records)
 		expect(t, "keys and commits", []int{len(records), int(to.file.Last().Commits)}, []int{from.file.Last().Len(), 1})
 	}
@@ -61,20 +65,31 @@ func TestEverythingSurvivesExportAndImport(t *testing.T) {
 
 func TestImportReplacesOnlyWhenToldAndCanBeUndone(t *testing.T) {
 	p := openWith(t, shop...)
-	before, records := exported(t, p,
-		providers.Selection{}), stream(stringRecord("version", "8"), stringRecord("users:9", "raw"))
-	for _, replace := range []bool{false, true} {
-		impact, err := p.PreviewImport(t.Context(), records, replace)
+	before := exported(t, p, providers.Selection{})
+	for when, want := range map[providers.Condition][]int64{providers.IfAbsent: {1, 2, 0}, providers.Regardless: {2, 0, 1}} {
+		writes := providertest.Stores(when,
+			stringRecord("version", "8"), stringRecord("users:9", "raw"), stringRecord("config:theme", "dark"))
+		impact, err := p.Check(t.Context(), "", writes)
 		must(t, err)
-		expect(t, "loses", impact.Loses, replace)
 		expectSaid(t, impact.Warnings, "users:9 is not JSON")
-		result, err := p.Import(t.Context(), records,
-			providers.BulkOptions{Replace: replace, UndoBytes: providers.MaxUndoBytes})
-		must(t, err)
-		expect(t, "counts", []int64{result.Done, result.Skipped}, []int64{1 + impact.Affected, 1 - impact.Affected})
-		must(t, result.Undo.Revert(t.Context()))
+		change := providertest.NewChange(t)
+		must(t, change.Apply(p, writes))
+		counts := change.Counts()
+		expect(t, "changed, left and same", []int64{counts.Changed, counts.Left, counts.Same}, want)
+		change.Undo(p)
 		expect(t, "after undo", exported(t, p, providers.Selection{}), before)
 	}
+}
+
+func TestUndoLeavesAKeyThatAnotherProgramHasWritten(t *testing.T) {
+	p, change := openWith(t, shop...), providertest.NewChange(t)
+	must(t, change.Apply(p, providertest.Deletes(t, p, providers.Selection{Prefix: "config:"})))
+	appendOutside(t, p, setRecord("config:theme", "theirs"))
+	undo, err := change.TryUndo(p)
+	must(t, err)
+	expect(t, "left", undo.Counts().LeftNames, []string{"config:theme"})
+	expect(t, "keys", exported(t, p, providers.Selection{Prefix: "config:"}),
+		[]providers.Record{stringRecord("config:*", "a real star"), stringRecord("config:theme", "theirs")})
 }
 
 func TestABadImportWritesNothing(t *testing.T) {
@@ -82,53 +97,54 @@ func TestABadImportWritesNothing(t *testing.T) {
 	for says, records := range map[string]providers.Records{
 		"type hash": stream(good, providers.Record{Key: inventory.Key{Name: "h", Type: inventory.TypeHash}}),
 		"expiry":    stream(good, providers.Record{Key: stringKey("t"), ExpiresAt: 1}),
+		"a at line 3 cannot be imported: it comes a second time": stream(
+			providers.Record{Key: good.Key, Line: 2}, providers.Record{Key: good.Key, Line: 3}),
 		"line 2": func(yield func(*providers.Record, error) bool) {
 			_ = yield(&good, nil) && yield(nil, errors.New("line 2"))
 		},
 	} {
-		_, previewErr := p.PreviewImport(t.Context(), records, false)
-		result, err := p.Import(t.Context(), records, providers.BulkOptions{})
-		if previewErr == nil || err == nil || !strings.Contains(err.Error(), says) ||
-			result.Done != 0 || scanAll(t, p).KeysSeen != 0 {
-			t.Errorf("%s: %v, %v, %+v", says, previewErr, err, result)
+		counts, err := providertest.Unkept(t, p, providers.WritesOf(records, providers.IfAbsent))
+		if err == nil || !strings.Contains(err.Error(), says) || counts.Changed != 0 || scanAll(t, p).KeysSeen != 0 {
+			t.Errorf("%s: %v, %+v", says, err, counts)
 		}
 	}
 }
 
 func TestDeleteIsOneTransaction(t *testing.T) {
 	p := openFixture(t, "v1-10050-keys")
-	commits := p.file.Last().Commits
-	impact, err := p.PreviewDelete(t.Context(), "aa:", nil)
+	commits, selection := p.file.Last().Commits, providers.Selection{Prefix: "aa:"}
+	bytes, first, err := p.Measure(t.Context(), selection)
 	must(t, err)
-	expect(t, "preview", []int{int(impact.Affected), len(impact.Changes)}, []int{6000, providers.MaxChanges})
+	expect(t, "preview", []any{bytes > 6000, len(first)}, []any{true, providers.MaxChanges})
 
 	ctx, stop := context.WithCancel(t.Context())
-	result, err := p.Delete(ctx, "aa:", providers.BulkOptions{Progress: func(int64, int64) { stop() }})
+	deletes, change := providertest.Deletes(t, p, selection), providertest.NewChange(t)
+	change.OnChange = func(string, *providers.Write) { stop() }
+	_, err = p.Apply(ctx, deletes, providers.ApplyOptions{Journal: change})
 	expectCode(t, err, providers.CodeStopped)
-	expect(t, "stopped", []int64{result.Done, scanAll(t, p).KeysSeen}, []int64{0, 10050})
+	expect(t, "stopped", []int64{change.Counts().Changed, change.Counts().Unsure, scanAll(t, p).KeysSeen},
+		[]int64{0, 0, 10050})
 
-	result, err = p.Delete(t.Context(), "aa:", providers.BulkOptions{UndoBytes: providers.MaxUndoBytes})
-	must(t, err)
-	expect(t, "done", []int64{result.Done, scanAll(t, p).KeysSeen, p.file.Last().Commits},
+	change = providertest.NewChange(t)
+	must(t, change.Apply(p, deletes))
+	expect(t, "done", []int64{change.Counts().Changed, scanAll(t, p).KeysSeen, p.file.Last().Commits},
 		[]int64{6000, 4050, commits + 1})
-	must(t, result.Undo.Revert(t.Context()))
-	expect(t, "undone", []int{len(result.Undo.Keys()), int(scanAll(t, p).KeysSeen)}, []int{6000, 10050})
+	restored := change.Undo(p).Changed
+	expect(t, "undone", []int64{restored, scanAll(t, p).KeysSeen}, []int64{6000, 10050})
 
-	for _, prefix := range []string{"", "\x00libredb"} {
-		_, err = p.Delete(t.Context(), prefix, providers.BulkOptions{})
-		expectCode(t, err, providers.CodeInvalid)
-	}
+	err = p.Names(t.Context(), providers.Selection{Prefix: "\x00libredb"}, func(string) error { return nil })
+	expectCode(t, err, providers.CodeInvalid)
 }
 
 func TestAnImportAsksBeforeItHarmsTheCatalog(t *testing.T) {
 	p := openWith(t, shop...)
-	impact, err := p.PreviewImport(t.Context(), stream(stringRecord(catalogPrefix+"tags", "junk")), false)
+	impact, err := p.Check(t.Context(), "", stores(stringRecord(catalogPrefix+"tags", "junk")))
 	must(t, err)
 	expectSaid(t, impact.Warnings, "catalog entry of tags is not JSON")
 
 	// LibreDB strips a BOM before it parses.
-	impact, err = p.PreviewImport(t.Context(), stream(stringRecord(catalogPrefix+"tags", "\ufeff"+`{"kind":"document"}`),
-		stringRecord("users:9", "\ufeff"+`{"id":"9","name":"Ada","age":36}`)), false)
+	impact, err = p.Check(t.Context(), "", stores(stringRecord(catalogPrefix+"tags", "\ufeff"+`{"kind":"document"}`),
+		stringRecord("users:9", "\ufeff"+`{"id":"9","name":"Ada","age":36}`)))
 	must(t, err)
 	expect(t, "warnings", impact.Warnings, nil)
 }

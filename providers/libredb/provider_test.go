@@ -66,7 +66,7 @@ func TestTheFirstReadingIsBoundedAndTheWholeScanExact(t *testing.T) {
 	expect(t, "whole", []any{whole.Complete, whole.KeysSeen, outline(whole)[2]},
 		[]any{true, int64(10050), "zz:* key-value 50 key! value"})
 
-	_, err = p.Delete(t.Context(), "zz:", providers.BulkOptions{})
+	_, err = providertest.Unkept(t, p, providertest.Deletes(t, p, providers.Selection{Prefix: "zz:"}))
 	must(t, err)
 	appendOutside(t, p, setRecord(catalogPrefix+"aa", `{"kind":"document"}`))
 	first, err = p.Inventory(t.Context())
@@ -139,10 +139,10 @@ func TestPreview(t *testing.T) {
 	info := func(key string, size int64) inventory.KeyInfo {
 		return inventory.KeyInfo{Key: stringKey(key), Exists: true, Size: size}
 	}
-	expect(t, "harmless", preview(t, p, "put new 1\ndelete absent\nput absent 2\nget version"), &providers.Impact{})
-	expect(t, "one write undoes another", preview(t, p, "put new 1\nput new 2"), &providers.Impact{Loses: true})
+	expect(t, "harmless", preview(t, p, "put new 1\ndelete absent\nput absent 2\nget version"), &providers.Impact{Bytes: 19})
+	expect(t, "one write undoes another", preview(t, p, "put new 1\nput new 2"), &providers.Impact{Loses: true, Bytes: 8})
 	expect(t, "losses", preview(t, p, "put config:theme light\ndelete version\ndelete version"),
-		&providers.Impact{Loses: true, Affected: 2,
+		&providers.Impact{Loses: true, Affected: 2, Bytes: 42,
 			Changes: []providers.Change{
 				{KeyInfo: info("config:theme", 4), Before: new(providers.Text("dark")), After: new(providers.Text("light"))},
 				{KeyInfo: info("version", 1), Before: new(providers.Text("7"))},
@@ -242,9 +242,10 @@ func TestALargeFileGivesExactValuesOrAnError(t *testing.T) {
 	expect(t, "fields", scanAll(t, p).Groups[0].Shapes[0].Fields, []string{"id", "name", "age"})
 	expect(t, "before", preview(t, p, "delete blob:1").Changes[0].Before,
 		&providers.Cell{Text: huge[:providers.MaxPreviewBytes], Size: int64(len(huge))})
-	result, err := run(t, p, "delete users:2", providers.RunOptions{Confirmed: true, UndoBytes: 1000})
+	change := providertest.NewChange(t)
+	_, err := run(t, p, "delete users:2", providers.RunOptions{Confirmed: true, Journal: change})
 	must(t, err)
-	must(t, result.Undo.Revert(t.Context()))
+	change.Undo(p)
 	expect(t, "undone", providertest.Rows(t, p, "get users:2"), shop[4:5])
 
 	if records := exported(t, p, providers.Selection{Prefix: "blob:"}); len(records) != 2 ||

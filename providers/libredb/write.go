@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
@@ -80,7 +83,7 @@ func (tx *transaction) prepare(journal providers.Journal, writes []*providers.Wr
 func (p *provider) Apply(ctx context.Context, writes providers.Writes, options providers.ApplyOptions) ([]string, error) {
 	return p.write(ctx, func(tx *transaction) error {
 		var waiting []*providers.Write
-		bytes, named := 0, map[string]bool{}
+		bytes := 0
 		flush := func() error {
 			goAhead, err := tx.prepare(options.Journal, waiting)
 			for i := 0; i < len(waiting) && err == nil; i++ {
@@ -89,21 +92,53 @@ func (p *provider) Apply(ctx context.Context, writes providers.Writes, options p
 				}
 			}
 			waiting, bytes = nil, 0
-			clear(named)
 			return cmp.Or(err, ctx.Err())
 		}
 		for write, err := range writes {
-			if err == nil && (len(waiting) == attemptKeys || bytes >= attemptBytes || named[write.Name]) {
+			if err == nil && (len(waiting) == attemptKeys || bytes >= attemptBytes) {
 				err = flush()
 			}
 			if err != nil {
 				return err
 			}
 			waiting, bytes = append(waiting, write), bytes+write.Bytes()
-			if write.Line > 0 { // only a file can name a key twice
-				named[write.Name] = true
-			}
 		}
 		return flush()
 	})
+}
+
+// nameSums finds a key that a file names twice, in 8 bytes a key. A commit does not see its own
+// ops, so the second write would be decided, and undone, by what the key held before the first.
+type nameSums []uint64
+
+func (s *nameSums) add(write *providers.Write) {
+	if write.Line > 0 {
+		*s = append(*s, xxhash.Sum64String(write.Name))
+	}
+}
+
+// distinct reads the writes again only if two sums are equal.
+func (s *nameSums) distinct(writes providers.Writes) error {
+	slices.Sort(*s)
+	repeated, seen := map[uint64]bool{}, map[string]bool{}
+	for i := 1; i < len(*s); i++ {
+		if (*s)[i] == (*s)[i-1] {
+			repeated[(*s)[i]] = true
+		}
+	}
+	if len(repeated) == 0 {
+		return nil
+	}
+	for write, err := range writes {
+		switch {
+		case err != nil:
+			return err
+		case seen[write.Name]:
+			return providers.Errorf(providers.CodeInvalid,
+				"The key %s cannot be imported: it comes a second time. Correct the file or export it again.", write.Label())
+		case repeated[xxhash.Sum64String(write.Name)]:
+			seen[write.Name] = true
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package providertest
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -16,13 +17,27 @@ type Change struct {
 	journal *journal.Journal
 	// Notes are those of the latest Apply.
 	Notes []string
+	// id is "" until the change has ended with something to undo.
+	id    string
+	ended bool
 }
 
 // NewChange returns a change that keeps images.
 func NewChange(t testing.TB) *Change {
 	j := &journal.Journal{Dir: t.TempDir()}
 	t.Cleanup(j.Close)
-	return &Change{Recorder: j.Record(journal.Header{}, true, 0), t: t, journal: j}
+	c := &Change{Recorder: j.Record(journal.Header{}, true, 0), t: t, journal: j}
+	t.Cleanup(func() { c.end() })
+	return c
+}
+
+// end reports whether there is something to undo.
+func (c *Change) end() bool {
+	if !c.ended {
+		made, _ := c.Finish()
+		c.id, c.ended = made.ID, true
+	}
+	return c.id != ""
 }
 
 // Apply checks writes and carries them out, as if their warnings had been agreed to.
@@ -39,14 +54,26 @@ func (c *Change) applyIn(database string, bulk providers.Bulk, writes providers.
 	return err
 }
 
-// Undo ends the change and takes it back.
+// Undo ends the change and takes it back. It fails the test unless every key is restored.
 func (c *Change) Undo(bulk providers.Bulk) journal.Counts {
 	c.t.Helper()
-	made, kept := c.Finish()
-	if !kept {
-		return journal.Counts{}
+	undo, err := c.TryUndo(bulk)
+	Must(c.t, err)
+	if left := undo.Counts().LeftNames; len(left) > 0 {
+		c.t.Errorf("the undo has left %q", left)
 	}
-	reader, err := c.journal.Open(c.t.Context(), made.ID)
+	return undo.Counts()
+}
+
+// TryUndo ends the change and restores the keys that are as it left them. It returns
+// the undo, which is a change too, and can be called again.
+func (c *Change) TryUndo(bulk providers.Bulk) (undo *Change, err error) {
+	c.t.Helper()
+	undo = NewChange(c.t)
+	if !c.end() {
+		return undo, nil
+	}
+	reader, err := c.journal.Open(c.t.Context(), c.id)
 	Must(c.t, err)
 	defer reader.Close()
 	var databases []string
@@ -56,9 +83,8 @@ func (c *Change) Undo(bulk providers.Bulk) journal.Counts {
 			databases = append(databases, entry.Database)
 		}
 	}
-	undo := NewChange(c.t)
 	for _, database := range databases {
-		Must(c.t, undo.applyIn(database, bulk, func(yield func(*providers.Write, error) bool) {
+		err = cmp.Or(err, undo.applyIn(database, bulk, func(yield func(*providers.Write, error) bool) {
 			for entry, err := range reader.Entries() {
 				Must(c.t, err)
 				if entry.Database == database && !yield(&entry.Write, nil) {
@@ -67,7 +93,14 @@ func (c *Change) Undo(bulk providers.Bulk) journal.Counts {
 			}
 		}))
 	}
-	return undo.Counts()
+	return undo, err
+}
+
+// Unkept carries out writes as [Change.Apply] does, but keeps no images.
+func Unkept(t testing.TB, bulk providers.Bulk, writes providers.Writes) (journal.Counts, error) {
+	c := &Change{Recorder: new(journal.Recorder), t: t}
+	err := c.Apply(bulk, writes)
+	return c.Counts(), err
 }
 
 // Stores returns the writes of some records.

@@ -42,7 +42,9 @@ func undoRestoresOrRefuses(t *testing.T, f fixture) {
 
 	change := overwrite()
 	f.store("2", "theirs")
-	if counts := change.Undo(bulk); counts.Left != 1 || counts.Changed != 0 {
+	undo, err := change.TryUndo(bulk)
+	Must(t, err)
+	if counts := undo.Counts(); counts.Left != 1 || counts.Changed != 0 {
 		t.Errorf("undo = %+v, want one key left", counts)
 	}
 	f.expect("2", "theirs")

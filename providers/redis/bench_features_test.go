@@ -14,6 +14,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/panels"
+	"keyplan/providers/providertest"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
 )
@@ -157,9 +158,10 @@ func BenchmarkBigKeys(b *testing.B) {
 			must(b, err)
 		}, against: cli(server, "PING")},
 		{name: "DEL of the list and its undo", provider: func(b *testing.B, db database) {
-			result, err := db.Run(b.Context(), db.Dialect().Parse("DEL list")[0], providers.RunOptions{Confirmed: true, UndoBytes: providers.MaxUndoBytes})
+			change := providertest.NewChange(b)
+			_, err := db.Run(b.Context(), db.Dialect().Parse("DEL list")[0], providers.RunOptions{Confirmed: true, Journal: change})
 			must(b, err)
-			must(b, result.Undo.Revert(b.Context()))
+			change.Undo(db)
 		}, against: whole["list"]},
 		{name: "DEL with backup", args: run("DEL string hash list set zset stream", "--yes", "--backup", "FILE"), against: load},
 		{name: "import", args: []string{"import", "TARGET", "FILE"}, against: load},

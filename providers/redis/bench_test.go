@@ -18,6 +18,7 @@ import (
 	"keyplan/internal/export"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/providertest"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
 )
@@ -153,11 +154,12 @@ func BenchmarkBulk(b *testing.B) {
 			bench.Ratio(what+", export", exported, "redis-cli --pipe", piped, "")
 			bench.Ratio(what+", export", exported, "a bare SCAN loop, then a pipe of "+kind.read+" and PTTL", floor, "")
 			bench.Ratio(what+", delete", bench.Median(1, func() {
-				_, err := db.Delete(b.Context(), "key:", providers.BulkOptions{})
+				_, err := providertest.Unkept(b, db, providertest.Deletes(b, db, providers.Selection{Prefix: "key:"}))
 				must(b, err)
 			}), "redis-cli --pipe", piped, "")
 			bench.Ratio(what+", checked import", bench.Median(1, func() {
-				if done := importAll(b, db, export.Read(func() (io.ReadCloser, error) { return os.Open(path) }), providers.BulkOptions{}).Done; done != 1e6 {
+				records := export.Read(func() (io.ReadCloser, error) { return os.Open(path) })
+				if done := importAll(b, db, records, providers.IfAbsent).Counts().Changed; done != 1e6 {
 					b.Fatalf("imported %d keys", done)
 				}
 			}), "redis-cli --pipe", piped, "at most 2.5x")

@@ -56,9 +56,31 @@ func TestCluster(t *testing.T) {
 		cluster.Flush()
 		_, source := start(t, everyType...)
 		db := open(t, cluster.Config())
-		importAll(t, db, exportFile(t, source), providers.BulkOptions{})
+		importAll(t, db, exportFile(t, source), providers.IfAbsent)
 		if want, got := exportAll(t, source, providers.Selection{}), exportAll(t, db, providers.Selection{}); !reflect.DeepEqual(want, got) {
 			t.Error(cmp.Diff(want, got))
+		}
+	})
+
+	t.Run("a delete and a replacement of every type can be undone", func(t *testing.T) {
+		fillCluster(t, cluster, 300)
+		_, source := start(t, everyType...)
+		db := open(t, cluster.Config())
+		cluster.Do("SET", "big:h", "replaced")
+		first := exportAll(t, db, providers.Selection{})
+		imported := importAll(t, db, exportFile(t, source), providers.Regardless)
+		second, deleted := exportAll(t, db, providers.Selection{}), providertest.NewChange(t)
+		must(t, deleted.Apply(db, providertest.Deletes(t, db, providers.Selection{})))
+		if left := exportAll(t, db, providers.Selection{}); len(left) > 0 || deleted.Counts().Changed != 317 {
+			t.Errorf("%d keys are left after %+v", len(left), deleted.Counts())
+		}
+		deleted.Undo(db)
+		if got := exportAll(t, db, providers.Selection{}); !reflect.DeepEqual(second, got) {
+			t.Error(cmp.Diff(second, got))
+		}
+		imported.Undo(db)
+		if got := exportAll(t, db, providers.Selection{}); !reflect.DeepEqual(first, got) {
+			t.Error(cmp.Diff(first, got))
 		}
 	})
 
@@ -68,16 +90,17 @@ func TestCluster(t *testing.T) {
 		saved := listed(exportAll(t, db, providers.Selection{})...)
 		cluster.Do("SET", "c:1", "2")
 		cluster.Do("SET", "c:2", "2")
-		undo := importAll(t, db, saved, providers.BulkOptions{Replace: true, UndoBytes: providers.MaxUndoBytes}).Undo
+		change := importAll(t, db, saved, providers.Regardless)
 		limit := func(bytes string) {
 			for _, master := range cluster.Masters {
 				master.Do("CONFIG", "SET", "maxmemory", bytes)
 			}
 		}
 		limit("1")
-		wantError(t, undo.Revert(t.Context()), providers.CodeStatement, "OOM")
+		_, err := change.TryUndo(db)
+		wantError(t, err, providers.CodeStatement, "OOM")
 		limit("0")
-		must(t, undo.Revert(t.Context()))
+		change.Undo(db)
 		wantLines(t, []string{cluster.Do("GET", "c:1").Text, cluster.Do("GET", "c:2").Text}, "2", "2")
 	})
 

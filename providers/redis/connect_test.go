@@ -272,9 +272,12 @@ func TestTwemproxy(t *testing.T) {
 	defer console.Close()
 	run := func(text string) error {
 		statements := db.Dialect().Parse(text)
-		_, err := console.Preview(t.Context(), statements)
+		impact, err := console.Preview(t.Context(), statements)
 		must(t, err)
-		_, err = console.Run(t.Context(), statements[0], providers.RunOptions{Confirmed: true, UndoBytes: providers.MaxUndoBytes})
+		if len(statements[0].Writes) > 0 && impact.NoUndo == "" {
+			t.Errorf("%s is promised an undo", text)
+		}
+		_, err = console.Run(t.Context(), statements[0], providers.RunOptions{Confirmed: true})
 		return err
 	}
 	for _, text := range []string{"SCAN 0", "INFO", "MULTI", "RENAME s t", "FLUSHALL"} {

@@ -51,7 +51,7 @@ func set(key, value string) Entry { return Entry{Key: key, Value: value, Exists:
 func apply(ops ...Entry) func(*Tx) error {
 	return func(tx *Tx) error {
 		for _, op := range ops {
-			if err := tx.change(tx.Get(op.Key), op); err != nil {
+			if err := tx.Add(op); err != nil {
 				return err
 			}
 		}
@@ -61,7 +61,7 @@ func apply(ops ...Entry) func(*Tx) error {
 
 func write(t testing.TB, h *Handle, ops ...Entry) Commit {
 	t.Helper()
-	commit, err := h.Write(t.Context(), providers.MaxUndoBytes, apply(ops...))
+	commit, err := h.Write(t.Context(), apply(ops...))
 	must(t, err)
 	return commit
 }

@@ -95,7 +95,7 @@ func TestADeletedOrDamagedFileIsRefusedUntilItIsBack(t *testing.T) {
 		t.Helper()
 		_, err := h.Read(t.Context())
 		expectCode(t, err, code, words...)
-		_, err = h.Write(t.Context(), 0, apply(set("k", "v")))
+		_, err = h.Write(t.Context(), apply(set("k", "v")))
 		expectCode(t, err, code, words...)
 	}
 	appendTo(t, path, make([]byte, 12))

@@ -51,7 +51,7 @@ func TestExistingLocksAreJudgedAsInLibreDB(t *testing.T) {
 		if held := h.Holder().Lock != ""; held != (says != "") {
 			t.Errorf("%q: holder = %+v", contents, h.Holder())
 		}
-		_, err := h.Write(t.Context(), 0, apply(set("k", "v")))
+		_, err := h.Write(t.Context(), apply(set("k", "v")))
 		if says == "" {
 			must(t, err)
 			expectFolder(t, path, "db.libredb")
@@ -81,7 +81,7 @@ func TestOurLockHasLibreDBsFourLines(t *testing.T) {
 
 func TestALockThatIsNoLongerOursOrStaleStays(t *testing.T) {
 	path, theirs := fileOf(t, nil), lockOf("7", "elsewhere")
-	_, err := mustOpen(t, path).Write(t.Context(), 0, func(*Tx) error {
+	_, err := mustOpen(t, path).Write(t.Context(), func(*Tx) error {
 		return os.WriteFile(path+".lock", []byte(theirs), 0o600)
 	})
 	must(t, err)
@@ -100,7 +100,7 @@ func TestAQueuedWriteCanBeStopped(t *testing.T) {
 	defer unlock()
 	ctx, stop := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, stop)
-	_, err = h.Write(ctx, 0, apply(set("k", "v")))
+	_, err = h.Write(ctx, apply(set("k", "v")))
 	expectCode(t, err, providers.CodeStopped)
 }
 
@@ -127,7 +127,7 @@ func TestMain(m *testing.M) {
 // increment raises a counter and adds a key for its new value, in one commit that
 // spans several pages.
 func increment(h *Handle) (n int, err error) {
-	_, err = h.Write(context.Background(), 0, func(tx *Tx) error {
+	_, err = h.Write(context.Background(), func(tx *Tx) error {
 		n, _ = strconv.Atoi(tx.Get("count").held)
 		n++
 		return apply(set("count", strconv.Itoa(n)), set(fmt.Sprint("row:", n), strings.Repeat("x", 20_000)))(tx)

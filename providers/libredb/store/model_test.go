@@ -79,8 +79,13 @@ func TestRandomCommitsAgreeWithAMap(t *testing.T) {
 				case 0, 1, 2:
 					appendTo(t, path, record(format, ops...))
 				case 3:
-					must(t, write(t, h, ops...).Undo.Revert(t.Context()))
-					ops = nil
+					write(t, h, ops...)
+					want.apply(ops...)
+					for i, op := range ops {
+						value, exists := wantBefore[op.Key]
+						ops[i] = Entry{Key: op.Key, Value: value, Exists: exists}
+					}
+					write(t, h, ops...)
 				case 4:
 					for _, entry := range entries(t, before)[before.Len()/4 : before.Len()*2/3] {
 						ops = append(ops, Entry{Key: entry.Key})

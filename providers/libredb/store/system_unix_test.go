@@ -17,14 +17,14 @@ func TestALinkIsLockedUnderBothNames(t *testing.T) {
 	link := filepath.Join(filepath.Dir(path), "link")
 	must(t, os.Symlink(path, link))
 	h := mustOpen(t, link)
-	_, err := h.Write(t.Context(), 0, func(*Tx) error {
+	_, err := h.Write(t.Context(), func(*Tx) error {
 		expectFolder(t, path, "db.libredb", "db.libredb.lock", "link", "link.lock")
 		return nil
 	})
 	must(t, err)
 	for _, lock := range []string{path + ".lock", link + ".lock"} {
 		must(t, os.WriteFile(lock, []byte(lockOf("7", "elsewhere")), 0o600))
-		_, err = h.Write(t.Context(), 0, apply(set("k", "v")))
+		_, err = h.Write(t.Context(), apply(set("k", "v")))
 		expectCode(t, err, providers.CodeLocked)
 		must(t, os.Remove(lock))
 		expectFolder(t, path, "db.libredb", "link")
@@ -36,7 +36,7 @@ func TestAPipeIsRefusedWithoutBlocking(t *testing.T) {
 	must(t, syscall.Mkfifo(path+".lock", 0o600))
 	_, err := Open(t.Context(), path+".lock")
 	expectCode(t, err, providers.CodeNotADatabase, "pipe")
-	_, err = mustOpen(t, path).Write(t.Context(), 0, apply(set("k", "v")))
+	_, err = mustOpen(t, path).Write(t.Context(), apply(set("k", "v")))
 	expectCode(t, err, providers.CodeLocked)
 }
 
@@ -67,7 +67,7 @@ func TestAReadOnlyFolderCanBeReadButNotWritten(t *testing.T) {
 	must(t, os.Chmod(filepath.Dir(path), 0o500))
 	defer func() { must(t, os.Chmod(filepath.Dir(path), 0o700)) }()
 	h := mustOpen(t, path)
-	_, err := h.Write(t.Context(), 0, apply(set("k", "v")))
+	_, err := h.Write(t.Context(), apply(set("k", "v")))
 	expectCode(t, err, providers.CodePermission, "folder")
 	expectContents(t, read(t, h), model{"a": "b"})
 }

@@ -78,11 +78,11 @@ func TestAFailedWriteLeavesNoTraceAndEndsTheHandle(t *testing.T) {
 				room, cause = 1000, "Check the disk"
 			}
 			useDisk(h, room, syscall.EIO)
-			_, err := h.Write(t.Context(), 0, apply(op))
+			_, err := h.Write(t.Context(), apply(op))
 			expectCode(t, err, providers.CodeFailed, cause, "Nothing was committed")
 
 			useDisk(h, 1000, nil)
-			_, err = h.Write(t.Context(), 0, apply(op))
+			_, err = h.Write(t.Context(), apply(op))
 			expectCode(t, err, providers.CodeFailed, "open it again")
 			_, err = sharer.Read(t.Context())
 			expectCode(t, err, providers.CodeFailed, "open it again")
@@ -101,7 +101,7 @@ func TestAFailedWriteThatCannotBeTakenBackHasAnUnknownOutcome(t *testing.T) {
 		f.Close()
 		return f
 	}
-	_, err := h.Write(t.Context(), 0, apply(set("k", "v")))
+	_, err := h.Write(t.Context(), apply(set("k", "v")))
 	expectCode(t, err, providers.CodeOutcomeUnknown)
 }
 
@@ -110,7 +110,7 @@ func TestAnAbortedOrEmptyTransactionLeavesEvenTheTail(t *testing.T) {
 	path := fileOf(t, data)
 	h, abort := mustOpen(t, path), errors.New("abort")
 	write(t, h)
-	_, err := h.Write(t.Context(), 0, func(tx *Tx) error { return errors.Join(tx.Put(tx.Get("k"), "v"), abort) })
+	_, err := h.Write(t.Context(), func(tx *Tx) error { return errors.Join(tx.Add(set("k", "v")), abort) })
 	if !errors.Is(err, abort) || !bytes.Equal(readFile(t, path), data) {
 		t.Errorf("error = %v, or the file changed", err)
 	}
@@ -135,31 +135,10 @@ func TestAnAppendDuringATransactionIsNotCutOff(t *testing.T) {
 	path := fileOf(t, fixture(t, "legacy-single"))
 	h, theirs := mustOpen(t, path), record(Legacy, set("theirs", "1"))
 	appendTo(t, path, theirs[:5])
-	_, err := h.Write(t.Context(), 0, func(tx *Tx) error {
+	_, err := h.Write(t.Context(), func(tx *Tx) error {
 		appendTo(t, path, theirs[5:])
-		return tx.Put(tx.Get("mine"), "2")
+		return tx.Add(set("mine", "2"))
 	})
 	expectCode(t, err, providers.CodeFailed, "nothing was written")
 	expectContents(t, read(t, h), model{"a": "b", "theirs": "1"})
-}
-
-func TestUndo(t *testing.T) {
-	path := fileOf(t, fixture(t, "v1-single"))
-	h := mustOpen(t, path)
-	first := write(t, h, set("a", "1"), set("new", ""), set("a", "2")).Undo
-	second := write(t, h, Entry{Key: "new"}).Undo
-	expectCode(t, first.Revert(t.Context()), providers.CodeStale, "new")
-	expectContents(t, read(t, h), model{"a": "2"})
-
-	must(t, second.Revert(t.Context()))
-	must(t, first.Revert(t.Context()))
-	expectContents(t, read(t, h), model{"a": "b"})
-
-	commit, err := h.Write(t.Context(), UndoCost(h.Last().Get("a"))-1, apply(set("a", "c")))
-	if err != nil || commit.Undo != nil {
-		t.Errorf("over the budget: %+v, %v", commit, err)
-	}
-	last := write(t, h, set("a", "d")).Undo
-	appendTo(t, path, []byte("torn"))
-	expectCode(t, last.Revert(t.Context()), providers.CodeStale, "torn tail")
 }

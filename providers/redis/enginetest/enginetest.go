@@ -223,16 +223,12 @@ func Listed(records ...providers.Record) providers.Records {
 	}
 }
 
-// ImportAll checks records and imports them.
-func ImportAll(
-	t testing.TB, db Database, records providers.Records, options providers.BulkOptions,
-) providers.BulkResult {
+// ImportAll checks records and imports them, as a change that can be undone.
+func ImportAll(t testing.TB, db Database, records providers.Records, when providers.Condition) *providertest.Change {
 	t.Helper()
-	_, err := db.PreviewImport(t.Context(), records, options.Replace)
-	providertest.Must(t, err)
-	result, err := db.Import(t.Context(), records, options)
-	providertest.Must(t, err)
-	return result
+	change := providertest.NewChange(t)
+	providertest.Must(t, change.Apply(db, providers.WritesOf(records, when)))
+	return change
 }
 
 // EveryType makes 17 keys.

@@ -27,7 +27,7 @@ func BenchmarkGateRoundTrips(b *testing.B) {
 	f.preview("DEL s")
 	for _, c := range [][3]string{{"a read", "GET s", "0"}, {"a new key", "SET new v", "at most 2"}, {"an overwrite", "HSET h a 2", "at most 2"}} {
 		f.proxy.RoundTrips()
-		_, err := f.try(c[1], providers.RunOptions{Confirmed: f.asks(c[1]), UndoBytes: providers.MaxUndoBytes})
+		_, err := f.try(c[1], providers.RunOptions{Confirmed: f.asks(c[1])})
 		must(b, err)
 		bench.Figure("Redis round trips that gate and undo add to "+c[0], strconv.Itoa(f.proxy.RoundTrips()-1), c[2])
 	}

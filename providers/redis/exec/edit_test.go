@@ -27,7 +27,7 @@ func (f *fixture) edit(kind providers.EditKind, valueType inventory.ValueType, c
 	}
 	_, err = f.shared.Preview(f.t.Context(), []providers.Statement{statement})
 	must(f.t, err)
-	return f.shared.Run(f.t.Context(), statement, confirmed)
+	return f.shared.Run(f.t.Context(), statement, f.journaled(confirmed))
 }
 
 // Each edit keeps the expiry and can be undone, and is refused after another client's change.
@@ -63,14 +63,14 @@ func TestEdit(t *testing.T) {
 		f.Run("FLUSHALL", c.setup, "EXPIRE k 3600")
 		before := f.contents()
 		valueType := inventory.ValueType(before["0/k"].Type)
-		result, err := f.edit(c.kind, valueType, c.change)
+		_, err := f.edit(c.kind, valueType, c.change)
 		if err != nil {
 			t.Fatalf("%s: %v", c.setup, err)
 		}
 		if f.expect(c.read, c.want); f.contents()["0/k"].Expiry != before["0/k"].Expiry {
 			t.Errorf("%s: the expiry changed", c.setup)
 		}
-		must(t, result.Undo.Revert(t.Context()))
+		f.undo(f.last)
 		f.expectContents(before)
 
 		f.Run(c.theirs)
@@ -91,9 +91,9 @@ func TestEdit_LosesNoRace(t *testing.T) {
 
 func TestEdit_UndoTakesTheNewMemberOutOfALargeSet(t *testing.T) {
 	f := start(t, fill(40_000, "'SADD','k','member'..i"))
-	result, err := f.edit(providers.EditReplace, inventory.TypeSet, providers.Edit{Row: row("member7"), Value: "new"})
+	_, err := f.edit(providers.EditReplace, inventory.TypeSet, providers.Edit{Row: row("member7"), Value: "new"})
 	must(t, err)
-	must(t, result.Undo.Revert(t.Context()))
+	f.undo(f.last)
 	f.expect("SMISMEMBER k member7 new", "1|0")
 }
 

@@ -83,7 +83,13 @@ func (e *executor) judge(args []string) bool {
 	e.Send(e.seed...)
 	text, before := texts.QuoteAll(args...), e.contents()
 	statement, asks, noUndo := e.parse(text), e.asks(text), e.preview(text).NoUndo
-	result, err := e.try(text, providers.RunOptions{Confirmed: asks, UndoBytes: providers.MaxUndoBytes})
+	options := providers.RunOptions{Confirmed: asks}
+	// The workbench keeps the images of a flush.
+	undoable := noUndo == "" && !statement.ReadOnly && statement.Flush == providers.NoFlush
+	if undoable {
+		options = e.journaled(options)
+	}
+	_, err := e.console.Run(e.t.Context(), statement, options)
 	if err != nil && providers.CodeOf(err) != providers.CodeStatement {
 		e.t.Errorf("%s: %v", text, err)
 	}
@@ -104,10 +110,8 @@ func (e *executor) judge(args []string) bool {
 			e.t.Errorf("%s did not ask, and turned %s from %q into %q", text, name, before[name], after[name])
 		}
 	}
-	if changed && err == nil && noUndo == "" {
-		if result.Undo == nil {
-			e.t.Errorf("%s has no undo, and that was not said", text)
-		} else if err := result.Undo.Revert(e.t.Context()); err != nil {
+	if changed && err == nil && undoable {
+		if _, err := e.last.TryUndo(e.bulk()); err != nil {
 			e.t.Errorf("%s: undo: %v", text, err)
 		} else if diff := cmp.Diff(before, e.contents()); diff != "" {
 			e.t.Errorf("%s: undo left a difference:\n%s", text, diff)

@@ -12,12 +12,13 @@ import (
 	"keyplan/providers/redis/command"
 	"keyplan/providers/redis/link"
 	"keyplan/providers/redis/redistest"
+	"keyplan/providers/redis/transfer"
 )
 
 var (
 	must      = providertest.Must
-	confirmed = providers.RunOptions{Confirmed: true, UndoBytes: providers.MaxUndoBytes}
-	unasked   = providers.RunOptions{UndoBytes: providers.MaxUndoBytes}
+	confirmed = providers.RunOptions{Confirmed: true}
+	unasked   = providers.RunOptions{}
 )
 
 // fixture is a console on a real server, reached through a proxy. The server's
@@ -28,6 +29,8 @@ type fixture struct {
 	proxy   *redistest.Proxy
 	shared  *Shared
 	console providers.Runner
+	// last is the change of the latest write.
+	last *providertest.Change
 }
 
 func start(t testing.TB, setup ...string) *fixture {
@@ -58,9 +61,49 @@ func (f *fixture) parse(text string) providers.Statement {
 	return providertest.Parse(f.t, f.shared.dialect, text)
 }
 
+// try runs a statement with a journal, and without one if that cannot be had, as the gate does.
 func (f *fixture) try(text string, options providers.RunOptions) (*providers.Result, error) {
 	f.t.Helper()
-	return f.console.Run(f.t.Context(), f.parse(text), options)
+	statement := f.parse(text)
+	if len(statement.Writes) > 0 && !statement.Unbounded {
+		result, err := f.console.Run(f.t.Context(), statement, f.journaled(options))
+		if providers.CodeOf(err) != providers.CodeNoImage {
+			return result, err
+		}
+	}
+	return f.console.Run(f.t.Context(), statement, options)
+}
+
+// journaled starts a new change.
+func (f *fixture) journaled(options providers.RunOptions) providers.RunOptions {
+	f.last = providertest.NewChange(f.t)
+	options.Journal = f.last
+	return options
+}
+
+// write runs a statement that must get its undo.
+func (f *fixture) write(text string) *providertest.Change {
+	f.t.Helper()
+	if _, err := f.console.Run(f.t.Context(), f.parse(text), f.journaled(confirmed)); err != nil {
+		f.t.Fatalf("%.80s: %v", text, err)
+	}
+	return f.last
+}
+
+func (f *fixture) bulk() providers.Bulk { return transfer.New(f.shared.link) }
+
+// undo takes all of a change back.
+func (f *fixture) undo(change *providertest.Change) {
+	f.t.Helper()
+	change.Undo(f.bulk())
+}
+
+// conflicts tries an undo, and reports whether that has left a key.
+func (f *fixture) conflicts(change *providertest.Change) bool {
+	f.t.Helper()
+	undo, err := change.TryUndo(f.bulk())
+	must(f.t, err)
+	return undo.Counts().Left > 0
 }
 
 // run runs a statement as confirmed, and ends the test if it fails.

@@ -55,8 +55,7 @@ type imageSet []*images
 // prepareImages puts the before-images on the disk. The set must be released, after an error too.
 func (w *pendingWrite) prepareImages(ctx context.Context, found *inspection) (set imageSet, err error) {
 	named := map[address]bool{}
-	// WATCH does not see a stream's groups change.
-	exact := !found.watched
+	hasStream := false
 	bytes := extent(w.call) + argumentBytes(w.call, "")
 	for _, t := range found.targets {
 		if t.Use == command.Reads {
@@ -65,7 +64,8 @@ func (w *pendingWrite) prepareImages(ctx context.Context, found *inspection) (se
 		if t.Use == command.Reads || named[t.address()] {
 			continue
 		}
-		named[t.address()], exact = true, exact || (t.actual == inventory.TypeStream && t.memory <= maxWholeImage)
+		named[t.address()] = true
+		hasStream = hasStream || (t.actual == inventory.TypeStream && t.memory <= maxWholeImage)
 		if len(set) == 0 || set[len(set)-1].db != t.db {
 			conn, err := w.link.Take(ctx, found.node, t.db)
 			if err != nil {
@@ -81,13 +81,13 @@ func (w *pendingWrite) prepareImages(ctx context.Context, found *inspection) (se
 		set[len(set)-1].writes = append(set[len(set)-1].writes, write)
 	}
 	for _, m := range set {
-		if err := m.prepare(ctx, exact); err != nil {
+		if err := m.prepare(ctx, found.watched, hasStream); err != nil {
 			return set, err
 		}
 		bytes += m.bytes
 	}
 	// What a key that is only deleted or loses members leaves is no larger than that.
-	if exact || bytes <= maxCaptured || w.deletes() {
+	if !found.watched || bytes <= maxCaptured || w.deletes() {
 		for _, m := range set {
 			m.captureAfter(w.outcomes(found.targets))
 		}
@@ -95,13 +95,26 @@ func (w *pendingWrite) prepareImages(ctx context.Context, found *inspection) (se
 	return set, nil
 }
 
-func (m *images) prepare(ctx context.Context, exact bool) error {
-	for i := 0; exact && i < len(m.writes); i++ {
-		capture, err := m.reader.CaptureBusy(ctx, m.writes[i])
+func (m *images) captureBefore(ctx context.Context) error {
+	for _, write := range m.writes {
+		capture, err := m.reader.CaptureBusy(ctx, write)
 		if err != nil {
 			return unreadable(err)
 		}
 		m.before = append(m.before, &captured{Capture: capture})
+	}
+	return nil
+}
+
+func (m *images) prepare(ctx context.Context, watched, hasStream bool) error {
+	// WATCH does not see a stream's groups change, but has to do for one that is too large to capture.
+	if !watched || hasStream {
+		err := m.captureBefore(ctx)
+		if watched && providers.CodeOf(err) == providers.CodeNoImage {
+			m.before = nil
+		} else if err != nil {
+			return err
+		}
 	}
 	attempt := m.journal.Begin(m.database, m.writes)
 	err := m.reader.ReadImages(ctx, m.writes, func(record *providers.Record) error {

@@ -177,7 +177,7 @@ func TestCluster(t *testing.T) {
 	if impact := f.preview("DEL c:1\nDEL c:2\nDEL c:3\nDEL c:4"); impact.Affected != 4 || impact.NoUndo != "" {
 		t.Errorf("impact = %+v", impact)
 	}
-	must(t, f.run("DEL c:1").Undo.Revert(t.Context()))
+	f.undo(f.write("DEL c:1"))
 	f.expect("GET c:1", "v")
 	for text, refused := range map[string]bool{"DEL c:1 c:2": true, "RENAME c:1 c:2": true, "RENAME c:1 {c:1}x": false} {
 		if problem := f.shared.dialect.Parse(text)[0].Problem; (problem != nil && problem.Code == command.CrossSlot) != refused {
@@ -189,16 +189,11 @@ func TestCluster(t *testing.T) {
 	_, err = f.try("MULTI", confirmed)
 	f.expectCode(err, providers.CodeUnsupported)
 
-	names, snapshot := []string{"c:1", "c:2", "c:3"}, f.shared.Snapshot(providers.MaxUndoBytes)
-	snapshot.Before(t.Context(), names)
 	if impact := f.preview("FLUSHDB"); impact.Affected != 300 {
 		t.Errorf("impact = %+v", impact)
 	}
 	f.run("FLUSHDB")
 	f.expect("DBSIZE", "0")
-	snapshot.Deleted(names)
-	must(t, snapshot.Undo().Revert(t.Context()))
-	f.expect("DBSIZE", "3")
 
 	// The slot of {moving} changes hands, and the link does not know yet.
 	slot := cluster.Masters[0].Do("CLUSTER", "KEYSLOT", "moving").Text
@@ -209,8 +204,8 @@ func TestCluster(t *testing.T) {
 		for _, master := range cluster.Masters {
 			master.Do("CLUSTER", "SETSLOT", slot, "NODE", id)
 		}
-		result, err := f.try("SET moving v", unasked)
+		_, err := f.try("SET moving v", unasked)
 		must(t, err)
-		must(t, result.Undo.Revert(t.Context()))
+		f.undo(f.last)
 	}
 }

@@ -38,9 +38,9 @@ func TestPreview_WarnsOfEviction(t *testing.T) {
 
 func TestWrite_FullServerTakesRemovals(t *testing.T) {
 	f := start(t, "MSET a 1 b 2", "HSET h f 1 g 2", "RPUSH l a b", "CONFIG SET maxmemory 1")
-	undo := f.run("DEL a").Undo
+	change := f.write("DEL a")
 	for _, text := range []string{"HDEL h f", "LPOP l", "EXPIRE b 100", "UNLINK b"} {
-		f.run(text)
+		f.write(text)
 	}
 	f.expect("EXISTS a b", "0")
 	f.expect("HKEYS h", "g")
@@ -50,18 +50,18 @@ func TestWrite_FullServerTakesRemovals(t *testing.T) {
 		}
 	}
 	f.Run("CONFIG SET maxmemory 0")
-	must(t, undo.Revert(t.Context()))
+	f.undo(change)
 	f.expect("GET a", "1")
 }
 
 func TestWrite_ShardedProxy(t *testing.T) {
 	f := start(t, "MSET a 1 b 2")
 	f.connect(redistest.StartShardedProxy(t, f.Server))
-	undo := f.run("DEL a b").Undo
+	change := f.write("DEL a b")
 	f.expect("EXISTS a b", "0")
 	_, err := f.try("MSET a 3 b 4", unasked)
 	f.expectCode(err, providers.CodeChanged)
-	must(t, undo.Revert(t.Context()))
+	f.undo(change)
 	f.expect("MGET a b", "1|2")
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
 )
 
@@ -19,7 +20,7 @@ func (f *fixture) expectContents(want map[string]held) {
 	}
 }
 
-func TestUndo_RefusesAfterAnotherChange(t *testing.T) {
+func TestUndo_LeavesAKeyThatHasChangedSince(t *testing.T) {
 	f := start(t)
 	cases := [][]string{
 		{"SET k v", "SET k w", "APPEND k x"},
@@ -39,11 +40,14 @@ func TestUndo_RefusesAfterAnotherChange(t *testing.T) {
 	}
 	for _, c := range cases {
 		f.Run("FLUSHALL", c[0])
-		undo := f.run(c[1]).Undo
+		change := f.write(c[1])
 		f.Run(c[2:]...)
 		theirs := f.contents()
-		if err := undo.Revert(t.Context()); providers.CodeOf(err) != providers.CodeStale {
-			t.Errorf("%q: error = %v", c, err)
+		if !f.conflicts(change) {
+			t.Errorf("%q: no conflict", c)
+		}
+		if c[1] == "MOVE k 1" {
+			theirs["0/k"] = held{Type: "string", Expiry: "-1", Parts: []string{"v"}} // that key is as the change left it
 		}
 		f.expectContents(theirs)
 	}
@@ -51,9 +55,11 @@ func TestUndo_RefusesAfterAnotherChange(t *testing.T) {
 
 func TestUndo_LosesNoRace(t *testing.T) {
 	f := start(t, "SET k old")
-	undo := f.run("SET k new").Undo
-	f.proxy.Before("EXEC", func() { f.Run("SET k theirs") })
-	f.expectCode(undo.Revert(t.Context()), providers.CodeStale)
+	change := f.write("SET k new")
+	f.proxy.Before("old", func() { f.Run("SET k theirs") })
+	if !f.conflicts(change) {
+		t.Error("no conflict")
+	}
 	f.expect("GET k", "theirs")
 }
 
@@ -62,86 +68,126 @@ func TestUndo_TakesBackSeveralWrites(t *testing.T) {
 	long := strings.Repeat("x", 200)
 	f := start(t, fill(600, "'HSET','h','f'..i,i"), fill(600, "'SADD','set','m'..i"), "ZADD z 0.1 a inf b 1 "+long, "SET t v PX 9000000", "XADD x 1 f v", "XGROUP CREATE x g 0")
 	before := f.contents()
-	var undos []providers.Undo
+	var undos []*providertest.Change
 	for _, text := range []string{"HSET h f1 new", "HDEL h f2", "SREM set m1", "SADD set new", "ZREM z " + long, "ZADD z 5 a", "XREADGROUP GROUP g c STREAMS x >",
 		"XADD x 2 f v", "RENAME t h", "DEL h set z x"} {
-		undos = append(undos, f.run(text).Undo)
+		undos = append(undos, f.write(text))
 	}
 	f.run("SELECT 1")
 	for i := range undos {
-		must(t, undos[len(undos)-1-i].Revert(t.Context()))
+		f.undo(undos[len(undos)-1-i])
 	}
 	f.expectContents(before)
 }
 
 func TestUndo_BringsBackAKeyThatWasMadeToExpire(t *testing.T) {
 	f := start(t, "SET k v")
-	undo := f.run("PEXPIRE k 30").Undo
+	change := f.write("PEXPIRE k 30")
 	redistest.Eventually(t, "the expiry", func() bool { return f.Run("EXISTS k").Int() == 0 })
-	must(t, undo.Revert(t.Context()))
+	f.undo(change)
 	f.expect("GET k", "v")
 	f.expect("TTL k", "-1")
 }
 
 func TestUndo_LargeKeys(t *testing.T) {
-	f := start(t, fill(50000, "'HSET','h','f'..i,i"), fill(30000, "'ZADD','z',i,'m'..i"), fill(20, "'RPUSH','l',string.rep('x',1000000)"), "SETRANGE s 70000000 x", "EXPIRE h 9999")
+	f := start(t, fill(50000, "'HSET','h','f'..i,i"), fill(12, "'RPUSH','l',string.rep('x',1000000)"), "SETRANGE s 9000000 x", "EXPIRE h 9999")
+	before := f.contents()
+	for _, text := range []string{"DEL s h", "LPOP l", "RENAME l h", "SETBIT new 80000000 1"} {
+		if impact := f.preview(text); impact.NoUndo != "" {
+			t.Errorf("%s: %s", text, impact.NoUndo)
+		}
+		f.undo(f.write(text))
+	}
+	f.expectContents(before)
+}
+
+func TestUndo_CopiesOnlyTheMembersAtStakeOfALargeKey(t *testing.T) {
+	f := start(t, fill(30000, "'HSET','h','member'..i,i"), fill(30000, "'ZADD','z',i,'member'..i"), fill(40000, "'SADD','s','member'..i"), "EXPIRE h 9999")
+	before, inParts := f.contents(), numbered("member", 5000)
 	f.proxy.Sent()
-	for _, text := range []string{"DEL s", "LPOP l", "RPUSH l x", "SETBIT new 1000000000 1"} {
-		if f.preview(text).NoUndo == "" || f.run(text).Undo != nil {
-			t.Errorf("%s has an undo, or its lack was not said", text)
+	for _, text := range []string{"HSET h member1 x new y", "HDEL h member2", "ZINCRBY z 5 member1", "ZREM z member2", "SADD s new", "SMOVE s other member1",
+		"HDEL h" + inParts, "SREM s" + inParts, "ZREM z" + inParts} {
+		f.undo(f.write(text))
+		if sent := f.proxy.Sent(); strings.Contains(sent, "HGETALL") || strings.Contains(sent, "SCAN") || strings.Contains(sent, "ZRANGE") {
+			t.Errorf("%.20s: a large key was read whole", text)
 		}
 	}
-	// Of a large collection, only the members at stake are copied.
-	for _, text := range []string{"HSET h f1 x new y", "HDEL h f2", "ZINCRBY z 5 m1", "ZREM z m2"} {
-		must(t, f.run(text).Undo.Revert(t.Context()))
-	}
-	f.expect("HMGET h f1 f2 new", "1|2|(nil)")
-	f.expect("ZMSCORE z m1 m2", "1|2")
-	undo := f.run("HSET h f1 x").Undo
-	f.Run("HSET h f1 theirs")
-	f.expectCode(undo.Revert(t.Context()), providers.CodeStale)
-	if sent := f.proxy.Sent(); strings.Contains(sent, "HGETALL") || strings.Contains(sent, "LRANGE") || strings.Contains(sent, "DUMP\r\n$1\r") {
-		t.Error("a large key was read whole")
-	}
+	f.expectContents(before)
 
-	must(t, f.run("DEL h").Undo.Revert(t.Context()))
-	f.expect("HLEN h", "50000")
-	result, err := f.try("DEL h", providers.RunOptions{Confirmed: true, UndoBytes: 1000})
-	if must(t, err); result.Undo != nil {
-		t.Error("the budget was ignored")
+	mine, disputed := f.write("HSET h member1 x"), f.write("HSET h member2 x")
+	f.Run("HSET h member2 theirs")
+	f.undo(mine)
+	if !f.conflicts(disputed) {
+		t.Error("no conflict")
+	}
+	f.expect("HMGET h member1 member2", "1|theirs")
+}
+
+func TestUndo_OfTheLastMemberOfALargeKeyCanBeUndone(t *testing.T) {
+	f := start(t, fill(1, "'HSET','h','f',string.rep('x',2000000)"), "EXPIRE h 9999")
+	before := f.contents()
+	undo, err := f.write("HDEL h f").TryUndo(f.bulk())
+	must(t, err)
+	f.expectContents(before)
+	f.undo(undo)
+	f.expect("EXISTS h", "0")
+}
+
+// numbered returns n words, each after a space.
+func numbered(word string, n int) string {
+	var words strings.Builder
+	for i := range n {
+		words.WriteString(" " + word + strconv.Itoa(i+1))
+	}
+	return words.String()
+}
+
+func TestUndo_OfADeleteOfThousandsOfKeys(t *testing.T) {
+	f := start(t, fill(2500, "'SET','k'..i,i,'EX',9999"), "HSET h a 1")
+	before, text := f.contents(), "DEL h k1 none"+numbered("k", 2500)+" k2"
+	if impact := f.preview(text); impact.NoUndo != "" || impact.Affected != 2501 {
+		t.Errorf("%d keys, %s", impact.Affected, impact.NoUndo)
+	}
+	f.expect(text, "2501")
+	if counts := f.last.Counts(); counts.Changed != 2501 || counts.Unsure != 0 {
+		t.Errorf("counts = %+v", counts)
+	}
+	f.undo(f.last)
+	f.expectContents(before)
+}
+
+func TestUndo_KeepsWhatTheKeyHeldAtTheInstantOfTheWrite(t *testing.T) {
+	f := start(t, "SET k 0")
+	f.write("SET warm-up v")
+	// Each try is overtaken, the one without WATCH too.
+	var overtake func()
+	overtake = func() {
+		f.Run("INCR k")
+		f.proxy.Before("mine", overtake)
+	}
+	f.proxy.Before("mine", overtake)
+	f.undo(f.write("SET k mine"))
+	f.expect("GET k", strconv.Itoa(watchedAttempts+1))
+}
+
+func TestUndo_AfterALostReplyKeepsTheImage(t *testing.T) {
+	f := start(t, "SET k old")
+	f.proxy.DropReply("mine")
+	_, err := f.try("SET k mine", confirmed)
+	f.expectCode(err, providers.CodeOutcomeUnknown)
+	if counts := f.last.Counts(); counts.Unsure != 1 || !f.conflicts(f.last) {
+		t.Errorf("counts = %+v", counts)
 	}
 }
 
-func TestSnapshot(t *testing.T) {
-	f := start(t, fill(2500, "'SET','k:'..i,i,'EX',9999"), "HSET k:0 a 1")
-	names := make([]string, 2501)
-	for i := range names {
-		names[i] = "k:" + strconv.Itoa(i)
+func TestUndo_NeedsNoMemoryUsage(t *testing.T) {
+	f := start(t, fill(30000, "'HSET','h','f'..i,i"), fill(140000, "'XADD','x',i,'f',1"), "SET s v").as("~* +@all -memory")
+	for _, text := range []string{"HDEL h f1", "XTRIM x MAXLEN 5", "DEL h s"} {
+		if impact := f.preview(text); impact.NoUndo != "" || impact.Bytes == 0 {
+			t.Errorf("%s: %+v", text, impact)
+		}
+		f.undo(f.write(text))
 	}
-	before := f.contents()
-
-	deletion := f.shared.Snapshot(providers.MaxUndoBytes)
-	deletion.Before(t.Context(), names)
-	f.Run("FLUSHDB")
-	deletion.Deleted(names)
-	f.Run("SET k:2500 theirs")
-	f.expectCode(deletion.Undo().Revert(t.Context()), providers.CodeStale)
-	f.expect("DBSIZE", "1")
-	f.Run("FLUSHDB")
-	must(t, deletion.Undo().Revert(t.Context()))
-	f.expectContents(before)
-
-	load := f.shared.Snapshot(providers.MaxUndoBytes)
-	load.Before(t.Context(), []string{"k:0", "new", "skipped"})
-	f.Run("SET k:0 v", "SADD new a")
-	load.Written(t.Context(), []string{"k:0", "new"})
-	must(t, load.Undo().Revert(t.Context()))
-	f.expectContents(before)
-
-	f.proxy.RoundTrips()
-	small := f.shared.Snapshot(10_000)
-	small.Before(t.Context(), names)
-	if small.Deleted(names); small.Undo() != nil || f.proxy.RoundTrips() > 0 {
-		t.Error("a snapshot over its budget went on")
-	}
+	f.expect("HLEN h", "30000")
+	f.expect("XLEN x", "140000")
 }

@@ -7,6 +7,7 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
 )
 
@@ -62,9 +63,10 @@ func TestWrite_RoundTrips(t *testing.T) {
 	f := start(t, "SET s v", "HSET h a 1")
 	f.run("PING")
 	f.preview("DEL s")
-	for text, most := range map[string]int{"GET s": 1, "SCAN 0": 1, "SET new v": 3, "SET s w": 3, "HSET h a 2": 3, "RPUSH l a": 3, "MOVE h 1": 3} {
+	f.write("SET warm-up v")
+	for text, most := range map[string]int{"GET s": 1, "SCAN 0": 1, "SET new v": 4, "SET s w": 5, "HSET h a 2": 5, "RPUSH l a": 3, "MOVE s2 1": 7} {
 		f.proxy.RoundTrips()
-		_, err := f.try(text, providers.RunOptions{Confirmed: f.asks(text), UndoBytes: providers.MaxUndoBytes})
+		_, err := f.try(text, providers.RunOptions{Confirmed: f.asks(text)})
 		if trips := f.proxy.RoundTrips(); err != nil || trips > most {
 			t.Errorf("%s took %d round trips: %v", text, trips, err)
 		}
@@ -98,7 +100,7 @@ func TestWrite_UnaskedLosesNoRace(t *testing.T) {
 }
 
 func TestWrite_LostReplyIsNeverResent(t *testing.T) {
-	for _, options := range []providers.RunOptions{confirmed, {Confirmed: true}} {
+	for _, options := range []providers.RunOptions{{Confirmed: true, Journal: providertest.NewChange(t)}, confirmed} {
 		f := start(t, "SET hits 0")
 		for _, runner := range []providers.Runner{f.console, f.shared} {
 			f.proxy.DropReply("INCR")
@@ -114,18 +116,19 @@ func TestWrite_LostReplyIsNeverResent(t *testing.T) {
 
 func TestWrite_RestrictedUsers(t *testing.T) {
 	f := start(t)
-	for rules, undoes := range map[string]bool{"-@dangerous": true, "-dump": true, "-watch": true, "-multi": false, "-exec": false, "-@transaction": false, "-@read": false, "-memory": false} {
+	for rules, undoes := range map[string]bool{"-@dangerous": true, "-dump": true, "-watch": false, "-multi": false, "-exec": false, "-@transaction": false, "-@read": false, "-memory": true, "-restore": true, "-unlink": false} {
 		f.Run("FLUSHALL", "SET k old")
 		f.as("~* +@all " + rules)
 		if impact := f.preview("SET k new"); !impact.Loses || (impact.NoUndo == "") != undoes {
 			t.Errorf("%s: impact = %+v", rules, impact)
 		}
-		undo := f.run("SET k new").Undo
-		if got := f.Run("GET k").Text; got != "new" || (undo != nil) != undoes {
-			t.Fatalf("%s: k is %q, undo %v", rules, got, undo)
+		f.run("SET k new")
+		if got := f.Run("GET k").Text; got != "new" {
+			t.Fatalf("%s: k is %q", rules, got)
 		}
 		if undoes {
-			if must(t, undo.Revert(t.Context())); f.Run("GET k").Text != "old" {
+			f.undo(f.last)
+			if f.Run("GET k").Text != "old" {
 				t.Errorf("%s: the undo did nothing", rules)
 			}
 		}

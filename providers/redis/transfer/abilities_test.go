@@ -36,7 +36,7 @@ func need(t *testing.T, server *redistest.Server, commands ...string) {
 func TestFieldExpiriesInSecondsAreKept(t *testing.T) {
 	from, to := without(t, "HPEXPIRETIME", "HPEXPIREAT"), without(t, "HPEXPIRETIME", "HPEXPIREAT")
 	from.Run("HSET h timed 1 lasting 2", "HEXPIRE h 1000 FIELDS 1 timed")
-	importAll(t, open(t, to.Config()), exportFile(t, open(t, from.Config())), providers.BulkOptions{})
+	importAll(t, open(t, to.Config()), exportFile(t, open(t, from.Config())), providers.IfAbsent)
 	if left := to.Run("HTTL h FIELDS 2 timed lasting"); left.At(0).Int() < 900 || left.At(0).Int() > 1002 || left.At(1).Int() != -1 {
 		t.Errorf("left = %q", left.Strings())
 	}
@@ -67,7 +67,7 @@ func TestStreamKeepsReleasedEntriesAndIdempotency(t *testing.T) {
 		from.Run("XADD s IDMPAUTO auto * f v", "XREADGROUP GROUP g ann STREAMS s >", "XNACK s g FATAL IDS 1 1-1",
 			"XNACK s g FAIL IDS 1 "+entries["plain"], "XDEL s 1-1 "+entries["trimmed"])
 		to, target := start(t)
-		importAll(t, target, exportFile(t, source), providers.BulkOptions{})
+		importAll(t, target, exportFile(t, source), providers.IfAbsent)
 		if diff := cmp.Diff(exportAll(t, source, providers.Selection{}), exportAll(t, target, providers.Selection{})); diff != "" {
 			t.Error(diff)
 		}
@@ -95,11 +95,11 @@ func TestImportWarnsOfStreamStateThatTheServerCannotStore(t *testing.T) {
 			Groups: []providers.StreamGroup{{Name: "g", LastID: "1-1", Pending: []providers.PendingEntry{{ID: "1-1", Deliveries: 2}}}},
 		},
 	})
-	impact, err := db.PreviewImport(t.Context(), records, false)
+	impact, err := check(t, db, records)
 	must(t, err)
 	if said := strings.Join(impact.Warnings, ""); !strings.Contains(said, "XNACK") || !strings.Contains(said, "idempotency") {
 		t.Errorf("warnings = %q", said)
 	}
-	importAll(t, db, records, providers.BulkOptions{})
+	importAll(t, db, records, providers.IfAbsent)
 	wantLines(t, server.Run("XPENDING s g - + 9").At(0).Strings()[:2], "1-1", "keyplan-released")
 }

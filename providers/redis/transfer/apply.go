@@ -161,8 +161,8 @@ func (a *applier) dispatch(going, writing context.Context, group *errgroup.Group
 		*q = queue{}
 	}
 	for write, err := range writes {
-		if err == nil && write.Rest != nil {
-			err = a.stage(going, write, writes)
+		if err == nil {
+			err = a.ready(going, write, writes)
 		}
 		if err := cmp.Or(err, going.Err()); err != nil {
 			return err
@@ -199,6 +199,25 @@ func (a *applier) mayGrow(ctx context.Context, writes []*providers.Write) error 
 		return nil
 	}
 	return a.evictions.prevent(ctx, bytes)
+}
+
+// ready makes a write one that a job can take, after its Rest is gone.
+func (a *applier) ready(ctx context.Context, write *providers.Write, writes providers.Writes) error {
+	switch {
+	case write.Type == "":
+		write.Members = nil // they were all that the key had
+	case write.Rest != nil && write.Members == nil:
+		return a.stage(ctx, write, writes)
+	case write.Rest != nil:
+		var items []providers.Item
+		err := write.EachPart(func(part *providers.Record) error {
+			items = append(items, part.Items...)
+			return nil
+		})
+		write.Items, write.Rest = items, nil
+		return err
+	}
+	return nil
 }
 
 // stage builds a key that comes in parts under another name. A large key that will be left is not

@@ -183,6 +183,6 @@ func TestExportThroughProxies(t *testing.T) {
 func TestImportThroughAShardedProxy(t *testing.T) {
 	from, source := start(t, everyType...)
 	to := redistest.Start(t)
-	importAll(t, open(t, redistest.StartShardedProxy(t, to)), exportFile(t, source), providers.BulkOptions{})
+	importAll(t, open(t, redistest.StartShardedProxy(t, to)), exportFile(t, source), providers.IfAbsent)
 	wantLines(t, []string{to.Run("DBSIZE").Text}, from.Run("DBSIZE").Text)
 }

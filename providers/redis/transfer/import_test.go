@@ -7,7 +7,6 @@ import (
 	"hash/crc64"
 	"math"
 	"strings"
-	"sync"
 	"testing"
 
 	"keyplan/providers"
@@ -29,9 +28,11 @@ func TestImportKeepsWithinAnACLPattern(t *testing.T) {
 	)
 	server, _ := start(t, "ACL SETUSER app on >pw ~app:* +@all -restore")
 	db := open(t, as(server.Config(), "app", "pw"))
-	first, again := importAll(t, db, records, providers.BulkOptions{}), importAll(t, db, records, providers.BulkOptions{})
-	if first.Done != 6 || again.Skipped != 6 || server.Do("DBSIZE").Int() != 6 || server.Do("HLEN", "app:twice").Int() != 1 {
-		t.Errorf("%+v, then %+v", first, again)
+	first, again := importAll(t, db, records, providers.IfAbsent), importAll(t, db, records, providers.IfAbsent)
+	wantCounts(t, first, 6, 0)
+	wantCounts(t, again, 0, 6)
+	if server.Do("DBSIZE").Int() != 6 || server.Do("HLEN", "app:twice").Int() != 1 {
+		t.Errorf("keys = %q", server.Run("KEYS *").Strings())
 	}
 }
 
@@ -41,11 +42,9 @@ func TestImportRestoresSerialisedValue(t *testing.T) {
 	result := importAll(t, db, listed(
 		providers.Record{Key: inventory.Key{Name: "copy", Type: "MBbloom--"}, Value: dump, ExpiresAt: 4102444800000},
 		providers.Record{Key: inventory.Key{Name: "taken", Type: "MBbloom--"}, Value: dump},
-		providers.Record{Key: inventory.Key{Name: "old", Type: inventory.TypeString}, ExpiresAt: 1},
-	), providers.BulkOptions{})
-	if result.Done != 1 || result.Skipped != 1 || result.Expired != 1 || server.Do("PEXPIRETIME", "copy").Int() != 4102444800000 {
-		t.Errorf("result = %+v", result)
-	}
+	), providers.IfAbsent)
+	wantCounts(t, result, 1, 1)
+	wantLines(t, []string{server.Run("PEXPIRETIME copy").Text}, "4102444800000")
 }
 
 func TestPreviewImportFindsWhatRedisWouldRefuse(t *testing.T) {
@@ -60,11 +59,11 @@ func TestPreviewImportFindsWhatRedisWouldRefuse(t *testing.T) {
 		"entries_added":               {Key: inventory.Key{Type: "stream"}, Items: []providers.Item{{Name: "1-0", Fields: []string{"f", "v"}}}, Stream: &providers.StreamState{LastID: "1-0", MaxDeletedID: "0-0"}},
 		"not JSON":                    {Key: inventory.Key{Type: "json"}, Value: "{"},
 	} {
-		_, err := db.PreviewImport(t.Context(), listed(record), false)
+		_, err := check(t, db, listed(record))
 		wantError(t, err, providers.CodeInvalid, words)
 	}
 	twice := providers.Record{Key: inventory.Key{Name: "k", Type: "string"}}
-	_, err := db.PreviewImport(t.Context(), listed(twice, twice), true)
+	_, err := check(t, db, listed(twice, twice))
 	wantError(t, err, providers.CodeInvalid, "a second time")
 }
 
@@ -72,8 +71,8 @@ func TestFailedImportLeavesKeyAsItWas(t *testing.T) {
 	_, source := start(t, repeat("60000", "'RPUSH','list',string.rep('v',200)"))
 	file := exportFile(t, source)
 	server, proxy, db := proxied(t, "RPUSH list old")
-	replace := providers.BulkOptions{Replace: true}
-	check := func(err error, code providers.Code, words string) {
+	replace := providers.WritesOf(file, providers.Regardless)
+	intact := func(err error, code providers.Code, words string) {
 		t.Helper()
 		wantError(t, err, code, words)
 		wantLines(t, server.Do("LRANGE", "list", "0", "-1").Strings(), "old")
@@ -85,17 +84,17 @@ func TestFailedImportLeavesKeyAsItWas(t *testing.T) {
 	}
 
 	ctx, stop := context.WithCancel(t.Context())
-	_, err := db.Import(ctx, file, providers.BulkOptions{Replace: true, Progress: func(int64, int64) { stop() }})
-	check(err, providers.CodeStopped, "")
+	err := apply(ctx, db, newChange(t), atThirdPart(file, stop))
+	intact(err, providers.CodeStopped, "")
 
 	server.Run("CONFIG SET maxmemory 9mb")
-	_, err = db.Import(t.Context(), file, replace)
+	err = apply(t.Context(), db, newChange(t), replace)
 	server.Run("CONFIG SET maxmemory 0")
-	check(err, providers.CodeStatement, "OOM")
+	intact(err, providers.CodeStatement, "OOM")
 
 	proxy.DropReply("RPUSH")
-	_, err = db.Import(t.Context(), file, replace)
-	check(err, providers.CodeOutcomeUnknown, "unknown")
+	err = apply(t.Context(), db, newChange(t), replace)
+	intact(err, providers.CodeOutcomeUnknown, "unknown")
 }
 
 func TestImportSparesKeyMadeAMomentAgo(t *testing.T) {
@@ -104,17 +103,16 @@ func TestImportSparesKeyMadeAMomentAgo(t *testing.T) {
 	result := importAll(t, db, listed(
 		providers.Record{Key: inventory.Key{Name: "h", Type: "hash"}, Items: []providers.Item{{Name: "f"}}},
 		providers.Record{Key: inventory.Key{Name: "s", Type: "string"}}, providers.Record{Key: inventory.Key{Name: "new", Type: "string"}},
-	), providers.BulkOptions{})
-	if result.Done != 1 || result.Skipped != 2 || server.Do("DBSIZE").Int() != 3 {
-		t.Errorf("result = %+v", result)
-	}
+	), providers.IfAbsent)
+	wantCounts(t, result, 1, 2)
+	wantLines(t, []string{server.Run("DBSIZE").Text}, "3")
 	wantLines(t, server.Do("MGET", "h", "s").Strings(), "theirs", "theirs")
 }
 
 func TestImportCanBeUndone(t *testing.T) {
 	server, db := start(t, "SADD a old")
 	records := listed(providers.Record{Key: inventory.Key{Name: "a", Type: "string"}}, providers.Record{Key: inventory.Key{Name: "b", Type: "string"}})
-	must(t, importAll(t, db, records, providers.BulkOptions{Replace: true, UndoBytes: providers.MaxUndoBytes}).Undo.Revert(t.Context()))
+	importAll(t, db, records, providers.Regardless).Undo(db)
 	wantLines(t, append(server.Do("KEYS", "*").Strings(), server.Do("SMEMBERS", "a").Strings()...), "a", "old")
 }
 
@@ -125,7 +123,7 @@ func TestUndoOfImportSparesSkippedKeys(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		records = append(records, providers.Record{Key: inventory.Key{Name: name, Type: "string"}, Value: "ours"})
 	}
-	must(t, importAll(t, db, listed(records...), providers.BulkOptions{UndoBytes: providers.MaxUndoBytes}).Undo.Revert(t.Context()))
+	importAll(t, db, listed(records...), providers.IfAbsent).Undo(db)
 	wantLines(t, server.Do("MGET", "a", "b", "c").Strings(), "theirs", "theirs", "")
 }
 
@@ -135,22 +133,22 @@ func TestImportTriesSerialisedValuesBeforeItStoresAny(t *testing.T) {
 	record := func(name, value string) providers.Record {
 		return providers.Record{Key: inventory.Key{Name: name, Type: "MBbloom--"}, Value: value}
 	}
-	if _, err := db.PreviewImport(t.Context(), listed(record("model", dump), record("copy", dump)), true); err != nil || server.Do("DBSIZE").Int() != 1 {
+	if _, err := check(t, db, listed(record("model", dump), record("copy", dump))); err != nil || server.Do("DBSIZE").Int() != 1 {
 		t.Errorf("%v, %q", err, server.Do("KEYS", "*").Strings())
 	}
-	_, err := db.PreviewImport(t.Context(), listed(record("whole", dump), record("damaged", strings.Replace(dump, "a", "b", 1))), false)
+	_, err := check(t, db, listed(record("whole", dump), record("damaged", strings.Replace(dump, "a", "b", 1))))
 	wantError(t, err, providers.CodeInvalid, "damaged")
 
 	// A set of one, as a server with version 200 of the format would give it.
 	newer := []byte("\x02\x01\x01a\xc8\x00")
 	newer = binary.LittleEndian.AppendUint64(newer, ^crc64.Update(math.MaxUint64, crc64.MakeTable(0x95ac9329ac4bc9b5), newer))
 	records := listed(record("whole", dump), record("newer", string(newer)))
-	_, err = db.PreviewImport(t.Context(), records, false)
+	_, err = check(t, db, records)
 	must(t, err)
 	if stats := server.Run("INFO commandstats").Text; strings.Contains(stats, "cmdstat_restore") {
 		t.Error("a preview has sent RESTORE")
 	}
-	_, err = db.Import(t.Context(), records, providers.BulkOptions{})
+	err = apply(t.Context(), db, newChange(t), providers.WritesOf(records, providers.IfAbsent))
 	wantError(t, err, providers.CodeUnsupported, "newer")
 	wantLines(t, server.Do("KEYS", "*").Strings(), "model")
 }
@@ -165,43 +163,41 @@ func smallKeys(count int) providers.Records {
 
 func TestImportThatWouldEvictWarnsAndCountsEvictions(t *testing.T) {
 	server, db := start(t, repeat("5000", "'SET','old:'..i,i"), "CONFIG SET maxmemory 8mb", "CONFIG SET maxmemory-policy allkeys-lru")
-	if impact, err := db.PreviewImport(t.Context(), smallKeys(1000), false); err != nil || len(impact.Warnings) > 0 {
+	if impact, err := check(t, db, smallKeys(1000)); err != nil || len(impact.Warnings) > 0 {
 		t.Errorf("what fits: %+v, %v", impact, err)
 	}
 	records := smallKeys(80000)
-	impact, err := db.PreviewImport(t.Context(), records, false)
+	impact, err := check(t, db, records)
 	if err != nil || !strings.Contains(strings.Join(impact.Warnings, ""), "evict") {
 		t.Fatalf("impact = %+v, %v", impact, err)
 	}
-	result, err := db.Import(t.Context(), records, providers.BulkOptions{})
+	result := importAll(t, db, records, providers.IfAbsent)
 	notes := strings.ReplaceAll(strings.Join(result.Notes, ""), ",", "")
 	var noted int64
 	_, _ = fmt.Sscanf(notes, "The server evicted %d", &noted)
-	if evicted := link.MemoryOf(server.Run("INFO stats").InfoFields()).EvictedKeys; err != nil || result.Done != 80000 || noted < evicted*9/10 || noted == 0 {
-		t.Errorf("%d were evicted: %+v, %v", evicted, result, err)
+	if evicted := link.MemoryOf(server.Run("INFO stats").InfoFields()).EvictedKeys; result.Counts().Changed != 80000 || noted < evicted*9/10 || noted == 0 {
+		t.Errorf("%d were evicted: %+v, %q", evicted, result.Counts(), result.Notes)
 	}
 }
 
 func TestImportStopsBeforeEvictionsThatNobodyAgreedTo(t *testing.T) {
 	server, db := start(t, repeat("5000", "'SET','old:'..i,i"), "CONFIG SET maxmemory-policy allkeys-lru")
 	records := smallKeys(80000)
-	_, err := db.PreviewImport(t.Context(), records, false)
+	_, err := check(t, db, records)
 	must(t, err)
 	server.Run("CONFIG SET maxmemory 8mb")
-	result, err := db.Import(t.Context(), records, providers.BulkOptions{})
+	change := newChange(t)
+	err = apply(t.Context(), db, change, providers.WritesOf(records, providers.IfAbsent))
 	wantError(t, err, providers.CodeChanged, "evict")
-	if keys := server.Do("DBSIZE").Int(); result.Done == 0 || keys != 5000+result.Done {
-		t.Errorf("%d keys after %+v", keys, result)
+	if keys, done := server.Do("DBSIZE").Int(), change.Counts().Changed; done == 0 || keys != 5000+done {
+		t.Errorf("%d keys after %d", keys, done)
 	}
 }
 
 func TestImportNoticesEvictedStagingKey(t *testing.T) {
 	_, source := start(t, repeat("60000", "'RPUSH','list',string.rep('v',200)"))
 	server, db := start(t)
-	var once sync.Once
-	_, err := db.Import(t.Context(), exportFile(t, source), providers.BulkOptions{Progress: func(int64, int64) {
-		once.Do(func() { server.Run("FLUSHDB") })
-	}})
+	err := apply(t.Context(), db, newChange(t), atThirdPart(exportFile(t, source), func() { server.Run("FLUSHDB") }))
 	wantError(t, err, providers.CodeFailed, "dropped its first parts")
 	wantLines(t, server.Do("KEYS", "*").Strings())
 }

@@ -7,6 +7,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"keyplan/providers"
+	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
 )
 
@@ -18,16 +19,10 @@ func TestExportAndImportLoseNothing(t *testing.T) {
 	}
 	source, target := open(t, from.Config()), open(t, to.Config())
 	file := exportFile(t, source)
-	if result := importAll(t, target, file, providers.BulkOptions{}); result.Done != 17 {
-		t.Errorf("result = %+v", result)
-	}
-	if again := importAll(t, target, file, providers.BulkOptions{}); again.Done != 0 || again.Skipped != 17 {
-		t.Errorf("again = %+v", again)
-	}
+	wantCounts(t, importAll(t, target, file, providers.IfAbsent), 17, 0)
+	wantCounts(t, importAll(t, target, file, providers.IfAbsent), 0, 17)
 	to.Run("DEL h", "SET h other", "RPUSH big:l more", "EXPIRE {t}s 100")
-	if replaced := importAll(t, target, file, providers.BulkOptions{Replace: true}); replaced.Done != 17 {
-		t.Errorf("replaced = %+v", replaced)
-	}
+	wantCounts(t, importAll(t, target, file, providers.Regardless), 3, 0)
 	// The server's own account of both, which owes nothing to the export.
 	for _, line := range []string{"DEBUG DIGEST", "PEXPIRETIME timed", "PEXPIRETIME log", "PEXPIRETIME big:l", "XINFO GROUPS log", "XINFO GROUPS empty", "XPENDING log g", "XPENDING big:x g"} {
 		wantLines(t, []string{to.Run(line).Cell().Text}, from.Run(line).Cell().Text)
@@ -62,13 +57,9 @@ func TestBulkWorkTakesFewRoundTrips(t *testing.T) {
 	}
 	file := exportFile(t, db)
 	check("export", keys)
-	deleted, err := db.Delete(t.Context(), "k:", providers.BulkOptions{UndoBytes: providers.MaxUndoBytes})
-	if must(t, err); deleted.Undo != nil || server.Do("DBSIZE").Int() != 0 {
-		t.Errorf("deleted = %+v", deleted)
-	}
-	check("delete", deleted.Done)
-	check("import", importAll(t, db, file, providers.BulkOptions{}).Done)
-	if impact, err := db.PreviewImport(t.Context(), file, true); err != nil || impact.Affected != keys || len(impact.Changes) != providers.MaxChanges || impact.NoUndo == "" {
-		t.Errorf("impact = %+v, %v", impact, err)
-	}
+	deleted, err := providertest.Unkept(t, db, deletes(t, db, providers.Selection{Prefix: "k:"}))
+	must(t, err)
+	wantLines(t, server.Run("KEYS *").Strings())
+	check("delete", deleted.Changed)
+	check("import", importAll(t, db, file, providers.IfAbsent).Counts().Changed)
 }
