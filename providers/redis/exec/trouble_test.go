@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,8 +92,9 @@ func TestBusyServerIsStoppedFromAnyDatabase(t *testing.T) {
 		<-ended
 		if c[0] != "SHUTDOWN NOSAVE" {
 			f.preview("DEL k") // The gate needs to know by now what server this is.
-			if info := table(f.run("CLIENT INFO")); !strings.Contains(info, " db=3 ") || len(f.console.Status().Identity) == 0 {
-				t.Errorf("after %s: %s, %+v", c[0], info, f.console.Status())
+			info := f.run("CLIENT INFO")
+			if db := info.Rows[0][slices.Index(info.Columns, "db")].Text; db != "3" || len(f.console.Status().Identity) == 0 {
+				t.Errorf("after %s: database %s, %+v", c[0], db, f.console.Status())
 			}
 		}
 	}

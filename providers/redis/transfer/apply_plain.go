@@ -50,7 +50,7 @@ func (a *applier) plainRound(
 	ctx context.Context, writes []*providers.Write, together bool,
 ) (again []*providers.Write, err error) {
 	attempt := a.options.Journal.Begin(a.options.Database, writes)
-	exists, err := a.look(ctx, writes, attempt)
+	held, err := a.look(ctx, writes, attempt)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +82,13 @@ func (a *applier) plainRound(
 		return nil, attempt.Commit()
 	}
 	// The journal is told again, of only those that were written or left.
-	return again, cmp.Or(lost, err, a.amend(attempt, done, left, exists))
+	return again, cmp.Or(lost, err, a.amend(attempt, done, left, held))
 }
 
-// look gives an attempt what the keys hold, and returns those that exist.
-func (a *applier) look(ctx context.Context, writes []*providers.Write, attempt providers.Attempt) (map[string]bool, error) {
+// look gives an attempt what the keys hold, and returns that too.
+func (a *applier) look(
+	ctx context.Context, writes []*providers.Write, attempt providers.Attempt,
+) (map[string]providers.Fingerprint, error) {
 	names := make([]string, len(writes))
 	for i, write := range writes {
 		names[i] = write.Name
@@ -96,29 +98,36 @@ func (a *applier) look(ctx context.Context, writes []*providers.Write, attempt p
 	for _, name := range found {
 		exists[name] = true
 	}
+	held := map[string]providers.Fingerprint{}
+	before := func(record *providers.Record) error {
+		sum := held[record.Name]
+		sum.Add(record)
+		held[record.Name] = sum
+		return attempt.Before(record)
+	}
 	for i, write := range writes {
 		switch {
 		case err != nil || !exists[write.Name]:
 		case attempt.NeedsValue(i):
 			valued = append(valued, write.Name)
 		default:
-			err = attempt.Before(Unread(write.Name))
+			err = before(Unread(write.Name))
 		}
 	}
 	if err != nil || len(valued) == 0 {
-		return exists, err
+		return held, err
 	}
-	err = a.Export(ctx, providers.Selection{Database: a.options.Database, Keys: valued}, attempt.Before)
+	err = a.Export(ctx, providers.Selection{Database: a.options.Database, Keys: valued}, before)
 	if providers.CodeOf(err) != providers.CodeStale {
-		return exists, err
+		return held, err
 	}
 	// A key that keeps changing is as no write wants it. It must not pass for absent, nor the rest.
 	for _, name := range valued {
-		if err := attempt.Before(Unread(name)); err != nil {
+		if err := before(Unread(name)); err != nil {
 			return nil, err
 		}
 	}
-	return exists, nil
+	return held, nil
 }
 
 // Unread stands for a key that exists, with a value that is not known.
@@ -127,16 +136,18 @@ func Unread(name string) *providers.Record {
 }
 
 // amend replaces an attempt with one of the writes that have run. Those that were left are counted with them.
-func (a *applier) amend(earlier providers.Attempt, done, left []*providers.Write, exists map[string]bool) error {
+func (a *applier) amend(
+	earlier providers.Attempt, done, left []*providers.Write, held map[string]providers.Fingerprint,
+) error {
 	writes := slices.Concat(done, left)
 	attempt := a.options.Journal.Begin(a.options.Database, writes)
 	for i, write := range writes {
-		if exists[write.Name] && (i < len(done) || write.When != providers.Regardless) {
+		if sum := held[write.Name]; i >= len(done) && sum.Equal(write.Result) {
+			writes[i] = &providers.Write{Record: providers.Record{Key: inventory.Key{Name: write.Name}}} // it needed no write
+		} else if sum.Exists() {
 			if err := attempt.Before(Unread(write.Name)); err != nil {
 				return err
 			}
-		} else if exists[write.Name] {
-			writes[i] = &providers.Write{Record: providers.Record{Key: inventory.Key{Name: write.Name}}} // it needed no write
 		}
 	}
 	if _, err := attempt.Prepare(); err != nil {

@@ -11,6 +11,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/redis/browse"
 	"keyplan/providers/redis/link"
 )
 
@@ -82,17 +83,35 @@ func MissingRight(ctx context.Context, l *link.Link, db int, names []string) (st
 			continue
 		}
 		tried[info.Type] = true
-		commands := []link.Command{link.Keyed("UNLINK", info.Name), link.Keyed("EXISTS", info.Name)}
-		if info.Exists {
-			sample := &providers.Record{Key: info.Key, ExpiresAt: 1 << 50, Items: []providers.Item{{Fields: []string{"", ""}}}}
-			commands = slices.Concat(commands, NewReader(l, nil).Capture(info.Key, nil).Commands, Store(l, sample))
-		}
-		refused, err := Rehearse(ctx, l, l.NodeFor(info.Name), db, info.Name, commands)
+		refused, err := Rehearse(ctx, l, l.NodeFor(info.Name), db, info.Name, undoCommands(l, info))
 		if err != nil || refused != nil {
 			return "This user lacks a right that undo needs, so this cannot be undone. " + fmt.Sprint(refused), err
 		}
 	}
 	return "", err
+}
+
+// undoCommands returns one of each command that imaging and restoring a key may take.
+func undoCommands(l *link.Link, info inventory.KeyInfo) []link.Command {
+	commands := []link.Command{link.Keyed("UNLINK", info.Name), link.Keyed("EXISTS", info.Name)}
+	if !info.Exists {
+		return commands
+	}
+	sample := &providers.Record{Key: info.Key, ExpiresAt: 1 << 50, Items: []providers.Item{{Fields: []string{"", ""}}}}
+	if info.Type == inventory.TypeStream {
+		group := providers.StreamGroup{Pending: []providers.PendingEntry{{ID: "1-1", Consumer: "c"}}}
+		sample.Stream = &providers.StreamState{Groups: []providers.StreamGroup{group}}
+	}
+	commands = slices.Concat(commands, NewReader(l, nil).Capture(info.Key, nil).Commands, Store(l, sample))
+	if browse.IsCollection(info.Type) {
+		pager := browse.Pager{Key: info.Key, Count: firstPageItems, Limit: partItems}
+		commands = append(commands, pager.Command())
+	}
+	if isBuilt(info.Type) {
+		staging := NewStaging(l, &providers.Record{Key: info.Key}, nil)
+		commands = slices.Concat(commands, staging.Add(sample), staging.Finish(), staging.Commit(true), staging.Commit(false))
+	}
+	return commands
 }
 
 // Rehearse queues commands in a transaction that it discards, and returns the first refusal that is not
