@@ -40,7 +40,7 @@ type Key struct {
 	// Type is what the command works on or makes, and "" for any type.
 	Type inventory.ValueType
 	// Members, if there are any, are the only hash fields or members of a set or
-	// sorted set that the call can lose.
+	// sorted set that the call can add, change or lose.
 	Members []string
 	// Values are the new text of the key, or of each of Members, where the call
 	// spells it out.

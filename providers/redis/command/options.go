@@ -47,12 +47,14 @@ func (c *Call) readCollectionOptions() {
 	switch c.Name {
 	case "HSET", "HMSET":
 		c.readMembers(2, 2, 0, 1)
-	case "HDEL", "SREM", "ZREM":
+	case "HDEL", "SADD", "SREM", "ZREM":
 		c.Keys[0].Members = c.Args[2:]
-	case "HINCRBY", "HINCRBYFLOAT":
+	case "HINCRBY", "HINCRBYFLOAT", "HSETNX":
 		c.Keys[0].Members = c.Args[2:3]
-	case "ZINCRBY", "SMOVE":
+	case "ZINCRBY":
 		c.Keys[0].Members = c.Args[3:]
+	case "SMOVE":
+		c.Keys[0].Members, c.Keys[1].Members = c.Args[3:], c.Args[3:]
 	case "HEXPIRE", "HEXPIREAT", "HPEXPIRE", "HPEXPIREAT", "HPERSIST", "HGETDEL", "HGETEX", "HSETEX":
 		c.readFields()
 	case "ZADD", "GEOADD":

@@ -105,7 +105,7 @@ func TestUndo_CopiesOnlyTheMembersAtStakeOfALargeKey(t *testing.T) {
 	f := start(t, fill(30000, "'HSET','h','member'..i,i"), fill(30000, "'ZADD','z',i,'member'..i"), fill(40000, "'SADD','s','member'..i"), "EXPIRE h 9999")
 	before, inParts := f.contents(), numbered("member", 5000)
 	f.proxy.Sent()
-	for _, text := range []string{"HSET h member1 x new y", "HDEL h member2", "ZINCRBY z 5 member1", "ZREM z member2", "SADD s new", "SMOVE s other member1",
+	for _, text := range []string{"HSET h member1 x new y", "HDEL h member2", "ZINCRBY z 5 member1", "ZREM z member2", "SADD s new member1", "HSETNX h new 1", "SMOVE s other member1",
 		"HDEL h" + inParts, "SREM s" + inParts, "ZREM z" + inParts} {
 		f.undo(f.write(text))
 		if sent := f.proxy.Sent(); strings.Contains(sent, "HGETALL") || strings.Contains(sent, "SCAN") || strings.Contains(sent, "ZRANGE") {
