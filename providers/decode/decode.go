@@ -96,10 +96,16 @@ func (v Value) auto() Value {
 			}
 			continue
 		}
+		next = next.auto()
 		// Any word is valid base64, so it counts only by what it holds.
-		if next = next.auto(); d.format != Base64 || len(next.Chain) > len(v.Chain)+1 || next.Problem != nil ||
+		if d.format != Base64 || len(next.Chain) > len(v.Chain)+1 ||
 			(startsAsJSON(next.Text) && json.Valid([]byte(next.Text))) {
 			return next
+		}
+		const longestID = 64
+		if p := next.Problem; p != nil && len(v.Text) > longestID {
+			p.Offset, p.Reason, p.Start = min(p.Offset*4/3, len(v.Text)), p.Reason+", within base64", ""
+			v.Problem = p
 		}
 	}
 	return v

@@ -74,7 +74,7 @@ func TestWhatRealProgramsWrote(t *testing.T) {
 
 func TestPlainValuesAreLeftAlone(t *testing.T) {
 	for _, value := range []string{"", "a", "true", "12345678", "password", "a|b", "id|i:x", "x^2", "d:\\temp;", "eyes.only.",
-		"dGhpcyBpcyBvbmx5IHRleHQ=", "\x80", "\x00\x00\x00\x02", "\x80\x04\x00\x00\x01", "ܐܒܓ", "3f2a9c1d5e7b8a6c", `{"a":"b|i:1;"}`} {
+		"dGhpcyBpcyBvbmx5IHRleHQ=", "\x80", "\x00\x00\x00\x02", "\x80\x04\x00\x00\x01", "ܐܒܓ", "3f2a9c1d5e7b8a6c", "eJwQk3ZpX81bTn0c", `{"a":"b|i:1;"}`} {
 		if v := Auto(value); v.Chain != nil || v.Problem != nil || v.Text != value {
 			t.Errorf("%q is taken for %s: %v", value, v.Chain, v.Problem)
 		}
@@ -95,6 +95,9 @@ func TestACutValueNamesItsFormatAndTheOffset(t *testing.T) {
 				t.Errorf("%s cut to %d bytes gives %s and %v", name, size, v.Chain, v.Problem)
 			}
 		}
+	}
+	if v := Auto(base64.StdEncoding.EncodeToString([]byte(values["java/user"][:90]))); v.Problem == nil || v.Chain != nil {
+		t.Errorf("a cut value in base64 gives %s and %v", v.Chain, v.Problem)
 	}
 	if p := Auto(`a:1:{i:0;x:1;}`).Problem; p == nil || p.Offset != 9 {
 		t.Errorf("a damaged value gives %v", p)

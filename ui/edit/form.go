@@ -103,7 +103,8 @@ func (f *form) addElement(json explorer.EditedJSON) {
 		name, value = "Member", "Score"
 	}
 	if name != "" && f.edit.Kind == providers.EditReplace {
-		f.fields = append(f.fields, kit.NewField(name, kit.NewName(explorer.Label(decode.Name(f.edit.Name)), kit.Mono, kit.Ink)))
+		label := explorer.Label(decode.Name(f.edit.Name))
+		f.fields = append(f.fields, kit.NewField(name, kit.NewName(label, kit.Mono, kit.Ink)))
 	} else if name != "" {
 		f.addBytes(name, &f.edit.Name, f.submit)
 	}
