@@ -65,6 +65,11 @@ func (d *decoder) more() bool { return d.rest != "" }
 func (d *decoder) fail() { d.rest, d.err = "", errDamaged }
 
 func (d *decoder) number() uint64 {
+	if d.rest != "" && d.rest[0] < 0x80 {
+		n := d.rest[0]
+		d.rest = d.rest[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	if size <= 0 {
 		d.fail()
@@ -131,8 +136,15 @@ func appendResult(out []byte, r *result) []byte {
 	return appendValue(appendFlag(appendFingerprint(out, r.Fingerprint), r.cut), &r.start)
 }
 
+// deleted is the result of every deletion, and is never changed.
+var deleted = &result{}
+
 func (d *decoder) result(name string) *result {
-	return &result{Fingerprint: d.fingerprint(), cut: d.flag(), start: d.value(name)}
+	r := result{Fingerprint: d.fingerprint(), cut: d.flag(), start: d.value(name)}
+	if !r.Exists() {
+		return deleted
+	}
+	return new(r)
 }
 
 // How much of the value that a write leaves is kept to be shown.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"sync"
 	"time"
 
 	"golang.org/x/crypto/chacha20poly1305"
@@ -104,6 +105,7 @@ func (j *Journal) open(f file) (_ *Reader, err error) {
 		return nil, err
 	}
 	r := &Reader{frames: frameReader{file: handle, size: f.size}}
+	r.indexed = sync.OnceValue(r.index)
 	r.describe(f)
 	defer func() {
 		if err != nil {

@@ -10,12 +10,13 @@ import (
 	"keyplan/providers"
 )
 
-// Reader reads one change. It is not safe for concurrent use.
+// Reader reads one change. Several goroutines may read its entries at once.
 type Reader struct {
 	Change
 	frames frameReader
 
-	// The rest is set by index.
+	// indexed sets the rest, on its first call.
+	indexed func() error
 
 	// attempts are those that may have run, the latest first.
 	attempts []*attemptFrames
@@ -62,9 +63,6 @@ func (r *Reader) decode(f frame) *decoder {
 
 // index finds the frames of each attempt.
 func (r *Reader) index() error {
-	if r.results != nil {
-		return nil
-	}
 	attempts, results := map[uint32]*attemptFrames{}, map[address]*result{}
 	for offset := int64(preambleSize); offset < r.frames.size; {
 		f, err := r.frames.frameAt(offset)
@@ -135,7 +133,7 @@ func (r *Reader) Entries() iter.Seq2[*Entry, error] {
 }
 
 func (r *Reader) each(visit func(*Entry) bool) error {
-	if err := r.index(); err != nil {
+	if err := r.indexed(); err != nil {
 		return err
 	}
 	for _, a := range r.attempts {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"keyplan/explorer"
 	"keyplan/internal/journal"
 	"keyplan/internal/texts"
@@ -54,7 +56,7 @@ func (c *Connection) Undo(ctx context.Context, request UndoRequest) (result Bulk
 	ch.recorder.Compares = true
 	for _, database := range u.databases {
 		if err == nil {
-			err = ch.apply(ctx, database, u.writes(database), &result)
+			err = ch.apply(ctx, database, u.writes(database, u.chosen(), request.Progress), &result)
 		}
 	}
 	counts := ch.recorder.Counts()
@@ -74,28 +76,34 @@ type undoing struct {
 	conn    *Connection
 	reader  *journal.Reader
 	request UndoRequest
-	// The preview finds the databases that the change wrote, and counts the chosen keys and
-	// those of them that would have expired by now.
-	databases     []string
-	keys, expired int64
+	// The preview finds the databases that the change wrote, and counts the chosen keys that
+	// would have expired by now.
+	databases []string
+	expired   int64
 }
 
 func (u *undoing) preview(ctx context.Context) (*providers.Impact, error) {
-	if err := u.survey(); err != nil {
-		return nil, err
-	}
 	c, impact := u.conn, &providers.Impact{}
 	compared := &comparison{conn: c, impact: impact, restores: true}
-	for _, database := range u.databases {
-		checked, err := c.able.bulk.Check(ctx, database, u.writes(database))
-		if err == nil {
-			err = compared.compare(ctx, database, u.writes(database))
+	u.databases, u.expired = []string{u.reader.Database}, 0
+	var warnings []string
+	// The first pass finds any further databases.
+	for i := 0; i < len(u.databases); i++ {
+		database, entries := u.databases[i], u.chosen()
+		if i == 0 {
+			entries = u.survey()
 		}
-		if err != nil {
+		var comparing errgroup.Group
+		comparing.Go(func() error {
+			return compared.compare(ctx, database, u.writes(database, u.chosen(), u.request.Progress))
+		})
+		checked, err := c.able.bulk.Check(ctx, database, u.writes(database, entries, nil))
+		if err := cmp.Or(err, comparing.Wait()); err != nil {
 			return nil, unrefused(err)
 		}
-		impact.Warnings, impact.NoUndo = append(impact.Warnings, checked.Warnings...), cmp.Or(impact.NoUndo, checked.NoUndo)
+		warnings, impact.NoUndo = append(warnings, checked.Warnings...), cmp.Or(impact.NoUndo, checked.NoUndo)
 	}
+	impact.Warnings = warnings
 	warn := func(sentence string) { impact.Warnings = append(impact.Warnings, sentence) }
 	if left := compared.recorder.Counts().Left; left > 0 {
 		warn(explorer.Count(left, "key has", "keys have") + " changed since.")
@@ -109,30 +117,36 @@ func (u *undoing) preview(ctx context.Context) (*providers.Impact, error) {
 	return impact, nil
 }
 
-// survey reads the whole change, so that damage shows before anything is written.
-func (u *undoing) survey() error {
-	found, now := map[string]bool{}, time.Now().UnixMilli()
-	for entry, err := range u.chosen() {
-		if err != nil {
-			return err
+// survey is chosen, and takes note of what it yields. It reads the whole change, so damage
+// shows before anything is written.
+func (u *undoing) survey() iter.Seq2[*journal.Entry, error] {
+	return func(yield func(*journal.Entry, error) bool) {
+		found, now := map[string]bool{}, time.Now().UnixMilli()
+		for entry, err := range u.chosen() {
+			if err == nil {
+				u.note(entry, now)
+			}
+			if err == nil && u.request.Keys != nil {
+				found[entry.Name] = true
+			}
+			if !yield(entry, err) || err != nil {
+				return
+			}
 		}
-		u.keys++
-		if entry.Result.Exists() && !entry.Result.At(now).Exists() {
-			u.expired++
-		}
-		if !slices.Contains(u.databases, entry.Database) {
-			u.databases = append(u.databases, entry.Database)
-		}
-		if u.request.Keys != nil {
-			found[entry.Name] = true
-		}
-	}
-	for _, name := range u.request.Keys {
-		if !found[name] {
-			return providers.Errorf(providers.CodeNotFound, "The change %s did not write the key %s. Nothing was restored.", u.reader.ID, texts.ShortName(name))
+		if at := slices.IndexFunc(u.request.Keys, func(name string) bool { return !found[name] }); at >= 0 {
+			yield(nil, providers.Errorf(providers.CodeNotFound, "The change %s did not write the key %s. Nothing was restored.",
+				u.reader.ID, texts.ShortName(u.request.Keys[at])))
 		}
 	}
-	return nil
+}
+
+func (u *undoing) note(entry *journal.Entry, now int64) {
+	if entry.Result.Exists() && !entry.Result.At(now).Exists() {
+		u.expired++
+	}
+	if !slices.Contains(u.databases, entry.Database) {
+		u.databases = append(u.databases, entry.Database)
+	}
 }
 
 func (u *undoing) chosen() iter.Seq2[*journal.Entry, error] {
@@ -149,11 +163,13 @@ func (u *undoing) chosen() iter.Seq2[*journal.Entry, error] {
 	}
 }
 
-func (u *undoing) writes(database string) providers.Writes {
+func (u *undoing) writes(
+	database string, entries iter.Seq2[*journal.Entry, error], progress providers.Progress,
+) providers.Writes {
 	return func(yield func(*providers.Write, error) bool) {
 		var done int64
 		now := time.Now().UnixMilli()
-		for entry, err := range u.chosen() {
+		for entry, err := range entries {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -162,7 +178,7 @@ func (u *undoing) writes(database string) providers.Writes {
 				continue
 			}
 			done++
-			u.request.Progress.Report(done, u.keys)
+			progress.Report(done, u.reader.Keys)
 			write := &entry.Write
 			if u.request.Replace {
 				write.When = providers.Regardless

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,8 +17,8 @@ import (
 
 const (
 	// Each job waits for the server and for the journal's disk in turn, so several are under way.
-	// Where a transaction holds the keys of one slot, jobs are small and more are needed.
-	jobs, slotJobs = 4, 32
+	// A transaction holds few keys, so more of those are needed.
+	jobs, smallJobs = 4, 32
 	// slotWindow is how many writes are sorted by slot together.
 	slotWindow = 100_000
 )
@@ -33,6 +34,7 @@ type applier struct {
 	verb      string
 	transacts bool
 	evictions *evictions
+	reading   isolation
 
 	// bySlot is set once a transaction is known to take the keys of only one slot, and full once
 	// the server has refused one for lack of memory.
@@ -122,6 +124,8 @@ func (a *applier) needsGuard(write *providers.Write) bool {
 	return a.transacts && !expectsAbsent(write) && (write.When != providers.Regardless || a.options.Journal.Keeps())
 }
 
+func isHeavy(write *providers.Write) bool { return write.Bytes() > smallBytes }
+
 // queue is writes that wait for their job.
 type queue struct {
 	writes []*providers.Write
@@ -129,13 +133,13 @@ type queue struct {
 }
 
 func (a *applier) dispatch(going, writing context.Context, group *errgroup.Group, writes providers.Writes) error {
-	group.SetLimit(slotJobs)
+	group.SetLimit(smallJobs)
 	turns := make(chan struct{}, jobs)
 	if a.evictions.possible && !a.options.Warned {
 		group.SetLimit(1) // each job must see what the one before it has used
 	}
 	start := func(job []*providers.Write, run func(context.Context, []*providers.Write) error) {
-		small := len(job) < watchedKeys/2 && a.bySlot.Load()
+		small := len(job) <= watchedKeys && !slices.ContainsFunc(job, isHeavy)
 		if !small {
 			turns <- struct{}{}
 		}

@@ -14,7 +14,7 @@ import (
 
 const (
 	// watchedKeys is how many keys share a transaction. The time of WATCH grows with their square.
-	watchedKeys = 160
+	watchedKeys = 48
 	// watchTries is how often one key is tried under WATCH before it counts as busy.
 	watchTries = 3
 	// movedTries bounds the wait for a slot that is on its way to another master.
@@ -118,7 +118,7 @@ func (a *applier) transact(ctx context.Context, writes []*providers.Write, busy 
 	if err != nil {
 		return err
 	}
-	t := &transaction{applier: a, conn: conn, reader: NewReader(a.link, conn), writes: writes}
+	t := &transaction{applier: a, conn: conn, reader: &Reader{link: a.link, conn: conn, isolation: &a.reading}, writes: writes}
 	if busy {
 		t.capture, err = t.reader.CaptureBusy(ctx, writes[0])
 	} else {

@@ -44,12 +44,16 @@ type Reader struct {
 	*isolation
 }
 
-// isolation is what the readers of one export share.
+// isolation is what the readers of one export or change share.
 type isolation struct {
 	// emitting keeps the parts of a key together.
 	emitting sync.Mutex
+	// heavy lets only one of a change's many transactions hold large values at a time.
+	heavy sync.Mutex
 	// keysPerTransaction falls to 1, and then to 0 for no MULTI, as the server refuses.
 	keysPerTransaction atomic.Int64
+	// onlyStrings is true while the keys have been strings, whose type and size one command tells.
+	onlyStrings atomic.Bool
 }
 
 // NewReader returns a reader that sends only plain reads, so that the caller's WATCH stays in
@@ -115,6 +119,10 @@ func (r *Reader) readBatch(ctx context.Context, keys []source, emit emitter) (ch
 		}
 		return nil, err
 	}
+	if !r.isolates && leading(keys, len(keys), smallBytes) < len(keys) || keys[0].bytes > batchBytes {
+		r.heavy.Lock()
+		defer r.heavy.Unlock()
+	}
 	changed, err = r.readWhole(ctx, keys)
 	r.emitting.Lock()
 	defer r.emitting.Unlock()
@@ -124,8 +132,34 @@ func (r *Reader) readBatch(ctx context.Context, keys []source, emit emitter) (ch
 	return changed, err
 }
 
-func (r *Reader) measure(ctx context.Context, names []string) ([]source, error) {
-	return measure(names, func(commands ...link.Command) ([]link.Reply, error) { return r.conn.Do(ctx, commands...) })
+func (r *Reader) measure(ctx context.Context, names []string) (keys []source, err error) {
+	ask := func(commands ...link.Command) ([]link.Reply, error) { return r.conn.Do(ctx, commands...) }
+	if r.onlyStrings.Load() {
+		if keys, names, err = measureStrings(names, ask); err != nil || len(names) == 0 {
+			return keys, err
+		}
+	}
+	others, err := measure(names, ask)
+	r.onlyStrings.Store(!slices.ContainsFunc(others, func(key source) bool { return key.Type != inventory.TypeString }))
+	return append(keys, others...), err
+}
+
+// measureStrings returns those of the keys that are strings and not empty, and the names of the rest.
+func measureStrings(names []string, ask func(...link.Command) ([]link.Reply, error)) (keys []source, rest []string, err error) {
+	commands := make([]link.Command, len(names))
+	for i, name := range names {
+		commands[i] = link.Keyed("STRLEN", name)
+	}
+	replies, err := ask(commands...)
+	keys = make([]source, 0, len(replies))
+	for i, reply := range replies {
+		if key := (inventory.Key{Name: names[i], Type: inventory.TypeString}); reply.Int() > 0 {
+			keys = append(keys, source{Record: providers.Record{Key: key}, bytes: int64(len(key.Name)) + reply.Int()})
+		} else {
+			rest = append(rest, key.Name)
+		}
+	}
+	return keys, rest, err
 }
 
 // measure returns the keys that exist, with their types and sizes, the large ones last.

@@ -50,12 +50,15 @@ func (r *Reader) ask(ctx context.Context, keys []source) ([][]link.Reply, error)
 		}
 		r.keysPerTransaction.CompareAndSwap(size, min(1, size-1))
 	}
-	// The expiry is asked before and after the content, which shows a write between the commands.
+	// Without WATCH, the expiry is asked before and after the content, which shows a write between the commands.
 	var commands []link.Command
 	counts := make([]int, len(keys))
 	for i := range keys {
 		before := len(commands)
-		commands = append(r.appendReads(commands, &keys[i]), r.expiryCommand(keys[i].Name))
+		commands = r.appendReads(commands, &keys[i])
+		if r.isolates {
+			commands = append(commands, r.expiryCommand(keys[i].Name))
+		}
 		counts[i] = len(commands) - before
 	}
 	flat, err := r.conn.Do(ctx, commands...)
@@ -63,8 +66,8 @@ func (r *Reader) ask(ctx context.Context, keys []source) ([][]link.Reply, error)
 		return nil, err
 	}
 	replies := divide(flat, counts)
-	for i, own := range replies {
-		first, last := own[0], own[len(own)-1]
+	for i := 0; r.isolates && i < len(replies); i++ {
+		first, last := replies[i][0], replies[i][len(replies[i])-1]
 		if (first.Int() == missing) != (last.Int() == missing) || !r.sameExpiry(r.expiryOf(first), r.expiryOf(last)) {
 			replies[i] = nil
 		}
