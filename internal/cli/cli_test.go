@@ -102,6 +102,9 @@ func TestSecretsNeverReachTheDisk(t *testing.T) {
 	s.run(0, "run", url, "SET link redis://u:hunter2@host", "--yes")
 	s.run(0, "plan", url, "set the name of users:1 to redis://u:hunter2@host")
 	s.run(0, "save", url, "staging")
+	table := apptest.SQLite(t)
+	s.run(0, "run", table, "CREATE TABLE logins (name TEXT, password TEXT)", "--yes")
+	s.run(0, "run", table, "INSERT INTO logins VALUES ('odd', 'hunter2')", "--yes")
 	if _, refusal := s.run(3, "run", url, "CONFIG SET requirepass hunter2"); strings.Contains(refusal+s.home.Stored(t), "hunter2") {
 		t.Errorf("a password is in\n%s\n%s", refusal, s.home.Stored(t))
 	}

@@ -34,6 +34,9 @@ func (c *Connection) RunAll(
 	ctx context.Context, buffer string, request RunRequest, progress providers.Progress,
 ) (*Batch, error) {
 	statements := providers.ParseBounded(c.Dialect(), buffer)
+	if c.learnsTables(ctx, statements...) {
+		statements = providers.ParseBounded(c.Dialect(), buffer)
+	}
 	batch := &Batch{Total: len(statements), Report: &providers.Result{Columns: []string{"line", "statement", "result"}}}
 	if len(statements) > MaxBatch {
 		return batch, providers.Errorf(providers.CodeTooLarge, "Run All takes at most %s commands. Use Import for bulk data.", explorer.Number(MaxBatch))

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"keyplan/explorer"
@@ -41,12 +42,26 @@ type Outcome struct {
 // even with an error: its findings may say what was wrong.
 func (c *Connection) Run(ctx context.Context, buffer string, request RunRequest) (*Outcome, error) {
 	review := providers.ReviewFirst(c.Dialect(), buffer, nil)
+	if c.learnsTables(ctx, review.Statement) {
+		review = providers.ReviewFirst(c.Dialect(), buffer, nil)
+	}
 	if problem := review.Statement.Problem; problem != nil {
 		return &Outcome{Review: review}, providers.Errorf(CodeUnparsed, "%s Nothing was sent.", problem.Message)
 	}
 	outcome, err := c.RunStatement(ctx, review.Statement, request)
 	outcome.Rest = review.Rest
 	return outcome, err
+}
+
+// learnsTables reads the tables before a first write to them, and reports whether it has. The statements
+// must then be parsed again: only a table's columns tell that the rows of an INSERT hold a password.
+func (c *Connection) learnsTables(ctx context.Context, statements ...providers.Statement) bool {
+	writes := func(statement providers.Statement) bool { return !statement.ReadOnly && statement.Problem == nil }
+	if c.Can.Keys || c.Inventory() != nil || !slices.ContainsFunc(statements, writes) {
+		return false
+	}
+	_, err := c.Read(ctx)
+	return err == nil
 }
 
 // RunStatement is Run for a statement that is already parsed.
