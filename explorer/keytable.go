@@ -141,7 +141,7 @@ func TypedFilter(column string, is providers.Comparison, typed string) providers
 	padded := len(typed) > 1 && typed[0] == '0' && typed[1] != '.'
 	if typed == "" && byEquality {
 		filter.Value = providers.Null
-	} else if keyquery.IsNumber(typed) && !(padded && byEquality) {
+	} else if keyquery.IsNumber(typed) && (!padded || !byEquality) {
 		filter.Value.Kind = providers.KindNumber
 	}
 	return filter
@@ -155,7 +155,9 @@ func (t KeyTable) Plain() bool {
 
 // Query returns the statement that reads the rows.
 func (t KeyTable) Query() string {
-	return t.compose(providers.Intent{Op: providers.OpSelect, Columns: t.Columns, OrderBy: t.sortColumn(), Reverse: t.Descending, N: t.limit})
+	return t.compose(providers.Intent{
+		Op: providers.OpSelect, Columns: t.Columns, OrderBy: t.sortColumn(), Reverse: t.Descending, N: t.limit,
+	})
 }
 
 // CountQuery returns the statement that counts the rows by the values of a column, the commonest first.
@@ -205,7 +207,8 @@ func (t KeyTable) compose(intent providers.Intent) string {
 
 func (t KeyTable) search() string {
 	searched := []string{keyquery.Key, keyquery.Value}
-	isPlain := !strings.ContainsFunc(t.Search, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/`, r) })
+	mayBeEscaped := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/`, r) }
+	isPlain := !strings.ContainsFunc(t.Search, mayBeEscaped)
 	switch t.collection {
 	case inventory.TypeSet, inventory.TypeZSet:
 		if isPlain && !strings.ContainsAny(t.Search, "%_") {
@@ -224,7 +227,8 @@ func (t KeyTable) search() string {
 		}
 	}
 	for i, column := range searched {
-		searched[i] = keyquery.Condition(providers.Filter{Column: column, Is: providers.Contains, Value: providers.Text(t.Search)})
+		filter := providers.Filter{Column: column, Is: providers.Contains, Value: providers.Text(t.Search)}
+		searched[i] = keyquery.Condition(filter)
 	}
 	return "(" + strings.Join(searched, " OR ") + ")"
 }

@@ -179,7 +179,8 @@ func (w *queryWrite) rewrite(ctx context.Context, names *nameList, use func(keyq
 // export returns each key as one record.
 func (w *queryWrite) export(ctx context.Context, names []string) (records []providers.Record, bytes int, err error) {
 	const itemBytes, maxBytes = 64, 1 << 30
-	err = w.conn.able.bulk.Export(ctx, providers.Selection{Database: w.database, Keys: names}, func(part *providers.Record) error {
+	selection := providers.Selection{Database: w.database, Keys: names}
+	err = w.conn.able.bulk.Export(ctx, selection, func(part *providers.Record) error {
 		if !part.Continues {
 			records = append(records, providers.Record{Key: part.Key, ExpiresAt: part.ExpiresAt, Value: part.Value})
 		}
@@ -262,7 +263,8 @@ func (w *queryWrite) run(ctx context.Context, ch *change, confirmed bool) (*prov
 	} else if w.query.Verb() == "DELETE" {
 		verb = "Removed " + explorer.Count(elements, "element", "elements") + " from"
 		if result.Arrived > 0 {
-			result.Notes = append(result.Notes, "Left "+explorer.Count(result.Arrived, "element", "elements")+" that arrived after the preview.")
+			arrived := explorer.Count(result.Arrived, "element", "elements")
+			result.Notes = append(result.Notes, "Left "+arrived+" that arrived after the preview.")
 		}
 		result.Arrived = 0
 	}

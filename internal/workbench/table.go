@@ -65,7 +65,9 @@ func (d *Document) Column(column int) string {
 const maxValueCounts = 30
 
 // CountBy counts all rows of the Table by the values of a column.
-func (d *Document) CountBy(ctx context.Context, column string, progress providers.Progress) ([]explorer.ValueCount, error) {
+func (d *Document) CountBy(
+	ctx context.Context, column string, progress providers.Progress,
+) ([]explorer.ValueCount, error) {
 	statement := providers.ParseBounded(d.conn.Dialect(), d.Table.CountQuery(column, maxValueCounts))[0]
 	result, err := d.conn.reader(RunRequest{Progress: progress, FullPages: true}, statement)(ctx, 0)
 	if err != nil {
@@ -85,7 +87,8 @@ func (d *Document) HasKeys() bool {
 func (d *Document) Keys(ctx context.Context, progress providers.Progress) (providers.Selection, error) {
 	names, result := []string{}, d.Grid.Source
 	var err error
-	if d.read != nil && (result.Next != nil || slices.ContainsFunc(result.Rows, func(row []providers.Cell) bool { return row[0].Partial() })) {
+	isCut := func(row []providers.Cell) bool { return row[0].Partial() }
+	if d.read != nil && (result.Next != nil || slices.ContainsFunc(result.Rows, isCut)) {
 		d.progress.set(progress)
 		if result, err = d.read(ctx, 0); err != nil {
 			return providers.Selection{Keys: names}, err

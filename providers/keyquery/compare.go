@@ -70,7 +70,8 @@ func (t *translator) compare(a expr, operator string, b expr) expr {
 		a, b = t.alike(a, b)
 		return number(a.sql + " " + operator + " " + b.sql)
 	}
-	return number("_compare(" + a.sql + ", " + b.sql + ", " + t.conversion(cmp.Or(a.label, b.label)) + ") " + operator + " 0")
+	conversion := t.conversion(cmp.Or(a.label, b.label))
+	return number("_compare(" + a.sql + ", " + b.sql + ", " + conversion + ") " + operator + " 0")
 }
 
 // predicate reads what follows an operator of [equalLevel].

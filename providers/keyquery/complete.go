@@ -47,7 +47,8 @@ func complete(line string, ts tokens, inv *inventory.Inventory) providers.Comple
 	}
 	for _, candidate := range offered {
 		fits := strings.HasPrefix(strings.ToLower(candidate), strings.ToLower(typed))
-		if fits && len(completion.Candidates) < providers.MaxCandidates && !slices.Contains(completion.Candidates, candidate) {
+		hasRoom := len(completion.Candidates) < providers.MaxCandidates
+		if fits && hasRoom && !slices.Contains(completion.Candidates, candidate) {
 			completion.Candidates = append(completion.Candidates, candidate)
 		}
 	}

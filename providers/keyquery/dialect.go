@@ -69,7 +69,9 @@ func (q *Query) Sources() (sources []Source) {
 }
 
 // OfKeys reports whether the first column of the result is the key of keys(…), and not that of some element.
-func (q *Query) OfKeys() bool { return q.columns[0].builtIn() == Key && !q.columns[0].of.source.Elements }
+func (q *Query) OfKeys() bool {
+	return q.columns[0].builtIn() == Key && !q.columns[0].of.source.Elements
+}
 
 // Parse implements [providers.Dialect].
 func (d *Dialect) Parse(buffer string) []providers.Statement {
@@ -205,9 +207,9 @@ func (s *splitter) mayContinue(next token) bool {
 	}
 	rest, engine := s.text[next.start:], s.dialect.Dialect
 	commands := engine.Parse(rest[:tokenizer.CommandLength(rest)])
-	return len(commands) > 0 && slices.ContainsFunc(providers.FindingsOf(engine, commands[0], nil), func(f providers.Finding) bool {
-		return f.Code == providers.UnknownCommand || commands[0].Problem != nil
-	})
+	isUnknown := func(f providers.Finding) bool { return f.Code == providers.UnknownCommand }
+	return len(commands) > 0 &&
+		(commands[0].Problem != nil || slices.ContainsFunc(engine.Check(commands[0], nil), isUnknown))
 }
 
 func (d *Dialect) parseQuery(text string, line int) providers.Statement {

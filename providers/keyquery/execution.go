@@ -175,7 +175,8 @@ func (t *table) notes(q *Query) (notes []string) {
 	named := false
 	for i, c := range t.columns {
 		named = named || (c.path != nil && !c.guessed)
-		if len(c.uses) > 0 && t.rows > 0 && !t.had[i] && !(c.guessed && t.execution.someHad(c.path)) && !q.hides(c.uses[0].value()) {
+		had := t.had[i] || (c.guessed && t.execution.someHad(c.path))
+		if len(c.uses) > 0 && t.rows > 0 && !had && !q.hides(c.uses[0].value()) {
 			notes = append(notes, fmt.Sprintf("No %s that was read of %s has the field %s.", row, pattern, c.path))
 		}
 	}

@@ -183,7 +183,8 @@ type scan struct {
 
 func (t *table) scan(request providers.KeyRequest) *scan {
 	elements := request.Elements
-	name := fmt.Sprint(request.Names == nil, request.Names, elements.Reverse, elements.Positions, elements.Scores, elements.Match)
+	name := fmt.Sprintf("%#v %v %v %v %q", request.Names,
+		elements.Reverse, elements.Positions, elements.Scores, elements.Match)
 	if t.scans[name] == nil {
 		t.scans[name] = &scan{feed: t.open(request), indexes: map[int]map[string]vtab.Rows{}}
 	}

@@ -45,9 +45,9 @@ func (t token) isName() bool {
 
 // reserved words must be quoted to be names. SQLite's other keywords, such as index and
 // plan, need not be, since no name reaches it as it was written.
-var reserved = setOf(`all and as between by case cast collate cross distinct else escape except exists from full glob group
-	having in inner intersect is isnull join left like limit natural not notnull null on or order right select set then
-	union using values when where window with`)
+var reserved = setOf(`all and as between by case cast collate cross distinct else escape except exists from full glob
+	group having in inner intersect is isnull join left like limit natural not notnull null on or order right select
+	set then union using values when where window with`)
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}

@@ -53,7 +53,8 @@ func (t *table) Plan(request vtab.Request) vtab.Plan {
 			plan.Uses, plan.Rows = append(plan.Uses, c), max(10, plan.Rows/10)
 		}
 	}
-	grouped := request.Grouping && !joins && !slices.ContainsFunc(request.Order, func(o vtab.Order) bool { return o.Column < 1 })
+	byKey := slices.ContainsFunc(request.Order, func(o vtab.Order) bool { return o.Column < 1 })
+	grouped := request.Grouping && !joins && !byKey
 	plan.Ordered, plan.Cost = ordered || grouped, float64(plan.Rows)
 	plan.Open = func(values [][]vtab.Value) (vtab.Reading, error) {
 		wanted := t.request()

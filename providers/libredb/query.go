@@ -17,7 +17,9 @@ func (p *provider) KeyParts() providers.KeyParts {
 }
 
 // StreamKeys reads one state of the file, in key order.
-func (p *provider) StreamKeys(ctx context.Context, request providers.KeyRequest, emit func([]providers.KeyRow) error) error {
+func (p *provider) StreamKeys(
+	ctx context.Context, request providers.KeyRequest, emit func([]providers.KeyRow) error,
+) error {
 	const maxBatchBytes = 1 << 20
 	snapshot, err := p.file.Read(ctx)
 	if err != nil {
@@ -64,7 +66,9 @@ func requested(ctx context.Context, snapshot *store.Snapshot, request providers.
 }
 
 // keyRows reads the values only if they are asked for.
-func keyRows(snapshot *store.Snapshot, slots iter.Seq[store.Slot], parts providers.KeyParts) iter.Seq2[*providers.KeyRow, error] {
+func keyRows(
+	snapshot *store.Snapshot, slots iter.Seq[store.Slot], parts providers.KeyParts,
+) iter.Seq2[*providers.KeyRow, error] {
 	return func(yield func(*providers.KeyRow, error) bool) {
 		var row providers.KeyRow
 		if !parts.Has(providers.PartText) {

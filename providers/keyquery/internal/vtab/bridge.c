@@ -57,7 +57,9 @@ static const char *after(const char *cell) {
 	return cell + 4 + size;
 }
 
-static int table_connect(sqlite3 *db, void *state, int count, const char *const *words, sqlite3_vtab **out, char **error) {
+static int table_connect(
+	sqlite3 *db, void *state, int count, const char *const *words, sqlite3_vtab **out, char **error
+) {
 	bridge_table *table = calloc(1, sizeof *table);
 	if (!table) return SQLITE_NOMEM;
 	table->state = (uintptr_t)state;
