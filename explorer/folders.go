@@ -24,8 +24,13 @@ func (b *builder) children(prefix string, depth int) {
 	if !b.inventory.Complete && prefix != "" {
 		b.rows = append(b.rows, Row{Kind: UnreadRow, Depth: depth, ID: prefix, Label: "Find every key here"})
 	}
+	at, end := inventory.Span(b.inventory.Keys, prefix)
+	// A doubled separator, as in Spring's users::42, makes no folder of its own.
+	if from, to := inventory.Span(b.inventory.Keys, prefix+b.Separator); prefix != "" && to-from == end-at {
+		prefix += b.Separator
+	}
 	first := shortlist{size: b.limit(prefix), shared: len(prefix)}
-	for at, end := inventory.Span(b.inventory.Keys, prefix); at < end; {
+	for at < end {
 		next := b.childAt(prefix, at, end)
 		first.offer(next)
 		at += max(1, next.count)

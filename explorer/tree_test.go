@@ -68,7 +68,7 @@ func outline(rows []Row) (lines []string) {
 }
 
 func TestTreeShowsSegmentsFoldersFirstAndMarksPartialCounts(t *testing.T) {
-	lines := outline(expandAll(Tree{}, inventoryOf(false, "t:10:a", "t:10:b", "t:3:a", "t", "t:10", "t:2", "Z:1", ":1:x", "a")))
+	lines := outline(expandAll(Tree{}, inventoryOf(false, "t:10:a", "t:10:b", "t:3:a", "t", "t:10", "t:2", "Z::1", ":1:x", "a")))
 	want := []string{": 1+", " 1:x", "t 5+", " 10 2+", "  a", "  b", " 2", " 3:a", " 10", "Z 1+", " 1", "a", "t"}
 	if !slices.Equal(lines, want) {
 		t.Errorf("tree = %q, want %q", lines, want)

@@ -38,7 +38,7 @@ func (a *Actions) offerReplace(request workbench.UndoRequest, result workbench.B
 	list := viewer.NewText(a.env.Jobs)
 	list.ShowPlain(strings.Join(names, "\n"))
 	about := kit.Paragraph("Restored " + explorer.Keys(result.Done) + ". These were written again after that change, " +
-		"so they were left alone. Replacing puts their earlier values over what they hold now, and can itself be undone.")
+		"so they were left alone. Replacing puts their earlier values over what they hold now.")
 	dialog := &kit.Dialog{
 		Title: explorer.Count(result.Conflicts, "key has", "keys have") + " changed since", Width: 44, Dismiss: "Leave them",
 		Body: kit.Column(about, kit.Pad(4, 4, kit.Card(kit.Sized(0, 1.42*float32(min(len(names), 10)), list.Rows)))),
