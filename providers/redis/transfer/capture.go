@@ -41,7 +41,7 @@ func (r *Reader) Capture(key inventory.Key, members []string) *Capture {
 }
 
 // Record takes the replies to the commands. The record has no type if the key does not
-// exist, and is nil if the key has another type than was expected.
+// exist, and is nil if the key has another type than was expected or needs further reads.
 func (c *Capture) Record(ctx context.Context, replies []link.Reply) (*providers.Record, error) {
 	keys := []source{c.key}
 	var err error
@@ -53,7 +53,7 @@ func (c *Capture) Record(ctx context.Context, replies []link.Reply) (*providers.
 	if err == nil {
 		_, err = c.reader.completeFieldExpiries(ctx, keys)
 	}
-	if errors.Is(err, errChanged) {
+	if errors.Is(err, errChanged) || keys[0].lacksGroups {
 		return nil, nil
 	}
 	return &keys[0].Record, err

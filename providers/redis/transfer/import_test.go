@@ -62,7 +62,7 @@ func TestPreviewImportFindsWhatRedisWouldRefuse(t *testing.T) {
 		_, err := check(t, db, listed(record))
 		wantError(t, err, providers.CodeInvalid, words)
 	}
-	twice := providers.Record{Key: inventory.Key{Name: "k", Type: "string"}}
+	twice := providers.Record{Key: inventory.Key{Name: "k", Type: "string"}, Line: 2}
 	_, err := check(t, db, listed(twice, twice))
 	wantError(t, err, providers.CodeInvalid, "a second time")
 }

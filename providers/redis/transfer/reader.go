@@ -71,6 +71,8 @@ type source struct {
 	fields []string
 	// entries is the length of a stream when its state was read.
 	entries int64
+	// lacksGroups says that a stream's state came without its groups, as it does on Kvrocks.
+	lacksGroups bool
 }
 
 func (s *source) isLarge() bool { return s.bytes > smallBytes && browse.IsCollection(s.Type) }

@@ -1,7 +1,10 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"time"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
@@ -42,11 +45,39 @@ func (r *Reader) readStreamState(ctx context.Context, key *source) error {
 		}
 		key.entries = info.Field("length").Int()
 		key.Stream, err = streamState(key.Name, info, dump)
+		if err == nil && !tellsGroups(info) {
+			key.Stream.Groups, err = r.readGroups(ctx, key.Name)
+		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func tellsGroups(info link.Reply) bool { return info.Field("groups").Kind == link.Array }
+
+// readGroups asks for a stream's groups one by one, where its [streamInfo] leaves them out.
+func (r *Reader) readGroups(ctx context.Context, name string) (groups []providers.StreamGroup, err error) {
+	listed, err := r.askAbout(ctx, name, browse.XInfo("GROUPS", name))
+	if err != nil {
+		return nil, err
+	}
+	for _, info := range listed.Items {
+		group := streamGroup(info)
+		asked := link.Keyed("XPENDING", name, string(group.Name), "-", "+", itoa(math.MaxInt32))
+		asked.Wide = true
+		replies, err := r.conn.Do(ctx, browse.XInfo("CONSUMERS", name, string(group.Name)), asked)
+		if err := cmp.Or(err, refusal(name, replies...)); err != nil {
+			return nil, err
+		}
+		group.Consumers, group.Pending = consumersOf(replies[0]), pendingOf(replies[1])
+		for i, now := 0, time.Now().UnixMilli(); i < len(group.Pending); i++ {
+			group.Pending[i].DeliveredAt = now - group.Pending[i].DeliveredAt // XPENDING tells an age
+		}
+		groups = append(groups, group)
+	}
+	return groups, nil
 }
 
 func hasProducers(info link.Reply) bool { return info.Field("iids-tracked").Int() > 0 }
@@ -89,14 +120,23 @@ func streamGroup(info link.Reply) providers.StreamGroup {
 	if read := info.Field("entries-read"); read.Kind == link.Integer {
 		group.EntriesRead = read.Int()
 	}
-	for _, consumer := range info.Field("consumers").Items {
-		group.Consumers = append(group.Consumers, texts.Bytes(consumer.Field("name").Text))
+	group.Consumers, group.Pending = consumersOf(info.Field("consumers")), pendingOf(info.Field("pending"))
+	return group
+}
+
+func consumersOf(list link.Reply) (names []texts.Bytes) {
+	for _, consumer := range list.Items {
+		names = append(names, texts.Bytes(consumer.Field("name").Text))
 	}
-	for _, entry := range info.Field("pending").Items {
-		group.Pending = append(group.Pending, providers.PendingEntry{
+	return names
+}
+
+func pendingOf(list link.Reply) (entries []providers.PendingEntry) {
+	for _, entry := range list.Items {
+		entries = append(entries, providers.PendingEntry{
 			ID: entry.At(0).Text, Consumer: texts.Bytes(entry.At(1).Text),
 			DeliveredAt: entry.At(2).Int(), Deliveries: entry.At(3).Int(),
 		})
 	}
-	return group
+	return entries
 }

@@ -26,6 +26,9 @@ func (r *Reader) readWhole(ctx context.Context, keys []source) (changed []string
 	}
 	for i := range keys {
 		err := r.fill(&keys[i], replies[i])
+		if err == nil && keys[i].lacksGroups {
+			keys[i].Stream.Groups, err = r.readGroups(ctx, keys[i].Name)
+		}
 		if errors.Is(err, errChanged) {
 			changed, keys[i].Type = append(changed, keys[i].Name), ""
 		} else if err != nil {
@@ -160,6 +163,7 @@ func (r *Reader) fill(key *source, replies []link.Reply) (err error) {
 	case key.Type == inventory.TypeStream:
 		key.Items = itemsOf(key.Type, browse.Elements(key.Type, content.Field("entries")))
 		key.Stream, err = streamState(key.Name, content, more)
+		key.lacksGroups = !tellsGroups(content)
 	case content.Kind == link.Null || (content.Kind == link.Array && len(content.Items) == 0):
 		return errChanged
 	case browse.IsCollection(key.Type):
