@@ -90,24 +90,7 @@ func (u *App) button(label string) (found *kit.Button) {
 
 func (u *App) explorer() *kit.Rows { return allOf[*kit.Rows](within(u.window.Content()))[0] }
 
-// rowOf finds a folder or key in the explorer by what Ctrl+C would copy of each row, or returns -1.
-func (u *App) rowOf(id string) int {
-	rows := u.explorer()
-	selection, selected := rows.Selection(), rows.Selected()
-	defer func() {
-		rows.Update(rows.Len(), selected, 0)
-		if len(selection) > 1 {
-			rows.SetSelection(selection)
-		}
-	}()
-	for row := range rows.Len() {
-		rows.SetSelection([]int{row})
-		if rows.OnCopy() == id {
-			return row
-		}
-	}
-	return -1
-}
+func (u *App) rowOf(id string) int { return u.current.sidebar.RowOf(id) }
 
 // tapRow scrolls the explorer to a folder or key, and clicks it.
 func (u *App) tapRow(id string) bool {

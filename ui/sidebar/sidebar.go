@@ -156,6 +156,11 @@ func (v *View) SetFavourite(name string, starred bool) {
 	})
 }
 
+// RowOf returns the first row of a key, a folder's prefix or a table, or -1.
+func (v *View) RowOf(id string) int {
+	return slices.IndexFunc(v.shown, func(row explorer.Row) bool { return row.ID == id && row.Kind <= explorer.KeyRow })
+}
+
 // SelectedPrefix is that of the selected folder, or "".
 func (v *View) SelectedPrefix() string {
 	if row := v.selectedRow(); row.Kind == explorer.FolderRow {
