@@ -179,7 +179,7 @@ func (c *testColumn) matching(filler string) string {
 
 // madeUpText suits a column's name, and holds mark. Its addresses and numbers are
 // those set aside for examples, so test data can never reach a person.
-func madeUpText(name, mark string) string {
+func madeUpText(name, mark string) string { //nolint:gocyclo // its one switch is a table
 	has := func(part string) bool { return strings.Contains(name, part) }
 	given, family := oneOf("Ada Bao Chidi Dana Emil Farah Goran Hana Ines Jun Kofi Lena Mina Noor"),
 		oneOf("Adler Brandt Costa Diallo Evans Fujita Haddad Ito Kim Novak Okafor Silva")

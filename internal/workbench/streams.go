@@ -38,10 +38,10 @@ func (c *Connection) ActOnStream(ctx context.Context, action providers.StreamAct
 		return "", err
 	}
 	outcome, err := c.RunStatement(ctx, streams.StreamStatement(action), RunRequest{Ask: ask})
-	defer outcome.Close()
 	if err != nil {
 		return "", err
 	}
+	defer outcome.Close()
 	done := int64(len(outcome.Result.Rows))
 	if action.Op != providers.Claim && done == 1 {
 		done, _ = strconv.ParseInt(outcome.Result.Rows[0][0].Text, 10, 64) // the server counts them

@@ -88,7 +88,7 @@ func (u *undoing) preview(ctx context.Context) (*providers.Impact, error) {
 	u.databases, u.expired = []string{u.reader.Database}, 0
 	var warnings []string
 	// The first pass finds any further databases.
-	for i := 0; i < len(u.databases); i++ {
+	for i := 0; i < len(u.databases); i++ { //nolint:intrange // the list grows
 		database, entries := u.databases[i], u.chosen()
 		if i == 0 {
 			entries = u.survey()

@@ -222,7 +222,7 @@ func (t *translator) resultTerm() expr {
 	case err != nil:
 		return term
 	case number >= 1 && number <= len(results):
-		return results[number-1].expr.constant()
+		return results[number-1].constant()
 	case len(t.stars) == 0 || t.starred != nil:
 		t.fail(first, "the result has no column %d.", number)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -279,4 +280,27 @@ func FuzzOpen(f *testing.F) {
 			t.Errorf("%d and a tail of %d do not make %d", s.End(), s.Tail, len(data))
 		}
 	})
+}
+
+// decodeOp returns the well-formed op that starts payload, without copying it.
+func decodeOp(payload []byte) Entry {
+	key := opKey(payload)
+	if payload[0] == tagDelete {
+		return Entry{Key: text(key)}
+	}
+	rest := payload[5+len(key):]
+	return Entry{Key: text(key), Value: text(rest[4 : 4+length(rest)]), Exists: true}
+}
+
+// ops yields each op of a well-formed payload.
+func ops(payload []byte) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for len(payload) > 0 {
+			op := decodeOp(payload)
+			if !yield(op) {
+				return
+			}
+			payload = payload[op.Size():]
+		}
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"iter"
 	"unsafe"
 )
 
@@ -112,29 +111,6 @@ func appendField(payload []byte, field string) []byte {
 
 // opKey returns the key of the well-formed op that starts payload.
 func opKey(payload []byte) []byte { return payload[5 : 5+length(payload[1:])] }
-
-// decodeOp returns the well-formed op that starts payload, without copying it.
-func decodeOp(payload []byte) Entry {
-	key := opKey(payload)
-	if payload[0] == tagDelete {
-		return Entry{Key: text(key)}
-	}
-	rest := payload[5+len(key):]
-	return Entry{Key: text(key), Value: text(rest[4 : 4+length(rest)]), Exists: true}
-}
-
-// ops yields each op of a well-formed payload.
-func ops(payload []byte) iter.Seq[Entry] {
-	return func(yield func(Entry) bool) {
-		for len(payload) > 0 {
-			op := decodeOp(payload)
-			if !yield(op) {
-				return
-			}
-			payload = payload[op.Size():]
-		}
-	}
-}
 
 // text views bytes that will never change as a string.
 func text(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -39,7 +39,13 @@ func (p *previewer) sumUpImages(write previewed) {
 	case call.Waits && (u.several || !slices.ContainsFunc(write.targets, (*target).loses)):
 		p.noUndo("What it takes after waiting cannot be put back.")
 	}
-	for _, t := range write.targets {
+	p.weigh(write.targets)
+}
+
+// weigh adds the size of the images that have not been counted.
+func (p *previewer) weigh(targets []*target) {
+	u := &p.undo
+	for _, t := range targets {
 		if t.Use == command.Reads || u.imaged[t.address()] {
 			continue
 		}

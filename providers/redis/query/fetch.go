@@ -114,9 +114,10 @@ func (r *stream) describe(
 	p := pipeline{commands: make([]link.Command, 0, len(names))}
 	for _, name := range names {
 		r.askFacts(&p, name, guess)
-		if guess == inventory.TypeString {
+		switch guess {
+		case inventory.TypeString:
 			p.add("GETRANGE", name, "0", headEnd)
-		} else if guess == inventory.TypeHash {
+		case inventory.TypeHash:
 			p.add("HMGET", name, r.Fields...)
 			if r.Parts.Has(providers.PartLength) {
 				p.add("HLEN", name)
@@ -133,11 +134,12 @@ func (r *stream) describe(
 	for _, name := range names {
 		row := providers.KeyRow{Record: providers.Record{Key: inventory.Key{Name: name, Type: guess}}}
 		exists, sure := r.takeFacts(a, &row, now), true
-		if guess == inventory.TypeString {
+		switch guess {
+		case inventory.TypeString:
 			head := a.next()
 			row.Value, row.Length = head.Text, head.Size
 			sure = head.Kind == link.Bulk && head.Size > 0 && head.Size < headBytes
-		} else if guess == inventory.TypeHash {
+		case inventory.TypeHash:
 			row.Items, items = r.takeFields(a.next(), items)
 			sure = len(row.Items) > 0
 			if r.Parts.Has(providers.PartLength) {

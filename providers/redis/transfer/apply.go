@@ -276,18 +276,20 @@ func (a *applier) stagingOf(write *providers.Write) *Staging {
 func (a *applier) stateOf(stream *providers.Write, writes providers.Writes) (*providers.StreamState, error) {
 	if stream.Type == inventory.TypeStream && a.states == nil {
 		a.states = map[string]*providers.StreamState{}
-		note := func(part *providers.Record) error {
-			if part.Continues && part.Stream != nil {
-				a.states[part.Name] = new(*part.Stream)
-			}
-			return nil
-		}
 		for write, err := range writes {
-			if err == nil {
-				err = write.EachPart(note)
-			}
 			if err != nil {
 				return nil, err
+			}
+			if write.Rest == nil {
+				continue
+			}
+			for part, err := range write.Rest {
+				if err != nil {
+					return nil, err
+				}
+				if part.Stream != nil {
+					a.states[part.Name] = new(*part.Stream)
+				}
 			}
 		}
 	}
