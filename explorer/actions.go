@@ -6,6 +6,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
 )
 
 // Action is something that the sidebar offers for a group. Its value is printed by --json.
@@ -57,6 +58,27 @@ func Statement(dialect providers.Dialect, intent providers.Intent) (providers.St
 		return statement, providers.Errorf(providers.CodeInvalid, "%s", statement.Problem.Message)
 	}
 	return statement, nil
+}
+
+// Removal returns the statement that removes some rows of a collection's [providers.Value.Page].
+func Removal(dialect providers.Dialect, key inventory.Key, rows [][]providers.Cell) (string, error) {
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		if row[0].Partial() || (key.Type == inventory.TypeList && row[1].Partial()) {
+			return "", providers.Errorf(providers.CodeTooLarge,
+				"Only the start of one of these rows is here, which is not enough to tell it from others.")
+		}
+		names[i] = row[0].Text
+		if key.Type == inventory.TypeList {
+			names[i] = keyquery.Text(row[0].Text + ":" + row[1].Text)
+		}
+	}
+	if key.Type != inventory.TypeList {
+		return dialect.Compose(providers.Intent{Op: providers.OpRemove, Key: key.Name, Type: key.Type, Members: names})
+	}
+	// A position alone would name another element once the list has moved.
+	return "DELETE FROM elements(" + keyquery.Text(inventory.EscapeGlob(key.Name)) + ") WHERE position || ':' || value IN (" +
+		strings.Join(names, ", ") + ")", nil
 }
 
 type example struct {

@@ -44,7 +44,7 @@ type Arrangement struct {
 func NewGrid(result *providers.Result, inv *inventory.Inventory) *Grid {
 	grid := &Grid{Columns: result.Columns, Source: result}
 	grid.spreadEntries()
-	if !result.Keyed || len(result.Columns) != 2 || len(result.Rows) == 0 || inv == nil {
+	if !result.Keyed || len(result.Columns) != 2 || result.Columns[1] != "value" || len(result.Rows) == 0 || inv == nil {
 		return grid
 	}
 	group := inv.GroupOf(result.Rows[0][0].Text)

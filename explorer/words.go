@@ -96,19 +96,43 @@ func DescribeKey(info inventory.KeyInfo) string {
 	if !info.Exists {
 		return "does not exist"
 	}
-	var parts []string
-	if info.Type != "" {
-		parts = append(parts, texts.Escape(string(info.Type)))
+	if info.Type == "" {
+		return strings.Join(factsOf(info), ", ")
 	}
+	return texts.Escape(string(info.Type)) + ", " + strings.Join(factsOf(info), ", ")
+}
+
+// KeyFacts writes the size and expiry of a key that exists: "3 fields · expires in 5m 10s".
+func KeyFacts(info inventory.KeyInfo) string { return strings.Join(factsOf(info), " · ") }
+
+func factsOf(info inventory.KeyInfo) (facts []string) {
 	if info.Size != providers.Unknown {
-		parts = append(parts, sizeOf(info))
+		facts = append(facts, sizeOf(info))
 	}
 	if info.TTLMillis > 0 {
-		parts = append(parts, "expires in "+TimeLeft(info.TTLMillis))
-	} else {
-		parts = append(parts, "no expiry")
+		return append(facts, "expires in "+TimeLeft(info.TTLMillis))
 	}
-	return strings.Join(parts, ", ")
+	return append(facts, "no expiry")
+}
+
+// KeyCellText writes the cells of a key query that are times or sizes, and an absent field as nothing.
+// It reports whether the cell is one of those.
+func KeyCellText(column string, cell providers.Cell) (string, bool) {
+	n, err := strconv.ParseInt(cell.Text, 10, 64)
+	switch expiry := column == "ttl" || column == "ttl (ms)"; {
+	case cell.Kind == providers.KindNull && expiry:
+		return "never", true
+	case cell.Kind == providers.KindNull:
+		return "", true
+	case err != nil || cell.Kind != providers.KindNumber:
+	case column == "ttl (ms)":
+		return TimeLeft(n), true
+	case (expiry || column == "idle") && n > 0:
+		return TimeLeft(n * 1000), true
+	case column == "memory":
+		return Size(n), true
+	}
+	return "", false
 }
 
 func sizeOf(info inventory.KeyInfo) string {
@@ -137,6 +161,9 @@ func TimeLeft(millis int64) string {
 		return fmt.Sprintf("%dm %ds", seconds/60, seconds%60)
 	case seconds < 86400:
 		return fmt.Sprintf("%dh %dm", seconds/3600, seconds%3600/60)
+	}
+	if days := seconds / 86400; days >= 2*365 {
+		return fmt.Sprintf("%d years", days/365)
 	}
 	return fmt.Sprintf("%dd %dh", seconds/86400, seconds%86400/3600)
 }

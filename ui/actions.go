@@ -111,7 +111,8 @@ func (a *App) actionTable() []*action {
 		inMenu("View", a.viewActions()), inMenu("Help", a.helpActions()),
 		at(pane.GroupMenu, groupActions()), at(pane.KeyMenu, keyActions()), at(pane.ExplorerMenu, listedActions()),
 		at(pane.RowMenu, rowActions()), at(pane.DocumentMenu, documentActions()), at(pane.KeyBar, keyBarActions()),
-		at(pane.StartMenu, a.startActions()))
+		at(pane.GroupMenu, folderActions()), at(pane.KeyTools, keyTools()), at(pane.SelectionMenu, selectionActions()),
+		at(pane.AllRowsMenu, allRowsActions()), at(pane.StartMenu, a.startActions()))
 	for _, added := range slices.Concat(a.paneActions(), a.valueActions(), a.compareActions()) {
 		at := slices.IndexFunc(table, func(other *action) bool { return added.after != "" && other.label == added.after })
 		if at < 0 {
@@ -176,20 +177,24 @@ func saveResult(s subject) { results.AskSave(s.env, s.Document) }
 
 func (a *App) connectionActions() []*action {
 	editable := when(func(s subject) bool { return !s.env.Conn.Target.Sample }, "Open a file or a server first.")
+	rereadable := when(func(s subject) bool { return s.Document.Rereadable() }, "Open a key or a table first.")
 	run := func(how func(*editor.Editor)) func(subject) { return func(s subject) { s.run(how) } }
-	return []*action{
+	return slices.Concat([]*action{
 		{label: "Connect to a Server…", keys: ctrl(fyne.KeyN), run: func(subject) { a.askConnect(workbench.Target{}, nil) }},
 		{label: "Edit This Connection…", needs: editable, run: func(s subject) { a.askConnect(s.env.Conn.Target, s.tab) }},
 		{label: "Reconnect", needs: needsTab, run: func(s subject) { s.Reopen(s.env.Conn.Target) }},
 		{},
 		{label: "Refresh", keys: kit.Keys{Key: fyne.KeyF5}, needs: needsTab, run: subject.Refresh},
 		{label: "Scan All", keys: ctrlShift(fyne.KeyR), needs: needsKeys, run: func(s subject) { s.sidebar.ScanAll() }},
+		{label: "Live", keys: ctrlShift(fyne.KeyL), needs: rereadable, run: func(s subject) { s.pages.front().view.ToggleLive() }},
+		{},
+	}, keyViewActions(), []*action{
 		{label: "Deleted Keys", needs: needsArchive, run: func(s subject) { s.Open(s.env.Conn.DeletedDocument()) }},
 		{},
 		{label: "Run", keys: ctrl(fyne.KeyReturn), needs: needsTab, run: run((*editor.Editor).Run)},
 		{label: "Run All", keys: ctrlShift(fyne.KeyReturn), needs: needsTab, run: run((*editor.Editor).RunAll)},
 		{label: "Stop", keys: kit.Keys{Key: fyne.KeyEscape}, run: plain(a.stop)},
-	}
+	})
 }
 
 func editActions() []*action {
@@ -198,7 +203,7 @@ func editActions() []*action {
 	return []*action{
 		{label: "Undo Last Write…", keys: ctrl(fyne.KeyU), needs: needsBulk, run: func(s subject) { s.edit.Undo() }},
 		{},
-		{label: "New Key…", keys: ctrlShift(fyne.KeyN), place: pane.ExplorerMenu, needs: needsKeys, run: subject.NewKey},
+		{label: "New Key…", keys: ctrlShift(fyne.KeyN), needs: needsKeys, run: subject.NewKey},
 		{label: "Edit Value…", keys: ctrl(fyne.KeyE), needs: value, run: editValue},
 		{label: "Delete by Prefix…", needs: needsBulk,
 			run: func(s subject) { s.edit.AskDeletePrefix(s.sidebar.SelectedPrefix()) }},
@@ -223,7 +228,7 @@ func (a *App) viewActions() []*action {
 		{label: "Command Palette…", keys: ctrl(fyne.KeyK), run: plain(a.showPalette)},
 		{},
 		{label: "Objective", keys: ctrl(fyne.KeyL), needs: needsTab, run: func(s subject) { s.plan.FocusObjective() }},
-		{label: "Filter", keys: ctrl(fyne.KeyF), needs: needsTab, run: func(s subject) { s.sidebar.FocusFilter() }},
+		{label: "Filter", keys: ctrl(fyne.KeyF), needs: needsTab, run: subject.focusFilter},
 		{label: "Explorer", keys: ctrl(fyne.KeyB), needs: needsTab, run: func(s subject) { s.sidebar.FocusTree() }},
 		{label: "Result", keys: ctrl(fyne.KeyG), needs: needsResult, run: subject.focusPage},
 		{},

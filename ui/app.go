@@ -63,7 +63,8 @@ func New(app fyne.App, bench *workbench.Workbench, schedule Scheduler) *App {
 	a.status = newStatusBar(a)
 	// A page that does not fit scrolls. Fyne would make the window grow past the screen instead.
 	page := container.NewScroll(a.page.Container)
-	a.root = kit.Frame(kit.Column(kit.Fill(kit.Surface, 0, a.strip), a.notice.Container), page, a.status.root)
+	a.root = kit.Frame(kit.Column(kit.Fill(kit.Surface, 0, a.strip), a.notice.Container), page,
+		kit.Column(kit.Rule(), a.status.root))
 
 	a.actions = a.actionTable()
 	a.window.SetMainMenu(a.mainMenu())

@@ -48,7 +48,7 @@ func (s *stopwatch) step(name string, work func()) {
 		if front := s.env.Dialogs.Front(); front != nil && front.Problem() != "" {
 			s.b.Errorf("%s: %s", name, front.Problem())
 		}
-		if shown := s.subject().Document; shown.Title != "" && shown.Grid == nil {
+		if shown := s.subject().Document; shown.Rereadable() && shown.Grid == nil {
 			s.b.Errorf("%s: %s", name, s.screen())
 		}
 		bench.Ratio(fmt.Sprintf("Window, %s (held %s)", name, bench.Round(s.held)), took, "a repaint", s.repaint, "")
@@ -88,6 +88,7 @@ func BenchmarkWindow(b *testing.B) {
 	_, err := s.current.env.Conn.Export(b.Context(), all, providers.Selection{Prefix: "group"}, workbench.BulkRequest{})
 	providertest.Must(b, err)
 	s.values(server)
+	s.manyTabs()
 	s.console("SET", "GET")
 	s.bulk("Redis")
 	s.pages()
@@ -131,6 +132,27 @@ func (s *stopwatch) values(server *redistest.Server) {
 	s.act("editing 1 MB of JSON", s.chosen("Edit Value…"))
 	s.act("a keystroke in it", func() { s.window.Canvas().Focused().TypedRune(' ') })
 	s.step("saving it", func() { s.agree(); s.agree() })
+}
+
+// manyTabs keeps twenty tables and keys open, which all that follows has to bear.
+func (s *stopwatch) manyTabs() {
+	for i := range 10 {
+		conn := s.current.env.Conn
+		table := conn.GroupDocument(conn.Inventory().GroupOf(fmt.Sprintf("group%d:", i+10)))
+		s.do(func() { s.current.Open(table); s.current.Keep() })
+		s.do(func() { s.openKey(fmt.Sprintf("group%d:%d", i, i)); s.current.Keep() })
+	}
+	s.act("the previous of 20 tabs", s.chosen("Previous Tab"))
+	s.act("two tabs side by side", s.chosen("Side by Side"))
+	s.act("going back", s.chosen("Back"))
+	s.do(s.chosen("Side by Side"))
+	s.do(func() { s.openKey("hash") })
+	s.click("All pages")
+	s.do(s.chosen("Result"))
+	s.act("selecting all of a large hash", func() { s.window.Canvas().Focused().(*kit.Rows).SelectAll() })
+	s.do(func() { s.window.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyEnd}) })
+	s.act("a live reading at the end of it", s.chosen("Live"))
+	s.do(s.chosen("Close Tab"))
 }
 
 func (s *stopwatch) rows(of string) {

@@ -50,7 +50,9 @@ func TestAPartialReadingSaysSoAndSearchGoesBeyondIt(t *testing.T) {
 	u.seesNo("keys read")
 
 	u.tap("fill:")
-	u.sees("SCAN 0 MATCH fill:* COUNT 50", "unfinished")
+	u.act("Scan Keys")
+	u.sees("SCAN 0 MATCH fill:* COUNT 50", "so far")
+	u.seesNo("cursor")
 	u.click("All pages")
 	u.sees("40,000 rows")
 }
@@ -146,7 +148,7 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 	if u.env.Dialogs.Front() != nil {
 		u.click("Run")
 	}
-	u.sees("LRANGE numbers 0 -1", "list, 5 elements")
+	u.sees("numbers", "LIST", "5 elements")
 	if got := server.Run("LRANGE numbers 0 -1").Strings(); !slices.Equal(got, []string{"0", "0", "7", "0", "8"}) {
 		t.Errorf("the list is %q", got)
 	}
@@ -159,7 +161,7 @@ func TestCollectionsAndKeysAreEdited(t *testing.T) {
 	u.sees("Empty: a value of 0 bytes", "expires in ")
 
 	u.tap("events")
-	u.click(u.subject().Document.Value.Details[0].Title)
+	u.click("Groups")
 	u.sees("workers")
 }
 
@@ -270,7 +272,7 @@ func TestAFileIsFollowedAndItsPastRestored(t *testing.T) {
 	u.sees("-light", "+dark")
 	u.click("Restore")
 	u.tap("config:", "config:theme")
-	u.sees("get config:theme", "dark")
+	u.sees("config:theme", "dark")
 }
 
 func TestResultsSortFilterCopyAndSave(t *testing.T) {
@@ -297,7 +299,7 @@ func TestResultsSortFilterCopyAndSave(t *testing.T) {
 		t.Fatal("a file was replaced unasked")
 	}
 	u.click("Replace")
-	if !strings.Contains(apptest.Read(t, path), "users:3,3,Tariq,27,true,") {
+	if !strings.Contains(apptest.Read(t, path), "users:2,2,Oluf,44,false,") {
 		t.Errorf("saved %q", apptest.Read(t, path))
 	}
 }
@@ -421,7 +423,7 @@ func TestTheWindowFollowsAnExpiryAndAServersRestart(t *testing.T) {
 	u := start(t, server.Address())
 	server.Run("PEXPIRE brief 1500")
 	u.tap("brief")
-	u.until("the key is seen to go", func() bool { return strings.Contains(u.screen(), "does not exist") })
+	u.until("the key is seen to go", func() bool { return strings.Contains(u.screen(), "no longer exists") })
 
 	server.Kill()
 	u.choose("Refresh")
@@ -441,7 +443,7 @@ func TestWhatAFilterListsCanBeDeleted(t *testing.T) {
 	u.write("*:tmp")
 	u.act("Select All Listed")
 	u.act("Delete 2 Keys")
-	u.click("Run")
+	u.click("Delete")
 	u.sees("0 keys found")
 	if server.Run("DBSIZE").Int() != 4 || server.Run("EXISTS b:keep").Int() != 1 {
 		t.Error("the wrong keys went")

@@ -43,7 +43,7 @@ func groupActions() []*action {
 	}
 	return []*action{
 		{title: func(s subject) string { return s.env.Conn.Engine.Labels.Browse },
-			run: func(s subject) { s.Open(s.env.Conn.GroupDocument(s.Group)) }},
+			run: func(s subject) { s.Open(s.env.Conn.ScanDocument(s.Group)) }},
 		{label: "Generate Command", needs: offered(explorer.GenerateCommand), submenu: commands},
 		{label: "Generate Code…", needs: offered(explorer.GenerateCode),
 			run: func(s subject) { dialogs.GenerateCode(s.env, s.Group) }},
@@ -96,7 +96,7 @@ func listedActions() []*action {
 			run: func(s subject) { kit.Copy(strings.Join(s.Listed, "\n")) }},
 		{title: title("Export ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
 			run: func(s subject) { s.edit.ExportKeys(s.Listed...) }},
-		{title: title("Delete ", " Keys…"), needs: several(func(s subject) bool { return s.edit.CanDeleteSeveral() }),
+		{title: title("Delete ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
 			run: func(s subject) { s.edit.Delete(s.Listed...) }},
 	}
 }
@@ -134,7 +134,7 @@ func keyBarActions() []*action {
 	}
 	byStatement := shown(func(_ subject, inPlace bool) bool { return !inPlace })
 	editable := shown(func(s subject, inPlace bool) bool { return inPlace && s.Key.Type != inventory.TypeStream })
-	collection := shown(func(s subject, inPlace bool) bool { return inPlace && !s.Document.IsText() })
+	collection := shown(func(s subject, inPlace bool) bool { return inPlace && explorer.HasEditableElements(s.Key.Type) })
 	stream := shown(func(s subject, _ bool) bool { return s.Key.Type == inventory.TypeStream && s.env.Conn.HasStreams() })
 	return []*action{
 		{label: "Groups", icon: theme.AccountIcon(), needs: stream, run: showGroups},

@@ -21,18 +21,28 @@ func (t *tab) previewPage(id string, document *workbench.Document) *page {
 		preview = &page{preview: true}
 		view := results.New(t, t.env, func() { t.pages.keep(preview) })
 		preview.view, preview.root, preview.subject, preview.focus = view, view.Root, view.Subject, view.Focus
-		preview.enter, preview.leave, preview.close = view.Enter, view.Leave, view.Close
+		preview.enter, preview.leave, preview.close, preview.reload = view.Enter, view.Leave, view.Close, view.Refresh
 		t.pages.add(preview)
 	}
 	preview.id, preview.title = id, results.NameOf(document)
 	return preview
 }
 
+// idOf is the id of the page of a document that can be opened again.
+func idOf(document *workbench.Document) string {
+	switch {
+	case document.Value != nil:
+		return "key " + document.Value.Name
+	case document.Table != nil:
+		return "table " + document.Table.Name + " " + document.Table.Pattern
+	}
+	return "rows " + document.Title
+}
+
 // Open shows a document in its tab, or else in the preview.
 func (t *tab) Open(document *workbench.Document) {
-	id := "table " + document.Title
+	id := idOf(document)
 	if document.Value != nil {
-		id = "key " + document.Value.Name
 		t.sidebar.FollowKey(document.Value.Name)
 	}
 	t.plan.Fold()
@@ -71,6 +81,17 @@ func (t *tab) focusPage() {
 		call(front.focus)
 	}
 }
+
+// focusFilter goes to the filter of the rows that have the keyboard, or else to the explorer's.
+func (t *tab) focusFilter() {
+	if front := t.pages.front(); front != nil && front.view != nil && front.view.HasKeyboard() {
+		front.view.Find()
+	} else {
+		t.sidebar.FocusFilter()
+	}
+}
+
+func (t *tab) EditStatement(statement string) { t.plan.Edit(statement) }
 
 // Reload reads the open documents again. One that is out of view waits until it is seen.
 func (t *tab) Reload() {

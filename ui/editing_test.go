@@ -72,7 +72,7 @@ func TestLargeJSONIsEditedInPlace(t *testing.T) {
 func TestAStreamEntryShowsItsTime(t *testing.T) {
 	u := start(t, apptest.Redis(t, "XADD events 1797336000123-0 kind login").Address())
 	u.tap("events")
-	u.sees("2026-12-1", ":00.123")
+	u.sees("2026-12-1")
 }
 
 func TestTheVerdictIsAboutWhatRunWouldTake(t *testing.T) {

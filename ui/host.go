@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 
 	"keyplan/internal/workbench"
@@ -18,10 +20,11 @@ func (t *tab) Menu(place pane.Place, selected func() pane.Subject) []*fyne.MenuI
 // Refresh reads all that is in view again.
 func (t *tab) Refresh() {
 	t.sidebar.ReadAgain()
-	t.Reload()
-	for _, shown := range t.pages.inView() {
-		if shown.view == nil {
-			call(shown.reload)
+	for _, each := range t.pages.all {
+		if slices.Contains(t.pages.inView(), each) {
+			call(each.reload)
+		} else if each.view != nil {
+			each.view.Reload()
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -122,11 +123,8 @@ func (p *pages) show(shown *page) {
 
 // arrange puts main and beside on the screen, and tells the pages that came or went.
 func (p *pages) arrange() {
-	if p.main == nil {
-		p.main, p.beside = p.beside, nil
-	}
-	if p.active != p.beside || p.beside == nil {
-		p.active = p.main
+	if !slices.Contains(p.inView(), p.active) {
+		p.active = cmp.Or(p.main, p.beside)
 	}
 	left, right := p.empty, fyne.CanvasObject(nil)
 	if p.main != nil {
@@ -135,6 +133,7 @@ func (p *pages) arrange() {
 	if p.beside != nil {
 		right = p.beside.root
 	}
+	hadKeyboard := p.hasKeyboard()
 	kit.SetVisible(p.right.Container, right != nil)
 	kit.Relayout(p.split.Container)
 	p.left.Set(left)
@@ -142,7 +141,17 @@ func (p *pages) arrange() {
 	if p.tab.app.current == p.tab {
 		p.setEntered(p.inView())
 	}
+	// Fyne would go on giving keys to a widget that is out of sight.
+	if hadKeyboard && !p.hasKeyboard() {
+		p.tab.env.Dialogs.Canvas.Unfocus()
+		p.tab.focusPage()
+	}
 	p.tab.app.refresh()
+}
+
+func (p *pages) hasKeyboard() bool {
+	focused, ok := p.tab.env.Dialogs.Canvas.Focused().(fyne.CanvasObject)
+	return ok && p.tab.app.current == p.tab && p.tab.env.Dialogs.Front() == nil && kit.Holds(p.split.Container, focused)
 }
 
 func (p *pages) inView() []*page {
@@ -171,7 +180,7 @@ func (p *pages) front() *page {
 	case p.beside == nil || !ok:
 	case kit.Holds(p.beside.root, focused):
 		p.active = p.beside
-	case kit.Holds(p.main.root, focused):
+	case p.main != nil && kit.Holds(p.main.root, focused):
 		p.active = p.main
 	}
 	return p.active
@@ -205,13 +214,7 @@ func (p *pages) neighbour() *page {
 // putBeside moves a page to the right, where it stays while others are opened on the left.
 func (p *pages) putBeside(moved *page) {
 	if moved == p.main {
-		other := p.neighbour()
-		if other == nil {
-			p.tab.env.Say("Open a second tab first. A double click keeps this one.")
-			p.keep(moved)
-			return
-		}
-		p.main = other
+		p.main = cmp.Or(p.beside, p.neighbour())
 	}
 	p.beside, moved.preview = moved, false
 	p.choose(moved)
@@ -246,9 +249,11 @@ func (p *pages) close(closed *page) {
 	case p.beside:
 		p.beside = nil
 	case p.main:
-		if p.main = p.neighbour(); p.main == nil && p.beside == nil && !p.all[0].fixed {
-			p.main = p.all[0]
-		}
+		p.main, p.beside = p.beside, nil
+		p.main = cmp.Or(p.main, p.neighbour())
+	}
+	if p.main == nil && p.beside == nil && !p.all[0].fixed {
+		p.main = p.all[0]
 	}
 	p.arrange()
 	call(closed.close)

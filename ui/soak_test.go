@@ -15,7 +15,7 @@ import (
 	"keyplan/internal/bench"
 )
 
-// TestSoak browses, writes and reconnects for KEYPLAN_SOAK, and compares the last
+// TestSoak browses, writes and reconnects beside a live view for KEYPLAN_SOAK, and compares the last
 // quarter of the run with the second.
 func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(os.Getenv("KEYPLAN_SOAK"))
@@ -37,6 +37,9 @@ func TestSoak(t *testing.T) {
 				d.do(d.current.sidebar.ScanAll)
 			}
 			d.tap(folders[at])
+			d.do(func() { d.current.pages.putBeside(d.current.pages.main) })
+			d.do(d.chosen("Live")) // it goes on beside all that follows
+			live := d.current.pages.beside
 			d.filter(fmt.Sprint(round % 10))
 			d.filter("")
 			d.draft("list the users")
@@ -54,6 +57,8 @@ func TestSoak(t *testing.T) {
 				server.Run("CLIENT KILL TYPE normal SKIPME yes")
 				d.run("PING")
 			}
+			time.Sleep(1100 * time.Millisecond) // for at least one more live reading
+			d.do(func() { d.current.pages.close(live) })
 			if round%2 == 1 {
 				d.do(func() { d.current.Reopen(d.current.env.Conn.Target) })
 			}

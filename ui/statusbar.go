@@ -34,7 +34,7 @@ func newStatusBar(a *App) *statusBar {
 		undo: kit.Hidden(kit.NewQuiet("Undo write", theme.ContentUndoIcon(), func() { a.current.edit.Undo() })),
 	}
 	s.row = container.NewHBox(s.stop, s.undo, s.version, s.mode)
-	line := container.NewBorder(nil, nil, nil, s.row, s.message)
+	line := kit.Across(nil, s.message, s.row)
 	s.root = kit.Fill(kit.Surface, 0, kit.Pad(1, 6, kit.Sized(0, 2.4, line)))
 	return s
 }

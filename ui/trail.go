@@ -51,5 +51,6 @@ func (p *pages) step(step int) {
 		p.choose(found)
 		return
 	}
+	p.trail.visits[at].id = idOf(visit.document) // a result gets a new one
 	p.tab.Open(visit.document)
 }

@@ -37,6 +37,7 @@ type interfaces struct {
 	keys      providers.KeyStore
 	bulk      providers.Bulk
 	streamer  providers.KeyStreamer
+	elements  providers.ElementReader
 	editor    providers.Editor
 	archive   providers.Archive
 	follower  providers.Follower
@@ -50,6 +51,7 @@ func (c *Connection) resolveAbilities() {
 	able.keys, _ = provider.(providers.KeyStore)
 	able.bulk, _ = provider.(providers.Bulk)
 	able.streamer, _ = provider.(providers.KeyStreamer)
+	able.elements, _ = provider.(providers.ElementReader)
 	able.editor, _ = provider.(providers.Editor)
 	able.archive, _ = provider.(providers.Archive)
 	able.follower, _ = provider.(providers.Follower)

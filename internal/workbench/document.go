@@ -35,6 +35,10 @@ type Document struct {
 	Value *providers.Value
 	// Table is set for the rows of a table of keys or elements.
 	Table *explorer.KeyTable
+	// Group is set for a group or folder of the explorer.
+	Group *inventory.Group
+	// Patched says that only some of the rows were read again, by [Document.Refresh].
+	Patched bool
 	// Live says that reading it again unasked is harmless.
 	Live bool
 	// Deleted says that the rows are keys of which only their history is left.
@@ -71,8 +75,18 @@ func (s *progressSlot) report(done, total int64) {
 	}
 }
 
-// GroupDocument returns the document of a table's rows or of a prefix's keys, not yet loaded.
+// GroupDocument returns the document of a table's rows, or of a prefix's keys as a table, not yet loaded.
 func (c *Connection) GroupDocument(group *inventory.Group) *Document {
+	document := c.ScanDocument(group)
+	if c.Can.Queries && group.Prefix != "" {
+		document = c.TableDocument(explorer.PrefixTable(group.Prefix))
+	}
+	document.Group = group
+	return document
+}
+
+// ScanDocument returns the document of the engine's own listing of a group, not yet loaded.
+func (c *Connection) ScanDocument(group *inventory.Group) *Document {
 	statement, err := c.Compose(explorer.Browse(group))
 	if err != nil {
 		fail := func(context.Context, int) (*providers.Result, error) { return nil, err }
@@ -152,6 +166,7 @@ func (d *Document) Arranged(grid *explorer.Grid) *Document {
 // returns a document with an error too. The caller closes both d and that.
 func (d *Document) Load(ctx context.Context, progress providers.Progress) (*Document, error) {
 	next, started := d.Arranged(nil), time.Now()
+	next.Patched = false
 	d.progress.set(progress)
 	result, err := next.firstPage(ctx)
 	next.Elapsed = time.Since(started)
@@ -168,28 +183,38 @@ func (d *Document) Load(ctx context.Context, progress providers.Progress) (*Docu
 	return next, err
 }
 
-// firstPage also completes the document of a key, under the name of the read that fits its type.
 func (d *Document) firstPage(ctx context.Context) (*providers.Result, error) {
 	c := d.conn
+	if d.Value != nil {
+		value, err := c.ReadValue(ctx, d.Value.Name)
+		if err != nil {
+			return nil, err
+		}
+		if value.Type != d.Value.Type || !value.Exists {
+			d.Table, d.query, d.Live = nil, nil, true // its sort and filters were for what the key was
+		}
+		d.Value = value
+		if d.Table == nil {
+			return d.valuePage(), nil
+		}
+	}
 	if d.Table != nil {
 		if err := d.openTable(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if d.Value == nil {
-		return d.read(ctx, c.options.MaxCellBytes)
-	}
-	d.Title, d.read = texts.Name(d.Value.Name), nil
-	value, err := c.ReadValue(ctx, d.Value.Name)
-	if err != nil {
-		return nil, err
-	}
-	d.Value = value
+	return d.read(ctx, c.options.MaxCellBytes)
+}
+
+// valuePage completes the document of a key, under the name of the read that fits its type.
+func (d *Document) valuePage() *providers.Result {
+	c, value := d.conn, d.Value
+	d.Title, d.read = texts.Name(value.Name), nil
 	statement, err := c.Compose(providers.Intent{Op: providers.OpRead, Key: value.Name, Type: value.Type})
 	if err == nil && value.Exists {
 		d.Title, d.read = statement.Redacted, c.reader(RunRequest{}, statement)
 	}
-	return value.Page, nil
+	return value.Page
 }
 
 // More loads pages until there are that many rows, and at least one more than now.

@@ -72,7 +72,7 @@ func (a *Actions) AskDeletePrefix(suggested string) {
 		if prefix, err := field.value(); err != nil {
 			dialog.Fail(workbench.Message(err))
 		} else {
-			a.deletePrefix(prefix, dialog)
+			a.deleteKeys(providers.Selection{Prefix: prefix}, dialog)
 		}
 	}
 	field = newBytesField(suggested, submit)
@@ -84,12 +84,12 @@ func (a *Actions) AskDeletePrefix(suggested string) {
 }
 
 // DeletePrefix deletes the keys under a prefix.
-func (a *Actions) DeletePrefix(prefix string) { a.deletePrefix(prefix, nil) }
+func (a *Actions) DeletePrefix(prefix string) { a.deleteKeys(providers.Selection{Prefix: prefix}, nil) }
 
-func (a *Actions) deletePrefix(prefix string, from *kit.Dialog) {
+func (a *Actions) deleteKeys(selection providers.Selection, from *kit.Dialog) {
 	work := func(job *jobs.Job, ask workbench.Asker) (string, error) {
-		result, err := a.env.Conn.Delete(job, providers.Selection{Prefix: prefix}, workbench.BulkRequest{Ask: ask, Progress: job.Report})
+		result, err := a.env.Conn.Delete(job, selection, workbench.BulkRequest{Ask: ask, Progress: job.Report})
 		return workbench.Summary("Deleted", result), err
 	}
-	a.start(write{label: "Going through " + shortName(prefix), from: from, work: work})
+	a.start(write{label: "Going through " + workbench.Describe(selection), from: from, work: work})
 }

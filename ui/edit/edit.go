@@ -18,7 +18,7 @@ type Host interface {
 	Open(*workbench.Document)
 	// Reload reads the open documents again.
 	Reload()
-	// Wrote tells the user of a write, in place of what the reading behind it would say.
+	// Wrote tells the user of a write.
 	Wrote(summary string)
 	ToConsole(statement string)
 }
@@ -70,10 +70,9 @@ func (a *Actions) start(request write) {
 		if request.from != nil {
 			request.from.Close()
 		}
+		a.host.Reload()
 		if request.opens != nil {
 			a.host.Open(request.opens)
-		} else {
-			a.host.Reload()
 		}
 		a.host.Wrote(summary)
 	})

@@ -9,17 +9,13 @@ import (
 	"keyplan/ui/kit"
 )
 
-func deletion(names []string) providers.Intent {
-	return providers.Intent{Op: providers.OpDelete, Key: names[0], Others: names[1:]}
-}
-
-// Delete deletes keys by one statement.
-func (a *Actions) Delete(names ...string) { a.writeIntent(deletion(names), nil) }
-
-// CanDeleteSeveral reports whether the dialect has one statement for several keys.
-func (a *Actions) CanDeleteSeveral() bool {
-	_, err := a.env.Conn.Compose(deletion([]string{"a", "b"}))
-	return err == nil
+// Delete deletes keys as one change.
+func (a *Actions) Delete(names ...string) {
+	if len(names) == 1 {
+		a.writeIntent(providers.Intent{Op: providers.OpDelete, Key: names[0]}, nil)
+		return
+	}
+	a.deleteKeys(providers.Selection{Keys: names}, nil)
 }
 
 // Rename asks for a key's new name.

@@ -55,9 +55,11 @@ func (a *Actions) Add(key inventory.Key) {
 	a.askElement("Add to ", providers.Edit{Kind: providers.EditAdd, Key: key})
 }
 
-// Remove removes the selected element of a collection.
+// Remove removes the selected elements of a collection.
 func (a *Actions) Remove(s pane.Subject) {
-	if s.Row != nil {
+	if len(s.Rows) > 1 {
+		a.removeRows(*s.Key, s.Rows)
+	} else if s.Row != nil {
 		a.start(write{label: "Writing", work: a.editing(providers.Edit{Kind: providers.EditRemove, Key: *s.Key, Row: s.Row})})
 	}
 }

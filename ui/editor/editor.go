@@ -22,6 +22,8 @@ type Host interface {
 	// ShowResult shows a document that is loaded, with a failure or findings above it.
 	ShowResult(document *workbench.Document, failure error, findings ...Finding)
 	ToConsole(statement string)
+	// Reload reads the open documents again, as a statement may have changed them.
+	Reload()
 	// TextChanged says that the text which has not run may be different.
 	TextChanged()
 }
@@ -158,6 +160,8 @@ func (e *Editor) atCursor() func() input {
 type reviewed struct {
 	input
 	providers.Review
+	// outlook says what a key query is going to read, and is "" for other statements.
+	outlook string
 }
 
 // check marks and reviews what Run would take, once typing pauses.
@@ -173,7 +177,8 @@ func (e *Editor) check() {
 			return reviewed{}, err
 		}
 		input := take()
-		return reviewed{input, e.env.Conn.Review(job, e.lane, input.buffer())}, nil
+		review := e.env.Conn.Review(job, e.lane, input.buffer())
+		return reviewed{input, review, e.env.Conn.Outlook(job, e.lane, review.Statement)}, nil
 	}, func(result reviewed, err error) {
 		if err == nil {
 			e.script = cmp.Or(result.script, e.script)
@@ -184,8 +189,13 @@ func (e *Editor) check() {
 
 // ShowReview shows a review of all of the text that was made elsewhere. grounded says that names were checked.
 func (e *Editor) ShowReview(review providers.Review, grounded bool) {
-	e.checking.Drop()
-	e.show(reviewed{input{text: e.Text()}, review}, grounded)
+	result := reviewed{input: input{text: e.Text()}, Review: review}
+	e.show(result, grounded)
+	look := func(job *jobs.Job) (string, error) { return e.env.Conn.Outlook(job, e.lane, review.Statement), nil }
+	jobs.Start(e.env.Jobs, &e.checking, "", look, func(outlook string, _ error) {
+		result.outlook = outlook
+		e.Verdict.SetInked(result.verdict(grounded))
+	})
 }
 
 func (e *Editor) show(result reviewed, grounded bool) {
@@ -214,6 +224,9 @@ func (r reviewed) verdict(grounded bool) (string, fyne.ThemeColorName) {
 	words, ink := []string{"writes"}, kit.Amber
 	if r.Statement.ReadOnly {
 		words, ink = []string{"read-only"}, kit.Green
+	}
+	if r.outlook != "" {
+		return r.outlook, ink
 	}
 	switch {
 	case len(r.Findings) > 0:

@@ -44,7 +44,7 @@ func (e *Editor) RunText(text string) { e.run(func() input { return input{text: 
 func (e *Editor) RunAll() { e.runBatch(e.everything()) }
 
 func (e *Editor) request(job *jobs.Job) workbench.RunRequest {
-	return workbench.RunRequest{Lane: e.lane, Drafted: e.Drafted, Ask: e.env.Asker(job)}
+	return workbench.RunRequest{Lane: e.lane, Drafted: e.Drafted, Ask: e.env.Asker(job), Progress: job.Report}
 }
 
 func (e *Editor) run(take func() input) {
@@ -63,8 +63,11 @@ func (e *Editor) run(take func() input) {
 		var findings []Finding
 		if outcome.Statement.Problem == nil && len(outcome.Findings) > 0 {
 			// They stand beside the result that they explain, and once is enough.
-			findings, e.explained = e.withRemedies(reviewed{taken, outcome.Review}), taken.text
+			findings, e.explained = e.withRemedies(reviewed{input: taken, Review: outcome.Review}), taken.text
 			e.Findings.Set(nil)
+		}
+		if !outcome.Statement.ReadOnly {
+			e.runner.host.Reload()
 		}
 		e.OnResult(e.env.Conn.OutcomeDocument(outcome, e.lane), err, findings...)
 		message := ""
@@ -93,6 +96,7 @@ func (e *Editor) runBatch(take func() input) {
 			e.env.Say(workbench.Message(err))
 			return
 		}
+		e.runner.host.Reload()
 		e.OnResult(e.env.Conn.RowsDocument("Run All", batch.Report), err)
 		message := ""
 		if err == nil {

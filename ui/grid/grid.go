@@ -2,40 +2,49 @@
 package grid
 
 import (
+	"context"
+	"io"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"keyplan/explorer"
-	"keyplan/explorer/view"
-	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
 	"keyplan/ui/pane"
 )
 
-// Bounds of a grid's columns, in characters.
-const (
-	usualColumnWidth = 40
-	maxColumnWidth   = 200
-	// measuredRows is how many rows decide the widths.
-	measuredRows = 100
-)
-
 // View shows rows under their column names, with one cell selected.
 type View struct {
 	Rows *kit.Rows
 	// These may be nil. OnSelect is also called when the rows change.
-	OnSelect, OnArranged func()
+	OnSelect, OnArranged, OnDelete func()
 	// Menu returns the items that come before the grid's own.
 	Menu func() []*fyne.MenuItem
+	// ColumnMenu returns further items for a column, and Spell a cell's text where it has one of its own.
+	ColumnMenu func(column int) []*fyne.MenuItem
+	Spell      func(column string, cell providers.Cell) (string, bool)
+	// Decode, if set, returns what the text of a cell holds, in place of what it is found to hold.
+	Decode func(row []providers.Cell, column int, text string) string
+	// OnSort reports whether it has the rows sorted elsewhere, as SortedElsewhere then says.
+	OnSort          func(column int) bool
+	SortedElsewhere explorer.Arrangement
+	// Link returns the key that a cell names, or "". A click on it, or Space, calls OnFollow.
+	Link     func(row, column int) string
+	OnFollow func(key string)
+	// Changes are marked.
+	Changes explorer.Changes
 
-	env   *pane.Env
-	shown *explorer.Grid
-	// wanted are the widths that would fit each column's text.
-	wanted []int
-	column int
+	env     *pane.Env
+	shown   *explorer.Grid
+	columns []column
+	// texts are those of the cells that were painted, by row and column.
+	texts map[[2]int]string
+	// selection is the selected rows.
+	selection [][]providers.Cell
+	column    int
 	// asked is the user's sort and filter, which shown has once arranging is over.
 	asked     explorer.Arrangement
 	arranging jobs.Slot
@@ -43,28 +52,79 @@ type View struct {
 
 // New returns an empty grid.
 func New(env *pane.Env) *View {
-	g := &View{env: env}
+	g := &View{env: env, Link: func(int, int) string { return "" }}
 	g.Rows = kit.NewRows(g.paintRow)
 	g.Rows.Header, g.Rows.OnTap, g.Rows.OnKey = g.paintHeader, g.tapped, g.typedKey
 	g.Rows.Width = func() float32 { return slices.Max(g.edges()) }
 	g.Rows.OnSelect = func(int) { g.changed() }
-	g.Rows.OnCopy = func() string { env.Copying(g.Cell()); return g.Cell().Text }
-	g.Rows.OnMenu = func(_ int, at fyne.Position) { kit.ShowMenu(g.Rows, at, g.menuItems()) }
+	g.Rows.OnSelection, g.Rows.OnCopy = g.changed, g.copied
+	g.Rows.OnMenu = func(_ int, at fyne.Position) {
+		kit.ShowMenu(g.Rows, at, g.MenuItems())
+	}
+	g.Rows.OnPoint = func(x float32) { g.selectColumn(g.columnAt(x)) }
+	g.Rows.OnHeaderMenu = func(x float32, at fyne.Position) {
+		if column := g.columnAt(x); column >= 0 {
+			kit.ShowMenu(g.Rows, at, g.columnItems(column))
+		}
+	}
 	return g
 }
 
-func (g *View) menuItems() (items []*fyne.MenuItem) {
+// copied is the selected cell, or several rows as CSV.
+func (g *View) copied() string {
+	if len(g.selection) < 2 {
+		g.env.Copying(g.Cell())
+		return g.Cell().Text
+	}
+	return g.written(explorer.WriteCSV)
+}
+
+// Selected is a result of the selected rows alone, in the columns that are shown.
+func (g *View) Selected() *providers.Result {
+	return g.shown.Flatten(&providers.Result{Columns: g.shown.Source.Columns, Rows: g.selection})
+}
+
+func (g *View) written(write func(context.Context, io.Writer, *providers.Result) (int64, error)) string {
+	var text strings.Builder
+	_, err := write(context.Background(), &text, g.Selected())
+	if err != nil {
+		g.env.Fail(nil, err)
+		return fyne.CurrentApp().Clipboard().Content()
+	}
+	g.env.Say("Copied " + explorer.Count(int64(len(g.selection)), "row", "rows") + ".")
+	return text.String()
+}
+
+// MenuItems is the menu of the selection.
+func (g *View) MenuItems() (items []*fyne.MenuItem) {
 	if g.Menu != nil {
 		items = g.Menu()
 	}
-	return append(items,
-		fyne.NewMenuItem("Copy Cell", func() { kit.Copy(g.Rows.OnCopy()) }),
+	if len(g.selection) > 1 {
+		return append(items,
+			fyne.NewMenuItem("Copy as CSV", func() { kit.Copy(g.copied()) }),
+			fyne.NewMenuItem("Copy as JSON", func() { kit.Copy(g.written(explorer.WriteJSON)) }))
+	}
+	return slices.Concat(items, []*fyne.MenuItem{
+		fyne.NewMenuItem("Copy Cell", func() { kit.Copy(g.copied()) }),
 		fyne.NewMenuItem("Copy Row as JSON", func() {
 			g.env.Copying(g.Row()...)
 			kit.Copy(string(explorer.AppendRow(nil, g.Row())))
 		}),
-		fyne.NewMenuItem("Sort by This Column", func() { g.sortBy(g.column) }))
+		fyne.NewMenuItemSeparator(),
+	}, g.columnItems(g.column))
 }
+
+func (g *View) columnItems(column int) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{fyne.NewMenuItem("Sort by This Column", func() { g.sortBy(column) })}
+	if g.ColumnMenu != nil {
+		items = append(items, g.ColumnMenu(column)...)
+	}
+	return items
+}
+
+// Selection is the selected rows as the database gave them.
+func (g *View) Selection() [][]providers.Cell { return g.selection }
 
 // Shown is the rows as they are sorted and filtered, or nil while there is nothing to show.
 func (g *View) Shown() *explorer.Grid { return g.shown }
@@ -73,6 +133,10 @@ func (g *View) Shown() *explorer.Grid { return g.shown }
 func (g *View) Column() int { return g.column }
 
 func (g *View) changed() {
+	g.selection = nil
+	for _, row := range g.Rows.Selection() {
+		g.selection = append(g.selection, g.shown.Row(row))
+	}
 	if g.OnSelect != nil {
 		g.OnSelect()
 	}
@@ -104,6 +168,9 @@ func (g *View) Reset(grid *explorer.Grid, column int) {
 	g.arranging.Drop()
 	g.shown, g.column, g.asked = grid, column, explorer.Arrangement{}
 	g.measure()
+	if column >= len(g.columns) {
+		g.column = 0
+	}
 	if grid == nil {
 		g.Rows.Reset(0, -1)
 	} else {
@@ -111,6 +178,9 @@ func (g *View) Reset(grid *explorer.Grid, column int) {
 		g.Rows.Reset(grid.Len(), 0)
 	}
 	g.changed()
+	if g.asked.SortBy+g.SortedElsewhere.SortBy > 0 {
+		g.revealColumn()
+	}
 }
 
 // Update shows a newer state of the same rows, and keeps the user's place.
@@ -127,13 +197,45 @@ func (g *View) Update(grid *explorer.Grid) {
 	if row := g.Row(); len(row) > 0 {
 		selected = grid.Locate(row[0], selected) // an edit may have moved it
 	}
+	several, shift := g.reselect(grid), 0
+	if top := g.Rows.Top(); top > 0 && top < g.shown.Len() {
+		shift = grid.Locate(g.shown.Row(top)[0], top) - top
+	}
 	g.shown = grid
 	g.measure()
-	g.Rows.Update(grid.Len(), selected, 0)
+	if len(several) > 0 && !slices.Contains(several, selected) {
+		selected = several[0]
+	}
+	g.Rows.Update(grid.Len(), selected, shift)
+	if len(several) > 1 {
+		g.Rows.SetSelection(several)
+	}
 	g.changed()
 	if grid.Arrangement != g.asked {
 		g.arrange(g.asked)
 	}
+}
+
+// reselect finds the rows of a multiple selection in a newer grid.
+func (g *View) reselect(grid *explorer.Grid) (rows []int) {
+	if len(g.selection) < 2 {
+		return nil
+	}
+	before := g.Rows.Selection()
+	moved := func(row int) bool { return row >= grid.Len() || grid.Row(row)[0] != g.shown.Row(row)[0] }
+	if !slices.ContainsFunc(before, moved) {
+		return before
+	}
+	wanted := map[providers.Cell]bool{}
+	for _, row := range g.selection {
+		wanted[row[0]] = true
+	}
+	for row := range grid.Len() {
+		if wanted[grid.Row(row)[0]] {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 func (g *View) arrange(arrangement explorer.Arrangement) {
@@ -164,6 +266,10 @@ func (g *View) Filter(text string) {
 
 // sortBy goes round ascending, descending and the database's order.
 func (g *View) sortBy(column int) {
+	g.column = column
+	if g.OnSort != nil && g.OnSort(column) {
+		return
+	}
 	next := explorer.Arrangement{SortBy: column + 1, Filter: g.asked.Filter}
 	if g.shown.SortBy == next.SortBy {
 		next.Descending = true
@@ -174,134 +280,54 @@ func (g *View) sortBy(column int) {
 	g.arrange(next)
 }
 
-func (g *View) measure() {
-	g.wanted = nil
-	if g.shown == nil {
-		return
-	}
-	for column, name := range g.shown.Columns {
-		width := min(view.Columns(name), usualColumnWidth) + 2
-		for row := range min(g.shown.Len(), measuredRows) {
-			width = max(width, view.Columns(g.textOf(row, column)))
-		}
-		g.wanted = append(g.wanted, min(width, maxColumnWidth))
-	}
-}
-
-// cellPadding is the space on each side of a cell's text.
-const cellPadding = 9
-
-// edges returns where each column starts, and where the last ends. Long columns
-// share the room that the others leave.
-func (g *View) edges() []float32 {
-	advance := kit.Advance()
-	spare, long := int((g.Rows.Size().Width-2*cellPadding*float32(len(g.wanted))-1)/advance), 0
-	for _, width := range g.wanted {
-		if width > usualColumnWidth {
-			long++
-		} else {
-			spare -= width
-		}
-	}
-	edges := []float32{0}
-	for i, width := range g.wanted {
-		if width > usualColumnWidth {
-			width = min(width, max(usualColumnWidth*2/3, spare/long))
-		}
-		edges = append(edges, edges[i]+float32(width)*advance+2*cellPadding)
-	}
-	return edges
-}
-
-func (g *View) holdsKeys(column int) bool { return column == 0 && g.shown.Source.Keyed }
-
-func (g *View) textOf(row, column int) string {
-	cell := g.shown.Cell(row, column)
-	if g.holdsKeys(column) {
-		return explorer.Label(cell.Text)
-	}
-	return explorer.CellText(cell, maxColumnWidth)
-}
-
-// eachColumn visits the columns in view.
-func (g *View) eachColumn(p *kit.Painter, x float32, visit func(column int, left, width float32)) {
-	edges := g.edges()
-	for column := range g.wanted {
-		if left, right := x+edges[column], x+edges[column+1]; right > 0 && left < p.Size.Width {
-			visit(column, left, right-left)
-		}
-	}
-}
-
-func (g *View) paintHeader(p *kit.Painter, x, height float32) {
-	g.eachColumn(p, x, func(column int, left, width float32) {
-		room := width - 2*cellPadding
-		if g.shown.SortBy == column+1 {
-			room -= kit.Em()
-			arrow := "▲"
-			if g.shown.Descending {
-				arrow = "▼"
-			}
-			p.TextBefore(left+width-cellPadding/2, 0, height, arrow, kit.Mono, kit.Accent)
-		}
-		name := texts.Escape(texts.Shorten(g.shown.Columns[column], maxColumnWidth))
-		p.Text(left+cellPadding, 0, height, kit.Bold.Fit(name, room+cellPadding), kit.Bold, kit.Muted)
-		p.Box(left+width-1, height/4, 1, height/2, 0, kit.Outline)
-	})
-}
-
-var cellInks = [...]fyne.ThemeColorName{
-	providers.KindText: kit.Ink, providers.KindNull: kit.Muted, providers.KindNumber: kit.Blue,
-	providers.KindBool: kit.Purple, providers.KindJSON: kit.Ink, providers.KindError: kit.Red,
-}
-
-func (g *View) paintRow(p *kit.Painter, row int, x, y, height float32) {
-	selected := row == g.Rows.Selected()
-	if row%2 == 1 && !selected {
-		p.Box(0, y, p.Size.Width, height, 0, kit.Stripe)
-	}
-	g.eachColumn(p, x, func(column int, left, width float32) {
-		if selected && column == g.column && len(g.wanted) > 1 {
-			p.Box(left+2, y+height-2, width-4, 2, 0, kit.Accent)
-		}
-		cell := g.shown.Cell(row, column)
-		ink := cellInks[cell.Kind]
-		if cell.Text == "" {
-			ink = kit.Muted
-		}
-		fit := kit.Mono.Fit
-		if g.holdsKeys(column) {
-			fit = kit.Mono.FitMiddle
-		}
-		p.Text(left+cellPadding, y, height, fit(g.textOf(row, column), width-2*cellPadding), kit.Mono, ink)
-	})
+// columnAt returns the column at a distance from the left edge, or -1.
+func (g *View) columnAt(x float32) int {
+	return slices.IndexFunc(g.edges()[1:], func(edge float32) bool { return x < edge })
 }
 
 func (g *View) tapped(row int, x float32) {
-	edges := g.edges()
-	for column := range g.wanted {
-		switch {
-		case x >= edges[column+1]:
-			continue
-		case row < 0:
-			g.sortBy(column)
-		default:
-			g.selectColumn(column)
+	column, edges := g.columnAt(x), g.edges()
+	switch {
+	case column < 0:
+	case row < 0:
+		g.sortBy(column)
+	default:
+		text, start := g.placeText(row, column, edges[column], edges[column+1]-edges[column])
+		g.selectColumn(column)
+		if start <= x && x <= start+kit.Mono.Width(text) {
+			g.follow()
 		}
-		return
+	}
+}
+
+// follow opens the key that the selected cell names, if it does.
+func (g *View) follow() {
+	if g.Row() != nil && g.Link(g.Rows.Selected(), g.column) != "" {
+		g.OnFollow(g.Link(g.Rows.Selected(), g.column))
 	}
 }
 
 func (g *View) selectColumn(column int) {
-	if column != g.column && column >= 0 && column < len(g.wanted) {
+	if column != g.column && column >= 0 && column < len(g.columns) {
 		g.column = column
-		edges := g.edges()
-		g.Rows.Reveal(edges[column], edges[column+1])
 		g.changed()
+		g.revealColumn()
+	}
+}
+
+func (g *View) revealColumn() {
+	if edges := g.edges(); g.column < len(g.columns) {
+		g.Rows.Reveal(edges[g.column], edges[g.column+1])
 	}
 }
 
 func (g *View) typedKey(event *fyne.KeyEvent) bool {
+	if event.Name == fyne.KeySpace {
+		g.follow()
+	}
+	if event.Name == fyne.KeyDelete && g.OnDelete != nil {
+		g.OnDelete()
+	}
 	step := map[fyne.KeyName]int{fyne.KeyRight: 1, fyne.KeyLeft: -1}[event.Name]
 	g.selectColumn(g.column + step)
 	return step != 0

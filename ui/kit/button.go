@@ -47,6 +47,13 @@ func NewQuiet(label string, icon fyne.Resource, tapped func()) *Button {
 	return button
 }
 
+// NewChip returns a button that stands for something, with an icon after its label.
+func NewChip(label string, icon fyne.Resource, tapped func()) *Button {
+	button := NewButton(label, icon, tapped)
+	button.IconPlacement = widget.ButtonIconTrailingText
+	return button
+}
+
 // NewDanger returns the button of something that loses data.
 func NewDanger(label string, tapped func()) *Button {
 	button := NewButton(label, nil, tapped)

@@ -117,6 +117,14 @@ func (e *Entry) With(text string) *Entry {
 	return e
 }
 
+// Quietly sets the text, and does not call OnChanged.
+func (e *Entry) Quietly(text string) {
+	changed := e.OnChanged
+	e.OnChanged = nil
+	e.SetText(text)
+	e.OnChanged = changed
+}
+
 // Trimmed is the text without the space around it.
 func (e *Entry) Trimmed() string { return strings.TrimSpace(e.Text) }
 

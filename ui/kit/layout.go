@@ -205,6 +205,22 @@ func (l cappedLayout) MinSize([]fyne.CanvasObject) fyne.Size {
 	return fyne.NewSize(0, min(l.object.MinSize().Height, l.ems*Em()))
 }
 
+// Wide scrolls an object sideways if it does not fit. It hides with the object.
+func Wide(object fyne.CanvasObject) *fyne.Container {
+	return container.New(wideLayout{object}, container.NewHScroll(object))
+}
+
+type wideLayout struct{ object fyne.CanvasObject }
+
+func (wideLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) { objects[0].Resize(size) }
+
+func (l wideLayout) MinSize([]fyne.CanvasObject) fyne.Size {
+	if !l.object.Visible() {
+		return fyne.Size{}
+	}
+	return fyne.NewSize(0, l.object.MinSize().Height)
+}
+
 // Holds reports whether an object lies within another on the screen.
 func Holds(outer, inner fyne.CanvasObject) bool {
 	place := fyne.CurrentApp().Driver().AbsolutePositionForObject

@@ -39,6 +39,8 @@ type Rows struct {
 	OnActivate func(row int)
 	// OnMenu is called for a right click and for F10.
 	OnMenu func(row int, at fyne.Position)
+	// OnPoint comes before OnMenu for a right click, with x as in OnTap.
+	OnPoint func(x float32)
 	// OnHeaderMenu is called for a right click on the header, with x as in OnTap.
 	OnHeaderMenu func(x float32, at fyne.Position)
 	// OnKey sees each key first, and reports whether it used it.
@@ -268,6 +270,9 @@ func (r *Rows) TappedSecondary(event *fyne.PointEvent) {
 		Focus(r)
 		if r.several == nil || !r.several[row] {
 			r.Select(row)
+		}
+		if r.OnPoint != nil {
+			r.OnPoint(event.Position.X + r.scroll.Offset.X)
 		}
 		r.OnMenu(row, event.AbsolutePosition)
 	}

@@ -23,8 +23,8 @@ func (e *Env) Asker(job *jobs.Job) workbench.Asker {
 // showGate shows what would be lost. Cancel has the focus, so that a stray Enter or
 // Space loses nothing. A paragraph that the question leaves empty takes no room.
 func (e *Env) showGate(question *workbench.Question, reply func(workbench.Answer)) *kit.Dialog {
-	dialog := &kit.Dialog{Title: question.Title, Width: 50, OnDismiss: func() { reply(workbench.Answer{}) }}
-	where := kit.Paragraph(question.Where)
+	dialog := &kit.Dialog{Title: question.Title, Width: 54, OnDismiss: func() { reply(workbench.Answer{}) }}
+	where := kit.Note(question.Where)
 	if question.Production {
 		where = kit.NewProse(question.Where, kit.Bold, kit.Red)
 	}
@@ -33,7 +33,7 @@ func (e *Env) showGate(question *workbench.Question, reply func(workbench.Answer
 	for _, finding := range question.Findings {
 		body.Add(kit.NewProse(finding.Message, kit.Body, kit.Amber))
 	}
-	body.Add(kit.Paragraph(question.Affected))
+	body.Add(kit.NewProse(question.Affected, kit.Bold, kit.Ink))
 	if len(question.Keys) > 0 {
 		body.Add(kit.Pad(0, 4, changeList(question.Keys)))
 	}

@@ -59,6 +59,8 @@ type Subject struct {
 	// Row is the selected row of Document.
 	Document *workbench.Document
 	Row      []providers.Cell
+	// Rows are all that are selected.
+	Rows [][]providers.Cell
 }
 
 // Place is where an action is offered, other than the main menu.
@@ -74,6 +76,12 @@ const (
 	DocumentMenu
 	// KeyBar is the row of buttons above an open key.
 	KeyBar
+	// KeyTools are the icons in the header of an open key.
+	KeyTools
+	// SelectionMenu is for several selected rows of a document.
+	SelectionMenu
+	// AllRowsMenu is for all the rows of a table or a result, loaded or not.
+	AllRowsMenu
 	// StartMenu is that of a recent or saved connection.
 	StartMenu
 )

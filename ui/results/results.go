@@ -3,14 +3,12 @@ package results
 
 import (
 	"slices"
-	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
-	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
@@ -25,8 +23,13 @@ import (
 // Host is what a result needs of its tab.
 type Host interface {
 	pane.Menus
-	// Activate is Enter or a double click on a row.
+	// Open loads a document and shows it.
+	Open(*workbench.Document)
+	// Activate is Enter or a double click on a row, and DeleteRows the Delete key.
 	Activate(pane.Subject)
+	DeleteRows(pane.Subject)
+	// EditStatement offers a statement to be changed and run.
+	EditStatement(statement string)
 	// Answered says that the database is reachable.
 	Answered()
 }
@@ -34,84 +37,115 @@ type Host interface {
 // View shows one document at a time. A tab may have many.
 type View struct {
 	Root *fyne.Container
-	// Divider parts the grid from the selected value.
-	Divider *container.Split
 
 	host Host
 	env  *pane.Env
-	// doc may have fewer rows than the grid, or another order. [View.Document] is up to date.
-	doc *workbench.Document
-
-	heading        *kit.Line
-	filter         *kit.Entry
-	filterBox      *fyne.Container
-	tools          *fyne.Container
-	keyBar         *keyBar
-	problem        *kit.Banner
-	findings       *editor.Findings
-	body, beside   *kit.Holder
-	grid           *grid.View
-	viewer         *viewer.Value
-	footer, paging *fyne.Container
-	notes          *kit.Prose
-	loadAll        *kit.Button
-
-	loading, previewing jobs.Slot
-	// outdated says that a change came while rows were being loaded.
-	outdated bool
-	inView   bool
-	// wanted is the document that was last asked for.
-	wanted *workbench.Document
 	// keep makes the view's tab stay.
 	keep func()
+	// doc may have fewer rows than the grid, or another order. [View.Document] is up to date.
+	// wanted is the document that was last asked for.
+	doc, wanted *workbench.Document
+	readAt      time.Time
+	// listed are the keys that several selected rows name.
+	listed []string
+
+	header          *header
+	filters         *filters
+	footer          *footer
+	live            *live
+	links           links
+	views, allRows  *kit.Button
+	refresh, more   *kit.Button
+	problem, notice *kit.Banner
+	findings        *editor.Findings
+	split           *kit.Split
+	grid            *grid.View
+	viewer          *viewer.Value
+
+	loading, previewing jobs.Slot
+	// outdated says that a change came while rows were being loaded, or out of sight.
+	outdated, inView bool
+	// replacing says that another document is being loaded, and wantsKeyboard that it gets the keyboard.
+	replacing, wantsKeyboard bool
+	// arriving says that doc and the grid do not match yet.
+	arriving bool
+	// inspecting shows the selected cell beside the grid, however short it is.
+	inspecting bool
+	// The rows from first to last are in view, and those from freshFrom to freshTo were last read again.
+	first, last, freshFrom, freshTo int
 }
 
-// New returns a view that says where results come from.
+// New returns an empty view. keep is called when the user starts to work in it.
 func New(host Host, env *pane.Env, keep func()) *View {
 	v := &View{
-		host: host, keep: keep, env: env, doc: env.Conn.RowsDocument("", nil),
-		heading: kit.NewName("", kit.Mono, kit.Ink), filter: kit.NewEntry("Filter rows…"), notes: kit.Note(""),
-		problem: kit.NewBanner(kit.ErrorTint, 6), findings: editor.NewFindings(),
-		body: kit.NewHolder(), beside: kit.NewHolder(), grid: grid.New(env), viewer: env.NewViewer(),
+		host: host, env: env, keep: keep, doc: env.Conn.RowsDocument("", nil), findings: editor.NewFindings(),
+		problem: kit.NewBanner(kit.ErrorTint, 6), notice: kit.NewBanner(kit.WarningTint, 6),
+		grid: grid.New(env), viewer: env.NewViewer(),
 	}
-	v.keyBar = newKeyBar(v)
-	v.grid.OnSelect, v.grid.OnArranged, v.grid.Menu = v.selectionChanged, v.refreshFooter, v.rowMenu
-	v.grid.Rows.OnActivate = func(int) { host.Activate(v.Subject()) }
-	v.filter.OnChanged = v.grid.Filter
-	v.filterBox = kit.Sized(11, 0, v.filter)
-	menu := kit.NewMenuButton("Result", func() []*fyne.MenuItem { return host.Menu(pane.DocumentMenu, v.Subject) })
-	v.tools = kit.Hidden(container.NewHBox(v.filterBox, menu))
-	v.loadAll = kit.NewButton("All pages", nil, func() { v.loadMore(workbench.MaxLoadedRows) })
-	v.paging = container.NewHBox(kit.NewButton("Next page", theme.NavigateNextIcon(), func() { v.loadMore(0) }), v.loadAll)
-	v.footer = kit.Hidden(kit.Fill(kit.Surface, 0, kit.Pad(2, 6, kit.Beside(v.notes, container.NewCenter(v.paging)))))
-	v.Divider = container.NewHSplit(v.grid.Rows, v.beside.Container)
-	v.Divider.Offset = 0.58
-	header := kit.Column(kit.Beside(v.heading, v.tools), v.keyBar.root, v.problem.Container, v.findings.Root)
-	v.Root = kit.Frame(kit.Pad(4, 6, header), v.body.Container, v.footer)
+	v.wanted, v.links.view = v.doc, v
+	v.header, v.filters, v.footer, v.live = newHeader(v), newFilters(v), newFooter(v), newLive(v)
+	v.views = kit.NewMenuButton("Views", v.viewItems)
+	v.allRows = kit.NewMenuButton("All rows", v.allRowsItems)
+	v.refresh = kit.NewIconButton("Refresh", theme.ViewRefreshIcon(), v.Refresh)
+	v.more = kit.NewIconButton("More", theme.MoreHorizontalIcon(), func() { kit.DropDown(v.more, v.moreItems()) })
+
+	rows := v.grid
+	rows.OnSelect, rows.OnArranged, rows.Menu, rows.Spell = v.selectionChanged, v.layOut, v.rowMenu, v.spell
+	rows.OnSort, rows.ColumnMenu, rows.Link, rows.OnFollow = v.filters.sort, v.filters.columnMenu, v.links.at, v.follow
+	rows.Decode = v.decode
+	rows.OnDelete = func() { host.DeleteRows(v.Subject()) }
+	rows.Rows.OnActivate = func(int) { host.Activate(v.Subject()) }
+	rows.Rows.Multiple, rows.Rows.OnShown = true, v.cameIntoView
+
+	v.split = kit.NewSplit(kit.Hidden(rows.Rows), kit.Hidden(v.viewer.Root), 0.6)
+	chips := kit.Pad(0, 4, kit.Wide(v.filters.chips))
+	top := kit.Column(v.header.root, chips, v.problem.Container, v.notice.Container, v.findings.Root)
+	v.Root = kit.Frame(kit.Column(kit.Pad(4, 6, top), kit.Rule()), v.split.Container, v.footer.root)
 	return v
 }
 
 // Document is what is shown, with the rows as they are loaded and arranged.
 func (v *View) Document() *workbench.Document { return v.doc.Arranged(v.grid.Shown()) }
 
-// Subject is the document, its selected row, and the key that is open or that the row names.
+// Subject is the document, its selected rows, and the key that is open or that the row names.
 func (v *View) Subject() pane.Subject {
-	subject := pane.Subject{Document: v.Document(), Row: v.grid.Row()}
+	subject := pane.Subject{Document: v.Document(), Row: v.grid.Row(), Rows: v.grid.Selection(), Listed: v.listed}
 	if v.doc.Value != nil {
 		subject.Key = &v.doc.Value.Key
-	} else if subject.Row != nil && v.env.Conn.Can.Keys && v.source().Keyed {
+	} else if subject.Row != nil && v.namesKeys() {
 		subject.Key = &inventory.Key{Name: subject.Row[0].Text}
 	}
 	return subject
 }
 
-func (v *View) rowMenu() []*fyne.MenuItem {
-	if v.Subject().Key == nil {
-		return nil
+func (v *View) namesKeys() bool { return v.env.Conn.Can.Keys && v.source() != nil && v.source().Keyed }
+
+func (v *View) follow(key string) {
+	v.keep()
+	v.host.Open(v.env.Conn.KeyDocument(key))
+}
+
+func (v *View) rowMenu() (items []*fyne.MenuItem) {
+	// The rows may change while the menu is open, and it acts on those that were seen.
+	seen := v.Subject()
+	subject := func() pane.Subject { return seen }
+	if len(seen.Rows) > 1 {
+		chosen := v.env.Conn.RowsDocument("", v.grid.Selected())
+		save := fyne.NewMenuItem("Save as CSV or JSON…", func() { AskSave(v.env, chosen) })
+		items = append(v.host.Menu(pane.SelectionMenu, subject), v.host.Menu(pane.ExplorerMenu, subject)...)
+		return append(items, fyne.NewMenuItemSeparator(), save)
 	}
-	items := v.host.Menu(pane.RowMenu, v.Subject)
-	if v.doc.Value == nil {
-		items = append(items, v.host.Menu(pane.KeyMenu, v.Subject)...)
+	if key := v.links.at(v.grid.Rows.Selected(), v.grid.Column()); key != "" {
+		items = append(items, fyne.NewMenuItem("Open "+explorer.Label(key), func() { v.follow(key) }))
+	}
+	if seen.Key != nil {
+		items = append(items, v.host.Menu(pane.RowMenu, subject)...)
+	}
+	if seen.Key != nil && v.doc.Value == nil {
+		items = append(items, v.host.Menu(pane.KeyMenu, subject)...)
+	}
+	if len(items) == 0 {
+		return nil
 	}
 	return append(items, fyne.NewMenuItemSeparator())
 }
@@ -124,58 +158,99 @@ func (v *View) source() *providers.Result {
 	return v.grid.Shown().Source
 }
 
-// Focus gives the keyboard to the rows, or to a value that stands alone.
+// Focus gives the keyboard to the rows, or to a value that stands alone, as soon as they are there.
 func (v *View) Focus() {
-	switch v.body.Content() {
-	case v.Divider:
+	v.wantsKeyboard = v.replacing
+	if v.grid.Rows.Visible() {
 		v.env.Focus(v.grid.Rows)
-	case v.viewer.Root:
+	} else if v.viewer.Root.Visible() {
 		v.env.Focus(v.viewer.Text.Rows)
 	}
 }
 
-// Show shows a document that is loaded, with a failure or findings above it.
-func (v *View) Show(document *workbench.Document, failure error, findings ...editor.Finding) {
-	v.loading.Drop()
-	v.wanted = document
-	v.set(document, failure, false)
-	v.findings.Set(findings)
-	kit.Relayout(v.Root)
+// HasKeyboard reports whether the keyboard is with the rows or the value.
+func (v *View) HasKeyboard() bool {
+	focused := v.env.Dialogs.Canvas.Focused()
+	return focused == v.grid.Rows || focused == v.viewer.Text.Rows
 }
 
-// set shows a document, or a failure. With again, it is a newer state of the same
-// document, and the user's place is kept.
-func (v *View) set(next *workbench.Document, failure error, again bool) {
+// Find gives the keyboard to what searches the rows or the value, whichever has it.
+func (v *View) Find() {
+	if v.env.Dialogs.Canvas.Focused() != v.grid.Rows {
+		v.viewer.Find()
+		return
+	}
+	v.env.Focus(v.filters.search)
+	v.filters.search.SelectAll()
+}
+
+// arrival is how a document relates to the one before it.
+type arrival int
+
+const (
+	replaced arrival = iota
+	// narrowed has another sort or other filters, and renewed is a newer state that keeps the user's place.
+	narrowed
+	renewed
+)
+
+// set shows a document, or a failure.
+func (v *View) set(next *workbench.Document, failure error, how arrival) {
 	if old := v.source(); old != nil && old.Release != nil {
 		v.env.Jobs.Go(old.Close)
 	}
-	v.doc = next
-	v.heading.Set(strings.Join(strings.Fields(texts.Shorten(next.Title, 600)), " "))
+	before := v.doc
+	v.doc, v.readAt, v.arriving, v.replacing = next, time.Now(), true, false
 	v.problem.Set("")
 	if failure != nil {
 		v.problem.Set(workbench.Message(failure))
 	}
-	v.findings.Set(nil)
-	if again && next.Grid != nil {
+	if how != renewed {
+		v.notice.Set("")
+		v.findings.Set(nil)
+		v.grid.Changes, v.first, v.last = nil, 0, 0
+	}
+	if next.Value != nil && failure == nil {
+		v.tellOfKey(before.Value, next.Value, how)
+	}
+	v.filters.show()
+	switch {
+	case how == renewed && next.Grid != nil && (next.Value == nil || next.Value.Type == before.Value.Type):
 		v.grid.Update(next.Grid)
-	} else {
+	case how == replaced:
+		v.links.forget()
 		v.grid.Reset(next.Grid, firstColumn(next.Grid))
-		v.filter.SetText("")
+		v.filters.search.Quietly("")
+	default:
+		v.grid.Reset(next.Grid, v.grid.Column())
+		if next.Table == nil {
+			v.grid.Filter(v.filters.search.Text)
+		}
 	}
-	if failure == nil {
-		v.keyBar.show(next.Value)
-	} else {
-		v.keyBar.show(nil)
-	}
+	v.header.show()
+	v.arriving = false
 	v.layOut()
+	v.grid.Rows.Refresh()
+	if how != renewed && v.inView && (v.HasKeyboard() || (v.wantsKeyboard && v.env.Dialogs.Canvas.Focused() == nil)) {
+		v.Focus()
+	}
 }
 
-// NameOf is what a document's tab is called.
-func NameOf(document *workbench.Document) string {
-	if document.Value != nil {
-		return explorer.Label(document.Value.Name)
+// tellOfKey says that a key is not there, or not what it was. before may be nil unless the key is renewed.
+func (v *View) tellOfKey(before, now *providers.Value, how arrival) {
+	switch was := how == renewed && before.Exists; {
+	case was && !now.Exists:
+		v.notice.Set("This key no longer exists. It was there at the last reading, and has expired or been deleted.")
+	case !now.Exists && v.notice.Text() == "":
+		v.notice.Set("This key does not exist.")
+	case !now.Exists:
+	case now.Page == nil:
+		v.notice.Set("Keyplan has no viewer for this type. Use the console.")
+	case was && before.Type != now.Type:
+		v.notice.Set("This key was a " + string(before.Type) + ", and is now a " + string(now.Type) + ".")
+	case !was:
+		v.notice.Set("")
 	}
-	return texts.Escape(strings.Join(strings.Fields(texts.Shorten(document.Title, 100)), " "))
 }
 
 // firstColumn is the one that holds the values, where the others only name them.
@@ -187,92 +262,21 @@ func firstColumn(rows *explorer.Grid) int {
 	return max(0, slices.IndexFunc(rows.Columns, holdsValues))
 }
 
-// layOut gives a lone value the whole pane, and otherwise puts it beside the grid.
+// lone reports whether the document is one value, which gets the whole pane.
+func (v *View) lone() bool {
+	source := v.source()
+	return source != nil && (v.doc.IsText() || (v.doc.Value == nil && v.doc.Table == nil && source.Lone()))
+}
+
+// layOut shows the parts that the document needs. The selected cell is beside the grid only if it needs the room.
 func (v *View) layOut() {
 	source := v.source()
-	switch {
-	case source == nil || len(source.Columns) == 0:
-		v.body.Set(nil)
-	case v.doc.IsText() || (v.doc.Value == nil && source.Lone()):
-		v.beside.Set(nil)
-		v.body.Set(v.viewer.Root)
-	default:
-		v.beside.Set(v.viewer.Root)
-		v.body.Set(v.Divider)
-	}
-	kit.SetVisible(v.tools, source != nil)
-	kit.SetVisible(v.filterBox, v.body.Content() == v.Divider)
-	v.refreshFooter()
-}
-
-func (v *View) refreshFooter() {
-	var notes []string
-	source := v.source()
-	more := source != nil && source.Next != nil
-	if source != nil {
-		notes = append(notes, source.Notes...)
-		if shown := v.grid.Shown(); shown.Filter != "" {
-			notes = append(notes, "The filter leaves "+explorer.Count(int64(shown.Len()), "row", "rows")+".")
-		}
-		switch {
-		case more && !v.doc.IsText():
-			notes = append(notes, explorer.RowsOf(source)+"; sorting and filtering cover these.")
-		case len(source.Rows) == 0 && len(notes) == 0:
-			notes = []string{"No rows."}
-		}
-	}
-	v.notes.Set(strings.Join(notes, " "))
-	kit.SetVisible(v.paging, more)
-	kit.SetVisible(v.loadAll, !v.doc.IsText())
-	kit.SetVisible(v.footer, more || len(notes) > 0)
+	rows := source != nil && len(source.Columns) > 0 && !v.lone()
+	onlyNames := v.namesKeys() && len(source.Columns) == 1 && v.grid.Row() != nil
+	kit.SetVisible(v.grid.Rows, rows)
+	kit.SetVisible(v.viewer.Root, v.lone() || (rows && (v.inspecting || onlyNames || v.grid.Cramped())))
+	kit.SetVisible(v.filters.tools, rows || v.filters.search.Text != "")
+	v.footer.show()
 	kit.Relayout(v.Root)
-}
-
-// selectionChanged shows the value of the selected row.
-func (v *View) selectionChanged() {
-	v.previewing.Drop()
-	shown, row := v.grid.Shown(), v.grid.Row()
-	switch {
-	case len(row) == 0:
-		v.viewer.Show("", providers.Null)
-	case v.doc.IsText():
-		v.viewer.Show("value", explorer.JoinText(v.doc.Value, shown.Source.Rows))
-	case shown.Source.Keyed && len(row) == 1 && v.env.Conn.Can.Keys:
-		v.preview(row[0].Text)
-	case shown.Source.Keyed && (v.grid.Column() == 0 || !shown.Spread()):
-		v.viewer.Show(explorer.Label(row[0].Text), row[1])
-	case v.doc.Value != nil && v.doc.Value.Type == inventory.TypeStream:
-		v.viewer.Show(explorer.EntryTime(row[0].Text), v.grid.Cell())
-	default:
-		v.viewer.Show(shown.Columns[v.grid.Column()], v.grid.Cell())
-	}
-}
-
-// preview shows the start of a key that a result only names.
-func (v *View) preview(name string) {
-	title := explorer.Label(name)
-	read := func(job *jobs.Job) (*providers.Value, error) { return v.env.Conn.ReadValue(job, name) }
-	jobs.Start(v.env.Jobs, &v.previewing, "", read, func(value *providers.Value, err error) {
-		if err != nil {
-			v.viewer.Show(title, providers.Text(workbench.Message(err)))
-			return
-		}
-		v.viewer.Show(title, explorer.Preview(value))
-		if value.Exists {
-			v.viewer.Caption.Set(title + ": " + explorer.DescribeKey(value.KeyInfo))
-		}
-	})
-}
-
-// AskSave saves every page of a document to a file.
-func AskSave(env *pane.Env, document *workbench.Document) {
-	env.AskSavePath(pane.Save{
-		Title: "Save result", Suggested: "result.csv",
-		About: "Saves every page, in the database's order. A name that ends in .json gives JSON, which is exact; " +
-			"any other gives CSV that is safe to open in a spreadsheet.",
-		Work: func(job *jobs.Job, path string) (string, error) {
-			rows, err := document.Save(job, path, env.Asker(job))
-			return "Saved " + explorer.Count(rows, "row", "rows") + " to", err
-		},
-	})
+	kit.Relayout(v.split.Container)
 }
