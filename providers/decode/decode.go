@@ -3,8 +3,10 @@
 package decode
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -244,6 +246,19 @@ func Name(name string) string {
 		return name
 	}
 	return name[:at] + v.Plain()
+}
+
+// Spellings returns the names that some fields may have in the hash of a key. A program that
+// serialises its keys' names in Java does so with their fields, which then follow the plain ones.
+func Spellings(key string, fields []string) []string {
+	if !strings.Contains(key, javaMagic) {
+		return fields
+	}
+	spellings := slices.Clone(fields)
+	for _, field := range fields {
+		spellings = append(spellings, string(binary.BigEndian.AppendUint16([]byte(javaMagic+"t"), uint16(len(field))))+field)
+	}
+	return spellings
 }
 
 func startsAsJSON(text string) bool {

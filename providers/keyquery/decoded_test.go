@@ -23,6 +23,16 @@ func written(t testing.TB, writer, name string) string {
 	return string(value)
 }
 
+func TestSerialisedFieldNamesMatch(t *testing.T) {
+	server, db := onRedis(t)
+	java := func(text string) string { return "\xac\xed\x00\x05t\x00" + string(rune(len(text))) + text }
+	server.Do("HSET", java("cart:1"), java("owner"), java("Mina"))
+	rows, _, err := db.try("SELECT owner FROM keys('*cart:*') WHERE owner = 'Mina'")
+	if err != nil || len(rows) != 1 {
+		t.Errorf("%v, %v", rows, err)
+	}
+}
+
 func BenchmarkDecodedValues(b *testing.B) {
 	server, db := onRedis(b)
 	timed := func(value string) time.Duration {

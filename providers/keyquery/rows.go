@@ -10,6 +10,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery/internal/vtab"
 )
@@ -118,7 +119,7 @@ func (e *encoder) addKey(row *providers.KeyRow, now int64) {
 	for i := range row.Items {
 		item := &row.Items[i]
 		if row.Type == inventory.TypeHash && len(e.fields) > 0 {
-			e.setField(item.Name, plain(item.Value))
+			e.setField(decode.Name(item.Name), plain(item.Value))
 		}
 		if e.wantsJSON {
 			e.addToJSON(row.Type, item)

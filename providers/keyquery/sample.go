@@ -10,6 +10,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 )
 
@@ -105,7 +106,7 @@ func (f *sampler) add(s Source, rows []providers.KeyRow) error {
 			if s.Elements {
 				f.count(elementFields(row.Type, &item))
 			} else if row.Type == inventory.TypeHash {
-				fields = append(fields, item.Name)
+				fields = append(fields, decode.Name(item.Name))
 			}
 		}
 		if !s.Elements {

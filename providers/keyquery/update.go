@@ -10,6 +10,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery/internal/vtab"
 )
@@ -80,7 +81,10 @@ func (a assignment) text(value vtab.Value) string {
 
 func (a assignment) setField(hash *providers.Record, value vtab.Value) (fits bool) {
 	at := slices.IndexFunc(hash.Items, func(item providers.Item) bool { return item.Name == a.path[0] })
-	if at < 0 {
+	// The program that reads serialised fields could not read a plain one.
+	if at < 0 && len(hash.Items) > 0 && decode.Name(hash.Items[0].Name) != hash.Items[0].Name {
+		return false
+	} else if at < 0 {
 		at, hash.Items = len(hash.Items), append(hash.Items, providers.Item{Name: a.path[0], Value: "{}"})
 	}
 	switch field := &hash.Items[at]; {

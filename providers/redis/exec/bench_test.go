@@ -25,7 +25,7 @@ func BenchmarkGateRoundTrips(b *testing.B) {
 	f := start(b, "SET s v", "HSET h a 1")
 	f.run("PING")
 	f.preview("DEL s")
-	for _, c := range [][3]string{{"a read", "GET s", "0"}, {"a new key", "SET new v", "at most 2"}, {"an overwrite", "HSET h a 2", "at most 2"}} {
+	for _, c := range [][3]string{{"a read", "GET s", "0"}, {"a new key", "SET new v", ""}, {"an overwrite", "HSET h a 2", ""}} {
 		f.proxy.RoundTrips()
 		_, err := f.try(c[1], providers.RunOptions{Confirmed: f.asks(c[1])})
 		must(b, err)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 	"keyplan/providers/redis/browse"
 	"keyplan/providers/redis/link"
@@ -118,7 +119,7 @@ func (r *stream) describe(
 		case inventory.TypeString:
 			p.add("GETRANGE", name, "0", headEnd)
 		case inventory.TypeHash:
-			p.add("HMGET", name, r.Fields...)
+			p.add("HMGET", name, decode.Spellings(name, r.Fields)...)
 			if r.Parts.Has(providers.PartLength) {
 				p.add("HLEN", name)
 			}
@@ -199,9 +200,9 @@ func (r *stream) takeFacts(a *answers, row *providers.KeyRow, now int64) bool {
 
 // takeFields reads the reply to HMGET into spare room, and returns what is left of that.
 func (r *stream) takeFields(reply *link.Reply, room []providers.Item) (fields, rest []providers.Item) {
-	for i := range min(len(reply.Items), len(r.Fields)) {
+	for i := range reply.Items {
 		if reply.Items[i].Kind == link.Bulk {
-			room = append(room, providers.Item{Name: r.Fields[i], Value: reply.Items[i].Text})
+			room = append(room, providers.Item{Name: r.Fields[i%len(r.Fields)], Value: reply.Items[i].Text})
 		}
 	}
 	return room, room[len(room):]
@@ -241,7 +242,7 @@ func (r *stream) measure(
 	for i := range rows {
 		_, fields, length := r.wants(rows[i].Type)
 		if fields {
-			p.add("HMGET", rows[i].Name, r.Fields...)
+			p.add("HMGET", rows[i].Name, decode.Spellings(rows[i].Name, r.Fields)...)
 		}
 		if length {
 			p.add(link.Types[rows[i].Type].Length, rows[i].Name)
