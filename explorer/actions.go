@@ -77,8 +77,8 @@ func Removal(dialect providers.Dialect, key inventory.Key, rows [][]providers.Ce
 		return dialect.Compose(providers.Intent{Op: providers.OpRemove, Key: key.Name, Type: key.Type, Members: names})
 	}
 	// A position alone would name another element once the list has moved.
-	return "DELETE FROM elements(" + keyquery.Text(inventory.EscapeGlob(key.Name)) + ") WHERE position || ':' || value IN (" +
-		strings.Join(names, ", ") + ")", nil
+	return "DELETE FROM elements(" + keyquery.Text(inventory.EscapeGlob(key.Name)) + ")" +
+		" WHERE position || ':' || value IN (" + strings.Join(names, ", ") + ")", nil
 }
 
 type example struct {

@@ -102,7 +102,8 @@ func trailKeys(system string) (back, forward kit.Keys) {
 	if system == "darwin" {
 		return ctrl(fyne.KeyLeftBracket), ctrl(fyne.KeyRightBracket)
 	}
-	return kit.Keys{Key: fyne.KeyLeft, Modifier: fyne.KeyModifierAlt}, kit.Keys{Key: fyne.KeyRight, Modifier: fyne.KeyModifierAlt}
+	const alt = fyne.KeyModifierAlt
+	return kit.Keys{Key: fyne.KeyLeft, Modifier: alt}, kit.Keys{Key: fyne.KeyRight, Modifier: alt}
 }
 
 func (a *App) actionTable() []*action {
@@ -113,7 +114,7 @@ func (a *App) actionTable() []*action {
 		at(pane.RowMenu, rowActions()), at(pane.DocumentMenu, documentActions()), at(pane.KeyBar, keyBarActions()),
 		at(pane.GroupMenu, folderActions()), at(pane.KeyTools, keyTools()), at(pane.SelectionMenu, selectionActions()),
 		at(pane.AllRowsMenu, allRowsActions()), at(pane.StartMenu, a.startActions()))
-	for _, added := range slices.Concat(a.paneActions(), a.valueActions(), a.compareActions()) {
+	for _, added := range slices.Concat(a.paneActions(), a.compareActions()) {
 		at := slices.IndexFunc(table, func(other *action) bool { return added.after != "" && other.label == added.after })
 		if at < 0 {
 			at = len(table) - 1
@@ -186,7 +187,8 @@ func (a *App) connectionActions() []*action {
 		{},
 		{label: "Refresh", keys: kit.Keys{Key: fyne.KeyF5}, needs: needsTab, run: subject.Refresh},
 		{label: "Scan All", keys: ctrlShift(fyne.KeyR), needs: needsKeys, run: func(s subject) { s.sidebar.ScanAll() }},
-		{label: "Live", keys: ctrlShift(fyne.KeyL), needs: rereadable, run: func(s subject) { s.pages.front().view.ToggleLive() }},
+		{label: "Live", keys: ctrlShift(fyne.KeyL), needs: rereadable,
+			run: func(s subject) { s.pages.front().view.ToggleLive() }},
 		{},
 	}, keyViewActions(), []*action{
 		{label: "Deleted Keys", needs: needsArchive, run: func(s subject) { s.Open(s.env.Conn.DeletedDocument()) }},
@@ -240,7 +242,8 @@ func (a *App) viewActions() []*action {
 		{label: "Back", keys: back, needs: needsTab, run: step(-1)},
 		{label: "Forward", keys: forward, needs: needsTab, run: step(+1)},
 		{label: "Keep Tab Open", needs: needsTab, run: subject.Keep},
-		{label: "Side by Side", keys: ctrl(fyne.KeyBackslash), needs: needsTab, run: func(s subject) { s.pages.toggleBeside() }},
+		{label: "Side by Side", keys: ctrl(fyne.KeyBackslash), needs: needsTab,
+			run: func(s subject) { s.pages.toggleBeside() }},
 		{label: "Next Tab", keys: ctrl(fyne.KeyPageDown), needs: needsTab, run: cycle(+1)},
 		{label: "Previous Tab", keys: ctrl(fyne.KeyPageUp), needs: needsTab, run: cycle(-1)},
 		{label: "Next Connection", keys: nextTabKeys(runtime.GOOS),

@@ -96,6 +96,9 @@ func listedActions() []*action {
 			run: func(s subject) { kit.Copy(strings.Join(s.Listed, "\n")) }},
 		{title: title("Export ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
 			run: func(s subject) { s.edit.ExportKeys(s.Listed...) }},
+		{title: title("Set the Expiry of ", " Keys…"),
+			needs: writing(several(func(s subject) bool { return s.env.Conn.Can.Edit })),
+			run:   func(s subject) { s.edit.ExpireKeys(s.Listed) }},
 		{title: title("Delete ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
 			run: func(s subject) { s.edit.Delete(s.Listed...) }},
 	}

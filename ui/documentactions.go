@@ -17,21 +17,22 @@ import (
 
 func keyTools() []*action {
 	exists := func(s subject) bool { return s.Document.Value.Exists }
-	editable := only(func(s subject) bool { return exists(s) && s.env.Conn.Can.Edit })
+	editable := writing(only(func(s subject) bool { return exists(s) && s.env.Conn.Can.Edit }))
 	return []*action{
 		{label: "Set expiry", icon: kit.ClockIcon, needs: editable, run: func(s subject) {
 			s.Keep()
 			s.edit.SetExpiry(*s.Key, nil)
 		}},
 		{label: "Rename", icon: kit.RenameIcon, needs: editable, run: func(s subject) { s.edit.Rename(*s.Key) }},
-		{label: "Delete key", icon: theme.DeleteIcon(), needs: only(exists), run: func(s subject) { s.edit.Delete(s.Key.Name) }},
+		{label: "Delete key", icon: theme.DeleteIcon(), needs: writing(only(exists)),
+			run: func(s subject) { s.edit.Delete(s.Key.Name) }},
 	}
 }
 
 func selectionActions() []*action {
 	title := func(s subject) string { return "Remove " + explorer.Number(int64(len(s.Rows))) + " Rows…" }
 	removable := func(s subject) bool { return s.Document.Value != nil && explorer.HasEditableElements(s.Key.Type) }
-	return []*action{{title: title, needs: only(removable), run: removeElement}}
+	return []*action{{title: title, needs: writing(only(removable)), run: removeElement}}
 }
 
 // DeleteRows deletes the selected keys of a table, or removes the selected elements of a key.
@@ -61,7 +62,7 @@ func allRowsActions() []*action {
 		{label: "Export These Keys…", needs: only(keyed), run: func(s subject) {
 			s.withKeys(func(keys providers.Selection) { s.edit.ExportKeys(keys.Keys...) })
 		}},
-		{label: "Set Their Expiry…", needs: only(func(s subject) bool { return keyed(s) && s.env.Conn.Can.Edit }),
+		{label: "Set Their Expiry…", needs: writing(only(func(s subject) bool { return keyed(s) && s.env.Conn.Can.Edit })),
 			run: func(s subject) {
 				if table := s.Document.Table; table != nil {
 					s.edit.ExpireTable(*table)
@@ -69,7 +70,7 @@ func allRowsActions() []*action {
 				}
 				s.withKeys(func(keys providers.Selection) { s.edit.ExpireKeys(keys.Keys) })
 			}},
-		{label: "Delete Them…", needs: only(func(s subject) bool { return keyed(s) || s.Document.Table != nil }),
+		{label: "Delete Them…", needs: writing(only(func(s subject) bool { return keyed(s) || s.Document.Table != nil })),
 			run: func(s subject) {
 				if table := s.Document.Table; table != nil {
 					s.edit.DeleteTable(*table)
@@ -84,7 +85,8 @@ func allRowsActions() []*action {
 func keyViewActions() (actions []*action) {
 	for _, view := range explorer.Views("", ^providers.KeyParts(0)) {
 		offered := func(s subject) bool {
-			return slices.ContainsFunc(s.env.Conn.Views(""), func(table explorer.KeyTable) bool { return table.Name == view.Name })
+			named := func(table explorer.KeyTable) bool { return table.Name == view.Name }
+			return slices.ContainsFunc(s.env.Conn.Views(""), named)
 		}
 		open := func(s subject) {
 			for _, table := range s.env.Conn.Views("") {
@@ -109,6 +111,6 @@ func folderActions() []*action {
 	}
 	return []*action{
 		{label: "Views", needs: only(func(s subject) bool { return s.env.Conn.Can.Queries }), submenu: views},
-		{label: "New Key…", needs: needsKeys, run: subject.NewKey},
+		{label: "New Key…", needs: writing(needsKeys), run: subject.NewKey},
 	}
 }

@@ -100,6 +100,9 @@ func (t *tab) Reload() {
 			each.view.Reload()
 		}
 	}
+	if slices.Contains(t.pages.entered, t.pages.find(historyPage)) {
+		t.history.Reload()
+	}
 }
 
 // Activate edits an element of an open key, or opens the key that a row names. The row's own tab stays.

@@ -20,6 +20,7 @@ var (
 
 // NewIcon returns an icon in the colour of text, from an SVG path on a square of 24 units.
 func NewIcon(name, path string) fyne.Resource {
-	svg := `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" viewBox="0 0 24 24"><path d="` + path + `"/></svg>`
+	svg := `<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" viewBox="0 0 24 24">` +
+		`<path d="` + path + `"/></svg>`
 	return theme.NewThemedResource(fyne.NewStaticResource(name+".svg", []byte(svg)))
 }

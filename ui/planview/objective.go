@@ -47,7 +47,8 @@ func (a *assistant) paint(p *kit.Painter) {
 		offer, room = "Down for examples", room-kit.Body.Width(box.PlaceHolder)
 	}
 	if room > 8*kit.Em() {
-		p.TextBefore(p.Size.Width-10, 0, p.Size.Height, kit.Caption.Fit(offer, min(room, 26*kit.Em())), kit.Caption, kit.Muted)
+		offer = kit.Caption.Fit(offer, min(room, 26*kit.Em()))
+		p.TextBefore(p.Size.Width-10, 0, p.Size.Height, offer, kit.Caption, kit.Muted)
 	}
 }
 

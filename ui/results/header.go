@@ -229,7 +229,8 @@ func (v *View) viewItems() (items []*fyne.MenuItem) {
 	items = append(items, fyne.NewMenuItemSeparator())
 	for _, shape := range whole.Shapes {
 		if strings.HasPrefix(shape.String(), group.Prefix) || whole.Prefix == group.Prefix {
-			add(explorer.Label(shape.String())+"   "+texts.Shorten(explorer.DescribeShape(shape), 50), explorer.ShapeTable(shape))
+			about := texts.Shorten(explorer.DescribeShape(shape), 50)
+			add(explorer.Label(shape.String())+"   "+about, explorer.ShapeTable(shape))
 		}
 	}
 	return items

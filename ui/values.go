@@ -1,3 +1,0 @@
-package ui
-
-func (a *App) valueActions() []*action { return nil }
