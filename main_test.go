@@ -114,7 +114,7 @@ func TestTheStoryInARealWindow(t *testing.T) {
 	d.await("the Run button", image.Rect(900, 100, 1280, 300), 0x0c7a70, 1500)
 	d.run("xdotool", "key", "ctrl+Return")
 	recorded("3 rows")
-	d.await("the ages in the grid", image.Rect(400, 350, 900, 500), blue, 3)
+	d.await("the ages in the grid", image.Rect(400, 200, 900, 350), blue, 3)
 
 	d.typeAndRun("delete users:1")
 	d.await("the gate", wholeScreen, red, 1500)

@@ -1,3 +1,5 @@
+//go:build !realwindow
+
 package ui
 
 import (

@@ -83,14 +83,22 @@ func (g *View) edges() []float32 {
 	return edges
 }
 
-// Cramped reports whether the selected cell holds more than its place in the grid can show.
-func (g *View) Cramped() bool {
+// Cramped reports whether the selected cell holds more than a grid of some width can show.
+func (g *View) Cramped(width float32) bool {
 	cell := g.Cell()
-	if g.Row() == nil || g.holdsKeys(g.column) || cell.Kind == providers.KindNull || numberOrNull(cell) {
+	switch {
+	case g.Row() == nil || g.holdsKeys(g.column) || numberOrNull(cell):
+		return false
+	case cell.Partial() || len(cell.Text) > maxColumnWidth || texts.Escape(cell.Text) != cell.Text:
+		return true
+	case len(cell.Text) <= usualColumnWidth*2/3:
 		return false
 	}
-	return g.columns[g.column].width > usualColumnWidth || len(cell.Text) > usualColumnWidth ||
-		texts.Escape(cell.Text) != cell.Text
+	for _, column := range g.columns {
+		width -= float32(column.width)*kit.Advance() + 2*cellPadding
+	}
+	nested := cell.Text[0] == '{' || cell.Text[0] == '['
+	return nested || (width < 0 && g.columns[g.column].width > usualColumnWidth)
 }
 
 func (g *View) holdsKeys(column int) bool { return column == 0 && g.shown.Source.Keyed }

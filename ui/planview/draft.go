@@ -55,6 +55,7 @@ func (v *View) show(drafted *workbench.Plan) {
 	}
 	v.followUp.SetPlaceHolder("Refine the draft, and press Enter")
 	v.draftArea.Show()
+	v.editor.Drafted = true
 	cursor := len(drafted.Statement)
 	if cursor > 300 {
 		cursor = 0 // the command and its key come first

@@ -67,7 +67,7 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 		credit:  kit.NewLine("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6), steps: kit.Column(),
 	}
 	v.editor = runner.NewEditor(workbench.Shared, "", v.explain)
-	v.editor.Drafted, v.editor.Box.MostRows = true, 6
+	v.editor.Box.MostRows = 6
 	v.editor.OnRan = func(_ string, complete bool) {
 		if complete {
 			v.Fold()
@@ -164,6 +164,7 @@ func (v *View) Edit(statement string) {
 	v.clear()
 	v.turns = []plan.Turn{{Draft: &plan.Draft{Statement: statement}}}
 	v.draftArea.Show()
+	v.editor.Drafted = false
 	v.editor.Set(statement)
 	v.body.Refresh()
 	v.env.Focus(v.editor.Box)

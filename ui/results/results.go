@@ -274,7 +274,8 @@ func (v *View) layOut() {
 	rows := source != nil && len(source.Columns) > 0 && !v.lone()
 	onlyNames := v.namesKeys() && len(source.Columns) == 1 && v.grid.Row() != nil
 	kit.SetVisible(v.grid.Rows, rows)
-	kit.SetVisible(v.viewer.Root, v.lone() || (rows && (v.inspecting || onlyNames || v.grid.Cramped())))
+	beside := rows && (v.inspecting || onlyNames || v.grid.Cramped(v.split.Size().Width))
+	kit.SetVisible(v.viewer.Root, beside || v.lone())
 	kit.SetVisible(v.filters.tools, rows || v.filters.search.Text != "")
 	v.footer.show()
 	kit.Relayout(v.Root)
