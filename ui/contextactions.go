@@ -99,7 +99,7 @@ func listedActions() []*action {
 		{title: title("Set the Expiry of ", " Keys…"),
 			needs: writing(several(func(s subject) bool { return s.env.Conn.Can.Edit })),
 			run:   func(s subject) { s.edit.ExpireKeys(s.Listed) }},
-		{title: title("Delete ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
+		{title: title("Delete ", " Keys…"), needs: writing(several(func(s subject) bool { return s.env.Conn.Can.Bulk })),
 			run: func(s subject) { s.edit.Delete(s.Listed...) }},
 	}
 }

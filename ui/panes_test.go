@@ -83,6 +83,12 @@ func TestSeveralKeysAreSelectedAndDeletedAndOthersStarred(t *testing.T) {
 	u.explorer().Toggle(u.rowOf("users:3"))
 	u.choose("Refresh")
 	u.sees("2 keys selected")
+	u.act("Set the Expiry")
+	u.enter("2h")
+	u.pass()
+	if server.Run("TTL users:3").Int() < 7000 || server.Run("TTL users:2").Int() != -1 {
+		t.Errorf("the wrong keys expire:\n%s", u.screen())
+	}
 	u.choose("Explorer")
 	u.press(fyne.KeyDelete)
 	u.pass()

@@ -40,7 +40,7 @@ func (v *View) wrote(summary string) {
 }
 
 // action is for the selected entries. Its Idle is the least of theirs, so that an
-// entry which another consumer has taken since it was listed stays with that one.
+// entry which another consumer has just taken, and so made less idle, stays with that one.
 func (v *View) action(op providers.StreamOp) providers.StreamAction {
 	const idleColumn = 2
 	action := providers.StreamAction{Op: op, Key: v.key, Group: *v.group, Idle: math.MaxInt64}
@@ -78,7 +78,7 @@ func (v *View) askClaim() {
 		return items
 	})
 	dialog.Body = kit.Column(kit.Pad(4, 2, kit.Form(submit, kit.NewField("Give to", kit.Beside(name, known)))),
-		kit.Note("An entry that another consumer has taken since it was listed stays there."))
+		kit.Note("An entry that has been idle for less time than these were when listed is left alone."))
 	dialog.Buttons = []*kit.Button{kit.NewPrimary("Claim", nil, submit)}
 	v.env.Dialogs.Show(dialog)
 }
