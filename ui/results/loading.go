@@ -150,6 +150,7 @@ func (v *View) failedAgain(partial *workbench.Document, err error) {
 func (v *View) Enter() {
 	v.inView = true
 	v.header.show()
+	v.selectionChanged() // only now is its width known
 	if v.outdated || v.live.on {
 		v.reread()
 	} else {
