@@ -21,6 +21,7 @@ import (
 	"keyplan/providers/libredb"
 	"keyplan/providers/mongodb"
 	"keyplan/providers/postgres"
+	"keyplan/providers/rdb"
 	"keyplan/providers/redis"
 	"keyplan/providers/sqlite"
 	"keyplan/ui"
@@ -32,6 +33,7 @@ const version = "0.2.0"
 var engines = []*providers.Engine{
 	libredb.Engine,
 	redis.Engine,
+	rdb.Engine,
 	sqlite.Engine,
 	postgres.Engine,
 	duckdb.Engine,

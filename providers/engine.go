@@ -57,6 +57,8 @@ type Capabilities struct {
 	ScanIsLocal bool
 	// PlainValues is true where every value is a string that never expires.
 	PlainValues bool
+	// ReadOnly is true where nothing can ever be written.
+	ReadOnly bool
 }
 
 // FileKind tells how an engine's files are recognised and made.
@@ -66,6 +68,8 @@ type FileKind struct {
 	// Sniff reports whether a file that starts with head, at most 64 bytes, is
 	// this engine's.
 	Sniff func(head []byte) bool
+	// Databases is true where a file holds several, of which Config.Database names one.
+	Databases bool
 	// Create makes an empty database, and fails if path exists.
 	Create func(path string) error
 	// Salvage saves the readable part of a file that failed with [CodeCorrupt]

@@ -1,3 +1,170 @@
 package ui
 
-func (a *App) compareActions() []*action { return nil }
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"keyplan/explorer"
+	"keyplan/internal/texts"
+	"keyplan/internal/workbench"
+	"keyplan/providers"
+	"keyplan/ui/compare"
+	"keyplan/ui/dialogs"
+	"keyplan/ui/jobs"
+	"keyplan/ui/kit"
+	"keyplan/ui/pane"
+)
+
+func (a *App) compareActions() []*action {
+	// offer returns both actions for a context menu.
+	offer := func(place pane.Place, after string, needs need, keys func(subject) providers.Selection) []*action {
+		return at(place, []*action{
+			{label: "Compare with…", after: after, needs: needs, run: func(s subject) { s.compareWith(keys(s)) }},
+			{label: "Copy to…", after: after, needs: needs, run: func(s subject) { s.copyTo(keys(s)) }},
+		})
+	}
+	folder := func(s subject) providers.Selection { return providers.Selection{Prefix: s.Group.Prefix} }
+	key := func(s subject) providers.Selection { return providers.Selection{Keys: []string{s.Key.Name}} }
+	listed := func(s subject) providers.Selection { return providers.Selection{Keys: s.Listed} }
+	several := offer(pane.ExplorerMenu, "", only(func(s subject) bool { return s.env.Conn.Can.Bulk && len(s.Listed) > 1 }), listed)
+	several[0].title = func(s subject) string { return "Compare " + explorer.Number(int64(len(s.Listed))) + " Keys with…" }
+	several[1].title = func(s subject) string { return "Copy " + explorer.Number(int64(len(s.Listed))) + " Keys to…" }
+	keyed := only(func(s subject) bool { return s.env.Conn.Can.Bulk && s.Document.Value == nil && s.Document.HasKeys() })
+	return slices.Concat([]*action{
+		{label: "Compare With…", after: "Export Everything…", keys: ctrlShift(fyne.KeyD), needs: needsBulk,
+			run: func(s subject) { s.compareWith(providers.Selection{}) }},
+		{label: "Copy Keys To…", after: "Compare With…", needs: needsBulk,
+			run: func(s subject) { s.copyTo(providers.Selection{}) }},
+		{label: "Compare with…", place: pane.AllRowsMenu, needs: keyed, run: func(s subject) { s.withKeys(s.compareWith) }},
+		{label: "Copy to…", place: pane.AllRowsMenu, needs: keyed, run: func(s subject) { s.withKeys(s.copyTo) }},
+	}, several,
+		offer(pane.GroupMenu, "Generate Test Data…", needsBulk, folder),
+		offer(pane.KeyMenu, "Load Value from File…", needsBulk, key))
+}
+
+// compareWith asks for another database, and opens a page on how the selected keys differ there.
+func (t *tab) compareWith(selection providers.Selection) {
+	ask := t.askOther(selection, func(*workbench.Source) bool { return true })
+	compare.AskCompare(t.env, ask, func(other *workbench.Source, selection providers.Selection) {
+		t.app.show(t)
+		t.plan.Fold()
+		v := compare.New(t, t.env, t.env.Conn.Source(), other, selection)
+		t.pages.open(fmt.Sprintf("compare %p", v), func() *page {
+			return &page{
+				title: "Compared with " + other.Name, root: v.Root,
+				close: v.Close, focus: v.Focus, reload: v.Compare, unfinished: v.Unfinished,
+			}
+		})
+	})
+}
+
+// copyTo asks for another database, and copies the selected keys in that one's tab, which has the undo.
+func (t *tab) copyTo(selection providers.Selection) {
+	from, ask := t.env.Conn.Source(), t.askOther(selection, (*workbench.Source).Writable)
+	compare.AskCopy(t.env, from, ask, func(to *workbench.Source, request workbench.CopyRequest) {
+		defer to.Close()
+		owner := cmp.Or(t.app.tabOf(to.Conn), t)
+		t.app.show(owner)
+		owner.edit.Copy(from, to, request)
+	})
+}
+
+// askOther offers the other tabs that fit, then this server for another of its databases, then the saved connections.
+func (t *tab) askOther(selection providers.Selection, fits func(*workbench.Source) bool) compare.Ask {
+	ask := compare.Ask{Selection: selection, Reach: t.reach}
+	others := slices.DeleteFunc(slices.Clone(t.app.tabs), func(other *tab) bool { return other == t })
+	if t.env.Conn.Can.Databases && !t.env.Conn.Can.Snapshot {
+		others = append(others, t)
+	}
+	for _, other := range others {
+		if conn := other.env.Conn; conn.Can.Bulk && fits(conn.Source()) {
+			ask.Places = append(ask.Places, compare.Place{Label: conn.Source().Name, Conn: conn})
+		}
+	}
+	for _, saved := range t.app.bench.Settings.Get().Connections {
+		engine := t.app.bench.Engine(saved.Config.Engine)
+		isOpen := slices.ContainsFunc(t.app.tabs, func(other *tab) bool { return other.env.Conn.Target.Text() == saved.Name })
+		if engine != nil && engine.Capabilities.TablesAreDerivedGroupings && !isOpen {
+			ask.Places = append(ask.Places, compare.Place{Label: texts.Escape(saved.Name), Text: saved.Name})
+		}
+	}
+	return ask
+}
+
+// resolved is a database to open, or else an export.
+type resolved struct {
+	target workbench.Target
+	export *workbench.Source
+}
+
+// reach is as in [compare.Ask]. A database that is not open gets a tab.
+func (t *tab) reach(place compare.Place, dialog *kit.Dialog, then func(*workbench.Source)) {
+	a, slot := t.app, new(jobs.Slot)
+	dialog.OnDismiss = slot.Stop
+	jobs.Start(t.env.Jobs, slot, "Opening", func(*jobs.Job) (r resolved, err error) {
+		if place.Conn != nil {
+			r.target = place.Conn.Target
+		} else {
+			r.target, err = a.bench.Resolve(place.Text)
+		}
+		if providers.CodeOf(err) == providers.CodeNotADatabase {
+			r.export, err = a.bench.OpenExport(place.Text)
+		}
+		r.target.Config.Database = cmp.Or(place.Database, r.target.Config.Database)
+		return r, err
+	}, func(r resolved, err error) {
+		switch {
+		case err != nil:
+			t.env.Fail(dialog, err)
+		case r.export != nil:
+			dialog.Close()
+			then(r.export)
+		case place.Conn != nil && place.Conn.LeadsTo(r.target):
+			t.reached(place.Conn, dialog, then)
+		default:
+			a.open(dialogs.Opening{Target: dialogs.Known(r.target), From: dialog, Then: func() {
+				if front := a.current; front != nil && front.env.Conn.LeadsTo(r.target) {
+					t.reached(front.env.Conn, dialog, then)
+				}
+			}}, nil)
+		}
+	})
+}
+
+func (t *tab) reached(conn *workbench.Connection, dialog *kit.Dialog, then func(*workbench.Source)) {
+	switch {
+	case conn == t.env.Conn:
+		t.env.Fail(dialog, providers.Errorf(providers.CodeInvalid, "That is this very database. Choose another connection, or give another database's number."))
+	case !conn.Can.Bulk:
+		t.env.Fail(dialog, conn.Lacks("Comparing or copying keys"))
+	default:
+		dialog.Close()
+		then(conn.Source())
+	}
+}
+
+// tabOf returns nil for a connection that has been closed.
+func (a *App) tabOf(conn *workbench.Connection) *tab {
+	if at := slices.IndexFunc(a.tabs, func(t *tab) bool { return t.env.Conn == conn }); at >= 0 {
+		return a.tabs[at]
+	}
+	return nil
+}
+
+func (t *tab) Reaches(source *workbench.Source) bool {
+	closed := source.Conn != nil && t.app.tabOf(source.Conn) == nil
+	if closed {
+		t.env.Say(source.Name + " has been closed. Open it, and compare anew.")
+	}
+	return !closed
+}
+
+func (t *tab) Changed(conn *workbench.Connection, summary string) {
+	if owner := t.app.tabOf(conn); owner != nil {
+		owner.Reload()
+		owner.Wrote(summary)
+	}
+}

@@ -8,4 +8,13 @@
       <match type="string" offset="0" value="LRDB\x00\x01"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-redis-rdb">
+    <comment>Redis snapshot</comment>
+    <icon name="app.keyplan.Keyplan"/>
+    <glob pattern="*.rdb"/>
+    <magic priority="50">
+      <match type="string" offset="0" value="REDIS00"/>
+      <match type="string" offset="0" value="VALKEY0"/>
+    </magic>
+  </mime-type>
 </mime-info>

@@ -17,6 +17,7 @@ import (
 	"keyplan/providers"
 	"keyplan/providers/libredb"
 	"keyplan/providers/providertest"
+	"keyplan/providers/rdb"
 	"keyplan/providers/redis"
 	"keyplan/providers/redis/redistest"
 	"keyplan/providers/sqlite"
@@ -37,7 +38,7 @@ func NewHome(t testing.TB) Home {
 // Workbench starts the program's workbench anew.
 func (h Home) Workbench() *workbench.Workbench {
 	return workbench.New(workbench.Options{
-		Engines:   []*providers.Engine{libredb.Engine, redis.Engine, sqlite.Engine},
+		Engines:   []*providers.Engine{libredb.Engine, redis.Engine, rdb.Engine, sqlite.Engine},
 		Sample:    workbench.Sample{FileName: assets.SampleName, Content: assets.Sample},
 		ConfigDir: filepath.Join(string(h), "config"), StateDir: filepath.Join(string(h), "state"),
 	})
@@ -80,6 +81,12 @@ func Redis(t testing.TB, commands ...string) *redistest.Server {
 	server := redistest.Start(t)
 	server.Run(append([]string{"HSET users:1 name Mina age 31", "HSET users:2 name Oluf age 44", "HSET users:3 name Tariq age 27"}, commands...)...)
 	return server
+}
+
+// Snapshot has a server save its keys, and returns the path of a copy of that file.
+func Snapshot(t testing.TB, server *redistest.Server) string {
+	server.Do("SAVE")
+	return File(t, "dump.rdb", Read(t, filepath.Join(server.Do("CONFIG", "GET", "dir").At(1).Text, "dump.rdb")))
 }
 
 // SQLite returns a file with a table users of three rows.

@@ -20,6 +20,7 @@ const (
 	exitUsage       = 2
 	exitUnconfirmed = 3
 	exitNoStatement = 4
+	exitDifferent   = 5
 	// exitClosedPipe is what a shell reports of any program whose reader has gone.
 	exitClosedPipe = 141
 )

@@ -66,7 +66,7 @@ func (c *call) complete(placeholder, typed string) ([]string, cobra.ShellCompDir
 		return matching(typed, []string{"bash", "zsh", "fish", "powershell"}), cobra.ShellCompDirectiveNoFileComp
 	case "NAME":
 		return matching(typed, c.savedNames()), cobra.ShellCompDirectiveNoFileComp
-	case "TARGET":
+	case "TARGET", "A", "B":
 		names := matching(typed, append(c.savedNames(), workbench.SampleTarget))
 		if len(names) > 0 {
 			// A shell offers files only where nothing else matches.

@@ -30,5 +30,9 @@ func (c *call) exportKeys(connection *workbench.Connection, selection providers.
 	if err != nil {
 		return err
 	}
-	return c.reportBulk(bulkJSON{Exported: &keys}, "Exported", workbench.BulkResult{Done: keys}, nil)
+	result := workbench.BulkResult{Done: keys}
+	if damage := connection.Source().Origin.Damage; damage != "" {
+		result.Notes = []string{damage}
+	}
+	return c.reportBulk(bulkJSON{Exported: &keys}, "Exported", result, nil)
 }

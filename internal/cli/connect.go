@@ -70,16 +70,19 @@ func (c *call) open(target workbench.Target) (*workbench.Connection, error) {
 	return c.workbench.Open(c.ctx, target, workbench.OpenOptions{})
 }
 
-// target resolves the first argument. Flags add marks, and never take one away.
-func (c *call) target() (workbench.Target, error) {
-	if profile, _ := c.workbench.Settings.Get().Connection(c.args[0]); profile.HasSecrets {
+// target resolves the first argument.
+func (c *call) target() (workbench.Target, error) { return c.resolve(c.args[0]) }
+
+// resolve reads a target. Flags add marks, and never take one away.
+func (c *call) resolve(text string) (workbench.Target, error) {
+	if profile, _ := c.workbench.Settings.Get().Connection(text); profile.HasSecrets {
 		// The keyring may be showing its prompt on another screen.
 		hint := time.AfterFunc(2*time.Second, func() {
 			fmt.Fprintln(c.Stderr, "Waiting for the OS keyring. Unlock it, or press Ctrl+C.")
 		})
 		defer hint.Stop()
 	}
-	target, err := await.Call(c.ctx, func() (workbench.Target, error) { return c.workbench.Resolve(c.args[0]) })
+	target, err := await.Call(c.ctx, func() (workbench.Target, error) { return c.workbench.Resolve(text) })
 	target.Config.ReadOnly = target.Config.ReadOnly || c.flags.readOnly
 	target.Production = target.Production || c.flags.production
 	return target, err

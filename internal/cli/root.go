@@ -12,7 +12,7 @@ import (
 // commands are in the order in which the help lists them.
 var commands = []func(*call) *cobra.Command{
 	inventoryCommand, planCommand, checkCommand, runCommand,
-	deleteCommand, exportCommand, importCommand, changesCommand, undoCommand,
+	deleteCommand, exportCommand, importCommand, diffCommand, copyCommand, changesCommand, undoCommand,
 	autoCommand, historyCommand, monitorCommand, profileCommand,
 	versionsCommand, newCommand, compactCommand, salvageCommand,
 	saveCommand, connectionsCommand, forgetCommand,
@@ -82,9 +82,10 @@ func printHelp(w io.Writer, cmd *cobra.Command) {
 	}
 	fmt.Fprint(w, `
 TARGET is a file, a URL, host:port, a saved connection's name, or "sample".
+A and B are each a TARGET or an export; dump.rdb/3 is a snapshot's database 3.
 BUFFER is a statement, or - for standard input.
 Every command takes --json and --read-only; keyplan COMMAND --help lists the rest.
 
-Exit codes: 0 done, 1 failed or refused, 2 usage, 3 needs --yes, 4 no statement.
+Exit codes: 0 done, 1 failed or refused, 2 usage, 3 needs --yes, 4 no statement, 5 different.
 `)
 }

@@ -20,6 +20,8 @@ type Abilities struct {
 	Edit bool
 	// Archive says that earlier values and deleted keys can be read.
 	Archive bool
+	// Snapshot says that the keys, and the time that they have left, are those of a past moment.
+	Snapshot bool
 	// Databases can be listed, to switch between them.
 	Databases bool
 	// Profile and Auto are Profile Table and AUTO.
@@ -40,6 +42,7 @@ type interfaces struct {
 	elements  providers.ElementReader
 	editor    providers.Editor
 	archive   providers.Archive
+	snapshot  providers.Snapshot
 	follower  providers.Follower
 	databases providers.DatabaseLister
 	monitor   panels.Monitor
@@ -54,6 +57,7 @@ func (c *Connection) resolveAbilities() {
 	able.elements, _ = provider.(providers.ElementReader)
 	able.editor, _ = provider.(providers.Editor)
 	able.archive, _ = provider.(providers.Archive)
+	able.snapshot, _ = provider.(providers.Snapshot)
 	able.follower, _ = provider.(providers.Follower)
 	able.databases, _ = provider.(providers.DatabaseLister)
 	able.monitor, _ = provider.(panels.Monitor)
@@ -65,6 +69,7 @@ func (c *Connection) resolveAbilities() {
 	c.Can = Abilities{
 		Keys: able.keys != nil, Bulk: able.bulk != nil, Edit: able.editor != nil, Archive: able.archive != nil,
 		Databases: able.databases != nil, Profile: able.profiler != nil, Auto: auto, Queries: able.streamer != nil,
+		Snapshot: able.snapshot != nil,
 	}
 	if able.editor != nil {
 		c.Can.Types = able.editor.EditableTypes()

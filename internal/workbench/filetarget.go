@@ -14,16 +14,23 @@ import (
 	"keyplan/providers"
 )
 
+// fileConfig also takes FILE/DATABASE, for a file that holds several.
 func (w *Workbench) fileConfig(path string) (providers.Config, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return providers.Config{}, err
 	}
+	var database string
+	if info, err := os.Stat(filepath.Dir(path)); err == nil && files.IsFile(info) {
+		if engine, err := w.engineOfFile(filepath.Dir(path)); err == nil && engine.File.Databases {
+			path, database = filepath.Dir(path), filepath.Base(path)
+		}
+	}
 	engine, err := w.engineOfFile(path)
 	if err != nil {
 		return providers.Config{}, err
 	}
-	return providers.Config{Engine: engine.ID, Path: path}, nil
+	return providers.Config{Engine: engine.ID, Path: path, Database: database, ReadOnly: engine.Capabilities.ReadOnly}, nil
 }
 
 func (w *Workbench) engineByExtension(path string) *providers.Engine {

@@ -25,8 +25,12 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 		return BulkResult{}, err
 	}
 	defer file.Close()
-	records := export.Read(func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, 0, size)), nil })
-	return c.store(ctx, &storing{records: records, replace: replace, verb: "Import", past: "Imported", source: texts.Name(path)}, request)
+	s := &storing{records: recordsOf(file, size), replace: replace, verb: "Import", past: "Imported", source: texts.Name(path)}
+	return c.store(ctx, s, request)
+}
+
+func recordsOf(file io.ReaderAt, size int64) providers.Records {
+	return export.Read(func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, 0, size)), nil })
 }
 
 // storing is a change that stores whole keys.
@@ -35,6 +39,8 @@ type storing struct {
 	replace bool
 	// verb and past are "Import" and "Imported", and source names where the keys come from.
 	verb, past, source string
+	// warnings make the gate ask.
+	warnings []string
 
 	// These are the counts of the latest pass over the records.
 	keys, expired, bytes int64
@@ -47,7 +53,10 @@ func (c *Connection) store(ctx context.Context, s *storing, request BulkRequest)
 	database := a.status.Database
 	a.preview = func(ctx context.Context) (*providers.Impact, error) {
 		impact, err := c.able.bulk.Check(ctx, database, s.writes(providers.IfAbsent, true, request.Progress))
-		a.what = s.verb + " " + s.source + ", which holds " + explorer.Keys(s.keys)
+		a.what = s.describe()
+		if err == nil {
+			impact.Warnings = append(impact.Warnings, s.warnings...)
+		}
 		switch {
 		case err == nil && s.replace:
 			compared := &comparison{conn: c, impact: impact}
@@ -84,6 +93,14 @@ func (c *Connection) store(ctx context.Context, s *storing, request BulkRequest)
 	return result, err
 }
 
+func (s *storing) describe() string {
+	what := s.verb + " " + s.source + " (" + explorer.Keys(s.keys)
+	if s.expired > 0 {
+		what += ", of which " + explorer.Count(s.expired, "has", "have") + " expired and will be left out"
+	}
+	return what + ")"
+}
+
 // writes returns a write for each key. Unless all is true, it leaves out what has expired.
 func (s *storing) writes(when providers.Condition, all bool, progress providers.Progress) providers.Writes {
 	return func(yield func(*providers.Write, error) bool) {
@@ -100,9 +117,11 @@ func (s *storing) writes(when providers.Condition, all bool, progress providers.
 				}
 				bytes += int64(entryBytes + min(write.Bytes(), journal.ShownOfWrite))
 				lapsed := write.Rest == nil && len(write.Items) > 0 && !slices.ContainsFunc(write.Items, func(item providers.Item) bool { return !passed(item) })
-				if !all && (lapsed || !write.Result.At(now).Exists()) {
+				if lapsed || !write.Result.At(now).Exists() {
 					expired++
-					continue
+					if !all {
+						continue
+					}
 				}
 			}
 			if !yield(write, err) {

@@ -10,6 +10,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/rdb/format"
 	"keyplan/providers/redis/browse"
 	"keyplan/providers/redis/link"
 )
@@ -78,7 +79,7 @@ func (c *checker) fault(record *providers.Record) string {
 }
 
 func (c *checker) dumpFault(record *providers.Record) string {
-	version, ok := dumpVersion(record.Value)
+	version, ok := format.DumpVersion(record.Value)
 	if !ok {
 		return "its type, " + texts.Name(string(record.Type)) + ", is not one of Redis, and its value is not one that DUMP gave"
 	}

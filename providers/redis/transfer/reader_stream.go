@@ -8,6 +8,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/rdb/format"
 	"keyplan/providers/redis/browse"
 	"keyplan/providers/redis/link"
 )
@@ -82,9 +83,6 @@ func (r *Reader) readGroups(ctx context.Context, name string) (groups []provider
 
 func hasProducers(info link.Reply) bool { return info.Field("iids-tracked").Int() > 0 }
 
-// defaultIdempotency is both the seconds and the number of ids that Redis keeps unless told otherwise.
-const defaultIdempotency = 100
-
 // streamState reads the replies to a [streamInfo] and, if the stream [hasProducers], to DUMP.
 func streamState(name string, info, dump link.Reply) (*providers.StreamState, error) {
 	state := &providers.StreamState{
@@ -96,18 +94,16 @@ func streamState(name string, info, dump link.Reply) (*providers.StreamState, er
 		state.Groups = append(state.Groups, streamGroup(group))
 	}
 	kept := providers.Idempotency{Seconds: info.Field("idmp-duration").Int(), MaxIDs: info.Field("idmp-maxsize").Int()}
+	state.Idempotency = format.UnlessDefault(kept)
 	if hasProducers(info) {
 		if err := refusal(name, dump); err != nil {
 			return nil, err
 		}
-		var ok bool
-		kept.IDs, ok = idempotentIDs(dump.Text)
+		dumped, ok := format.DumpedStreamState(dump.Text) // No other command tells the ids.
 		if !ok {
 			return nil, providers.Errorf(providers.CodeUnsupported, "The stream %s cannot be read: the server keeps its idempotent ids in a form that Keyplan does not know. Update Keyplan, or choose keys that leave it out.", texts.Name(name))
 		}
-	}
-	if kept.Seconds > 0 && (kept.IDs != nil || kept.Seconds != defaultIdempotency || kept.MaxIDs != defaultIdempotency) {
-		state.Idempotency = &kept
+		state.Idempotency = dumped.Idempotency
 	}
 	return state, nil
 }

@@ -1,0 +1,160 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"keyplan/internal/export"
+	"keyplan/internal/texts"
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// Source is keys to compare or to copy: a connection's database, or an export.
+type Source struct {
+	// Name is fit to show.
+	Name string
+	// Conn is nil for an export.
+	Conn *Connection
+	// Origin is zero unless the source is a snapshot.
+	Origin providers.Origin
+
+	// live says that its keys may change between two readings.
+	live   bool
+	export func(ctx context.Context, selection providers.Selection, emit emitter) error
+	file   *os.File
+}
+
+// Source returns the connection's database. It needs [Abilities.Bulk].
+func (c *Connection) Source() *Source {
+	s := &Source{Name: texts.Escape(c.Target.Name), Conn: c, live: true, export: c.able.bulk.Export}
+	if database := c.Status(Shared).Database; database != "" && database != "0" {
+		s.Name += "/" + texts.Escape(database)
+	}
+	if c.able.snapshot != nil {
+		s.Origin, s.live = c.able.snapshot.Origin(), false
+	}
+	return s
+}
+
+// IsSnapshot reports whether the source tells when it was taken.
+func (s *Source) IsSnapshot() bool { return !s.Origin.TakenAt.IsZero() }
+
+// Writable reports whether keys can be copied to the source.
+func (s *Source) Writable() bool { return s.live && !s.Conn.Marks().ReadOnly }
+
+// LeadsTo reports whether the connection is one to a target's database.
+func (c *Connection) LeadsTo(target Target) bool {
+	wanted := target.Config.Database
+	return c.workbench.samePlace(c.Target.Config, target.Config) &&
+		(wanted == c.Target.Config.Database || wanted == c.Status(Shared).Database)
+}
+
+// OpenExport returns the keys of a file that Import would take. It is for a file in which
+// [Workbench.Resolve] has found no database.
+func (w *Workbench) OpenExport(path string) (*Source, error) {
+	file, size, err := w.openInput(path)
+	if err != nil {
+		return nil, err
+	}
+	records := recordsOf(file, size)
+	for _, err = range records {
+		break
+	}
+	if head, _ := readHead(path, 4096); err != nil {
+		file.Close()
+		if isExport, _ := export.Sniff(head); isExport {
+			return nil, err
+		}
+		return nil, providers.Errorf(providers.CodeNotADatabase, "%s is neither a database nor an export that Keyplan knows. Check that it is the right file.", texts.Name(path))
+	}
+	s := &Source{Name: texts.Escape(filepath.Base(path)), file: file}
+	s.export = func(ctx context.Context, selection providers.Selection, emit emitter) error {
+		selected := selects(selection)
+		for record, err := range records {
+			if err == nil && selected(record.Name) {
+				err = emit(record)
+			}
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return s, nil
+}
+
+func selects(selection providers.Selection) func(name string) bool {
+	if selection.Keys == nil {
+		pattern := selection.Glob()
+		return func(name string) bool { return inventory.MatchGlob(pattern, name) }
+	}
+	listed := make(map[string]bool, len(selection.Keys))
+	for _, name := range selection.Keys {
+		listed[name] = true
+	}
+	return func(name string) bool { return listed[name] }
+}
+
+// Close closes an export. A connection stays its opener's to close.
+func (s *Source) Close() {
+	if s.file != nil {
+		s.file.Close()
+	}
+}
+
+// records reads the source on a goroutine of its own, a little ahead of the reader.
+func (s *Source) records(ctx context.Context, selection providers.Selection) providers.Records {
+	const batchBytes = 256 << 10
+	return func(yield func(*providers.Record, error) bool) {
+		ctx, stop := context.WithCancel(ctx)
+		batches := make(chan []providers.Record, 4)
+		var err error
+		go func() {
+			defer close(batches)
+			var batch []providers.Record
+			bytes := 0
+			err = s.export(ctx, selection, func(record *providers.Record) error {
+				batch, bytes = append(batch, *record), bytes+record.Bytes()
+				batch[len(batch)-1].Items = slices.Clone(record.Items)
+				if len(batch) == providers.PageRows || bytes > batchBytes {
+					batches <- batch
+					batch, bytes = make([]providers.Record, 0, len(batch)), 0
+				}
+				return ctx.Err()
+			})
+			batches <- batch
+		}()
+		defer func() {
+			stop()
+			for range batches {
+			}
+		}()
+		for batch := range batches {
+			for i := range batch {
+				if !yield(&batch[i], nil) {
+					return
+				}
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// holdsSameData reports whether two connections lead to one database, by whatever address.
+func (c *Connection) holdsSameData(other *Connection) bool {
+	mine, theirs := c.Status(Shared), other.Status(Shared)
+	ids := c.identity()
+	if !mine.Replica && !theirs.Replica {
+		// A server that was started from another's snapshot answers to that one's replication id.
+		ids = slices.DeleteFunc(ids, func(id string) bool { return strings.HasPrefix(id, "repl:") })
+	}
+	return mine.Database == theirs.Database &&
+		(c.workbench.samePlace(c.Target.Config, other.Target.Config) || overlap(ids, other.identity()))
+}

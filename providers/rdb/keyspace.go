@@ -1,0 +1,108 @@
+package rdb
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/rdb/format"
+)
+
+// keyspace is the index of one database, and an [inventory.KeySet]. Its bulk holds no
+// pointers, so the garbage collector passes it by.
+type keyspace struct {
+	number uint64
+	// entries are in the order of the file, and names holds theirs one after another.
+	entries []entry
+	names   strings.Builder
+	types   []inventory.ValueType
+	typeIDs map[inventory.ValueType]uint32
+	// order lists the entries by name.
+	order []entryID
+}
+
+// entryID is a position in keyspace.entries.
+type entryID uint32
+
+type entry struct {
+	offset, size int64
+	// expiresAt is in Unix milliseconds, or 0 for never.
+	expiresAt int64
+	nameEnd   int64
+	typeID    uint32
+	encoding  format.Encoding
+}
+
+func (e *entry) place() format.Place {
+	return format.Place{Offset: e.offset, Size: e.size, Encoding: e.encoding}
+}
+
+func (k *keyspace) add(key *format.Key) {
+	typeID, known := k.typeIDs[key.Type]
+	if !known {
+		if k.typeIDs == nil {
+			k.typeIDs = map[inventory.ValueType]uint32{}
+		}
+		typeID = uint32(len(k.types))
+		k.typeIDs[key.Type], k.types = typeID, append(k.types, key.Type)
+	}
+	k.names.Grow(len(key.Name)) // It doubles, where Write would grow by a quarter.
+	k.names.Write(key.Name)
+	k.entries = append(k.entries, entry{
+		offset: key.Offset, size: key.Size, expiresAt: key.ExpiresAt, nameEnd: int64(k.names.Len()),
+		typeID: typeID, encoding: key.Encoding,
+	})
+}
+
+func (k *keyspace) name(id entryID) string {
+	var start int64
+	if id > 0 {
+		start = k.entries[id-1].nameEnd
+	}
+	return k.names.String()[start:k.entries[id].nameEnd]
+}
+
+func (k *keyspace) key(id entryID) inventory.Key {
+	return inventory.Key{Name: k.name(id), Type: k.types[k.entries[id].typeID]}
+}
+
+func (k *keyspace) Len() int { return len(k.order) }
+
+func (k *keyspace) At(i int) inventory.Key { return k.key(k.order[i]) }
+
+func (k *keyspace) Search(name string) int { return k.searchIn(k.order, name) }
+
+func (k *keyspace) searchIn(ordered []entryID, name string) int {
+	return sort.Search(len(ordered), func(i int) bool { return k.name(ordered[i]) >= name })
+}
+
+// bytes is what a key's name and value take in the file.
+func (k *keyspace) bytes(id entryID) int64 { return int64(len(k.name(id))) + k.entries[id].size }
+
+func (k *keyspace) find(name string) (id entryID, exists bool) {
+	if at := k.Search(name); at < len(k.order) && k.name(k.order[at]) == name {
+		return k.order[at], true
+	}
+	return 0, false
+}
+
+// selected returns a new list of the selected keys, each once. A pattern's come in order of name.
+func (k *keyspace) selected(selection providers.Selection) (ids []entryID) {
+	if selection.Keys != nil {
+		for _, name := range selection.Keys {
+			if id, exists := k.find(name); exists {
+				ids = append(ids, id)
+			}
+		}
+		slices.Sort(ids)
+		return slices.Compact(ids)
+	}
+	from, to := inventory.Span(k, selection.Start())
+	ids = slices.Clone(k.order[from:to])
+	if pattern := selection.Pattern; pattern != "" && pattern != selection.Start()+"*" {
+		ids = slices.DeleteFunc(ids, func(id entryID) bool { return !inventory.MatchGlob(pattern, k.name(id)) })
+	}
+	return ids
+}
