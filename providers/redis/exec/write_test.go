@@ -64,7 +64,8 @@ func TestWrite_RoundTrips(t *testing.T) {
 	f.run("PING")
 	f.preview("DEL s")
 	f.write("SET warm-up v")
-	for text, most := range map[string]int{"GET s": 1, "SCAN 0": 1, "SET new v": 4, "SET s w": 5, "HSET h a 2": 5, "RPUSH l a": 4} {
+	// Where fields can expire, a hash takes two more.
+	for text, most := range map[string]int{"GET s": 1, "SCAN 0": 1, "SET new v": 4, "SET s w": 5, "HSET h a 2": 7, "RPUSH l a": 4} {
 		f.proxy.RoundTrips()
 		_, err := f.try(text, providers.RunOptions{Confirmed: f.asks(text)})
 		if trips := f.proxy.RoundTrips(); err != nil || trips > most {

@@ -37,6 +37,9 @@ func (r *Reader) Capture(key inventory.Key, members []string) *Capture {
 	for _, member := range members {
 		c.Commands = append(c.Commands, link.Keyed(memberReads[key.Type], key.Name, member))
 	}
+	if key.Type == inventory.TypeHash && r.fieldExpiryVerb() != "" {
+		c.key.fields, c.Commands = members, append(c.Commands, link.OnFields(r.fieldExpiryVerb(), key.Name, members))
+	}
 	return c
 }
 
@@ -53,6 +56,10 @@ func (c *Capture) Record(ctx context.Context, replies []link.Reply) (*providers.
 	if err == nil {
 		_, err = c.reader.completeFieldExpiries(ctx, keys)
 	}
+	// A field that has gone since the transaction was there at its instant.
+	for i, item := range keys[0].Items {
+		keys[0].Items[i].ExpiresAt = max(0, item.ExpiresAt)
+	}
 	if errors.Is(err, errChanged) || keys[0].lacksGroups {
 		return nil, nil
 	}
@@ -68,14 +75,14 @@ func (c *Capture) fillMembers(key *source, replies []link.Reply) error {
 		return err
 	}
 	key.ExpiresAt = c.reader.expiryOf(replies[0])
-	for i, reply := range replies[1:] {
+	for i, reply := range replies[1 : 1+len(c.members)] {
 		if reply.Kind == link.Bulk {
 			key.Items = append(key.Items, providers.Item{Name: c.members[i], Value: reply.Text})
 		} else if reply.Text == "1" {
 			key.Items = append(key.Items, providers.Item{Value: c.members[i]})
 		}
 	}
-	return c.reader.takeFieldExpiries(key, link.Reply{})
+	return c.reader.takeFieldExpiries(key, replies[len(replies)-1])
 }
 
 // CaptureBusy is [Reader.Capture] for a key that changes too often to be read under WATCH. It fails
@@ -97,7 +104,11 @@ func (r *Reader) CaptureBusy(ctx context.Context, write *providers.Write) (*Capt
 			return nil, tooBusy(write.Name)
 		}
 	}
-	return r.Capture(keys[0].Key, nil), nil
+	// Once the write has removed a field, its expiry can no longer be asked.
+	err = r.listFields(ctx, keys)
+	c := &Capture{reader: r, key: source{Record: providers.Record{Key: keys[0].Key}, fields: keys[0].fields}}
+	c.Commands = r.appendReads(nil, &c.key)
+	return c, err
 }
 
 func tooBusy(name string) error {

@@ -18,6 +18,8 @@ import (
 // unasked stands in the ExpiresAt of a field until that is known.
 const unasked = -1
 
+func isUnasked(item providers.Item) bool { return item.ExpiresAt == unasked }
+
 // fieldExpiryVerb is "" where fields cannot expire. Dragonfly tells only the seconds that are left.
 func (r *Reader) fieldExpiryVerb() string {
 	switch {
@@ -83,9 +85,9 @@ func (r *Reader) setFieldExpiries(key *source, times link.Reply) error {
 	return nil
 }
 
-// completeFieldExpiries asks about the unasked fields. It drops those that have gone, and returns their keys.
+// completeFieldExpiries asks about the unasked fields. Those that have gone stay unasked, and their
+// keys are returned.
 func (r *Reader) completeFieldExpiries(ctx context.Context, keys []source) (short []*source, err error) {
-	isUnasked := func(item providers.Item) bool { return item.ExpiresAt == unasked }
 	var asked []*source
 	var commands []link.Command
 	for i := range keys {
@@ -107,7 +109,7 @@ func (r *Reader) completeFieldExpiries(ctx context.Context, keys []source) (shor
 			return nil, err
 		}
 		if slices.ContainsFunc(key.Items, isUnasked) {
-			key.Items, short = slices.DeleteFunc(key.Items, isUnasked), append(short, key)
+			short = append(short, key)
 		}
 	}
 	return short, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"slices"
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
@@ -154,6 +155,7 @@ func (r *Reader) readPage(ctx context.Context, pager *browse.Pager) (*providers.
 		return nil, err
 	}
 	_, err = r.completeFieldExpiries(ctx, page)
+	page[0].Items = slices.DeleteFunc(page[0].Items, isUnasked)
 	return &page[0].Record, err
 }
 
