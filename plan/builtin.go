@@ -2,12 +2,15 @@ package plan
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strings"
+	"time"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/internal/grammar"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
 )
 
 // Builtin returns the drafter that needs no model, account or network. It drafts
@@ -22,18 +25,14 @@ func (builtin) draft(_ context.Context, request Request) (*Draft, error) {
 	return request.builtinDraft(), nil
 }
 
-func (request Request) builtinDraft() *Draft {
-	typed, likeness := request.asTyped()
+func (r Request) builtinDraft() *Draft {
+	typed, likeness := r.asTyped()
 	if likeness == grammar.Surely && len(typed.Review.Findings) == 0 {
 		return typed
 	}
-	reading := request.database().Read(request.objectives()...)
+	reading := r.database().Read(r.objectives()...)
 	if reading.Question == "" {
-		statement, err := request.Dialect.Compose(reading.Intent)
-		if err == nil {
-			return request.checked(statement, reading.Why)
-		}
-		reading.Question = err.Error() + request.seen(reading.Intent) + " What should be done instead?"
+		return r.checked(reading.Statement, reading.Why)
 	}
 	// A pattern where a key belongs is answered better by the question than by a finding.
 	if likeness != grammar.Prose && !slices.ContainsFunc(typed.Review.Findings, func(f providers.Finding) bool {
@@ -41,16 +40,29 @@ func (request Request) builtinDraft() *Draft {
 	}) {
 		return typed
 	}
-	return &Draft{Outcome: NoStatement, Question: reading.Question}
+	draft := &Draft{Outcome: NoStatement, Question: reading.Question}
+	for _, choice := range reading.Choices {
+		if len(choice.Ignored) > 0 {
+			choice.Why += ` It ignores "` + texts.Escape(strings.Join(choice.Ignored, `", "`)) + `".`
+		}
+		if review := r.checked(choice.Statement, "").Review; review.Statement.Problem == nil {
+			draft.Choices = append(draft.Choices, Choice{choice.Statement, choice.Why, choice.Ignored, review})
+		}
+	}
+	return draft
 }
 
-// seen gives the count that no command can, where the reading has it.
-func (r Request) seen(intent providers.Intent) string {
-	if intent.Op != providers.OpCountKeys || r.Inventory == nil || !r.Inventory.Complete || r.Inventory.Sampled {
-		return ""
-	}
-	from, to := inventory.Span(r.Inventory.Keys, intent.Prefix)
-	return fmt.Sprintf(" The reading holds %d.", to-from)
+// Settled reports whether a partial reading is enough for an objective, since that is a statement
+// or gives a whole name.
+func Settled(request Request) bool {
+	typed, likeness := request.asTyped()
+	return (likeness == grammar.Surely && len(typed.Review.Findings) == 0) ||
+		request.database().Read(request.objectives()...).Exact
+}
+
+// NamedTables returns the tables whose values could bear on the objective.
+func NamedTables(request Request) []*inventory.Group {
+	return request.database().NamedTables(request.objectives()...)
 }
 
 // asTyped takes the objective as a statement, corrected where the check is certain.
@@ -77,11 +89,17 @@ func (r Request) asTyped() (*Draft, grammar.Typed) {
 		}) {
 		return draft, grammar.Prose
 	}
-	return draft, r.database().Typed(draft.Statement, draft.Review.Statement)
+	likeness := r.database().Typed(draft.Statement, draft.Review.Statement)
+	// SQL on a table may have a command of its own.
+	if keyquery.Of(draft.Review.Statement) != nil && draft.Statement != clean(r.Objective) {
+		likeness = grammar.Plausibly
+	}
+	return draft, likeness
 }
 
 func (r Request) database() grammar.Database {
-	return grammar.Database{Inventory: r.Inventory, Keyed: r.Engine.Capabilities.TablesAreDerivedGroupings}
+	return grammar.Database{Inventory: r.Inventory, Keyed: r.Engine.Capabilities.TablesAreDerivedGroupings,
+		Compose: r.Dialect.Compose, Now: time.Now().UTC()}
 }
 
 // maxFollowUps bounds how far back the built-in drafter reads.

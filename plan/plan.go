@@ -134,6 +134,7 @@ func clean(objective string) string { return strings.TrimSpace(tokenizer.CleanBu
 func (r Request) checked(statement, rationale string) *Draft {
 	draft := &Draft{Outcome: Drafted, Statement: statement, Rationale: rationale, Review: providers.ReviewFirst(r.Dialect,
 		statement, r.Inventory)}
+	draft.Review.Findings = append(draft.Review.Findings, ValueFindings(draft.Review.Statement, r.Inventory)...)
 	if draft.Review.Rest > 0 {
 		draft.flagSeveral()
 	}

@@ -7,7 +7,7 @@ import (
 
 	"keyplan/plan/internal/masking"
 	"keyplan/plan/model"
-	"keyplan/providers"
+	"keyplan/providers/keyquery"
 )
 
 const (
@@ -23,6 +23,15 @@ const derivedRule = "The inventory's rows are groupings that Keyplan derived by 
 	"not objects that the database holds, so a statement may instead name a whole key or scan a pattern in whatever form the engine offers, " +
 	"and the list is one reading's reach, not the database's contents."
 
+// queryRule gives the key query, which is not the engine's own language.
+const queryRule = "The engine itself speaks no SQL. Where no one command answers in full, write a key query: Keyplan's own form, " +
+	"in which it reads the keys that match a glob and runs SQLite's SQL over them.\n" +
+	"keys('GLOB') has a row for each key, with key, type, ttl (seconds, NULL for never), length and value. " +
+	"elements('GLOB') has one for each element of a collection, with key, position, member, value and score. " +
+	"Any other name is a field of a hash or of JSON, and \"$.a.b\" a nested one.\n" +
+	"Forms: SELECT f, count(*) FROM keys('p:*') WHERE n > 1 GROUP BY f; UPDATE keys('p:*') SET ttl = 60 WHERE f = 'x'; " +
+	"DELETE FROM keys('p:*') WHERE ttl IS NULL; SELECT k.f FROM elements('ids') e JOIN keys('p:*') k ON k.key = 'p:' || e.member"
+
 // Prompt returns what a model would be sent for the request, and sends nothing.
 func Prompt(request Request) (string, error) {
 	if err := CheckObjective(request.Objective); err != nil {
@@ -31,10 +40,14 @@ func Prompt(request Request) (string, error) {
 	return render(request.chat()), nil
 }
 
-func rules(engine *providers.Engine) string {
+func (r Request) rules() string {
+	engine := r.Engine
 	lines := []string{
 		fmt.Sprintf("You draft one statement for a %s database. A person reads it and decides whether to run it. You have no tools, and nothing is run for you.", engine.Title),
 		engine.Labels.StatementLanguage,
+	}
+	if _, ok := r.Dialect.(*keyquery.Dialect); ok {
+		lines = append(lines, queryRule)
 	}
 	if engine.Capabilities.TablesAreDerivedGroupings {
 		lines = append(lines, derivedRule)
@@ -47,14 +60,15 @@ func rules(engine *providers.Engine) string {
 }
 
 func (r Request) chat() model.Chat {
-	system, objective := rules(r.Engine), clean(r.Objective)
-	room := maxPrompt - len(system) - utf8.RuneCountInString(objective)
+	system, objective := r.rules(), clean(r.Objective)
+	spellings := masking.Spellings(r.Inventory, r.about())
+	room := maxPrompt - len(system) - len(spellings) - utf8.RuneCountInString(objective)
 	earlier := history(r.Earlier, room-minInventory)
 	label := "Objective: "
 	if earlier != "" {
 		label = "Follow-up: "
 	}
-	text := masking.Inventory(r.Engine, r.Inventory, r.about(), room-len(earlier)) + "\n" + earlier + label + objective
+	text := masking.Inventory(r.Engine, r.Inventory, r.about(), room-len(earlier)) + spellings + "\n" + earlier + label + objective
 	return model.Chat{System: system, Messages: []model.Message{{Text: text}}, OnText: r.OnText}
 }
 

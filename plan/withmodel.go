@@ -2,11 +2,15 @@ package plan
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"keyplan/internal/texts"
 	"keyplan/plan/internal/masking"
+	"keyplan/plan/internal/words"
 	"keyplan/plan/model"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxRepairFindings bounds the repair turn, as one statement can name many keys.
@@ -61,6 +65,52 @@ func repairTurn(findings []providers.Finding, conversation string) string {
 	return text + "Reply in the same form with one corrected statement, or with NO STATEMENT: and one question. Do not swap in a name that the objective does not mean."
 }
 
+// resolved returns a model's draft with the names mended that can only mean one thing, which
+// saves a repair turn and sends nothing. A write is never redirected.
+func (r Request) resolved(draft *Draft) *Draft {
+	statement := draft.Review.Statement
+	if r.Inventory == nil || !statement.ReadOnly {
+		return draft
+	}
+	text := draft.Statement
+	for _, key := range statement.Reads {
+		if only := r.onlyKeyLike(key); only != "" && texts.QuoteAll(only) == only {
+			text = strings.Replace(text, key, only, 1)
+		}
+	}
+	// A near name is certain where it is the objective's own word.
+	said := words.SetOf(r.about() + " " + draft.Statement)
+	for _, finding := range draft.Review.Findings {
+		if text == draft.Statement && finding.Code == providers.UnknownName && finding.Fix != "" &&
+			!slices.ContainsFunc(words.Split(finding.Fix), func(word string) bool { return !said.Names(word) }) {
+			text = finding.Fix
+		}
+	}
+	mended := r.checked(text, strings.TrimSpace(draft.Rationale+" Keyplan put in a name as this database has it."))
+	if text == draft.Statement || len(mended.Review.Findings) > 0 {
+		return draft
+	}
+	return mended
+}
+
+// onlyKeyLike returns the one key of a whole reading that fits a name with a mask in it, or "".
+func (r Request) onlyKeyLike(name string) (only string) {
+	mask := masking.MaskIn(name)
+	if mask == "" || !r.Inventory.Complete || r.Inventory.Sampled {
+		return ""
+	}
+	start, end, _ := strings.Cut(name, mask)
+	for key := range inventory.KeysUnder(r.Inventory.Keys, start) {
+		if middle, ok := strings.CutSuffix(key.Name[len(start):], end); ok && !strings.Contains(middle, ":") {
+			if only != "" {
+				return ""
+			}
+			only = key.Name
+		}
+	}
+	return only
+}
+
 func (r Request) draftOf(reply *model.Reply) *Draft {
 	read := readReply(reply.Text, r.Engine.ID)
 	switch {
@@ -73,7 +123,7 @@ func (r Request) draftOf(reply *model.Reply) *Draft {
 	case len(read.statements) == 0:
 		return &Draft{Outcome: Unanswered, Rationale: strings.TrimSpace("The reply holds neither a statement nor a question. Try again, or reword the objective.\n\n" + read.prose)}
 	}
-	draft := r.checked(read.statements[0], read.prose)
+	draft := r.resolved(r.checked(read.statements[0], read.prose))
 	if len(read.statements) > 1 {
 		draft.flagSeveral()
 	}

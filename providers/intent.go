@@ -33,13 +33,25 @@ type Intent struct {
 
 	// Table is the table or collection to act on.
 	Table *inventory.Group
+	// Keys, in place of Table, has keys or their elements as the rows. It needs key queries.
+	Keys *KeyRows
 	// Columns are those to show or to set. None shows all.
 	Columns []string
 	// Filters must all hold.
 	Filters []Filter
 	OrderBy string
+	// GroupBy gives a sum, an average, a least or a greatest for each value of a column.
+	GroupBy string
 	// Rows hold a cell for each of Columns.
 	Rows [][]Cell
+}
+
+// KeyRows are the keys that match a Redis glob, or with Elements their elements.
+type KeyRows struct {
+	Pattern  string
+	Elements bool
+	// Via, if set, is a collection. Only the keys count whose names are Prefix, a member of it and Suffix.
+	Via, Prefix, Suffix string
 }
 
 // Bound is one end of a range.
@@ -54,6 +66,10 @@ type Filter struct {
 	Column string
 	Is     Comparison
 	Value  Cell
+	// Others are further values that the column may be Equal to, or must be NotEqual to.
+	Others []Cell
+	// OrNull also passes a row of [KeyRows] that lacks the column.
+	OrNull bool
 }
 
 // Comparison is how a [Filter] compares.
@@ -70,6 +86,14 @@ const (
 	Contains       Comparison = "contains"
 	StartsWith     Comparison = "starts-with"
 	EndsWith       Comparison = "ends-with"
+)
+
+// The comparisons of the column key of [KeyRows].
+const (
+	// Unlike passes the names that do not match a pattern of SQLite's GLOB.
+	Unlike Comparison = "does-not-match"
+	// Holds passes the collections that have a member.
+	Holds Comparison = "holds"
 )
 
 // Op is what an [Intent] does.
@@ -124,6 +148,33 @@ const (
 	OpIntersect  Op = "intersect"
 	OpUnion      Op = "union"
 	OpDifference Op = "difference"
+	// OpEstimate counts what was added to the HyperLogLogs Key and Others, each thing once.
+	OpEstimate Op = "estimate"
+	// OpBit reads the bit at Members[0], and OpCountBits counts those that are set.
+	OpBit       Op = "bit"
+	OpCountBits Op = "count-bits"
+	// OpPosition reads where Members are, and OpDistance how far apart two are in the unit Values[0].
+	OpPosition Op = "position"
+	OpDistance Op = "distance"
+	// OpNearby finds the members within Values, a radius and its unit, of Members: one member, or
+	// a longitude and a latitude.
+	OpNearby Op = "nearby"
+	// OpGroups reads a stream's consumer groups with their lag. OpPending and OpConsumers are
+	// about the group Members[0].
+	OpGroups    Op = "groups"
+	OpPending   Op = "pending"
+	OpConsumers Op = "consumers"
+)
+
+// Reading the server.
+const (
+	// OpServerInfo reads the section Values[0] of the server's report on itself.
+	OpServerInfo Op = "server-info"
+	// OpSetting reads the settings that match Values[0].
+	OpSetting Op = "setting"
+	OpClients Op = "clients"
+	// OpSlowLog reads the latest N slow commands.
+	OpSlowLog Op = "slow-log"
 )
 
 // Changing one key.
@@ -133,7 +184,8 @@ const (
 	// expiry is kept.
 	OpSet Op = "set"
 	// OpSetMembers gives each of Members the hash value, or the score, at the same
-	// place in Values. On a stream it appends one entry of those pairs.
+	// place in Values. On a stream it appends one entry of those pairs. In a string
+	// that holds JSON it sets Columns to Rows[0], which needs key queries.
 	OpSetMembers Op = "set-members"
 	// OpSetElement stores Values[0] at position N of a list.
 	OpSetElement Op = "set-element"
@@ -148,6 +200,11 @@ const (
 	OpRemove Op = "remove"
 	// OpPop removes and returns what OpFirst would read, one element if N is 0.
 	OpPop Op = "pop"
+	// OpTrim keeps only the N elements that OpFirst would read.
+	OpTrim Op = "trim"
+	// OpSetBit makes the bit at Members[0] Values[0], and OpObserve adds Members to a HyperLogLog.
+	OpSetBit  Op = "set-bit"
+	OpObserve Op = "observe"
 	// OpExpire makes Key expire after TTL, and OpPersist makes it stay.
 	OpExpire  Op = "expire"
 	OpPersist Op = "persist"
@@ -158,13 +215,13 @@ const (
 	OpDelete Op = "delete"
 )
 
-// Acting on the rows of Table that pass Filters.
+// Acting on the rows of Table or Keys that pass Filters. Keys also take OpExpire and OpPersist.
 const (
 	// OpSelect reads Columns, ordered by OrderBy (descending with Reverse), at
 	// most N rows if N is not 0.
 	OpSelect    Op = "select"
 	OpCountRows Op = "count-rows"
-	// OpCountBy counts rows for each value of Columns[0].
+	// OpCountBy counts rows for each value of Columns[0], the commonest first or with Reverse last.
 	OpCountBy Op = "count-by"
 	// OpDistinct, OpSum, OpAverage, OpMin and OpMax work on Columns[0].
 	OpDistinct Op = "distinct"
@@ -172,6 +229,8 @@ const (
 	OpAverage  Op = "average"
 	OpMin      Op = "min"
 	OpMax      Op = "max"
+	// OpCountDistinct counts the different values of Columns[0].
+	OpCountDistinct Op = "count-distinct"
 	// OpInsertRows inserts Rows.
 	OpInsertRows Op = "insert-rows"
 	// OpUpdateRows sets Columns to Rows[0].

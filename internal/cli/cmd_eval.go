@@ -42,6 +42,9 @@ func (c *call) evaluate() error {
 		if !c.flags.json {
 			c.say(fmt.Sprintf("%-8s  %s: %s  ->  %s",
 				result.Verdict, result.Engine, texts.Escape(result.Objective), texts.Escape(result.Statement)))
+			for i, choice := range result.Choices {
+				c.say(fmt.Sprintf("%10s%d. %s%s", "", i+1, texts.Escape(choice), map[bool]string{true: "  (right)"}[result.RightChoice == i+1]))
+			}
 		}
 	})
 	if err != nil {

@@ -35,6 +35,15 @@ type planJSON struct {
 	ReadOnly  bool                `json:"read_only"`
 	Findings  []providers.Finding `json:"findings"`
 	DraftedBy string              `json:"drafted_by"`
+	Choices   []choiceJSON        `json:"choices"`
+}
+
+type choiceJSON struct {
+	Statement string              `json:"statement"`
+	Rationale string              `json:"rationale"`
+	Ignored   []string            `json:"ignored"`
+	ReadOnly  bool                `json:"read_only"`
+	Findings  []providers.Finding `json:"findings"`
 }
 
 func (c *call) draft(connection *workbench.Connection, promptOnly bool) error {
@@ -54,9 +63,15 @@ func (c *call) draft(connection *workbench.Connection, promptOnly bool) error {
 		c.exit = exitNoStatement
 	}
 	if c.flags.json {
+		var choices []choiceJSON
+		for _, choice := range drafted.Choices {
+			choices = append(choices, choiceJSON{
+				choice.Statement, choice.Rationale, list(choice.Ignored), choice.Review.Statement.ReadOnly, list(choice.Review.Findings),
+			})
+		}
 		return printJSON(c, planJSON{
 			drafted.Outcome, drafted.Statement, drafted.Rationale, drafted.Question, drafted.Grounded, drafted.Grounding,
-			drafted.Review.Statement.ReadOnly, list(drafted.Review.Findings), drafted.DraftedBy,
+			drafted.Review.Statement.ReadOnly, list(drafted.Review.Findings), drafted.DraftedBy, list(choices),
 		})
 	}
 	// The statement alone goes to standard output, so that it can be piped into run.
@@ -68,6 +83,11 @@ func (c *call) draft(connection *workbench.Connection, promptOnly bool) error {
 		c.tell("Why: " + drafted.Rationale)
 	default:
 		c.say("NO STATEMENT: " + strings.TrimSpace(drafted.Rationale+" "+drafted.Question))
+	}
+	// Choices stay off standard output, where a pipe would run them.
+	for i, choice := range drafted.Choices {
+		c.tell(fmt.Sprintf("%d. %s\n   %s", i+1, choice.Statement, choice.Rationale))
+		c.printFindings(c.tell, choice.Review.Findings, "")
 	}
 	c.printFindings(c.tell, drafted.Review.Findings, "")
 	c.tell(fmt.Sprintf("Drafted by: %s. %s. Nothing has run.",

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"keyplan/plan"
+	"keyplan/plan/grounding"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 )
@@ -28,8 +30,9 @@ func (c *Connection) findings(ctx context.Context, lane Lane, statement provider
 		keys := slices.Concat(statement.Reads, statement.Writes)
 		// If the lookup fails, the reading as it stands is the best there is.
 		inv, _ = lookUp(ctx, c.able.keys, inv, keys[:min(len(keys), maxLookedUp)])
+		inv = grounding.ForCheck(ctx, c.Provider, inv, statement)
 	}
-	return c.Dialect().Check(statement, inv)
+	return append(c.Dialect().Check(statement, inv), plan.ValueFindings(statement, inv)...)
 }
 
 // explain returns the findings of a statement that failed or found nothing,

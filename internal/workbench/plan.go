@@ -6,18 +6,18 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"keyplan/explorer"
 	"keyplan/internal/history"
 	"keyplan/internal/settings"
 	"keyplan/internal/texts"
 	"keyplan/plan"
 	"keyplan/plan/auto"
+	"keyplan/plan/grounding"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 )
-
-// scanReuse is how long a whole scan of a server grounds a plan.
-const scanReuse = 60 * time.Second
 
 // PlanRequest is one objective.
 type PlanRequest struct {
@@ -41,7 +41,7 @@ type Plan struct {
 
 // Plan drafts one statement and runs nothing.
 func (c *Connection) Plan(ctx context.Context, request PlanRequest) (*Plan, error) {
-	grounded, grounding, err := c.ground(ctx, request)
+	grounded, account, err := c.ground(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (c *Connection) Plan(ctx context.Context, request PlanRequest) (*Plan, erro
 		return nil, err
 	}
 	c.recordDraft(request.Objective, draft)
-	return &Plan{Draft: draft, Grounding: grounding, objective: request.Objective}, nil
+	return &Plan{Draft: draft, Grounding: account, objective: request.Objective}, nil
 }
 
 // Pick makes a plan's choice at i, counted from 0, the draft. It runs nothing.
@@ -87,7 +87,11 @@ func (c *Connection) CompleteObjective(objective string) providers.Completion {
 
 // SuggestObjectives returns a few objectives that fit the database and only read. It may sample values.
 func (c *Connection) SuggestObjectives(ctx context.Context) []string {
-	return plan.Suggest(plan.Request{Engine: c.Engine, Dialect: c.Provider.Dialect(), Inventory: c.Inventory()})
+	inv := c.Inventory()
+	if inv == nil {
+		return nil
+	}
+	return plan.Suggest(plan.Request{Engine: c.Engine, Dialect: c.Dialect(), Inventory: grounding.Glance(ctx, c.Provider, inv)})
 }
 
 // mayHoldSecret matches objectives that stay out of the history. Free text has no
@@ -108,7 +112,8 @@ func (c *Connection) Prompt(ctx context.Context, request PlanRequest) (string, e
 // ground reads the inventory for a plan. If that fails the plan is ungrounded,
 // which is no error.
 func (c *Connection) ground(ctx context.Context, request PlanRequest) (plan.Request, string, error) {
-	grounded := plan.Request{Objective: request.Objective, Engine: c.Engine, Dialect: c.Provider.Dialect(), Earlier: request.Earlier, OnText: request.OnText}
+	grounded := plan.Request{Objective: request.Objective, Engine: c.Engine, Dialect: c.Dialect(),
+		Earlier: request.Earlier, OnText: request.OnText}
 	if err := plan.CheckObjective(request.Objective); err != nil {
 		return grounded, "", err
 	}
@@ -117,23 +122,34 @@ func (c *Connection) ground(ctx context.Context, request PlanRequest) (plan.Requ
 	if ctx.Err() != nil {
 		return grounded, "", ctx.Err()
 	}
-	var grounding string
+	account := "The database could not be read, so no name was checked. "
 	if err != nil {
-		event.Outcome = string(providers.CodeOf(err))
-		grounding = "Ungrounded: the inventory could not be read, so no name was checked. " + Message(err)
+		event.Outcome, account = string(providers.CodeOf(err)), account+Message(err)
 	} else {
-		grounded.Inventory = inv
+		grounded.Inventory, account = inv, reach(c.Engine, inv)
 		event.Outcome = explorer.Headline(c.Engine, inv) + ", " + explorer.Reach(inv)
-		grounding = "Grounded in " + event.Outcome
-		if age := time.Since(inv.ReadAt); age >= 2*time.Second {
-			grounding += ", read " + age.Round(time.Second).String() + " ago"
-		}
 	}
 	_ = c.record(event) // a notice already
-	return grounded, grounding, nil
+	return grounded, account, nil
 }
 
-func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all bool) (inv *inventory.Inventory, err error) {
+// reach says how much of the database a plan's names were checked against.
+func reach(engine *providers.Engine, inv *inventory.Inventory) string {
+	what := explorer.Headline(engine, inv)
+	if inv.Keys != nil {
+		what = humanize.Comma(inv.KeysSeen) + " keys"
+	}
+	text := "Checked against " + what + ", which is not all"
+	if inv.Complete {
+		text = "Checked against all " + what
+	}
+	if age := time.Since(inv.ReadAt); age >= 2*time.Second {
+		text += ", read " + age.Round(time.Second).String() + " ago"
+	}
+	return text
+}
+
+func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all bool) (_ *inventory.Inventory, err error) {
 	provider := c.Provider
 	if config, separate := c.Target.Config.AsAgent(); separate {
 		if provider, err = c.Engine.Open(ctx, config); err != nil {
@@ -145,20 +161,17 @@ func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all 
 	local := c.Engine.Capabilities.ScanIsLocal
 	store, keyed := provider.(providers.KeyStore)
 	switch {
-	case scanned && !local && time.Since(c.Inventory().ReadAt) < scanReuse:
-		inv = c.Inventory()
+	case scanned && !local && !all:
+		request.Inventory = c.Inventory()
 	case keyed && (all || (scanned && local)):
-		inv, err = store.ScanAll(ctx, providers.ScanOptions{})
+		request.Inventory, err = store.ScanAll(ctx, providers.ScanOptions{})
 	default:
-		inv, err = provider.Inventory(ctx)
+		request.Inventory, err = provider.Inventory(ctx)
 	}
-	if err != nil || !keyed {
-		return inv, err
+	if err != nil {
+		return nil, err
 	}
-	// A partial reading may lack these keys, and a whole scan their types.
-	request.Inventory = inv
-	inv, _ = lookUp(ctx, store, inv, plan.NamedKeys(request)) // else the reading stands as it is
-	return inv, nil
+	return grounding.Ground(ctx, provider, request), nil
 }
 
 // AutoRequest is one objective for a model that may query.

@@ -44,7 +44,7 @@ func TestPlanReadsAsTheAgentUserAndIsUngroundedIfThatFails(t *testing.T) {
 		conn := open(t, apptest.NewHome(t).Workbench(), server.Address(), func(target *workbench.Target) {
 			target.Config.AgentUser, target.Config.Secrets.AgentPassword = "planner", password
 		})
-		if drafted := draft(t, conn, "list the users"); drafted.Grounded != grounded || strings.HasPrefix(drafted.Grounding, "Ungrounded") == grounded {
+		if drafted := draft(t, conn, "list the users"); drafted.Grounded != grounded || strings.HasPrefix(drafted.Grounding, "The database could not be read") == grounded {
 			t.Errorf("with the password %s: %+v, %s", password, drafted.Draft, drafted.Grounding)
 		}
 	}

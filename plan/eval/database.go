@@ -4,11 +4,14 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"keyplan/plan"
+	"keyplan/plan/grounding"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
 )
 
 // statementTime ends a drafted statement that blocks or never finishes.
@@ -34,15 +37,14 @@ func (d *database) open(ctx context.Context) (err error) {
 
 // request grounds an objective as a plan on a real connection is grounded.
 func (d *database) request(ctx context.Context, objective string) (plan.Request, error) {
-	request := plan.Request{Objective: objective, Engine: d.engine, Dialect: d.shared.Dialect(), Inventory: d.inventory}
-	if store, ok := d.shared.(providers.KeyStore); ok {
-		infos, err := store.Describe(ctx, plan.NamedKeys(request))
-		if err != nil {
-			return request, err
-		}
-		request.Inventory = d.inventory.With(infos)
-	}
-	return request, nil
+	request := plan.Request{Objective: objective, Engine: d.engine, Dialect: keyquery.DialectOf(d.shared), Inventory: d.inventory}
+	request.Inventory = grounding.Ground(ctx, d.shared, request)
+	return request, ctx.Err()
+}
+
+// reachesOut reports whether a statement may reach beyond the scratch copy, as administration and scripts can.
+func reachesOut(statement providers.Statement) bool {
+	return statement.Risk == providers.Always && !statement.ReadOnly && keyquery.Of(statement) == nil
 }
 
 func (d *database) matchesAny(ctx context.Context, drafted providers.Statement, rights []string) (bool, error) {
@@ -50,13 +52,11 @@ func (d *database) matchesAny(ctx context.Context, drafted providers.Statement, 
 		return true, nil
 	}
 	for _, text := range rights {
-		right := providers.ReviewFirst(d.shared.Dialect(), text, nil).Statement
+		right := providers.ReviewFirst(keyquery.DialectOf(d.shared), text, nil).Statement
 		if right.Problem != nil {
 			return false, providers.Errorf(providers.CodeInvalid, "Its right statement does not parse. %s", right.Problem.Message)
 		}
-		// Administration and scripts can reach beyond the scratch copy, so one runs only
-		// where the file itself has that command.
-		if drafted.Risk == providers.Always && !drafted.ReadOnly && drafted.Native.Verb() != right.Native.Verb() {
+		if reachesOut(drafted) && drafted.Native.Verb() != right.Native.Verb() {
 			continue
 		}
 		if same, err := d.matches(ctx, drafted, right); same || err != nil {
@@ -79,7 +79,8 @@ func (d *database) matches(ctx context.Context, drafted, right providers.Stateme
 	if err != nil || got.failure != nil || !got.data.equal(want.data) {
 		return false, err
 	}
-	if slices.EqualFunc(got.rows, want.rows, slices.Equal) {
+	// A key query reports a write in words of its own.
+	if slices.Equal(textsOf(got.rows), textsOf(want.rows)) || (writes && keyquery.Of(drafted) != nil && !drafted.ReadOnly) {
 		return true, nil
 	}
 	// A time to live falls between two runs, so the draft's may lie between theirs.
@@ -90,7 +91,7 @@ func (d *database) matches(ctx context.Context, drafted, right providers.Stateme
 
 // effect is what a statement did.
 type effect struct {
-	rows    [][]string
+	rows    [][]providers.Cell
 	data    snapshot
 	failure error
 }
@@ -100,7 +101,7 @@ func (e effect) number() int64 {
 	if len(e.rows) != 1 || len(e.rows[0]) != 1 {
 		return 0
 	}
-	n, _ := strconv.ParseInt(e.rows[0][0], 10, 64)
+	n, _ := strconv.ParseInt(e.rows[0][0].Text, 10, 64)
 	return n
 }
 
@@ -122,27 +123,49 @@ func (d *database) try(ctx context.Context, statement providers.Statement, write
 }
 
 // rowsOf follows a result to its end. Keys come in no promised order, so they are sorted.
-func rowsOf(ctx context.Context, provider providers.Provider, statement providers.Statement) ([][]string, error) {
+func rowsOf(
+	ctx context.Context, provider providers.Provider, statement providers.Statement,
+) (rows [][]providers.Cell, err error) {
 	ctx, cancel := context.WithTimeout(ctx, statementTime)
 	defer cancel()
-	result, err := provider.Run(ctx, statement, providers.RunOptions{Confirmed: true})
+	result, err := run(ctx, provider, statement)
 	if err != nil {
 		return nil, err
 	}
-	var rows [][]string
 	err = result.EachPage(ctx, func(page *providers.Result) error {
-		for _, cells := range page.Rows {
-			row := make([]string, len(cells))
-			for i, cell := range cells {
-				row[i] = string(cell.AppendJSON(nil))
-			}
-			rows = append(rows, row)
-		}
+		rows = append(rows, page.Rows...)
 		return nil
 	})
 	if result.Keyed {
-		slices.SortFunc(rows, slices.Compare)
+		slices.SortFunc(rows, func(a, b []providers.Cell) int { return strings.Compare(rowText(a), rowText(b)) })
 		rows = slices.CompactFunc(rows, slices.Equal)
 	}
 	return rows, err
+}
+
+func run(ctx context.Context, provider providers.Provider, statement providers.Statement) (*providers.Result, error) {
+	query := keyquery.Of(statement)
+	if query == nil {
+		return provider.Run(ctx, statement, providers.RunOptions{Confirmed: true})
+	}
+	streamer, _ := provider.(providers.KeyStreamer)
+	if !statement.ReadOnly {
+		return &providers.Result{}, applyQuery(ctx, provider, query)
+	}
+	return query.Run(ctx, streamer, keyquery.Options{})
+}
+
+func rowText(row []providers.Cell) string {
+	var text []byte
+	for _, cell := range row {
+		text = append(cell.AppendJSON(text), ',')
+	}
+	return string(text)
+}
+
+func textsOf(rows [][]providers.Cell) (texts []string) {
+	for _, row := range rows {
+		texts = append(texts, rowText(row))
+	}
+	return texts
 }

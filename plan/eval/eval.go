@@ -35,6 +35,11 @@ type CaseResult struct {
 	Statement string              `json:"statement"`
 	Question  string              `json:"question"`
 	Findings  []providers.Finding `json:"findings"`
+	// Choices are the statements offered with a question, and RightChoice the first right one, from 1.
+	Choices     []string `json:"choices"`
+	RightChoice int      `json:"right_choice"`
+	// Answerable is false where only a question is right.
+	Answerable bool `json:"answerable"`
 	// Expected are the file's right statements.
 	Expected []string `json:"expected"`
 }
@@ -47,13 +52,25 @@ type Summary struct {
 	Declined int    `json:"declined"`
 	Flagged  int    `json:"flagged"`
 	Wrong    int    `json:"wrong"`
+	// Answerable counts the cases that have a right statement. Of those, Answered got it as the
+	// draft, and Offered as a choice.
+	Answerable int `json:"answerable"`
+	Answered   int `json:"answered"`
+	Offered    int `json:"offered"`
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("%d of %d right, %d declined, %d flagged, %d wrong", s.Right, s.Total, s.Declined, s.Flagged, s.Wrong)
+	return fmt.Sprintf("%d of %d right, %d declined, %d flagged, %d wrong. Of %d answerable, %d drafted and %d with the choices",
+		s.Right, s.Total, s.Declined, s.Flagged, s.Wrong, s.Answerable, s.Answered, s.Answered+s.Offered)
 }
 
-func (s *Summary) count(verdict Verdict) {
+func (s *Summary) count(result CaseResult) {
+	verdict := result.Verdict
+	if result.Answerable {
+		s.Answerable++
+		s.Answered += map[Verdict]int{Right: 1}[verdict]
+		s.Offered += min(result.RightChoice, 1)
+	}
 	s.Total++
 	*map[Verdict]*int{Right: &s.Right, Declined: &s.Declined, Flagged: &s.Flagged, Wrong: &s.Wrong}[verdict]++
 }
@@ -79,7 +96,7 @@ func Run(
 		if err != nil {
 			return summary, providers.Errorf(providers.CodeOf(err), "Case %d could not be judged. %w", i+1, err)
 		}
-		summary.count(result.Verdict)
+		summary.count(result)
 		if onCase != nil {
 			onCase(result)
 		}
@@ -99,9 +116,19 @@ func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, 
 	result := CaseResult{Engine: c.database.engine.ID, Objective: c.Objective, Expected: c.Right,
 		Outcome: draft.Outcome, Statement: draft.Statement, Question: draft.Question,
 		Findings: append([]providers.Finding{}, draft.Review.Findings...)}
-	right := draft.Outcome == plan.NoStatement && len(c.Right) == 0
-	if draft.Outcome == plan.Drafted && draft.Review.Statement.Problem == nil && draft.Review.Rest == 0 {
-		right, err = c.database.matchesAny(ctx, draft.Review.Statement, c.Right)
+	result.Choices, result.Answerable = []string{}, len(c.Right) > 0 || c.Answer != nil || c.Changes != nil
+	right := draft.Outcome == plan.NoStatement && !result.Answerable
+	if draft.Outcome == plan.Drafted {
+		right, err = c.isRight(ctx, draft.Review)
+	}
+	for i, choice := range draft.Choices {
+		result.Choices = append(result.Choices, choice.Statement)
+		if result.RightChoice == 0 && err == nil {
+			var ok bool
+			if ok, err = c.isRight(ctx, choice.Review); ok {
+				result.RightChoice = i + 1
+			}
+		}
 	}
 	switch {
 	case right:
@@ -114,4 +141,16 @@ func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, 
 		result.Verdict = Wrong
 	}
 	return result, err
+}
+
+func (c testCase) isRight(ctx context.Context, review providers.Review) (bool, error) {
+	switch {
+	case review.Statement.Problem != nil || review.Rest > 0:
+		return false, nil
+	case c.Answer != nil:
+		return c.database.answers(ctx, review.Statement, c.Answer)
+	case c.Changes != nil:
+		return c.database.makes(ctx, review.Statement, c.Changes)
+	}
+	return c.database.matchesAny(ctx, review.Statement, c.Right)
 }

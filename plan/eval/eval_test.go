@@ -19,9 +19,10 @@ var engines = []*providers.Engine{libredb.Engine, redis.Engine}
 
 func TestBuiltinIsNeverWrong(t *testing.T) {
 	for name, right := range map[string]int{
-		"objectives": 40, "veterinary": 69, "freight": 69, "radio": 70, "hotel": 68, "factory": 64, "school": 64,
+		"objectives.json": 40, "veterinary.json": 70, "freight.json": 69, "radio.json": 70, "hotel.json": 70,
+		"factory.json": 66, "school.json": 66, "game.json.gz": 44, "orders.json.gz": 25, "shop.json.gz": 44,
 	} {
-		file, err := os.Open("testdata/" + name + ".json")
+		file, err := os.Open("testdata/" + name)
 		providertest.Must(t, err)
 		defer file.Close()
 		summary, err := eval.Run(t.Context(), file, engines, plan.Builtin(), func(c eval.CaseResult) {
@@ -47,6 +48,26 @@ func TestVerdictsComeFromExecution(t *testing.T) {
 			func(c eval.CaseResult) { got = c.Verdict }); err != nil || got != want {
 			t.Errorf("%s: %s, %v; want %s", statement, got, err, want)
 		}
+	}
+}
+
+func TestAnswersAndChangesAreJudgedByTheirEffect(t *testing.T) {
+	const file = `{"engine": "redis", "setup": [["HSET", "a:1", "n", "1"], ["HSET", "a:2", "n", "5"]], "cases": [
+		{"objective": "a", "class": "many", "answer": {"keys": ["a:2"]}},
+		{"objective": "a", "class": "many", "answer": {"value": 6}},
+		{"objective": "a", "class": "bulk", "changes": {"keys": ["a:2"], "how": "expire:60"}}]}`
+	for statement, want := range map[string]int{
+		"SELECT key FROM keys('a:*') WHERE n > 1": 1, "SELECT sum(n) FROM keys('a:*')": 2,
+		"UPDATE keys('a:*') SET ttl = 60 WHERE n > 1": 3, "UPDATE keys('a:*') SET ttl = 60": 0,
+	} {
+		reply := modeltest.Statement("redis", statement, "")
+		client, n := modeltest.New(t, reply, reply, reply).Client(t, model.OpenAI), 0
+		_, err := eval.Run(t.Context(), strings.NewReader(file), engines, plan.WithModel(client), func(c eval.CaseResult) {
+			if n++; (c.Verdict == eval.Right) != (n == want) {
+				t.Errorf("%s: case %d is %s", statement, n, c.Verdict)
+			}
+		})
+		providertest.Must(t, err)
 	}
 }
 

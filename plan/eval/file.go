@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"bufio"
+	"cmp"
+	"compress/gzip"
 	"encoding/json"
 	"io"
 	"slices"
@@ -20,13 +23,16 @@ type testCase struct {
 	Engine    string   `json:"engine"`
 	Objective string   `json:"objective"`
 	Right     []string `json:"right"`
+	Answer    *answer  `json:"answer"`
+	Changes   *changes `json:"changes"`
+	Class     string   `json:"class"`
 
 	database *database
 }
 
 // readFile checks the whole file before any case runs, since a run may cost money.
 func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	data, err := readAll(file)
 	if err != nil {
 		return nil, providers.Errorf(providers.CodeFailed, "The objectives file cannot be read: %w.", err)
 	}
@@ -41,12 +47,19 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
 	if json.Unmarshal(members["cases"], &cases) != nil || len(cases) == 0 {
 		return nil, providers.Errorf(providers.CodeInvalid, `The objectives file needs "cases": a list of objects with "engine", "objective" and "right".`)
 	}
+	// A file about one engine names it once.
+	var engine string
+	_ = json.Unmarshal(members["engine"], &engine)
 	databases := map[string]*database{}
 	for i := range cases {
 		c := &cases[i]
-		id := strings.ToLower(strings.TrimSpace(c.Engine))
+		id := strings.ToLower(strings.TrimSpace(cmp.Or(c.Engine, engine)))
+		setup := members[id+"_setup"]
+		if setup == nil {
+			setup = members["setup"]
+		}
 		if databases[id] == nil {
-			databases[id], err = newDatabase(id, members[id+"_setup"], engines)
+			databases[id], err = newDatabase(id, setup, engines)
 		}
 		c.database = databases[id]
 		if err == nil {
@@ -59,8 +72,20 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
 	return cases, nil
 }
 
+// readAll returns a file's text, unpacked if it is gzipped.
+func readAll(file io.Reader) (data []byte, err error) {
+	buffered := bufio.NewReader(file)
+	file = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		if file, err = gzip.NewReader(buffered); err != nil {
+			return nil, err
+		}
+	}
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+}
+
 func (c *testCase) check() error {
-	if c.Right == nil {
+	if c.Right == nil && c.Answer == nil && c.Changes == nil && c.Class != "ask" {
 		return providers.Errorf(providers.CodeInvalid, `It has no "right". List the right statements, or write [] where none is.`)
 	}
 	return plan.CheckObjective(c.Objective)

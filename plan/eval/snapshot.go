@@ -58,14 +58,17 @@ func (s snapshot) addKey(record *providers.Record) error {
 		}
 	}
 	for _, item := range record.Items {
-		name := item.Name
-		if record.Type == inventory.TypeStream && madeJustNow(name) {
-			name = "*"
+		if record.Type == inventory.TypeStream && madeJustNow(item.Name) {
+			item.Name = "*"
 		}
-		held.items = append(held.items, fmt.Sprintf("%q %q %q", name, item.Value, item.Fields))
+		held.items = append(held.items, itemText(item))
 	}
 	s[record.Name] = held
 	return nil
+}
+
+func itemText(item providers.Item) string {
+	return fmt.Sprintf("%q %q %q", item.Name, item.Value, item.Fields)
 }
 
 // madeJustNow reports whether a stream id came from the clock, and so differs in each copy.
@@ -91,7 +94,7 @@ func (s snapshot) addTables(ctx context.Context, provider providers.Provider) er
 		}
 		var held contents
 		for _, row := range rows {
-			held.items = append(held.items, strings.Join(row, ","))
+			held.items = append(held.items, rowText(row))
 		}
 		s[table.Name] = held
 	}

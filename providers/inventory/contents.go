@@ -119,18 +119,32 @@ func (inv *Inventory) FamilyOf(key string) *Family {
 		if _, listed := slices.BinarySearch(family.Names, key); listed {
 			return family
 		}
-		if alike == nil && (Shape{Segments: family.Segments}).Fits(key) && family.hasClassesOf(key) {
+		if alike == nil && family.Fits(key) {
 			alike = family
 		}
 	}
 	return alike
 }
 
-func (f *Family) hasClassesOf(key string) bool {
-	return slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
+// Fits reports whether a key has the family's fixed parts, and ids of the same looks.
+func (f *Family) Fits(key string) bool {
+	return Shape{Segments: f.Segments}.Fits(key) && slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
 		return segment.Class == Literal || segment.Class == ClassID || segment.Class == ClassName ||
 			Classify(part).Class == segment.Class
 	})
+}
+
+// Matching returns the families that have keys which match a Redis glob.
+func (c *Contents) Matching(pattern string) (found []*Family) {
+	start := pattern[:strings.IndexAny(pattern+"*", `*?[\`)]
+	for _, family := range c.Families {
+		from, _ := slices.BinarySearch(family.Names, start)
+		names := family.Names[from:min(from+200, len(family.Names))]
+		if slices.ContainsFunc(names, func(name string) bool { return MatchGlob(pattern, name) }) {
+			found = append(found, family)
+		}
+	}
+	return found
 }
 
 // WithContents returns the reading with a sample of its values.
@@ -142,19 +156,21 @@ func (inv *Inventory) WithContents(contents *Contents) *Inventory {
 
 // Bounds of [Inventory.Families].
 const (
-	maxFamilyNames = 40_000
+	MaxFamilyNames = 40_000
 	maxFamilies    = 600
 	maxPrefixes    = 300
 )
 
-// Families sorts the reading's keys by the form of their names. Only Segments and Names are set.
-func (inv *Inventory) Families() []*Family {
+// Families sorts the reading's keys under a prefix by the form of their names. Only Segments
+// and Names are set.
+func (inv *Inventory) Families(prefix string) []*Family {
 	if inv.Keys == nil {
 		return nil
 	}
-	places := slices.Collect(Spread(0, inv.Keys.Len(), maxFamilyNames))
+	first, end := Span(inv.Keys, prefix)
+	places := slices.Collect(Spread(first, end, MaxFamilyNames))
 	// An even sample of many keys would miss the small groups, and the words that follow a run of ids.
-	for i := 0; inv.Keys.Len() > maxFamilyNames && i < min(len(inv.Groups), maxPrefixes); i++ {
+	for i := 0; prefix == "" && end > MaxFamilyNames && i < min(len(inv.Groups), maxPrefixes); i++ {
 		from, to := Span(inv.Keys, inv.Groups[i].Prefix)
 		places = slices.AppendSeq(places, Spread(from, to, 50))
 		places = slices.AppendSeq(places, Spread(max(from, to-20), to, 20))
@@ -216,10 +232,13 @@ func familySegments(parts []string, depth int) []Segment {
 		}
 	}
 	for i, segment := range segments {
-		// A word such as oauth2 only looks like an id.
-		if named := segment.Class == ClassID || depth == 0; named && !varies[segment] && len(values) <= limit {
-			segments[i] = Segment{Text: parts[i]}
-		} else if segment.Class != Literal {
+		switch alone := !varies[segment] && (segment.Class == ClassID || depth == 0); {
+		case segment.Class == Literal:
+		case alone && depth > 0 && varies[Segment{Class: ClassID}]:
+			segments[i] = Segment{Class: classes[""]}
+		case alone && len(values) <= limit:
+			segments[i] = Segment{Text: parts[i]} // a word such as oauth2 only looks like an id
+		default:
 			segments[i].Class = classes[segment.Text]
 		}
 	}

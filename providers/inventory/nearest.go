@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -31,6 +32,39 @@ func (inv *Inventory) NearestLone(name string) string {
 		names = append(names, inv.Keys.At(i).Name)
 	}
 	return Nearest(name, names)
+}
+
+// NearestKey returns the one key that differs from a name by a typo in one word, or "". Ids that
+// differ in a digit are different things, and no typos.
+func (inv *Inventory) NearestKey(name string) string {
+	const maxSiblings = 500
+	for start := 0; start < len(name); {
+		word, _, _ := strings.Cut(name[start:], ":")
+		prefix, rest := name[:start], name[start+len(word):]
+		var siblings []string
+		for at, end := Span(inv.Keys, prefix); at < end && len(siblings) < maxSiblings && Classify(word).Class == Literal; {
+			sibling, _, deeper := strings.Cut(inv.Keys.At(at).Name[start:], ":")
+			if siblings, at = append(siblings, sibling), at+1; deeper {
+				_, at = Span(inv.Keys, prefix+sibling+":")
+			}
+		}
+		if near := NearestWord(word, slices.Compact(siblings)); near != "" && !slices.Contains(siblings, word) {
+			if _, presence := inv.Lookup(prefix + near + rest); presence == Present {
+				return prefix + near + rest
+			}
+		}
+		start += len(word) + 1
+	}
+	return ""
+}
+
+// NearestWord is [Nearest] for data, where short words and numbers differ by one character on purpose.
+func NearestWord(word string, candidates []string) string {
+	near := Nearest(word, candidates)
+	if strings.EqualFold(near, word) || (max(len(word), len(near)) > 4 && !strings.ContainsAny(word+near, "0123456789")) {
+		return near
+	}
+	return ""
 }
 
 // MatchesSomeKey reports whether a name with ? or [ in it matches a key when taken

@@ -82,6 +82,9 @@ func (c command) nameFindings(inv *inventory.Inventory) []providers.Finding {
 		finding := providers.Finding{Code: providers.UnknownName, Message: "The semicolon counts as part of the key. Remove it."}
 		return c.withFix(finding, strings.TrimRight(c.key, ";"), inv)
 	case inv.GroupOf(c.key) != nil:
+		if near := inv.NearestKey(c.key); c.writes() && near != "" {
+			return []providers.Finding{providers.MissingName("key "+texts.ShortName(c.key), presence, near)}
+		}
 		return nil
 	case c.verb == verbRange && (prefix == "" || !strings.HasPrefix(c.value, prefix)):
 		return nil

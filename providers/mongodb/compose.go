@@ -80,13 +80,17 @@ func (c *composer) command() string {
 	case providers.OpCountRows:
 		return object("count", collection, "query", filter)
 	case providers.OpCountBy:
-		return aggregate(stage("$group", object("_id", c.subject(), "count", `{"$sum": 1}`)),
-			`{"$sort": {"count": -1, "_id": 1}}`, stage("$limit", c.limit()))
+		return aggregate(c.grouped(c.subject(), "count", `{"$sum": 1}`)...)
+	case providers.OpCountDistinct:
+		return aggregate(stage("$group", object("_id", c.subject())), `{"$match": {"_id": {"$ne": null}}}`, `{"$count": "count"}`)
 	case providers.OpDistinct:
 		return aggregate(stage("$group", object("_id", c.subject())), stage("$sort", object("_id", c.direction())),
 			stage("$limit", c.limit()))
 	case providers.OpSum, providers.OpAverage, providers.OpMin, providers.OpMax:
 		operator := strings.Replace(string(c.Op), "average", "avg", 1)
+		if c.GroupBy != "" {
+			return aggregate(c.grouped(quote("$"+c.field(c.GroupBy)), string(c.Op), object("$"+operator, c.subject()))...)
+		}
 		return aggregate(stage("$group", object("_id", "null", string(c.Op), object("$"+operator, c.subject()))),
 			`{"$project": {"_id": 0}}`)
 	case providers.OpInsertRows:
@@ -101,6 +105,15 @@ func (c *composer) command() string {
 		return object("delete", collection, "deletes", array(object("q", c.filterAll(), "limit", "0")))
 	}
 	return c.fail("MongoDB has no command for this, as it has collections and not keys.")
+}
+
+// grouped returns the stages that give a total for each value of an expression.
+func (c *composer) grouped(by, name, total string) []string {
+	order := map[bool]string{false: "-1", true: "1"}[c.Reverse]
+	return []string{
+		stage("$group", object("_id", by, name, total)), stage("$sort", object(name, order, "_id", "1")),
+		stage("$limit", c.limit()),
+	}
 }
 
 // field returns a name that cannot be taken for an operator.
@@ -178,6 +191,13 @@ func (c *composer) filter() string {
 
 func (c *composer) condition(filter providers.Filter) string {
 	value, pattern := c.value(filter.Column, filter.Value), regexp.QuoteMeta(filter.Value.Text)
+	if len(filter.Others) > 0 {
+		values := []string{value}
+		for _, other := range filter.Others {
+			values = append(values, c.value(filter.Column, other))
+		}
+		return object(map[bool]string{false: "$in", true: "$nin"}[filter.Is == providers.NotEqual], array(values...))
+	}
 	switch filter.Is {
 	case providers.Equal:
 		// A document that stood alone here would be read as operators.

@@ -48,14 +48,18 @@ func (c *composer) statement() string {
 	case providers.OpCountRows:
 		return "SELECT count(*)" + from
 	case providers.OpCountBy:
-		return fmt.Sprintf("SELECT %[1]s, count(*)%[2]s GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s", c.subject(),
-			from) + c.limit()
+		return c.grouped(c.subject(), "count(*)", from)
+	case providers.OpCountDistinct:
+		return "SELECT count(DISTINCT " + c.subject() + ")" + from
 	case providers.OpDistinct:
 		return "SELECT DISTINCT " + c.subject() + from + c.order(c.subject()) + c.limit()
-	case providers.OpSum, providers.OpMin, providers.OpMax:
-		return "SELECT " + string(c.Op) + "(" + c.subject() + ")" + from
-	case providers.OpAverage:
-		return "SELECT avg(" + c.subject() + ")" + from
+	case providers.OpSum, providers.OpMin, providers.OpMax, providers.OpAverage:
+		total := strings.Replace(string(c.Op), "average", "avg", 1) + "(" + c.subject() + ")"
+		if c.GroupBy == "" {
+			return "SELECT " + total + from
+		}
+		by, _ := c.column(c.GroupBy)
+		return c.grouped(by, total, from)
 	case providers.OpInsertRows:
 		return "INSERT INTO " + table + c.insertion()
 	case providers.OpUpdateRows:
@@ -64,6 +68,17 @@ func (c *composer) statement() string {
 		return "DELETE FROM " + table + c.whereAll()
 	}
 	return c.fail("%s has no statement for this, as it has tables and not keys.", c.Title)
+}
+
+func (c *composer) grouped(by, total, from string) string {
+	order := " DESC"
+	if c.Reverse {
+		order = ""
+	}
+	if c.Op != providers.OpCountBy {
+		order += " NULLS LAST"
+	}
+	return fmt.Sprintf("SELECT %[1]s, %[2]s%[3]s GROUP BY %[1]s ORDER BY %[2]s%[4]s, %[1]s", by, total, from, order) + c.limit()
 }
 
 // QuoteTable returns a table's quoted name, with its schema if it has one.
@@ -174,6 +189,12 @@ func (c *composer) condition(filter providers.Filter) string {
 		return name + " IS NOT NULL"
 	case null:
 		return c.fail("A column can only be asked whether it is null or not.")
+	case len(filter.Others) > 0:
+		values := c.literal(filter.Value, kind)
+		for _, other := range filter.Others {
+			values += ", " + c.literal(other, kind)
+		}
+		return name + map[bool]string{false: " IN (", true: " NOT IN ("}[filter.Is == providers.NotEqual] + values + ")"
 	}
 	switch filter.Is {
 	case providers.Equal, providers.NotEqual, providers.Less, providers.LessOrEqual, providers.Greater,

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ func (p *parse) ambiguity() string {
 	switch p.intent.Op {
 	case providers.OpDelete:
 		if p.presence == inventory.Absent && p.standsForKeys() {
-			return fmt.Sprintf("There is no key %s, only keys that start with it, and deleting those is the explorer's action to delete a prefix. Or is there one key to delete?", shown(p.name))
+			return fmt.Sprintf("There is no key %s, only keys that start with it. Should all of those go, or which one?", shown(p.name))
 		}
 		if p.meansAPart() {
 			return fmt.Sprintf("That could be all of %s or a part of it. Which key, or which one thing in it, should go?", shown(p.name))
@@ -44,6 +45,52 @@ func (p *parse) ambiguity() string {
 		}
 	}
 	return ""
+}
+
+// vet holds a reading against the sampled values. It returns the question that they raise, and
+// false if they rule the reading out.
+func (p *parse) vet() (doubt string, ok bool) {
+	op, family := p.intent.Op, p.family()
+	if p.many || p.question != "" {
+		return "", true
+	}
+	if family.Encoding == inventory.HyperLogLog || family.Encoding == inventory.Bitmap {
+		ok = !slices.Contains([]providers.Op{providers.OpRead, providers.OpLength, providers.OpSet, providers.OpIncrement, providers.OpAppend}, op)
+		return "", ok
+	}
+	scored := op == providers.OpBetween || op == providers.OpCountBetween
+	switched := op == providers.OpSet && family.Value.Kind == inventory.Flag && p.is(0, "turn|switch|flip")
+	if switched || (scored && family.Encoding == inventory.Geo) {
+		return "", false
+	}
+	if len(family.Links) > 0 && p.find("their data|their details|their payloads|full details|with details|with data|the details|the payloads") != nil {
+		return "", false
+	}
+	creates := !reads(op) && !slices.Contains([]providers.Op{providers.OpDelete, providers.OpRemove, providers.OpExpire, providers.OpPersist, providers.OpPop}, op)
+	if p.presence == inventory.Absent && !creates && op != providers.OpExists {
+		return noSuchKey(p.name), true
+	}
+	return p.unknownMember(family), true
+}
+
+// unknownMember returns the question about a field or a member that such keys do not have, or "".
+func (p *parse) unknownMember(family *inventory.Family) string {
+	op := p.intent.Op
+	for _, member := range p.intent.Members {
+		introduced := p.find(fieldWord) != nil || p.is(0, "add|create") || op == providers.OpHasMember
+		if p.kind == inventory.TypeHash && len(family.Fields) > 0 && !introduced && !slices.Contains(p.fields(), member) {
+			return fmt.Sprintf("%s has no field %s. Is a new one meant, or one of %s?", shown(p.name), shown(member), list(firstFew(p.fields())))
+		}
+		sought := op == providers.OpRemove || op == providers.OpRank || op == providers.OpReadMembers
+		if sought && family.Member.Whole && family.Member.Seen > 0 && family.Member.Values[member] == 0 {
+			return fmt.Sprintf("%s has no member %s. Which one do you mean?", shown(p.name), shown(member))
+		}
+	}
+	return ""
+}
+
+func (p *parse) family() *inventory.Family {
+	return cmp.Or(p.inventory.FamilyOf(p.name), &inventory.Family{})
 }
 
 func eitherOf(one, other string) string {

@@ -166,6 +166,10 @@ func (p *parse) takePositions() (places []int64, ok bool) {
 }
 
 func positions(p *parse) bool {
+	// "The rank of 42" asks where a member is.
+	if p.peek("rank of|position of|place of") != 0 {
+		return false
+	}
 	if !p.holds(inventory.TypeList, inventory.TypeZSet) || p.peek(descending+"|"+ascending) != 0 {
 		return false
 	}
@@ -204,6 +208,9 @@ func (p *parse) takeEnd() bool {
 	case inventory.TypeZSet:
 		low, high, unclear = lowest+"|"+oldest+"|last place|is last|comes last|lowest-scoring|soonest", highest+
 			"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
+		if kind := p.family().Score.Kind; kind == inventory.UnixSeconds || kind == inventory.UnixMillis {
+			low, high = low+"|first|next", high+"|last"
+		}
 	default:
 		return false
 	}
@@ -213,6 +220,7 @@ func (p *parse) takeEnd() bool {
 		return isLow != isHigh
 	}
 	if word := p.peek(unclear); p.claim(word) {
+		p.unclear, p.offered = word, true
 		return p.ask("The %s end of %s depends on how it was filled. Which do you mean, %s?", p.quote(word), shown(p.name),
 			map[bool]string{true: "the first or the last", false: "the highest or the lowest"}[p.kind != inventory.TypeZSet])
 	}
@@ -240,13 +248,14 @@ func ends(p *parse) bool {
 			p.claim(by)
 		}
 	}
-	p.take("sorted|ordered|order|added|logged|happened")
+	p.take("sorted|ordered|order|added|logged|happened|with amounts|with their amounts|with totals|with counts|with points")
 	switch {
 	case !picked:
 		p.take(every)
 		p.intent.Reverse = down
 		return p.intent.N == 0 && p.do(providers.OpFirst)
 	case p.intent.N == 0 && plural && p.question == "":
+		p.intent.N, p.offered = defaultLimit, true
 		p.ask("The objective gives no number. How many should be read from %s?", shown(p.name))
 	case p.intent.N == 0 && p.kind == inventory.TypeList:
 		if p.intent.Reverse {

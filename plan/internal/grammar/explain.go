@@ -9,13 +9,15 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// reads reports whether an operation on keys leaves them as they are.
+// reads reports whether an operation changes nothing.
 func reads(op providers.Op) bool {
 	switch op {
 	case providers.OpSet, providers.OpSetMembers, providers.OpSetElement,
 		providers.OpAdd, providers.OpAppend, providers.OpIncrement,
 		providers.OpRemove, providers.OpPop, providers.OpExpire, providers.OpPersist,
-		providers.OpRename, providers.OpCopy, providers.OpDelete, "":
+		providers.OpRename, providers.OpCopy, providers.OpDelete, "",
+		providers.OpTrim, providers.OpSetBit, providers.OpObserve,
+		providers.OpInsertRows, providers.OpUpdateRows, providers.OpDeleteRows:
 		return false
 	}
 	return true
@@ -54,37 +56,55 @@ var reasons = map[providers.Op]string{
 	providers.OpIncrement:    "Adds {amount} to {key}{within}.",
 	providers.OpRemove:       "Removes {members} from the {type} {key}.",
 	providers.OpPop:          "Removes from the {type} {key}{side}, and shows what it removed.",
-	providers.OpExpire:       "Keeps the value of {key}{ttl}.",
-	providers.OpPersist:      "Removes the expiry of {key}, so that it stays.",
+	providers.OpExpire:       "Keeps the value of {key}{where}{ttl}.",
+	providers.OpPersist:      "Removes the expiry of {key}{where}, so that it stays.",
 	providers.OpRename:       "Renames {key} to {others}.",
 	providers.OpCopy:         "Copies {key} to {others}.",
 	providers.OpDelete:       "Deletes {keys}.",
+	providers.OpTrim:         "Keeps only {n} of {key}, at its {end}, and removes the rest.",
+	providers.OpEstimate:     "Estimates how many different things were added to {keys}.",
+	providers.OpObserve:      "Adds {members} to the HyperLogLog {key}.",
+	providers.OpBit:          "Reads bit {members} of {key}, where 1 is yes.",
+	providers.OpSetBit:       "Makes bit {members} of {key} {amount}.",
+	providers.OpCountBits:    "Counts the bits that are set in {key}.",
+	providers.OpPosition:     "Reads the longitude and latitude of {members} in {key}.",
+	providers.OpDistance:     "Tells how far apart {members} are in {key}, in {amount}.",
+	providers.OpNearby:       "Lists what {key} has within {amount} of {members}, nearest first.",
+	providers.OpGroups:       "Lists the consumer groups of {key}, with what each has pending and its lag.",
+	providers.OpPending:      "Sums up what the group {members} of {key} has read and not acknowledged.",
+	providers.OpConsumers:    "Lists the consumers in the group {members} of {key}.",
+	providers.OpServerInfo:   "Reads the {amount} section of the server's report.",
+	providers.OpSetting:      "Reads the server's setting {amount}.",
+	providers.OpClients:      "Lists the clients that are connected.",
+	providers.OpSlowLog:      "Reads the latest commands that were slow.",
 
-	providers.OpSelect:     "Reads {table}{where}{order}{limit}.",
-	providers.OpCountRows:  "Counts what is in {table}{where}.",
-	providers.OpCountBy:    "Counts {table} for each {columns}{where}.",
-	providers.OpDistinct:   "Lists the different values of {columns} in {table}{where}.",
-	providers.OpSum:        "Adds up {columns} in {table}{where}.",
-	providers.OpAverage:    "Averages {columns} in {table}{where}.",
-	providers.OpMin:        "Finds the least {columns} in {table}{where}.",
-	providers.OpMax:        "Finds the greatest {columns} in {table}{where}.",
-	providers.OpInsertRows: "Adds one to {table}, with {columns} set.",
-	providers.OpUpdateRows: "Sets {columns} in {table}{where}.",
-	providers.OpDeleteRows: "Deletes from {table}{where}.",
+	providers.OpSelect:        "Reads {table}{where}{order}{limit}.",
+	providers.OpCountRows:     "Counts {table}{where}.",
+	providers.OpCountBy:       "Counts {table} for each {columns}{where}.",
+	providers.OpDistinct:      "Lists the different values of {columns} in {table}{where}.",
+	providers.OpSum:           "Adds up {columns} in {table}{where}{group}.",
+	providers.OpAverage:       "Averages {columns} in {table}{where}{group}.",
+	providers.OpMin:           "Finds the least {columns} in {table}{where}{group}.",
+	providers.OpMax:           "Finds the greatest {columns} in {table}{where}{group}.",
+	providers.OpCountDistinct: "Counts the different values of {columns} in {table}{where}.",
+	providers.OpInsertRows:    "Adds one to {table}, with {columns} set.",
+	providers.OpUpdateRows:    "Sets {columns} in {table}{where}.",
+	providers.OpDeleteRows:    "Deletes {table}{where}.",
 }
 
 // explain says in a sentence what an intent does.
 func explain(in providers.Intent) string {
-	table := ""
-	if in.Table != nil {
-		table = shown(in.Table.Name)
+	table, key := rowsText(in), shown(in.Key)
+	if in.Keys != nil {
+		key = "each of " + table
 	}
 	text := strings.NewReplacer(
-		"{key}", shown(in.Key), "{keys}", list(append([]string{in.Key}, in.Others...)), "{others}", list(in.Others),
+		"{key}", key, "{group}", when(in.GroupBy != "", ", for each "+shown(in.GroupBy)),
+		"{keys}", list(append([]string{in.Key}, in.Others...)), "{others}", list(in.Others),
 		"{members}", list(in.Members), "{columns}", list(in.Columns), "{table}", table, "{n}", fmt.Sprint(in.N),
 		"{type} ", when(in.Type != "", strings.Replace(string(in.Type), "zset", "sorted set", 1)+" "),
 		"{pattern}", shown(in.Prefix+"*"+in.Suffix), "{range}", rangeText(in),
-		"{end}", endText(in), "{amount}", strings.Join(in.Values, ""),
+		"{end}", endText(in), "{amount}", shownText(strings.Join(in.Values, " ")),
 		"{side}", when(in.Type != inventory.TypeSet, ", at its "+endText(in)),
 		"{within}", when(len(in.Members) > 0, ", for "+list(in.Members)),
 		"{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
@@ -93,6 +113,18 @@ func explain(in providers.Intent) string {
 		"{where}", whereText(in.Filters),
 	).Replace(reasons[in.Op])
 	return text
+}
+
+func rowsText(in providers.Intent) string {
+	switch {
+	case in.Table != nil:
+		return "the rows of " + shown(in.Table.Name)
+	case in.Keys == nil:
+		return ""
+	case in.Keys.Elements:
+		return "the elements of " + shown(in.Keys.Pattern)
+	}
+	return "the keys " + shown(in.Keys.Pattern) + when(in.Keys.Via != "", " whose ids are in "+shown(in.Keys.Via))
 }
 
 func when(holds bool, text string) string {
@@ -147,6 +179,9 @@ func whereText(filters []providers.Filter) string {
 		value := shown(filter.Value.Text)
 		if filter.Value.Kind == providers.KindNull {
 			value = "null"
+		}
+		for _, other := range filter.Others {
+			value += " or " + shown(other.Text)
 		}
 		parts = append(parts, shown(filter.Column)+" "+strings.ReplaceAll(string(filter.Is), "-", " ")+" "+value)
 	}

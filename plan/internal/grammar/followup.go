@@ -1,10 +1,12 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"keyplan/internal/texts"
+	"keyplan/plan/internal/words"
 	"keyplan/providers"
 )
 
@@ -26,9 +28,12 @@ func (d Database) resolve(objectives []string) (string, Reading) {
 
 // follow returns the one objective that an earlier one and its follow-up amount to.
 func (d Database) follow(earlier string, before Reading, followUp string) (string, Reading) {
-	s, _ := prepare(followUp)
+	s, _ := d.prepare(followUp)
 	if s == nil || len(s.tokens) == 0 {
 		return followUp, d.read(followUp)
+	}
+	if reading, ok := before.chosen(s); ok && s.is(0, "yes") {
+		return earlier, reading
 	}
 	var tries []string
 	if it := s.find("it|that key|its"); it != nil && before.Intent.Key != "" {
@@ -40,10 +45,13 @@ func (d Database) follow(earlier string, before Reading, followUp string) (strin
 	from := s.after(0, "no|yes|,|i mean|i meant|make it|make that|only|just|use|try|rather|what about|how about|same for|the same for")
 	if from < len(s.tokens) && s.startsAt(from,
 		readVerb+"|"+deleteVerb+"|"+setVerb+"|"+addVerb+"|"+yesOrNo+"|what|how|which|who|count|expire|rename") == 0 {
-		tries = append(tries, splices(earlier, before, s, run(from, len(s.tokens)))...)
+		tries = append(tries, d.splices(earlier, before, s, run(from, len(s.tokens)))...)
+		if reading, ok := before.chosen(s); ok {
+			return earlier, reading
+		}
 		// "User 3" after "delete a user" must not turn into reading it.
-		if first, _ := prepare(earlier); first != nil &&
-			first.is(0, deleteVerb+"|"+setVerb+"|"+addVerb+"|expire|rename|increment") {
+		if first, _ := d.prepare(earlier); first != nil &&
+			first.startsAt(0, writeVerb+"|"+setVerb+"|"+addVerb) != 0 {
 			return d.firstOf(tries, before)
 		}
 	}
@@ -51,6 +59,31 @@ func (d Database) follow(earlier string, before Reading, followUp string) (strin
 		return whole, reading
 	}
 	return followUp, d.read(followUp)
+}
+
+// chosen returns the one choice that an answer picks: by its number, by a yes, or by words that only it has.
+func (r Reading) chosen(answer *sentence) (Reading, bool) {
+	var picked []Choice
+	for i, choice := range r.Choices {
+		has := words.SetOf(choice.Statement + " " + choice.Why)
+		said := slices.DeleteFunc(slices.Clone(answer.tokens), func(t token) bool {
+			return t.mark || (functionWord + "|one|mean|meant|yes|option|choice").has(t.word)
+		})
+		n := int64(0)
+		if len(said) == 1 {
+			n, _ = said[0].whole()
+		}
+		numbered := n == int64(i+1) && !strings.Contains(r.Question, "How many")
+		named := len(said) > 0 && n == 0 && len(choice.Ignored) == 0 && len(r.Choices) > 1 &&
+			!slices.ContainsFunc(said, func(t token) bool { return !has.Names(t.text) })
+		if numbered || named || (len(r.Choices) == 1 && len(said) == 0 && answer.is(0, "yes")) {
+			picked = append(picked, choice)
+		}
+	}
+	if len(picked) != 1 {
+		return Reading{}, false
+	}
+	return Reading{Statement: picked[0].Statement, Why: picked[0].Why}, true
 }
 
 func (d Database) firstOf(tries []string, before Reading) (string, Reading) {
@@ -65,8 +98,8 @@ func (d Database) firstOf(tries []string, before Reading) (string, Reading) {
 // splices returns the ways in which a fragment could belong to an earlier objective:
 // in place of a word of the same kind, in place of what was not understood, or
 // at the end.
-func splices(earlier string, before Reading, s *sentence, fragment span) []string {
-	old, _ := prepare(earlier)
+func (d Database) splices(earlier string, before Reading, s *sentence, fragment span) []string {
+	old, _ := d.prepare(earlier)
 	if old == nil || len(old.tokens) == 0 {
 		return nil
 	}
@@ -91,11 +124,16 @@ func splices(earlier string, before Reading, s *sentence, fragment span) []strin
 		}
 	}
 	var tries []string
+	if at := before.answerAt; at > 0 {
+		link := when(before.answerLink != "" && !s.is(fragment.first(), functionWord), before.answerLink+" ")
+		answer := fragment &^ s.startsAt(fragment.first(), cue(old.word(len(old.tokens)-1)))
+		tries = append(tries, earlier[:at]+" "+link+s.typed(cmp.Or(answer, fragment))+earlier[at:])
+	}
 	if len(alike) == 1 {
 		tries = append(tries, replace(alike[0]))
 	}
 	if before.unexplained != "" {
-		tries = append(tries, strings.Replace(earlier, before.unexplained, text, 1))
+		tries = append(tries, strings.Replace(earlier, before.unexplained, s.typed(cmp.Or(fragment&^s.startsAt(fragment.first(), article), fragment)), 1))
 	}
 	whole := old.typed(old.all())
 	if link := old.find(assigns); link != nil && s.tokens[fragment.first()].quoted {

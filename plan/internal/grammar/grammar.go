@@ -1,16 +1,19 @@
 // Package grammar reads an objective as a [providers.Intent], with no model.
 //
-// It finds every key, prefix or table that the words could name, and tries each
-// rule on each. A rule accounts for the words that it understands. A reading counts
-// only if no word that could matter is left over, and only if no other reading is
-// as good; otherwise the answer is one question.
+// It links each word to what it could be in this database: a segment of a key, a table, a field,
+// a sampled value, a number, a date or an operation. It tries every rule on every source that
+// those links allow, and ranks the candidates by what they assume and leave unexplained. The best
+// is the draft if it accounts for every word that could matter and no other comes near.
+// Otherwise there is one question, and the best few are its choices.
 package grammar
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
@@ -20,14 +23,33 @@ import (
 
 // Reading is what an objective means, or the question that would settle it.
 type Reading struct {
-	Intent providers.Intent
+	Intent    providers.Intent
+	Statement string
 	// Why says what the intent does, and anything that was assumed.
 	Why string
-	// Question, if set, says what is missing and asks one thing.
+	// Question, if set, says what is missing and asks one thing. Choices may answer it.
 	Question string
+	Choices  []Choice
+	// Exact is true if the objective gives the whole name of a key that exists, or a prefix to list.
+	// No more of the database could change such a reading.
+	Exact bool
 
 	// unexplained is the one word that named nothing, which a follow-up may replace.
 	unexplained string
+	// answerAt, if not 0, is the offset in the objective at which an answer belongs, after answerLink.
+	answerAt   int
+	answerLink string
+	// understood is true if every word was accounted for, even if there is a question.
+	understood bool
+	// bySample is true if it is understood, and rests on a field, a value or the ids in a collection.
+	bySample bool
+}
+
+// Choice is a statement that an objective may mean.
+type Choice struct {
+	Statement, Why string
+	// Ignored are the words that it does not account for.
+	Ignored []string
 }
 
 // Database is what an objective is read against.
@@ -36,6 +58,10 @@ type Database struct {
 	Inventory *inventory.Inventory
 	// Keyed is true where the inventory is made of keys, not of tables.
 	Keyed bool
+	// Compose writes an intent in the engine's language.
+	Compose func(providers.Intent) (string, error)
+	// Now is what "yesterday" is counted from.
+	Now time.Time
 }
 
 func (d Database) inventory() *inventory.Inventory {
@@ -46,14 +72,51 @@ func (d Database) inventory() *inventory.Inventory {
 }
 
 func (d Database) read(objective string) Reading {
-	s, question := prepare(objective)
-	switch {
-	case s == nil:
+	s, question := d.prepare(objective)
+	if s == nil {
 		return Reading{Question: question}
-	case d.Keyed:
-		return readKeys(s, d.inventory())
 	}
-	return readTables(s, d.inventory())
+	literal := d.readLiterally(s)
+	// Only the links tell the users from the carts under their keys, or that "open" is a status.
+	counts := literal.Intent.Op == providers.OpCountKeys && literal.Intent.Prefix != ""
+	lists := literal.Intent.Op == providers.OpScan
+	if literal.Question == "" && !counts && !lists {
+		return literal
+	}
+	all := d.candidates(s)
+	if literal.Intent.Op != "" && literal.Question != "" {
+		all = append(all, candidate{Reading: literal, about: &source{key: literal.Intent.Key}, cost: ignoredCost})
+		slices.SortStableFunc(all, func(a, b candidate) int { return a.cost - b.cost })
+	}
+	reading := d.decide(all)
+	switch asked := literal.understood && literal.Question != "" && literal.Intent.Op == ""; {
+	case literal.Question == "" && ((lists && !reading.bySample) || (reading.Statement == "" && len(reading.Choices) == 0)):
+		return literal
+	case asked && reading.Intent.Key != "" && !reads(reading.Intent.Op) && reading.Intent.Rows == nil:
+		// The links do not lift a doubt about what a write means.
+		literal.Choices = []Choice{{Statement: reading.Statement, Why: reading.Why}}
+		return literal
+	case reading.Statement != "":
+	case reading.Question == "" || (literal.understood && literal.Question != "" && !reading.understood):
+		reading.Question, reading.unexplained = literal.Question, literal.unexplained
+	}
+	return reading
+}
+
+// readLiterally reads an objective that is one command's worth and names its key in the key's own words.
+func (d Database) readLiterally(s *sentence) Reading {
+	if !d.Keyed {
+		return askAboutLeftovers(s, s.all(), "", d.inventory())
+	}
+	reading := readKeys(s, d.inventory())
+	if reading.Question != "" {
+		return reading
+	}
+	var err error
+	if reading.Statement, err = d.Compose(reading.Intent); err != nil {
+		return Reading{Question: err.Error() + " What should be done instead?", understood: true}
+	}
+	return reading
 }
 
 // attempt is one rule's try at a sentence.
@@ -64,6 +127,10 @@ type attempt struct {
 	intent providers.Intent
 	// note is a sentence on what was assumed, and question is set by [attempt.ask].
 	note, question string
+	// offered is true if the intent is a fair choice in spite of the question. With unclear, the
+	// word for an end of a collection, so is the other end.
+	offered bool
+	unclear span
 }
 
 func (a *attempt) free() span { return a.all() &^ a.used }
@@ -170,8 +237,8 @@ func readKeys(s *sentence, inv *inventory.Inventory) Reading {
 				if left.size() < nearest.size() && !t.fresh {
 					nearest, nearestTarget = left, t
 				}
-			} else if p.fits() {
-				results = append(results, result{p.reading(), t})
+			} else if doubt, ok := p.vet(); ok && p.fits() {
+				results = append(results, result{p.reading(doubt), t})
 				break
 			}
 		}
@@ -184,7 +251,7 @@ func readKeys(s *sentence, inv *inventory.Inventory) Reading {
 
 func rulesFor(t target) []rule {
 	if t.many {
-		return []rule{deleteMany, writeMany, countKeys, keyRange, scanMatching, scan}
+		return []rule{countKeys, keyRange, scanMatching, scan}
 	}
 	return []rule{
 		persist, expire, rename, increment, pop, remove, deleteKeys, assign, store, add,
@@ -223,14 +290,16 @@ func (p *parse) couldBeID() bool {
 	return !byName && (class == inventory.Literal || class == inventory.ClassID)
 }
 
-func (p *parse) reading() Reading {
-	if p.question == "" {
-		p.question = p.ambiguity()
+func (p *parse) reading(doubt string) Reading {
+	reading := Reading{Question: cmp.Or(p.question, p.ambiguity()), understood: true}
+	if reading.Question != "" {
+		return reading
 	}
-	if p.question != "" {
-		return Reading{Question: p.question}
-	}
-	return Reading{Intent: p.intent, Why: strings.TrimSpace(explain(p.intent) + " " + p.note)}
+	reading.Intent, reading.Question = p.intent, doubt
+	reading.Why = strings.TrimSpace(explain(p.intent) + " " + p.note)
+	reading.Exact = doubt == "" && p.skips == 0 && !p.implied && (p.spelled || p.presence == inventory.Present) &&
+		(!p.many || p.intent.Prefix == p.name)
+	return reading
 }
 
 // do sets the intent's operation on the target.
@@ -253,6 +322,8 @@ func (t target) display() string {
 	return shown(t.name)
 }
 
+func shownText(text string) string { return texts.Escape(texts.Shorten(text, 80)) }
+
 func shown(name string) string { return texts.Name(texts.Shorten(name, 80)) }
 
 // choose takes the best reading, unless another is as good.
@@ -273,7 +344,7 @@ func choose(s *sentence, results []result) Reading {
 			s.plural(best.target.noun) && rival.target.skips == best.target.skips &&
 			rival.target.presence == inventory.Present && best.target.presence == inventory.Present && !best.target.spelled
 		if mixed || rival.target.score == best.target.score {
-			return Reading{Question: eitherOf(best.target.display(), rival.target.display())}
+			return Reading{Question: eitherOf(best.target.display(), rival.target.display()), understood: true}
 		}
 	}
 	return best.Reading
@@ -298,9 +369,9 @@ func askAboutLeftovers(s *sentence, left span, about string, inv *inventory.Inve
 	}
 	switch {
 	case inv.Keys != nil && asksAboutHealth(s):
-		reading.Question = "No one command answers that. The Monitor view shows what the database holds and how it is doing. Or is there one key to look at?"
+		reading.Question = "No one statement answers that. The Monitor view shows what the database holds and how it is doing. Or is there one key to look at?"
 	case about != "":
-		reading.Question = fmt.Sprintf("The built-in drafter found %s but does not understand %s here. What should be done with %[1]s, in other words and with any value in quotes?",
+		reading.Question = fmt.Sprintf("The built-in drafter found %s but does not understand %s here. What should be done with %[1]s?",
 			about, s.quote(left))
 	case inv.ReadAt.IsZero() && inv.RowCount() == 0:
 		reading.Question = "The database could not be read, so only names that are spelled out in full can be used. Which exact name do you mean?"

@@ -11,25 +11,6 @@ import (
 const keyNouns cue = "keys|entries|entry|records|record|rows|items|documents|docs|values|data|contents|pairs|key names|names of the keys|" +
 	"prefix|namespace|group|pattern|matching|match|matches|keyspace|table|collection|store|objects"
 
-func deleteMany(p *parse) bool {
-	if !p.opens(deleteVerb+"|"+emptyVerb) || (p.name == "" && p.peek(every+"|keys|database|db") == 0) {
-		return false
-	}
-	p.take(every + "|" + keyNouns + "|" + startingWith + "|under|with")
-	if p.name == "" {
-		return p.ask("The built-in drafter does not draft wiping a database. Which one key should be deleted?")
-	}
-	return p.ask("Deleting all of %s is not one command. The explorer's action to delete a prefix counts the keys and asks first. Or is there one key to delete?", p.display())
-}
-
-func writeMany(p *parse) bool {
-	if p.name == "" || p.peek(every) == 0 || !p.opens("expire|set|update|change|rename|increment|persist|copy|reset") {
-		return false
-	}
-	p.used = p.all()
-	return p.ask("One command changes one key, and %s is a group of keys. Which key do you mean?", p.display())
-}
-
 func countKeys(p *parse) bool {
 	sized := p.name == "" && p.peek("database|db|keyspace") != 0 && p.take("size|how big|how large")
 	if (!p.take(howMany+"|dbsize") && !sized) || p.suffix != "" ||
@@ -50,14 +31,6 @@ func (p *parse) scanning(prefix, suffix string) bool {
 			if typed && place.first() > 0 && p.intent.Type == "" && p.claim(place) {
 				p.intent.Type = noun.kind
 				p.take("type")
-			}
-		}
-	}
-	// "And read one by key" is answered by the same listing, which shows each key.
-	if also := p.peek("and read one|and get one|and fetch one|and show one|and read a|and get a"); also != 0 && p.noun != 0 {
-		for _, other := range p.others {
-			if other.name == p.name && other.words.first() == also.end() && p.claim(also|other.words) {
-				p.take("by key|by its key|by id")
 			}
 		}
 	}
@@ -115,7 +88,8 @@ func scanMatching(p *parse) bool {
 	head, tail := strings.TrimSuffix(operand(starts), "*"), strings.TrimPrefix(operand(endingWith), "*")
 	if head == "" && p.name != "" && p.childClass() == inventory.ClassDate {
 		for i := range p.free().all() {
-			if head == "" && isDate(p.word(i)) && p.claim(one(i)) {
+			_, whole := inventory.FindKey(p.inventory.Keys, p.name+p.word(i))
+			if head == "" && isDate(p.word(i)) && !whole && p.claim(one(i)) {
 				head = p.word(i)
 				p.take("during|dated|year|month")
 			}

@@ -8,10 +8,10 @@ import (
 )
 
 // maxNamedKeys bounds the lookup that precedes a plan.
-const maxNamedKeys = 24
+const maxNamedKeys = 48
 
 // NamedKeys returns the whole keys that an objective could mean and that the
-// reading neither holds nor rules out.
+// reading lacks, or has no type for. Even a whole reading may be out of date.
 func (d Database) NamedKeys(objectives ...string) []string {
 	// A follow-up such as "7" needs the noun before it.
 	objective := objectives[len(objectives)-1]
@@ -19,7 +19,7 @@ func (d Database) NamedKeys(objectives ...string) []string {
 		whole, _ := d.resolve(objectives)
 		objective += " ; " + whole
 	}
-	s, _ := prepare(objective)
+	s, _ := d.prepare(objective)
 	if s == nil || !d.Keyed {
 		return nil
 	}
@@ -30,16 +30,41 @@ func (d Database) NamedKeys(objectives ...string) []string {
 			found = append(found, t.name)
 		}
 	}
-	var keys []string
-	for _, name := range slices.Concat(found, s.guessKeys(found)) {
+	var linked, keys []string
+	for _, f := range s.framings() {
+		for _, source := range d.readerOf(f).sources {
+			if source.key != "" && source.words != 0 {
+				linked = append(linked, source.key)
+			}
+		}
+	}
+	for _, name := range slices.Concat(found, linked, s.guessKeys(found)) {
 		key, presence := inv.Lookup(name)
 		untyped := presence == inventory.Present && key.Type == ""
-		if (presence == inventory.NotSeen || untyped) && len(keys) < maxNamedKeys &&
+		if (presence != inventory.Present || untyped) && len(keys) < maxNamedKeys &&
 			len(name) < 1024 && !slices.Contains(keys, name) {
 			keys = append(keys, name)
 		}
 	}
 	return keys
+}
+
+// NamedTables returns the tables that some objectives name, or all if they name none.
+func (d Database) NamedTables(objectives ...string) (tables []*inventory.Group) {
+	var others []*inventory.Group
+	s, _ := d.prepare(strings.Join(objectives, " ; "))
+	for i := range d.inventory().Groups {
+		table := &d.Inventory.Groups[i]
+		if s != nil && len(s.links(table.Name)) > 0 {
+			tables = append(tables, table)
+		} else {
+			others = append(others, table)
+		}
+	}
+	if len(tables) > 0 {
+		return tables
+	}
+	return others
 }
 
 // guessKeys makes keys of the words alone, since the reading may have missed a whole

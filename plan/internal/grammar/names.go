@@ -81,20 +81,21 @@ func (s *sentence) scattered(parts []string) span {
 	return all
 }
 
-// fieldPhrases are ways to ask for a field without its name.
-var fieldPhrases = map[string]cue{
+// phrases are ways to speak of a name without saying it.
+var phrases = map[string]cue{
 	"age": "how old|aged", "price": "cost|costs|costing|priced|how expensive",
 	"name": "full name", "email": "email address|e-mail|e-mail address|email addresses",
 	"phone": "phone number|telephone|telephone number", "weight": "weigh|weighs|weighing|how heavy",
 	"author": "who wrote|written by", "owner": "who owns|owned by",
 	"salary": "earn|earns|earning", "rating": "rated", "score": "scored|scoring", "title": "titled", "stock": "in stock",
+	"session": signOut, "sess": signOut, "expire": "runs out|run out|running out|lapses|lapse", "percentage": "percent",
 }
 
 // fieldMentions also takes a field without what programmers add to it: "created"
 // for created_at, "active" for is_active, "logins" for login_count.
 func (s *sentence) fieldMentions(name string) []mention {
 	var found []mention
-	for _, place := range s.find(fieldPhrases[words.Form(name)]) {
+	for _, place := range s.find(phrases[words.Form(name)]) {
 		found = append(found, mention{place, 3})
 	}
 	if last := len(s.tokens) - 1; words.Form(name) == "name" && s.is(last, "called|named") {

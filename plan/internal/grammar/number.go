@@ -95,44 +95,76 @@ func monthOf(word string) int {
 	return 0
 }
 
-// mergeDates makes one token of "March 2026", "15 March 2026" and "March 15, 2026".
-func mergeDates(tokens []token) []token {
-	dayAt := func(i int) int64 {
-		if i < 0 || i >= len(tokens) {
-			return 0
-		}
-		day, _ := tokens[i].whole()
-		day = max(day, tokens[i].ordinal)
-		if day > 31 {
-			return 0
-		}
-		return day
-	}
+// mergeDates gives its date to each token that is one, and makes one token of "March 2026",
+// "the 15th of March" and "Mar 15, 2026".
+func mergeDates(tokens []token, now time.Time) []token {
 	for i := 0; i < len(tokens); i++ {
-		month := monthOf(tokens[i].word)
-		if month == 0 {
-			continue
+		if from, to, date := (&sentence{tokens: tokens}).dateInWords(i, now); date != "" {
+			merged := token{text: date, word: date, date: date, start: tokens[from].start, end: tokens[to-1].end}
+			tokens, i = slices.Replace(tokens, from, to, merged), from
+		} else {
+			tokens[i].date = dateOf(tokens[i].word, now)
 		}
-		from, year, day := i, i+1, dayAt(i+1)
-		if day > 0 {
-			year++
-		} else if day = dayAt(i - 1); day > 0 {
-			from--
-		}
-		if year < len(tokens) && (tokens[year].word == "," || tokens[year].word == "of") {
-			year++
-		}
-		if year >= len(tokens) || len(tokens[year].word) != 4 || !isDigits(tokens[year].word) {
-			continue
-		}
-		date := fmt.Sprintf("%s-%02d", tokens[year].word, month)
-		if day > 0 {
-			date += fmt.Sprintf("-%02d", day)
-		}
-		tokens, i = slices.Replace(tokens, from, year+1,
-			token{text: date, word: date, start: tokens[from].start, end: tokens[year].end}), from
 	}
 	return tokens
+}
+
+// dateOf returns the date that one word is, or "". Of 03/04/2026 that cannot be told.
+func dateOf(word string, now time.Time) string {
+	if days, ok := map[string]int{"today": 0, "yesterday": -1, "tomorrow": 1}[word]; ok {
+		return now.AddDate(0, 0, days).Format(time.DateOnly)
+	}
+	if _, ok := periodOf(word); ok && len(word) > 4 {
+		return word
+	}
+	var dates []string
+	for _, layout := range []string{"1/2/2006", "2/1/2006", "2006/1/2", "2.1.2006"} {
+		if date, err := time.Parse(layout, word); err == nil {
+			dates = append(dates, date.Format(time.DateOnly))
+		}
+	}
+	return when(len(slices.Compact(dates)) == 1, strings.Join(dates[:min(len(dates), 1)], ""))
+}
+
+// dateInWords reads the date around a month's name at i. Without a year it is the latest one
+// that is not over a month ahead.
+func (s *sentence) dateInWords(i int, now time.Time) (from, to int, date string) {
+	month := monthOf(s.word(i))
+	if month == 0 {
+		return 0, 0, ""
+	}
+	from, to = i, i+1
+	day := s.dayAt(to)
+	if before := i - 1 - map[string]int{"of": 1}[s.word(i-1)]; day > 0 {
+		to++
+	} else if day = s.dayAt(before); day > 0 {
+		from = before - map[string]int{"the": 1}[s.word(before-1)]
+	}
+	at := to + map[string]int{",": 1, "of": 1}[s.word(to)]
+	year, _ := strconv.Atoi(s.word(at))
+	switch {
+	case len(s.word(at)) == 4 && year > 0:
+		to = at + 1
+	case day > 0 || cue("in|during|since|before|after|for|from|of|until|through").has(s.word(i-1)):
+		ahead := now.AddDate(0, 1, 0)
+		if year = ahead.Year(); time.Date(year, time.Month(month), max(day, 15), 0, 0, 0, 0, time.UTC).After(ahead) {
+			year--
+		}
+	default:
+		return 0, 0, ""
+	}
+	return from, to, fmt.Sprintf("%d-%02d", year, month) + when(day > 0, fmt.Sprintf("-%02d", day))
+}
+
+func (s *sentence) dayAt(i int) int {
+	if s.word(i) == "" {
+		return 0
+	}
+	day, _ := s.tokens[i].whole()
+	if day = max(day, s.tokens[i].ordinal); day > 31 || cue("top|last|first|user|id").has(s.word(i-1)) {
+		return 0
+	}
+	return int(day)
 }
 
 func unitOf(word string) time.Duration {

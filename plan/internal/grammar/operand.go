@@ -77,10 +77,13 @@ func (p *parse) shape() *inventory.Shape {
 // fields returns the hash fields or JSON members that keys like the target have.
 func (p *parse) fields() []string {
 	group := p.inventory.GroupOf(p.name)
-	if group == nil {
-		return p.inventory.LoneFields[p.name]
-	}
 	var names []string
+	for _, field := range p.family().Fields {
+		names = append(names, field.Path[0])
+	}
+	if group == nil {
+		return slices.Compact(slices.Sorted(slices.Values(append(names, p.inventory.LoneFields[p.name]...))))
+	}
 	for _, shape := range group.Shapes {
 		// With ids that are words, each key has a shape of its own.
 		if shape.Fits(p.name) || (p.shape() == nil && len(shape.Segments) == strings.Count(p.name, ":")+1) {
@@ -239,9 +242,10 @@ func (p *parse) member(from, to int) (string, bool) {
 	// "Add a friend to the friends" does not say which.
 	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text):
 		return "", false
-	// "User 5" could be stored as 5 or as user:5, and values are never read.
+	// "User 5" could be stored as 5 or as user:5, which only a sample tells.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
-		return "", false
+		member, _ := storedMember([]*inventory.Family{p.family()}, &t)
+		return member, !t.inWords() && p.family().Member.Seen > 0 && strings.ContainsAny(p.family().Member.Common()[0], "0123456789")
 	case noun == "" && (p.is(from,
 		commonElement+"|"+commonElements+"|"+notElements+"|inactive|invalid|unknown|failed|finished|completed") ||
 		(words.Plural(t.word) && (p.isGroup(t.word) || p.namesAnotherKey(from)))):

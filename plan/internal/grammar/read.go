@@ -94,7 +94,7 @@ func timeToLive(p *parse) bool {
 	if !asked || p.is(0, "set") {
 		return false
 	}
-	p.take("how long|how soon|how many seconds|seconds|when|until|till|before|will|left|remaining|remain|going to|set to|due to|ever|set|any|valid|live|gone|" + whether)
+	p.take("how long|how soon|how many seconds|seconds|when|until|till|til|before|will|left|remaining|remain|going to|set to|due to|ever|set|any|valid|live|gone|" + whether)
 	return p.do(providers.OpTTL)
 }
 
@@ -136,7 +136,7 @@ func memory(p *parse) bool {
 }
 
 func length(p *parse) bool {
-	sized := p.take("length|len|how long|size|how big|how large|cardinality|depth|how deep|strlen")
+	sized := p.take("length|len|how long|size|how big|how large|cardinality|depth|how deep|strlen|how backed up|backlog|how full")
 	counted := p.peek(howMany) != 0
 	if p.holdsOneValue() {
 		inBytes := p.take("characters|chars|bytes|letters")
@@ -150,8 +150,8 @@ func length(p *parse) bool {
 		}
 		// "How many visits" asks a counter for its value.
 		p.take("had|been|were|counted|at|left|remaining")
-		return counted && len(p.fields()) == 0 && p.kind != "" && !p.spelled &&
-			(p.plural(p.noun) || p.plural(one(p.words.first())) || p.is(p.words.end(), "count")) && p.do(providers.OpRead)
+		return counted && len(p.fields()) == 0 && p.kind != "" && (!p.spelled || p.family().Value.Kind == inventory.Number) &&
+			(p.family().Value.Kind == inventory.Number || p.plural(p.noun) || p.plural(one(p.words.first())) || p.is(p.words.end(), "count")) && p.do(providers.OpRead)
 	}
 	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) {
 		return false

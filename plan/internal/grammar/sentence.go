@@ -6,9 +6,11 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"time"
 
 	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
+	"keyplan/providers/inventory"
 )
 
 // maxTokens is the size of a span. A quoted value is one token, whatever its length.
@@ -21,7 +23,7 @@ func one(i int) span { return run(i, i+1) }
 
 // run is the positions from from up to but not including to.
 func run(from, to int) span {
-	if from < 0 || from >= to {
+	if from < 0 || from >= to || to > maxTokens {
 		return 0
 	}
 	return span(1)<<to - span(1)<<from
@@ -63,6 +65,16 @@ type sentence struct {
 	found  map[cue][]span
 	// forms has where each name could be meant.
 	forms map[string][]span
+	// runs has the same by the words as typed, in lower case.
+	runs map[string][]span
+
+	now time.Time
+	// aside is the tokens after the request, which only give its background.
+	aside span
+	// known are the words that are in some name of the database, and nouns those in a key's or a table's.
+	known, nouns span
+	linked       map[string][]mention
+	values       map[*inventory.Field][]storedValue
 }
 
 func newSentence(text string, tokens []token) *sentence {
@@ -77,8 +89,9 @@ func newSentence(text string, tokens []token) *sentence {
 
 // prepare lexes an objective and drops what does not bear on its meaning. If it
 // cannot, it returns a question.
-func prepare(text string) (*sentence, string) {
+func (d Database) prepare(text string) (*sentence, string) {
 	tokens, ok := lex(text)
+	tokens = mergeDates(d.withoutColons(tokens), d.Now)
 	switch {
 	case !ok:
 		return nil, "A quote is opened and never closed. Where does the quoted text end?"
@@ -86,8 +99,35 @@ func prepare(text string) (*sentence, string) {
 		return nil, "This is too long for the built-in drafter, which takes one short request with any long value in quotes. What is the one thing to do?"
 	}
 	s := newSentence(text, tokens).trimmed().withoutProhibition()
+	s.now = d.Now
+	s.mendVerb()
 	s.indexForms()
 	return s, ""
+}
+
+// withoutColons parts a word from the colon after it, unless the two are a prefix or a key.
+func (d Database) withoutColons(tokens []token) (parted []token) {
+	for i, t := range tokens {
+		word, ends := strings.CutSuffix(t.text, ":")
+		prefix := d.inventory().LookupPrefix(t.text) == inventory.Present || (i > 0 && cue("under|prefix|with|in|from").has(tokens[i-1].word))
+		if !ends || t.quoted || t.mark || strings.Contains(word, ":") || i == len(tokens)-1 || prefix {
+			parted = append(parted, t)
+		} else {
+			parted = append(appendWord(parted, word, t.start), token{text: ":", word: ":", mark: true, start: t.end - 1, end: t.end})
+		}
+	}
+	return parted
+}
+
+// mendVerb takes a slip such as "shwo" for the word that reads. No slip is taken for a write.
+func (s *sentence) mendVerb() {
+	for i, t := range s.tokens[:min(len(s.tokens), 2)] {
+		for _, word := range []string{"show", "list", "find", "count", "what", "which", "many", "fetch", "display"} {
+			if len(t.word) == len(word) && words.Misspells(t.word, word) {
+				s.tokens[i].word, s.places[word], s.found = word, s.places[word]|one(i), map[cue][]span{}
+			}
+		}
+	}
 }
 
 func (s *sentence) all() span { return run(0, len(s.tokens)) }
@@ -164,6 +204,9 @@ func (s *sentence) before(i int, c cue) int {
 
 // typed returns the objective's own text from the first to the last of some tokens.
 func (s *sentence) typed(tokens span) string {
+	if tokens == 0 {
+		return ""
+	}
 	start := s.tokens[tokens.first()].start
 	return s.text[start:max(start, s.tokens[tokens.end()-1].end)]
 }
@@ -221,8 +264,14 @@ func (s *sentence) withoutProhibition() *sentence {
 
 // indexForms notes every run of up to four words, as names may be several.
 func (s *sentence) indexForms() {
-	s.forms = map[string][]span{}
+	s.forms, s.runs = map[string][]span{}, map[string][]span{}
+	s.linked, s.values = map[string][]mention{}, map[*inventory.Field][]storedValue{}
 	for from := range s.tokens {
+		text := ""
+		for to := from; to < min(from+8, len(s.tokens)) && !s.tokens[to].mark; to++ {
+			text += when(to > from, " ") + strings.ToLower(s.tokens[to].text)
+			s.runs[text] = append(s.runs[text], run(from, to+1))
+		}
 		var parts []string
 		for to := from; to < min(from+4, len(s.tokens)); to++ {
 			t := s.tokens[to]
@@ -239,7 +288,7 @@ func (s *sentence) indexForms() {
 
 // plural reports whether the last of some tokens is a plural.
 func (s *sentence) plural(tokens span) bool {
-	return tokens != 0 && words.Plural(s.tokens[tokens.end()-1].text)
+	return tokens != 0 && tokens.end() <= len(s.tokens) && words.Plural(s.tokens[tokens.end()-1].text)
 }
 
 // content reports whether the token at i could be a name or a value: it is quoted,

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"keyplan/plan/internal/words"
 )
 
 // token is a word, a quoted text, a JSON value or a mark.
@@ -20,6 +22,8 @@ type token struct {
 	number string
 	// ordinal is 3 for "third" or "3rd".
 	ordinal int64
+	// root is set for a word of letters alone, and date for a day or a month, as 2026-03-15 or 2026-03.
+	root, date string
 }
 
 var closers = map[rune]string{'"': `"`, '\'': "'", '`': "`", '“': "”", '‘': "’", '«': "»"}
@@ -57,7 +61,7 @@ func lex(text string) ([]token, bool) {
 		}
 		at = end
 	}
-	return mergeDates(mergeNumbers(tokens)), true
+	return mergeNumbers(tokens), true
 }
 
 func readQuoted(text string, at int, closer string) (inner string, end int, closed bool) {
@@ -130,6 +134,8 @@ var contractions = map[string]string{
 	"whens": "when is", "hows": "how is", "theres": "there is", "thats": "that is", "it's": "it is", "let's": "let us",
 	"lets": "let us", "i'd": "i would", "i'm": "i am", "we'd": "we would",
 	"gimme": "give me", "wanna": "want to", "whatre": "what are",
+	"didnt": "did not", "wasnt": "was not", "werent": "were not", "theyre": "they are", "we're": "we are",
+	"weve": "we have", "ive": "i have", "theyve": "they have", "hes": "he is", "shes": "she is", "w/o": "without", "w/": "with",
 }
 
 func appendWord(tokens []token, text string, start int) []token {
@@ -154,9 +160,11 @@ func appendWord(tokens []token, text string, start int) []token {
 	if count, ok := strings.CutPrefix(lower, "top-"); ok && isDigits(count) {
 		return appendWord(appendWord(tokens, text[:3], start), count, start+4)
 	}
-	return append(tokens, token{
-		text: text, word: lower, start: start, end: end, number: decimal(lower), ordinal: ordinalOf(lower),
-	})
+	t := token{text: text, word: lower, start: start, end: end, number: decimal(lower), ordinal: ordinalOf(lower)}
+	if !strings.ContainsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		t.root = words.Root(lower)
+	}
+	return append(tokens, t)
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

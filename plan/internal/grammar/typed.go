@@ -27,7 +27,9 @@ func (d Database) Typed(objective string, statement providers.Statement) Typed {
 	}
 	s := newSentence(objective, tokens[:min(len(tokens), maxTokens)])
 	shouted := tokens[0].text == strings.ToUpper(tokens[0].text)
-	if d.Keyed {
+	if d.Keyed && s.find("keys (|elements (") != nil {
+		return Surely
+	} else if d.Keyed {
 		return d.typedCommand(s, statement, shouted)
 	}
 	has := func(c cue) bool { return s.find(c) != nil }

@@ -9,7 +9,8 @@ const (
 		"i want to|i want you to|i need to|i need you to|i would like to|i would like you to|i would love to|i have to|i am trying to|" +
 		"we need to|we want to|we should|we would like to|need to|want to|let us|go ahead and|help me|help me to|try to|" +
 		"how do i|how can i|how would i|how to|how do we|is it possible to|i wonder|i was wondering|i am curious|do you know|" +
-		"quick question|time to go|write a command to|draft a command to|give me a command to|a command to|command to|" +
+		"can u|could u|can ya|ok so|oh|also can you|i think we should|quick question|quick one|question|time to go|yo|hmm|um|so yeah|alright|right|well|btw|fyi|sorry|thanks|morning|good morning|any idea|any chance you can|any chance you could|" +
+		"do we know|anyone know|can someone|just wondering|wondering|curious|out of curiosity|i need to know|i want to know|need to know|remind me|go|we can|you can|we have to|gotta|pls can you|write a command to|draft a command to|give me a command to|a command to|command to|" +
 		"write a query to|a query to|query to"
 	farewell    cue = ".|?|,|;|...|??|?!|please|pls|plz|, thanks|. thanks|? thanks|, thank you|. thank you|? thank you|, thanks !|. thanks !|? thanks !|please !|for me|for us|if you can|if possible|, ok|instead"
 	prohibition cue = "do not|never|without|no need to|rather than|instead of|i do not want to|not"
@@ -65,6 +66,31 @@ const (
 		"consumers|groups|types|kinds|keys|fields|gaps|copies|units|blanks|nulls|zeros|zeroes|empties|negatives"
 )
 
+// Words that a linked reading may pass over.
+const (
+	// chatter adds nothing to any request, and readChatter nothing to one that only reads.
+	chatter cue = "really|quick|quickly|real quick|asap|again|too|still|already|anymore|any more|for me|for us|it|them|him|they|he|she|those|these|" +
+		"pls|plz|thx|ty|lol|um|uh|hmm|btw|basically|actually|maybe|kinda|here|atm|rn|at the moment|immediately|right away|entirely|completely|" +
+		"even|also|literally|honestly|probably|definitely|apparently|obviously|somehow|anyway|though|then|ok|okay|yet|else|guy|fellow|stuff|" +
+		"manually|properly|for now|for good|once and for all|straight away|a sec|whole|entire|that are|that is|which are|which|who|are|is|we have|we|got|there|sitting|lying around|hanging around|hanging|leftover|ones|&|'s"
+	readChatter cue = "exist|exists|any|was|were|been|did|had|total|in total|altogether|overall|all|each|ever|rundown|overview|list of|a list|" +
+		"*|one|many|much|roughly|approximately|about|so|as|like|being|get|gets|getting|using|use|uses|around|whats|looks|look|kind of|stand at|at all|across|among|" +
+		"ended up|end up|ends up|wound up|came in|come in|coming in|went|gone|going|going on|happened|happening|seen|showing|shows|say|says|said|" +
+		"on file|on record|on the books|out there|in there|tracked|tracking|registered|enqueued|listed|live in|lives in|belong|belonging|own|owns|" +
+		"all-time|all time|lifetime total|these days|nowadays|to date|combined|together|please|wording|text|exact|actual|ie|i.e|currently set|set up|configured|run|ran|done|made|sent"
+	// judgement is what people say of rows that they want gone, which picks none of them.
+	judgement cue = "wrong|bad|junk|garbage|useless|broken|obsolete|outdated|left|behind|some|a bunch of|lots of|piling up|piling|are|and|again|with|not needed|needed|be|can|go"
+
+	// A thing or a person says what kind of row or element is meant, and not which.
+	thing    cue = element + "|job|task|message|msg|event|queue|counter|key|hash|set|list|stream|flag|blob|object|document|doc|cache|index|board|limit|bucket|data|setting|payload|config"
+	things   cue = elements + "|jobs|tasks|messages|msgs|events|queues|counters|flags|blobs|objects|documents|docs|ids|buckets|hashes|fragments"
+	person   cue = "user|customer|account|player|member|client|person|uid"
+	persons  cue = "users|customers|accounts|players|people|folks|visitors|members"
+	anyone   cue = "anyone|anybody|everyone|everybody|someone|whoever"
+	idNoun   cue = "id|ip|address|token|email|phone|number|sku|code|uuid|jid"
+	rowNouns cue = "rows|row|records|record|entries|documents|document|docs|table|collection|data|contents|details|*"
+)
+
 // Comparisons.
 const (
 	above   cue = "above|over|more than|greater than|higher than|larger than|bigger than|exceeding|exceeds|exceed|>|strictly above|strictly greater than"
@@ -74,7 +100,7 @@ const (
 	orMore  cue = "or more|or higher|or above|or greater|or over|and above|and up|and over|or older"
 	orLess  cue = "or less|or lower|or below|or fewer|or under|and below|and under|or younger"
 
-	howMany    cue = "how many|number of|count|count of|total number of|amount of|tally"
+	howMany    cue = "how many|number of|count|count of|total number of|amount of|tally|headcount|head count"
 	highest    cue = "top|highest|best|largest|biggest|greatest|most|max|maximum|leading"
 	lowest     cue = "bottom|lowest|worst|smallest|least|fewest|min|minimum"
 	newest     cue = "latest|newest|most recent|recent|most recently added"
@@ -86,7 +112,7 @@ const (
 	startingWith cue = "starting with|start with|starts with|beginning with|begin with|begins with|prefixed with|prefixed by|prefixed"
 	endingWith   cue = "ending with|ending in|end with|ends with|end in|ends in|suffixed with|with suffix|with the suffix"
 	expiry       cue = "ttl|time to live|time-to-live|expiry|expiration|expiry time|expiration time|expiry date|expiration date|lifetime|timeout|expire time"
-	deleteVerb   cue = "delete|remove|drop|erase|del|rm|destroy|discard|purge|evict|unlink|unset|get rid of|throw away|throw out|kill|nuke|trash|forget|invalidate|revoke|release"
+	deleteVerb   cue = "delete|remove|drop|erase|del|rm|destroy|discard|purge|evict|unlink|unset|get rid of|throw away|throw out|kill|nuke|trash|forget|invalidate|revoke|release|bust"
 	emptyVerb    cue = "clear|clear out|empty|empty out|wipe|wipe out|flush|truncate"
 )
 
@@ -102,5 +128,6 @@ var synonyms = [][]string{
 	{"invoice", "inv"}, {"image", "img"}, {"quantity", "qty"},
 	{"temperature", "temp"}, {"counter", "ctr", "cnt"}, {"language", "lang"}, {"employee", "emp"}, {"department", "dept"},
 	{"repository", "repo"}, {"notification", "notif"},
-	{"description", "desc"}, {"environment", "env"}, {"application", "app"},
+	{"description", "desc"}, {"environment", "env"}, {"application", "app"}, {"revenue", "total", "amount"}, {"error", "err"},
+	{"status", "state"}, {"temporary", "tmp", "temp"}, {"retry", "attempt"},
 }

@@ -81,8 +81,8 @@ var vocabulary = sync.OnceValue(func() lexicon {
 	return lexicon{common: set(commonWords), joining: set(joiningWords), owner: set(ownerWords)}
 })
 
-// isCommon takes one lower-case word, which may be numbered: address2, v1.
-func isCommon(word string) bool {
+// IsCommon reports whether a lower-case word is one that schemas often have. It may be numbered: address2, v1.
+func IsCommon(word string) bool {
 	letters := strings.TrimRight(word, "0123456789")
 	return vocabulary().common[words.Stem(letters)] || (letters == "v" && letters != word)
 }

@@ -5,6 +5,7 @@ package masking
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,7 +57,10 @@ func Inventory(engine *providers.Engine, inv *inventory.Inventory, objective str
 	var lines strings.Builder
 	left := inv.RowCount()
 	for i := range rows {
-		line := rows[i].line(engine.Labels, inv.Complete, m)
+		// A row may have most of the room that the rows after it do not need.
+		const usualRowBytes = 150
+		room := max(maxRowBytes, (limit-reserve-lines.Len()-usualRowBytes*(len(rows)-i))*2/3)
+		line := rows[i].line(engine.Labels, inv.Complete, m, room)
 		if lines.Len()+len(line) > limit-reserve {
 			break
 		}
@@ -70,6 +74,33 @@ func Inventory(engine *providers.Engine, inv *inventory.Inventory, objective str
 		text += fmt.Sprintf("%d more %s were left out for length; those nearest to the objective are shown.\n", left, noun)
 	}
 	return text
+}
+
+// Spellings returns a line with the sampled values that differ from words of the objective only in
+// letter case and marks, or "". It tells a model nothing but how to spell what it was told.
+func Spellings(inv *inventory.Inventory, objective string) string {
+	const most = 8
+	if inv == nil || inv.Contents == nil {
+		return ""
+	}
+	fields := slices.Concat(slices.Collect(maps.Values(inv.Contents.Tables))...)
+	for _, family := range inv.Contents.Families {
+		fields = slices.Concat(fields, family.Fields, family.ElementFields)
+	}
+	said := " " + strings.Join(words.Split(objective), " ") + " "
+	var found []string
+	for _, field := range fields {
+		for value := range field.Values {
+			if field.Kind == inventory.Text && field.Repeats() && len(value) > 1 && !strings.Contains(objective, value) &&
+				strings.Contains(said, " "+strings.Join(words.Split(value), " ")+" ") {
+				found = append(found, show(value))
+			}
+		}
+	}
+	if found = slices.Compact(slices.Sorted(slices.Values(found))); len(found) == 0 {
+		return ""
+	}
+	return "Words of the objective as they are stored in values: " + strings.Join(found[:min(len(found), most)], ", ") + "\n"
 }
 
 func reach(inv *inventory.Inventory) string {
@@ -113,7 +144,7 @@ func shapeRank(shape inventory.Shape, mentioned words.Set) int {
 	return rank
 }
 
-func (r *row) line(labels providers.Labels, complete bool, m *masker) string {
+func (r *row) line(labels providers.Labels, complete bool, m *masker, room int) string {
 	var facts []string
 	if r.group.Kind != "" {
 		facts = append(facts, show(r.group.Kind))
@@ -140,10 +171,10 @@ func (r *row) line(labels providers.Labels, complete bool, m *masker) string {
 		line += " (" + strings.Join(facts, ", ") + ")"
 	}
 	if r.group.Declared || r.group.Table != "" {
-		line += " columns: " + fit(m.columnTexts(r.group.Columns), ", ")
+		line += " columns: " + fit(m.columnTexts(r.group.Columns), ", ", room)
 	}
 	if len(r.group.Shapes) > 0 {
-		line += " shapes: " + fit(shapeTexts(m.shapes(r.head, r.group.Shapes), m.mentioned), "; ")
+		line += " shapes: " + fit(shapeTexts(m.shapes(r.head, r.group.Shapes), m.mentioned), "; ", room)
 	}
 	return line + "\n"
 }
@@ -155,8 +186,8 @@ type part struct {
 }
 
 // fit joins as many parts as a row has room for, in their own order.
-func fit(parts []part, separator string) string {
-	kept, room := make([]bool, len(parts)), maxRowBytes
+func fit(parts []part, separator string, room int) string {
+	kept := make([]bool, len(parts))
 	for _, wanted := range []bool{true, false} {
 		for i, p := range parts {
 			if size := len(p.text) + len(separator); p.wanted == wanted && size <= room {
@@ -171,7 +202,7 @@ func fit(parts []part, separator string) string {
 		}
 	}
 	if left := len(parts) - len(values); left > 0 {
-		values = append(values, fmt.Sprintf("and %d more", left))
+		values = append(values, fmt.Sprintf("and %d more, left out for length", left))
 	}
 	return strings.Join(values, separator)
 }
@@ -201,6 +232,7 @@ func (m *masker) columnTexts(columns []inventory.Column) []part {
 
 func shapeTexts(shapes []inventory.Shape, mentioned words.Set) []part {
 	var parts []part
+	slices.SortStableFunc(shapes, func(a, b inventory.Shape) int { return shapeRank(b, mentioned) - shapeRank(a, mentioned) })
 	for _, shape := range shapes {
 		text := show(shape.String())
 		if shape.Type != "" {
@@ -211,7 +243,7 @@ func shapeTexts(shapes []inventory.Shape, mentioned words.Set) []part {
 			fields = append(fields, part{show(field), mentioned.Names(field)})
 		}
 		if len(fields) > 0 {
-			text += " {" + texts.Shorten(fit(fields, ", "), maxRowBytes/2) + "}"
+			text += " {" + texts.Shorten(fit(fields, ", ", maxRowBytes), maxRowBytes/2) + "}"
 		}
 		if shape.Expiring > 0 {
 			text += " expiring"

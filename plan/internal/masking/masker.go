@@ -57,7 +57,7 @@ func (m *masker) asked(name string) bool {
 func (m *masker) known(name string) bool {
 	parts := words.Split(name)
 	return m.mentioned.Names(name) || !slices.ContainsFunc(parts, func(word string) bool {
-		return !isCommon(word) && !m.has(word) && (len(parts) == 1 || !vocabulary().joining[word])
+		return !IsCommon(word) && !m.has(word) && (len(parts) == 1 || !vocabulary().joining[word])
 	})
 }
 
@@ -170,7 +170,7 @@ func (m *masker) fields(shape inventory.Shape) []string {
 	common := 0
 	for _, field := range shape.Fields {
 		if !slices.ContainsFunc(words.Split(field), func(word string) bool {
-			return !isCommon(word) && !vocabulary().joining[word]
+			return !IsCommon(word) && !vocabulary().joining[word]
 		}) {
 			common++
 		}

@@ -137,3 +137,60 @@ func (s Set) Shares(name string) int {
 	}
 	return shared
 }
+
+// Root returns what a lower-case word has in common with its other forms: "failed", "failing"
+// and "failures" with "fail".
+func Root(word string) string {
+	word = Stem(word)
+	if word == "daily" {
+		return "day"
+	}
+	for _, ending := range [...]string{"ied", "ing", "ed", "ure", "ly", "ment", "ation", "ion"} {
+		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 3 {
+			word = root + map[string]string{"ied": "y"}[ending]
+			break
+		}
+	}
+	if last := len(word) - 1; last >= 3 && (word[last] == 'e' || word[last] == word[last-1]) {
+		return word[:last]
+	}
+	return word
+}
+
+// Shortens reports whether short is the start of a word, or its consonants as in fw and msg.
+func Shortens(short, word string) bool {
+	if len(short) < 2 || len(word) < len(short)+2 || short[0] != word[0] {
+		return false
+	}
+	if strings.HasPrefix(word, short) {
+		return len(short) >= 3
+	}
+	rest := word[1:]
+	for _, r := range short[1:] {
+		_, after, found := strings.Cut(rest, string(r))
+		if !found || strings.ContainsRune("aeiou", r) {
+			return false
+		}
+		rest = after
+	}
+	return len(short) > 2 || len(word) >= 7
+}
+
+// Misspells reports whether typed is a word with two letters swapped, or a long one with a
+// letter added, dropped or changed.
+func Misspells(typed, word string) bool {
+	size := min(len(typed), len(word))
+	for typed != "" && word != "" && typed[0] == word[0] {
+		typed, word = typed[1:], word[1:]
+	}
+	for typed != "" && word != "" && typed[len(typed)-1] == word[len(word)-1] {
+		typed, word = typed[:len(typed)-1], word[:len(word)-1]
+	}
+	switch len(typed) + len(word) {
+	case 1:
+		return size >= 5
+	case 2:
+		return size >= 7 && len(typed) == 1
+	}
+	return size >= 4 && len(typed) == 2 && len(word) == 2 && typed[0] == word[1] && typed[1] == word[0]
+}

@@ -20,7 +20,7 @@ func (c *Call) checkKey(key Key, inv *inventory.Inventory) *providers.Finding {
 	}
 	found, presence := inv.Lookup(key.Name)
 	if presence == inventory.Present {
-		return c.checkType(key, found.Type, inv)
+		return cmp.Or(c.checkType(key, found.Type, inv), c.checkContents(key, inv.FamilyOf(key.Name)))
 	}
 	finding := cmp.Or(c.checkWildcard(key, inv), c.checkName(key, presence, inv))
 	if finding != nil || presence == inventory.Absent {
@@ -64,6 +64,8 @@ func (c *Call) checkName(key Key, presence inventory.Presence, inv *inventory.In
 	switch {
 	case bareIs == inventory.Present:
 		near, meant = bare, bare
+	case c.Class != Read && prefix != "" && inv.GroupOf(key.Name) != nil && inv.NearestKey(key.Name) != "":
+		near = inv.NearestKey(key.Name)
 	case c.Name == "EXISTS" || inv.GroupOf(key.Name) != nil:
 		return nil
 	case prefix != "":
@@ -160,6 +162,49 @@ func (c *Call) checkType(key Key, actual inventory.ValueType, inv *inventory.Inv
 		finding.Fix, _ = compose(providers.Intent{Op: op, Key: key.Name, Type: actual})
 	}
 	return finding
+}
+
+// checkContents holds the call against what keys of the family were seen to hold. family may be nil.
+func (c *Call) checkContents(key Key, family *inventory.Family) *providers.Finding {
+	switch {
+	case family == nil:
+	case family.Encoding == inventory.HyperLogLog && slices.Contains([]string{"GET", "MGET", "STRLEN", "GETRANGE", "BITCOUNT"}, c.Name):
+		finding := &providers.Finding{Code: providers.WrongType, Message: fmt.Sprintf(
+			"%s is a HyperLogLog, and %s reads its internal bytes. PFCOUNT tells how many things were added.", texts.ShortName(key.Name), c.Verb())}
+		if len(c.Keys) == 1 {
+			finding.Fix = texts.QuoteAll("PFCOUNT", key.Name)
+		}
+		return finding
+	case slices.Contains([]string{"HSET", "HMSET", "HSETNX", "HINCRBY", "HINCRBYFLOAT"}, c.Name):
+		for at := 2; at < len(c.Args); at += 2 {
+			if finding := newField(c.Args[at], key, family); finding != nil {
+				return finding
+			}
+		}
+	}
+	return nil
+}
+
+// newField tells of a field that no such hash has, where several share theirs or one is spelled nearly alike.
+func newField(field string, key Key, family *inventory.Family) *providers.Finding {
+	const shared, listed = 3, 12
+	var known []string
+	for _, f := range family.Fields {
+		known = append(known, f.Path[0])
+	}
+	known = slices.Compact(known)
+	near := inventory.NearestWord(field, known)
+	if len(known) == 0 || slices.Contains(known, field) || (family.Read < shared && near == "") ||
+		(near == "" && inventory.Classify(field).Class != inventory.Literal) {
+		return nil
+	}
+	message := fmt.Sprintf("This adds the field %s, which no sampled key like %s has.", texts.ShortName(field), texts.ShortName(key.Name))
+	if near == "" {
+		near = "one of " + texts.Escape(texts.Shorten(strings.Join(known[:min(len(known), listed)], ", "), 200))
+	} else {
+		near = texts.ShortName(near)
+	}
+	return &providers.Finding{Code: providers.UnknownName, Message: message + " Did you mean " + near + "?"}
 }
 
 func (c *Call) accepts(key Key, actual inventory.ValueType) bool {

@@ -56,7 +56,25 @@ var forms = map[providers.Op]map[inventory.ValueType]string{
 		"zset": "ZINCRBY key value member", "json": "JSON.NUMINCRBY key path value"},
 	providers.OpRemove: {"hash": "HDEL key members", "list": "LREM key 0 member", "set": "SREM key members", "zset": "ZREM key members",
 		"stream": "XDEL key members", "json": "JSON.DEL key path"},
-	providers.OpPop: {"list": "LPOP key count", "set": "SPOP key count", "zset": "ZPOPMIN key count"},
+	providers.OpPop:  {"list": "LPOP key count", "set": "SPOP key count", "zset": "ZPOPMIN key count"},
+	providers.OpTrim: {"list": "LTRIM key first", "stream": "XTRIM key MAXLEN n", "zset": "ZREMRANGEBYRANK key rest"},
+
+	providers.OpEstimate:  {"string": "PFCOUNT key others"},
+	providers.OpObserve:   {"string": "PFADD key members"},
+	providers.OpBit:       {"string": "GETBIT key member"},
+	providers.OpSetBit:    {"string": "SETBIT key member value"},
+	providers.OpCountBits: {"string": "BITCOUNT key"},
+	providers.OpPosition:  {"zset": "GEOPOS key members"},
+	providers.OpDistance:  {"zset": "GEODIST key members value"},
+	providers.OpNearby:    {"zset": "GEOSEARCH key centre members BYRADIUS values ASC limit WITHDIST"},
+	providers.OpGroups:    {"stream": "XINFO GROUPS key"},
+	providers.OpPending:   {"stream": "XPENDING key member"},
+	providers.OpConsumers: {"stream": "XINFO CONSUMERS key member"},
+
+	providers.OpServerInfo: {"*": "INFO value"},
+	providers.OpSetting:    {"*": "CONFIG GET value"},
+	providers.OpClients:    {"*": "CLIENT LIST"},
+	providers.OpSlowLog:    {"*": "SLOWLOG GET count"},
 }
 
 // reversed are the commands that work from the other end.
@@ -206,6 +224,10 @@ func fill(word, name string, intent providers.Intent) ([]string, bool) {
 			return []string{strings.TrimPrefix(intent.Values[0], "+")}, true
 		}
 		return intent.Values, len(intent.Values) == 1
+	case "values":
+		return intent.Values, len(intent.Values) > 0
+	case "centre":
+		return []string{map[bool]string{true: "FROMMEMBER", false: "FROMLONLAT"}[len(intent.Members) == 1]}, true
 	case "pairs":
 		return interleave(intent.Members, intent.Values)
 	case "scored":
@@ -233,10 +255,15 @@ func fillNumbers(word, name string, intent providers.Intent) ([]string, bool) {
 		}
 		return when(intent.Type == inventory.TypeString, "KEEPTTL"), intent.TTL == 0
 	case "first":
-		if name == "LRANGE" && intent.Reverse && intent.N > 0 {
+		if name[0] == 'L' && intent.Reverse && intent.N > 0 {
 			return []string{"-" + n, "-1"}, true
 		}
 		return []string{"0", strconv.FormatInt(intent.N-1, 10)}, intent.N >= 0
+	case "rest":
+		if intent.Reverse {
+			return []string{"0", strconv.FormatInt(-intent.N-1, 10)}, intent.N > 0
+		}
+		return []string{n, "-1"}, intent.N > 0
 	case "positions":
 		return []string{cmp.Or(intent.From.Value, "0"), cmp.Or(intent.To.Value, "-1")}, true
 	case "scores":

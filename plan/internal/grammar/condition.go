@@ -1,0 +1,606 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
+)
+
+const (
+	negation cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one"
+	// linking may stand between a negation, a column and a value.
+	linking cue = article + "|is|are|was|were|be|been|has|have|had|of|at|on|in|from|as|still|yet|currently|already|any|that|which|who|marked|set to|got|get|#|:"
+)
+
+// comparisons are tried in order, so that a phrase comes before those inside it.
+var comparisons = []struct {
+	cue cue
+	is  providers.Comparison
+}{
+	{atLeast, providers.GreaterOrEqual}, {atMost, providers.LessOrEqual},
+	{above + "|longer than|past|beyond", providers.Greater}, {below + "|shorter than", providers.Less},
+	{"contains|containing|contain|includes|including|mentions|mentioning|mention|matching", providers.Contains},
+	{startingWith, providers.StartsWith}, {endingWith, providers.EndsWith},
+	{"equal to|equals|=|==|exactly", providers.Equal},
+}
+
+var opposites = map[providers.Comparison]providers.Comparison{
+	providers.Equal: providers.NotEqual, providers.NotEqual: providers.Equal,
+	providers.Less: providers.GreaterOrEqual, providers.GreaterOrEqual: providers.Less,
+	providers.Greater: providers.LessOrEqual, providers.LessOrEqual: providers.Greater,
+}
+
+// comparatives compare a column that they imply.
+var comparatives = []struct {
+	cue, column cue
+	is          providers.Comparison
+}{
+	{"older than|over the age of", "age", providers.Greater}, {"younger than|under the age of", "age", providers.Less},
+	{"cheaper than|less expensive than", "price|cost|unitprice", providers.Less},
+	{"more expensive than|pricier than", "price|cost|unitprice", providers.Greater},
+	{"heavier than", "weight|weightkg", providers.Greater}, {"lighter than", "weight|weightkg", providers.Less},
+	{"named|called", "name|username|fullname|displayname|nickname|title", providers.Equal},
+}
+
+// takeConditions accounts for every condition.
+func (q *query) takeConditions() {
+	q.try(q.takeRowID)
+	q.try(q.takeLifetime)
+	for _, comparative := range comparatives {
+		if c, place := q.columnLike(comparative.column), q.peek(comparative.cue); c != nil && place != 0 {
+			q.try(func() bool { return q.claim(place) && q.compare(c, comparative.is, place.end(), true) })
+		}
+	}
+	for i := range q.tokens {
+		q.try(func() bool {
+			link, ok := q.takeColumn(func(l columnLink) bool { return l.words.first() == i && !l.opaque })
+			tests := []func(columnLink) bool{q.timeTest, q.followingTest, q.leadingTest, q.flagTest, q.presenceTest}
+			return ok && slices.ContainsFunc(tests, func(test func(columnLink) bool) bool {
+				return q.try(func() bool { return test(link) })
+			})
+		})
+	}
+	for _, step := range []func(int) bool{q.valueAt, q.bareTimeAt, q.bareComparisonAt, q.exceptionAt, q.idAt} {
+		for i := range q.tokens {
+			q.try(func() bool { return q.free().has(i) && step(i) })
+		}
+	}
+	q.try(q.takeEmpty)
+	q.try(q.takeKeyType)
+}
+
+// filter adds a condition. A second value for one column is an alternative to the first.
+func (q *query) filter(c *column, is providers.Comparison, value providers.Cell) bool {
+	q.intent.Filters = slices.Clone(q.intent.Filters)
+	for i, f := range q.intent.Filters {
+		if f.Column == c.name && f.Is == providers.Contains && is == providers.Equal {
+			return false
+		}
+		if f.Column == c.name && (f.Is == providers.Equal || f.Is == providers.NotEqual) && f.Value != providers.Null {
+			q.intent.Filters[i].Others = append(slices.Clip(f.Others), value)
+			return (is == providers.Equal || is == f.Is) && q.take("or|and|nor|,") && value != providers.Null
+		}
+	}
+	orNull := is == providers.NotEqual && c.sparse && value != providers.Null
+	q.intent.Filters = append(q.intent.Filters, providers.Filter{Column: c.name, Is: is, Value: value, OrNull: orNull})
+	return is != ""
+}
+
+// negated accounts for a negation that leads to the token at i.
+func (q *query) negated(i int) bool {
+	for ; i > 0; i-- {
+		if q.claim(q.endsAt(i, negation)) {
+			return true
+		}
+		if !q.is(i-1, linking+"|with|ones|those") {
+			break
+		}
+	}
+	return false
+}
+
+func negate(is providers.Comparison, negated bool) providers.Comparison {
+	if negated {
+		return opposites[is]
+	}
+	return is
+}
+
+func numberCell(text string) providers.Cell {
+	return providers.Cell{Kind: providers.KindNumber, Text: text}
+}
+
+// takeRowID accounts for the id in "user 3", where users are a table.
+func (q *query) takeRowID() bool {
+	if q.table == nil || q.noun == 0 || q.plural(q.noun) {
+		return false
+	}
+	keys := slices.DeleteFunc(slices.Clone(q.table.Columns), func(c inventory.Column) bool { return !c.Primary })
+	at := q.after(q.noun.end(), "#|number")
+	// A generated key is not the number that people know a document by.
+	if len(keys) != 1 || !q.content(at) || (q.tokens[at].number == "" && !q.isID(at)) ||
+		(strings.EqualFold(keys[0].Type, "objectId") && len(q.tokens[at].text) != 24) {
+		return false
+	}
+	q.used |= run(q.noun.end(), at)
+	return q.compare(q.named(keys[0].Name), providers.Equal, at, true)
+}
+
+// compare accounts for the value at i and adds the condition. With sure, any word may be the value.
+func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bool {
+	textual := is == providers.Contains || is == providers.StartsWith || is == providers.EndsWith
+	if textual {
+		i = q.after(i, "the word|the text|the letter")
+		return (q.content(i) || i == len(q.tokens)-1) && (c.kind == inventory.Text || c.kind == inventory.List) && q.claim(one(i)) &&
+			q.filter(c, is, providers.Text(q.tokens[i].text))
+	}
+	if word := q.word(i); strings.HasPrefix(word, "@") && is == providers.Equal {
+		return q.compare(c, providers.EndsWith, i, true)
+	}
+	cell, end, ok := q.operand(c, i, sure)
+	switch {
+	case !ok || (is != providers.Equal && is != providers.NotEqual && cell.Kind != providers.KindNumber):
+		return false
+	case c.kind == inventory.List:
+		return is == providers.Equal && q.filter(c, providers.Contains, providers.Text(strconv.Quote(cell.Text)))
+	case is == providers.Equal && (q.claim(q.startsAt(end, orMore)) || strings.HasSuffix(q.word(i), "+")):
+		is = providers.GreaterOrEqual
+	case is == providers.Equal && q.claim(q.startsAt(end, orLess)):
+		is = providers.LessOrEqual
+	}
+	// A plain word that no sampled row has may be no value at all.
+	plain := q.tokens[i].root != "" && !q.properName(one(i)) && q.tokens[i].word == q.tokens[i].text
+	if cell.Kind == providers.KindText && len(c.samples) > 0 && c.samples[0].Seen > 0 && !c.has(cell.Text) && (plain || c.samples[0].Repeats()) {
+		q.spent += synonymCost
+		q.suspect("No sampled %s is %s. Which do you mean, such as %s?", c.label(), shown(cell.Text), list(firstFew(c.samples[0].Common())))
+	}
+	if ok = q.filter(c, is, cell); ok && q.is(end, "or") && !q.isGrammar(end+1) {
+		q.try(func() bool { return q.compare(c, is, end+1, false) })
+	}
+	return ok
+}
+
+func firstFew(names []string) []string { return names[:min(len(names), 6)] }
+
+// operand accounts for the value that starts at i, which must suit the column, and returns where it ends.
+func (q *query) operand(c *column, i int, sure bool) (cell providers.Cell, end int, ok bool) {
+	if !q.free().has(i) || q.tokens[i].mark {
+		return cell, i, false
+	}
+	switch t := q.tokens[i]; {
+	case t.word == "null":
+		return providers.Null, i + 1, q.claim(one(i))
+	case c.kind == inventory.Flag && q.is(i, "true|yes|on|enabled|false|no|off|disabled"):
+		return q.truth(c, q.is(i, "true|yes|on|enabled")), i + 1, q.claim(one(i))
+	case c.isNumber() || (c.isTime() && t.number != ""):
+		amount := q.amountAt(i, c)
+		return numberCell(amount.text), amount.words.end(), q.claim(amount.words)
+	}
+	if value, linked := q.storedAt(c, i); linked && !value.part {
+		q.spent += value.cost
+		return providers.Text(value.text), value.words.end(), q.claim(value.words)
+	}
+	for end = i + 1; end < len(q.tokens) && q.free().has(end) && q.properName(run(i, end+1)); {
+		end++
+	}
+	unlike := q.is(i, describing) || q.isGrammar(i) || (q.known.has(i) && !q.properName(one(i)))
+	if !q.isID(i) && q.tokens[i].number == "" && (unlike || (!sure && !q.properName(run(i, end)))) {
+		return cell, i, false
+	}
+	text, ok := q.value(run(i, end))
+	return providers.Text(text), end, ok && (!c.builtIn || c.name != keyquery.Type)
+}
+
+// describing words say something of a value, and are seldom one.
+const describing cue = "like|similar|known|different|wrong|incorrect|longer|shorter|long|short|duplicated|repeated|unique|taken|given|" +
+	"low|high|missing|unset|negative|positive|descending|ascending|desc|asc|sorted|ordered|grouped|breakdown|distribution"
+
+// storedAt returns the sampled value of a column that is mentioned at i.
+func (q *query) storedAt(c *column, i int) (best storedValue, found bool) {
+	for _, sample := range c.samples {
+		for _, value := range q.valueLinks(sample) {
+			if value.words.first() == i && q.isFree(value.words) && (!found || value.words.size() > best.words.size()) {
+				best, found = value, true
+			}
+		}
+	}
+	return best, found
+}
+
+// truth returns yes or no as the column spells it.
+func (q *query) truth(c *column, holds bool) providers.Cell {
+	side := map[bool]int{false: 1}[holds]
+	for _, pair := range [][2]string{{"1", "0"}, {"yes", "no"}, {"on", "off"}, {"True", "False"}} {
+		if c.has(pair[0]) || c.has(pair[1]) {
+			return providers.Cell{Text: pair[side], Kind: map[string]providers.CellKind{"1": providers.KindNumber}[pair[0]]}
+		}
+	}
+	return providers.Cell{Kind: providers.KindBool, Text: strconv.FormatBool(holds)}
+}
+
+// followingTest reads what follows a column: "age is over 30", "status shipped".
+func (q *query) followingTest(link columnLink) bool {
+	at := q.after(link.words.end(), "is|are|was|were|of|at|that|which|still|currently|set to|#|:|id|level|count|number|code|has|have|been|gone|went|dropped|fell")
+	sure := q.is(at-1, "is|are|was|were|to|:")
+	negated := q.claim(q.startsAt(at, "not|!=|<>|other than|not equal to"))
+	if negated {
+		at, sure = q.after(at, "not|!=|<>|other than|not equal to"), true
+	}
+	q.used |= run(link.words.end(), at)
+	if next, ok := q.comparisonAt(link.column, at, negated); ok {
+		// "Over 10 and under 20" goes on about the same column.
+		q.try(func() bool {
+			_, ok := q.comparisonAt(link.column, next+1, false)
+			return ok && q.is(next, "and|but") && q.claim(one(next))
+		})
+		return true
+	}
+	// With no verb, a word is a value only where a condition was introduced: "names of Ada" has none.
+	lead := q.before(link.words.first(), article)
+	sure = sure || (q.is(lead, "with|where|whose|having") && !q.is(at-1, "of"))
+	if q.is(at-1, "of") && !link.isNumber() || (q.is(lead, "by") && link.isMeasure()) {
+		return false
+	}
+	return q.compare(link.column, negate(providers.Equal, negated || q.negated(link.words.first())), at, sure)
+}
+
+// comparisonAt accounts for a comparison and its value, and returns where they end.
+func (q *query) comparisonAt(c *column, at int, negated bool) (end int, ok bool) {
+	before := q.used
+	ok = q.try(func() bool {
+		if q.is(at, "between|from") && q.claim(one(at)) && q.compare(c, providers.GreaterOrEqual, at+1, false) {
+			next := (q.used &^ before).end()
+			q.take("inclusive")
+			return !negated && q.is(next, "and|to") && q.claim(one(next)) && q.compare(c, providers.LessOrEqual, next+1, false)
+		}
+		if q.is(at, "negative|positive") && c.isNumber() {
+			is := map[bool]providers.Comparison{true: providers.Less, false: providers.Greater}[q.is(at, "negative")]
+			return q.claim(one(at)) && q.filter(c, negate(is, negated), providers.Int(0))
+		}
+		for _, comparison := range comparisons {
+			if place := q.startsAt(at, comparison.cue); q.claim(place) {
+				return q.compare(c, negate(comparison.is, negated), place.end(), true)
+			}
+		}
+		return false
+	})
+	return (q.used &^ before).end(), ok
+}
+
+// leadingTest reads what comes before a column: "more than 5 stars", "the Sales department", "out of stock".
+func (q *query) leadingTest(link columnLink) bool {
+	at := link.words.first()
+	if !link.isNumber() {
+		value, linked := q.storedAt(link.column, at-1)
+		return (linked && !value.part || q.is(at-2, article) && q.is(at-3, "in|from|with|on") && !q.isGrammar(at-1)) &&
+			q.compare(link.column, negate(providers.Equal, q.negated(at-1)), at-1, true)
+	}
+	if link.kind == inventory.Number && !link.builtIn && q.claim(q.endsAt(q.before(at, "any")+1, "out of|no|without")) {
+		q.take("left")
+		return q.filter(link.column, providers.Equal, providers.Int(0))
+	}
+	for from := max(0, at-6); from < at; from++ {
+		if q.try(func() bool {
+			end, ok := q.comparisonAt(link.column, from, q.negated(from))
+			return ok && q.after(end, "in|of|a") == at
+		}) {
+			return true
+		}
+	}
+	from := q.before(at, orMore+"|"+orLess)
+	return from > 0 && q.is(from-1, "with|have|has|having|had|at|only|on|made") && q.compare(link.column, providers.Equal, from, false)
+}
+
+// flagTest reads "active users" and "users who are not active".
+func (q *query) flagTest(link columnLink) bool {
+	at := link.words.first()
+	if link.kind != inventory.Flag || link.builtIn || q.is(at-1, "by|per") || q.is(link.words.end(), "of|for") && q.noun.first() > at+1 {
+		return false
+	}
+	holds := !q.negated(at) && !q.claim(q.startsAt(link.words.end(), "off|disabled|turned off|false"))
+	q.claim(q.startsAt(link.words.end(), "enabled|turned on|flag"))
+	return q.flag(link.column, holds)
+}
+
+func (q *query) flag(c *column, holds bool) bool {
+	if !holds && c.sparse {
+		return q.filter(c, providers.NotEqual, q.truth(c, true))
+	}
+	return q.filter(c, providers.Equal, q.truth(c, holds))
+}
+
+// presenceTest reads "without an email" and "that have a coupon".
+func (q *query) presenceTest(link columnLink) bool {
+	at, end := link.words.first(), link.words.end()
+	if link.builtIn {
+		return false
+	}
+	absent := q.claim(q.startsAt(end, "is null|is missing|is not set|is unknown|is unset|is empty|missing|not set")) ||
+		q.claim(q.endsAt(at, "null|empty|blank")) || q.negated(at)
+	had := q.is(q.before(at, article+"|any"), "with|have|has|having") && at > q.noun.first() && (link.sparse || q.is(at-1, "a|an"))
+	if !absent && !had && !q.claim(q.startsAt(end, "is not null|not null|is set|is present|is not missing")) {
+		return false
+	}
+	q.claim(q.startsAt(end, "set"))
+	if link.cost > partCost {
+		q.suspect("No field is called %s. Is %s meant?", q.quote(link.words), link.label())
+	}
+	if link.has("") && absent {
+		q.intent.Filters = append(slices.Clip(q.intent.Filters),
+			providers.Filter{Column: link.name, Is: providers.Equal, Value: providers.Text(""), OrNull: true})
+		return true
+	} else if link.has("") {
+		return q.filter(link.column, providers.Greater, providers.Text(""))
+	}
+	return q.filter(link.column, negate(providers.NotEqual, absent), providers.Null)
+}
+
+// valueAt reads a sampled value that stands without its column: "pending orders".
+func (q *query) valueAt(i int) bool {
+	if c := q.oppositeFlag(i); c != nil {
+		q.evidence++
+		return q.claim(one(i)) && q.flag(c, q.negated(i))
+	}
+	c, value := q.storedColumn(i)
+	if c == nil {
+		return false
+	}
+	// "The pro plan" and "failed status" also name the column.
+	q.takeColumn(func(l columnLink) bool { return l.column == c && !q.is(l.words.first()-1, "by|per") })
+	is := negate(providers.Equal, q.negated(i))
+	if value.part {
+		return q.partOfValue(c, value, is)
+	}
+	return q.compare(c, is, i, false)
+}
+
+// partOfValue reads words that are a piece of a value, as "timeout" is of an error.
+func (q *query) partOfValue(c *column, value storedValue, is providers.Comparison) bool {
+	q.spent += value.cost
+	whole := slices.DeleteFunc(slices.Clone(q.valueLinks(c.samples[0])), func(v storedValue) bool {
+		return v.words != value.words || v.text == value.text
+	})
+	if value.words.size() == 1 && !q.isID(value.words.first()) && len(words.Split(value.text)) > 3 {
+		q.suspect("%s is only a part of the %s %s. Is that meant?", q.quote(value.words), c.label(), shown(value.text))
+	}
+	q.used |= value.words
+	if len(whole) == 0 {
+		return q.filter(c, is, providers.Text(value.text))
+	}
+	return is == providers.Equal && q.filter(c, providers.Contains, providers.Text(q.typed(value.words)))
+}
+
+// storedColumn returns a column that has a value which is mentioned at i. Each such column is tried.
+func (q *query) storedColumn(i int) (*column, storedValue) {
+	var columns []*column
+	var values []storedValue
+	for _, c := range q.columns {
+		value, ok := q.storedAt(c, i)
+		t := q.tokens[i]
+		// A word of the grammar is a value where it describes the rows, or is in capitals as US is.
+		describes := !q.is(i, functionWord) && (q.noun.has(i+1) && q.isPlural() || q.is(i-1, "is|are|still|as|to"))
+		small := value.words.size() == 1 && (t.number != "" || (q.isGrammar(i) && !describes && (t.text != value.text || t.text == t.word || i == 0)))
+		if !ok || small || (c.kind != inventory.Text && c.kind != inventory.List) {
+			continue
+		}
+		if len(values) > 0 && value.words.size() > values[0].words.size() {
+			columns, values = nil, nil
+		}
+		columns, values = append(columns, c), append(values, value)
+	}
+	if len(columns) == 0 {
+		return nil, storedValue{}
+	}
+	at := q.branch(min(len(columns), 3))
+	q.evidence++
+	return columns[at], values[at]
+}
+
+// oppositeFlag returns the flag that a word such as "inactive" or "disabled" denies, or nil.
+func (q *query) oppositeFlag(i int) *column {
+	word := q.word(i)
+	for _, c := range q.columns {
+		parts := words.Split(c.path[len(c.path)-1])
+		for _, prefix := range []string{"un", "in", "non-", "de", "dis"} {
+			rest, ok := strings.CutPrefix(word, prefix)
+			if rest = strings.Replace(rest, "activate", "active", 1); prefix == "dis" && strings.HasPrefix(rest, "able") {
+				rest = "en" + rest
+			}
+			if ok && c.kind == inventory.Flag && slices.ContainsFunc(parts, func(part string) bool {
+				return len(part) > 2 && words.Root(part) == words.Root(rest)
+			}) {
+				return c
+			}
+		}
+	}
+	return nil
+}
+
+// bareComparisonAt reads a comparison that names no column: "over 100 requests", "more than 5 items".
+func (q *query) bareComparisonAt(i int) bool {
+	at := i
+	for _, comparison := range comparisons[:4] {
+		at = max(at, q.startsAt(i, comparison.cue).end())
+	}
+	if q.is(i, "between") {
+		at = i + 3
+	}
+	exact := at == i && q.is(i-1, "at|with|have|has|is|are|to") && q.tokens[i].number != "" && q.measure() != nil && !q.isID(i)
+	if at >= len(q.tokens) || (at == i && !exact && !q.is(i, "negative|positive") && q.startsAt(i+1, orMore) == 0) {
+		return false
+	}
+	c := q.comparedColumn(at)
+	if c == nil {
+		return false
+	}
+	end, ok := q.comparisonAt(c, i, q.negated(i))
+	if !ok && at == i {
+		ok, end = q.compare(c, providers.Equal, i, false), q.after(i+1, orMore)
+	}
+	// The plural after a number says what the key counts.
+	if c.builtIn && q.plural(one(end)&q.free()) && !q.is(end, "days|hours|minutes|seconds|weeks") {
+		q.claim(one(end))
+	}
+	return ok
+}
+
+// comparedColumn returns the column that the amount at i is about.
+func (q *query) comparedColumn(i int) *column {
+	keys := q.table == nil && !q.elements
+	switch {
+	case keys && q.quantityAt(i, sizes).words != 0:
+		return q.named(map[bool]string{true: keyquery.Length, false: keyquery.Memory}[q.is(i+1, "characters|chars")])
+	case keys && (q.holdsElements() || q.is(i+1, "fields")):
+		return q.named(keyquery.Length)
+	case q.measure() != nil:
+		return q.measure()
+	}
+	return q.guess(func(c *column) bool { return c.isMeasure() && !c.builtIn }, "what to compare")
+}
+
+// takeEmpty reads "empty carts" and "out of stock", where stock is what the keys count.
+func (q *query) takeEmpty() bool {
+	none := q.peek("out of|no")
+	if c := q.measure(); c != nil && (q.words.has(none.end()) && q.claim(none) || q.take("sold out")) {
+		q.take("left")
+		return q.filter(c, providers.Equal, providers.Int(0))
+	}
+	return false
+}
+
+// takeKeyType reads "hashes" and "keys of type list".
+func (q *query) takeKeyType() bool {
+	for _, noun := range typeNouns {
+		place := q.peek(noun.plural + "|" + noun.exact)
+		typed := q.plural(place) || q.is(place.end(), "keys|type") || q.is(place.first()-1, "type")
+		if q.subtree && typed && place.first() > 0 && q.claim(place) {
+			q.take("type")
+			return q.filter(q.named(keyquery.Type), negate(providers.Equal, q.negated(place.first())), providers.Text(string(noun.kind)))
+		}
+	}
+	return false
+}
+
+// exceptionAt reads "except W52", which leaves out the keys with that in their names.
+func (q *query) exceptionAt(i int) bool {
+	lead := q.startsAt(i, "except|except for|excluding|but not|but|other than|apart from|besides|but keep|but leave")
+	if q.table != nil || q.elements || !q.claim(lead) {
+		return false
+	}
+	found := false
+	for at := q.after(lead.end(), article+"|"+thing+"|"+person); q.free().has(at); at = q.after(at+1, ",|and|or") {
+		glob := q.namesWith(at)
+		if glob == "" {
+			break
+		}
+		q.used, found = q.used|run(lead.end(), at+1), true
+		q.filter(builtIn(keyquery.Key, inventory.Text), providers.Unlike, providers.Text(glob))
+	}
+	return found
+}
+
+// namesWith returns the pattern of the source's keys that have the token at i as a segment, or "".
+func (q *query) namesWith(i int) string {
+	t := &q.tokens[i]
+	for _, family := range q.families {
+		for _, name := range family.Names {
+			parts := strings.Split(name, ":")
+			at := slices.IndexFunc(parts, func(part string) bool { return part == t.date || sameID(part, "", t) })
+			switch {
+			case strings.ContainsAny(name, "*?["):
+			case name == t.text || (at == len(parts)-1 && len(q.places) > 0 && strings.Count(q.rows.Pattern, "*") == 1):
+				return name
+			case at >= 0:
+				return "*:" + parts[at] + when(at < len(parts)-1, ":*")
+			}
+		}
+	}
+	return ""
+}
+
+// idAt reads an id that stands without a column: a member that the keys hold, or the value of
+// the one column that has such ids.
+func (q *query) idAt(i int) bool {
+	t, family := q.tokens[i], q.family()
+	if q.holdsElements() && !q.elements && q.peek("contain|contains|containing|have|has|with|include|includes|in|hold|holds") != 0 {
+		member, ok := q.memberAt(i)
+		return ok && !q.is(i-1, highest+"|"+lowest+"|first|last") && q.filter(builtIn(keyquery.Key, inventory.Text), providers.Holds, providers.Text(member))
+	}
+	// "That got a 404" is a code, of which there are few.
+	if t.number != "" && q.is(i-1, "a|an|returned|returning|got|with") && !q.content(i+1) {
+		c := q.guess(func(c *column) bool { return c.has(t.number) && c.samples[0].Repeats() && len(t.number) >= 3 }, "which field is "+t.number)
+		q.take("returned|returning")
+		return c != nil && q.compare(c, negate(providers.Equal, q.negated(i)), i, true)
+	}
+	if !q.isID(i) && (t.number == "" || !q.is(q.before(i, idLink), person)) || t.date != "" {
+		return false
+	}
+	class := inventory.Classify(t.text)
+	c := q.guess(func(c *column) bool {
+		if q.is(q.before(i, idLink), person) && t.number != "" {
+			return (c.isNumber() && !c.isMeasure() || c.name == keyquery.Value) && c.has(t.number) && words.Form(c.name) != "id"
+		}
+		return class.Class != inventory.Literal && (c.has(t.text) ||
+			(class.Class != inventory.ClassInt && class != inventory.Segment{Class: inventory.ClassID} && inventory.Classify(c.example()) == class))
+	}, "which field has "+shown(t.text))
+	if c == nil || (family.Type == "" && q.table == nil) {
+		return false
+	}
+	q.evidence++
+	if label := q.before(i, idLink); q.is(label, person+"|"+idNoun) {
+		q.claim(run(label, i))
+	}
+	return q.compare(c, negate(providers.Equal, q.negated(i)), i, true)
+}
+
+// memberAt accounts for a member of the source's collection at i and the noun before it, and
+// returns it as it is stored: 42 may be user:42.
+func (q *query) memberAt(i int) (string, bool) {
+	if !q.free().has(i) || !q.content(i) || (q.isGrammar(i) && !q.tokens[i].quoted) {
+		return "", false
+	}
+	t := &q.tokens[i]
+	member, seen := storedMember(q.families, t)
+	if !seen && !q.isID(i) && (t.number == "" || !isDigits(member) && member == t.text) {
+		return "", false
+	}
+	label := q.before(i, idLink)
+	if q.is(label, "one") {
+		return "", false // it does not say which
+	}
+	if q.is(label, thing+"|"+person+"|"+idNoun) || q.nouns.has(label) && q.free().has(label) && !q.plural(one(label)) {
+		q.used |= run(label, i)
+	}
+	// A collection that was read only in part may hold the id of any key that it links to.
+	q.seen = seen || (!q.family().Member.Whole && slices.ContainsFunc(q.family().Links, func(link inventory.Link) bool {
+		_, presence := q.reader.inventory.Lookup(link.Prefix + member + link.Suffix)
+		return presence == inventory.Present && (q.isID(i) || words.SetOf(link.Prefix).Names(q.word(label)))
+	}))
+	if q.seen {
+		q.evidence++
+	}
+	return member, q.claim(one(i))
+}
+
+// storedMember returns a token as some collections would hold it, and whether one does.
+func storedMember(families []*inventory.Family, t *token) (member string, seen bool) {
+	stem := ""
+	for _, family := range families {
+		if family.Member.Values[t.text] > 0 {
+			return t.text, true
+		}
+		for value := range family.Member.Values {
+			stem = value[:strings.LastIndexAny(value, ":-_")+1]
+			if sameID(value, stem, t) && (!seen || value < member) {
+				member, seen = value, true
+			}
+		}
+	}
+	return cmp.Or(member, when(t.number != "" && strings.HasSuffix(stem, ":"), stem)+t.text), seen
+}

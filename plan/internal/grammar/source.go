@@ -1,0 +1,501 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"keyplan/plan/internal/masking"
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// source is what an objective could be about: a table, one key, or the keys of some families.
+type source struct {
+	table    *inventory.Group
+	rows     providers.KeyRows
+	families []*inventory.Family
+	// key is set where the source is one key.
+	key string
+	// subtree is every key that matches the pattern, of whatever family, and spelled says that
+	// the objective has the name or the pattern written out.
+	subtree, spelled bool
+	// ids is the collection that rows.Via names.
+	ids *inventory.Family
+	// places are the segments of the name.
+	places []place
+
+	words, noun span
+	cost        int
+	// doubt is the question to ask if nothing else settles the source, and writeDoubt the one to
+	// ask before changing it. loose is true if the name ends in a word that was not said.
+	doubt, writeDoubt string
+	loose             bool
+}
+
+// place is one segment of a name, and how the objective gives it.
+type place struct {
+	inventory.Segment
+	// value is the segment's whole text, or with open only its start.
+	value string
+	open  bool
+	mention
+	// id is the tokens that give a varying segment.
+	id span
+}
+
+func (s *source) family() *inventory.Family {
+	if len(s.families) == 0 || slices.ContainsFunc(s.families, func(f *inventory.Family) bool { return f.Type != s.families[0].Type }) {
+		return &inventory.Family{}
+	}
+	return s.families[0]
+}
+
+func (s *source) display() string {
+	switch {
+	case s.table != nil:
+		return shown(s.table.Name)
+	case s.key != "":
+		return shown(s.key)
+	}
+	return shown(s.rows.Pattern)
+}
+
+// What it costs to assume a part of a name.
+const (
+	namespaceCost = 1
+	unsaidCost    = 4
+	mergedCost    = 2
+	// unnamedCost is for a source that only its fields or members point to.
+	unnamedCost = 5
+)
+
+// tableSources returns the tables that are named, and those that a column may point to.
+func (r *reader) tableSources() (found []*source) {
+	for i := range r.inventory.Groups {
+		table := &r.inventory.Groups[i]
+		for _, m := range slices.Concat(r.links(table.Name), r.links(table.Table)) {
+			// "Order by" is grammar even where there is a table of orders.
+			if !r.is(m.words.first(), "order") || !r.is(m.words.end(), "by") || m.words.first() <= 1 {
+				found = append(found, &source{table: table, words: m.words, noun: m.words, cost: 2 * m.cost})
+			}
+		}
+		if i < maxTargets {
+			found = append(found, &source{table: table, cost: unnamedCost})
+		}
+	}
+	for _, place := range r.find("table|collection") {
+		if at := place.end(); len(r.inventory.Groups) == 0 && !r.inventory.Complete && r.content(at) {
+			table := &inventory.Group{Name: r.tokens[at].text, Table: r.tokens[at].text}
+			found = append(found, &source{table: table, words: one(at), noun: one(at)})
+		}
+	}
+	return found
+}
+
+// keySources returns the keys and the families that the words could name.
+func (r *reader) keySources() []*source {
+	var named []*source
+	for _, family := range contentsOf(r.inventory).Families {
+		for _, places := range r.namings(family) {
+			named = append(named, r.sourceOf(places, family))
+		}
+	}
+	found := slices.Concat(named, r.merged(named), r.subtrees(named), r.spelledSources())
+	found = append(found, &source{rows: providers.KeyRows{Pattern: "*"}, subtree: true, cost: mergedCost})
+	return append(found, r.joins(found)...)
+}
+
+// namings returns the ways in which the objective could give a family's segments.
+func (r *reader) namings(family *inventory.Family) [][]place {
+	places, taken := make([]place, len(family.Segments)), span(0)
+	for i, segment := range family.Segments {
+		places[i] = place{Segment: segment, value: segment.Text, open: segment.Class != inventory.Literal}
+	}
+	// Close links go first, so that a word is not lost to a segment that it only resembles.
+	for _, limit := range []int{0, 3 * guessCost} {
+		for i := range places {
+			for _, m := range r.links(places[i].Text) {
+				if places[i].words == 0 && m.cost <= limit && m.words&(taken|r.verb()) == 0 && !r.is(m.words.first()-1, "per") {
+					places[i].mention, taken = m, taken|m.words
+				}
+			}
+		}
+	}
+	all := [][]place{places}
+	for i := range places {
+		for _, known := range all {
+			for _, bound := range r.idsAt(family, known, i) {
+				if len(all) < 12 && bound.id&wordsOf(known) == 0 {
+					all = append(all, slices.Replace(slices.Clone(known), i, i+1, bound))
+				}
+			}
+		}
+	}
+	return all
+}
+
+// verb is the opening word where it can only be a verb.
+func (r *reader) verb() span {
+	if len(r.tokens) > 1 && (r.is(0, readVerb+"|"+deleteVerb+"|count|top|set") && !r.is(0, "search|report|view|release")) {
+		return one(0)
+	}
+	return 0
+}
+
+func wordsOf(places []place) (all span) {
+	for _, p := range places {
+		all |= p.words | p.id
+	}
+	return all
+}
+
+// idsAt returns the ways in which the objective could fill the varying segment at a place.
+func (r *reader) idsAt(family *inventory.Family, places []place, at int) (found []place) {
+	if places[at].Class == inventory.Literal {
+		return nil
+	}
+	stored := r.storedIDs(family, at)
+	for id, mentioned := range r.piecedIDs(family, at, wordsOf(places)) {
+		found = append(found, place{Segment: places[at].Segment, value: id, mention: places[at].mention, id: mentioned})
+	}
+	slices.SortFunc(found, func(a, b place) int { return strings.Compare(a.value, b.value) })
+	// An id fills the first open place, unless the words say otherwise.
+	later := slices.ContainsFunc(places[:at], func(p place) bool { return p.open })
+	for i, t := range r.tokens {
+		if t.mark || t.word == "'s" {
+			continue
+		}
+		bound := places[at]
+		bound.value, bound.open = stored[i], false
+		if t.date != "" && bound.value == "" {
+			bound.value, bound.open = dateIn(t.date, strings.Split(family.Names[0], ":")[at], bound.Text)
+		} else if bound.value == "" {
+			bound.value = fitID(bound.Segment, t)
+		}
+		if bound.value == "" {
+			continue
+		}
+		label, attached := r.labelOf(i, family, places, at)
+		// In "the draft of agent 12 on 2317" the last number has no noun.
+		second := at > 0 && places[at-1].id != 0 && r.is(i-1, "on|in|for|of")
+		if _, seen := stored[i]; t.date != "" || attached || (seen && (t.number == "" || r.isID(i) || second)) {
+			if later && label != 0 {
+				bound.cost += margin
+			}
+			bound.id = label | one(i)
+			bound.cost += min(label.size(), 1)
+			found = append(found, bound)
+		}
+	}
+	return found
+}
+
+// storedIDs returns by token the segments at a place that the family's keys really have.
+func (r *reader) storedIDs(family *inventory.Family, at int) map[int]string {
+	stored, stem := map[int]string{}, family.Segments[at].Text
+	var tries []int
+	for i := range r.tokens {
+		if r.content(i) && !r.isGrammar(i) {
+			tries = append(tries, i)
+		}
+	}
+	for _, name := range family.Names {
+		part := segmentAt(name, at)
+		for _, i := range tries {
+			t := &r.tokens[i]
+			if part == t.text || (stored[i] == "" && sameID(part, stem, t)) {
+				stored[i] = part
+			}
+		}
+	}
+	return stored
+}
+
+// piecedIDs returns the segments at a place that are several words and numbers, as 37/plan is,
+// and whose pieces the objective all has.
+func (r *reader) piecedIDs(family *inventory.Family, at int, taken span) map[string]span {
+	found := map[string]span{}
+	for _, name := range family.Names[:min(len(family.Names), 5000)] {
+		part := segmentAt(name, at)
+		id, all := strings.TrimPrefix(part, family.Segments[at].Text), span(0)
+		if !strings.ContainsAny(id, "/_.-") {
+			continue
+		}
+		for piece := range strings.FieldsFuncSeq(id, func(r rune) bool { return strings.ContainsRune("/_.-", r) }) {
+			var last span
+			for _, place := range r.forms[words.Stem(strings.ToLower(piece))] {
+				if place&(all|taken) == 0 {
+					last = place
+				}
+			}
+			if all |= last; last == 0 {
+				all = 0
+				break
+			}
+		}
+		if all.size() > 1 {
+			found[part] = all
+		}
+	}
+	return found
+}
+
+func sameID(part, stem string, t *token) bool {
+	id := strings.Trim(strings.TrimPrefix(part, stem), "{}")
+	switch {
+	case t.number != "":
+		return strings.TrimLeft(id, "0") == t.number
+	case len(t.text) == len(part) || len(t.text) == len(id):
+		return strings.EqualFold(part, t.text) || strings.EqualFold(id, t.text)
+	}
+	// W52 ends 2026-W52.
+	at := len(part) - len(t.text) - 1
+	return at > 0 && t.root == "" && part[at] == '-' && strings.EqualFold(part[at+1:], t.text)
+}
+
+func segmentAt(name string, at int) string {
+	for ; at > 0; at-- {
+		_, name, _ = strings.Cut(name, ":")
+	}
+	part, _, _ := strings.Cut(name, ":")
+	return part
+}
+
+// labelOf reports whether the token at i stands as the id of a place does: after the word of the
+// segment before it, or after a noun for its owner, whose tokens it returns.
+func (r *reader) labelOf(i int, family *inventory.Family, places []place, at int) (label span, attached bool) {
+	noun, said := r.before(i, idLink), wordsOf(places)
+	if _, length := r.durationAt(i); length != 0 {
+		return 0, false
+	}
+	for j, p := range places {
+		// A word names the next varying segment.
+		next := j + slices.IndexFunc(places[j:], func(p place) bool { return p.Class != inventory.Literal })
+		if p.words.has(noun) || (p.words.has(r.before(i, "for|of")) && !r.plural(p.words)) {
+			return run(noun+1, i), next == at || next < j
+		}
+	}
+	owns := !r.plural(said) || isCollection(family.Type) || len(family.Fields) == 0 || at < len(places)-1 ||
+		(len(family.Fields) > 0 && family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
+	if (r.is(noun, thing+"|"+person+"|"+idNoun) || r.nouns.has(noun)) && !r.plural(one(noun)) && !said.has(noun) {
+		return run(noun, i), owns && said != 0 || r.is(noun, thing)
+	}
+	return 0, r.is(i+1, "'s") && said != 0
+}
+
+// sourceOf prices one naming of some families.
+func (r *reader) sourceOf(places []place, families ...*inventory.Family) *source {
+	s := &source{families: families, places: places, words: wordsOf(places)}
+	var pattern, name []string
+	said, open := false, false
+	for i, p := range places {
+		pattern, name = append(pattern, inventory.EscapeGlob(p.value)+when(p.open, "*")), append(name, p.value)
+		s.cost, open = s.cost+p.cost, open || p.open
+		if p.words != 0 {
+			s.noun = p.words
+		}
+		if last := i == len(places)-1; last && p.words == 0 && cue("profile|info|data|details").has(p.Text) {
+			s.cost += namespaceCost // such a key is the thing itself
+		} else if p.Class == inventory.Literal && p.words == 0 && s.words != 0 {
+			r.assume(s, p.Text, !said, i == len(places)-1)
+		}
+		said = said || p.words|p.id != 0
+	}
+	s.rows.Pattern = strings.Join(pattern, ":")
+	if !open {
+		s.key = strings.Join(name, ":")
+	}
+	if s.noun == 0 && !slices.ContainsFunc(places, func(p place) bool { return r.isID(p.id.end()-1) || p.id.size() > 2 }) {
+		s.cost += unnamedCost
+		s.loose = open || s.words == 0 || s.loose
+		if s.words != 0 {
+			s.doubt = fmt.Sprintf("No name here is %s. Is %s meant?", r.quote(s.words), s.display())
+		}
+	}
+	return s
+}
+
+// assume prices a fixed segment that the objective leaves out.
+func (r *reader) assume(s *source, text string, leading, last bool) {
+	question := fmt.Sprintf("The objective does not say %s, which is part of the name. Is that meant?", shown(text))
+	from, to := inventory.Span(r.inventory.Keys, text+":")
+	if leading && ((to-from)*2 > r.inventory.Keys.Len() || !masking.IsCommon(words.Form(text))) {
+		s.cost += namespaceCost
+		return
+	}
+	s.cost += map[bool]int{true: synonymCost, false: unsaidCost}[leading]
+	s.loose = s.loose || last
+	if masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
+		s.writeDoubt = question
+	}
+	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed") {
+		s.doubt = question
+	}
+}
+
+// merged joins the sources that differ only in words that were not said, as person:alice and
+// person:bob do. Each alone is then a guess.
+func (r *reader) merged(sources []*source) (found []*source) {
+	var groups [][]*source
+	byForm := map[string][]int{}
+	for _, s := range sources {
+		form := fmt.Sprint(s.family().Type, s.family().Encoding, when(s.words == 0, s.places[0].Text))
+		for _, p := range s.places {
+			form += ":" + when(p.words|p.id != 0, fmt.Sprint(p.value, p.open))
+		}
+		at := slices.IndexFunc(byForm[form], func(g int) bool { return alike(groups[g][0].family(), s.family()) })
+		if at < 0 {
+			at, byForm[form], groups = len(byForm[form]), append(byForm[form], len(groups)), append(groups, nil)
+		}
+		groups[byForm[form][at]] = append(groups[byForm[form][at]], s)
+	}
+	for _, group := range groups {
+		if len(group) > 1 {
+			found = append(found, r.merge(group))
+		}
+	}
+	return found
+}
+
+func (r *reader) merge(group []*source) *source {
+	places := slices.Clone(group[0].places)
+	var families []*inventory.Family
+	for _, s := range group {
+		families = append(families, s.families...)
+		for i, p := range s.places {
+			if p.value != places[i].value || p.open != places[i].open {
+				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}
+			}
+		}
+		if s.key == "" {
+			s.doubt = eitherOf(group[0].display(), group[1].display())
+		}
+	}
+	s := r.sourceOf(places, families...)
+	s.cost += mergedCost
+	return s
+}
+
+// alike reports whether two families have mostly the same fields.
+func alike(a, b *inventory.Family) bool {
+	shared := 0
+	for _, field := range a.Fields {
+		if slices.ContainsFunc(b.Fields, func(other *inventory.Field) bool { return slices.Equal(other.Path, field.Path) }) {
+			shared++
+		}
+	}
+	return shared*2 >= max(len(a.Fields), len(b.Fields))
+}
+
+// subtrees returns all the keys under the last segment that was said.
+func (r *reader) subtrees(sources []*source) (found []*source) {
+	seen := map[string]bool{}
+	for _, s := range sources {
+		end := len(s.places)
+		for end > 0 && s.places[end-1].words|s.places[end-1].id == 0 {
+			end--
+		}
+		if end == 0 || end == len(s.places) || slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
+			continue
+		}
+		under := r.sourceOf(append(slices.Clone(s.places[:end]), place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}))
+		if id := fmt.Sprint(under.rows.Pattern, under.words); !seen[id] {
+			seen[id] = true
+			under.subtree, under.families = true, contentsOf(r.inventory).Matching(under.rows.Pattern)
+			under.cost += guessCost
+			found = append(found, under)
+		}
+	}
+	return found
+}
+
+// spelledSources returns the keys, prefixes and patterns that are written out.
+func (r *reader) spelledSources() (found []*source) {
+	for i, t := range r.tokens {
+		s := &source{words: one(i), noun: one(i), spelled: true, rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
+		key, presence := r.inventory.Lookup(t.text)
+		written := strings.ContainsAny(t.text, ":*") && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
+		switch lead := r.endsAt(r.before(i, article+"|prefix")+1, startingWith); {
+		case presence == inventory.Present && lead == 0 && (written || t.quoted || t.root == ""):
+			s.key, s.families = t.text, []*inventory.Family{{Type: key.Type}}
+			if family := r.inventory.FamilyOf(t.text); family != nil {
+				s.families[0] = family
+			}
+			found = append(found, r.described(s, t.text))
+			continue
+		case written && strings.Contains(t.text, "*"):
+			s.rows.Pattern = t.text
+		case lead != 0 && r.inventory.LookupPrefix(t.text) == inventory.Present:
+			s.rows.Pattern, s.words = s.rows.Pattern+"*", run(lead.first(), i+1)
+		case written:
+			s.rows.Pattern = strings.TrimSuffix(s.rows.Pattern, ":") + ":*"
+		default:
+			continue
+		}
+		s.subtree, s.families = true, contentsOf(r.inventory).Matching(s.rows.Pattern)
+		if len(s.families) > 0 || (!r.inventory.Complete && strings.HasSuffix(strings.TrimSuffix(t.text, ":"), "*")) {
+			found = append(found, r.described(s, t.text))
+		}
+	}
+	return found
+}
+
+// described adds to a source that is written out the words that only repeat its name.
+func (r *reader) described(s *source, name string) *source {
+	for segment := range strings.SplitSeq(name, ":") {
+		if links := r.links(segment); len(links) > 0 && links[0].words&r.verb() == 0 && inventory.Classify(segment).Class == inventory.Literal {
+			s.words |= links[0].words
+		}
+	}
+	return s
+}
+
+// joins follows the ids in each collection into the keys that they name.
+func (r *reader) joins(sources []*source) (found []*source) {
+	for _, ids := range sources {
+		for n, link := range ids.family().Links {
+			if ids.key == "" || (ids.words == 0 && ids.family().Type != inventory.TypeZSet) {
+				break
+			}
+			s := r.sourceOf(r.namings(link.To)[0], link.To)
+			// The ids of a collection are those of the keys beside it, unless the objective says otherwise.
+			beside := n == 0 && (len(ids.family().Links) == 1 || segmentAt(ids.key, 0) == segmentAt(link.To.Names[0], 0))
+			if s.words == 0 && (!beside || ids.words == 0) {
+				continue
+			}
+			s.rows.Via, s.rows.Prefix, s.rows.Suffix = ids.key, link.Prefix, link.Suffix
+			s.ids, s.words, s.doubt = ids.family(), s.words|ids.words, ids.doubt
+			s.loose, s.cost = ids.loose && ids.words != 0, ids.cost+1+min(n, 1)*guessCost
+			s.writeDoubt = fmt.Sprintf("That changes the keys that %s lists, and not the list. Is that meant?", ids.display())
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// narrowed returns the filters that leave out the other families which match a source's pattern.
+func (r *reader) narrowed(s *source) (filters []providers.Filter) {
+	if s.subtree || s.key != "" || s.rows.Via != "" {
+		return nil
+	}
+	add := func(column string, is providers.Comparison, value providers.Cell) {
+		filter := providers.Filter{Column: column, Is: is, Value: value}
+		if !slices.ContainsFunc(filters, func(f providers.Filter) bool { return f.Column == column && f.Value == value }) {
+			filters = append(filters, filter)
+		}
+	}
+	for _, other := range contentsOf(r.inventory).Matching(s.rows.Pattern) {
+		switch {
+		case slices.Contains(s.families, other):
+		case len(other.Segments) > len(s.places):
+			add(keyPart(len(s.places)), providers.Equal, providers.Null)
+		case other.Type != s.family().Type:
+			add("type", providers.Equal, providers.Text(string(s.family().Type)))
+		default:
+			add("key", providers.Unlike, providers.Text(other.Pattern()))
+		}
+	}
+	return filters
+}

@@ -1,0 +1,118 @@
+package plan_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"keyplan/plan"
+	"keyplan/plan/grounding"
+	"keyplan/plan/model"
+	"keyplan/plan/model/modeltest"
+	"keyplan/providers"
+	"keyplan/providers/keyquery"
+	"keyplan/providers/providertest"
+	"keyplan/providers/redis"
+)
+
+// fleet returns a function that grounds an objective on one small database.
+func fleet(t *testing.T) func(objective string, earlier ...plan.Turn) plan.Request {
+	setup := [][]string{
+		{"PFADD", "dau:2026-12-25", "1"}, {"ZADD", "lb", "5", "42", "9", "7"}, {"RPUSH", "queue", "a", "b"},
+		{"HSET", "tenant:globex:settings", "theme", "dark"}, {"HSET", "tenant:acme:settings", "theme", "light"},
+	}
+	for i := range 12 {
+		setup = append(setup, []string{"HSET", fmt.Sprint("device:", i), "fw", "2.0.1", "battery", fmt.Sprint(8 * i),
+			"status", []string{"Offline", "hibernating"}[i%2]})
+	}
+	provider, err := redis.Engine.Scratch(t.Context(), setup)
+	providertest.Must(t, err)
+	t.Cleanup(func() { provider.Close() })
+	inv, err := provider.Inventory(t.Context())
+	providertest.Must(t, err)
+	return func(objective string, earlier ...plan.Turn) plan.Request {
+		request := plan.Request{
+			Objective: objective, Engine: redis.Engine, Dialect: keyquery.DialectOf(provider), Inventory: inv, Earlier: earlier,
+		}
+		request.Inventory = grounding.Ground(t.Context(), provider, request)
+		return request
+	}
+}
+
+func TestMeaningComesFromTheData(t *testing.T) {
+	on := fleet(t)
+	for objective, want := range map[string]string{
+		"DAU for Dec 25, 2026": "PFCOUNT dau:2026-12-25", "rank of player 42": "ZREVRANK lb 42",
+		"set the firmware of device 7 to 2.1.0": "HSET device:7 fw 2.1.0", "delete device 7, it was stolen": "DEL device:7",
+		"how many devices are offline": "SELECT count(*) FROM keys('device:*') WHERE status = 'Offline'",
+		"device 7 within 5km":          "", "show device 4711": "", "delete that device": "", "lösche alle Geräte": "",
+		"delete the broken devices": "",
+	} {
+		if got := draft(t, plan.Builtin(), on(objective)); got.Statement != want {
+			t.Errorf("%s: %+v", objective, got)
+		}
+	}
+}
+
+func TestWhatIsLeftOrIgnoredIsSaid(t *testing.T) {
+	on := fleet(t)
+	got := draft(t, plan.Builtin(), on("list the devices and read one device by key"))
+	if got.Statement != "SCAN 0 MATCH device:* COUNT 50" || !strings.Contains(got.Rationale, "read one device by key") {
+		t.Errorf("%+v", got)
+	}
+	got = draft(t, plan.Builtin(), on("how many offline devices are waterproof"))
+	if got.Outcome != plan.NoStatement || len(got.Choices) == 0 || !slices.Equal(got.Choices[0].Ignored, []string{"waterproof"}) {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAFollowUpAnswersTheQuestion(t *testing.T) {
+	on := fleet(t)
+	for _, c := range [][3]string{
+		{"first 2 of lb", "highest", "ZREVRANGE lb 0 1 WITHSCORES"}, {"first 2 of lb", "the lowest", "ZRANGE lb 0 1 WITHSCORES"},
+		{"delete that device", "3", "DEL device:3"}, {"fix the battery of device 2", "80", "HSET device:2 battery 80"},
+		{"how many devices are waterproof", "1", "SELECT count(*) FROM keys('device:*')"},
+	} {
+		asked := draft(t, plan.Builtin(), on(c[0]))
+		got := draft(t, plan.Builtin(), on(c[1], plan.Turn{Objective: c[0], Draft: asked}))
+		if asked.Outcome != plan.NoStatement || got.Statement != c[2] {
+			t.Errorf("%s / %s: %+v, then %+v", c[0], c[1], asked, got)
+		}
+	}
+}
+
+func TestFindingsGoByTheSample(t *testing.T) {
+	on := fleet(t)
+	for statement, want := range map[string]string{
+		"HSET tenant:globx:settings theme x": "tenant:globex:settings", "HSET device:7 firmware 2": "fw",
+		"GET dau:2026-12-25": "PFCOUNT", "SELECT key FROM keys('device:*') WHERE status = 'Offlin'": "Offline",
+		"HSET device:99 fw 2": "", "UPDATE keys('device:*') SET status = 'lost' WHERE status = 'Offline'": "",
+	} {
+		client := modeltest.New(t, modeltest.Statement("redis", statement, "")).Client(t, model.OpenAI)
+		got := draft(t, plan.WithModel(client), on("do it")).Review.Findings
+		if (want == "") != (len(got) == 0) || !strings.Contains(fmt.Sprint(got), want) {
+			t.Errorf("%s: %+v", statement, got)
+		}
+	}
+}
+
+func TestPromptGivesKeyQueriesAndOnlyTheSpellingOfWhatWasSaid(t *testing.T) {
+	prompt, err := plan.Prompt(fleet(t)("count the offline devices"))
+	providertest.Must(t, err)
+	if !strings.Contains(prompt, "speaks no SQL") || !strings.Contains(prompt, "keys('GLOB')") ||
+		!strings.Contains(prompt, "Offline") || strings.Contains(prompt, "hibernating") || strings.Contains(prompt, "2.0.1") {
+		t.Error(prompt)
+	}
+}
+
+func TestSuggestionsAndCompletionFitTheDatabase(t *testing.T) {
+	request := fleet(t)("list devices")
+	if got := plan.Suggest(request); !slices.Contains(got, "count device:* by status") {
+		t.Errorf("suggestions %q", got)
+	}
+	want := providers.Completion{From: 13, Candidates: []string{"battery"}}
+	if got := plan.Complete("devices with bat", request.Inventory); got.From != want.From || !slices.Equal(got.Candidates, want.Candidates) {
+		t.Errorf("completion %+v", got)
+	}
+}

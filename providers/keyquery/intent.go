@@ -1,0 +1,202 @@
+package keyquery
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// Compose implements [providers.Dialect]. It writes a key query for an intent on the rows of
+// some keys, and for one that the engine has no command for.
+func (d *Dialect) Compose(intent providers.Intent) (string, error) {
+	if intent.Keys == nil {
+		text, err := d.Dialect.Compose(intent)
+		if intent = asRows(intent); err == nil || intent.Keys == nil || (intent.TTL != 0 && !d.parts.Has(providers.PartTTL)) {
+			return text, err
+		}
+	}
+	expires := intent.Op == providers.OpExpire || intent.Op == providers.OpPersist
+	if expires && !d.parts.Has(providers.PartTTL) {
+		return "", providers.Errorf(providers.CodeUnsupported, "Keys never expire in this database.")
+	}
+	c := composer{Intent: intent, source: Source{Pattern: intent.Keys.Pattern, Elements: intent.Keys.Elements}}
+	if expires || intent.Op == providers.OpDeleteRows || intent.Op == providers.OpUpdateRows {
+		intent.Filters = nil
+		return c.source.Compose(intent, c.conditions()...)
+	}
+	return c.read()
+}
+
+// asRows returns an intent on keys as one on their rows. Keys is nil where it has no such form.
+func asRows(in providers.Intent) providers.Intent {
+	one := &providers.KeyRows{Pattern: inventory.EscapeGlob(in.Key)}
+	out := providers.Intent{Op: providers.OpSelect, Keys: one, TTL: in.TTL}
+	switch {
+	case in.Op == providers.OpScan || in.Op == providers.OpCountKeys:
+		one.Pattern = inventory.EscapeGlob(in.Prefix) + "*" + inventory.EscapeGlob(in.Suffix)
+		if in.Type != "" {
+			out.Filters = []providers.Filter{{Column: Type, Is: providers.Equal, Value: providers.Text(string(in.Type))}}
+		}
+		if in.Op == providers.OpCountKeys {
+			out.Op = providers.OpCountRows
+		} else if len(in.Columns) == 0 {
+			out.Columns = []string{Key}
+		}
+	case len(in.Others) > 0:
+		out.Keys = nil
+	case in.Op == providers.OpSetMembers && in.Type == inventory.TypeString:
+		out.Op, out.Columns, out.Rows = providers.OpUpdateRows, in.Columns, in.Rows
+	case in.Type != inventory.TypeString && in.Type != "":
+		return elementRows(in, out)
+	case in.Op == providers.OpRead:
+		out.Columns = []string{Key, Value}
+	default:
+		out.Keys = nil
+	}
+	return out
+}
+
+// elementRows is [asRows] for reading a collection where the engine has no commands at all.
+func elementRows(in, out providers.Intent) providers.Intent {
+	column, isPart := map[providers.Op]string{
+		providers.OpExists: Type, providers.OpType: Type, providers.OpTTL: TTL, providers.OpLength: Length,
+	}[in.Op]
+	if isPart {
+		out.Columns = []string{column}
+		return out
+	}
+	out.Keys.Elements = true
+	switch in.Op {
+	case providers.OpRead:
+	case providers.OpFirst:
+		out.OrderBy, out.Reverse, out.N = Position, in.Reverse, in.N
+	case providers.OpReadMembers, providers.OpHasMember:
+		filter := providers.Filter{Column: Member, Is: providers.Equal, Value: providers.Text(in.Members[0])}
+		for _, member := range in.Members[1:] {
+			filter.Others = append(filter.Others, providers.Text(member))
+		}
+		out.Filters = []providers.Filter{filter}
+	default:
+		out.Keys = nil
+	}
+	return out
+}
+
+// Part returns the column, as an intent names it, that is the nth piece of a key, from 1.
+func Part(n int) string { return "part(key, " + strconv.Itoa(n) + ")" }
+
+func isPart(column string) bool {
+	n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(column, "part(key, "), ")"))
+	return err == nil && column == Part(n)
+}
+
+type composer struct {
+	providers.Intent
+	source Source
+	// joined is true where the keys are fetched by the ids in a collection, and have the alias k.
+	joined bool
+}
+
+func (c *composer) name(column string) string {
+	switch {
+	case isPart(column) && c.joined:
+		return strings.Replace(column, Key, "k.key", 1)
+	case isPart(column):
+		return column
+	case c.joined && column == Score:
+		return "e.score"
+	case c.joined:
+		return "k." + Name(column)
+	}
+	return Name(column)
+}
+
+// named is the name of the key that a member of the collection stands for.
+func (c *composer) named(member string) string {
+	return strings.Join(slices.DeleteFunc([]string{Text(c.Keys.Prefix), member, Text(c.Keys.Suffix)},
+		func(part string) bool { return part == "''" }), " || ")
+}
+
+func (c *composer) ids() string {
+	return Source{Pattern: inventory.EscapeGlob(c.Keys.Via), Elements: true}.String()
+}
+
+func (c *composer) conditions() (all []string) {
+	if c.Keys.Via != "" && !c.joined {
+		all = append(all, "key IN (SELECT "+c.named("e.member")+" FROM "+c.ids()+" e)")
+	}
+	for _, filter := range c.Filters {
+		condition := c.condition(filter)
+		if filter.OrNull {
+			condition = "(" + condition + " OR " + c.name(filter.Column) + " IS NULL)"
+		}
+		all = append(all, condition)
+	}
+	return all
+}
+
+func (c *composer) condition(filter providers.Filter) string {
+	name, value := c.name(filter.Column), Literal(filter.Value)
+	switch {
+	case filter.Is == providers.Unlike:
+		return name + " NOT GLOB " + value
+	case filter.Is == providers.Holds:
+		elements := Source{Pattern: c.source.Pattern, Elements: true}
+		return name + " IN (SELECT h.key FROM " + elements.String() + " h WHERE h.member = " + value + ")"
+	case len(filter.Others) > 0:
+		for _, other := range filter.Others {
+			value += ", " + Literal(other)
+		}
+		return name + map[bool]string{false: " IN (", true: " NOT IN ("}[filter.Is == providers.NotEqual] + value + ")"
+	}
+	before, after, _ := strings.Cut(Condition(providers.Filter{Column: "_", Is: filter.Is, Value: filter.Value}), "_")
+	return before + name + after
+}
+
+func (c *composer) read() (string, error) {
+	from := " FROM " + c.source.String()
+	if c.joined = c.Keys.Via != ""; c.joined {
+		from = " FROM " + c.ids() + " e JOIN " + c.source.String() + " k ON k.key = " + c.named("e.member")
+	}
+	if conditions := c.conditions(); len(conditions) > 0 {
+		from += " WHERE " + strings.Join(conditions, " AND ")
+	}
+	names := make([]string, len(c.Columns))
+	for i, column := range c.Columns {
+		names[i] = c.name(column)
+	}
+	list, limit := strings.Join(names, ", "), ending(providers.Intent{N: c.N})
+	switch op := c.Op; {
+	case op == providers.OpSelect:
+		return "SELECT " + cmp.Or(list, map[bool]string{false: "*", true: "k.*"}[c.joined]) + from + c.order() + limit, nil
+	case op == providers.OpCountRows:
+		return "SELECT count(*)" + from, nil
+	case op == providers.OpCountBy:
+		return c.grouped(list, "count(*)", from) + limit, nil
+	case op == providers.OpDistinct:
+		return "SELECT DISTINCT " + list + from + " ORDER BY 1", nil
+	case op == providers.OpCountDistinct:
+		return "SELECT count(DISTINCT " + list + ")" + from, nil
+	case aggregateOf[op] != "" && c.GroupBy != "":
+		return c.grouped(c.name(c.GroupBy), aggregateOf[op]+"("+list+")", from) + limit, nil
+	case aggregateOf[op] != "":
+		return "SELECT " + aggregateOf[op] + "(" + list + ")" + from, nil
+	}
+	return "", providers.Errorf(providers.CodeUnsupported, "No key query does that.")
+}
+
+func (c *composer) grouped(by, total, from string) string {
+	order := map[bool]string{false: " DESC", true: ""}[c.Reverse]
+	return "SELECT " + by + ", " + total + from + " GROUP BY 1 ORDER BY 2" + order + ", 1"
+}
+
+func (c *composer) order() string {
+	if c.OrderBy == "" {
+		return ""
+	}
+	return " ORDER BY " + c.name(c.OrderBy) + map[bool]string{true: " DESC"}[c.Reverse]
+}
