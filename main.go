@@ -28,7 +28,7 @@ import (
 )
 
 // version is also in FyneApp.toml, from which the packages take it.
-const version = "0.2.0"
+const version = "0.3.0"
 
 var engines = []*providers.Engine{
 	libredb.Engine,

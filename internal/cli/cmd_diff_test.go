@@ -45,7 +45,7 @@ func TestASnapshotIsADatabaseThatIsOnlyRead(t *testing.T) {
 	s.expect(0, words("inventory", night), "engine", `"rdb"`, "complete", "true", "groups.0.count", "3")
 	s.expect(0, words("run", night, "SELECT name FROM keys('users:*') WHERE age > 40"), "rows", `[["Oluf"]]`)
 	s.expect(0, words("run", night+"/3", "SELECT key FROM keys('*')"), "rows", `[["other"]]`)
-	s.expect(0, words("plan", night, "how many users keys are there"), "outcome", `"statement"`)
+	s.expect(0, words("plan", night, "how many users keys are there"), "outcome", `"statement"`, "read_only", "true")
 	s.expect(0, words("diff", night+"/3", "redis://"+server.Address()+"/3"), "same", "1")
 	s.expect(1, words("run", night, "HGETALL users:1"), "error.code", `"PARSE_ERROR"`)
 	for _, args := range [][]string{

@@ -144,11 +144,11 @@ func storable(record *providers.Record) error {
 	switch {
 	case record.Type != inventory.TypeString && record.Type != "":
 		return providers.Errorf(providers.CodeUnsupported,
-			"%s is of type %s, and LibreDB holds only strings, so nothing was imported. Leave that key out, or import into Redis.",
+			"%s is of type %s, and LibreDB holds only strings, so nothing was stored. Leave that key out, or use Redis.",
 			record.Label(), texts.ShortName(string(record.Type)))
 	case record.ExpiresAt != 0:
 		return providers.Errorf(providers.CodeUnsupported,
-			"%s has an expiry, which LibreDB cannot keep, so nothing was imported. Remove the expiry, or import into Redis.", record.Label())
+			"%s has an expiry, which LibreDB cannot keep, so nothing was stored. Remove the expiry, or use Redis.", record.Label())
 	}
 	return nil
 }

@@ -135,7 +135,7 @@ func (s *nameSums) distinct(writes providers.Writes) error {
 			return err
 		case seen[write.Name]:
 			return providers.Errorf(providers.CodeInvalid,
-				"The key %s cannot be imported: it comes a second time. Correct the file or export it again.", write.Label())
+				"The key %s cannot be stored: it comes a second time. Correct the file or export it again.", write.Label())
 		case repeated[xxhash.Sum64String(write.Name)]:
 			seen[write.Name] = true
 		}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -105,7 +106,7 @@ func (f *filters) show() {
 		}
 	}
 	kit.SetVisible(f.add, doc.Grid != nil && doc.Whole() != nil)
-	if slices.Equal(now, f.listed) {
+	if reflect.DeepEqual(now, f.listed) {
 		return
 	}
 	f.listed, f.chips.Objects = now, nil

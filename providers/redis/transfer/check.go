@@ -39,7 +39,7 @@ func (c *checker) check(record *providers.Record) error {
 	var lacks string
 	switch fault := c.fault(record); {
 	case fault != "":
-		return providers.Errorf(providers.CodeInvalid, "The key %s cannot be imported: %s. Correct the file or export it again.", record.Label(), fault)
+		return providers.Errorf(providers.CodeInvalid, "The key %s cannot be stored: %s. Correct the file or export it again.", record.Label(), fault)
 	case record.Type == inventory.TypeJSON && !c.link.HasJSON():
 		lacks = "the JSON type"
 	case slices.ContainsFunc(record.Items, expires) && !c.link.Has("HPEXPIREAT") && !c.link.Has("HEXPIRE"):

@@ -146,10 +146,10 @@ func (t *Transfer) tryDumps(ctx context.Context, dumps map[dumpKind]providers.Re
 			return err
 		}
 		if err := replies[0].Err(); providers.CodeOf(err) == providers.CodeStatement {
-			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be imported. %w Its type, %s, needs a server with the same module, and no older than the one that it came from.",
+			return providers.Errorf(providers.CodeUnsupported, "The key %s cannot be stored. %w Its type, %s, needs a server with the same module, and no older than the one that it came from.",
 				record.Label(), err, texts.Name(string(record.Type)))
 		} else if err != nil {
-			return keyError(record.Name, "imported", err)
+			return keyError(record.Name, "stored", err)
 		}
 	}
 	return nil
