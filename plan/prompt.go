@@ -68,7 +68,8 @@ func (r Request) chat() model.Chat {
 	if earlier != "" {
 		label = "Follow-up: "
 	}
-	text := masking.Inventory(r.Engine, r.Inventory, r.about(), room-len(earlier)) + spellings + "\n" + earlier + label + objective
+	text := masking.Inventory(r.Engine, r.Inventory, r.about(), room-len(earlier)) + spellings + "\n" + earlier +
+		label + objective
 	return model.Chat{System: system, Messages: []model.Message{{Text: text}}, OnText: r.OnText}
 }
 

@@ -56,7 +56,8 @@ func fieldsRead(statement providers.Statement, inv *inventory.Inventory) (fields
 	if query := keyquery.Of(statement); query != nil {
 		for _, source := range query.Sources() {
 			for _, family := range inv.Contents.Matching(source.Pattern) {
-				fields = append(fields, map[bool][]*inventory.Field{false: family.Fields, true: family.ElementFields}[source.Elements]...)
+				fields = append(fields, map[bool][]*inventory.Field{false: family.Fields,
+					true: family.ElementFields}[source.Elements]...)
 			}
 		}
 		return fields

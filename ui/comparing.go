@@ -29,7 +29,9 @@ func (a *App) compareActions() []*action {
 	folder := func(s subject) providers.Selection { return providers.Selection{Prefix: s.Group.Prefix} }
 	key := func(s subject) providers.Selection { return providers.Selection{Keys: []string{s.Key.Name}} }
 	listed := func(s subject) providers.Selection { return providers.Selection{Keys: s.Listed} }
-	several := offer(pane.ExplorerMenu, "", only(func(s subject) bool { return s.env.Conn.Can.Bulk && len(s.Listed) > 1 }), listed)
+	several := offer(pane.ExplorerMenu, "", only(func(s subject) bool {
+		return s.env.Conn.Can.Bulk && len(s.Listed) > 1
+	}), listed)
 	several[0].title = func(s subject) string { return "Compare " + explorer.Number(int64(len(s.Listed))) + " Keys with…" }
 	several[1].title = func(s subject) string { return "Copy " + explorer.Number(int64(len(s.Listed))) + " Keys to…" }
 	keyed := only(func(s subject) bool { return s.env.Conn.Can.Bulk && s.Document.Value == nil && s.Document.HasKeys() })

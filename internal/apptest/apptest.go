@@ -29,7 +29,8 @@ type Home string
 // NewHome returns empty folders.
 func NewHome(t testing.TB) Home {
 	keyring.MockInitWithError(errors.New("no keyring"))
-	for _, name := range []string{"KEYPLAN_MODEL", "KEYPLAN_MODEL_API", "KEYPLAN_MODEL_URL", "KEYPLAN_MODEL_KEY", "KEYPLAN_PASSWORD", "KEYPLAN_UNDO_KEY"} {
+	for _, name := range []string{"KEYPLAN_MODEL", "KEYPLAN_MODEL_API", "KEYPLAN_MODEL_URL", "KEYPLAN_MODEL_KEY",
+		"KEYPLAN_PASSWORD", "KEYPLAN_UNDO_KEY"} {
 		t.Setenv(name, "")
 	}
 	return Home(t.TempDir())

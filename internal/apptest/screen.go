@@ -24,7 +24,8 @@ func StartScreen() (*Screen, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-fbdir", dir, "-nolisten", "tcp", "-noreset")
+	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-fbdir", dir, "-nolisten", "tcp",
+		"-noreset")
 	out, err := server.StdoutPipe()
 	if err == nil {
 		err = server.Start()

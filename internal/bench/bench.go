@@ -46,7 +46,8 @@ func Median(runs int, work func()) time.Duration {
 
 // Ratio prints a time against its baseline. target is the aim in words: "at most 1.5x".
 func Ratio(what string, ours time.Duration, baselineName string, baseline time.Duration, target string) {
-	Figure(what, fmt.Sprintf("%.2fx %s (%s against %s)", float64(ours)/float64(baseline), baselineName, Round(ours), Round(baseline)), target)
+	Figure(what, fmt.Sprintf("%.2fx %s (%s against %s)", float64(ours)/float64(baseline), baselineName, Round(ours),
+		Round(baseline)), target)
 }
 
 // Figure prints any other measurement. target may be "".

@@ -40,7 +40,8 @@ func (c *call) reportBulk(object bulkJSON, verb string, result workbench.BulkRes
 		c.tellChange(result.Change)
 		return failure
 	}
-	object.Count, object.Notes, object.Error = *cmp.Or(object.Imported, object.Copied, &result.Done), result.Notes, errorOf(failure)
+	object.Count, object.Notes, object.Error = *cmp.Or(object.Imported, object.Copied, &result.Done), result.Notes,
+		errorOf(failure)
 	object.Unchanged, object.Arrived, object.Change = result.Same, result.Arrived, result.Change
 	defer c.tellChange(result.Change)
 	if err := report(c, object, workbench.Summary(verb, result)); err != nil {

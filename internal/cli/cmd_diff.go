@@ -136,7 +136,8 @@ func (c *call) printDiff(diff *workbench.Diff, rows diffRows) {
 	var table [][]providers.Cell
 	for _, counts := range diff.Prefixes() {
 		table = append(table, []providers.Cell{
-			providers.Text(counts.Label()), providers.Int(counts.OnlyA), providers.Int(counts.OnlyB), providers.Int(counts.Different),
+			providers.Text(counts.Label()), providers.Int(counts.OnlyA), providers.Int(counts.OnlyB),
+			providers.Int(counts.Different),
 		})
 	}
 	c.say("")
@@ -164,7 +165,8 @@ func (c *call) printDiffJSON(diff *workbench.Diff, rows diffRows, notes []string
 	fmt.Fprintf(c.out, `%s,"rows":[`, members[:len(members)-1])
 	separator := ""
 	for row, key := range rows {
-		printed := diffRowJSON{Key: texts.Bytes(row.Name), State: row.State.String(), Type: row.Type, Expired: row.Expired, MoreFields: key.More}
+		printed := diffRowJSON{Key: texts.Bytes(row.Name), State: row.State.String(), Type: row.Type,
+			Expired: row.Expired, MoreFields: key.More}
 		for _, field := range key.Fields {
 			printed.Fields = append(printed.Fields, diffFieldJSON{texts.Bytes(field.Field), present(field.A), present(field.B)})
 		}

@@ -66,7 +66,8 @@ func (c *call) draft(connection *workbench.Connection, promptOnly bool) error {
 		var choices []choiceJSON
 		for _, choice := range drafted.Choices {
 			choices = append(choices, choiceJSON{
-				choice.Statement, choice.Rationale, list(choice.Ignored), choice.Review.Statement.ReadOnly, list(choice.Review.Findings),
+				choice.Statement, choice.Rationale, list(choice.Ignored), choice.Review.Statement.ReadOnly,
+				list(choice.Review.Findings),
 			})
 		}
 		return printJSON(c, planJSON{

@@ -73,7 +73,8 @@ func (e Event) Runnable() bool { return e.Statement != "" && !e.Altered && e.Kin
 func (e Event) Matches(query string) bool {
 	for word := range strings.FieldsSeq(strings.ToLower(query)) {
 		holds := func(text string) bool { return strings.Contains(strings.ToLower(text), word) }
-		if !holds(string(e.Kind)) && !holds(e.Connection) && !holds(string(e.Statement)) && !holds(e.Objective) && !holds(e.Outcome) {
+		if !holds(string(e.Kind)) && !holds(e.Connection) && !holds(string(e.Statement)) && !holds(e.Objective) &&
+			!holds(e.Outcome) {
 			return false
 		}
 	}

@@ -43,7 +43,8 @@ func (c *Connection) RunAll(
 	}
 	for _, statement := range statements {
 		if statement.Problem != nil {
-			return batch, providers.Errorf(CodeUnparsed, "Line %d: %s Nothing was sent.", statement.Line, statement.Problem.Message)
+			return batch, providers.Errorf(CodeUnparsed, "Line %d: %s Nothing was sent.", statement.Line,
+				statement.Problem.Message)
 		}
 		if keyquery.Of(statement) != nil && !statement.ReadOnly && len(statements) > 1 {
 			return batch, providers.Errorf(providers.CodeInvalid,
@@ -61,7 +62,8 @@ func (c *Connection) RunAll(
 	event := c.event(history.Ran, request.Lane, joined(statements))
 	err := run.sendAll(ctx, batch, progress)
 	batch.Change, err = run.finish(ctx, err)
-	event.Change, event.Outcome = batch.Change, cmp.Or(string(providers.CodeOf(err)), strings.TrimSuffix(batch.Summary(), "."))
+	event.Change, event.Outcome = batch.Change, cmp.Or(string(providers.CodeOf(err)),
+		strings.TrimSuffix(batch.Summary(), "."))
 	_ = c.record(event) // a notice already
 	return batch, err
 }

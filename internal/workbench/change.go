@@ -50,7 +50,8 @@ func (c *Connection) promise(a *action, impact *providers.Impact) promise {
 		free, err := j.Room()
 		switch limit := j.Limits().Bytes; {
 		case err != nil:
-			return never("the undo journal in " + texts.Name(j.Dir) + " cannot be written. " + Message(cmp.Or(errors.Unwrap(err), err)))
+			return never("the undo journal in " + texts.Name(j.Dir) + " cannot be written. " +
+				Message(cmp.Or(errors.Unwrap(err), err)))
 		case impact.Bytes > limit:
 			return never(needs + "whose limit is " + explorer.Size(limit) + ". Raise that in the settings, or export the keys first.")
 		case impact.Bytes+diskReserve > free:
@@ -63,7 +64,8 @@ func (c *Connection) promise(a *action, impact *providers.Impact) promise {
 	switch {
 	case short == "":
 		days := int64(c.workbench.Settings.Get().Journal.OrDefault().Days)
-		return promise{sentence: "You can undo this for " + explorer.Count(days, "day", "days") + ".", undoable: true, imaged: true}
+		return promise{sentence: "You can undo this for " + explorer.Count(days, "day", "days") + ".", undoable: true,
+			imaged: true}
 	case !c.options.Undo:
 		return promise{sentence: short + ", so undo lasts only until Keyplan closes. Once this command has ended, it cannot be undone.", imaged: true}
 	}
@@ -94,7 +96,9 @@ func (c *Connection) begin(
 	ch := &change{conn: c, action: a, recorder: &journal.Recorder{}, backup: backup, failovers: c.Status(Shared).Failovers}
 	ch.warned = a.impact != nil && len(a.impact.Warnings) > 0
 	if backup != "" {
-		if err := c.saveBackup(backup, func(emit emitter) error { return c.able.bulk.Export(ctx, selection, emit) }); err != nil {
+		if err := c.saveBackup(backup, func(emit emitter) error {
+			return c.able.bulk.Export(ctx, selection, emit)
+		}); err != nil {
 			return nil, providers.Errorf(providers.CodeOf(err), "%s Nothing was run.", Message(err))
 		}
 	}

@@ -115,7 +115,8 @@ func (c *Connection) recentChanges(ctx context.Context) string {
 	}
 	lines := []string{"The latest here are:"}
 	for _, change := range changes[:min(len(changes), listed)] {
-		lines = append(lines, fmt.Sprintf("  %s  %s  %s", change.ID, change.Time.Format(time.DateTime), texts.Escape(Title(change))))
+		lines = append(lines, fmt.Sprintf("  %s  %s  %s", change.ID, change.Time.Format(time.DateTime),
+			texts.Escape(Title(change))))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -154,7 +155,8 @@ func (p changePages) page(context.Context) (*providers.Result, error) {
 			return page, err
 		}
 		start, cut := entry.Head(shownBytes)
-		before, after := valueCell(&start, cut || entry.Rest != nil), providers.Cell{Kind: providers.KindError, Text: "not known"}
+		before, after := valueCell(&start, cut || entry.Rest != nil),
+			providers.Cell{Kind: providers.KindError, Text: "not known"}
 		if entry.After != nil {
 			after = valueCell(entry.After, entry.AfterCut)
 			if entry.Type != "" && entry.After.Type != "" && entry.ExpiresAt != entry.After.ExpiresAt {

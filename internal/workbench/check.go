@@ -23,7 +23,9 @@ func (c *Connection) Review(ctx context.Context, lane Lane, buffer string) provi
 	return review
 }
 
-func (c *Connection) findings(ctx context.Context, lane Lane, statement providers.Statement, inv *inventory.Inventory) []providers.Finding {
+func (c *Connection) findings(
+	ctx context.Context, lane Lane, statement providers.Statement, inv *inventory.Inventory,
+) []providers.Finding {
 	if !c.inView(lane) {
 		inv = nil
 	} else if inv != nil {

@@ -60,10 +60,11 @@ func (m *comparison) compareChunk(ctx context.Context, database string, writes [
 	}
 	m.held = map[string]*heldKey{}
 	attempt := m.recorder.Begin(database, writes)
-	err := m.conn.able.bulk.Export(ctx, providers.Selection{Database: database, Keys: names}, func(r *providers.Record) error {
-		m.hold(r)
-		return attempt.Before(r)
-	})
+	err := m.conn.able.bulk.Export(ctx, providers.Selection{Database: database, Keys: names},
+		func(r *providers.Record) error {
+			m.hold(r)
+			return attempt.Before(r)
+		})
 	if providers.CodeOf(err) == providers.CodeStale {
 		err = nil // a key that keeps changing differs
 	}
@@ -99,7 +100,8 @@ const entryBytes = 16
 func (m *comparison) add(_ string, write *providers.Write) {
 	impact, held := m.impact, m.held[write.Name]
 	impact.Bytes += int64(entryBytes + min(write.Bytes(), journal.ShownOfWrite))
-	change := providers.Change{KeyInfo: inventory.KeyInfo{Key: write.Key, Exists: write.Members != nil, Size: providers.Unknown}}
+	change := providers.Change{KeyInfo: inventory.KeyInfo{Key: write.Key, Exists: write.Members != nil,
+		Size: providers.Unknown}}
 	if held != nil {
 		impact.Loses = true
 		impact.Bytes += held.bytes

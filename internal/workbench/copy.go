@@ -58,7 +58,8 @@ func (c *Connection) copy(ctx context.Context, from *Source, request CopyRequest
 		result.Missing = int64(len(slices.Compact(slices.Sorted(slices.Values(listed))))) - s.keys
 	}
 	if result.Missing > 0 {
-		result.Notes = append(result.Notes, explorer.Count(result.Missing, "key was", "keys were")+" not found in "+from.Name+".")
+		result.Notes = append(result.Notes, explorer.Count(result.Missing, "key was",
+			"keys were")+" not found in "+from.Name+".")
 	}
 	if from.Origin.Damage != "" {
 		result.Notes = append(result.Notes, from.Origin.Damage)

@@ -109,7 +109,8 @@ func (k *KeyDiff) compare(a, b *providers.Record) {
 		name = decode.Name(name)
 		k.compareValues(name, x.value, y.value)
 		if !expireTogether(x.expiresAt, y.expiresAt) {
-			k.add(name+" (expiry)", expiryCell(x.value != providers.Null, x.expiresAt), expiryCell(y.value != providers.Null, y.expiresAt))
+			k.add(name+" (expiry)", expiryCell(x.value != providers.Null, x.expiresAt),
+				expiryCell(y.value != providers.Null, y.expiresAt))
 		}
 	})
 }

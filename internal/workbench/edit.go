@@ -78,6 +78,7 @@ func (c *Connection) LoadValue(ctx context.Context, key inventory.Key, path stri
 	if err != nil {
 		return err
 	}
-	_, err = c.Write(ctx, providers.Intent{Op: providers.OpSet, Key: key.Name, Type: key.Type, Values: []string{string(value)}}, ask)
+	_, err = c.Write(ctx, providers.Intent{Op: providers.OpSet, Key: key.Name, Type: key.Type,
+		Values: []string{string(value)}}, ask)
 	return err
 }

@@ -115,7 +115,9 @@ func (c *Connection) question(ctx context.Context, a *action) (*Question, error)
 	if risky {
 		why = a.why
 	}
-	reasons := slices.DeleteFunc(slices.Concat(why, warnings, []string{a.policy(marks)}), func(s string) bool { return s == "" })
+	reasons := slices.DeleteFunc(slices.Concat(why, warnings, []string{a.policy(marks)}), func(s string) bool {
+		return s == ""
+	})
 	if !risky && len(reasons) == 0 {
 		return nil, nil
 	}

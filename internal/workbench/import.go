@@ -25,7 +25,8 @@ func (c *Connection) Import(ctx context.Context, path string, replace bool, requ
 		return BulkResult{}, err
 	}
 	defer file.Close()
-	s := &storing{records: recordsOf(file, size), replace: replace, verb: "Import", past: "Imported", source: texts.Name(path)}
+	s := &storing{records: recordsOf(file, size), replace: replace, verb: "Import", past: "Imported",
+		source: texts.Name(path)}
 	return c.store(ctx, s, request)
 }
 
@@ -116,7 +117,10 @@ func (s *storing) writes(when providers.Condition, all bool, progress providers.
 					progress.Report(keys, max(s.keys, providers.Unknown))
 				}
 				bytes += int64(entryBytes + min(write.Bytes(), journal.ShownOfWrite))
-				lapsed := write.Rest == nil && len(write.Items) > 0 && !slices.ContainsFunc(write.Items, func(item providers.Item) bool { return !passed(item) })
+				lapsed := write.Rest == nil && len(write.Items) > 0 &&
+					!slices.ContainsFunc(write.Items, func(item providers.Item) bool {
+						return !passed(item)
+					})
 				if lapsed || !write.Result.At(now).Exists() {
 					expired++
 					if !all {

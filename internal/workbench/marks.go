@@ -85,7 +85,8 @@ func (w *Workbench) reloadMarks() {
 
 // identity is what the server has told the connection's sessions of itself.
 func (c *Connection) identity() []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Status(Shared).Identity, c.Status(Console).Identity))))
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Status(Shared).Identity,
+		c.Status(Console).Identity))))
 }
 
 // earlierIdentities is how many ids are kept beside those that a server has now. Its
@@ -144,7 +145,8 @@ func (c *Connection) refreshMarks() {
 // Errors are those of [settings.Store.SaveConnection].
 func (w *Workbench) Save(target Target, replaces string) error {
 	target.Identity = nil
-	if old, ok := w.Settings.Get().Connection(replaces); ok && target.Production && w.samePlace(old.Config, target.Config) {
+	if old, ok := w.Settings.Get().Connection(replaces); ok && target.Production &&
+		w.samePlace(old.Config, target.Config) {
 		target.Identity = old.Identity
 	}
 	return w.Settings.SaveConnection(target.Profile, replaces)

@@ -96,7 +96,9 @@ type Disclosure struct {
 type Approver func(ctx context.Context, disclosure Disclosure) (bool, error)
 
 // approve asks unless the list holds entry, and adds it on a yes.
-func (w *Workbench) approve(ctx context.Context, ask Approver, disclosure Disclosure, list func(*settings.Settings) *[]string, entry string) error {
+func (w *Workbench) approve(
+	ctx context.Context, ask Approver, disclosure Disclosure, list func(*settings.Settings) *[]string, entry string,
+) error {
 	if current := w.Settings.Get(); slices.Contains(*list(&current), entry) {
 		return nil
 	}

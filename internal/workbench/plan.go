@@ -91,7 +91,8 @@ func (c *Connection) SuggestObjectives(ctx context.Context) []string {
 	if inv == nil {
 		return nil
 	}
-	return plan.Suggest(plan.Request{Engine: c.Engine, Dialect: c.Dialect(), Inventory: grounding.Glance(ctx, c.Provider, inv)})
+	return plan.Suggest(plan.Request{Engine: c.Engine, Dialect: c.Dialect(),
+		Inventory: grounding.Glance(ctx, c.Provider, inv)})
 }
 
 // mayHoldSecret matches objectives that stay out of the history. Free text has no
@@ -149,7 +150,9 @@ func reach(engine *providers.Engine, inv *inventory.Inventory) string {
 	return text
 }
 
-func (c *Connection) readForPlan(ctx context.Context, request plan.Request, all bool) (_ *inventory.Inventory, err error) {
+func (c *Connection) readForPlan(
+	ctx context.Context, request plan.Request, all bool,
+) (_ *inventory.Inventory, err error) {
 	provider := c.Provider
 	if config, separate := c.Target.Config.AsAgent(); separate {
 		if provider, err = c.Engine.Open(ctx, config); err != nil {

@@ -87,7 +87,9 @@ func (c *Connection) Refresh(ctx context.Context, progress providers.Progress) (
 }
 
 // take runs a reading and makes it the current one.
-func (c *Connection) take(ctx context.Context, whole bool, read func() (*inventory.Inventory, error)) (*inventory.Inventory, error) {
+func (c *Connection) take(
+	ctx context.Context, whole bool, read func() (*inventory.Inventory, error),
+) (*inventory.Inventory, error) {
 	r := &c.reading
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -65,7 +65,9 @@ func (c *Connection) learnsTables(ctx context.Context, statements ...providers.S
 }
 
 // RunStatement is Run for a statement that is already parsed.
-func (c *Connection) RunStatement(ctx context.Context, statement providers.Statement, request RunRequest) (*Outcome, error) {
+func (c *Connection) RunStatement(
+	ctx context.Context, statement providers.Statement, request RunRequest,
+) (*Outcome, error) {
 	outcome := &Outcome{Review: providers.Review{Statement: statement}}
 	statements := []providers.Statement{statement}
 	run := c.newRun(request, statements)

@@ -219,7 +219,8 @@ func (r *run) asksAgain(err error) bool {
 		return false
 	case code == providers.CodeChanged && r.risk != providers.Always:
 		r.risk, r.why = providers.Always, append(r.why, Message(err))
-	case code == providers.CodeNoImage && r.noUndo == "" && r.request.Backup == "" && r.change.recorder.Counts().Changed == 0:
+	case code == providers.CodeNoImage && r.noUndo == "" && r.request.Backup == "" &&
+		r.change.recorder.Counts().Changed == 0:
 		r.noUndo = Message(err) + " It can still be written, but that cannot be undone."
 	default:
 		return false

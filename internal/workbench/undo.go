@@ -185,7 +185,8 @@ func (u *undoing) writes(
 			}
 			// Had the change never been made, the key would be gone by now.
 			if write.Members == nil && !write.Result.At(now).Exists() {
-				write.Record, write.Rest, write.Result = providers.Record{Key: inventory.Key{Name: write.Name}}, nil, providers.Fingerprint{}
+				write.Record, write.Rest, write.Result = providers.Record{Key: inventory.Key{Name: write.Name}}, nil,
+					providers.Fingerprint{}
 			}
 			if !yield(write, nil) {
 				return

@@ -61,7 +61,9 @@ func (unkept) Keeps() bool                                            { return f
 func (unkept) Begin(_ string, w []*providers.Write) providers.Attempt { return unkept(len(w)) }
 func (unkept) NeedsValue(int) bool                                    { return false }
 func (unkept) Before(*providers.Record) error                         { return nil }
-func (n unkept) Prepare() ([]bool, error)                             { return slices.Repeat([]bool{true}, int(n)), nil }
-func (unkept) After(*providers.Record) error                          { return nil }
-func (unkept) Commit() error                                          { return nil }
-func (unkept) Abort()                                                 {}
+func (n unkept) Prepare() ([]bool, error) {
+	return slices.Repeat([]bool{true}, int(n)), nil
+}
+func (unkept) After(*providers.Record) error { return nil }
+func (unkept) Commit() error                 { return nil }
+func (unkept) Abort()                        {}

@@ -37,7 +37,8 @@ func (d *database) open(ctx context.Context) (err error) {
 
 // request grounds an objective as a plan on a real connection is grounded.
 func (d *database) request(ctx context.Context, objective string) (plan.Request, error) {
-	request := plan.Request{Objective: objective, Engine: d.engine, Dialect: keyquery.DialectOf(d.shared), Inventory: d.inventory}
+	request := plan.Request{Objective: objective, Engine: d.engine, Dialect: keyquery.DialectOf(d.shared),
+		Inventory: d.inventory}
 	request.Inventory = grounding.Ground(ctx, d.shared, request)
 	return request, ctx.Err()
 }
@@ -80,7 +81,8 @@ func (d *database) matches(ctx context.Context, drafted, right providers.Stateme
 		return false, err
 	}
 	// A key query reports a write in words of its own.
-	if slices.Equal(textsOf(got.rows), textsOf(want.rows)) || (writes && keyquery.Of(drafted) != nil && !drafted.ReadOnly) {
+	if slices.Equal(textsOf(got.rows), textsOf(want.rows)) ||
+		(writes && keyquery.Of(drafted) != nil && !drafted.ReadOnly) {
 		return true, nil
 	}
 	// A time to live falls between two runs, so the draft's may lie between theirs.

@@ -45,7 +45,8 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
 	}
 	var cases []testCase
 	if json.Unmarshal(members["cases"], &cases) != nil || len(cases) == 0 {
-		return nil, providers.Errorf(providers.CodeInvalid, `The objectives file needs "cases": a list of objects with "engine", "objective" and "right".`)
+		return nil, providers.Errorf(providers.CodeInvalid,
+			`The objectives file needs "cases": a list of objects with "engine", "objective" and "right".`)
 	}
 	// A file about one engine names it once.
 	var engine string

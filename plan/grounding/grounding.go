@@ -79,9 +79,10 @@ func ForCheck(
 		}
 	case len(statement.Writes) == 1:
 		if key, _ := inv.Lookup(statement.Writes[0]); key.Type == inventory.TypeHash {
-			families = slices.DeleteFunc(inv.Families(cmp.Or(inventory.PrefixOf(key.Name), key.Name)), func(f *inventory.Family) bool {
-				return !f.Fits(key.Name)
-			})
+			families = slices.DeleteFunc(inv.Families(cmp.Or(inventory.PrefixOf(key.Name), key.Name)),
+				func(f *inventory.Family) bool {
+					return !f.Fits(key.Name)
+				})
 		}
 	case len(statement.Reads) == 1:
 		if key, _ := inv.Lookup(statement.Reads[0]); key.Type == inventory.TypeString {
@@ -94,7 +95,9 @@ func ForCheck(
 	return SampleKeys(ctx, provider, inv, families, checkKeys)
 }
 
-func lookUp(ctx context.Context, store providers.KeyStore, inv *inventory.Inventory, names []string) *inventory.Inventory {
+func lookUp(
+	ctx context.Context, store providers.KeyStore, inv *inventory.Inventory, names []string,
+) *inventory.Inventory {
 	if len(names) == 0 {
 		return inv
 	}

@@ -241,7 +241,9 @@ func (t *tally) finish(family *inventory.Family, whole bool) {
 	family.Fields, family.ElementFields = t.key.fields(whole), t.element.fields(whole)
 	if family.Type == inventory.TypeHash && len(t.member.Values) > maxFields {
 		// So many names are data, as in a hash of products, unless many keys share them.
-		family.Fields = slices.DeleteFunc(family.Fields, func(f *inventory.Field) bool { return f.Seen < max(2, family.Read/4) })
+		family.Fields = slices.DeleteFunc(family.Fields, func(f *inventory.Field) bool {
+			return f.Seen < max(2, family.Read/4)
+		})
 	}
 	if len(family.Fields) == 0 && family.Encoding != inventory.HyperLogLog && family.Encoding != inventory.Bitmap {
 		family.Value = *t.value.finish(whole)

@@ -128,10 +128,11 @@ func (inv *Inventory) FamilyOf(key string) *Family {
 
 // Fits reports whether a key has the family's fixed parts, and ids of the same looks.
 func (f *Family) Fits(key string) bool {
-	return Shape{Segments: f.Segments}.Fits(key) && slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
-		return segment.Class == Literal || segment.Class == ClassID || segment.Class == ClassName ||
-			Classify(part).Class == segment.Class
-	})
+	return Shape{Segments: f.Segments}.Fits(key) &&
+		slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
+			return segment.Class == Literal || segment.Class == ClassID || segment.Class == ClassName ||
+				Classify(part).Class == segment.Class
+		})
 }
 
 // Matching returns the families that have keys which match a Redis glob.

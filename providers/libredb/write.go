@@ -80,7 +80,9 @@ func (tx *transaction) prepare(journal providers.Journal, writes []*providers.Wr
 }
 
 // Apply makes one commit. It leaves a namespace's catalog entry, as LibreDB does when its last row goes.
-func (p *provider) Apply(ctx context.Context, writes providers.Writes, options providers.ApplyOptions) ([]string, error) {
+func (p *provider) Apply(
+	ctx context.Context, writes providers.Writes, options providers.ApplyOptions,
+) ([]string, error) {
 	return p.write(ctx, func(tx *transaction) error {
 		var waiting []*providers.Write
 		bytes := 0

@@ -82,7 +82,8 @@ func (c *composer) command() string {
 	case providers.OpCountBy:
 		return aggregate(c.grouped(c.subject(), "count", `{"$sum": 1}`)...)
 	case providers.OpCountDistinct:
-		return aggregate(stage("$group", object("_id", c.subject())), `{"$match": {"_id": {"$ne": null}}}`, `{"$count": "count"}`)
+		return aggregate(stage("$group", object("_id", c.subject())), `{"$match": {"_id": {"$ne": null}}}`,
+			`{"$count": "count"}`)
 	case providers.OpDistinct:
 		return aggregate(stage("$group", object("_id", c.subject())), stage("$sort", object("_id", c.direction())),
 			stage("$limit", c.limit()))

@@ -42,7 +42,9 @@ func (p *provider) Describe(_ context.Context, names []string) ([]inventory.KeyI
 func (p *provider) Search(ctx context.Context, filter providers.KeyFilter) (*providers.Result, error) {
 	keys := p.keys
 	if filter.Type != "" {
-		typed := slices.DeleteFunc(slices.Clone(keys.order), func(id entryID) bool { return keys.key(id).Type != filter.Type })
+		typed := slices.DeleteFunc(slices.Clone(keys.order), func(id entryID) bool {
+			return keys.key(id).Type != filter.Type
+		})
 		return providers.SearchKeys(ctx, subset{keys, typed}, filter)
 	}
 	return providers.SearchKeys(ctx, keys, filter)
@@ -150,7 +152,8 @@ func (v *view) itemPage(ctx context.Context) (*providers.Result, error) {
 }
 
 func (v *view) rowOf(t inventory.ValueType, item *providers.Item) []providers.Cell {
-	name, value := providers.Text(item.Name).Cut(providers.MaxValueBytes), providers.Text(item.Value).Cut(providers.MaxValueBytes)
+	name, value := providers.Text(item.Name).Cut(providers.MaxValueBytes),
+		providers.Text(item.Value).Cut(providers.MaxValueBytes)
 	switch {
 	case t == inventory.TypeList:
 		return []providers.Cell{providers.Int(v.shown), value}
@@ -175,12 +178,14 @@ func streamTables(state *providers.StreamState) []providers.Table {
 	if state == nil || len(state.Groups) == 0 {
 		return nil
 	}
-	groups := providers.Table{Title: "Consumer groups", Columns: []string{"group", "consumers", "pending", "last delivered"}}
+	groups := providers.Table{Title: "Consumer groups", Columns: []string{"group", "consumers", "pending",
+		"last delivered"}}
 	consumers := providers.Table{Title: "Consumers", Columns: []string{"group", "consumer", "pending"}}
 	for _, group := range state.Groups {
 		name := providers.Text(string(group.Name))
 		groups.Rows = append(groups.Rows, []providers.Cell{
-			name, providers.Int(int64(len(group.Consumers))), providers.Int(int64(len(group.Pending))), providers.Text(group.LastID),
+			name, providers.Int(int64(len(group.Consumers))), providers.Int(int64(len(group.Pending))),
+			providers.Text(group.LastID),
 		})
 		pending := map[texts.Bytes]int64{}
 		for _, entry := range group.Pending {

@@ -26,7 +26,9 @@ func (p *provider) Names(ctx context.Context, selection providers.Selection, emi
 }
 
 // Export goes through the file from front to back.
-func (p *provider) Export(ctx context.Context, selection providers.Selection, emit func(*providers.Record) error) error {
+func (p *provider) Export(
+	ctx context.Context, selection providers.Selection, emit func(*providers.Record) error,
+) error {
 	// With more keys than this between two that are wanted, reading ahead costs more than it saves.
 	const widestGap = 32
 	keys, ids, err := p.selected(selection)

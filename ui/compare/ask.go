@@ -92,7 +92,8 @@ func (a Ask) show(
 	form := kit.Form(submit, kit.NewField("Connection", places), kit.NewField("or", kit.Beside(typed, browse)),
 		kit.NewField("Database", database), kit.NewField("Keys", keys))
 	typed.OnSubmitted = func(string) { submit() }
-	dialog.Body, dialog.Buttons = container.NewVBox(kit.Pad(4, 2, form), below), []*kit.Button{kit.NewPrimary(verb, nil, submit)}
+	dialog.Body, dialog.Buttons = container.NewVBox(kit.Pad(4, 2, form), below),
+		[]*kit.Button{kit.NewPrimary(verb, nil, submit)}
 	dialog.Focus = dialog.Buttons[0]
 	if len(a.Places) == 0 {
 		dialog.Focus = typed

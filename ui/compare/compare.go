@@ -71,7 +71,9 @@ func New(host Host, env *pane.Env, a, b *workbench.Source, selection providers.S
 		v.refreshBar()
 		v.explain()
 	}
-	v.keyList.OnCopy = func() string { return strings.Join(v.chosen(func(*workbench.Difference) bool { return true }), "\n") }
+	v.keyList.OnCopy = func() string {
+		return strings.Join(v.chosen(func(*workbench.Difference) bool { return true }), "\n")
+	}
 	v.copyBar = newCopyBar(v)
 
 	again := kit.NewIconButton("Compare again", theme.ViewRefreshIcon(), v.Compare)
@@ -171,8 +173,12 @@ func (v *View) listPrefixes(label string) {
 		tabs = append(tabs, kit.Tab{Title: title + "  " + explorer.Number(countsByTab(v.total())[i])})
 	}
 	v.states.Set(tabs, max(0, v.states.Selected()))
-	v.prefixes = slices.DeleteFunc(slices.Clone(v.byPrefix), func(p workbench.PrefixCounts) bool { return v.counted(p.Counts) == 0 })
-	chosen := slices.IndexFunc(v.prefixes, func(p workbench.PrefixCounts) bool { return label != "" && p.Label() == label })
+	v.prefixes = slices.DeleteFunc(slices.Clone(v.byPrefix), func(p workbench.PrefixCounts) bool {
+		return v.counted(p.Counts) == 0
+	})
+	chosen := slices.IndexFunc(v.prefixes, func(p workbench.PrefixCounts) bool {
+		return label != "" && p.Label() == label
+	})
 	v.prefixList.Reset(1+len(v.prefixes), 1+chosen)
 	v.listKeys()
 }
@@ -184,7 +190,8 @@ func (v *View) listKeys() {
 	tab, prefix := v.states.Selected(), v.prefixList.Selected()-1
 	for i := range int(v.total().Total()) {
 		row := &v.diff.Rows[i]
-		if (tab <= 0 || row.State == filters[tab-1]) && (prefix < 0 || inventory.PrefixOf(row.Name) == v.prefixes[prefix].Prefix) {
+		if (tab <= 0 || row.State == filters[tab-1]) &&
+			(prefix < 0 || inventory.PrefixOf(row.Name) == v.prefixes[prefix].Prefix) {
 			v.rows = append(v.rows, row)
 		}
 	}
@@ -242,7 +249,8 @@ func (v *View) paintPrefix(p *kit.Painter, row int, _, y, height float32) {
 }
 
 // inks tell the states apart, as in any diff from A to B.
-var inks = [...]fyne.ThemeColorName{workbench.OnlyA: kit.Red, workbench.OnlyB: kit.Green, workbench.Different: kit.Amber}
+var inks = [...]fyne.ThemeColorName{workbench.OnlyA: kit.Red, workbench.OnlyB: kit.Green,
+	workbench.Different: kit.Amber}
 
 func (v *View) paintKey(p *kit.Painter, at int, _, y, height float32) {
 	row := v.rows[at]

@@ -134,9 +134,10 @@ func (v *View) write(label, past string, to *workbench.Source, work func(*jobs.J
 // AskCopy asks where to copy keys.
 func AskCopy(env *pane.Env, from *workbench.Source, ask Ask, then func(*workbench.Source, workbench.CopyRequest)) {
 	options := newCopyOptions(from.IsSnapshot())
-	ask.show(env, "Copy to", "Copy", container.NewVBox(options.replace, options.revive), func(other *workbench.Source, keys providers.Selection) {
-		request := options.request(from)
-		request.Selection = keys
-		then(other, request)
-	})
+	ask.show(env, "Copy to", "Copy", container.NewVBox(options.replace, options.revive),
+		func(other *workbench.Source, keys providers.Selection) {
+			request := options.request(from)
+			request.Selection = keys
+			then(other, request)
+		})
 }

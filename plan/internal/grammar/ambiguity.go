@@ -55,7 +55,8 @@ func (p *parse) vet() (doubt string, ok bool) {
 		return "", true
 	}
 	if family.Encoding == inventory.HyperLogLog || family.Encoding == inventory.Bitmap {
-		ok = !slices.Contains([]providers.Op{providers.OpRead, providers.OpLength, providers.OpSet, providers.OpIncrement, providers.OpAppend}, op)
+		ok = !slices.Contains([]providers.Op{providers.OpRead, providers.OpLength, providers.OpSet, providers.OpIncrement,
+			providers.OpAppend}, op)
 		return "", ok
 	}
 	scored := op == providers.OpBetween || op == providers.OpCountBetween
@@ -66,7 +67,8 @@ func (p *parse) vet() (doubt string, ok bool) {
 	if len(family.Links) > 0 && p.find("their data|their details|their payloads|full details|with details|with data|the details|the payloads") != nil {
 		return "", false
 	}
-	creates := !reads(op) && !slices.Contains([]providers.Op{providers.OpDelete, providers.OpRemove, providers.OpExpire, providers.OpPersist, providers.OpPop}, op)
+	creates := !reads(op) && !slices.Contains([]providers.Op{providers.OpDelete, providers.OpRemove,
+		providers.OpExpire, providers.OpPersist, providers.OpPop}, op)
 	if p.presence == inventory.Absent && !creates && op != providers.OpExists {
 		return noSuchKey(p.name), true
 	}

@@ -163,7 +163,8 @@ func (q *query) onFields() bool {
 			q.intent.Op = providers.OpUpdateRows
 			return true
 		}
-		q.intent.Members, q.intent.Values = append(q.intent.Members, c.path[0]), append(q.intent.Values, q.intent.Rows[0][i].Text)
+		q.intent.Members, q.intent.Values = append(q.intent.Members, c.path[0]),
+			append(q.intent.Values, q.intent.Rows[0][i].Text)
 	}
 	return q.onKey(providers.OpSetMembers)
 }
@@ -192,7 +193,8 @@ func (q *query) takeAssignments() bool {
 		return true
 	}
 	for i := range slices.Backward(q.tokens) {
-		placed := q.is(q.before(i, article+"|not"), "to|as|into|be") || (q.is(0, "put") && q.is(i-1, "on")) || (q.is(0, "mark|make|set|flag|turn") && i == q.mainEnd()-1)
+		placed := q.is(q.before(i, article+"|not"), "to|as|into|be") || (q.is(0, "put") && q.is(i-1, "on")) ||
+			(q.is(0, "mark|make|set|flag|turn") && i == q.mainEnd()-1)
 		if placed && q.try(func() bool { return q.stateAt(i) }) {
 			return true
 		}
@@ -305,7 +307,8 @@ func (q *query) insertRow() bool {
 		cell, _, ok := q.operand(c, at, true)
 		return ok && q.assign(c, cell)
 	}
-	if name, place := q.columnLike("name|title"), q.peek("named|called"); name != nil && q.claim(place) && !take(name, place.end()) {
+	if name, place := q.columnLike("name|title"), q.peek("named|called"); name != nil && q.claim(place) &&
+		!take(name, place.end()) {
 		return false
 	}
 	for i := range q.tokens {

@@ -35,7 +35,8 @@ func (s *sentence) clauses() (all []span) {
 	start := 0
 	for i := 0; i <= len(s.tokens); i++ {
 		mark := s.is(i, ",|;|.|?|!|-|--|—|–|:|(|)|...|?!|??|!!")
-		reason := s.is(i, reasonWord) && (s.is(i+1, subject) || s.is(i, "because|cause|cuz")) && !s.is(i+2, "last|past") && i > start
+		reason := s.is(i, reasonWord) && (s.is(i+1, subject) || s.is(i, "because|cause|cuz")) && !s.is(i+2, "last|past") &&
+			i > start
 		reason = reason || (i > start+1 && s.turnsAt(start, i))
 		if i < len(s.tokens) && !mark && !reason {
 			continue
@@ -45,7 +46,8 @@ func (s *sentence) clauses() (all []span) {
 		listed := s.is(start-1, ",") && (s.isID(start) || decimal(s.word(start)) != "") && (s.isID(start-2) || decimal(s.word(start-2)) != "")
 		switch last := len(all) - 1; {
 		case next >= i:
-		case last >= 0 && s.tokens[start-1].mark && (listed || s.startsAt(start, continues) != 0) && s.startsAt(s.after(next, "and|but"), opensRequest) == 0:
+		case last >= 0 && s.tokens[start-1].mark && (listed || s.startsAt(start, continues) != 0) &&
+			s.startsAt(s.after(next, "and|but"), opensRequest) == 0:
 			all[last] = run(all[last].first(), i)
 		default:
 			all = append(all, clause)

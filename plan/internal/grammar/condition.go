@@ -137,7 +137,8 @@ func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bo
 	textual := is == providers.Contains || is == providers.StartsWith || is == providers.EndsWith
 	if textual {
 		i = q.after(i, "the word|the text|the letter")
-		return (q.content(i) || i == len(q.tokens)-1) && (c.kind == inventory.Text || c.kind == inventory.List) && q.claim(one(i)) &&
+		return (q.content(i) || i == len(q.tokens)-1) && (c.kind == inventory.Text || c.kind == inventory.List) &&
+			q.claim(one(i)) &&
 			q.filter(c, is, providers.Text(q.tokens[i].text))
 	}
 	if word := q.word(i); strings.HasPrefix(word, "@") && is == providers.Equal {
@@ -156,7 +157,8 @@ func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bo
 	}
 	// A plain word that no sampled row has may be no value at all.
 	plain := q.tokens[i].root != "" && !q.properName(one(i)) && q.tokens[i].word == q.tokens[i].text
-	if cell.Kind == providers.KindText && len(c.samples) > 0 && c.samples[0].Seen > 0 && !c.has(cell.Text) && (plain || c.samples[0].Repeats()) {
+	if cell.Kind == providers.KindText && len(c.samples) > 0 && c.samples[0].Seen > 0 && !c.has(cell.Text) &&
+		(plain || c.samples[0].Repeats()) {
 		q.spent += synonymCost
 		q.suspect("No sampled %s is %s. Which do you mean, such as %s?", c.label(), shown(cell.Text), list(firstFew(c.samples[0].Common())))
 	}
@@ -300,7 +302,8 @@ func (q *query) leadingTest(link columnLink) bool {
 // flagTest reads "active users" and "users who are not active".
 func (q *query) flagTest(link columnLink) bool {
 	at := link.words.first()
-	if link.kind != inventory.Flag || link.builtIn || q.is(at-1, "by|per") || q.is(link.words.end(), "of|for") && q.noun.first() > at+1 {
+	if link.kind != inventory.Flag || link.builtIn || q.is(at-1, "by|per") || q.is(link.words.end(), "of|for") &&
+		q.noun.first() > at+1 {
 		return false
 	}
 	holds := !q.negated(at) && !q.claim(q.startsAt(link.words.end(), "off|disabled|turned off|false"))
@@ -385,7 +388,8 @@ func (q *query) storedColumn(i int) (*column, storedValue) {
 		t := q.tokens[i]
 		// A word of the grammar is a value where it describes the rows, or is in capitals as US is.
 		describes := !q.is(i, functionWord) && (q.noun.has(i+1) && q.isPlural() || q.is(i-1, "is|are|still|as|to"))
-		small := value.words.size() == 1 && (t.number != "" || (q.isGrammar(i) && !describes && (t.text != value.text || t.text == t.word || i == 0)))
+		small := value.words.size() == 1 && (t.number != "" ||
+			(q.isGrammar(i) && !describes && (t.text != value.text || t.text == t.word || i == 0)))
 		if !ok || small || (c.kind != inventory.Text && c.kind != inventory.List) {
 			continue
 		}
@@ -431,7 +435,8 @@ func (q *query) bareComparisonAt(i int) bool {
 	if q.is(i, "between") {
 		at = i + 3
 	}
-	exact := at == i && q.is(i-1, "at|with|have|has|is|are|to") && q.tokens[i].number != "" && q.measure() != nil && !q.isID(i)
+	exact := at == i && q.is(i-1, "at|with|have|has|is|are|to") && q.tokens[i].number != "" && q.measure() != nil &&
+		!q.isID(i)
 	if at >= len(q.tokens) || (at == i && !exact && !q.is(i, "negative|positive") && q.startsAt(i+1, orMore) == 0) {
 		return false
 	}
@@ -481,7 +486,8 @@ func (q *query) takeKeyType() bool {
 		typed := q.plural(place) || q.is(place.end(), "keys|type") || q.is(place.first()-1, "type")
 		if q.subtree && typed && place.first() > 0 && q.claim(place) {
 			q.take("type")
-			return q.filter(q.named(keyquery.Type), negate(providers.Equal, q.negated(place.first())), providers.Text(string(noun.kind)))
+			return q.filter(q.named(keyquery.Type), negate(providers.Equal, q.negated(place.first())),
+				providers.Text(string(noun.kind)))
 		}
 	}
 	return false
@@ -530,11 +536,14 @@ func (q *query) idAt(i int) bool {
 	t, family := q.tokens[i], q.family()
 	if q.holdsElements() && !q.elements && q.peek("contain|contains|containing|have|has|with|include|includes|in|hold|holds") != 0 {
 		member, ok := q.memberAt(i)
-		return ok && !q.is(i-1, highest+"|"+lowest+"|first|last") && q.filter(builtIn(keyquery.Key, inventory.Text), providers.Holds, providers.Text(member))
+		return ok && !q.is(i-1, highest+"|"+lowest+"|first|last") &&
+			q.filter(builtIn(keyquery.Key, inventory.Text), providers.Holds, providers.Text(member))
 	}
 	// "That got a 404" is a code, of which there are few.
 	if t.number != "" && q.is(i-1, "a|an|returned|returning|got|with") && !q.content(i+1) {
-		c := q.guess(func(c *column) bool { return c.has(t.number) && c.samples[0].Repeats() && len(t.number) >= 3 }, "which field is "+t.number)
+		c := q.guess(func(c *column) bool {
+			return c.has(t.number) && c.samples[0].Repeats() && len(t.number) >= 3
+		}, "which field is "+t.number)
 		q.take("returned|returning")
 		return c != nil && q.compare(c, negate(providers.Equal, q.negated(i)), i, true)
 	}
@@ -547,7 +556,8 @@ func (q *query) idAt(i int) bool {
 			return (c.isNumber() && !c.isMeasure() || c.name == keyquery.Value) && c.has(t.number) && words.Form(c.name) != "id"
 		}
 		return class.Class != inventory.Literal && (c.has(t.text) ||
-			(class.Class != inventory.ClassInt && class != inventory.Segment{Class: inventory.ClassID} && inventory.Classify(c.example()) == class))
+			(class.Class != inventory.ClassInt && class != inventory.Segment{Class: inventory.ClassID} &&
+				inventory.Classify(c.example()) == class))
 	}, "which field has "+shown(t.text))
 	if c == nil || (family.Type == "" && q.table == nil) {
 		return false

@@ -133,7 +133,8 @@ func (d Database) splices(earlier string, before Reading, s *sentence, fragment 
 		tries = append(tries, replace(alike[0]))
 	}
 	if before.unexplained != "" {
-		tries = append(tries, strings.Replace(earlier, before.unexplained, s.typed(cmp.Or(fragment&^s.startsAt(fragment.first(), article), fragment)), 1))
+		tries = append(tries, strings.Replace(earlier, before.unexplained,
+			s.typed(cmp.Or(fragment&^s.startsAt(fragment.first(), article), fragment)), 1))
 	}
 	whole := old.typed(old.all())
 	if link := old.find(assigns); link != nil && s.tokens[fragment.first()].quoted {

@@ -105,7 +105,8 @@ func (s *sentence) wordLinks(part string) []mention {
 // the name. A common word is neither short nor a slip.
 func resembles(word, name string) bool {
 	return (words.Shortens(name, word) && !masking.IsCommon(name)) ||
-		((words.Shortens(word, name) || words.Shortens(strings.TrimSuffix(word, "o"), name) || words.Misspells(word, name)) && !masking.IsCommon(word))
+		((words.Shortens(word, name) || words.Shortens(strings.TrimSuffix(word, "o"), name) ||
+			words.Misspells(word, name)) && !masking.IsCommon(word))
 }
 
 // initials finds "rate limit" for rl.
@@ -214,7 +215,8 @@ func (s *sentence) looseValueLinks(value string) (found []storedValue) {
 	parts := len(words.Split(value))
 	for _, m := range s.links(value) {
 		at := m.words.first()
-		if !(s.isGrammar(at) || s.is(at, thing+"|"+things) || (parts > 1 && s.nouns.has(at))) || m.words.size() > 1 || m.cost == 0 {
+		if !(s.isGrammar(at) || s.is(at, thing+"|"+things) || (parts > 1 && s.nouns.has(at))) || m.words.size() > 1 ||
+			m.cost == 0 {
 			found = append(found, storedValue{value, mention{m.words, m.cost + 1}, m.words.size() < parts && m.cost >= partCost})
 		}
 	}

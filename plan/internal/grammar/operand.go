@@ -245,7 +245,8 @@ func (p *parse) member(from, to int) (string, bool) {
 	// "User 5" could be stored as 5 or as user:5, which only a sample tells.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
 		member, _ := storedMember([]*inventory.Family{p.family()}, &t)
-		return member, !t.inWords() && p.family().Member.Seen > 0 && strings.ContainsAny(p.family().Member.Common()[0], "0123456789")
+		return member, !t.inWords() && p.family().Member.Seen > 0 &&
+			strings.ContainsAny(p.family().Member.Common()[0], "0123456789")
 	case noun == "" && (p.is(from,
 		commonElement+"|"+commonElements+"|"+notElements+"|inactive|invalid|unknown|failed|finished|completed") ||
 		(words.Plural(t.word) && (p.isGroup(t.word) || p.namesAnotherKey(from)))):

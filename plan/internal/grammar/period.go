@@ -188,7 +188,9 @@ func (q *query) bareTimeAt(i int) bool {
 	}
 	c := q.timeColumn()
 	// One day or month of a name is a part of the pattern.
-	if c != nil && c.name == keyPart(slices.IndexFunc(q.places, func(p place) bool { return p.open })) && q.tokens[q.used.end()-1].date != "" &&
+	if c != nil && c.name == keyPart(slices.IndexFunc(q.places, func(p place) bool {
+		return p.open
+	})) && q.tokens[q.used.end()-1].date != "" &&
 		!p.from.IsZero() && !p.to.IsZero() && q.find("between|to|through|until") == nil {
 		return false
 	}
@@ -235,7 +237,9 @@ func (q *query) takeLifetime() bool {
 	if q.intent.Op == providers.OpExpire && place == 0 {
 		place = q.peek("one|any")
 	}
-	if !q.claim(place) || slices.ContainsFunc(q.mentioned, func(l columnLink) bool { return !l.builtIn && l.words&place != 0 && l.cost <= 1 }) &&
+	if !q.claim(place) || slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+		return !l.builtIn && l.words&place != 0 && l.cost <= 1
+	}) &&
 		!q.is(place.first(), "ttl|ttls") && !q.is(q.before(place.first(), linking), negation) {
 		return false
 	}
@@ -266,8 +270,9 @@ type quantity struct {
 
 // The units of a quantity, each with its factor.
 var (
-	sizes = map[string]float64{"b": 1, "byte": 1, "character": 1, "char": 1, "kb": 1 << 10, "kib": 1 << 10, "kilobyte": 1 << 10,
-		"mb": 1 << 20, "mib": 1 << 20, "meg": 1 << 20, "megabyte": 1 << 20, "gb": 1 << 30, "gib": 1 << 30}
+	sizes = map[string]float64{"b": 1, "byte": 1, "character": 1, "char": 1, "kb": 1 << 10, "kib": 1 << 10,
+		"kilobyte": 1 << 10,
+		"mb":       1 << 20, "mib": 1 << 20, "meg": 1 << 20, "megabyte": 1 << 20, "gb": 1 << 30, "gib": 1 << 30}
 	multiples = map[string]float64{"k": 1000, "%": 1, "percent": 1, "+": 1, "x": 1, "time": 1}
 	// money and its like say nothing that the column does not, unless its name has a unit of its own.
 	money = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "usd": 1, "eur": 1, "year": 1, "degree": 1, "kg": 1}

@@ -45,7 +45,9 @@ func (c *column) has(value string) bool {
 
 // closed reports whether the sample shows all the values that the column takes.
 func (c *column) closed() bool {
-	return len(c.samples) > 0 && !slices.ContainsFunc(c.samples, func(f *inventory.Field) bool { return !f.Whole && !f.Repeats() })
+	return len(c.samples) > 0 && !slices.ContainsFunc(c.samples, func(f *inventory.Field) bool {
+		return !f.Whole && !f.Repeats()
+	})
 }
 
 // example is the commonest value.
@@ -181,7 +183,9 @@ func (s *sentence) columnLinks(columns []*column) (found []columnLink) {
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b columnLink) int { return 100*(b.words.size()-a.words.size()) + a.cost - b.cost })
+	slices.SortStableFunc(found, func(a, b columnLink) int {
+		return 100*(b.words.size()-a.words.size()) + a.cost - b.cost
+	})
 	return found
 }
 

@@ -148,7 +148,9 @@ func (r *reader) applyCommands(main *sentence, s *source) {
 			q.spent += margin
 		}
 		q.columns = r.columnsOf(s, false)
-		if slices.ContainsFunc(p.intent.Members, func(m string) bool { return slices.Contains(p.fields(), m) || s.family().Member.Values[m] > 0 }) {
+		if slices.ContainsFunc(p.intent.Members, func(m string) bool {
+			return slices.Contains(p.fields(), m) || s.family().Member.Values[m] > 0
+		}) {
 			q.evidence++
 		}
 		// "Remove the lowest scores" is about more than one.
@@ -170,7 +172,9 @@ func (r *reader) offer(q *query) {
 	ignored, aside := r.leftOver(q, writes)
 	c := candidate{ignored: r.wordsAt(ignored), about: q.source}
 	c.cost = r.cost + q.cost + q.spent + aside + ignoredCost*ignored.size()
-	if !writes && slices.ContainsFunc(r.find(deleteVerb), func(verb span) bool { return verb&r.aside&^q.words != 0 && q.words&r.aside != 0 }) {
+	if !writes && slices.ContainsFunc(r.find(deleteVerb), func(verb span) bool {
+		return verb&r.aside&^q.words != 0 && q.words&r.aside != 0
+	}) {
 		q.suspect("The objective also speaks of deleting. Should %s only be read?", q.display())
 	}
 	if r.left != "" && writes {
@@ -217,7 +221,8 @@ func (r *reader) settleSource(q *query, writes bool) bool {
 	case server:
 	case q.words == 0 && q.evidence == 0 && (!q.subtree || !r.namesAllKeys(q)):
 		return false
-	case q.key != "" && presence == inventory.Absent && q.intent.Op != providers.OpExists && q.intent.Op != providers.OpSet:
+	case q.key != "" && presence == inventory.Absent && q.intent.Op != providers.OpExists &&
+		q.intent.Op != providers.OpSet:
 		q.question, q.spent = noSuchKey(q.key), q.spent+guessCost
 	case q.key != "" && presence == inventory.Absent && !q.spelled && writes:
 		q.suspect("There is no key %s. Should it be created?", q.display())
@@ -256,7 +261,8 @@ func (r *reader) leftOver(q *query, writes bool) (ignored span, cost int) {
 		meant |= q.peek("total|in total|altogether|combined")
 	}
 	for i := range q.free().all() {
-		if r.nouns.has(i) && r.tokens[i].root != "" && !r.is(i, functionWord+"|"+thing+"|"+things+"|"+keyNouns+"|"+readVerb) && r.isGrammar(i) && !q.repeatsName(i) {
+		if r.nouns.has(i) && r.tokens[i].root != "" &&
+			!r.is(i, functionWord+"|"+thing+"|"+things+"|"+keyNouns+"|"+readVerb) && r.isGrammar(i) && !q.repeatsName(i) {
 			meant |= one(i)
 		}
 	}
@@ -333,9 +339,10 @@ func (r *reader) isGeneric(q *query, i int) bool {
 	case r.is(i, persons):
 		return q.evidence > 0 && !r.nouns.has(i) && q.intent.Op != providers.OpCountRows
 	}
-	return r.is(i, anyone) && (q.evidence > 0 || len(q.intent.Filters) > 0) || slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool {
-		return r.is(i, classNouns[s.Class])
-	})
+	return r.is(i, anyone) && (q.evidence > 0 || len(q.intent.Filters) > 0) ||
+		slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool {
+			return r.is(i, classNouns[s.Class])
+		})
 }
 
 // namesGroup reports whether a word is the prefix of some keys.
@@ -348,7 +355,9 @@ func (r *reader) isHeadNoun(q *query, i int) bool {
 	before := r.word(i - 1)
 	modifies := (strings.HasSuffix(before, "ed") && before != "feed") || (len(before) <= 4 && !masking.IsCommon(before))
 	return q.words.has(i-1) && r.tokens[i-1].root != "" && modifies && r.tokens[i].root != "" && !r.namesGroup(i) &&
-		!slices.ContainsFunc(q.mentioned, func(l columnLink) bool { return l.words.has(i) }) && !r.isGrammar(i) && !r.is(i, notElements) &&
+		!slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+			return l.words.has(i)
+		}) && !r.isGrammar(i) && !r.is(i, notElements) &&
 		!strings.HasSuffix(r.word(i), "ed") && !strings.HasSuffix(r.word(i), "ly")
 }
 
@@ -373,8 +382,10 @@ func (r *reader) finished(q *query) providers.Intent {
 	switch {
 	case plain && intent.Op == providers.OpSelect && slices.Equal(intent.Columns, []string{"key"}) && intent.N == 0:
 		return providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix}
-	case q.elements && intent.Op == providers.OpSelect && intent.OrderBy == "score" && len(intent.Filters)+len(intent.Columns) == 0:
-		return providers.Intent{Op: providers.OpFirst, Key: q.key, Type: inventory.TypeZSet, N: intent.N, Reverse: intent.Reverse}
+	case q.elements && intent.Op == providers.OpSelect && intent.OrderBy == "score" &&
+		len(intent.Filters)+len(intent.Columns) == 0:
+		return providers.Intent{Op: providers.OpFirst, Key: q.key, Type: inventory.TypeZSet, N: intent.N,
+			Reverse: intent.Reverse}
 	case plain && intent.Op == providers.OpCountRows:
 		return providers.Intent{Op: providers.OpCountKeys, Prefix: prefix, Suffix: suffix}
 	}
@@ -420,12 +431,14 @@ func (d Database) decide(all []candidate) Reading {
 	if best.certain() && rival < 0 {
 		return best.Reading
 	}
-	reading := Reading{Question: best.Question, unexplained: best.unexplained, answerAt: best.answerAt, answerLink: best.answerLink,
+	reading := Reading{Question: best.Question, unexplained: best.unexplained, answerAt: best.answerAt,
+		answerLink: best.answerLink,
 		understood: len(best.ignored) == 0, bySample: best.bySample}
 	switch {
 	case len(best.ignored) > 0:
 		reading.Question = d.askAboutIgnored(best)
-	case rival >= 0 && best.about.display() != found[rival+1].about.display() && !strings.HasPrefix(best.Question, "There is no"):
+	case rival >= 0 && best.about.display() != found[rival+1].about.display() &&
+		!strings.HasPrefix(best.Question, "There is no"):
 		reading.Question = eitherOf(best.about.display(), found[rival+1].about.display())
 	case best.Question == "":
 		reading.Question = fmt.Sprintf("That can be read in more than one way on %s. Which do you mean?", best.about.display())

@@ -151,7 +151,8 @@ func length(p *parse) bool {
 		// "How many visits" asks a counter for its value.
 		p.take("had|been|were|counted|at|left|remaining")
 		return counted && len(p.fields()) == 0 && p.kind != "" && (!p.spelled || p.family().Value.Kind == inventory.Number) &&
-			(p.family().Value.Kind == inventory.Number || p.plural(p.noun) || p.plural(one(p.words.first())) || p.is(p.words.end(), "count")) && p.do(providers.OpRead)
+			(p.family().Value.Kind == inventory.Number || p.plural(p.noun) || p.plural(one(p.words.first())) ||
+				p.is(p.words.end(), "count")) && p.do(providers.OpRead)
 	}
 	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) {
 		return false

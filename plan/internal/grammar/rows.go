@@ -62,7 +62,8 @@ func (q *query) takeGroup() *column {
 		link, found = q.takeColumn(func(l columnLink) bool { return q.is(l.words.end(), spread) })
 	}
 	// "Which country has the most players"
-	if most := q.peek("most|fewest|least"); !found && q.is(0, "which|what") && (q.words.has(most.end()) || q.is(most.end(), things)) {
+	if most := q.peek("most|fewest|least"); !found && q.is(0, "which|what") &&
+		(q.words.has(most.end()) || q.is(most.end(), things)) {
 		if link, found = q.columnFrom(1, anyColumn); found {
 			q.used, q.intent.Reverse = q.used|most, !q.is(most.first(), "most")
 		}
@@ -85,7 +86,8 @@ func (q *query) takeKeyGroup() *column {
 		at = strings.Count(q.rows.Pattern, ":")
 	default:
 		at = slices.IndexFunc(q.places, func(p place) bool {
-			return p.open && (p.Class == inventory.ClassName && q.is(noun, thing) || p.Class == inventory.ClassDate && q.is(noun, "day|date"))
+			return p.open && (p.Class == inventory.ClassName && q.is(noun, thing) || p.Class == inventory.ClassDate &&
+				q.is(noun, "day|date"))
 		})
 		for i, p := range q.places {
 			if p.words.has(noun) && i+2 < len(q.places) && q.places[i+1].open {
@@ -119,7 +121,9 @@ func (q *query) takeTotal(group *column) bool {
 		if top := q.peek("top"); top != 0 && q.claim(top) {
 			q.intent.N, _ = q.count()
 		}
-		if group.sparse && !slices.ContainsFunc(q.intent.Filters, func(f providers.Filter) bool { return f.Column == group.name }) {
+		if group.sparse && !slices.ContainsFunc(q.intent.Filters, func(f providers.Filter) bool {
+			return f.Column == group.name
+		}) {
 			q.filter(group, providers.NotEqual, providers.Null)
 		}
 	}
@@ -195,7 +199,9 @@ func (q *query) amount(c cue) *column {
 	q.try(func() bool {
 		place := q.peek(c)
 		// "The total of order 7" may name a column.
-		if slices.ContainsFunc(q.mentioned, func(l columnLink) bool { return l.words == place }) && !q.is(0, "sum|add") || !q.claim(place) {
+		if slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+			return l.words == place
+		}) && !q.is(0, "sum|add") || !q.claim(place) {
 			return false
 		}
 		if link, ok := q.takeColumn(func(l columnLink) bool { return l.isMeasure() }); ok {
@@ -330,7 +336,8 @@ func (q *query) takeProjection() (names []string) {
 		link, ok := q.takeColumn(func(l columnLink) bool {
 			lead, next := q.before(i, article), l.words.end()
 			asked := q.is(next, "of|for|from|and|,|do|does") || q.is(lead, "their|its|'s|and|,|what|which") ||
-				(q.words.has(i-1) && l.cost <= 1) || (q.is(lead, readVerb+"|is|are|me|all") && lead < q.noun.first() && !q.words.has(next))
+				(q.words.has(i-1) && l.cost <= 1) || (q.is(lead, readVerb+"|is|are|me|all") && lead < q.noun.first() &&
+				!q.words.has(next))
 			return l.words.first() == i && asked && !strings.HasSuffix(q.word(i), "ed")
 		})
 		if ok {

@@ -109,11 +109,13 @@ func (d Database) prepare(text string) (*sentence, string) {
 func (d Database) withoutColons(tokens []token) (parted []token) {
 	for i, t := range tokens {
 		word, ends := strings.CutSuffix(t.text, ":")
-		prefix := d.inventory().LookupPrefix(t.text) == inventory.Present || (i > 0 && cue("under|prefix|with|in|from").has(tokens[i-1].word))
+		prefix := d.inventory().LookupPrefix(t.text) == inventory.Present ||
+			(i > 0 && cue("under|prefix|with|in|from").has(tokens[i-1].word))
 		if !ends || t.quoted || t.mark || strings.Contains(word, ":") || i == len(tokens)-1 || prefix {
 			parted = append(parted, t)
 		} else {
-			parted = append(appendWord(parted, word, t.start), token{text: ":", word: ":", mark: true, start: t.end - 1, end: t.end})
+			parted = append(appendWord(parted, word, t.start), token{text: ":", word: ":", mark: true, start: t.end - 1,
+				end: t.end})
 		}
 	}
 	return parted

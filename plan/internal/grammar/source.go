@@ -46,7 +46,9 @@ type place struct {
 }
 
 func (s *source) family() *inventory.Family {
-	if len(s.families) == 0 || slices.ContainsFunc(s.families, func(f *inventory.Family) bool { return f.Type != s.families[0].Type }) {
+	if len(s.families) == 0 || slices.ContainsFunc(s.families, func(f *inventory.Family) bool {
+		return f.Type != s.families[0].Type
+	}) {
 		return &inventory.Family{}
 	}
 	return s.families[0]
@@ -400,7 +402,8 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 		if end == 0 || end == len(s.places) || slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
 			continue
 		}
-		under := r.sourceOf(append(slices.Clone(s.places[:end]), place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}))
+		under := r.sourceOf(append(slices.Clone(s.places[:end]),
+			place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}))
 		if id := fmt.Sprint(under.rows.Pattern, under.words); !seen[id] {
 			seen[id] = true
 			under.subtree, under.families = true, contentsOf(r.inventory).Matching(under.rows.Pattern)
@@ -414,7 +417,8 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 // spelledSources returns the keys, prefixes and patterns that are written out.
 func (r *reader) spelledSources() (found []*source) {
 	for i, t := range r.tokens {
-		s := &source{words: one(i), noun: one(i), spelled: true, rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
+		s := &source{words: one(i), noun: one(i), spelled: true,
+			rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
 		key, presence := r.inventory.Lookup(t.text)
 		written := strings.ContainsAny(t.text, ":*") && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
 		switch lead := r.endsAt(r.before(i, article+"|prefix")+1, startingWith); {
@@ -445,7 +449,8 @@ func (r *reader) spelledSources() (found []*source) {
 // described adds to a source that is written out the words that only repeat its name.
 func (r *reader) described(s *source, name string) *source {
 	for segment := range strings.SplitSeq(name, ":") {
-		if links := r.links(segment); len(links) > 0 && links[0].words&r.verb() == 0 && inventory.Classify(segment).Class == inventory.Literal {
+		if links := r.links(segment); len(links) > 0 && links[0].words&r.verb() == 0 &&
+			inventory.Classify(segment).Class == inventory.Literal {
 			s.words |= links[0].words
 		}
 	}

@@ -65,7 +65,8 @@ func (q *query) takeKeysAlike() (names []string) {
 		names = []string{q.key}
 		for _, other := range q.reader.sources {
 			extra := other.words &^ q.words
-			if other.key != "" && other.ids == nil && other.family().Encoding == family.Encoding && extra.first() > q.words.first() &&
+			if other.key != "" && other.ids == nil && other.family().Encoding == family.Encoding &&
+				extra.first() > q.words.first() &&
 				q.is(q.before(extra.first(), article+"|on|for"), "and|,|or|plus|+") && q.peek("between") == 0 && q.claim(extra) {
 				names = append(names, other.key)
 			}
@@ -77,7 +78,9 @@ func (q *query) takeKeysAlike() (names []string) {
 	q.intent.Filters = nil
 	for _, name := range family.Names {
 		if inventory.MatchGlob(q.rows.Pattern, name) && !slices.ContainsFunc(bounds, func(f providers.Filter) bool {
-			at := slices.IndexFunc(strings.Split(name, ":"), func(part string) bool { return len(part) == len(f.Value.Text) && part[0] <= '9' })
+			at := slices.IndexFunc(strings.Split(name, ":"), func(part string) bool {
+				return len(part) == len(f.Value.Text) && part[0] <= '9'
+			})
 			return at < 0 || (segmentAt(name, at) < f.Value.Text) != (f.Is == providers.Less)
 		}) {
 			names = append(names, name)
@@ -104,7 +107,8 @@ func (q *query) bits() bool {
 	q.used |= run(q.before(at, "#|id|"+person)+1, at+1)
 	if q.orders("set|mark|flag|record|clear|unset|unmark") {
 		q.take("as")
-		q.intent.Values = []string{map[bool]string{true: "0", false: "1"}[q.is(0, "clear|unset|unmark") || q.take("not|to 0")]}
+		q.intent.Values = []string{map[bool]string{true: "0", false: "1"}[q.is(0, "clear|unset|unmark") ||
+			q.take("not|to 0")]}
 		return q.onKey(providers.OpSetBit)
 	}
 	q.take("set|" + whether)
@@ -116,7 +120,8 @@ func (q *query) geography() bool {
 	if q.family().Encoding != inventory.Geo {
 		return false
 	}
-	units := map[string]string{"km": "km", "kilometer": "km", "kilometre": "km", "m": "m", "meter": "m", "metre": "m", "mi": "mi", "mile": "mi", "ft": "ft", "foot": "ft"}
+	units := map[string]string{"km": "km", "kilometer": "km", "kilometre": "km", "m": "m", "meter": "m", "metre": "m",
+		"mi": "mi", "mile": "mi", "ft": "ft", "foot": "ft"}
 	for i := range q.free().all() {
 		if number, unit, place := q.unitAt(i); number != "" && units[words.Stem(unit)] != "" && q.claim(place) {
 			q.intent.Values = []string{number, units[words.Stem(unit)]}
@@ -230,7 +235,8 @@ func (q *query) adjust() bool {
 	return false
 }
 
-// amountPlace returns the free number that is an amount, and not an id: the one after "by", or the last before its noun.
+// amountPlace returns the free number that is an amount, and not an id: the one after "by", or the last before
+// its noun.
 func (q *query) amountPlace(noun span) int {
 	at := -1
 	for i := range (q.free() &^ q.aside).all() {
@@ -277,7 +283,8 @@ func (q *query) changeMember() bool {
 // askMember reads a member's rank, score or value, or whether it is there.
 func (q *query) askMember() bool {
 	kind := q.family().Type
-	if !q.holdsElements() || kind == inventory.TypeStream || q.startsAt(0, writeVerb) != 0 && q.startsAt(0, "give me") == 0 {
+	if !q.holdsElements() || kind == inventory.TypeStream || q.startsAt(0, writeVerb) != 0 &&
+		q.startsAt(0, "give me") == 0 {
 		return false
 	}
 	const ranked cue = "rank|ranks|ranked|ranking|position|place|standing|stand|where"
@@ -289,7 +296,8 @@ func (q *query) askMember() bool {
 		op = providers.OpRank
 	case q.startsAt(q.after(0, "check|see|tell me"), yesOrNo+"|did|was|if|whether") != 0 && q.words != 0:
 		q.take(whether + "|member|part|one")
-	case kind == inventory.TypeZSet && (q.take(scoreWord+"|how many points") || q.words != 0 && q.take("when|how many|how much")),
+	case kind == inventory.TypeZSet && (q.take(scoreWord+"|how many points") || q.words != 0 &&
+		q.take("when|how many|how much")),
 		kind == inventory.TypeHash && q.words != 0:
 		op = providers.OpReadMembers
 		q.take("how many|how much|value|quantity|qty|count")
@@ -355,7 +363,8 @@ func (q *query) setString() bool {
 		link = q.peek("to|=")
 	}
 	at, family := link.end(), q.family()
-	if q.readsOnly || family.Type != inventory.TypeString || len(family.Fields) > 0 || family.Encoding != "" || !q.claim(link) || at >= q.mainEnd() {
+	if q.readsOnly || family.Type != inventory.TypeString || len(family.Fields) > 0 || family.Encoding != "" ||
+		!q.claim(link) || at >= q.mainEnd() {
 		return false
 	}
 	value, ok := q.value(one(at))
@@ -381,7 +390,8 @@ func (q *query) clearKey() bool {
 	}); undoes {
 		q.used, q.evidence, q.spent = q.used|one(0), q.evidence+1, q.spent-unsaidCost
 	}
-	if (!undoes && !q.orders(removeVerb)) || q.words == 0 || q.peek(things+"|"+thing) != 0 && q.holdsElements() && q.peek(every) == 0 && !q.is(0, emptyVerb) {
+	if (!undoes && !q.orders(removeVerb)) || q.words == 0 || q.peek(things+"|"+thing) != 0 && q.holdsElements() &&
+		q.peek(every) == 0 && !q.is(0, emptyVerb) {
 		return false
 	}
 	if q.is(q.before(q.words.first(), article), "from|of|in|for") && !q.is(q.before(q.words.first(), article)-1, "rid") && q.peek(every) == 0 {
@@ -397,7 +407,8 @@ func (q *query) clearKey() bool {
 			return true
 		}
 	}
-	if q.holdsElements() && q.is(q.words.first()-1, "a|an") || q.plural(q.noun) != words.Plural(q.nounText()) && !q.spelled {
+	if q.holdsElements() && q.is(q.words.first()-1, "a|an") || q.plural(q.noun) != words.Plural(q.nounText()) &&
+		!q.spelled {
 		q.suspect("That could be all of %s or a part of it. Should the whole key go?", q.display())
 	}
 	q.take(every + "|away|out")

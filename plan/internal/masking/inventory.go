@@ -232,7 +232,9 @@ func (m *masker) columnTexts(columns []inventory.Column) []part {
 
 func shapeTexts(shapes []inventory.Shape, mentioned words.Set) []part {
 	var parts []part
-	slices.SortStableFunc(shapes, func(a, b inventory.Shape) int { return shapeRank(b, mentioned) - shapeRank(a, mentioned) })
+	slices.SortStableFunc(shapes, func(a, b inventory.Shape) int {
+		return shapeRank(b, mentioned) - shapeRank(a, mentioned)
+	})
 	for _, shape := range shapes {
 		text := show(shape.String())
 		if shape.Type != "" {

@@ -32,7 +32,8 @@ type openAIWire struct{}
 func (openAIWire) whole(reply Reply) string {
 	var calls []string
 	for _, call := range reply.Calls {
-		calls = append(calls, fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%s,"arguments":%s}}`, call.ID, quote(call.Name), quote(call.Arguments)))
+		calls = append(calls, fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%s,"arguments":%s}}`, call.ID,
+			quote(call.Name), quote(call.Arguments)))
 	}
 	return fmt.Sprintf(`{"id":"chatcmpl-1","object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s,"refusal":%s,"tool_calls":[%s]},"finish_reason":%q}]}`,
 		quote(reply.Text), quote(reply.Refusal), strings.Join(calls, ","), ending(reply, "stop", "tool_calls", "length"))

@@ -168,7 +168,8 @@ func (c *Call) checkType(key Key, actual inventory.ValueType, inv *inventory.Inv
 func (c *Call) checkContents(key Key, family *inventory.Family) *providers.Finding {
 	switch {
 	case family == nil:
-	case family.Encoding == inventory.HyperLogLog && slices.Contains([]string{"GET", "MGET", "STRLEN", "GETRANGE", "BITCOUNT"}, c.Name):
+	case family.Encoding == inventory.HyperLogLog &&
+		slices.Contains([]string{"GET", "MGET", "STRLEN", "GETRANGE", "BITCOUNT"}, c.Name):
 		finding := &providers.Finding{Code: providers.WrongType, Message: fmt.Sprintf(
 			"%s is a HyperLogLog, and %s reads its internal bytes. PFCOUNT tells how many things were added.", texts.ShortName(key.Name), c.Verb())}
 		if len(c.Keys) == 1 {

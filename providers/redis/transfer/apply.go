@@ -51,7 +51,9 @@ type applier struct {
 }
 
 // Apply implements [providers.Bulk].
-func (t *Transfer) Apply(ctx context.Context, writes providers.Writes, options providers.ApplyOptions) ([]string, error) {
+func (t *Transfer) Apply(
+	ctx context.Context, writes providers.Writes, options providers.ApplyOptions,
+) ([]string, error) {
 	if dumps := t.dumps.Swap(nil); dumps != nil {
 		if err := t.tryDumps(ctx, *dumps); err != nil {
 			return nil, err
@@ -62,7 +64,9 @@ func (t *Transfer) Apply(ctx context.Context, writes providers.Writes, options p
 
 // Delete is [Transfer.Apply] for the distinct keys of a DEL or UNLINK, with that verb and a journal
 // that keeps images. It returns how many it has deleted.
-func (t *Transfer) Delete(ctx context.Context, verb string, names []string, options providers.ApplyOptions) (int64, error) {
+func (t *Transfer) Delete(
+	ctx context.Context, verb string, names []string, options providers.ApplyOptions,
+) (int64, error) {
 	a := &applier{Transfer: t, options: options, verb: verb}
 	_, err := a.apply(ctx, func(yield func(*providers.Write, error) bool) {
 		for _, name := range names {
@@ -114,7 +118,8 @@ func (a *applier) cleanUp(ctx context.Context) {
 
 // expectsAbsent reports whether a write goes ahead only if its key does not exist.
 func expectsAbsent(write *providers.Write) bool {
-	return write.When == providers.IfAbsent || (write.When == providers.IfUnchanged && write.Expected == providers.Fingerprint{})
+	return write.When == providers.IfAbsent || (write.When == providers.IfUnchanged &&
+		write.Expected == providers.Fingerprint{})
 }
 
 func (a *applier) needsGuard(write *providers.Write) bool {

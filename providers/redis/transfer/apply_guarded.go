@@ -118,7 +118,8 @@ func (a *applier) transact(ctx context.Context, writes []*providers.Write, busy 
 	if err != nil {
 		return err
 	}
-	t := &transaction{applier: a, conn: conn, reader: &Reader{link: a.link, conn: conn, isolation: &a.reading}, writes: writes}
+	t := &transaction{applier: a, conn: conn, reader: &Reader{link: a.link, conn: conn, isolation: &a.reading},
+		writes: writes}
 	if busy {
 		t.capture, err = t.reader.CaptureBusy(ctx, writes[0])
 	} else {
@@ -317,11 +318,12 @@ func (a *applier) deleteAside(ctx context.Context, write *providers.Write) error
 		return err
 	}
 	attempt := a.options.Journal.Begin(a.options.Database, []*providers.Write{write})
-	err := a.Export(ctx, providers.Selection{Database: a.options.Database, Keys: []string{aside}}, func(part *providers.Record) error {
-		named := *part
-		named.Name = write.Name
-		return attempt.Before(&named)
-	})
+	err := a.Export(ctx, providers.Selection{Database: a.options.Database, Keys: []string{aside}},
+		func(part *providers.Record) error {
+			named := *part
+			named.Name = write.Name
+			return attempt.Before(&named)
+		})
 	if err == nil {
 		_, err = attempt.Prepare()
 	}

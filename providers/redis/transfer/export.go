@@ -137,7 +137,9 @@ func (t *Transfer) Measure(ctx context.Context, selection providers.Selection) (
 
 // Weigh estimates how many bytes some keys hold.
 func Weigh(ctx context.Context, l *link.Link, db int, names []string) (bytes int64, err error) {
-	keys, err := measure(names, func(commands ...link.Command) ([]link.Reply, error) { return l.Read(ctx, db, commands...) })
+	keys, err := measure(names, func(commands ...link.Command) ([]link.Reply, error) {
+		return l.Read(ctx, db, commands...)
+	})
 	for _, key := range keys {
 		bytes += key.bytes
 	}

@@ -147,7 +147,9 @@ func (r *Reader) measure(ctx context.Context, names []string) (keys []source, er
 }
 
 // measureStrings returns those of the keys that are strings and not empty, and the names of the rest.
-func measureStrings(names []string, ask func(...link.Command) ([]link.Reply, error)) (keys []source, rest []string, err error) {
+func measureStrings(
+	names []string, ask func(...link.Command) ([]link.Reply, error),
+) (keys []source, rest []string, err error) {
 	commands := make([]link.Command, len(names))
 	for i, name := range names {
 		commands[i] = link.Keyed("STRLEN", name)

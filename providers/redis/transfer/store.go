@@ -37,7 +37,9 @@ func storeMembers(l *link.Link, write *providers.Write) []link.Command {
 		}
 		kept[item.Name] = !hasPassed(item.ExpiresAt)
 	}
-	if gone := slices.DeleteFunc(slices.Clone(write.Members), func(name string) bool { return kept[name] }); len(gone) > 0 {
+	if gone := slices.DeleteFunc(slices.Clone(write.Members), func(name string) bool {
+		return kept[name]
+	}); len(gone) > 0 {
 		commands = append(commands, link.Keyed(append([]string{link.Types[write.Type].Remove, write.Name}, gone...)...))
 	}
 	if write.ExpiresAt != 0 {
