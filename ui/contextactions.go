@@ -138,7 +138,7 @@ func keyBarActions() []*action {
 	byStatement := shown(func(_ subject, inPlace bool) bool { return !inPlace })
 	editable := shown(func(s subject, inPlace bool) bool { return inPlace && s.Key.Type != inventory.TypeStream })
 	collection := shown(func(s subject, inPlace bool) bool { return inPlace && explorer.HasEditableElements(s.Key.Type) })
-	stream := shown(func(s subject, _ bool) bool { return s.Key.Type == inventory.TypeStream && s.env.Conn.HasStreams() })
+	stream := shown(func(s subject, _ bool) bool { return s.Key.Type == inventory.TypeStream && s.env.Conn.Can.Streams })
 	return []*action{
 		{label: "Groups", icon: theme.AccountIcon(), needs: stream, run: showGroups},
 		{label: "Trim", icon: theme.ContentCutIcon(), needs: writing(stream), run: askTrim},

@@ -22,6 +22,8 @@ type Abilities struct {
 	Archive bool
 	// Snapshot says that the keys, and the time that they have left, are those of a past moment.
 	Snapshot bool
+	// Streams says that consumer groups and channels can be worked with.
+	Streams bool
 	// Databases can be listed, to switch between them.
 	Databases bool
 	// Profile and Auto are Profile Table and AUTO.
@@ -44,6 +46,8 @@ type interfaces struct {
 	archive   providers.Archive
 	snapshot  providers.Snapshot
 	follower  providers.Follower
+	streams   providers.Streams
+	counter   providers.KeyCounter
 	databases providers.DatabaseLister
 	monitor   panels.Monitor
 	profiler  tables.Profiler
@@ -59,6 +63,8 @@ func (c *Connection) resolveAbilities() {
 	able.archive, _ = provider.(providers.Archive)
 	able.snapshot, _ = provider.(providers.Snapshot)
 	able.follower, _ = provider.(providers.Follower)
+	able.streams, _ = provider.(providers.Streams)
+	able.counter, _ = provider.(providers.KeyCounter)
 	able.databases, _ = provider.(providers.DatabaseLister)
 	able.monitor, _ = provider.(panels.Monitor)
 	able.profiler, _ = provider.(tables.Profiler)
@@ -69,7 +75,7 @@ func (c *Connection) resolveAbilities() {
 	c.Can = Abilities{
 		Keys: able.keys != nil, Bulk: able.bulk != nil, Edit: able.editor != nil, Archive: able.archive != nil,
 		Databases: able.databases != nil, Profile: able.profiler != nil, Auto: auto, Queries: able.streamer != nil,
-		Snapshot: able.snapshot != nil,
+		Snapshot: able.snapshot != nil, Streams: able.streams != nil,
 	}
 	if able.editor != nil {
 		c.Can.Types = able.editor.EditableTypes()

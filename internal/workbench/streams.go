@@ -9,35 +9,20 @@ import (
 	"keyplan/providers"
 )
 
-func (c *Connection) streams() (providers.Streams, error) {
-	if streams, ok := c.Provider.(providers.Streams); ok {
-		return streams, nil
-	}
-	return nil, c.Lacks("This")
-}
-
-// HasStreams reports whether consumer groups and channels can be worked with.
-func (c *Connection) HasStreams() bool {
-	_, err := c.streams()
-	return err == nil
-}
-
 // PendingEntries is as in [providers.Streams].
 func (c *Connection) PendingEntries(ctx context.Context, key, group string) (*providers.Result, error) {
-	streams, err := c.streams()
-	if err != nil {
-		return nil, err
+	if !c.Can.Streams {
+		return nil, c.Lacks("Working with consumer groups")
 	}
-	return streams.PendingEntries(ctx, key, group)
+	return c.able.streams.PendingEntries(ctx, key, group)
 }
 
 // ActOnStream carries an action out through the gate, and returns a sentence on what it did.
 func (c *Connection) ActOnStream(ctx context.Context, action providers.StreamAction, ask Asker) (string, error) {
-	streams, err := c.streams()
-	if err != nil {
-		return "", err
+	if !c.Can.Streams {
+		return "", c.Lacks("Working with streams and channels")
 	}
-	outcome, err := c.RunStatement(ctx, streams.StreamStatement(action), RunRequest{Ask: ask})
+	outcome, err := c.RunStatement(ctx, c.able.streams.StreamStatement(action), RunRequest{Ask: ask})
 	if err != nil {
 		return "", err
 	}

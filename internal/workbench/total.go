@@ -11,10 +11,10 @@ const maxUnaskedScan = 250_000
 
 // CountKeys returns how many keys the database has, or [providers.Unknown].
 func (c *Connection) CountKeys(ctx context.Context) int64 {
-	if counter, ok := c.Provider.(providers.KeyCounter); ok {
-		return counter.CountKeys(ctx)
+	if c.able.counter == nil {
+		return providers.Unknown
 	}
-	return providers.Unknown
+	return c.able.counter.CountKeys(ctx)
 }
 
 // ScansUnasked reports whether a database of so many keys is scanned whole by itself. Production never is.
