@@ -53,7 +53,7 @@ func (f *Fingerprint) Add(record *Record) {
 		}
 	}
 	if record.Stream != nil {
-		f.Sum += groupsSum(record.Stream.Groups)
+		f.Sum += stateSum(record.Stream)
 	}
 }
 
@@ -86,12 +86,17 @@ func itemSum(sum uint64, valueType inventory.ValueType, item *Item) uint64 {
 	return sum + uint64(item.ExpiresAt)
 }
 
-// groupsSum leaves out the times of delivery, which a server tells only as an age.
-func groupsSum(groups []StreamGroup) (total uint64) {
-	for _, group := range groups {
+// stateSum leaves out the times of delivery, which a server tells only as an age, the counters
+// that only some servers keep, and idempotent ids, which lapse by themselves.
+func stateSum(state *StreamState) uint64 {
+	total := chain(1, state.LastID)
+	for _, group := range state.Groups {
 		sum := chain(chain(1, string(group.Name)), group.LastID)
+		for _, consumer := range group.Consumers {
+			total += chain(sum, string(consumer))
+		}
 		for _, pending := range group.Pending {
-			sum = chain(chain(sum, pending.ID), string(pending.Consumer))
+			sum = chain(chain(sum, pending.ID), string(pending.Consumer)) + uint64(pending.Deliveries)
 		}
 		total += sum
 	}

@@ -53,6 +53,6 @@ func (c *call) reportBulk(object bulkJSON, verb string, result workbench.BulkRes
 // tellChange names the change that a command made. id is "" if the journal has none.
 func (c *call) tellChange(id string) {
 	if id != "" && !c.flags.json {
-		c.tell("This is change " + id + ", which keyplan undo takes back.")
+		c.tell("This is change " + id + ". Give that id to keyplan undo to take it back.")
 	}
 }

@@ -78,7 +78,9 @@ func TestUnusableFilesAreNamedAndLeftAlone(t *testing.T) {
 	providertest.Must(t, os.WriteFile(bad[1], []byte("notes"), 0o600))
 	for _, damage := range []func([]byte) []byte{
 		func(data []byte) []byte { return data[:len(data)-9] },
-		func(data []byte) []byte { return append(append(data[:len(data)-80:len(data)-80], ^data[len(data)-80]), data[len(data)-79:]...) },
+		func(data []byte) []byte {
+			return append(append(data[:len(data)-80:len(data)-80], ^data[len(data)-80]), data[len(data)-79:]...)
+		},
 		func(data []byte) []byte { return append([]byte("keyplan-journal\n\x02"), data[17:]...) },
 	} {
 		_, path := record(t, j, "b")

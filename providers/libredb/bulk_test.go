@@ -97,7 +97,7 @@ func TestABadImportWritesNothing(t *testing.T) {
 	for says, records := range map[string]providers.Records{
 		"type hash": stream(good, providers.Record{Key: inventory.Key{Name: "h", Type: inventory.TypeHash}}),
 		"expiry":    stream(good, providers.Record{Key: stringKey("t"), ExpiresAt: 1}),
-		"a at line 3 cannot be imported: it comes a second time": stream(
+		"a at line 3 cannot be stored: it comes a second time": stream(
 			providers.Record{Key: good.Key, Line: 2}, providers.Record{Key: good.Key, Line: 3}),
 		"line 2": func(yield func(*providers.Record, error) bool) {
 			_ = yield(&good, nil) && yield(nil, errors.New("line 2"))

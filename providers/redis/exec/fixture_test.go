@@ -172,6 +172,8 @@ func table(result *providers.Result) string {
 type held struct {
 	Type, Expiry string
 	Parts        []string
+	// State is what a stream has beside its data: its last id, consumers and counts of deliveries.
+	State string
 }
 
 // contents returns the keys of databases 0 and 1, as "0/name".
@@ -182,7 +184,7 @@ local function flat(v) if type(v) ~= 'table' then return tostring(v) end
 local all = {}
 for db = 0, 1 do redis.call('SELECT', db)
 	for _, k in ipairs(redis.call('KEYS', '*')) do
-		local t, parts = redis.call('TYPE', k).ok, {}
+		local t, parts, state = redis.call('TYPE', k).ok, {}, {}
 		local function add(v) parts[#parts+1] = flat(v) end
 		local function each(list) for _, v in ipairs(list) do add(v) end end
 		if t == 'string' then add(redis.call('GET', k))
@@ -192,17 +194,19 @@ for db = 0, 1 do redis.call('SELECT', db)
 		elseif t == 'hash' then for _, m in ipairs(redis.call('HKEYS', k)) do
 			add{m, redis.call('HGET', k, m), redis.pcall('HPEXPIRETIME', k, 'FIELDS', 1, m)} end
 		elseif t == 'stream' then each(redis.call('XRANGE', k, '-', '+'))
+			state[1] = redis.call('XINFO', 'STREAM', k)[8]
 			for _, g in ipairs(redis.call('XINFO', 'GROUPS', k)) do add{g[2], g[8]}
-				for _, p in ipairs(redis.call('XPENDING', k, g[2], '-', '+', 99)) do add{g[2], p[1], p[2]} end end
+				for _, c in ipairs(redis.call('XINFO', 'CONSUMERS', k, g[2])) do state[#state+1] = c[2] end
+				for _, p in ipairs(redis.call('XPENDING', k, g[2], '-', '+', 99)) do add{g[2], p[1], p[2]} state[#state+1] = p[4] end end
 		elseif t == 'vectorset' then for _, m in ipairs(redis.call('VRANGE', k, '-', '+')) do add{m, redis.call('VEMB', k, m), redis.call('VGETATTR', k, m)} end
 		else add(redis.call('DUMP', k)) end
-		all[#all+1] = {db .. '/' .. k, t, redis.call('PEXPIRETIME', k), parts}
+		all[#all+1] = {db .. '/' .. k, t, redis.call('PEXPIRETIME', k), parts, flat(state)}
 	end
 end
 return all`
 	contents := map[string]held{}
 	for _, key := range f.Do("EVAL", script, "0").Items {
-		h := held{Type: key.At(1).Text, Expiry: key.At(2).Text, Parts: key.At(3).Strings()}
+		h := held{Type: key.At(1).Text, Expiry: key.At(2).Text, Parts: key.At(3).Strings(), State: key.At(4).Text}
 		if h.Type == "set" || h.Type == "hash" {
 			slices.Sort(h.Parts)
 		}

@@ -36,6 +36,8 @@ func (p *previewer) sumUpImages(write previewed) {
 		p.noUndo(fmt.Sprintf("One command with over %d keys cannot be undone. Split it, and use Run All.", maxWatched))
 	case call.OtherDatabase != "" && u.several:
 		p.noUndo(call.Verb() + " to another database can be undone only when it runs alone.")
+	case call.Name == "XCFGSET" || call.Name == "XIDMPRECORD":
+		p.noUndo("A change to a stream's idempotency state alone cannot be undone.")
 	case call.Waits && (u.several || !slices.ContainsFunc(write.targets, (*target).loses)):
 		p.noUndo("What it takes after waiting cannot be put back.")
 	}

@@ -32,6 +32,7 @@ func TestUndo_LeavesAKeyThatHasChangedSince(t *testing.T) {
 		{"SADD k a b", "SREM k a", "SADD k c"},
 		{"ZADD k 1 a 2 b", "ZREM k a", "ZINCRBY k 1e-9 b"},
 		{"XADD k 1 f v", "XADD k 2 f v", "XGROUP CREATE k g 0"},
+		{"XADD k 1 f v", "XADD k 2 f v", "XADD k 3 f v", "XDEL k 3"},
 		{"SET k v", "MOVE k 1", "SELECT 1", "SET k w", "SELECT 0"},
 	}
 	if f.has("HEXPIRE") {

@@ -50,7 +50,7 @@ func TestImportRestoresSerialisedValue(t *testing.T) {
 func TestPreviewImportFindsWhatRedisWouldRefuse(t *testing.T) {
 	_, db := start(t)
 	for words, record := range map[string]providers.Record{
-		"z at line 7 cannot be imported: the score": {Key: inventory.Key{Name: "z", Type: "zset"}, Line: 7, Items: []providers.Item{{Name: "m", Value: "nan"}}},
+		"z at line 7 cannot be stored: the score": {Key: inventory.Key{Name: "z", Type: "zset"}, Line: 7, Items: []providers.Item{{Name: "m", Value: "nan"}}},
 		"no items":                    {Key: inventory.Key{Type: "list"}},
 		"needs an id":                 {Key: inventory.Key{Type: "stream"}, Items: []providers.Item{{Name: "2-0", Fields: []string{"f", "v"}}, {Name: "1-0", Fields: []string{"f", "v"}}}},
 		"not one of Redis":            {Key: inventory.Key{Type: "strng"}, Value: "a value of some length"},
