@@ -17,6 +17,7 @@ build:
 test: build
 	@scripts/setup.sh test
 	KEYPLAN_BIN="$(CURDIR)/bin/keyplan" go test -tags "$(ALL_TAGS)" -timeout 30m ./...
+	go test -tags "$(ALL_TAGS) realwindow" -run TestPanics ./ui
 
 lint: .tools/golangci-lint
 	@scripts/setup.sh build

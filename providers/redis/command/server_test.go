@@ -106,11 +106,22 @@ func TestCompose_RunsOnTheServer(t *testing.T) {
 				if strings.Contains(form, "other") {
 					intent.Others = []string{"other"}
 				}
-				if valueType != inventory.TypeString {
+				if valueType != inventory.TypeString || strings.Contains(form, " member") {
 					intent.Members = []string{"1"}
 				}
-				if op == providers.OpExpire {
+				switch op {
+				case providers.OpExpire:
 					intent.TTL = 1e9
+				case providers.OpSetBit:
+					intent.Values = []string{"1"}
+				case providers.OpDistance:
+					intent.Members, intent.Values = []string{"1", "1"}, []string{"km"}
+				case providers.OpNearby:
+					intent.Values = []string{"2", "km"}
+				case providers.OpEstimate, providers.OpObserve:
+					seed = "PFADD k 1"
+				case providers.OpPending, providers.OpConsumers:
+					seed = "XGROUP CREATE k 1 0 MKSTREAM"
 				}
 				if text, err := compose(intent); (err == nil) != (form != "") {
 					t.Errorf("%s on a %s: %q, %v", op, valueType, text, err)
