@@ -3,6 +3,8 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,9 +20,9 @@ import (
 const (
 	// Each job waits for the server and for the journal's disk in turn, so several are under way.
 	// A transaction holds few keys, so more of those are needed.
-	jobs, smallJobs = 4, 32
-	// slotWindow is how many writes are sorted by slot together.
-	slotWindow = 100_000
+	jobs, smallJobs = 4, 16
+	// guardedWindow is how many writes are shuffled, and sorted by slot, together.
+	guardedWindow = 50_000
 )
 
 // applier carries out the writes of one change in one database. A write that replaces something
@@ -161,6 +163,9 @@ func (a *applier) dispatch(going, writing context.Context, group *errgroup.Group
 	var plain, guarded queue
 	flush := func(q *queue) {
 		if q == &guarded {
+			// Neighbours in a SCAN share the low bits of their hash, so the server would keep all
+			// watched keys in one bucket, and take twice as long for the whole change.
+			rand.Shuffle(len(q.writes), reflect.Swapper(q.writes))
 			for _, job := range a.transactionsOf(q.writes) {
 				start(job, a.guarded)
 			}
@@ -178,10 +183,7 @@ func (a *applier) dispatch(going, writing context.Context, group *errgroup.Group
 		}
 		q, limit := &plain, browse.BatchKeys
 		if a.needsGuard(write) {
-			q = &guarded
-			if a.bySlot.Load() {
-				limit = slotWindow
-			}
+			q, limit = &guarded, guardedWindow
 		}
 		q.writes, q.bytes = append(q.writes, write), q.bytes+int64(write.Bytes())
 		if len(q.writes) >= limit || q.bytes >= batchBytes {

@@ -14,7 +14,7 @@ import (
 
 const (
 	// watchedKeys is how many keys share a transaction. The time of WATCH grows with their square.
-	watchedKeys = 48
+	watchedKeys = 100
 	// watchTries is how often one key is tried under WATCH before it counts as busy.
 	watchTries = 3
 	// movedTries bounds the wait for a slot that is on its way to another master.
