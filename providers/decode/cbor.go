@@ -20,10 +20,31 @@ const (
 	cborBreak = "\xff"
 )
 
-// cborSignature is the tag that says "this is CBOR", or a map whose first key is a word.
+// cborSignature is the tag that says "this is CBOR", or a map whose first key is a name.
 func cborSignature(value string) likeness {
-	return alikeIf(strings.HasPrefix(value, "\xd9\xd9\xf7") ||
-		(value[0]>>5 == cborMap && value[1]>>5 == cborText && isWord(value[2:], int(value[1]&31))))
+	if value[0]>>5 != cborMap {
+		return alikeIf(strings.HasPrefix(value, "\xd9\xd9\xf7"))
+	}
+	r := reader{data: value}
+	r.cborHead()
+	switch head, size := r.cborHead(); {
+	case head>>5 != cborText || size == 0:
+		return unlike
+	case isWord(value[r.at:], int(size)):
+		return alike
+	case size == 1 && 'a' <= r.peek()|0x20 && r.peek()|0x20 <= 'z':
+		return possible
+	}
+	return unlike
+}
+
+// cborHead reads the first byte of an item, and the number that it holds or announces.
+func (r *reader) cborHead() (head byte, argument uint64) {
+	head = r.byte()
+	if argument = uint64(head & 31); argument >= 24 && argument < 28 {
+		argument = r.big(1 << (argument - 24))
+	}
+	return head, argument
 }
 
 // cborParser walks collections itself, as the library's maps would lose the order and refuse some keys.
@@ -38,11 +59,9 @@ func (p *cborParser) value() *node { return p.nested(p.item) }
 
 func (p *cborParser) item() *node {
 	start := p.at
-	head := p.byte()
-	major, argument, open := head>>5, uint64(head&31), head&31 == 31
-	if argument >= 24 && argument < 28 {
-		argument = p.big(1 << (argument - 24))
-	} else if argument >= 28 && (!open || major < cborBytes || major > cborMap) {
+	head, argument := p.cborHead()
+	major, open := head>>5, head&31 == 31
+	if head&31 >= 28 && (!open || major < cborBytes || major > cborMap) {
 		return p.unexpected(head)
 	}
 	switch {

@@ -8,8 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"keyplan/internal/texts"
 )
 
 // The limits on one value.
@@ -47,6 +51,8 @@ type Value struct {
 
 	// packed holds what each format of the chain was given.
 	packed []string
+	// held is the bytes of an object that is one string.
+	held string
 	// room is how many more bytes may be unpacked.
 	room int
 }
@@ -85,7 +91,12 @@ func (c Choice) Check() error {
 func Auto(value string) Value { return Value{Text: value, room: MaxBytes}.auto() }
 
 func (v Value) auto() Value {
-	for i := 0; i < len(decoders) && !v.Object && len(v.Chain) < maxLayers; i++ {
+	if v.Object {
+		return v.withinString()
+	} else if strings.HasPrefix(v.Text, `{"`) && strings.HasSuffix(v.Text, "}") {
+		return v // the commonest value of all, which has no format's signature
+	}
+	for i := 0; i < len(decoders) && len(v.Chain) < maxLayers; i++ {
 		d := &decoders[i]
 		likeness := d.likeness(v.Text)
 		if likeness == unlike {
@@ -113,12 +124,26 @@ func (v Value) auto() Value {
 	return v
 }
 
+// withinString decodes what a serialised string holds, as Laravel serialises a session twice.
+func (v Value) withinString() Value {
+	outer := len(v.Chain)
+	inner := Value{Chain: v.Chain, packed: v.packed, Text: v.held, room: v.room}.auto()
+	// A token stays the text that its owner knows.
+	if len(inner.Chain) == outer || inner.Problem != nil || inner.Chain[outer] == JWT || inner.Chain[outer] == Base64 {
+		return v
+	}
+	if !inner.Object {
+		inner.Text, inner.Object = string(texts.AppendJSON(nil, inner.Text)), true
+	}
+	return inner
+}
+
 // through applies one decoder.
 func (v Value) through(d *decoder) Value {
-	var text string
+	var text, held string
 	var problem *Problem
 	if d.parse != nil {
-		text, problem = toJSON(v.Text, v.room, d.parse)
+		text, held, problem = toJSON(v.Text, v.room, d.parse)
 	} else {
 		text, problem = d.unpack(v.Text, v.room)
 	}
@@ -129,7 +154,7 @@ func (v Value) through(d *decoder) Value {
 	n := len(v.Chain)
 	return Value{
 		Chain: append(v.Chain[:n:n], d.format), packed: append(v.packed[:n:n], v.Text), Text: text, Object: d.parse != nil,
-		room: max(0, v.room-len(text)),
+		held: held, room: max(0, v.room-len(text)),
 	}
 }
 
@@ -212,18 +237,10 @@ func (v Value) Plain() string {
 	return v.Text
 }
 
-// JSON returns the object or array that the value is or holds. JSON that was stored as such is not validated.
-func (v Value) JSON() (text string, ok bool) {
-	text = v.Plain()
-	return text, startsAsJSON(text)
-}
-
-// JSON is [Value.JSON] of [Auto].
+// JSON returns the object or array that a value is or holds. JSON that was stored as such is not validated.
 func JSON(value string) (text string, ok bool) {
-	if strings.HasPrefix(value, `{"`) && strings.HasSuffix(value, "}") {
-		return value, true
-	}
-	return Auto(value).JSON()
+	text = Auto(value).Plain()
+	return text, startsAsJSON(text)
 }
 
 // Text returns a value as it is shown and compared: decoded, or else as it is.
@@ -232,6 +249,21 @@ func Text(value string) string {
 		return v.Plain()
 	}
 	return value
+}
+
+// Field decodes the value of a hash field or of an element, unless that is text. Text stays as it is
+// stored, so that a token can be compared with what the user has of it. So do bytes that only parse
+// as MessagePack and do not resemble it, as one binary id in 2,000 does.
+func Field(value string, choice Choice) Value {
+	if texts.IsText(value) {
+		return Value{Text: value}
+	}
+	v := As(value, choice)
+	byChance := choice.Format == "" && slices.Equal(v.Chain, Chain{MessagePack}) && messagePackSignature(value) != alike
+	if v.Problem != nil || byChance {
+		return Value{Text: value}
+	}
+	return v
 }
 
 // Name returns the text of a key's or a field's name that is, or ends in, a serialised
@@ -248,17 +280,17 @@ func Name(name string) string {
 	return name[:at] + v.Plain()
 }
 
-// Spellings returns the names that some fields may have in the hash of a key. A program that
-// serialises its keys' names in Java does so with their fields, which then follow the plain ones.
-func Spellings(key string, fields []string) []string {
-	if !strings.Contains(key, javaMagic) {
-		return fields
+// JavaName returns a name as Java serialises it.
+func JavaName(name string) string {
+	var spelled []byte
+	for _, unit := range utf16.Encode([]rune(name)) {
+		if utf16.IsSurrogate(rune(unit)) {
+			spelled = append(spelled, 0xe0|byte(unit>>12), 0x80|byte(unit>>6)&63, 0x80|byte(unit)&63)
+		} else {
+			spelled = utf8.AppendRune(spelled, rune(unit))
+		}
 	}
-	spellings := slices.Clone(fields)
-	for _, field := range fields {
-		spellings = append(spellings, string(binary.BigEndian.AppendUint16([]byte(javaMagic+"t"), uint16(len(field))))+field)
-	}
-	return spellings
+	return string(binary.BigEndian.AppendUint16([]byte(javaMagic+"t"), uint16(len(spelled)))) + string(spelled)
 }
 
 func startsAsJSON(text string) bool {

@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "write testdata/decoded.golden again")
 // fixtures returns what testdata/write.sh had real programs write, by names like "java/user".
 func fixtures(t testing.TB) map[string]string {
 	values := map[string]string{}
-	for _, writer := range []string{"java", "python", "php", "ruby", "protobuf"} {
+	for _, writer := range []string{"java", "python", "php", "ruby", "rails", "protobuf"} {
 		lines, err := os.ReadFile("testdata/" + writer + ".txt")
 		must(t, err)
 		for line := range strings.Lines(string(lines)) {
@@ -181,12 +181,19 @@ func TestName(t *testing.T) {
 	}
 }
 
-// These entries are laid out by hand, after ActiveSupport::Cache::Coder.
-func TestLaterRailsEntries(t *testing.T) {
-	const never = "\x00\x00\x00\x00\x00\x00\xf0\xbf\xff\xff\xff\xff"
-	zipped, _ := packZlib("\x04\x08I\"\x06a\x06:\x06ET", "")
-	for _, value := range []string{"\x00\x04\x08[\x06\"\x06a", "\x00\x11\x02" + never + "a", "\x00\x11\x81" + never + zipped} {
-		if got := Text(value); !strings.HasSuffix(got, `Entry","value":"a","expires_at":null,"version":null}`) {
+func TestJavaNameIsWhatJavaWrites(t *testing.T) {
+	if got, want := JavaName("Zoë 😀"), fixtures(t)["java/name"]; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFieldIsDecodedOnlyWhereThatIsSure(t *testing.T) {
+	values := fixtures(t)
+	for value, want := range map[string]string{
+		values["java/long"]: "1714564800123", "\x81\xa2id\x07": `{"id":7}`,
+		values["python/jwt"]: "", "\x93\x01\x02\x03": "", values["java/user"][:40]: "",
+	} {
+		if got := Field(value, Choice{}).Plain(); (want == "" && got != value) || (want != "" && got != want) {
 			t.Errorf("%q gives %q", value, got)
 		}
 	}

@@ -23,10 +23,17 @@ var jdkWrappers = map[string]string{
 	"lang.Integer": "value", "lang.Long": "value", "lang.Float": "value", "lang.Double": "value",
 	"util.concurrent.atomic.AtomicInteger": "value", "util.concurrent.atomic.AtomicLong": "value",
 	"util.Arrays$ArrayList": "a", "util.EnumSet$SerializationProxy": "elements",
-	"util.concurrent.CopyOnWriteArraySet":     "al",
+	"util.concurrent.atomic.AtomicReference": "value", "net.URI": "string", "util.Currency": "currencyCode",
+	"util.concurrent.CopyOnWriteArraySet": "al", "util.concurrent.PriorityBlockingQueue": "q",
 	"util.Collections$UnmodifiableCollection": "c", "util.Collections$UnmodifiableMap": "m",
 	"util.Collections$SynchronizedCollection": "c", "util.Collections$SynchronizedMap": "m",
 	"util.Collections$CheckedCollection": "c", "util.Collections$CheckedMap": "m",
+}
+
+// jdkKeySets names the field of a set that holds a map, whose keys are the set's elements.
+var jdkKeySets = map[string]string{
+	"util.concurrent.ConcurrentSkipListSet": "m", "util.Collections$SetFromMap": "m",
+	"util.concurrent.ConcurrentHashMap$CollectionView": "map",
 }
 
 // plain returns the data that a class of the JDK stands for, by its documented serial form, or else nil.
@@ -40,6 +47,9 @@ func (p *javaPart) plain(r *reader, class string) *node {
 	}
 	if field, wraps := jdkWrappers[class]; wraps {
 		return p.fields.member(field)
+	}
+	if field, isSet := jdkKeySets[class]; isSet {
+		return r.keysOf(p.fields.member(field))
 	}
 	return p.inherited
 }
@@ -60,6 +70,17 @@ func (p *javaPart) collection(r *reader, class string) *node {
 		elements = elements[:max(0, min(int(field("elementCount").int()), len(elements)))]
 		r.spend(len(elements))
 		return r.list(elements...)
+	case "util.concurrent.ArrayBlockingQueue": // a ring
+		ring, list := field("items").items, r.list()
+		for i := range min(uint64(field("count").int()), uint64(len(ring))) {
+			list.add(ring[(uint64(field("takeIndex").int())+i)%uint64(len(ring))])
+		}
+		r.spend(len(list.items))
+		return list
+	case "util.Collections$CopiesList":
+		if n := int(int32(field("n").int())); n >= 0 && r.spend(n) {
+			return r.list(slices.Repeat([]*node{field("element")}, n)...)
+		}
 	case "util.Collections$SingletonList", "util.Collections$SingletonSet":
 		return r.list(field("element"))
 	case "util.Collections$SingletonMap":
@@ -82,6 +103,8 @@ func (p *javaPart) collection(r *reader, class string) *node {
 func (p *javaPart) scalar(r *reader, class string) *node {
 	field := p.fields.member
 	switch class {
+	case "util.concurrent.atomic.AtomicBoolean":
+		return r.bool(field("value").int() != 0)
 	case "math.BigInteger":
 		return r.bigInt(r.magnitude(field("magnitude").text), field("signum").int() < 0)
 	case "math.BigDecimal":

@@ -69,7 +69,10 @@ func (p *marshalParser) tagged() *node {
 		return pattern
 	case 'f':
 		digits, _, _ := strings.Cut(p.bytes(), "\x00")
-		return p.register(p.number(digits))
+		if f, err := strconv.ParseFloat(digits, 64); err == nil { // Ruby spells 100.0 as 1e2
+			return p.register(p.float(f, 64))
+		}
+		return p.fail("a number should be here")
 	case 'l':
 		negative := p.byte() == '-'
 		return p.register(p.bigInt(p.magnitude(reversed(p.take(2*uint64(p.long())))), negative))
@@ -149,11 +152,7 @@ func (p *marshalParser) variables(object *node) *node {
 func rubyObject(r *reader, object *node) *node {
 	switch object.text {
 	case "Set":
-		members, list := object.member("hash").items, r.list()
-		for i := 0; i < len(members) && r.spend(1); i += 2 {
-			list.add(members[i])
-		}
-		return object.become(list)
+		return object.become(r.keysOf(object.member("hash")))
 	case railsEntry:
 		if object.item(0).text == "value" && object.member("compressed").text == "true" {
 			object.items[1] = r.within(r.inflate(object.item(1).text), parseMarshal)
@@ -162,9 +161,10 @@ func rubyObject(r *reader, object *node) *node {
 	return object
 }
 
+const unixJulianDay = 2440588
+
 // rubyDumped fills an object from what its marshal_dump returned.
 func rubyDumped(r *reader, object, data *node) *node {
-	const unixJulianDay = 2440588
 	switch class := object.text; {
 	case class == "ActiveSupport::TimeWithZone":
 		return object.become(data.item(0))
@@ -194,14 +194,19 @@ func rubyPacked(r *reader, class, data string, variables *node) *node {
 		t := time.Date(1900+day>>14&0xffff, time.Month(1+day>>10&15), day>>5&31, day&31, rest>>26, rest>>20&63, nanos,
 			time.UTC)
 		return r.time(t.In(time.FixedZone("", int(variables.member("offset").int()))))
-	case class == "BigDecimal": // such as 18:0.125e2
-		_, spelled, _ := strings.Cut(data, ":")
-		mantissa, power, _ := strings.Cut(strings.ToLower(spelled), "e")
-		sign, digits, _ := strings.Cut(mantissa, "0.")
-		if exponent, err := strconv.ParseInt(power, 10, 32); err == nil {
-			return r.decimal(sign+digits, int64(len(digits))-exponent)
-		}
-		return r.number(spelled)
+	case class == "BigDecimal":
+		return rubyDecimal(r, data)
 	}
 	return r.set(r.object(class), dataMember, r.text(data))
+}
+
+// rubyDecimal reads a BigDecimal, such as 18:0.125e2.
+func rubyDecimal(r *reader, dumped string) *node {
+	_, spelled, _ := strings.Cut(dumped, ":")
+	mantissa, power, _ := strings.Cut(strings.ToLower(spelled), "e")
+	sign, digits, _ := strings.Cut(mantissa, "0.")
+	if exponent, err := strconv.ParseInt(power, 10, 32); err == nil {
+		return r.decimal(sign+digits, int64(len(digits))-exponent)
+	}
+	return r.number(spelled)
 }

@@ -41,12 +41,18 @@ type unpacker struct {
 	*reader
 	decoder *msgpack.Decoder
 	source  *strings.Reader
+	extend  extensions
 }
 
-func parseMessagePack(r *reader) *node {
+// extensions reads the types that a program has added to MessagePack. It returns nil for one that it does not know.
+type extensions func(r *reader, kind int8, data string) *node
+
+func newUnpacker(r *reader, extend extensions) *unpacker {
 	source := strings.NewReader(r.data)
-	return (&unpacker{r, msgpack.NewDecoder(source), source}).value()
+	return &unpacker{r, msgpack.NewDecoder(source), source, extend}
 }
+
+func parseMessagePack(r *reader) *node { return newUnpacker(r, timestampExtension).value() }
 
 // moved follows the library to where it has read.
 func (u *unpacker) moved(err error) {
@@ -116,17 +122,24 @@ func (u *unpacker) fill(collection *node, size int) *node {
 }
 
 func (u *unpacker) extension(kind int8, data string) *node {
+	if n := u.extend(u.reader, kind, data); n != nil {
+		return n
+	}
+	return u.set(u.set(u.object(""), "extension", u.int(int64(kind))), "data", u.text(data))
+}
+
+func timestampExtension(r *reader, kind int8, data string) *node {
 	const timestamp = -1
 	packed := reader{data: data}
 	switch {
 	case kind == timestamp && len(data) == 4:
-		return u.time(time.Unix(int64(packed.big(4)), 0).UTC())
+		return r.time(time.Unix(int64(packed.big(4)), 0).UTC())
 	case kind == timestamp && len(data) == 8:
 		both := int64(packed.big(8))
-		return u.time(time.Unix(both&(1<<34-1), both>>34&(1<<30-1)).UTC())
+		return r.time(time.Unix(both&(1<<34-1), both>>34&(1<<30-1)).UTC())
 	case kind == timestamp && len(data) == 12:
 		nanos := int64(packed.big(4))
-		return u.time(time.Unix(packed.signed(8), nanos).UTC())
+		return r.time(time.Unix(packed.signed(8), nanos).UTC())
 	}
-	return u.set(u.set(u.object(""), "extension", u.int(int64(kind))), "data", u.text(data))
+	return nil
 }

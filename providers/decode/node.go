@@ -133,6 +133,15 @@ func (r *reader) set(object *node, name string, value *node) *node {
 	return object.add(r.text(name), value)
 }
 
+// keysOf lists the names of an object's members.
+func (r *reader) keysOf(object *node) *node {
+	list := r.list()
+	for i := 0; i < len(object.items) && r.spend(1); i += 2 {
+		list.add(object.items[i])
+	}
+	return list
+}
+
 func (n *node) add(items ...*node) *node {
 	n.items = append(n.items, items...)
 	return n

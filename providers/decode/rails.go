@@ -2,7 +2,9 @@ package decode
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"time"
 )
 
 // railsEntry is the class in which Rails before 7.0 marshals a cache entry. Later
@@ -77,9 +79,58 @@ func parseRails71(r *reader) *node {
 	case kind&^railsCompressed != railsObject:
 		return r.list(r.text(payload), expires, version)
 	case strings.HasPrefix(payload, "\xcc\x80"): // the :message_pack serializer
-		return r.list(r.within(payload[2:], parseMessagePack), expires, version)
+		return r.list(railsValues(r, payload[2:]).item(0), expires, version)
 	}
 	return r.list(r.within(payload, parseMarshal), expires, version)
+}
+
+// The types that ActiveSupport::MessagePack adds, as far as they stand for plain data.
+const (
+	railsSymbol          = 0
+	railsInteger         = 1
+	railsDecimal         = 2
+	railsDate            = 6
+	railsTime            = 7
+	railsTimeWithZone    = 8
+	railsSet             = 12
+	railsURI             = 13
+	railsPathname        = 15
+	railsIndifferentHash = 17
+)
+
+// railsValues lists the MessagePack values that follow each other in data.
+func railsValues(r *reader, data string) *node {
+	return r.within(data, func(r *reader) *node {
+		u := newUnpacker(r, railsExtension)
+		values := r.list(u.value())
+		for r.more() {
+			values.add(u.value())
+		}
+		return values
+	})
+}
+
+func railsExtension(r *reader, kind int8, data string) *node {
+	switch kind {
+	case railsSymbol, railsURI, railsPathname:
+		return r.text(data)
+	case railsInteger: // a sign, and then words of four bytes, the lowest first
+		words := slices.Collect(slices.Chunk([]byte(data[min(1, len(data)):]), 4))
+		slices.Reverse(words)
+		return r.bigInt(r.magnitude(string(slices.Concat(words...))), strings.HasPrefix(data, "\x01"))
+	case railsDecimal:
+		return rubyDecimal(r, data)
+	case railsDate:
+		day := railsValues(r, data).item(0).int() - unixJulianDay
+		return r.text(time.Unix(day*86400, 0).UTC().Format(time.DateOnly))
+	case railsTime, railsTimeWithZone:
+		parts := railsValues(r, data)
+		zone := time.FixedZone("", int(parts.item(2).int()))
+		return r.time(time.Unix(parts.item(0).int(), parts.item(1).int()).In(zone))
+	case railsSet, railsIndifferentHash:
+		return railsValues(r, data).item(0)
+	}
+	return nil
 }
 
 // inflate unpacks zlib data that was found in a value.

@@ -16,8 +16,8 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// toJSON parses a whole value and writes it.
-func toJSON(value string, room int, parse func(*reader) *node) (string, *Problem) {
+// toJSON parses a whole value and writes it. If the value is one string, held has its bytes.
+func toJSON(value string, room int, parse func(*reader) *node) (text, held string, problem *Problem) {
 	s := scratches.Get().(*scratch)
 	if len(value) <= len(s.out) { // else it would keep a large value alive
 		defer scratches.Put(s)
@@ -28,16 +28,18 @@ func toJSON(value string, room int, parse func(*reader) *node) (string, *Problem
 		r := &reader{data: value, room: room, spare: s.nodes[:]}
 		root := r.whole(parse)
 		if !r.ok() {
-			return "", r.problem
+			return "", "", r.problem
+		} else if root.target().kind == textKind {
+			held = root.target().text
 		}
 		limit := min(256<<10+32*(len(value)+r.unpacked), 2*MaxBytes)
 		w := writer{out: s.out[:0], limit: limit, once: once}
 		w.write(root, 0)
 		if tooMuch = w.tooMuch; tooMuch == "" {
-			return string(w.out), nil
+			return string(w.out), held, nil
 		}
 	}
-	return "", &Problem{Offset: len(value), Reason: tooMuch, PastLimit: true}
+	return "", "", &Problem{Offset: len(value), Reason: tooMuch, PastLimit: true}
 }
 
 type writer struct {

@@ -15,13 +15,14 @@ var (
 		log2 median mod pi pow power radians round sign sin sinh sqrt sum tan tanh total trunc`)
 	toNumber = setOf(`contains count cume_dist dense_rank glob instr json_array_length json_valid julianday length like
 		ntile octet_length percent_rank random rank row_number unicode unixepoch`)
-	toText = setOf(`char concat concat_ws date datetime format group_concat hex json_type lower ltrim part printf quote
-		replace rtrim strftime string_agg substr substring time timediff trim typeof upper`)
+	toText = setOf(`char concat concat_ws date datetime decoded format group_concat hex json_type lower ltrim part printf
+		quote replace rtrim strftime string_agg substr substring time timediff trim typeof upper`)
 	toJSON = setOf(`json json_array json_group_array json_group_object json_insert json_object json_patch json_quote
 		json_remove json_replace json_set`)
 	// toArgument give one of their arguments.
 	toArgument = setOf("coalesce first_value ifnull last_value")
 	aggregates = setOf("avg count group_concat json_group_array json_group_object max median min string_agg sum total")
+	volatile   = setOf("date datetime julianday random strftime time timediff unixepoch")
 	// withheld could load code, or fill the memory in one step.
 	withheld = setOf("fts3_tokenizer load_extension randomblob zeroblob")
 )
@@ -34,12 +35,18 @@ func (t *translator) call() expr {
 		t.fail(name, "a key query has no function %s.", texts.ShortName(name.text))
 	}
 	t.expect("(")
+	t.volatile = t.volatile || volatile[name.word]
 	wasInAggregate := s.inAggregate
 	s.inAggregate = s.inAggregate || aggregates[name.word]
-	distinct := t.acceptOne("distinct", "all")
+	distinct, order := t.acceptOne("distinct", "all"), ""
 	var arguments []expr
 	if !t.accept("*", ")") {
-		arguments = t.list()
+		arguments = t.expressions()
+		if distinct == "distinct" && len(arguments) == 1 {
+			arguments[0] = asText(arguments[0])
+		}
+		order = t.orderBy(t.expr)
+		t.expect(")")
 	}
 	suffix := t.filter()
 	s.inAggregate = wasInAggregate
@@ -50,7 +57,7 @@ func (t *translator) call() expr {
 		t.blocks = true
 	}
 	return t.apply(name.word, arguments, func(arguments []expr) string {
-		return name.word + "(" + distinct + " " + joined(arguments) + ")" + suffix
+		return name.word + "(" + distinct + " " + joined(arguments) + order + ")" + suffix
 	})
 }
 
@@ -141,7 +148,7 @@ func (t *translator) window() string {
 	sql := "("
 	if t.accept("partition", "by") {
 		var terms []expr
-		t.separated(func() { terms = append(terms, t.expr()) })
+		t.separated(func() { terms = append(terms, asText(t.expr())) })
 		sql += "PARTITION BY " + joined(terms)
 	}
 	orderAt := t.at

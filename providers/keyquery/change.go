@@ -240,7 +240,7 @@ func (r *Rewriter) rewrite(old *providers.Record, rows [][]vtab.Value, done *Rew
 			return nil
 		}
 	default:
-		fits, err := c.write.update(&next, rows[0][1:])
+		fits, err := c.write.update(&next, rows[0][1:], c.options.formatOf(old.Name))
 		if err != nil {
 			return err
 		} else if !fits {

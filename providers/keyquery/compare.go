@@ -20,11 +20,19 @@ func (t *translator) number(e expr) expr {
 	return expr{sql: "_number(" + e.sql + ", " + t.conversion(e.label) + ")", kind: numberKind}
 }
 
+// asText makes text of what may be a text or a number. SQLite never takes 0 and '0' for the same.
 func asText(e expr) expr {
-	if e.kind != mixedKind || e.sql == null.sql {
+	if e.kind != mixedKind {
 		return e
 	}
-	return expr{sql: "CAST(" + e.sql + " AS TEXT)", kind: textKind}
+	return spelled(e)
+}
+
+func spelled(e expr) expr {
+	if e.kind == textKind || e.sql == null.sql {
+		return e
+	}
+	return expr{sql: "_text(" + e.sql + ")", kind: textKind, label: e.label, collated: e.collated}
 }
 
 // truth reads an expression as a condition. SQLite would take the text true for false.

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"keyplan/internal/bench"
+	"keyplan/providers"
 	"keyplan/providers/decode"
+	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -24,12 +26,88 @@ func written(t testing.TB, writer, name string) string {
 }
 
 func TestSerialisedFieldNamesMatch(t *testing.T) {
-	server, db := onRedis(t)
-	java := func(text string) string { return "\xac\xed\x00\x05t\x00" + string(rune(len(text))) + text }
+	server, db := onRedis(t, repeat("600", `'HSET','cart:'..i,'\172\237\0\5t\0\5owner','Ann'`), "HSET cart:none a 1")
+	java := decode.JavaName
 	server.Do("HSET", java("cart:1"), java("owner"), java("Mina"))
-	rows, _, err := db.try("SELECT owner FROM keys('*cart:*') WHERE owner = 'Mina'")
-	if err != nil || len(rows) != 1 {
-		t.Errorf("%v, %v", rows, err)
+	server.Do("XADD", "log", "1-1", java("owner"), java("Bo"))
+	db.want("SELECT owner, count(*) FROM keys('*cart:*') GROUP BY 1", "Ann|600", "Mina|1", "NULL|1")
+	db.want("SELECT * FROM keys('cart:7')", "cart:7|Ann|NULL")
+	db.want("SELECT owner, value FROM elements('log')", `Bo|{"owner":"Bo"}`)
+}
+
+func TestSearchingLooksInsideValues(t *testing.T) {
+	server, db := onRedis(t)
+	server.Do("MSET", "zlib", written(t, "python", "zlib"), "escaped", `{"a":{"b":"{\"c\":\"Zo\\u00eb\"}"}}`,
+		"long", written(t, "java", "long"), "bytes", "a\xfe", "twice", written(t, "php", "twice"))
+	server.Do("HSET", "session", "user", written(t, "java", "user"))
+	for condition, want := range map[string]string{
+		"contains(value, 'NANANANANANA')": "zlib", "contains(value, 'zoË')": "escaped session",
+		"contains(value, x'61ff')": "", "contains(value, x'61fe')": "bytes",
+		"decoded(value) > 5": "long", "_token = 'abc'": "twice",
+	} {
+		db.want("SELECT key FROM keys('*') WHERE "+condition, strings.Fields(want)...)
+	}
+}
+
+func TestAChosenFormatGivesFields(t *testing.T) {
+	server, db := onRedis(t)
+	order := written(t, "protobuf", "order")
+	server.Do("MSET", "order:1", order, "other:1", order)
+	server.Do("HSET", "order:2", "last", order)
+	server.Do("RPUSH", "order:3", order)
+	db.options.FormatOf = func(key string) (choice decode.Choice) {
+		if strings.HasPrefix(key, "order:") {
+			return decode.Choice{Format: decode.Protobuf, Schema: "../decode/testdata/order.proto", Message: "Order"}
+		}
+		return choice
+	}
+	db.want(`SELECT key, customer, "$.last.total" FROM keys('o*:[12]')`,
+		"order:1|Jürgen|NULL", "order:2|NULL|59.9", "other:1|NULL|NULL")
+	db.want("SELECT state FROM (SELECT * FROM elements('order:3'))", "PAID")
+}
+
+// rewritten returns what an UPDATE makes of one key, or nil if it leaves that alone.
+func (d database) rewritten(text string, record providers.Record) *providers.Write {
+	d.Helper()
+	change, err := d.query(text).Change(d.Context(), d.Provider.(providers.KeyStreamer), d.options)
+	providertest.Must(d, err)
+	rewriter, err := change.Rewriter(d.Context())
+	providertest.Must(d, err)
+	defer rewriter.Close()
+	done, err := rewriter.Rewrite([]providers.Record{record})
+	providertest.Must(d, err)
+	if len(done.Writes) == 0 {
+		return nil
+	}
+	return done.Writes[0]
+}
+
+func TestAnUpdateKeepsLayersAndSparesObjects(t *testing.T) {
+	db := onFile(t)
+	text := func(value string) providers.Record {
+		return providers.Record{Key: inventory.Key{Name: "k", Type: inventory.TypeString}, Value: value}
+	}
+	hash := func(value string) providers.Record {
+		key := inventory.Key{Name: "k", Type: inventory.TypeHash}
+		return providers.Record{Key: key, Items: []providers.Item{{Name: "name", Value: value}}}
+	}
+	const set, setInside = "UPDATE keys('k') SET name = 'x'", `UPDATE keys('k') SET "$.name.name" = 'x'`
+	gzipped, object := written(t, "python", "gzip"), written(t, "java", "user")
+	for stored, want := range map[string]string{
+		db.rewritten(set, text(gzipped)).Value:                `{"name": "x"}`,
+		db.rewritten(setInside, hash(gzipped)).Items[0].Value: `{"name": "x"}`,
+		db.rewritten(set, hash(gzipped)).Items[0].Value:       "x",
+	} {
+		if got := decode.Auto(stored); got.Text != want || got.Chain.String() != "gzip" {
+			t.Errorf("got %s as %q, want %s", got.Text, got.Chain, want)
+		}
+	}
+	for i, write := range []*providers.Write{
+		db.rewritten(set, text(object)), db.rewritten(set, hash(object)), db.rewritten(setInside, hash(object)),
+	} {
+		if write != nil {
+			t.Errorf("update %d replaces an object: %v", i, write.Record)
+		}
 	}
 }
 

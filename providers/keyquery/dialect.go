@@ -247,8 +247,9 @@ func (d *Dialect) compile(q *Query) *providers.Finding {
 	if lacking := q.lacking(d.parts); lacking != "" {
 		return &providers.Finding{Code: providers.UnknownName, Message: lacking}
 	}
-	if len(q.stars) > 0 {
-		return nil // how many columns there are is known only when it runs
+	combines := func(t token) bool { return t.is("union", "intersect", "except") }
+	if len(q.stars) > 0 && slices.ContainsFunc(q.tokens, combines) {
+		return nil // whether both sides have as many columns is known only when it runs
 	}
 	statement, err := newExecution(q.translation, nil, Options{}).prepare(q.sql)
 	if err != nil {

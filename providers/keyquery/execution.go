@@ -10,6 +10,7 @@ import (
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery/internal/vtab"
 )
@@ -28,12 +29,21 @@ type Options struct {
 	// Known, unless it is nil, is a reading whose names are read first, so that rows come
 	// before a scan has found them.
 	Known *inventory.Inventory
+	// FormatOf, unless it is nil, returns the format that a user has chosen for a key's values.
+	FormatOf func(key string) decode.Choice
 	// Progress counts the keys, or the elements, that were read.
 	Progress providers.Progress
 	// MaxCellBytes is as in [providers.RunOptions].
 	MaxCellBytes int
 	// FullPages makes a page wait until it is full. Otherwise it has the rows that have come.
 	FullPages bool
+}
+
+func (o *Options) formatOf(key string) decode.Choice {
+	if o.FormatOf == nil {
+		return decode.Choice{}
+	}
+	return o.FormatOf(key)
 }
 
 // execution is one run of a translated query. All but its readings are on one goroutine.
@@ -47,7 +57,9 @@ type execution struct {
 	functions functions
 	// held is the memory beside SQLite's own.
 	held int
-	read atomic.Int64
+	// read counts rows, of about so many as are expected.
+	read     atomic.Int64
+	expected int64
 	// misses counts the keys that a join has asked for in this pass, and not got. The pass ends at budget.
 	misses, budget int
 }
@@ -60,7 +72,19 @@ func newExecution(t *translation, streamer providers.KeyStreamer, options Option
 		table.had = make([]bool, len(s.columns))
 		e.tables = append(e.tables, table)
 	}
+	if known := options.Known; known != nil && known.Complete && len(t.sources) == 1 && !t.sources[0].Elements {
+		e.expected = t.sources[0].Seen(known)
+	}
 	return e
+}
+
+// report counts further rows. There is a total for as long as it holds.
+func (e *execution) report(rows int64) {
+	read, total := e.read.Add(rows), e.expected
+	if read > total || total == 0 {
+		total = providers.Unknown
+	}
+	e.options.Progress.Report(read, total)
 }
 
 func (e *execution) prepare(sql string) (*vtab.Statement, error) {

@@ -124,7 +124,14 @@ func (t *translator) above(level int) expr {
 }
 
 // list reads expressions and their closing bracket.
-func (t *translator) list() (all []expr) {
+func (t *translator) list() []expr {
+	all := t.expressions()
+	t.expect(")")
+	return all
+}
+
+// expressions reads a list that is in brackets, and may be empty.
+func (t *translator) expressions() (all []expr) {
 	size := 0
 	if !t.next().is(")") {
 		t.separated(func() {
@@ -135,7 +142,6 @@ func (t *translator) list() (all []expr) {
 			}
 		})
 	}
-	t.expect(")")
 	return all
 }
 
@@ -174,6 +180,7 @@ func (t *translator) operand() expr {
 	case next.is("true", "false"):
 		return expr{sql: t.take().word, kind: numberKind, truthWord: next.word}
 	case next.is("current_date", "current_time", "current_timestamp"):
+		t.volatile = true
 		return expr{sql: t.take().word, kind: textKind}
 	case t.accept("not"):
 		return number("NOT " + t.truth(t.above(notLevel)).sql)

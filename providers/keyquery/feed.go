@@ -24,7 +24,7 @@ type feed struct {
 func (t *table) open(request providers.KeyRequest) *feed {
 	ctx, stop := context.WithCancel(t.execution.ctx)
 	_, exact := t.Start()
-	f := &feed{table: t, encoder: newEncoder(t.source, request.Elements.Reverse), stop: stop}
+	f := &feed{table: t, encoder: newEncoder(t.source, &t.execution.options, request.Elements.Reverse), stop: stop}
 	f.batches, f.whole = make(chan vtab.Rows, 2), request.Names == nil || (exact && len(request.Names) == 1)
 	f.encoder.nameless = !t.keyUsed && !t.execution.joins
 	send := func(rows vtab.Rows) error {
@@ -46,7 +46,7 @@ func (t *table) open(request providers.KeyRequest) *feed {
 			if err != nil {
 				return err
 			}
-			t.execution.options.Progress.Report(t.execution.read.Add(f.encoder.rows-before), providers.Unknown)
+			t.execution.report(f.encoder.rows - before)
 			return send(rows)
 		})
 		if f.err == nil {

@@ -14,11 +14,12 @@ import (
 
 // document returns a value as the JSON text that its fields are read from, and false if it
 // does not parse. Every field of a value comes through here.
-func document(value string) (string, bool) {
-	value = strings.TrimPrefix(value, "\ufeff")
-	if decoded, ok := decode.JSON(value); ok && decoded != value {
-		return decoded, true
+func document(value string, choice decode.Choice) (string, bool) {
+	decoded := decode.As(value, choice)
+	if decoded.Object && decoded.Text[0] != '"' {
+		return decoded.Text, true
 	}
+	value = strings.TrimPrefix(decoded.Plain(), "\ufeff")
 	return value, validJSON(value)
 }
 
@@ -113,7 +114,7 @@ func memberOf(parent gjson.Result, name string) (found gjson.Result) {
 func follow(from gjson.Result, steps path) gjson.Result {
 	for _, step := range steps {
 		if from.Type == gjson.String {
-			text, ok := document(from.Str)
+			text, ok := document(from.Str, decode.Choice{})
 			if !ok {
 				return gjson.Result{}
 			}
@@ -124,13 +125,9 @@ func follow(from gjson.Result, steps path) gjson.Result {
 	return from
 }
 
-// plain returns the value of a hash field as a member. One that is no text is decoded. Text stays
-// as it is stored, so that a token can be compared with what the user has of it.
-func plain(value string) gjson.Result {
-	if !texts.IsText(value) {
-		value = decode.Text(value)
-	}
-	return gjson.Result{Type: gjson.String, Str: value}
+// plain returns the value of a hash field as a member.
+func plain(value string, choice decode.Choice) gjson.Result {
+	return gjson.Result{Type: gjson.String, Str: decode.Field(value, choice).Plain()}
 }
 
 // storedText returns a string's text, and anything else as it is spelled.

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/keyquery/internal/vtab"
 )
 
@@ -33,6 +35,8 @@ func (f *functions) all() map[string]vtab.Function {
 	return map[string]vtab.Function{
 		"part":     sure(2, func(v []vtab.Value) vtab.Value { return part(spell(v[0]), numberOf(v[1]).Integer) }),
 		"contains": sure(2, contains),
+		"decoded":  sure(1, func(v []vtab.Value) vtab.Value { return vtab.OfText(decode.Text(spell(v[0]))) }),
+		"_text":    sure(1, func(v []vtab.Value) vtab.Value { return vtab.OfText(spell(v[0])) }),
 		"_number":  sure(2, f.number),
 		"_compare": sure(3, f.compare),
 		"_rank":    sure(2, f.rank),
@@ -53,12 +57,38 @@ func part(key string, n int64) vtab.Value {
 	return vtab.Value{}
 }
 
-// contains finds a text in any letter case. Unlike LIKE, it reads on past a NUL byte.
+// contains finds a piece in a value, or in what that decodes to. Unlike LIKE, it reads on past a NUL byte.
 func contains(v []vtab.Value) vtab.Value {
-	if strings.Contains(strings.ToLower(spell(v[0])), strings.ToLower(spell(v[1]))) {
+	value, piece := spell(v[0]), spell(v[1])
+	found := strings.Contains(value, piece)
+	if !found && utf8.ValidString(piece) { // bytes have no letter case
+		piece = strings.ToLower(piece)
+		text := decode.Text(value)
+		found = strings.Contains(strings.ToLower(text), piece) || inStrings(text, piece) ||
+			(text != value && strings.Contains(strings.ToLower(value), piece))
+	}
+	if found {
 		return vtab.OfInteger(1)
 	}
 	return vtab.OfInteger(0)
+}
+
+// inStrings finds a piece, in lower case, in the strings of JSON that has escapes, such as \u00fc for ü.
+func inStrings(text, piece string) bool {
+	if !strings.Contains(text, `\`) || !validJSON(text) {
+		return false
+	}
+	for at := 0; at < len(text); at++ {
+		if text[at] != '"' {
+			continue
+		}
+		end := closingQuote(text, at)
+		if inner := unescaped(text[at : end+1]); strings.Contains(strings.ToLower(inner), piece) || inStrings(inner, piece) {
+			return true
+		}
+		at = end
+	}
+	return false
 }
 
 // number is _number(value, conversion).

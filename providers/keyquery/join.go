@@ -14,7 +14,7 @@ import (
 // SQLite asks for the keys of a join one at a time, and a round trip for each would be too slow.
 // So a join runs in passes. A key that has not been fetched is noted and counts as absent. The
 // noted keys are then fetched together and the query runs again, from memory, until a pass has
-// missed none.
+// missed none. The rows before a pass's first miss are final, and the next pass starts with the same.
 const (
 	firstBudget = 1000
 	// maxSmallPasses ends passes that find only a few keys each, as those of a chain do. All that
@@ -26,16 +26,20 @@ var errBudget = errors.New("the pass has missed enough keys")
 
 func (e *execution) eachJoined(statement *vtab.Statement, emit func([]vtab.Value) error) error {
 	e.budget = firstBudget
+	given := 0
 	for small := 0; ; {
-		rows, held, err := e.pass(statement)
+		var err error
+		if e.volatile {
+			err = e.heldPass(statement, emit)
+		} else {
+			err = e.pass(statement, given, func(row []vtab.Value) error {
+				given++
+				return emit(row)
+			})
+		}
 		if e.misses == 0 {
-			for i := 0; i < len(rows) && err == nil; i++ {
-				err = emit(rows[i])
-			}
-			e.held -= held
 			return err
 		}
-		e.held -= held
 		if e.misses < e.budget {
 			small++
 		} else {
@@ -50,14 +54,25 @@ func (e *execution) eachJoined(statement *vtab.Statement, emit func([]vtab.Value
 	}
 }
 
-// pass runs the query once. Its rows are of use only if it has missed no key.
-func (e *execution) pass(statement *vtab.Statement) (rows [][]vtab.Value, held int, err error) {
+// pass runs the query once. It gives emit the rows after some first ones, until it misses a key.
+func (e *execution) pass(statement *vtab.Statement, skipped int, emit func([]vtab.Value) error) error {
 	e.misses = 0
 	clear(e.functions.strays)
-	err = eachRow(statement, func(row []vtab.Value) error {
-		if e.misses > 0 {
+	return eachRow(statement, func(row []vtab.Value) error {
+		skipped--
+		if e.misses > 0 || skipped >= 0 {
 			return nil
 		}
+		return emit(row)
+	})
+}
+
+// heldPass is for a query whose next pass may start with other rows. It gives all of them or none.
+func (e *execution) heldPass(statement *vtab.Statement, emit func([]vtab.Value) error) error {
+	var rows [][]vtab.Value
+	held := 0
+	defer func() { e.held -= held }()
+	err := e.pass(statement, 0, func(row []vtab.Value) error {
 		size := (len(row) + 1) * int(unsafe.Sizeof(row[0]))
 		for i := range row {
 			size += len(row[i].Bytes)
@@ -65,7 +80,10 @@ func (e *execution) pass(statement *vtab.Statement) (rows [][]vtab.Value, held i
 		rows, held = append(rows, kept(row)), held+size
 		return e.hold(size)
 	})
-	return rows, held, err
+	for i := 0; i < len(rows) && err == nil && e.misses == 0; i++ {
+		err = emit(rows[i])
+	}
+	return err
 }
 
 // kept returns a copy of a row that outlasts the next.
@@ -93,13 +111,16 @@ func (t *table) lookupPlan(request vtab.Request, exact bool) (plan vtab.Plan, ok
 }
 
 func (t *table) byKey(values [][]vtab.Value) (reading vtab.Reading, err error) {
-	if t.readWhole {
-		return t.byColumn(0, values[0])
-	}
 	e := t.execution
 	for _, name := range t.matching(values[0]) {
 		rows, asked := t.fetched[name]
-		if !asked {
+		if !asked && t.readWhole {
+			index, err := t.indexOf(0)
+			if err != nil {
+				return reading, err
+			}
+			rows = index[name]
+		} else if !asked {
 			t.fetched[name], t.missing = nil, append(t.missing, name)
 			e.misses++
 			e.held += mapEntryBytes + len(name)
@@ -124,7 +145,7 @@ func extended(rows, more vtab.Rows) vtab.Rows {
 func (t *table) fetchMissing() error {
 	request := t.request()
 	request.Names, t.missing = t.missing, nil
-	if len(request.Names) == 0 || t.readWhole {
+	if len(request.Names) == 0 {
 		return nil
 	}
 	f := t.open(request)
@@ -154,17 +175,25 @@ func (t *table) index(next func() (vtab.Rows, error), column int, into map[strin
 	}
 }
 
-func (t *table) byColumn(column int, values []vtab.Value) (reading vtab.Reading, err error) {
+// indexOf returns all that the pattern matches, by the text of a column.
+func (t *table) indexOf(column int) (index map[string]vtab.Rows, err error) {
 	if t.all == nil {
 		t.all = t.scan(t.request())
 	}
-	index := t.all.indexes[column]
-	if index == nil {
+	if index = t.all.indexes[column]; index == nil {
 		index = map[string]vtab.Rows{}
 		if err := t.index(t.all.reading().Next, column, index); err != nil {
-			return reading, err
+			return nil, err
 		}
 		t.all.indexes[column] = index
+	}
+	return index, nil
+}
+
+func (t *table) byColumn(column int, values []vtab.Value) (reading vtab.Reading, err error) {
+	index, err := t.indexOf(column)
+	if err != nil {
+		return reading, err
 	}
 	for _, v := range values {
 		if v.Kind == vtab.Text {

@@ -63,6 +63,26 @@ func TestResultsKeepTheirSpellingAndSortAsNumbers(t *testing.T) {
 	mustHold(t, db.want("SELECT count(*) FROM keys('usr:*')", "0"), "No key matches usr:*")
 }
 
+func TestANumberAndItsTextAreTheSameValue(t *testing.T) {
+	db := onFile(t, []string{"n:1", `{"n":0,"up":2}`}, []string{"n:2", `{"up":3}`}, []string{"n:3", `{"n":1}`})
+	const from = " FROM keys('n:*')"
+	db.want("SELECT coalesce(n, 0), count(*)"+from+" GROUP BY 1", "0|2", "1|1")
+	db.want("SELECT DISTINCT coalesce(n, 0)"+from, "0", "1")
+	db.want("SELECT count(DISTINCT coalesce(n, 0.0))"+from, "2")
+	db.want("SELECT count(*) OVER (PARTITION BY coalesce(n, 0))"+from, "2", "2", "1")
+	db.want("SELECT n"+from+" WHERE n NOT NULL UNION VALUES (1), (2)", "0", "1", "2")
+	db.want("SELECT n + 1"+from+" INTERSECT SELECT up"+from, "2", "NULL")
+	db.want("WITH RECURSIVE c(id) AS (SELECT 1 UNION ALL SELECT up FROM c JOIN keys('n:*') ON part(key, 2) = id) "+
+		"SELECT id FROM c", "1", "2", "3", "NULL")
+}
+
+func TestAColumnOfUsingIsThatOfEitherSide(t *testing.T) {
+	db := people(t)
+	db.want("SELECT key FROM keys('u:[12]') a FULL JOIN keys('u:[23]') b USING (key)", "u:1", "u:2", "u:3")
+	db.want("SELECT key FROM keys('u:[12]') a RIGHT JOIN keys('u:[23]') b USING (KEY)", "u:2", "u:3")
+	db.want("SELECT group_concat(price, ' ' ORDER BY price DESC) FROM keys('u:*')", "20 3 1.10 call")
+}
+
 func TestMembersAreReadAsJavaScriptReadsThem(t *testing.T) {
 	const members = `{"a":1, "a" : 0.1 ,"\u0062":0.2,"*":["\",}",{"a":9}],"":"\\","x.y":{}}`
 	onFile(t, []string{"k:1", members}, []string{"k:2", "\n" + members}).want(
@@ -105,6 +125,7 @@ func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
 		"SELECT key FROM keys('u:*') WHERE plan = 'x":               "never closed",
 		"SELECT 1 FROM keys('u:*'), sqlite_master":                  "no table sqlite_master",
 		"SELECT load_extension('x') FROM keys('u:*')":               "no function",
+		"SELECT * FROM keys('u:*') WHERE nope(1)":                   "column 33: no such function",
 		"SELECT idle FROM keys('u:*')":                              "no column idle",
 		"UPDATE keys('u:*') SET ttl = 5":                            "never expire",
 		"SELECT " + strings.Repeat("(", 5000) + " FROM keys('u:*')": "nested more",

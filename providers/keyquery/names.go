@@ -21,6 +21,8 @@ type relation struct {
 	starred, walksJSON bool
 	// shared are the names that USING has given to a relation before it.
 	shared []string
+	// keptWhole is true after RIGHT or FULL JOIN, where the relations before it may have no row.
+	keptWhole bool
 }
 
 // scope is what names mean in one SELECT.
@@ -47,7 +49,7 @@ func (t *translator) from() string {
 		} else if join == " JOIN " {
 			join = " CROSS JOIN " // keeps the source outermost, so that it is read once
 		}
-		sql += join + right.sql
+		sql, right.keptWhole = sql+join+right.sql, join == " right JOIN " || join == " full JOIN "
 		if t.accept("using", "(") {
 			sql += " ON " + t.using(left, right)
 		} else {
@@ -247,12 +249,16 @@ func (t *translator) field(r *relation, name token, guessed bool) expr {
 // among returns the one column of that name which some relations are known to have.
 func (t *translator) among(relations []*relation, name token) (found expr, ok bool) {
 	for _, r := range relations {
-		if slices.Contains(r.shared, name.value()) {
-			continue
-		}
-		if other, has := r.declared(name); has && ok {
+		shared := slices.ContainsFunc(r.shared, func(other string) bool { return spells(name, other) })
+		switch other, has := r.declared(name); {
+		case !has:
+		case shared && ok && r.keptWhole:
+			found = expr{sql: "coalesce(" + found.sql + ", " + other.sql + ")", kind: commonKind(found, other),
+				label: found.label, isName: true}
+		case shared:
+		case ok:
 			t.fail(name, "%s is ambiguous. Give each source an alias, and put one before it, as in u.key.", texts.ShortName(name.value()))
-		} else if has {
+		default:
 			found, ok = other, true
 		}
 	}

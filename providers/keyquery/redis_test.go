@@ -75,6 +75,41 @@ func TestOnlyWhatIsUsedIsFetched(t *testing.T) {
 	}
 }
 
+func TestAJoinGivesRowsBeforeItsEnd(t *testing.T) {
+	server, db := onRedis(t, repeat("9000", "'HSET','u:'..i,'n',i"), repeat("9000", "'RPUSH','l',i"))
+	const join = "SELECT n FROM elements('l') e JOIN keys('u:*') u ON u.key = 'u:' || e.member"
+	var want []string
+	for i := range 9000 {
+		want = append(want, fmt.Sprint(i+1))
+	}
+	db.want(join+" ORDER BY position", want...)
+	db.want(join+" WHERE random() NOT NULL AND unixepoch() > n", want...)
+
+	server.Run("CONFIG RESETSTAT")
+	result, err := db.query(join).Run(t.Context(), db.Provider.(providers.KeyStreamer), db.options)
+	providertest.Must(t, err)
+	defer result.Close()
+	if calls := server.Do("INFO", "commandstats").InfoFields()["cmdstat_hmget"]; strings.HasPrefix(calls, "calls=9000,") {
+		t.Errorf("the first page came after every key was read: %s", calls)
+	}
+}
+
+func TestProgressHasATotalWhereTheKeysAreKnown(t *testing.T) {
+	server, db := onRedis(t, "MSET u:1 a u:2 b v:1 c")
+	var (
+		err  error
+		last string
+	)
+	db.options.Known, err = db.Inventory(t.Context())
+	providertest.Must(t, err)
+	db.options.Progress = func(done, total int64) { last = fmt.Sprint(done, " of ", total) }
+	db.want("SELECT count(*) FROM keys('u:*')", "2")
+	mustHold(t, last, "2 of 2")
+	server.Run("SET u:3 c")
+	db.want("SELECT count(*) FROM keys('u:*')", "3")
+	mustHold(t, last, fmt.Sprint("3 of ", providers.Unknown))
+}
+
 func TestKeysThatVanishOrChangeAreNoError(t *testing.T) {
 	server, _ := onRedis(t, "HSET u:1 a 1", "HSET u:2 a 2", "HSET u:3 a 3", "HSET u:4 b 4")
 	proxy := redistest.StartProxy(t, server)

@@ -41,6 +41,9 @@ type encoder struct {
 	wantsJSON bool
 	// nameless leaves the key out, so that rows which differ in nothing else are the same.
 	nameless bool
+	options  *Options
+	// choice is the format of the latest key.
+	choice decode.Choice
 
 	out   vtab.Rows
 	cells []vtab.Value
@@ -51,9 +54,9 @@ type encoder struct {
 	closer     byte
 }
 
-func newEncoder(s *source, reverse bool) *encoder {
-	e := &encoder{source: s, step: 1, cells: make([]vtab.Value, len(s.columns)), wantsJSON: s.has(Value)}
-	e.had = make([]bool, len(s.columns))
+func newEncoder(s *source, options *Options, reverse bool) *encoder {
+	e := &encoder{source: s, options: options, step: 1, wantsJSON: s.has(Value)}
+	e.cells, e.had = make([]vtab.Value, len(s.columns)), make([]bool, len(s.columns))
 	if reverse {
 		e.step = -1
 	}
@@ -77,6 +80,9 @@ func (e *encoder) encode(rows []providers.KeyRow) (vtab.Rows, error) {
 			e.close()
 			e.keys++
 			e.id = maphash.String(idSeed, row.Name)
+			if len(e.fields) > 0 || e.wantsJSON {
+				e.choice = e.options.formatOf(row.Name)
+			}
 		}
 		if e.Elements {
 			e.addElements(row)
@@ -119,7 +125,7 @@ func (e *encoder) addKey(row *providers.KeyRow, now int64) {
 	for i := range row.Items {
 		item := &row.Items[i]
 		if row.Type == inventory.TypeHash && len(e.fields) > 0 {
-			e.setField(decode.Name(item.Name), plain(item.Value))
+			e.setField(decode.Name(item.Name), plain(item.Value, e.choice))
 		}
 		if e.wantsJSON {
 			e.addToJSON(row.Type, item)
@@ -189,7 +195,7 @@ func (e *encoder) setFieldsOf(value string) {
 	if len(e.fields) == 0 {
 		return
 	}
-	if text, ok := document(value); ok {
+	if text, ok := document(value, e.choice); ok {
 		eachWanted(text, e.wants, e.setField)
 	} else {
 		e.unparsed++
@@ -236,30 +242,38 @@ func (e *encoder) addToJSON(t inventory.ValueType, item *providers.Item) {
 	}
 	switch t {
 	case inventory.TypeStream:
-		e.collection = appendEntry(out, item.Fields)
+		e.collection = appendEntry(out, item.Fields, e.choice)
 	case inventory.TypeZSet:
 		e.collection = providers.Cell{Kind: providers.KindNumber, Text: spell(scoreOf(item.Value))}.AppendJSON(out)
 	default:
-		e.collection = texts.AppendJSON(out, item.Value)
+		e.collection = appendValue(out, item.Value, e.choice)
 	}
 }
 
 // appendName writes the name of a member, which JSON allows only as a string.
 func appendName(out []byte, name string) []byte {
-	start := len(out)
+	start, name := len(out), decode.Name(name)
 	if out = texts.AppendJSON(out, name); out[start] == '"' {
 		return out
 	}
 	return texts.AppendJSON(out[:start], texts.Escape(name))
 }
 
-func appendEntry(out []byte, fields []string) []byte {
+func appendValue(out []byte, value string, choice decode.Choice) []byte {
+	decoded := decode.Field(value, choice)
+	if decoded.Object {
+		return append(out, decoded.Text...)
+	}
+	return texts.AppendJSON(out, decoded.Text)
+}
+
+func appendEntry(out []byte, fields []string, choice decode.Choice) []byte {
 	out = append(out, '{')
 	for i := 0; i+1 < len(fields); i += 2 {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = texts.AppendJSON(append(appendName(out, fields[i]), ':'), fields[i+1])
+		out = appendValue(append(appendName(out, fields[i]), ':'), fields[i+1], choice)
 	}
 	return append(out, '}')
 }
@@ -276,13 +290,13 @@ func (e *encoder) addElements(row *providers.KeyRow) {
 	for i := range row.Items {
 		item, position := &row.Items[i], row.Position+int64(i)*e.step
 		for at := range e.columns {
-			e.cells[at] = elementCell(&e.columns[at], row, item, position)
+			e.cells[at] = e.elementCell(&e.columns[at], row, item, position)
 		}
 		member := memberText(row.Type, item)
 		switch row.Type {
 		case inventory.TypeStream:
 			for at := 0; at+1 < len(item.Fields); at += 2 {
-				e.setField(item.Fields[at], plain(item.Fields[at+1]))
+				e.setField(decode.Name(item.Fields[at]), plain(item.Fields[at+1], e.choice))
 			}
 		case inventory.TypeHash:
 			e.setFieldsOf(item.Value)
@@ -304,7 +318,7 @@ func memberText(t inventory.ValueType, item *providers.Item) string {
 	return item.Name
 }
 
-func elementCell(c *column, row *providers.KeyRow, item *providers.Item, position int64) vtab.Value {
+func (e *encoder) elementCell(c *column, row *providers.KeyRow, item *providers.Item, position int64) vtab.Value {
 	switch t := row.Type; {
 	case c.builtIn == Key || c.piece > 0:
 		return keyCell(c, row, 0)
@@ -315,7 +329,7 @@ func elementCell(c *column, row *providers.KeyRow, item *providers.Item, positio
 	case c.builtIn == Score && t == inventory.TypeZSet:
 		return scoreOf(item.Value)
 	case c.builtIn == Value && t == inventory.TypeStream:
-		return vtab.OfText(string(appendEntry(nil, item.Fields)))
+		return vtab.OfText(string(appendEntry(nil, item.Fields, e.choice)))
 	case c.builtIn == Value && (t == inventory.TypeHash || t == inventory.TypeList):
 		return vtab.OfText(item.Value)
 	}

@@ -37,9 +37,10 @@ var errEnough = errors.New("the sample is large enough")
 // sampler counts the fields of some rows.
 type sampler struct {
 	Sample
-	bytes  int
-	order  []string
-	counts map[string]int
+	bytes   int
+	order   []string
+	counts  map[string]int
+	options *Options
 }
 
 // Sample reads a few of the source's keys.
@@ -51,7 +52,7 @@ func (s Source) Sample(ctx context.Context, streamer providers.KeyStreamer, opti
 	}
 	request.Parts = providers.PartText | providers.PartItems
 	request.Elements.Positions = &providers.Interval{Max: sampledRows}
-	found := sampler{counts: map[string]int{}}
+	found := sampler{counts: map[string]int{}, options: &options}
 	if len(request.Names) > 0 {
 		err = streamer.StreamKeys(ctx, request, func(rows []providers.KeyRow) error { return found.add(s, rows) })
 	}
@@ -101,16 +102,17 @@ func (f *sampler) add(s Source, rows []providers.KeyRow) error {
 			f.Types = append(f.Types, row.Type)
 		}
 		var fields []string
+		choice := f.options.formatOf(row.Name)
 		for _, item := range row.Items[:min(len(row.Items), sampledRows)] {
 			f.bytes += len(item.Value)
 			if s.Elements {
-				f.count(elementFields(row.Type, &item))
+				f.count(elementFields(row.Type, &item, choice))
 			} else if row.Type == inventory.TypeHash {
 				fields = append(fields, decode.Name(item.Name))
 			}
 		}
 		if !s.Elements {
-			f.count(append(fields, memberNames(row.Value)...))
+			f.count(append(fields, memberNames(row.Value, choice)...))
 		}
 		f.bytes += len(row.Value)
 		if f.bytes > sampledBytes {
@@ -120,18 +122,18 @@ func (f *sampler) add(s Source, rows []providers.KeyRow) error {
 	return nil
 }
 
-func elementFields(t inventory.ValueType, item *providers.Item) (names []string) {
+func elementFields(t inventory.ValueType, item *providers.Item, choice decode.Choice) (names []string) {
 	if t == inventory.TypeZSet {
-		return memberNames(item.Name)
+		return memberNames(item.Name, choice)
 	}
 	for i := 0; i < len(item.Fields); i += 2 {
-		names = append(names, item.Fields[i])
+		names = append(names, decode.Name(item.Fields[i]))
 	}
-	return append(names, memberNames(item.Value)...)
+	return append(names, memberNames(item.Value, choice)...)
 }
 
-func memberNames(value string) (names []string) {
-	if text, ok := document(value); ok && gjson.Parse(text).IsObject() {
+func memberNames(value string, choice decode.Choice) (names []string) {
+	if text, ok := document(value, choice); ok && gjson.Parse(text).IsObject() {
 		eachMember(gjson.Parse(text), func(name string, _ gjson.Result) { names = append(names, name) })
 	}
 	return names

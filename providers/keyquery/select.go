@@ -55,7 +55,12 @@ func (t *translator) with() string {
 			}
 		}
 		t.common = append(t.common, table)
-		sql, columns := t.subquery(declare)
+		sql, columns := t.subquery(func(first []resultColumn) {
+			declare(first)
+			for i := range table.columns {
+				table.columns[i].kind = mixedKind // a recursive SELECT may add the other kind
+			}
+		})
 		declare(columns)
 		tables = append(tables, table.sql+" AS "+sql)
 	})
@@ -67,20 +72,18 @@ func (t *translator) with() string {
 func (t *translator) compound(first func([]resultColumn)) (string, []resultColumn) {
 	outer := t.scope
 	defer func() { t.scope = outer }()
-	sql, columns := t.core(outer)
+	cores := []core{t.core(outer)}
 	if first != nil {
-		first(columns)
+		first(cores[0].columns)
 	}
-	selects := []string{sql}
 	for t.next().is("union", "intersect", "except") {
 		operator := t.take().word + " " + t.acceptOne("all")
-		other, others := t.core(outer)
-		selects = append(selects, operator, other)
-		for i := range min(len(columns), len(others)) {
-			columns[i].expr = expr{kind: commonKind(columns[i].expr, others[i].expr)}
-		}
+		next := t.core(outer)
+		next.operator = operator
+		cores = append(cores, next)
 	}
-	if sql = strings.Join(selects, " "); len(selects) > 1 && t.next().is("order") {
+	sql, columns := combined(cores)
+	if len(cores) > 1 && t.next().is("order") {
 		whole := &relation{alias: t.newName(), columns: columns}
 		sql, t.scope = "SELECT * FROM ("+sql+") "+whole.alias, &scope{relations: []*relation{whole}}
 		t.scope.results = whole.all()
@@ -89,19 +92,50 @@ func (t *translator) compound(first func([]resultColumn)) (string, []resultColum
 	return sql + t.orderBy(t.resultTerm) + t.limit(), columns
 }
 
+// core is one SELECT of a compound query.
+type core struct {
+	// operator joins it to the one before, and rest is what follows its columns.
+	operator, quantifier, rest string
+	columns                    []resultColumn
+}
+
+// combined writes SELECTs as one query. Where that looks for equal rows, a column that has both
+// numbers and text is all text.
+func combined(cores []core) (sql string, columns []resultColumn) {
+	columns = slices.Clone(cores[0].columns)
+	compares := cores[0].quantifier == "distinct"
+	for _, c := range cores[1:] {
+		compares = compares || c.quantifier == "distinct" || c.operator != "union all"
+		for i := range min(len(columns), len(c.columns)) {
+			columns[i].expr = expr{kind: commonKind(columns[i].expr, c.columns[i].expr)}
+		}
+	}
+	var written strings.Builder
+	for _, c := range cores {
+		list := slices.Clone(c.columns)
+		for i := range min(len(columns), len(list)) {
+			if compares && columns[i].kind == mixedKind {
+				list[i].expr = spelled(list[i].expr)
+			}
+		}
+		written.WriteString(" " + c.operator + " SELECT " + c.quantifier + " " + selectList(list) + c.rest)
+	}
+	return written.String(), columns
+}
+
 // core reads one SELECT, and leaves its scope in place.
-func (t *translator) core(outer *scope) (string, []resultColumn) {
+func (t *translator) core(outer *scope) core {
 	t.scope = &scope{outer: outer}
 	if t.accept("values") {
 		return t.values()
 	}
 	t.expect("select")
-	sql, from := "SELECT "+t.acceptOne("distinct", "all")+" ", ""
+	quantifier, sql := t.acceptOne("distinct", "all"), ""
 	// The names in the list are those of the FROM, so that is read first.
 	listAt, fromAt, fromEnd := t.at, t.findFrom(), 0
 	if fromAt > 0 {
 		t.at = fromAt + 1
-		from = " FROM " + t.from()
+		sql = " FROM " + t.from()
 		t.at, fromEnd = listAt, t.at
 	}
 	var columns []resultColumn
@@ -111,14 +145,14 @@ func (t *translator) core(outer *scope) (string, []resultColumn) {
 		t.at = fromEnd
 	}
 	t.scope.results = columns
-	sql += selectList(columns) + from + t.condition("where")
+	sql += t.condition("where")
 	if t.accept("group", "by") {
 		var terms []string
 		t.separated(func() { terms = append(terms, t.groupTerm()) })
 		sql, t.blocks = sql+" GROUP BY "+strings.Join(terms, ", "), true
 	}
 	t.scope.late = true
-	return sql + t.condition("having") + t.windows(), columns
+	return core{quantifier: quantifier, columns: columns, rest: sql + t.condition("having") + t.windows()}
 }
 
 func selectList(columns []resultColumn) string {
@@ -147,7 +181,7 @@ func (t *translator) findFrom() int {
 	return 0
 }
 
-func (t *translator) values() (string, []resultColumn) {
+func (t *translator) values() core {
 	var (
 		rows    []string
 		columns []resultColumn
@@ -164,7 +198,7 @@ func (t *translator) values() (string, []resultColumn) {
 		rows = append(rows, "("+joined(row)+")")
 	})
 	t.scope.results = columns
-	return "SELECT " + selectList(columns) + " FROM (VALUES " + strings.Join(rows, ", ") + ")", columns
+	return core{columns: columns, rest: " FROM (VALUES " + strings.Join(rows, ", ") + ")"}
 }
 
 // resultColumns reads one item of a SELECT's list, which is several columns if it is a *.
@@ -229,7 +263,7 @@ func (t *translator) resultTerm() expr {
 	return null
 }
 
-func (t *translator) groupTerm() string { return t.resultTerm().constant().sql }
+func (t *translator) groupTerm() string { return asText(t.resultTerm().constant()).sql }
 
 // orderBy reads an ORDER BY, if one comes next. In both directions numbers come first, then
 // other text, and then NULL.

@@ -24,8 +24,8 @@ type table struct {
 	supplied []providers.KeyRow
 
 	// The rest serves a join. scans are by their request, and all is the one that nothing narrows.
-	// fetched has the rows of the keys that
-	// were looked up, and missing the names that are to be. readWhole gives up looking up.
+	// fetched has the rows of the keys that were looked up, and missing the names that are to be.
+	// readWhole gives up looking up.
 	scans     map[string]*scan
 	all       *scan
 	fetched   map[string]vtab.Rows

@@ -28,6 +28,8 @@ type translation struct {
 	joins bool
 	// blocks says that no row may come before all are read.
 	blocks bool
+	// volatile says that it reads the clock or draws lots, so that two runs may differ.
+	volatile bool
 	// stars are the sources whose fields a * stands for.
 	stars []*source
 	// write is nil for a read.

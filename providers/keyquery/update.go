@@ -33,8 +33,8 @@ func (w *write) fields(t inventory.ValueType) (names []string) {
 	return names
 }
 
-// update gives a key its new values, and reports whether it can have them.
-func (w *write) update(record *providers.Record, values []vtab.Value) (fits bool, err error) {
+// update gives a key its new values, and reports whether it can have them. If not, the record is spoilt.
+func (w *write) update(record *providers.Record, values []vtab.Value, choice decode.Choice) (fits bool, err error) {
 	record.Items, fits = slices.Clone(record.Items), true
 	for i, a := range w.assignments {
 		switch value := values[i]; {
@@ -45,10 +45,10 @@ func (w *write) update(record *providers.Record, values []vtab.Value) (fits bool
 				return false, err
 			}
 		case record.Type == inventory.TypeHash:
-			fits = fits && a.setField(record, value)
+			fits = fits && a.setField(record, value, choice)
 		case isText(record.Type):
 			var set bool
-			record.Value, set = a.setInJSON(record.Value, a.path, value)
+			record.Value, set = a.setInJSON(decode.As(record.Value, choice), a.path, value)
 			fits = fits && set
 		default:
 			fits = false
@@ -79,7 +79,7 @@ func (a assignment) text(value vtab.Value) string {
 	return spell(value)
 }
 
-func (a assignment) setField(hash *providers.Record, value vtab.Value) (fits bool) {
+func (a assignment) setField(hash *providers.Record, value vtab.Value, choice decode.Choice) (fits bool) {
 	at := slices.IndexFunc(hash.Items, func(item providers.Item) bool { return item.Name == a.path[0] })
 	// The program that reads serialised fields could not read a plain one.
 	if at < 0 && len(hash.Items) > 0 && decode.Name(hash.Items[0].Name) != hash.Items[0].Name {
@@ -89,14 +89,20 @@ func (a assignment) setField(hash *providers.Record, value vtab.Value) (fits boo
 	}
 	switch field := &hash.Items[at]; {
 	case len(a.path) > 1:
-		field.Value, fits = a.setInJSON(field.Value, a.path[1:], value)
-		return fits
+		field.Value, fits = a.setInJSON(decode.As(field.Value, choice), a.path[1:], value)
 	case value.Kind == vtab.Null:
-		hash.Items = slices.Delete(hash.Items, at, at+1)
+		hash.Items, fits = slices.Delete(hash.Items, at, at+1), true
 	default:
-		field.Value = a.text(value)
+		field.Value, fits = packed(decode.Field(field.Value, choice), a.text(value))
 	}
-	return true
+	return fits
+}
+
+// packed returns a text in the layers of the value that it replaces. A serialised object is not
+// replaced, since the program that reads it could not read a text.
+func packed(old decode.Value, text string) (stored string, fits bool) {
+	stored, err := old.Pack(text)
+	return stored, err == nil
 }
 
 // asJSON writes a new value in the place of an old member. A text that was worked out, such
@@ -116,13 +122,14 @@ func (a assignment) asJSON(value vtab.Value, old string) (string, bool) {
 }
 
 // setInJSON sets a member of a stored JSON text, and keeps every other byte.
-func (a assignment) setInJSON(stored string, steps path, value vtab.Value) (string, bool) {
-	text := strings.TrimPrefix(stored, "\ufeff")
+func (a assignment) setInJSON(old decode.Value, steps path, value vtab.Value) (stored string, fits bool) {
+	text := strings.TrimPrefix(old.Text, "\ufeff")
 	if !validJSON(text) {
-		return stored, false
+		return "", false
 	}
 	changed, ok := a.splice(text, steps, value)
-	return stored[:len(stored)-len(text)] + changed, ok
+	stored, fits = packed(old, old.Text[:len(old.Text)-len(text)]+changed)
+	return stored, fits && ok
 }
 
 func (a assignment) splice(text string, steps path, value vtab.Value) (string, bool) {

@@ -3,6 +3,7 @@ import java.math.*;
 import java.time.*;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.concurrent.atomic.*;
 
 // Prints a line for each value: its name, and its bytes in base64.
 public class Write {
@@ -56,6 +57,18 @@ public class Write {
             Collections.unmodifiableList(new ArrayList<>(one)), new CopyOnWriteArraySet<>(one),
             new ConcurrentLinkedQueue<>(one), new LinkedBlockingQueue<>(one), new PriorityQueue<>(one),
             Collections.emptyList(), EnumSet.of(Plan.PRO)});
+        var ring = new ArrayBlockingQueue<>(2, false, List.of(0, 1));
+        ring.remove();
+        ring.add(2);
+        var keys = ConcurrentHashMap.newKeySet();
+        var backed = Collections.newSetFromMap(new HashMap<>());
+        keys.add(1);
+        backed.add(1);
+        write("sets", new Object[] {keys, backed, new ConcurrentSkipListSet<>(one), new PriorityBlockingQueue<>(one), ring,
+            Collections.nCopies(2, 1)});
+        write("wrappers", new Object[] {new AtomicBoolean(true), new AtomicReference<>("a"), java.net.URI.create("a:b"),
+            Currency.getInstance("EUR")});
+        write("name", "Zo\u00eb \ud83d\ude00");
         var map = Map.of("a", 1);
         write("maps", new Object[] {map, new HashMap<>(map), new LinkedHashMap<>(map), new TreeMap<>(map),
             new Hashtable<>(map), new ConcurrentHashMap<>(map), new ConcurrentSkipListMap<>(map),

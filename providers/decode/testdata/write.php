@@ -23,6 +23,7 @@ $values = ['cart' => $cart, 'mixed' => [
 $_SESSION = ['user_id' => 6268, 'o' => $other, 'p' => $other];
 write('session', session_encode());
 session_destroy();
+write('twice', serialize(serialize(['_token' => 'abc'])));
 foreach ($values as $name => $value) {
     write($name, serialize($value));
     write("ig$name", igbinary_serialize($value));

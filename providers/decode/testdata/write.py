@@ -39,6 +39,10 @@ write("library", pickle.dumps([collections.OrderedDict(a=1), collections.default
                                collections.deque([1]), frozenset([1]), bytearray(b"a"), uuid.UUID(int=1), slotted]))
 write("command", pickle.dumps(Command()))
 write("chain", base64.b64encode(zlib.compress(pickle.dumps({"a": 1}))))
+write("holding", pickle.dumps(zlib.compress(b'{"a":1}')))
+write("token", pickle.dumps(jwt.encode({"sub": "4711"}, "not a secret")))
+write("cborshort", cbor2.dumps({"a": 1}))
+write("cborlong", cbor2.dumps({f"k{i}": i for i in range(24)}))
 doubling = ["x"]
 for _ in range(60):
     doubling = [doubling, doubling]

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"keyplan/providers"
@@ -86,6 +87,9 @@ func (r *stream) fetch(ctx context.Context, names []string) (rows []providers.Ke
 	}
 	whole, pending, err := r.measure(ctx, doubtful)
 	rows = append(rows, whole...)
+	if err == nil && r.wantsFields() {
+		rows, err = r.askBareHashes(ctx, rows)
+	}
 	r.keyBytes.Store(bytesOf(rows) / int64(len(names)))
 	return rows, pending, err
 }
@@ -119,7 +123,7 @@ func (r *stream) describe(
 		case inventory.TypeString:
 			p.add("GETRANGE", name, "0", headEnd)
 		case inventory.TypeHash:
-			p.add("HMGET", name, decode.Spellings(name, r.Fields)...)
+			p.add("HMGET", name, r.Fields...)
 			if r.Parts.Has(providers.PartLength) {
 				p.add("HLEN", name)
 			}
@@ -141,8 +145,9 @@ func (r *stream) describe(
 			row.Value, row.Length = head.Text, head.Size
 			sure = head.Kind == link.Bulk && head.Size > 0 && head.Size < headBytes
 		case inventory.TypeHash:
-			row.Items, items = r.takeFields(a.next(), items)
-			sure = len(row.Items) > 0
+			fields := a.next()
+			row.Items, items = r.takeFields(fields, items)
+			sure = fields.Kind == link.Array
 			if r.Parts.Has(providers.PartLength) {
 				row.Length = a.next().Int()
 			}
@@ -226,12 +231,45 @@ func (r *stream) addTypes(ctx context.Context, rows []providers.KeyRow) (typed [
 	return typed, a.err
 }
 
+// askBareHashes looks again at the hashes that gave none of the fields. One may be gone, and is
+// dropped. Or it has their names as Java serialises them, which is what Spring does by default.
+func (r *stream) askBareHashes(ctx context.Context, rows []providers.KeyRow) (_ []providers.KeyRow, err error) {
+	isBare := func(row *providers.KeyRow) bool { return row.Type == inventory.TypeHash && len(row.Items) == 0 }
+	spellings := slices.Clone(r.Fields)
+	for _, field := range r.Fields {
+		spellings = append(spellings, decode.JavaName(field))
+	}
+	var p pipeline
+	for i := range rows {
+		if isBare(&rows[i]) {
+			p.add("HMGET", rows[i].Name, spellings...)
+			p.add("HLEN", rows[i].Name)
+		}
+	}
+	a := &answers{}
+	if a.replies, err = r.read(ctx, p.commands); err != nil || len(p.commands) == 0 {
+		return rows, err
+	}
+	kept := rows[:0]
+	for _, row := range rows {
+		if isBare(&row) {
+			row.Items, _ = r.takeFields(a.next(), nil)
+			row.Length = a.next().Int()
+			if row.Length == 0 {
+				continue
+			}
+		}
+		kept = append(kept, row)
+	}
+	return kept, a.err
+}
+
 // wants says what is to be read of a key of some type: its value, some fields, its length.
 func (r *stream) wants(t inventory.ValueType) (all, fields, length bool) {
 	all = r.Parts.Has(providers.PartItems) && browse.IsCollection(t)
 	all = all || (r.Parts.Has(providers.PartText) && (t == inventory.TypeString || t == inventory.TypeJSON))
 	fields = t == inventory.TypeHash && r.wantsFields()
-	return all, fields, link.Types[t].Length != "" && (all || fields || r.Parts.Has(providers.PartLength))
+	return all, fields, link.Types[t].Length != "" && (all || r.Parts.Has(providers.PartLength))
 }
 
 // measure reads the fields and lengths of keys whose types are known. It drops those that have gone or changed.
@@ -242,7 +280,7 @@ func (r *stream) measure(
 	for i := range rows {
 		_, fields, length := r.wants(rows[i].Type)
 		if fields {
-			p.add("HMGET", rows[i].Name, decode.Spellings(rows[i].Name, r.Fields)...)
+			p.add("HMGET", rows[i].Name, r.Fields...)
 		}
 		if length {
 			p.add(link.Types[rows[i].Type].Length, rows[i].Name)
