@@ -1,6 +1,7 @@
 package rdb
 
 import (
+	"context"
 	"slices"
 	"sort"
 	"strings"
@@ -54,6 +55,16 @@ func (k *keyspace) add(key *format.Key) {
 		offset: key.Offset, size: key.Size, expiresAt: key.ExpiresAt, nameEnd: int64(k.names.Len()),
 		typeID: typeID, encoding: key.Encoding,
 	})
+}
+
+// sort fills in the order. Of a name that a damaged file repeats, the last is kept.
+func (k *keyspace) sort(ctx context.Context) (err error) {
+	ids := make([]entryID, len(k.entries))
+	for i := range ids {
+		ids[i] = entryID(i)
+	}
+	k.order, err = inventory.SortByName(ctx, ids, k.name)
+	return err
 }
 
 func (k *keyspace) name(id entryID) string {

@@ -67,9 +67,11 @@ func (s *snapshot) index(ctx context.Context) error {
 		s.origin.Damage = fmt.Sprintf("%s Keys read before that: %d. There may be more.", stopped, s.keys)
 	}
 	for _, keys := range s.databases {
-		keys.sort()
+		if err := keys.sort(ctx); err != nil {
+			return err
+		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 // scan indexes the keys, up to the first fault of the file or of verify.

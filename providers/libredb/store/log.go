@@ -28,9 +28,6 @@ type segment struct {
 // delete. Later ops have greater refs.
 type ref uint64
 
-// noRef locates no op.
-const noRef = ^ref(0)
-
 func newRef(segment, at int, tag byte) ref { return ref(segment)<<32 | ref(at)<<1 | ref(^tag&tagSet) }
 
 func (r ref) segment() int  { return int(r >> 32) }
