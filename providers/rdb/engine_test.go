@@ -122,7 +122,7 @@ func TestDatabasesAndSizes(t *testing.T) {
 		t.Errorf("databases = %v, status = %+v", databases, file.Status())
 	}
 	must(t, file.(panels.Monitor).Watch(t.Context(), panels.PanelRequest{ID: "memory"}, func(report panels.Report) {
-		want := []string{"a:* 2 18 18 B 62.1%", "(no further prefix) 1 6 6 B 20.7%", "b:* 1 5 5 B 17.2%"}
+		want := []string{"a:* 2 18 18 B 62.1%", "(no prefix) 1 6 6 B 20.7%", "b:* 1 5 5 B 17.2%"}
 		if diff := cmp.Diff(want, rowsOf(t, &providers.Result{Rows: report.Tables[0].Rows})); diff != "" {
 			t.Error(diff)
 		}
