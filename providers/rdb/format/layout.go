@@ -215,6 +215,23 @@ const (
 	moduleText
 )
 
+// expectInModule reads the kind of what a module has saved next.
+func (r *Reader) expectInModule(kind uint64) {
+	if r.number() != kind {
+		r.fail("a module's value is not in the form that it should have")
+	}
+}
+
+func (r *Reader) moduleNumber() uint64 {
+	r.expectInModule(moduleUnsigned)
+	return r.number()
+}
+
+func (r *Reader) skipModuleText() {
+	r.expectInModule(moduleText)
+	r.skipText()
+}
+
 func (r *Reader) skipModuleData() {
 	for kind := r.number(); kind != moduleEnd; kind = r.number() {
 		switch kind {

@@ -78,9 +78,7 @@ func (v *Value) Head(limit int) (head string, length int64, err error) {
 	v.r.seek(v.place.Offset)
 	if v.layout.shape == module {
 		v.r.number() // its id
-		if v.r.number() != moduleText {
-			v.r.fail("a JSON document lacks its text")
-		}
+		v.r.expectInModule(moduleText)
 	}
 	data, size := v.r.head(min(uint64(limit), whole))
 	return string(data), int64(size), v.r.err()

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"keyplan/providers/inventory"
+	"keyplan/providers/rdb/format"
 	"keyplan/providers/redis/browse"
 	"keyplan/providers/redis/link"
 )
@@ -169,8 +169,10 @@ func (r *Reader) fill(key *source, replies []link.Reply) (err error) {
 	case browse.IsCollection(key.Type):
 		key.Items = itemsOf(key.Type, browse.Elements(key.Type, content))
 		return r.takeFieldExpiries(key, more)
-	case slices.Contains([]inventory.ValueType{inventory.TypeString, inventory.TypeJSON, link.TypeOf(more)}, key.Type):
+	case key.Type == inventory.TypeString || key.Type == inventory.TypeJSON:
 		key.Value = content.Text
+	case key.Type == link.TypeOf(more):
+		key.Value = format.Portable(content.Text)
 	default:
 		return errChanged
 	}
