@@ -2,6 +2,8 @@ package rdb_test
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/crc64"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -62,6 +64,31 @@ func TestDamageSaysWhereReadingStopped(t *testing.T) {
 				t.Errorf("keys = %v", all)
 			}
 		})
+	}
+}
+
+// sealed ends a file with its checksum.
+func sealed(file string) string {
+	sum := ^crc64.Update(^uint64(0), crc64.MakeTable(0x95ac9329ac4bc9b5), []byte(file+"\xff"))
+	return string(binary.LittleEndian.AppendUint64([]byte(file+"\xff"), sum))
+}
+
+func TestKeysBeforeAFaultAreSuspectUnlessSomethingVouchesForThem(t *testing.T) {
+	whole := sealed(start + firstKey + "\x00\x03mid\x05value" + lastKey)
+	for name, c := range map[string]struct {
+		file, want string
+		suspect    bool
+	}{
+		"cut":                      {whole[:len(whole)-12], "is cut short or damaged", false},
+		"a length made shorter":    {strings.Replace(whole, "\x05value", "\x03value", 1), "is damaged. ", true},
+		"a length made longer":     {strings.Replace(whole, "\x05value", "\x06value", 1), "is damaged. ", true},
+		"cut after a wrong length": {strings.Replace(whole, "\x05value", "\x03value", 1)[:len(whole)-9], "is damaged, or", true},
+		"an unknown type":          {sealed(start + firstKey + "\x63" + lastKey), "is whole, but", false},
+		"no checksum":              {start + firstKey + "\x63" + lastKey + end, "is damaged, or", true},
+	} {
+		if origin := open(t, write(t, c.file), "").Origin(); origin.Suspect != c.suspect || !strings.Contains(origin.Damage, c.want) {
+			t.Errorf("%s: %+v", name, origin)
+		}
 	}
 }
 

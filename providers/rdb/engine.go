@@ -118,6 +118,12 @@ func (p *provider) Status() providers.Status {
 	if s.origin.Damage != "" {
 		status.Notices = append(status.Notices, s.origin.Damage)
 	}
+	if s.AOFBase {
+		status.Notices = append(status.Notices, s.name()+" is the base of an append-only file. The commands that were appended since are not applied.")
+	}
+	if s.Cluster {
+		status.Notices = append(status.Notices, s.name()+" is of one node of a cluster, so it has only that node's keys.")
+	}
 	return status
 }
 
@@ -138,8 +144,6 @@ func (p *provider) notes() []string {
 	}
 	add(len(others) > 0, fmt.Sprintf("This is database %d. Others that have keys: %s.", p.database, texts.Shorten(strings.Join(others, ", "), 200)))
 	add(s.lapsed > 0, fmt.Sprintf("Keys that had already expired then are left out: %d.", s.lapsed))
-	add(s.AOFBase, "This is the base of an append-only file. The commands that were appended since are not applied.")
-	add(s.Cluster, "This is one node of a cluster, so it has only that node's keys.")
 	add(s.Checksum == format.Absent, "The server wrote no checksum, so damage to a value could go unnoticed.")
 	return notes
 }

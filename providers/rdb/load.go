@@ -52,14 +52,23 @@ func load(ctx context.Context, path string) (*snapshot, error) {
 
 func (s *snapshot) index(ctx context.Context) error {
 	fault, err := s.scan(ctx, func(*format.Key) *format.Fault { return nil })
-	if err == nil && (s.Checksum != format.Verified || s.Version.TooNew()) {
-		// Nothing vouches for the values, so only those are listed that can be decoded.
-		values := s.values()
-		fault, err = s.scan(ctx, values.verify)
-	}
 	if err != nil {
 		return err
 	}
+	checksum := s.Checksum
+	if fault != nil {
+		checksum = format.VerifyEnd(s.file, s.opened.Size())
+	}
+	if checksum != format.Verified || s.Version.TooNew() {
+		// Nothing vouches for the values, so only those are listed that can be decoded.
+		if fault, err = s.scan(ctx, s.values().verify); err != nil {
+			return err
+		}
+	}
+	// A wrong length spoils values before it shows as a fault. A cut spoils none.
+	cut := fault != nil && fault.Short && checksum == format.Unread
+	s.Checksum = checksum
+	s.origin.Suspect = checksum == format.Wrong || (fault != nil && !cut && checksum != format.Verified)
 	if stopped := s.stopped(fault); stopped != nil {
 		if s.keys == 0 {
 			return providers.Errorf(providers.CodeOf(stopped), "%s No key was read before that.", stopped)
@@ -108,7 +117,6 @@ func (s *snapshot) scan(ctx context.Context, verify func(*format.Key) *format.Fa
 		keys.add(key)
 		s.keys++
 	}
-	s.origin.Suspect = s.origin.Suspect || scanner.Checksum == format.Wrong
 	s.Summary, s.origin.TakenAt = scanner.Summary, scanner.TakenAt
 	if s.TakenAt.IsZero() {
 		s.origin.TakenAt = s.opened.ModTime()
@@ -124,22 +132,30 @@ func (s *snapshot) stopped(fault *format.Fault) error {
 	case fault != nil:
 		where = fmt.Sprintf("at byte %d of %d, where %s", fault.Offset, size, fault.Reason)
 	case s.Checksum == format.Wrong:
-		problem, where = "is damaged", fmt.Sprintf("at byte %d, its end, where the checksum does not match", s.End)
+		where = fmt.Sprintf("at byte %d, its end, where the checksum does not match", s.End)
 	case s.Version.TooNew():
 		where = fmt.Sprintf("at byte %d, its end", s.End)
 	default:
 		return nil
 	}
-	if s.Version.TooNew() {
+	switch {
+	case s.Version.TooNew():
 		code, problem = providers.CodeUnsupportedVersion, "is of "+s.Version.String()+", a newer version than this Keyplan knows"
-	} else if fault != nil && fault.Unknown {
+	case s.Checksum == format.Wrong:
+		problem = "is damaged"
+	case s.Checksum == format.Verified:
+		code, problem = providers.CodeUnsupportedVersion, "is whole, but holds something that this Keyplan cannot read"
+	case fault.Unknown:
 		problem = "is damaged, or needs a newer Keyplan"
 	}
 	if s.origin.Suspect {
 		where += ". Any of its keys may be wrong"
 	}
-	return providers.Errorf(code, "The snapshot %s %s. Reading stopped %s.", texts.Name(s.opened.Name()), problem, where)
+	return providers.Errorf(code, "The snapshot %s %s. Reading stopped %s.", s.name(), problem, where)
 }
+
+// name is that of the file, fit to show.
+func (s *snapshot) name() string { return texts.Name(s.opened.Name()) }
 
 // keysOf returns an empty keyspace for a database that the file lacks.
 func (s *snapshot) keysOf(database uint64) *keyspace {

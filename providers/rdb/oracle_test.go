@@ -22,6 +22,7 @@ import (
 	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 	"keyplan/providers/rdb"
+	"keyplan/providers/rdb/format"
 	"keyplan/providers/redis"
 	"keyplan/providers/redis/redistest"
 )
@@ -151,10 +152,8 @@ func TestTheBaseOfAnAppendOnlyFileIsASnapshot(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(dirOf(server), "*", "*.2.base.rdb"))
 	file := open(t, append(paths, filepath.Join(dirOf(server), "appendonly.aof"))[0], "")
 	expectKeys(t, want, keysOf(t, file))
-	inv, err := file.Inventory(t.Context())
-	must(t, err)
-	if !strings.Contains(strings.Join(inv.Notes, " "), "appended since are not applied") {
-		t.Errorf("notes = %q", inv.Notes)
+	if notices := file.Status().Notices; !strings.Contains(strings.Join(notices, " "), "appended since are not applied") {
+		t.Errorf("notices = %q", notices)
 	}
 }
 
@@ -177,6 +176,7 @@ func TestSnapshotsOfEveryVersion(t *testing.T) {
 			want := keys{}
 			for record, err := range export.Read(func() (io.ReadCloser, error) { return os.Open(strings.TrimSuffix(path, "rdb") + "jsonl") }) {
 				must(t, err)
+				record.Value = format.Portable(record.Value)
 				must(t, want.add(record))
 			}
 			expectKeys(t, want, keysOf(t, open(t, path, "")))

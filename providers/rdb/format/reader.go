@@ -21,8 +21,8 @@ type Fault struct {
 	Offset int64
 	// Reason is a clause: "the file ends too soon".
 	Reason string
-	// Unknown is true for something that a later format may allow.
-	Unknown bool
+	// Unknown is true for something that a later format may allow, and Short for what a cut file gives.
+	Unknown, Short bool
 }
 
 func (f *Fault) Error() string { return fmt.Sprintf("at byte %d, %s", f.Offset, f.Reason) }
@@ -96,8 +96,9 @@ func checksum(sum uint64, data []byte) uint64 { return ^crc64.Update(^sum, jones
 
 // has reports whether so many bytes are left, and fails if not.
 func (r *Reader) has(n uint64) bool {
-	if n > r.left() {
+	if n > r.left() && r.fault == nil {
 		r.fail("the file ends too soon, or a length in it is wrong")
+		r.fault.Short = true
 	}
 	return r.fault == nil
 }

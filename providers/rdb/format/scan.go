@@ -226,3 +226,15 @@ func (s *Scanner) finish() {
 		s.Checksum = Wrong
 	}
 }
+
+// VerifyEnd checks a file by its last bytes, for when a fault keeps a [Scanner] from them. The
+// outcome is Unread if the file does not end as a snapshot does.
+func VerifyEnd(file io.ReaderAt, size int64) Checksum {
+	const endBytes = 1 + 8
+	s, _ := NewScanner(file, size)
+	s.r.skip(uint64(max(0, size-headerBytes-endBytes)))
+	if s.r.byte() == opEnd {
+		s.finish()
+	}
+	return s.Checksum
+}
