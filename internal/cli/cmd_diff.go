@@ -76,11 +76,13 @@ func (c *call) diff(a, b *workbench.Source, selection providers.Selection) error
 		}
 	}
 	explained, err := diff.Explain(c.ctx, different)
-	if err != nil {
-		return err
-	}
 	notes := diff.Notes()
-	if int64(len(explained)) < diff.Different {
+	switch {
+	case providers.CodeOf(err) == providers.CodeStale:
+		notes = append(notes, "No fields are shown. "+workbench.Message(err))
+	case err != nil:
+		return err
+	case int64(len(explained)) < diff.Different:
 		notes = append(notes, "Fields are shown for the first "+explorer.Keys(int64(len(explained)))+" of those that differ. Use --match or --key for the others.")
 	}
 	switch {

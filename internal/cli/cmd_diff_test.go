@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"keyplan/internal/apptest"
+	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
 )
 
@@ -114,4 +116,37 @@ func TestADamagedSnapshotClaimsNothingAbsent(t *testing.T) {
 	// Where a value may be wrong, even a copy that replaces nothing asks.
 	altered := apptest.File(t, "altered.rdb", strings.Replace(whole, "Mina", "Nina", 1))
 	s.expect(3, words("copy", altered, "redis://"+spare+"/1"), "error.code", `"CONFIRMATION_REQUIRED"`)
+}
+
+func TestASnapshotSaysWhatItLeavesOut(t *testing.T) {
+	server := apptest.Redis(t, "SELECT 3", "SET other 1", "SELECT 5", "SET other 1")
+	s, night := newShell(t), apptest.Snapshot(t, server)
+	const others = `["Only database 0 of dump.rdb was read. Others that have keys: 3, 5."]`
+	s.expect(0, words("diff", night, server.Address()), "notes", others)
+	s.expect(0, words("copy", night, redistest.Start(t).Address()), "notes", others)
+	s.expect(0, words("diff", night+"/0", server.Address()), "notes", "")
+
+	base := apptest.File(t, "base.rdb", "REDIS0010\xfa\x08aof-base\x011\xff\x00\x00\x00\x00\x00\x00\x00\x00")
+	if out, _ := s.run(5, "diff", base, server.Address()); !strings.Contains(out, "base.rdb is the base of an append-only file") {
+		t.Errorf("diff prints:\n%s", out)
+	}
+}
+
+func TestDiffTellsItsFilesApart(t *testing.T) {
+	s, dir, server := newShell(t), t.TempDir(), apptest.Redis(t)
+	var paths []string
+	for _, day := range []string{"monday", "tuesday"} {
+		path := filepath.Join(dir, day, "redis", "dump.rdb")
+		providertest.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		providertest.Must(t, os.Rename(apptest.Snapshot(t, server), path))
+		paths = append(paths, path)
+		server.Run("DEL users:1")
+	}
+	if out, _ := s.run(5, "diff", paths[0], paths[1]); !strings.Contains(out, "1 is only in monday/redis/dump.rdb, and 0 are only in tuesday/redis/dump.rdb") {
+		t.Errorf("diff prints:\n%s", out)
+	}
+	cut := apptest.File(t, "cut.jsonl", `{"format":"keyplan-export","version":1}`+"\n"+`{"key":`)
+	if _, remarks := s.run(1, "diff", paths[0], cut); !strings.Contains(remarks, "cut.jsonl: ") {
+		t.Errorf("diff says %q", remarks)
+	}
 }

@@ -27,6 +27,7 @@ func (c *call) between(selection *providers.Selection, work func(a, b *workbench
 			return err
 		}
 		defer closeB()
+		workbench.TellApart(a, b)
 		// What is kept of the keys holds no pointers, so collecting often is cheap.
 		debug.SetGCPercent(40)
 		return work(a, b)

@@ -9,6 +9,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // CopyRequest says which keys to copy, and how.
@@ -43,27 +44,28 @@ func (c *Connection) copy(ctx context.Context, from *Source, request CopyRequest
 	case request.Revive && !from.IsSnapshot():
 		return result, providers.Errorf(providers.CodeInvalid, "Only a snapshot tells how much time its keys had left, and %s is none. Nothing was changed.", from.Name)
 	}
-	s := &storing{
-		records: from.fixed(ctx, request.Selection), replace: request.Replace,
-		verb: "Copy", past: "Copied", source: DescribeSelection(request.Selection) + " from " + from.Name,
-	}
+	keys := newFixedKeys(from, request.Selection)
+	records := keys.records(ctx)
 	if request.Revive {
-		s.records = revived(s.records, from.Origin.TakenAt)
+		records = revived(records, from.Origin.TakenAt)
+	}
+	s := &storing{
+		records: withoutExpiredFields(records), replace: request.Replace,
+		verb: "Copy", past: "Copied", source: DescribeSelection(request.Selection) + " from " + from.Name,
 	}
 	if from.Origin.Suspect {
 		s.warnings = []string{from.Origin.Damage}
 	}
 	result.BulkResult, err = c.store(ctx, s, request.BulkRequest)
-	if listed := request.Selection.Keys; listed != nil && err == nil {
-		result.Missing = int64(len(slices.Compact(slices.Sorted(slices.Values(listed))))) - s.keys
+	switch absent := int64(len(keys.selection.Keys)) - s.keys; {
+	case err != nil || absent <= 0:
+	case request.Selection.Keys != nil:
+		result.Missing = absent
+		result.Notes = append(result.Notes, explorer.Count(absent, "key was", "keys were")+" not found in "+from.Name+".")
+	default:
+		result.Notes = append(result.Notes, explorer.Count(absent, "key has", "keys have")+" gone from "+from.Name+" since the check.")
 	}
-	if result.Missing > 0 {
-		result.Notes = append(result.Notes, explorer.Count(result.Missing, "key was",
-			"keys were")+" not found in "+from.Name+".")
-	}
-	if from.Origin.Damage != "" {
-		result.Notes = append(result.Notes, from.Origin.Damage)
-	}
+	result.Notes = append(result.Notes, from.caveats(ctx)...)
 	return result, err
 }
 
@@ -80,19 +82,28 @@ func DescribeSelection(selection providers.Selection) string {
 	return "the keys " + texts.ShortName(selection.Glob())
 }
 
-// fixed returns records whose first whole reading fixes the set of keys, so that none is
-// copied which the gate has not counted.
-func (s *Source) fixed(ctx context.Context, selection providers.Selection) providers.Records {
-	if !s.live {
-		return s.records(ctx, selection)
+// fixedKeys are the keys of a copy. In a live source the first whole reading fixes them,
+// so that none is copied which the gate has not counted.
+type fixedKeys struct {
+	source    *Source
+	selection providers.Selection
+}
+
+func newFixedKeys(source *Source, selection providers.Selection) *fixedKeys {
+	if len(selection.Keys) > 1 {
+		selection.Keys = slices.Compact(slices.Sorted(slices.Values(selection.Keys)))
 	}
+	return &fixedKeys{source, selection}
+}
+
+func (f *fixedKeys) records(ctx context.Context) providers.Records {
 	return func(yield func(*providers.Record, error) bool) {
-		if selection.Keys != nil {
-			s.records(ctx, selection)(yield)
+		if !f.source.live || f.selection.Keys != nil {
+			f.source.records(ctx, f.selection)(yield)
 			return
 		}
 		names := []string{}
-		for record, err := range s.records(ctx, selection) {
+		for record, err := range f.source.records(ctx, f.selection) {
 			if err == nil && !record.Continues {
 				names = append(names, strings.Clone(record.Name))
 			}
@@ -100,7 +111,7 @@ func (s *Source) fixed(ctx context.Context, selection providers.Selection) provi
 				return
 			}
 		}
-		selection = providers.Selection{Keys: names}
+		f.selection = providers.Selection{Keys: names}
 	}
 }
 
@@ -109,7 +120,7 @@ func revived(records providers.Records, takenAt time.Time) providers.Records {
 	return func(yield func(*providers.Record, error) bool) {
 		var now int64
 		revive := func(expiresAt *int64) {
-			if *expiresAt != 0 && *expiresAt <= now {
+			if hasPassed(*expiresAt, now) {
 				*expiresAt += now - takenAt.UnixMilli()
 			}
 		}
@@ -129,3 +140,46 @@ func revived(records providers.Records, takenAt time.Time) providers.Records {
 		}
 	}
 }
+
+// withoutExpiredFields leaves out the fields whose time has passed, so that a write is known by what it
+// leaves. A hash that loses them all becomes one record of a key that has expired.
+func withoutExpiredFields(records providers.Records) providers.Records {
+	return func(yield func(*providers.Record, error) bool) {
+		// emptied is the hash being read, for as long as none of its fields has been left.
+		var emptied *providers.Record
+		for record, err := range records {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if emptied != nil && record.Continues {
+				record.Continues = false
+			} else if emptied != nil && !yield(emptied, nil) {
+				return
+			}
+			emptied = nil
+			if record.Type == inventory.TypeHash && len(record.Items) > 0 {
+				first, now := record.Items[0], time.Now().UnixMilli()
+				record.Items = slices.DeleteFunc(record.Items, func(field providers.Item) bool {
+					return hasPassed(field.ExpiresAt, now)
+				})
+				if len(record.Items) == 0 && !record.Continues {
+					emptied = &providers.Record{Key: record.Key, Line: record.Line, ExpiresAt: first.ExpiresAt,
+						Items: []providers.Item{{Name: first.Name, Value: first.Value}}}
+				}
+				if len(record.Items) == 0 {
+					continue
+				}
+			}
+			if !yield(record, nil) {
+				return
+			}
+		}
+		if emptied != nil {
+			yield(emptied, nil)
+		}
+	}
+}
+
+// hasPassed takes Unix milliseconds, and 0 for an expiry that never comes.
+func hasPassed(expiresAt, now int64) bool { return expiresAt != 0 && expiresAt <= now }

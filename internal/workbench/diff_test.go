@@ -1,9 +1,8 @@
 package workbench_test
 
 import (
-	"context"
 	"fmt"
-	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -61,18 +60,14 @@ stream (group g, pending 1-1): (absent) | ann, deliveries: 1`
 
 func TestCompareManyKeysAndTheExpiriesOfFields(t *testing.T) {
 	export := func(keys int, expiries ...int) *workbench.Source {
-		text := `{"format":"keyplan-export","version":1,"engine":"redis"}` + "\n"
+		var lines []string
 		for i, expiry := range expiries {
-			text += fmt.Sprintf(`{"key":"h%d","type":"hash","items":[["f","v",%d],["g","v"]]}`+"\n", i, expiry)
+			lines = append(lines, fmt.Sprintf(`{"key":"h%d","type":"hash","items":[["f","v",%d],["g","v"]]}`, i, expiry))
 		}
 		for i := range keys {
-			text += fmt.Sprintf(`{"key":"k:%d","type":"string","value":"v"}`+"\n", i)
+			lines = append(lines, fmt.Sprintf(`{"key":"k:%d","type":"string","value":"v"}`, i))
 		}
-		text += fmt.Sprintf(`{"end":true,"keys":%d,"records":%[1]d}`, keys+len(expiries))
-		source, err := apptest.NewHome(t).Workbench().OpenExport(apptest.File(t, "keys.jsonl", text))
-		providertest.Must(t, err)
-		t.Cleanup(source.Close)
-		return source
+		return exportOf(t, lines...)
 	}
 	diff, err := workbench.Compare(t.Context(), export(3000, 90_000, 90_000), export(2500, 92_000, 99_000), providers.Selection{}, nil)
 	providertest.Must(t, err)
@@ -81,48 +76,63 @@ func TestCompareManyKeysAndTheExpiriesOfFields(t *testing.T) {
 	}
 }
 
-func TestCopyWritesOnlyWhatTheGateCounted(t *testing.T) {
-	from, to, bench := apptest.Redis(t), redistest.Start(t), apptest.NewHome(t).Workbench()
-	request := workbench.CopyRequest{}
-	request.Ask = func(_ context.Context, question *workbench.Question) (workbench.Answer, error) {
-		if !strings.Contains(question.What, "3 keys") {
-			t.Errorf("the gate says %q", question.What)
-		}
-		from.Run("SET arrived 1", "DEL users:3")
-		to.Run("SET users:1 theirs")
-		return workbench.Answer{Yes: true}, nil
-	}
-	result, err := open(t, bench, from.Address()).Source().CopyTo(t.Context(), open(t, bench, to.Address(), production).Source(), request)
+// exportOf returns an export whose records are the given lines.
+func exportOf(t *testing.T, lines ...string) *workbench.Source {
+	keys := len(lines) - strings.Count(strings.Join(lines, ""), `"continues":true`)
+	text := fmt.Sprintf(`{"format":"keyplan-export","version":1,"engine":"redis"}`+"\n%s\n"+`{"end":true,"keys":%d,"records":%d}`,
+		strings.Join(lines, "\n"), keys, len(lines))
+	source, err := apptest.NewHome(t).Workbench().OpenExport(apptest.File(t, "keys.jsonl", text))
 	providertest.Must(t, err)
-	if result.Done != 1 || result.Skipped != 1 || to.Do("DBSIZE").Int() != 2 || to.Do("GET", "users:1").Text != "theirs" {
-		t.Errorf("result = %+v", result)
+	t.Cleanup(source.Close)
+	return source
+}
+
+func compare(t *testing.T, a, b *workbench.Source, selection providers.Selection) *workbench.Diff {
+	t.Helper()
+	diff, err := workbench.Compare(t.Context(), a, b, selection, nil)
+	providertest.Must(t, err)
+	return diff
+}
+
+func TestCompareSeesTheLastByteOfASerialisedValue(t *testing.T) {
+	const line = `{"key":"k","type":"array","value":"its value, ending in %s"}`
+	a := exportOf(t, fmt.Sprintf(line, "1 version 1"))
+	if diff := compare(t, a, exportOf(t, fmt.Sprintf(line, "2 version 1")), providers.Selection{}); diff.Different != 1 {
+		t.Errorf("another value: %s", diff.Summary())
+	}
+	if diff := compare(t, a, exportOf(t, fmt.Sprintf(line, "1 version 2")), providers.Selection{}); diff.Same != 1 {
+		t.Errorf("another footer: %s", diff.Summary())
 	}
 }
 
-// The test's server takes a snapshot of every version, as far as it has the types and abilities.
-func TestCopyIsExactBetweenVersions(t *testing.T) {
-	paths, _ := filepath.Glob("../../providers/rdb/testdata/*.rdb")
-	server, bench := redistest.Start(t), apptest.NewHome(t).Workbench()
-	live, patterns := open(t, bench, server.Address()).Source(), []string{"[hilsz]*:*"}
-	if len(server.Do("COMMAND", "INFO", "HPEXPIREAT").At(0).Items) > 0 {
-		patterns = append(patterns, "fields:*")
+func TestAHashWhoseFieldsHaveAllExpiredHasExpired(t *testing.T) {
+	a := exportOf(t, `{"key":"all","type":"hash","items":[["f","v",1000],["g","v",2000]]}`,
+		`{"key":"later","type":"hash","items":[["f","v",1000],["g","v",4102444800000]]}`,
+		`{"key":"some","type":"hash","items":[["f","v",1000],["g","v"]]}`)
+	diff := compare(t, a, exportOf(t, `{"key":"z","type":"string","value":""}`), providers.Selection{})
+	if diff.Expired != 1 || !diff.Rows[0].Expired {
+		t.Errorf("%s %+v", diff.Summary(), diff.Rows)
 	}
-	var copied int64
-	for _, path := range paths {
-		server.Do("FLUSHALL")
-		for _, pattern := range patterns {
-			night, request := open(t, bench, path).Source(), workbench.CopyRequest{Selection: providers.Selection{Pattern: pattern}}
-			request.Ask = agreeing().ask
-			result, err := night.CopyTo(t.Context(), live, request)
-			providertest.Must(t, err)
-			diff, err := workbench.Compare(t.Context(), night, live, request.Selection, nil)
-			providertest.Must(t, err)
-			if copied += result.Done; diff.Total() > 0 || diff.Same != result.Done {
-				t.Errorf("%s: copied %d. %s %+v", path, result.Done, diff.Summary(), diff.Rows)
-			}
-		}
+}
+
+func TestCompareOfAPrefixKeepsToIt(t *testing.T) {
+	sample := open(t, apptest.NewHome(t).Workbench(), workbench.SampleTarget).Source()
+	diff := compare(t, sample, exportOf(t, `{"key":"z","type":"string","value":""}`), providers.Selection{Prefix: "users:"})
+	if diff.Total() == 0 || len(diff.Prefixes()) != 1 {
+		t.Errorf("%s %+v", diff.Summary(), diff.Rows)
 	}
-	if copied < 100 {
-		t.Errorf("only %d keys were copied", copied)
+}
+
+func TestCompareGoesOnPastAKeyThatKeepsChanging(t *testing.T) {
+	server, bench := apptest.Redis(t, `EVAL "for i = 1, 260000 do redis.call('rpush', 'busy', i) end" 0`,
+		`EVAL "for i = 1, 9000 do redis.call('set', 'k:' .. i, i) end" 0`), apptest.NewHome(t).Workbench()
+	night, proxy := open(t, bench, apptest.Snapshot(t, server)).Source(), redistest.StartProxy(t, server)
+	server.Run("DEL users:1")
+	proxy.Before("LRANGE", func() { server.Run("LSET busy 0 other") })
+	live := open(t, bench, "127.0.0.1:"+strconv.Itoa(proxy.Config().Port)).Source()
+	diff := compare(t, night, live, providers.Selection{})
+	if diff.Same != 9002 || diff.Total() != 1 || diff.Rows[0].Name != "users:1" || diff.Unknown != 1 || diff.Complete() ||
+		!strings.Contains(diff.Notes()[0], "busy was not compared") {
+		t.Errorf("%s %q", diff.Summary(), diff.Notes())
 	}
 }

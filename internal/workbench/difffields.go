@@ -76,7 +76,7 @@ func (s *Source) wholeKeys(ctx context.Context, names []string) (map[string]*pro
 	keys := map[string]*providers.Record{}
 	return keys, s.export(ctx, providers.Selection{Keys: names}, func(part *providers.Record) error {
 		if !part.Continues {
-			keys[part.Name] = &providers.Record{Key: part.Key, ExpiresAt: part.ExpiresAt, Value: contentOf(part)}
+			keys[part.Name] = &providers.Record{Key: part.Key, ExpiresAt: part.ExpiresAt, Value: part.Value}
 		}
 		key := keys[part.Name]
 		key.Items, key.Stream = append(key.Items, part.Items...), part.Stream

@@ -31,8 +31,15 @@ type summary struct {
 
 type traits struct {
 	valueType inventory.ValueType
-	// fields are those that expire.
+	// fields are those that expire, and lasts says that there are others.
 	fields []fieldExpiry
+	lasts  bool
+}
+
+// emptyAt reports whether every field has expired at a time.
+func (t *traits) emptyAt(now int64) bool {
+	return t.fields != nil && !t.lasts &&
+		!slices.ContainsFunc(t.fields, func(field fieldExpiry) bool { return field.expiresAt > now })
 }
 
 type fieldExpiry struct {
@@ -60,11 +67,14 @@ func summarize(ctx context.Context, source *Source, selection providers.Selectio
 		key, part := &keys[len(keys)-1], *record
 		items = append(items[:0], record.Items...)
 		key.moveExpiries(items)
-		part.Value, part.Items, part.Stream = contentOf(record), append(items, stateItems(record.Stream)...), nil
+		part.Items, part.Stream = append(items, stateItems(record.Stream)...), nil
 		content.Add(&part)
 		key.sum, key.bytes = content.Sum|1, uint32(min(int(key.bytes)+record.Bytes(), 1<<30))
 		return nil
 	})
+	if err != nil {
+		keys = keys[:max(0, len(keys)-1)] // It may lack parts.
+	}
 	take(keys)
 	return err
 }
@@ -75,17 +85,10 @@ func (s *summary) moveExpiries(items []providers.Item) {
 		if item := &items[i]; item.ExpiresAt != 0 {
 			s.fields = append(s.fields, fieldExpiry{maphash.String(summarySeed, item.Name), item.ExpiresAt})
 			item.ExpiresAt = 0
+		} else {
+			s.lasts = true
 		}
 	}
-}
-
-// contentOf is a record's Value, without the version and checksum that end a server's serialised form.
-func contentOf(record *providers.Record) string {
-	const dumpFooter = 10
-	if record.Type == inventory.TypeString || record.Type == inventory.TypeJSON {
-		return record.Value
-	}
-	return record.Value[:max(0, len(record.Value)-dumpFooter)]
 }
 
 // stateItems spells out what is compared of a stream beside its entries. That leaves out the times

@@ -19,8 +19,13 @@ type pairTable struct {
 	// slots is a hash table of positions, counted from 1, that is at most half full.
 	slots []uint32
 	// traits are those of the keys. Keys of one type share theirs, unless a field expires.
-	traits      []traits
-	traitOfType map[inventory.ValueType]uint32
+	traits       []traits
+	traitsOfType map[inventory.ValueType]uint32
+}
+
+// newPairTable begins its traits with those of a key that does not exist.
+func newPairTable() *pairTable {
+	return &pairTable{traits: []traits{{}}, traitsOfType: map[inventory.ValueType]uint32{}}
 }
 
 const pairsInPage = 1024
@@ -63,57 +68,56 @@ func (t *pairTable) slotOf(name string) *uint32 {
 	}
 }
 
-// set notes what one side has.
-func (t *pairTable) set(side int, key *summary) {
+// pairOf returns the pair of a name, which it adds if need be.
+func (t *pairTable) pairOf(name string) *pair {
 	if 2*t.count >= len(t.slots) {
 		t.slots = make([]uint32, max(pairsInPage, 4*len(t.slots)))
 		for position := range t.count {
 			*t.slotOf(t.name(position)) = uint32(position + 1)
 		}
 	}
-	slot := t.slotOf(key.name)
+	slot := t.slotOf(name)
 	if *slot == 0 {
 		if t.count%pairsInPage == 0 {
 			t.pages = append(t.pages, new([pairsInPage]pair))
 		}
-		t.names.WriteString(key.name)
+		t.names.WriteString(name)
 		t.at(t.count).nameEnd = t.names.Len()
 		t.count++
 		*slot = uint32(t.count)
 	}
-	id, shared := t.traitOfType[key.valueType]
-	if !shared || key.fields != nil {
-		slices.SortFunc(key.fields, func(a, b fieldExpiry) int { return cmp.Compare(a.nameSum, b.nameSum) })
-		id, t.traits = uint32(len(t.traits)), append(t.traits, key.traits)
-	}
-	if !shared && key.fields == nil {
-		t.traitOfType[key.valueType] = id
-	}
-	t.at(int(*slot - 1)).sides[side] = heldSummary{key.sum, key.expiresAt, key.bytes, id}
+	return t.at(int(*slot - 1))
 }
 
-// present counts the names that either side has.
-func (t *pairTable) present() (count int) {
-	for position := range t.count {
-		if p := t.at(position); p.sides[0].exists() || p.sides[1].exists() {
-			count++
-		}
-	}
-	return count
+// set notes what one side has.
+func (t *pairTable) set(side int, key *summary) {
+	t.pairOf(key.name).sides[side] = heldSummary{key.sum, key.expiresAt, key.bytes, t.keep(key.traits)}
 }
 
-// differing yields the names whose sides do not hold the same.
-func (t *pairTable) differing() iter.Seq2[string, *pair] {
+// keep returns a position in t.traits.
+func (t *pairTable) keep(kept traits) uint32 {
+	position, shared := t.traitsOfType[kept.valueType]
+	if shared && kept.fields == nil {
+		return position
+	}
+	slices.SortFunc(kept.fields, func(a, b fieldExpiry) int { return cmp.Compare(a.nameSum, b.nameSum) })
+	position, t.traits = uint32(len(t.traits)), append(t.traits, kept)
+	if kept.fields == nil {
+		t.traitsOfType[kept.valueType] = position
+	}
+	return position
+}
+
+func (t *pairTable) all() iter.Seq2[string, *pair] {
 	return func(yield func(string, *pair) bool) {
-		for position := range t.count {
-			if p := t.at(position); !t.agree(&p.sides[0], &p.sides[1]) && !yield(t.name(position), p) {
-				return
-			}
+		for position := 0; position < t.count && yield(t.name(position), t.at(position)); position++ {
 		}
 	}
 }
 
-func (t *pairTable) agree(a, b *heldSummary) bool {
+// agrees reports whether both sides of a pair hold the same.
+func (t *pairTable) agrees(p *pair) bool {
+	a, b := &p.sides[0], &p.sides[1]
 	return a.sum == b.sum && expireTogether(a.expiresAt, b.expiresAt) &&
 		slices.EqualFunc(t.traits[a.traits].fields, t.traits[b.traits].fields, func(a, b fieldExpiry) bool {
 			return a.nameSum == b.nameSum && expireTogether(a.expiresAt, b.expiresAt)

@@ -3,6 +3,7 @@ package workbench
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,12 +27,15 @@ type Source struct {
 	// live says that its keys may change between two readings.
 	live   bool
 	export func(ctx context.Context, selection providers.Selection, emit emitter) error
-	file   *os.File
+	// path is that of its file, or "". file is open for an export alone.
+	path string
+	file *os.File
 }
 
 // Source returns the connection's database. It needs [Abilities.Bulk].
 func (c *Connection) Source() *Source {
-	s := &Source{Name: texts.Escape(c.Target.Name), Conn: c, live: true, export: c.able.bulk.Export}
+	s := &Source{Name: texts.Escape(c.Target.Name), Conn: c, live: true, export: c.able.bulk.Export,
+		path: c.Target.Config.Path}
 	if database := c.Status(Shared).Database; database != "" && database != "0" {
 		s.Name += "/" + texts.Escape(database)
 	}
@@ -39,6 +43,38 @@ func (c *Connection) Source() *Source {
 		s.Origin, s.live = c.able.snapshot.Origin(), false
 	}
 	return s
+}
+
+// TellApart adds folders to the names of two files that are called the same, as most snapshots are.
+func TellApart(a, b *Source) {
+	x, y := filepath.Dir(a.path), filepath.Dir(b.path)
+	for ; a.Name == b.Name && x != y; x, y = filepath.Dir(x), filepath.Dir(y) {
+		if x == filepath.Dir(x) && y == filepath.Dir(y) {
+			return // They differ only in their drives.
+		}
+		a.Name = filepath.Join(texts.Escape(filepath.Base(x)), a.Name)
+		b.Name = filepath.Join(texts.Escape(filepath.Base(y)), b.Name)
+	}
+}
+
+// caveats are sentences on keys that one may expect of a snapshot, and that the source lacks.
+func (s *Source) caveats(ctx context.Context) []string {
+	if !s.IsSnapshot() {
+		return nil
+	}
+	status := s.Conn.Status(Shared)
+	databases, _ := s.Conn.Databases(ctx) // a snapshot has them in memory
+	var others []string
+	for _, database := range databases {
+		if database.Name != status.Database {
+			others = append(others, database.Name)
+		}
+	}
+	if others == nil || s.Conn.Target.Config.Database != "" {
+		return status.Notices
+	}
+	return append(status.Notices, fmt.Sprintf("Only database %s of %s was read. Others that have keys: %s.",
+		status.Database, texts.Name(filepath.Base(s.path)), texts.Shorten(strings.Join(others, ", "), 200)))
 }
 
 // IsSnapshot reports whether the source tells when it was taken.
@@ -61,22 +97,14 @@ func (w *Workbench) OpenExport(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	records := recordsOf(file, size)
-	for _, err = range records {
-		break
-	}
-	if head, _ := readHead(path, 4096); err != nil {
-		file.Close()
-		if isExport, _ := export.Sniff(head); isExport {
-			return nil, err
-		}
-		return nil, providers.Errorf(providers.CodeNotADatabase, "%s is neither a database nor an export that Keyplan knows. Check that it is the right file.", texts.Name(path))
-	}
-	s := &Source{Name: texts.Escape(filepath.Base(path)), file: file}
+	s, records := &Source{Name: texts.Escape(filepath.Base(path)), file: file}, recordsOf(file, size)
 	s.export = func(ctx context.Context, selection providers.Selection, emit emitter) error {
 		selected := selects(selection)
 		for record, err := range records {
-			if err == nil && selected(record.Name) {
+			if err != nil {
+				return providers.Errorf(providers.CodeOf(err), "%s: %w", s.Name, err)
+			}
+			if selected(record.Name) {
 				err = emit(record)
 			}
 			if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -85,7 +113,24 @@ func (w *Workbench) OpenExport(path string) (*Source, error) {
 		}
 		return nil
 	}
+	if s.path, err = filepath.Abs(path); err == nil && !startsAsExport(path, records) {
+		err = providers.Errorf(providers.CodeNotADatabase, "%s is neither a database nor an export that Keyplan knows. Check that it is the right file.", texts.Name(path))
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
 	return s, nil
+}
+
+// startsAsExport reports whether a file has an export's header, or else a first record.
+func startsAsExport(path string, records providers.Records) bool {
+	head, _ := readHead(path, 4096)
+	hasHeader, _ := export.Sniff(head)
+	for _, err := range records {
+		return hasHeader || err == nil
+	}
+	return true
 }
 
 func selects(selection providers.Selection) func(name string) bool {

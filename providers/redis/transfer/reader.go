@@ -277,6 +277,17 @@ func refusal(name string, replies ...link.Reply) error {
 	return nil
 }
 
+// busyError is the failure to read a key at one instant.
+type busyError struct {
+	error
+	name string
+}
+
+// BusyKey lets a caller go on without the key.
+func (e busyError) BusyKey() string { return e.name }
+
+func (e busyError) Unwrap() error { return e.error }
+
 func keptChanging(name string) error {
-	return providers.Errorf(providers.CodeStale, "The key %s changed while it was being read, so its copy would be of no one instant. Try again while it is at rest, or choose keys that leave it out.", texts.Name(name))
+	return busyError{providers.Errorf(providers.CodeStale, "The key %s changed while it was being read, so its copy would be of no one instant. Try again while it is at rest, or choose keys that leave it out.", texts.Name(name)), name}
 }
