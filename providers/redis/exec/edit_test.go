@@ -18,16 +18,17 @@ func row(texts ...string) (cells []providers.Cell) {
 	return cells
 }
 
-func (f *fixture) edit(kind providers.EditKind, valueType inventory.ValueType, change providers.Edit) (*providers.Result, error) {
+func (f *fixture) edit(kind providers.EditKind, valueType inventory.ValueType, change providers.Edit) error {
 	f.t.Helper()
 	change.Kind, change.Key = kind, inventory.Key{Name: "k", Type: valueType}
 	statement, err := f.shared.Edit(change)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	_, err = f.shared.Preview(f.t.Context(), []providers.Statement{statement})
 	must(f.t, err)
-	return f.shared.Run(f.t.Context(), statement, f.journaled(confirmed))
+	_, err = f.shared.Run(f.t.Context(), statement, f.journaled(confirmed))
+	return err
 }
 
 // Each edit keeps the expiry and can be undone, and is refused after another client's change.
@@ -63,7 +64,7 @@ func TestEdit(t *testing.T) {
 		f.Run("FLUSHALL", c.setup, "EXPIRE k 3600")
 		before := f.contents()
 		valueType := inventory.ValueType(before["0/k"].Type)
-		_, err := f.edit(c.kind, valueType, c.change)
+		err := f.edit(c.kind, valueType, c.change)
 		if err != nil {
 			t.Fatalf("%s: %v", c.setup, err)
 		}
@@ -75,7 +76,7 @@ func TestEdit(t *testing.T) {
 
 		f.Run(c.theirs)
 		theirs := f.contents()
-		_, err = f.edit(c.kind, valueType, c.change)
+		err = f.edit(c.kind, valueType, c.change)
 		f.expectCode(err, providers.CodeStale)
 		f.expectContents(theirs)
 	}
@@ -84,14 +85,14 @@ func TestEdit(t *testing.T) {
 func TestEdit_LosesNoRace(t *testing.T) {
 	f := start(t, "RPUSH k a b c")
 	f.proxy.Before("LSET", func() { f.Run("LPOP k") })
-	_, err := f.edit(providers.EditRemove, inventory.TypeList, providers.Edit{Row: row("1", "b")})
+	err := f.edit(providers.EditRemove, inventory.TypeList, providers.Edit{Row: row("1", "b")})
 	f.expectCode(err, providers.CodeStale)
 	f.expect("LRANGE k 0 -1", "b|c")
 }
 
 func TestEdit_UndoTakesTheNewMemberOutOfALargeSet(t *testing.T) {
 	f := start(t, fill(40_000, "'SADD','k','member'..i"))
-	_, err := f.edit(providers.EditReplace, inventory.TypeSet, providers.Edit{Row: row("member7"), Value: "new"})
+	err := f.edit(providers.EditReplace, inventory.TypeSet, providers.Edit{Row: row("member7"), Value: "new"})
 	must(t, err)
 	f.undo(f.last)
 	f.expect("SMISMEMBER k member7 new", "1|0")
@@ -109,15 +110,15 @@ func TestEdit_WholeKeys(t *testing.T) {
 	for _, valueType := range f.shared.EditableTypes() {
 		f.Run("FLUSHALL")
 		create := providers.Edit{Name: "n", Value: "1", TTL: time.Hour}
-		_, err := f.edit(providers.EditCreate, valueType, create)
+		err := f.edit(providers.EditCreate, valueType, create)
 		if must(t, err); f.Run("TTL k").Int() < 3000 {
 			t.Errorf("a new %s does not expire", valueType)
 		}
-		_, err = f.edit(providers.EditCreate, valueType, create)
+		err = f.edit(providers.EditCreate, valueType, create)
 		f.expectCode(err, providers.CodeStale)
-		_, err = f.edit(providers.EditExpiry, valueType, providers.Edit{})
+		err = f.edit(providers.EditExpiry, valueType, providers.Edit{})
 		must(t, err)
-		_, err = f.edit(providers.EditRename, valueType, providers.Edit{Name: "other"})
+		err = f.edit(providers.EditRename, valueType, providers.Edit{Name: "other"})
 		must(t, err)
 		f.expect("TTL other", "-1")
 	}
@@ -128,10 +129,10 @@ func TestEdit_KeepsTheExpiryOfAField(t *testing.T) {
 	if !f.has("HEXPIRE") {
 		t.Skip("this server has no expiry for fields")
 	}
-	_, err := f.edit(providers.EditExpiry, inventory.TypeHash, providers.Edit{Row: row("a", "1"), TTL: time.Hour})
+	err := f.edit(providers.EditExpiry, inventory.TypeHash, providers.Edit{Row: row("a", "1"), TTL: time.Hour})
 	must(t, err)
 	expiry := f.Run("HPEXPIRETIME k FIELDS 1 a").At(0)
-	_, err = f.edit(providers.EditReplace, inventory.TypeHash, providers.Edit{Row: row("a", "1"), Value: "2"})
+	err = f.edit(providers.EditReplace, inventory.TypeHash, providers.Edit{Row: row("a", "1"), Value: "2"})
 	if must(t, err); expiry.Int() < 0 {
 		t.Error("the field does not expire")
 	}
@@ -140,13 +141,13 @@ func TestEdit_KeepsTheExpiryOfAField(t *testing.T) {
 
 func TestEdit_Refuses(t *testing.T) {
 	f := start(t)
-	_, err := f.edit(providers.EditReplace, inventory.TypeString, providers.Edit{Row: []providers.Cell{{Text: "start", Size: 100}}})
+	err := f.edit(providers.EditReplace, inventory.TypeString, providers.Edit{Row: []providers.Cell{{Text: "start", Size: 100}}})
 	f.expectCode(err, providers.CodeTooLarge)
-	_, err = f.edit(providers.EditAdd, inventory.TypeZSet, providers.Edit{Name: "a", Value: "XX"})
+	err = f.edit(providers.EditAdd, inventory.TypeZSet, providers.Edit{Name: "a", Value: "XX"})
 	f.expectCode(err, providers.CodeInvalid)
-	_, err = f.edit(providers.EditRemove, inventory.TypeHash, providers.Edit{})
+	err = f.edit(providers.EditRemove, inventory.TypeHash, providers.Edit{})
 	f.expectCode(err, providers.CodeInvalid)
-	_, err = f.edit(providers.EditReplace, inventory.TypeStream, providers.Edit{Row: row("1-1", "[]")})
+	err = f.edit(providers.EditReplace, inventory.TypeStream, providers.Edit{Row: row("1-1", "[]")})
 	f.expectCode(err, providers.CodeUnsupported)
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
-	"keyplan/providers/providertest"
 	"keyplan/providers/redis/redistest"
 )
 
@@ -138,10 +137,9 @@ func TestUndoIsPromisedOnlyToAUserWhoCanHaveIt(t *testing.T) {
 
 func TestSerialisedValueOfAnotherServerVersionIsTheSame(t *testing.T) {
 	sum := func(valueType inventory.ValueType, value string) providers.Fingerprint {
-		for write := range providertest.Stores(providers.Regardless, providers.Record{Key: inventory.Key{Type: valueType}, Value: value}) {
-			return write.Result
-		}
-		return providers.Fingerprint{}
+		var f providers.Fingerprint
+		f.Add(&providers.Record{Key: inventory.Key{Type: valueType}, Value: value})
+		return f
 	}
 	older, newer := "value\x0a\x00checksum", "value\x0c\x00CHECKSUM"
 	if sum("MBbloom--", older) != sum("MBbloom--", newer) || sum("MBbloom--", older) == sum("MBbloom--", "V"+older[1:]) ||
