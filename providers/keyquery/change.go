@@ -143,8 +143,10 @@ func (c *Change) describe(row []vtab.Value, from, to int) string {
 
 // Arrived counts the keys, or the elements, that match now and did not before, as far as they can be read.
 func (c *Change) Arrived(ctx context.Context) (arrived int64) {
-	if c.sql != c.write.recheck {
-		return 0 // with a LIMIT, others are left on purpose
+	target := c.write.target
+	rereads := slices.ContainsFunc(c.sources, func(s *source) bool { return s != target && s.Source == target.Source })
+	if c.sql != c.write.recheck || rereads {
+		return 0 // others are left on purpose by a LIMIT, or match only because of this change
 	}
 	options := c.options
 	options.Progress = nil

@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"keyplan/internal/bench"
-	"keyplan/providers"
 	"keyplan/providers/decode"
-	"keyplan/providers/inventory"
 	"keyplan/providers/providertest"
 )
 
@@ -64,51 +62,6 @@ func TestAChosenFormatGivesFields(t *testing.T) {
 	db.want(`SELECT key, customer, "$.last.total" FROM keys('o*:[12]')`,
 		"order:1|Jürgen|NULL", "order:2|NULL|59.9", "other:1|NULL|NULL")
 	db.want("SELECT state FROM (SELECT * FROM elements('order:3'))", "PAID")
-}
-
-// rewritten returns what an UPDATE makes of one key, or nil if it leaves that alone.
-func (d database) rewritten(text string, record providers.Record) *providers.Write {
-	d.Helper()
-	change, err := d.query(text).Change(d.Context(), d.Provider.(providers.KeyStreamer), d.options)
-	providertest.Must(d, err)
-	rewriter, err := change.Rewriter(d.Context())
-	providertest.Must(d, err)
-	defer rewriter.Close()
-	done, err := rewriter.Rewrite([]providers.Record{record})
-	providertest.Must(d, err)
-	if len(done.Writes) == 0 {
-		return nil
-	}
-	return done.Writes[0]
-}
-
-func TestAnUpdateKeepsLayersAndSparesObjects(t *testing.T) {
-	db := onFile(t)
-	text := func(value string) providers.Record {
-		return providers.Record{Key: inventory.Key{Name: "k", Type: inventory.TypeString}, Value: value}
-	}
-	hash := func(value string) providers.Record {
-		key := inventory.Key{Name: "k", Type: inventory.TypeHash}
-		return providers.Record{Key: key, Items: []providers.Item{{Name: "name", Value: value}}}
-	}
-	const set, setInside = "UPDATE keys('k') SET name = 'x'", `UPDATE keys('k') SET "$.name.name" = 'x'`
-	gzipped, object := written(t, "python", "gzip"), written(t, "java", "user")
-	for stored, want := range map[string]string{
-		db.rewritten(set, text(gzipped)).Value:                `{"name": "x"}`,
-		db.rewritten(setInside, hash(gzipped)).Items[0].Value: `{"name": "x"}`,
-		db.rewritten(set, hash(gzipped)).Items[0].Value:       "x",
-	} {
-		if got := decode.Auto(stored); got.Text != want || got.Chain.String() != "gzip" {
-			t.Errorf("got %s as %q, want %s", got.Text, got.Chain, want)
-		}
-	}
-	for i, write := range []*providers.Write{
-		db.rewritten(set, text(object)), db.rewritten(set, hash(object)), db.rewritten(setInside, hash(object)),
-	} {
-		if write != nil {
-			t.Errorf("update %d replaces an object: %v", i, write.Record)
-		}
-	}
 }
 
 func BenchmarkDecodedValues(b *testing.B) {

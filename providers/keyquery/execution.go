@@ -18,6 +18,9 @@ import (
 // maxMemory bounds what a query holds, in SQLite and beside it. Tests lower it.
 var maxMemory = 1 << 30
 
+// maxValueBytes leaves room for the copies of a value on its way through a query.
+func maxValueBytes() int { return maxMemory / 4 }
+
 var errTooLarge = providers.Errorf(providers.CodeTooLarge,
 	"This query would hold over 1 GiB. Narrow its pattern or its WHERE, select fewer columns, or give its ORDER BY a LIMIT.")
 
@@ -89,6 +92,7 @@ func (e *execution) report(rows int64) {
 
 func (e *execution) prepare(sql string) (*vtab.Statement, error) {
 	schema := vtab.Schema{Tables: map[string]vtab.Table{}, Functions: e.functions.all(), Proceed: e.proceed}
+	schema.MaxValueBytes = maxValueBytes()
 	for _, t := range e.tables {
 		schema.Tables[t.table] = t
 	}

@@ -126,6 +126,7 @@ func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
 		"SELECT 1 FROM keys('u:*'), sqlite_master":                  "no table sqlite_master",
 		"SELECT load_extension('x') FROM keys('u:*')":               "no function",
 		"SELECT * FROM keys('u:*') WHERE nope(1)":                   "column 33: no such function",
+		"UPDATE keys('u:*') SET ttl = '1d'":                         "column 30: ttl is a number of seconds",
 		"SELECT idle FROM keys('u:*')":                              "no column idle",
 		"UPDATE keys('u:*') SET ttl = 5":                            "never expire",
 		"SELECT " + strings.Repeat("(", 5000) + " FROM keys('u:*')": "nested more",

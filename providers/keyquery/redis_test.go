@@ -162,6 +162,8 @@ func TestEndlessAndHugeQueriesEnd(t *testing.T) {
 	keyquery.LimitMemory(t, 8<<20)
 	_, _, err = db.try(endless + "SELECT printf('%.999c', 'x') || n FROM c ORDER BY 1")
 	enginetest.WantError(t, err, providers.CodeTooLarge, "Narrow its pattern")
+	_, _, err = db.try("SELECT length(printf('%.2000000c', 'x') || printf('%.2000000c', 'y')) FROM keys('u:1')")
+	enginetest.WantError(t, err, providers.CodeTooLarge, "Narrow its pattern")
 }
 
 func TestAUserWhoMayOnlyReadCanQuery(t *testing.T) {

@@ -90,7 +90,7 @@ func (e *encoder) encode(rows []providers.KeyRow) (vtab.Rows, error) {
 			e.addKey(row, now)
 		}
 	}
-	if len(e.collection) > maxMemory/2 {
+	if len(e.collection) > maxValueBytes() {
 		return nil, errTooLarge
 	}
 	if len(rows) > 0 && !isCollection(rows[len(rows)-1].Type) {

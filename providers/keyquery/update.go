@@ -1,7 +1,9 @@
 package keyquery
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -36,10 +38,18 @@ func (w *write) fields(t inventory.ValueType) (names []string) {
 // update gives a key its new values, and reports whether it can have them. If not, the record is spoilt.
 func (w *write) update(record *providers.Record, values []vtab.Value, choice decode.Choice) (fits bool, err error) {
 	record.Items, fits = slices.Clone(record.Items), true
+	before := gjson.Result{Type: gjson.String, Str: record.Value}
 	for i, a := range w.assignments {
+		if a.copies != nil { // a member of JSON stays a string, a number or whatever it is
+			kind := follow(before, a.copies).Type
+			a.value.quoted, a.value.isJSON = kind == gjson.String, kind != gjson.String && kind != gjson.Null
+		}
 		switch value := values[i]; {
 		case value.Kind == vtab.Null && a.value.sql != null.sql:
 			// Only NULL itself removes. Otherwise credits + 1 would drop a field that is no number.
+		case a.path != nil && a.value.digits == "" && math.Abs(value.Real) >= 1<<53:
+			return false, providers.Errorf(providers.CodeStatement,
+				"The new %s of %s is too large to work out exactly, and would lose digits.", a.path, texts.ShortName(record.Name))
 		case a.path == nil:
 			if record.ExpiresAt, err = expiryIn(value, record.Name); err != nil {
 				return false, err
@@ -69,12 +79,17 @@ func expiryIn(seconds vtab.Value, key string) (int64, error) {
 	return time.Now().UnixMilli() + int64(millis), nil
 }
 
-// text is a new value as it is stored. A literal keeps its spelling.
-func (a assignment) text(value vtab.Value) string {
-	if a.value.truthWord != "" {
+// text is a new value as it is stored in the place of an old one. A literal keeps its spelling.
+// SQLite works a condition out as 1 or 0, which is true or false where it replaces one of those.
+func (a assignment) text(value vtab.Value, old string) string {
+	isTruth := value.Kind == vtab.Integer && (value.Integer == 0 || value.Integer == 1)
+	switch {
+	case a.value.truthWord != "":
 		return a.value.truthWord
-	} else if a.value.digits != "" {
+	case a.value.digits != "":
 		return a.value.digits
+	case isTruth && (old == "true" || old == "false"):
+		return strconv.FormatBool(value.Integer == 1)
 	}
 	return spell(value)
 }
@@ -93,7 +108,8 @@ func (a assignment) setField(hash *providers.Record, value vtab.Value, choice de
 	case value.Kind == vtab.Null:
 		hash.Items, fits = slices.Delete(hash.Items, at, at+1), true
 	default:
-		field.Value, fits = packed(decode.Field(field.Value, choice), a.text(value))
+		old := decode.Field(field.Value, choice)
+		field.Value, fits = packed(old, a.text(value, old.Text))
 	}
 	return fits
 }
@@ -105,10 +121,10 @@ func packed(old decode.Value, text string) (stored string, fits bool) {
 	return stored, err == nil
 }
 
-// asJSON writes a new value in the place of an old member. A text that was worked out, such
-// as another field, stays a number where it replaces one.
+// asJSON writes a new value in the place of an old member. A text that was worked out stays a
+// number where it replaces one.
 func (a assignment) asJSON(value vtab.Value, old string) (string, bool) {
-	text := a.text(value)
+	text := a.text(value, old)
 	staysNumber := !a.value.quoted && gjson.Parse(old).Type == gjson.Number && IsNumber(text)
 	switch {
 	case value.Kind == vtab.Null:

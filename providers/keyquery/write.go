@@ -20,6 +20,8 @@ type assignment struct {
 	// path is nil for ttl.
 	path  path
 	value expr
+	// copies is the field of the same key that the value is, or nil.
+	copies path
 }
 
 func (t *translator) writeStatement(with string) {
@@ -77,8 +79,14 @@ func (t *translator) assign(r *relation) {
 		t.fail(name, "this is set twice.")
 	}
 	t.expect("=")
-	if a.value = t.expr(); a.path == nil {
+	first := t.next()
+	a.value = t.expr()
+	if a.path == nil && a.value.quoted && !IsNumber(first.value()) {
+		t.fail(first, "ttl is a number of seconds, such as 86400 for a day, or NULL for never.")
+	} else if a.path == nil {
 		a.value = t.number(a.value)
+	} else if a.value.of == r {
+		a.copies = r.source.columns[a.value.column].path
 	}
 	t.write.assignments = append(t.write.assignments, a)
 	t.columns = append(t.columns, resultColumn{expr: a.value, name: name.value()})

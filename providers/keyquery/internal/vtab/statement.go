@@ -37,6 +37,8 @@ type Function struct {
 type Schema struct {
 	Tables    map[string]Table
 	Functions map[string]Function
+	// MaxValueBytes bounds one value, of which SQLite may make several copies between two calls of Proceed.
+	MaxValueBytes int
 	// Proceed is called often while the statement runs, with the bytes by which SQLite has
 	// grown since it was prepared. An error ends the statement.
 	Proceed func(memory int64) error
@@ -88,6 +90,7 @@ func (s *Statement) prepare(sql string, schema Schema) error {
 		return s.failure(status)
 	}
 	C.sqlite3_limit(db, C.SQLITE_LIMIT_ATTACHED, 0)
+	C.sqlite3_limit(db, C.SQLITE_LIMIT_LENGTH, C.int(schema.MaxValueBytes))
 	status = C.sqlite3_exec(db, cText("PRAGMA temp_store = MEMORY"), nil, nil, nil)
 	for name, t := range schema.Tables {
 		status = cmp.Or(status, C.bridge_add_table(db, cText(name), s.handle(&table{Table: t, owner: s})))
