@@ -48,14 +48,15 @@ func jsonTokens(text string) func(yield func(string) bool) {
 		for text != "" {
 			end := 1
 			if text[0] == '"' {
-				for end < len(text) && text[end] != '"' {
-					end += 1 + strings.Count(text[end:end+1], `\`)
+				for ; end < len(text) && text[end] != '"'; end++ {
+					if text[end] == '\\' {
+						end++
+					}
 				}
 				end = min(end+1, len(text))
-			} else if stop := strings.IndexAny(text, "{}[],: \t\r\n\""); stop != 0 {
-				end = len(text)
-				if stop > 0 {
-					end = stop
+			} else if !endsWord(text[0]) {
+				for end < len(text) && !endsWord(text[end]) {
+					end++
 				}
 			}
 			if !yield(text[:end]) {
@@ -64,4 +65,12 @@ func jsonTokens(text string) func(yield func(string) bool) {
 			text = text[end:]
 		}
 	}
+}
+
+func endsWord(c byte) bool {
+	switch c {
+	case '{', '}', '[', ']', ',', ':', '"', ' ', '\t', '\r', '\n':
+		return true
+	}
+	return false
 }

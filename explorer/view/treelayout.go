@@ -63,10 +63,14 @@ func layOutTree(lines []jsonLine, width int, folds Folds) *Document {
 
 func fits(spans []Span, room int) bool {
 	for _, span := range spans {
-		if len(span.Text) > 4*room {
+		switch {
+		case len(span.Text) > 4*room:
 			return false
+		case strings.ContainsFunc(span.Text, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' }):
+			room -= Columns(texts.Escape(span.Text))
+		default:
+			room -= len(span.Text)
 		}
-		room -= Columns(texts.Escape(span.Text))
 	}
 	return room >= 0
 }

@@ -49,7 +49,7 @@ type Value struct {
 	// Problem, if set, says why Text was not decoded further.
 	Problem *Problem
 
-	// packed holds what each format of the chain was given.
+	// packed holds what each format of an editable value was given.
 	packed []string
 	// held is the bytes of an object that is one string.
 	held string
@@ -93,8 +93,8 @@ func Auto(value string) Value { return Value{Text: value, room: MaxBytes}.auto()
 func (v Value) auto() Value {
 	if v.Object {
 		return v.withinString()
-	} else if strings.HasPrefix(v.Text, `{"`) && strings.HasSuffix(v.Text, "}") {
-		return v // the commonest value of all, which has no format's signature
+	} else if isJSONObject(v.Text) {
+		return v
 	}
 	for i := 0; i < len(decoders) && len(v.Chain) < maxLayers; i++ {
 		d := &decoders[i]
@@ -126,8 +126,11 @@ func (v Value) auto() Value {
 
 // withinString decodes what a serialised string holds, as Laravel serialises a session twice.
 func (v Value) withinString() Value {
+	if v.held == "" {
+		return v
+	}
 	outer := len(v.Chain)
-	inner := Value{Chain: v.Chain, packed: v.packed, Text: v.held, room: v.room}.auto()
+	inner := Value{Chain: v.Chain, Text: v.held, room: v.room}.auto()
 	// A token stays the text that its owner knows.
 	if len(inner.Chain) == outer || inner.Problem != nil || inner.Chain[outer] == JWT || inner.Chain[outer] == Base64 {
 		return v
@@ -151,15 +154,26 @@ func (v Value) through(d *decoder) Value {
 		problem.Format, v.Problem = d.format, problem
 		return v
 	}
-	n := len(v.Chain)
-	return Value{
-		Chain: append(v.Chain[:n:n], d.format), packed: append(v.packed[:n:n], v.Text), Text: text, Object: d.parse != nil,
-		held: held, room: max(0, v.room-len(text)),
+	next := Value{Chain: append(slices.Clip(v.Chain), d.format), Text: text, Object: d.parse != nil, held: held,
+		room: max(0, v.room-len(text))}
+	if !next.Object {
+		next.packed = append(slices.Clip(v.packed), v.Text)
 	}
+	return next
 }
 
 // As decodes a value in the chosen format. Layers around it and formats within it are found as by [Auto].
-func As(value string, choice Choice) Value { return Value{Text: value, room: MaxBytes}.chosen(choice) }
+func As(value string, choice Choice) Value {
+	if choice.Format == "" && isJSONObject(value) {
+		return Value{Text: value}
+	}
+	return Value{Text: value, room: MaxBytes}.chosen(choice)
+}
+
+// isJSONObject knows the commonest value of all by its ends, which are those of no other format.
+func isJSONObject(value string) bool {
+	return strings.HasPrefix(value, `{"`) && strings.HasSuffix(value, "}")
+}
 
 // Brief is [Text] in a chosen format, for a caller that cannot wait. It leaves alone a value that unpacks to much.
 func Brief(value string, choice Choice) string {

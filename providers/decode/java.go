@@ -68,7 +68,7 @@ type javaParser struct {
 }
 
 func parseJava(r *reader) *node {
-	p := javaParser{reader: r, handles: make([]javaHandle, 0, 16)}
+	p := javaParser{reader: r, handles: make([]javaHandle, 0, 32)}
 	r.expect(javaMagic)
 	if !r.more() {
 		r.cut()

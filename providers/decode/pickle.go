@@ -24,7 +24,7 @@ type unpickler struct {
 }
 
 func parsePickle(r *reader) *node {
-	u := unpickler{reader: r, stack: make([]*node, 0, 16), memo: make([]*node, 0, 32)}
+	u := unpickler{reader: r, stack: make([]*node, 0, 32), memo: make([]*node, 0, 64)}
 	for r.spend(1) {
 		op := r.byte()
 		if op == '.' {
@@ -111,8 +111,11 @@ func (u *unpickler) constant(op byte) *node {
 
 // long reads little-endian two's complement.
 func (u *unpickler) long(bytes string) *node {
+	if size := uint64(len(bytes)); size <= 8 { // such as a time in milliseconds
+		return u.int((&reader{data: reversed(bytes)}).signed(size))
+	}
 	n := u.magnitude(reversed(bytes))
-	if u.ok() && bytes != "" && bytes[len(bytes)-1] >= 0x80 {
+	if u.ok() && bytes[len(bytes)-1] >= 0x80 {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(bytes))))
 	}
 	return u.bigInt(n, false)

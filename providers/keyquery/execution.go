@@ -32,7 +32,8 @@ type Options struct {
 	// Known, unless it is nil, is a reading whose names are read first, so that rows come
 	// before a scan has found them.
 	Known *inventory.Inventory
-	// FormatOf, unless it is nil, returns the format that a user has chosen for a key's values.
+	// FormatOf, unless it is nil, returns the format that a user has chosen for a key's values. It is
+	// called from several goroutines.
 	FormatOf func(key string) decode.Choice
 	// Progress counts the keys, or the elements, that were read.
 	Progress providers.Progress

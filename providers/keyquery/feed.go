@@ -1,8 +1,12 @@
 package keyquery
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"keyplan/providers"
 	"keyplan/providers/keyquery/internal/vtab"
@@ -10,10 +14,11 @@ import (
 
 // feed is a reading of a source, which runs ahead of SQLite on a goroutine of its own.
 type feed struct {
-	table   *table
-	encoder *encoder
-	batches chan vtab.Rows
-	stop    context.CancelFunc
+	table *table
+	// encoders share each batch. The first has the key that the last batch may have left unfinished.
+	encoders []*encoder
+	batches  chan vtab.Rows
+	stop     context.CancelFunc
 	// err is set when batches is closed.
 	err error
 	// whole is true where the request is for all that the pattern matches.
@@ -24,36 +29,69 @@ type feed struct {
 func (t *table) open(request providers.KeyRequest) *feed {
 	ctx, stop := context.WithCancel(t.execution.ctx)
 	_, exact := t.Start()
-	f := &feed{table: t, encoder: newEncoder(t.source, &t.execution.options, request.Elements.Reverse), stop: stop}
-	f.batches, f.whole = make(chan vtab.Rows, 2), request.Names == nil || (exact && len(request.Names) == 1)
-	f.encoder.nameless = !t.keyUsed && !t.execution.joins
-	send := func(rows vtab.Rows) error {
-		if len(rows) == 0 {
-			return ctx.Err()
-		}
-		select {
-		case f.batches <- rows:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	f := &feed{table: t, batches: make(chan vtab.Rows, 2*runtime.GOMAXPROCS(0)), stop: stop}
+	f.whole = request.Names == nil || (exact && len(request.Names) == 1)
+	for range runtime.GOMAXPROCS(0) {
+		e := newEncoder(t.source, &t.execution.options, request.Elements.Reverse)
+		e.nameless = !t.keyUsed && !t.execution.joins
+		f.encoders = append(f.encoders, e)
 	}
 	go func() {
 		defer close(f.batches)
-		f.err = t.stream(ctx, request, func(keys []providers.KeyRow) error {
-			before := f.encoder.rows
-			rows, err := f.encoder.encode(keys)
-			if err != nil {
-				return err
-			}
-			t.execution.report(f.encoder.rows - before)
-			return send(rows)
-		})
+		f.err = t.stream(ctx, request, func(keys []providers.KeyRow) error { return f.encode(ctx, keys) })
 		if f.err == nil {
-			f.err = send(f.encoder.finish())
+			f.err = f.send(ctx, f.encoders[0].finish())
 		}
 	}()
 	return f
+}
+
+// minShare is the fewest keys that are worth a goroutine.
+const minShare = 200
+
+// encode passes a batch on. Decoding and parsing values is most of the work, so each processor takes a share.
+func (f *feed) encode(ctx context.Context, keys []providers.KeyRow) error {
+	var (
+		work errgroup.Group
+		used int
+	)
+	size := max(minShare, len(keys)/len(f.encoders)+1)
+	for ; len(keys) > 0; used++ {
+		end := min(size, len(keys))
+		for end < len(keys) && keys[end].Continues {
+			end++
+		}
+		e, share, last := f.encoders[used], keys[:end], end == len(keys)
+		keys = keys[end:]
+		work.Go(func() error {
+			before := e.rows
+			err := e.encode(share, last)
+			f.table.execution.report(e.rows - before)
+			return err
+		})
+	}
+	if err := work.Wait(); err != nil || used == 0 {
+		return cmp.Or(err, ctx.Err())
+	}
+	for _, e := range f.encoders[:used] {
+		if err := f.send(ctx, e.out); err != nil {
+			return err
+		}
+	}
+	f.encoders[0], f.encoders[used-1] = f.encoders[used-1], f.encoders[0]
+	return nil
+}
+
+func (f *feed) send(ctx context.Context, rows vtab.Rows) error {
+	if len(rows) == 0 {
+		return ctx.Err()
+	}
+	select {
+	case f.batches <- rows:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // stream reads the known names first, where it would scan, and leaves them out of the scan.
@@ -103,5 +141,7 @@ func (f *feed) close() {
 	f.stop()
 	for range f.batches {
 	}
-	f.table.add(f.encoder.tally)
+	for _, e := range f.encoders {
+		f.table.add(e.tally)
+	}
 }

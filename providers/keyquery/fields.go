@@ -110,8 +110,9 @@ func memberOf(parent gjson.Result, name string) (found gjson.Result) {
 	return found
 }
 
-// follow returns what lies at the end of a path. It goes on inside a text that is a document itself.
-func follow(from gjson.Result, steps path) gjson.Result {
+// follow returns what lies at the end of a path into a value. It goes on inside a text that is a document itself.
+func follow(value string, steps path) gjson.Result {
+	from := gjson.Result{Type: gjson.String, Str: value}
 	for _, step := range steps {
 		if from.Type == gjson.String {
 			text, ok := document(from.Str, decode.Choice{})
@@ -123,17 +124,4 @@ func follow(from gjson.Result, steps path) gjson.Result {
 		from = memberOf(from, step)
 	}
 	return from
-}
-
-// plain returns the value of a hash field as a member.
-func plain(value string, choice decode.Choice) gjson.Result {
-	return gjson.Result{Type: gjson.String, Str: decode.Field(value, choice).Plain()}
-}
-
-// storedText returns a string's text, and anything else as it is spelled.
-func storedText(member gjson.Result) string {
-	if member.Type == gjson.String {
-		return member.Str
-	}
-	return member.Raw
 }

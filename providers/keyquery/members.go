@@ -4,13 +4,15 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"keyplan/providers/keyquery/internal/vtab"
 )
 
-// eachWanted is [eachMember] for a valid document, of which it visits only the wanted members. gjson
+// eachRawMember is [eachMember] for a valid document, which gives each member as it is spelled. gjson
 // parses every member that it passes, which would be most of the time of a query on a file.
-func eachWanted(text string, wanted func(name string) bool, visit func(name string, member gjson.Result)) {
+func eachRawMember(text string, visit func(name, raw string)) {
 	if !strings.HasPrefix(text, "{") {
-		eachMember(gjson.Parse(text), visit)
+		eachMember(gjson.Parse(text), func(name string, member gjson.Result) { visit(name, member.Raw) })
 		return
 	}
 	// A member's name is the last string before its colon, and its value ends at the next comma.
@@ -31,9 +33,7 @@ func eachWanted(text string, wanted func(name string) bool, visit func(name stri
 			}
 		case ',', '}', ']':
 			if depth == 1 && valueStart > 0 {
-				if name := unescaped(text[nameStart : nameEnd+1]); wanted(name) {
-					visit(name, parseMember(strings.TrimSpace(text[valueStart:at])))
-				}
+				visit(unescaped(text[nameStart:nameEnd+1]), text[valueStart:at])
 				valueStart = 0
 			}
 			if c != ',' {
@@ -60,10 +60,13 @@ func unescaped(quoted string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-// parseMember leaves a number as it is spelled.
-func parseMember(raw string) gjson.Result {
-	if raw != "" && (isDigit(raw[0]) || raw[0] == '-') {
-		return gjson.Result{Type: gjson.Number, Raw: raw}
+// cellOf returns a string's text, and anything else but null as it is spelled.
+func cellOf(raw string) vtab.Value {
+	switch raw = strings.TrimSpace(raw); {
+	case raw == "null":
+		return vtab.Value{}
+	case raw[0] == '"':
+		return vtab.OfText(unescaped(raw))
 	}
-	return gjson.Parse(raw)
+	return vtab.OfText(raw)
 }

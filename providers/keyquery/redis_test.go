@@ -3,6 +3,7 @@ package keyquery_test
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -73,6 +74,13 @@ func TestOnlyWhatIsUsedIsFetched(t *testing.T) {
 			t.Errorf("%s took %d round trips", c.text, trips)
 		}
 	}
+}
+
+func TestKeysInSeveralPartsSurviveSharedBatches(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	_, db := onRedis(t, repeat("3000", "'RPUSH','l:'..i,1,2"), repeat("9000", "'RPUSH','l:big'..i%3,1"))
+	db.want("SELECT json_array_length(value), count(*) FROM keys('l:*') GROUP BY 1", "2|3000", "3000|3")
+	db.want("SELECT count(*), sum(value), count(DISTINCT key) FROM elements('l:*')", "15000|18000|3003")
 }
 
 func TestAJoinGivesRowsBeforeItsEnd(t *testing.T) {

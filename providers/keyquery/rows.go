@@ -1,12 +1,11 @@
 package keyquery
 
 import (
+	"cmp"
 	"hash/maphash"
 	"math"
 	"strconv"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"keyplan/internal/texts"
 	"keyplan/providers"
@@ -70,8 +69,9 @@ func newEncoder(s *source, options *Options, reverse bool) *encoder {
 
 var idSeed = maphash.MakeSeed()
 
-// encode returns the rows that are whole so far. It ends with a call of [encoder.finish].
-func (e *encoder) encode(rows []providers.KeyRow) (vtab.Rows, error) {
+// encode sets out to the rows that are whole so far. goesOn says that the last key may have further
+// parts, which a later call adds. Then it ends with a call of [encoder.finish].
+func (e *encoder) encode(rows []providers.KeyRow, goesOn bool) error {
 	e.out = make(vtab.Rows, 0, min(len(e.out)*9/8, 1<<20))
 	now := time.Now().UnixMilli()
 	for i := range rows {
@@ -91,12 +91,12 @@ func (e *encoder) encode(rows []providers.KeyRow) (vtab.Rows, error) {
 		}
 	}
 	if len(e.collection) > maxValueBytes() {
-		return nil, errTooLarge
+		return errTooLarge
 	}
-	if len(rows) > 0 && !isCollection(rows[len(rows)-1].Type) {
+	if !goesOn || !isCollection(rows[len(rows)-1].Type) {
 		e.close()
 	}
-	return e.out, nil
+	return nil
 }
 
 func (e *encoder) finish() vtab.Rows {
@@ -125,7 +125,7 @@ func (e *encoder) addKey(row *providers.KeyRow, now int64) {
 	for i := range row.Items {
 		item := &row.Items[i]
 		if row.Type == inventory.TypeHash && len(e.fields) > 0 {
-			e.setField(decode.Name(item.Name), plain(item.Value, e.choice))
+			e.setField(item.Name, item.Value)
 		}
 		if e.wantsJSON {
 			e.addToJSON(row.Type, item)
@@ -196,32 +196,41 @@ func (e *encoder) setFieldsOf(value string) {
 		return
 	}
 	if text, ok := document(value, e.choice); ok {
-		eachWanted(text, e.wants, e.setField)
+		eachRawMember(text, e.setMember)
 	} else {
 		e.unparsed++
 	}
 }
 
-func (e *encoder) wants(name string) bool {
+// setMember sets the columns that lead to a member of JSON, or into it.
+func (e *encoder) setMember(name, raw string) {
 	for _, i := range e.fields {
 		if e.columns[i].path[0] == name {
-			return true
+			e.set(i, cellOf(raw))
 		}
 	}
-	return false
 }
 
-func (e *encoder) setField(name string, member gjson.Result) {
+// setField is [encoder.setMember] for a field of a hash or of a stream's entry, which is decoded only if it is used.
+func (e *encoder) setField(name, value string) {
+	name = decode.Name(name)
 	for _, i := range e.fields {
-		steps := e.columns[i].path
-		if steps[0] != name {
-			continue
+		if e.columns[i].path[0] == name {
+			e.set(i, vtab.OfText(decode.Field(value, e.choice).Plain()))
 		}
-		found := follow(member, steps[1:])
-		e.cells[i], e.had[i] = vtab.Value{}, e.had[i] || found.Exists()
-		if found.Type != gjson.Null {
-			e.cells[i] = vtab.OfText(storedText(found))
-		}
+	}
+}
+
+// set gives a column what the rest of its path leads to from its first step.
+func (e *encoder) set(column int, first vtab.Value) {
+	cell, had := first, true
+	if steps := e.columns[column].path[1:]; len(steps) > 0 {
+		found := follow(first.Bytes, steps)
+		cell, had = cellOf(cmp.Or(found.Raw, "null")), found.Exists()
+	}
+	e.cells[column] = cell
+	if had && !e.had[column] { // a write for each row would slow down the encoders next to this one in memory
+		e.had[column] = true
 	}
 }
 
@@ -296,7 +305,7 @@ func (e *encoder) addElements(row *providers.KeyRow) {
 		switch row.Type {
 		case inventory.TypeStream:
 			for at := 0; at+1 < len(item.Fields); at += 2 {
-				e.setField(decode.Name(item.Fields[at]), plain(item.Fields[at+1], e.choice))
+				e.setField(item.Fields[at], item.Fields[at+1])
 			}
 		case inventory.TypeHash:
 			e.setFieldsOf(item.Value)

@@ -38,7 +38,7 @@ func (w *write) fields(t inventory.ValueType) (names []string) {
 // update gives a key its new values, and reports whether it can have them. If not, the record is spoilt.
 func (w *write) update(record *providers.Record, values []vtab.Value, choice decode.Choice) (fits bool, err error) {
 	record.Items, fits = slices.Clone(record.Items), true
-	before := gjson.Result{Type: gjson.String, Str: record.Value}
+	before := record.Value
 	for i, a := range w.assignments {
 		if a.copies != nil { // a member of JSON stays a string, a number or whatever it is
 			kind := follow(before, a.copies).Type
