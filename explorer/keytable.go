@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,20 @@ func under(prefix string) keyquery.Source {
 // PrefixTable returns the table of a group or folder, or with "" of every key.
 func PrefixTable(prefix string) KeyTable {
 	return KeyTable{Name: Label(prefix) + "*", Source: under(prefix)}
+}
+
+// FilterTable returns the table of the keys that a filter of the explorer finds.
+func FilterTable(filter providers.KeyFilter) KeyTable {
+	pattern := cmp.Or(filter.Text, "*")
+	if !filter.Pattern && filter.Text != "" {
+		pattern = "*" + inventory.EscapeGlob(filter.Text) + "*"
+	}
+	table := KeyTable{Name: Label(pattern), Source: keyquery.Source{Pattern: pattern}}
+	if filter.Type != "" {
+		table.Name += " (" + texts.Escape(string(filter.Type)) + ")"
+		table.conditions = []string{"type = " + keyquery.Text(string(filter.Type))}
+	}
+	return table
 }
 
 // ShapeTable returns the table of the keys that have a shape.
@@ -116,6 +131,9 @@ func Views(prefix string, parts providers.KeyParts) (views []KeyTable) {
 	}
 	add := func(name string, needs providers.KeyParts, view KeyTable) {
 		view.Name, view.Source, view.Columns = name, under(prefix), []string{keyquery.Key, keyquery.Type, size}
+		if prefix != "" {
+			view.Name += " in " + Label(view.Pattern)
+		}
 		if parts.Has(providers.PartTTL) {
 			view.Columns = append(view.Columns, keyquery.TTL)
 		}

@@ -4,6 +4,7 @@
 package explorer
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -115,18 +116,44 @@ func factsOf(info inventory.KeyInfo) (facts []string) {
 	return append(facts, "no expiry")
 }
 
+// PastKeyFacts is [KeyFacts] for a key of a snapshot, whose time stands still.
+func PastKeyFacts(info inventory.KeyInfo) string {
+	facts := factsOf(info)
+	if info.TTLMillis > 0 {
+		facts[len(facts)-1] = "had " + TimeLeft(info.TTLMillis) + " left at the snapshot"
+	}
+	return strings.Join(facts, " · ")
+}
+
+// inMillis has the heading of each column of milliseconds, once [DurationText] writes its cells.
+var inMillis = map[string]string{"ttl (ms)": "ttl", "idle ms": "idle"}
+
+// Heading is a column's name above cells that [DurationText] writes.
+func Heading(column string) string { return cmp.Or(inMillis[column], column) }
+
+// DurationText writes a cell of a column of milliseconds. It reports whether the cell is one.
+func DurationText(grid *Grid, row, at int) (string, bool) {
+	column, cell := grid.Columns[at], grid.Cell(row, at)
+	millis, err := strconv.ParseInt(cell.Text, 10, 64)
+	switch {
+	case inMillis[column] == "":
+		return "", false
+	case cell.Kind == providers.KindNull:
+		return KeyCellText(inMillis[column], cell)
+	}
+	return TimeLeft(millis), err == nil && cell.Kind == providers.KindNumber
+}
+
 // KeyCellText writes the cells of a key query that are times or sizes, and an absent field as nothing.
 // It reports whether the cell is one of those.
 func KeyCellText(column string, cell providers.Cell) (string, bool) {
 	n, err := strconv.ParseInt(cell.Text, 10, 64)
-	switch expiry := column == "ttl" || column == "ttl (ms)"; {
+	switch expiry := column == "ttl"; {
 	case cell.Kind == providers.KindNull && expiry:
 		return "never", true
 	case cell.Kind == providers.KindNull:
 		return "", true
 	case err != nil || cell.Kind != providers.KindNumber:
-	case column == "ttl (ms)":
-		return TimeLeft(n), true
 	case (expiry || column == "idle") && n > 0:
 		return TimeLeft(n * 1000), true
 	case column == "memory":
@@ -247,12 +274,17 @@ func CellText(cell providers.Cell, limit int) string {
 func Contrast(before, after *providers.Cell) (old, next string) {
 	was, oldFormats := readable(before)
 	will, nextFormats := readable(after)
-	old, next = contrastTexts(was, will)
+	old, next = contrastTexts(was, will, 24)
 	return old + oldFormats, next + nextFormats
 }
 
-func contrastTexts(before, after *providers.Cell) (old, next string) {
-	const lead = 24
+// NarrowContrast is [Contrast] for two columns of a grid.
+func NarrowContrast(before, after providers.Cell) (old, next string) {
+	return contrastTexts(new(Decoded(before)), new(Decoded(after)), 10)
+}
+
+// contrastTexts shows up to lead bytes before the first difference.
+func contrastTexts(before, after *providers.Cell, lead int) (old, next string) {
 	if before != nil && after != nil && before.Text == after.Text && (before.Partial() || after.Partial()) {
 		return CellText(*before, 200), "the same first " + Size(int64(len(after.Text))) + ", of " +
 			Size(max(after.Size, int64(len(after.Text))))

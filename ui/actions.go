@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"keyplan/internal/workbench"
+	"keyplan/providers"
 	"keyplan/ui/editor"
 	"keyplan/ui/kit"
 	"keyplan/ui/pane"
@@ -14,14 +15,12 @@ import (
 )
 
 // action is one row of the table that feeds the main menu, the context menus, the
-// shortcuts, the command palette and the shortcut list. A row with no label is a separator.
+// shortcuts, the command palette and the shortcut list. A row with no label or title is a separator.
 type action struct {
 	// menu is the main menu that has it, and place the context menu. Either may be unset.
 	menu  string
 	place pane.Place
 	label string
-	// after, if set, is the label of the row that it follows in the main menu.
-	after string
 	icon  fyne.Resource
 	keys  kit.Keys
 	run   func(subject)
@@ -107,23 +106,13 @@ func trailKeys(system string) (back, forward kit.Keys) {
 }
 
 func (a *App) actionTable() []*action {
-	table := slices.Concat(
+	return slices.Concat(
 		inMenu("File", a.fileActions()), inMenu("Connection", a.connectionActions()), inMenu("Edit", editActions()),
 		inMenu("View", a.viewActions()), inMenu("Help", a.helpActions()),
 		at(pane.GroupMenu, groupActions()), at(pane.KeyMenu, keyActions()), at(pane.ExplorerMenu, listedActions()),
 		at(pane.RowMenu, rowActions()), at(pane.DocumentMenu, documentActions()), at(pane.KeyBar, keyBarActions()),
-		at(pane.GroupMenu, folderActions()), at(pane.KeyTools, keyTools()), at(pane.SelectionMenu, selectionActions()),
+		at(pane.KeyTools, keyTools()), at(pane.SelectionMenu, selectionActions()),
 		at(pane.AllRowsMenu, allRowsActions()), at(pane.StartMenu, a.startActions()))
-	for _, added := range slices.Concat(a.paneActions(), a.compareActions()) {
-		at := slices.IndexFunc(table, func(other *action) bool { return added.after != "" && other.label == added.after })
-		if at < 0 {
-			at = len(table) - 1
-		} else {
-			added.menu = table[at].menu
-		}
-		table = slices.Insert(table, at+1, added)
-	}
-	return table
 }
 
 func inMenu(menu string, actions []*action) []*action {
@@ -152,10 +141,14 @@ func (a *App) fileActions() []*action {
 		{},
 		{label: "Import…", needs: needsBulk, run: func(s subject) { s.edit.Import() }},
 		{label: "Export Everything…", needs: needsBulk, run: func(s subject) { s.edit.ExportPrefix("") }},
+		{label: "Compare With…", keys: ctrlShift(fyne.KeyD), needs: needsBulk, run: subject.CompareAll},
+		{label: "Copy Keys To…", needs: needsBulk, run: func(s subject) { s.copyTo(providers.Selection{}) }},
 		{label: "Save Result…", keys: ctrl(fyne.KeyS), needs: needsResult, run: saveResult},
 		{label: "Save Compacted Copy…", needs: needsArchive, run: func(s subject) { a.askCompact(s.env) }},
 		{},
 		{label: "Model Settings…", keys: ctrl(fyne.KeyComma), run: plain(a.showModelSettings)},
+		{label: "Undo Settings…", run: plain(a.showUndoSettings)},
+		{},
 		{label: "Close Tab", keys: ctrl(fyne.KeyW), needs: needsTab, run: a.closeFront},
 		{label: "Close Connection", keys: ctrlShift(fyne.KeyW), needs: needsTab, run: func(s subject) { a.closeTab(s.tab) }},
 		{label: "Quit", keys: ctrl(fyne.KeyQ), run: plain(a.quit)},
@@ -178,23 +171,31 @@ func saveResult(s subject) { results.AskSave(s.env, s.Document) }
 
 func (a *App) connectionActions() []*action {
 	editable := when(func(s subject) bool { return !s.env.Conn.Target.Sample }, "Open a file or a server first.")
-	rereadable := when(func(s subject) bool { return s.Document.Rereadable() }, "Open a key or a table first.")
+	changing := when(func(s subject) bool { return s.Document.MayChange() }, "Open a key or a table that can change first.")
 	run := func(how func(*editor.Editor)) func(subject) { return func(s subject) { s.run(how) } }
 	return slices.Concat([]*action{
 		{label: "Connect to a Server…", keys: ctrl(fyne.KeyN), run: func(subject) { a.askConnect(workbench.Target{}, nil) }},
+		{label: "Import Connections…", run: plain(a.askImportConnections)},
+		{label: "Export Connections…", run: plain(a.askExportConnections)},
 		{label: "Edit This Connection…", needs: editable, run: func(s subject) { a.askConnect(s.env.Conn.Target, s.tab) }},
 		{label: "Reconnect", needs: needsTab, run: func(s subject) { s.Reopen(s.env.Conn.Target) }},
 		{},
 		{label: "Refresh", keys: kit.Keys{Key: fyne.KeyF5}, needs: needsTab, run: subject.Refresh},
 		{label: "Scan All", keys: ctrlShift(fyne.KeyR), needs: needsKeys, run: func(s subject) { s.sidebar.ScanAll() }},
-		{label: "Live", keys: ctrlShift(fyne.KeyL), needs: rereadable,
+		{label: "Live", keys: ctrlShift(fyne.KeyL), needs: changing,
 			run: func(s subject) { s.pages.front().view.ToggleLive() }},
 		{},
 	}, keyViewActions(), []*action{
 		{label: "Deleted Keys", needs: needsArchive, run: func(s subject) { s.Open(s.env.Conn.DeletedDocument()) }},
 		{},
-		{label: "Run", keys: ctrl(fyne.KeyReturn), needs: needsTab, run: run((*editor.Editor).Run)},
+		{label: "Run", keys: kit.RunKeys, needs: needsTab, run: run((*editor.Editor).Run)},
 		{label: "Run All", keys: ctrlShift(fyne.KeyReturn), needs: needsTab, run: run((*editor.Editor).RunAll)},
+		{label: "Open Reply as Table", keys: ctrlShift(fyne.KeyT), needs: needsTab,
+			run: func(s subject) { s.console.OpenReply() }},
+		{label: "Save Statement…", keys: ctrlShift(fyne.KeyS), needs: needsTab, run: func(s subject) {
+			s.showPage(consolePage)
+			s.console.AskSave()
+		}},
 		{label: "Stop", keys: kit.Keys{Key: fyne.KeyEscape}, run: plain(a.stop)},
 	})
 }

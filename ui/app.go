@@ -203,9 +203,11 @@ func (a *App) refresh() {
 	a.refreshMenus()
 }
 
-// stop stops the latest job that the user can see, or else puts the draft and the notices away.
+// stop stops the latest job that the user can see, or else empties the search box that has the
+// keyboard, or else puts the draft and the notices away.
 func (a *App) stop() {
-	stopped := (a.current != nil && a.current.env.Jobs.Stop()) || a.jobs.Stop()
+	stopped := (a.current != nil && a.current.env.Jobs.Stop()) || a.jobs.Stop() ||
+		kit.ClearSearch(a.window.Canvas().Focused())
 	if !stopped {
 		if a.current != nil {
 			a.current.plan.Fold()

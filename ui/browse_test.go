@@ -321,7 +321,7 @@ func TestTableActionsAppearByCapability(t *testing.T) {
 	u := start(t, "sample")
 	u.tap("users:")
 	u.click("Actions")
-	if labels := strings.ReplaceAll(u.screen(), "\n", "|"); !strings.HasPrefix(labels, "Scan Keys|Generate Command|Generate Code") || strings.Contains(labels, "Profile") || strings.Contains(labels, "Test Data") {
+	if labels := strings.ReplaceAll(u.screen(), "\n", "|"); !strings.HasPrefix(labels, "Scan Keys|") || !strings.Contains(labels, "Generate Command|Generate Code") || strings.Contains(labels, "Profile") || strings.Contains(labels, "Test Data") {
 		t.Errorf("a key prefix offers %s", labels)
 	}
 	u.pick("Generate Code")
@@ -444,7 +444,7 @@ func TestWhatAFilterListsCanBeDeleted(t *testing.T) {
 	u.act("Select All Listed")
 	u.act("Delete 2 Keys")
 	u.click("Delete")
-	u.sees("0 keys found")
+	u.sees("No key matches")
 	if server.Run("DBSIZE").Int() != 4 || server.Run("EXISTS b:keep").Int() != 1 {
 		t.Error("the wrong keys went")
 	}

@@ -46,7 +46,7 @@ func TestHistoryRestoresChosenKeysAndReplacesOnlyWhenAsked(t *testing.T) {
 	lists[0].Select(1)
 	u.settle()
 	u.sees("3 keys", "old-c", "new-c")
-	u.field("Filter by key")
+	u.field("Filter these")
 	u.write("old-a")
 	u.sees("a was deleted")
 	u.click("Restore this key")

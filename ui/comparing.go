@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"fyne.io/fyne/v2"
-
-	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
@@ -15,37 +12,10 @@ import (
 	"keyplan/ui/dialogs"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
-	"keyplan/ui/pane"
 )
 
-func (a *App) compareActions() []*action {
-	// offer returns both actions for a context menu.
-	offer := func(place pane.Place, after string, needs need, keys func(subject) providers.Selection) []*action {
-		return at(place, []*action{
-			{label: "Compare with…", after: after, needs: needs, run: func(s subject) { s.compareWith(keys(s)) }},
-			{label: "Copy to…", after: after, needs: needs, run: func(s subject) { s.copyTo(keys(s)) }},
-		})
-	}
-	folder := func(s subject) providers.Selection { return providers.Selection{Prefix: s.Group.Prefix} }
-	key := func(s subject) providers.Selection { return providers.Selection{Keys: []string{s.Key.Name}} }
-	listed := func(s subject) providers.Selection { return providers.Selection{Keys: s.Listed} }
-	several := offer(pane.ExplorerMenu, "", only(func(s subject) bool {
-		return s.env.Conn.Can.Bulk && len(s.Listed) > 1
-	}), listed)
-	several[0].title = func(s subject) string { return "Compare " + explorer.Number(int64(len(s.Listed))) + " Keys with…" }
-	several[1].title = func(s subject) string { return "Copy " + explorer.Number(int64(len(s.Listed))) + " Keys to…" }
-	keyed := only(func(s subject) bool { return s.env.Conn.Can.Bulk && s.Document.Value == nil && s.Document.HasKeys() })
-	return slices.Concat([]*action{
-		{label: "Compare With…", after: "Export Everything…", keys: ctrlShift(fyne.KeyD), needs: needsBulk,
-			run: func(s subject) { s.compareWith(providers.Selection{}) }},
-		{label: "Copy Keys To…", after: "Compare With…", needs: needsBulk,
-			run: func(s subject) { s.copyTo(providers.Selection{}) }},
-		{label: "Compare with…", place: pane.AllRowsMenu, needs: keyed, run: func(s subject) { s.withKeys(s.compareWith) }},
-		{label: "Copy to…", place: pane.AllRowsMenu, needs: keyed, run: func(s subject) { s.withKeys(s.copyTo) }},
-	}, several,
-		offer(pane.GroupMenu, "Generate Test Data…", needsBulk, folder),
-		offer(pane.KeyMenu, "Load Value from File…", needsBulk, key))
-}
+// CompareAll is [tab.compareWith] for every key.
+func (t *tab) CompareAll() { t.compareWith(providers.Selection{}) }
 
 // compareWith asks for another database, and opens a page on how the selected keys differ there.
 func (t *tab) compareWith(selection providers.Selection) {

@@ -42,7 +42,7 @@ func TestCopyToAServerThatIsNotOpen(t *testing.T) {
 	from, to := apptest.Redis(t), redistest.Start(t)
 	u := start(t, from.Address())
 	u.tap("users:", "users:2")
-	u.act("Copy to…")
+	u.act("Copy To…")
 	u.click("Copy")
 	u.sees("That is this very database")
 	u.field("A snapshot, an export")
@@ -69,4 +69,36 @@ func TestCompareWithAnExport(t *testing.T) {
 	u.click("Select all")
 	u.click("Copy 1 key to")
 	u.sees("3 keys are the same")
+}
+
+func TestASnapshotStandsStillAndOffersNoEdit(t *testing.T) {
+	server := apptest.Redis(t, "SET token x EX 7290", "XADD jobs 1-1 a b", "XGROUP CREATE jobs mailers 0")
+	u := start(t, server.Address(), apptest.Snapshot(t, server))
+	u.tap("token")
+	u.sees("had 2h 1m left at the snapshot")
+	if u.button("Edit") != nil || u.button("Live") != nil {
+		t.Errorf("a snapshot offers what it cannot do:\n%s", u.screen())
+	}
+	u.tap("jobs")
+	u.click("Groups")
+	u.sees("mailers")
+	u.seesNo("Acknowledge")
+	u.click("Compare…")
+	u.click("Compare")
+	u.sees("5 keys are the same")
+}
+
+func TestAQuerysKeysAreCopiedToAnotherDatabase(t *testing.T) {
+	server := apptest.Redis(t)
+	u := start(t, server.Address())
+	u.query("SELECT key, name FROM keys('users:*') WHERE age > 30")
+	u.click("All rows")
+	u.pick("Copy To…")
+	u.field("as in the connection")
+	u.write("3")
+	u.click("Copy")
+	u.sees("Copied 2 keys.")
+	if server.Run("SELECT 3", "EXISTS users:1 users:2").Int() != 2 {
+		t.Error("the keys are not in database 3")
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
+	"keyplan/providers"
 	"keyplan/providers/inventory"
 	"keyplan/ui/dialogs"
 	"keyplan/ui/kit"
@@ -35,6 +36,7 @@ func groupActions() []*action {
 	offered := func(action explorer.Action) need {
 		return only(func(s subject) bool { return slices.Contains(s.env.Conn.Can.Actions, action) })
 	}
+	folder := func(s subject) providers.Selection { return providers.Selection{Prefix: s.Group.Prefix} }
 	commands := func(s subject) (items []*fyne.MenuItem) {
 		for _, command := range explorer.Commands(s.env.Conn.Dialect(), s.env.Conn.Inventory(), s.Group) {
 			items = append(items, fyne.NewMenuItem(command.Title, func() { s.ToConsole(command.Text) }))
@@ -44,6 +46,10 @@ func groupActions() []*action {
 	return []*action{
 		{title: func(s subject) string { return s.env.Conn.Engine.Labels.Browse },
 			run: func(s subject) { s.Open(s.env.Conn.ScanDocument(s.Group)) }},
+		{label: "Views", needs: only(func(s subject) bool { return s.env.Conn.Can.Queries }), submenu: folderViews},
+		{label: "New Key…", needs: writing(needsKeys), run: subject.NewKey},
+		{label: "Copy Name", run: func(s subject) { kit.Copy(cmp.Or(s.Group.Prefix, s.Group.Name)) }},
+		{},
 		{label: "Generate Command", needs: offered(explorer.GenerateCommand), submenu: commands},
 		{label: "Generate Code…", needs: offered(explorer.GenerateCode),
 			run: func(s subject) { dialogs.GenerateCode(s.env, s.Group) }},
@@ -51,16 +57,27 @@ func groupActions() []*action {
 			run: func(s subject) { dialogs.Profile(s.env, s.Group) }},
 		{label: "Generate Test Data…", needs: offered(explorer.GenerateTestData),
 			run: func(s subject) { dialogs.TestData(s.env, s.Group, s.ToConsole) }},
+		{},
 		{label: "Export…", needs: offered(explorer.ExportPrefix),
 			run: func(s subject) { s.edit.ExportPrefix(s.Group.Prefix) }},
+		{label: "Compare With…", needs: needsBulk, run: func(s subject) { s.compareWith(folder(s)) }},
+		{label: "Copy To…", needs: needsBulk, run: func(s subject) { s.copyTo(folder(s)) }},
+		{},
 		{label: "Delete by Prefix…", needs: writing(offered(explorer.DeletePrefix)),
 			run: func(s subject) { s.edit.DeletePrefix(s.Group.Prefix) }},
-		{label: "Copy Name", run: func(s subject) { kit.Copy(cmp.Or(s.Group.Prefix, s.Group.Name)) }},
 	}
+}
+
+func folderViews(s subject) (items []*fyne.MenuItem) {
+	for _, table := range s.env.Conn.Views(s.Group.Prefix) {
+		items = append(items, fyne.NewMenuItem(table.Name, func() { s.Open(s.env.Conn.TableDocument(table)) }))
+	}
+	return items
 }
 
 func keyActions() []*action {
 	text := only(func(s subject) bool { return explorer.IsText(s.Key.Type) })
+	key := func(s subject) providers.Selection { return providers.Selection{Keys: []string{s.Key.Name}} }
 	starred := func(s subject) bool { return slices.Contains(s.env.Conn.Favourites(), s.Key.Name) }
 	return []*action{
 		{label: "Copy Name", run: func(s subject) { kit.Copy(s.Key.Name) }},
@@ -68,13 +85,18 @@ func keyActions() []*action {
 			run: func(s subject) { s.sidebar.SetFavourite(s.Key.Name, true) }},
 		{label: "Remove from Favourites", needs: only(starred),
 			run: func(s subject) { s.sidebar.SetFavourite(s.Key.Name, false) }},
+		{},
 		{label: "Rename…", needs: writing(needsEdit), run: func(s subject) { s.edit.Rename(*s.Key) }},
 		{label: "Duplicate…", needs: writing(needsEdit), run: func(s subject) { s.edit.Duplicate(*s.Key) }},
 		{label: "Set Expiry…", needs: writing(needsEdit), run: func(s subject) { s.edit.SetExpiry(*s.Key, nil) }},
 		{label: "History…", needs: needsArchive, run: showVersions},
+		{},
 		{label: "Save Value to File…", needs: text, run: func(s subject) { s.edit.SaveValue(*s.Key) }},
 		{label: "Load Value from File…", needs: writing(text), run: func(s subject) { s.edit.LoadValue(*s.Key) }},
 		{label: "Export…", needs: needsBulk, run: func(s subject) { s.edit.ExportKeys(s.Key.Name) }},
+		{label: "Compare With…", needs: needsBulk, run: func(s subject) { s.compareWith(key(s)) }},
+		{label: "Copy To…", needs: needsBulk, run: func(s subject) { s.copyTo(key(s)) }},
+		{},
 		{label: "Delete…", needs: writing(nil), run: func(s subject) { s.edit.Delete(s.Key.Name) }},
 	}
 }
@@ -91,31 +113,34 @@ func listedActions() []*action {
 	several := func(holds func(subject) bool) need {
 		return only(func(s subject) bool { return len(s.Listed) > 1 && holds(s) })
 	}
+	inBulk := several(func(s subject) bool { return s.env.Conn.Can.Bulk })
+	listed := func(s subject) providers.Selection { return providers.Selection{Keys: s.Listed} }
 	return []*action{
 		{title: title("Copy ", " Names"), needs: several(func(subject) bool { return true }),
 			run: func(s subject) { kit.Copy(strings.Join(s.Listed, "\n")) }},
-		{title: title("Export ", " Keys…"), needs: several(func(s subject) bool { return s.env.Conn.Can.Bulk }),
-			run: func(s subject) { s.edit.ExportKeys(s.Listed...) }},
+		{title: title("Export ", " Keys…"), needs: inBulk, run: func(s subject) { s.edit.ExportKeys(s.Listed...) }},
+		{title: title("Compare ", " Keys With…"), needs: inBulk, run: func(s subject) { s.compareWith(listed(s)) }},
+		{title: title("Copy ", " Keys To…"), needs: inBulk, run: func(s subject) { s.copyTo(listed(s)) }},
+		{},
 		{title: title("Set the Expiry of ", " Keys…"),
 			needs: writing(several(func(s subject) bool { return s.env.Conn.Can.Edit })),
 			run:   func(s subject) { s.edit.ExpireKeys(s.Listed) }},
-		{title: title("Delete ", " Keys…"), needs: writing(several(func(s subject) bool { return s.env.Conn.Can.Bulk })),
-			run: func(s subject) { s.edit.Delete(s.Listed...) }},
+		{title: title("Delete ", " Keys…"), needs: writing(inBulk), run: func(s subject) { s.edit.Delete(s.Listed...) }},
 	}
 }
 
 // rowActions are for a row that names a key, or that is an element of the open key.
 func rowActions() []*action {
 	isElement := func(s subject) bool { return s.Document.Value != nil }
-	withValue := only(func(s subject) bool { return !isElement(s) && !s.env.Conn.Can.Edit && len(s.Row) > 1 })
+	byStatement := only(func(s subject) bool { return s.Document.HasKeys() && !isElement(s) && !s.env.Conn.Can.Edit })
 	expiring := only(func(s subject) bool { return s.Key.Type == inventory.TypeHash && len(s.Row) > 2 })
 	return []*action{
 		{label: "Open Key", needs: only(func(s subject) bool { return !isElement(s) }),
 			run: func(s subject) { s.Activate(s.Subject) }},
-		{label: "Edit as put", needs: withValue, run: editValue},
-		{label: "Edit…", needs: only(isElement), run: editValue},
-		{label: "Remove…", needs: only(isElement), run: removeElement},
-		{label: "Set Field Expiry…", needs: expiring, run: func(s subject) { s.edit.SetExpiry(*s.Key, s.Row) }},
+		{label: "Edit as put", needs: writing(byStatement), run: editValue},
+		{label: "Edit…", needs: writing(only(isElement)), run: editValue},
+		{label: "Remove…", needs: writing(only(isElement)), run: removeElement},
+		{label: "Set Field Expiry…", needs: writing(expiring), run: func(s subject) { s.edit.SetExpiry(*s.Key, s.Row) }},
 	}
 }
 
@@ -135,10 +160,14 @@ func keyBarActions() []*action {
 			return s.Document.Value.Exists && s.Document.Value.Page != nil && holds(s, s.env.Conn.Can.Edit)
 		})
 	}
-	byStatement := shown(func(_ subject, inPlace bool) bool { return !inPlace })
-	editable := shown(func(s subject, inPlace bool) bool { return inPlace && s.Key.Type != inventory.TypeStream })
-	collection := shown(func(s subject, inPlace bool) bool { return inPlace && explorer.HasEditableElements(s.Key.Type) })
-	stream := shown(func(s subject, _ bool) bool { return s.Key.Type == inventory.TypeStream && s.env.Conn.Can.Streams })
+	byStatement := writing(shown(func(_ subject, inPlace bool) bool { return !inPlace }))
+	editable := writing(shown(func(s subject, inPlace bool) bool { return inPlace && s.Key.Type != inventory.TypeStream }))
+	collection := writing(shown(func(s subject, inPlace bool) bool {
+		return inPlace && explorer.HasEditableElements(s.Key.Type)
+	}))
+	stream := shown(func(s subject, _ bool) bool {
+		return s.Key.Type == inventory.TypeStream && (s.env.Conn.Can.Streams || s.Document.Value.Details != nil)
+	})
 	return []*action{
 		{label: "Groups", icon: theme.AccountIcon(), needs: stream, run: showGroups},
 		{label: "Trim", icon: theme.ContentCutIcon(), needs: writing(stream), run: askTrim},

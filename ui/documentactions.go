@@ -3,7 +3,6 @@ package ui
 import (
 	"slices"
 
-	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
@@ -42,6 +41,8 @@ func (t *tab) DeleteRows(selected pane.Subject) {
 	case selected.Document.Value != nil:
 		t.Keep()
 		t.edit.Remove(selected)
+	case !selected.Document.HasKeys():
+		t.env.Say("These rows are parts of keys. Open a key to remove its elements.")
 	case selected.Listed != nil:
 		t.edit.Delete(selected.Listed...)
 	default:
@@ -62,6 +63,9 @@ func allRowsActions() []*action {
 		{label: "Export These Keys…", needs: only(keyed), run: func(s subject) {
 			s.withKeys(func(keys providers.Selection) { s.edit.ExportKeys(keys.Keys...) })
 		}},
+		{label: "Compare With…", needs: only(keyed), run: func(s subject) { s.withKeys(s.compareWith) }},
+		{label: "Copy To…", needs: only(keyed), run: func(s subject) { s.withKeys(s.copyTo) }},
+		{},
 		{label: "Set Their Expiry…", needs: writing(only(func(s subject) bool { return keyed(s) && s.env.Conn.Can.Edit })),
 			run: func(s subject) {
 				if table := s.Document.Table; table != nil {
@@ -100,17 +104,4 @@ func keyViewActions() (actions []*action) {
 		})
 	}
 	return actions
-}
-
-func folderActions() []*action {
-	views := func(s subject) (items []*fyne.MenuItem) {
-		for _, table := range s.env.Conn.Views(s.Group.Prefix) {
-			items = append(items, fyne.NewMenuItem(table.Name, func() { s.Open(s.env.Conn.TableDocument(table)) }))
-		}
-		return items
-	}
-	return []*action{
-		{label: "Views", needs: only(func(s subject) bool { return s.env.Conn.Can.Queries }), submenu: views},
-		{label: "New Key…", needs: writing(needsKeys), run: subject.NewKey},
-	}
 }

@@ -45,6 +45,9 @@ func (t *tab) Open(document *workbench.Document) {
 	if document.Value != nil {
 		t.sidebar.FollowKey(document.Value.Name)
 	}
+	if !t.wrote {
+		t.message = "" // it was about what is no longer in view
+	}
 	t.plan.Fold()
 	shown := t.pages.find(id)
 	if shown == nil {

@@ -54,12 +54,13 @@ func (a *App) contextMenu(place pane.Place, selected func() subject) (items []*f
 		if action.title != nil {
 			item.Label = action.title(s)
 		}
+		item.IsSeparator = item.Label == ""
 		if action.submenu != nil {
 			item.Action, item.ChildMenu = nil, fyne.NewMenu("", action.submenu(s)...)
 		}
 		items = append(items, item)
 	}
-	return items
+	return kit.Tidy(items)
 }
 
 // menuActions returns the rows of the main menu.

@@ -74,7 +74,7 @@ type startList struct {
 }
 
 func newStartList(a *App, entries []startEntry) *startList {
-	l := &startList{app: a, all: entries, search: kit.NewEntry("Search, or type host:port, a URL or a file's path")}
+	l := &startList{app: a, all: entries, search: kit.NewSearch("Search, or type host:port, a URL or a file's path")}
 	l.rows = kit.NewRows(l.paintRow)
 	l.rows.OnActivate, l.rows.OnMenu, l.rows.OnTap, l.rows.OnKey = l.open, l.showMenu, l.tapped, l.typedKey
 	l.search.OnChanged, l.search.OnKey = func(string) { l.filter() }, l.typedKey

@@ -59,7 +59,7 @@ func (pageLayout) Layout(objects []fyne.CanvasObject, room fyne.Size) {
 }
 
 func newWelcome(a *App) *startPage {
-	path, address := kit.NewEntry("Path of a .libredb, SQLite or DuckDB file"), kit.NewEntry("host:port or URL")
+	path, address := kit.NewEntry("Path of a dump.rdb, .libredb, SQLite or DuckDB file"), kit.NewEntry("host:port or URL")
 	openPath := func() {
 		if typed := pane.TypedPath(path.Text); typed != "" {
 			a.Open(typed)

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
@@ -18,7 +19,7 @@ import (
 type statusBar struct {
 	app           *App
 	root          *fyne.Container
-	row           *fyne.Container
+	row, said     *fyne.Container
 	message, mode *kit.Line
 	version       *kit.Line
 	stop, undo    *kit.Button
@@ -33,8 +34,9 @@ func newStatusBar(a *App) *statusBar {
 		stop: kit.Hidden(kit.NewButton("Stop (Esc)", theme.MediaStopIcon(), a.stop)),
 		undo: kit.Hidden(kit.NewQuiet("Undo write", theme.ContentUndoIcon(), func() { a.current.edit.Undo() })),
 	}
-	s.row = container.NewHBox(s.stop, s.undo, s.version, s.mode)
-	line := kit.Across(nil, s.message, s.row)
+	s.row = container.NewHBox(s.stop, s.version, s.mode)
+	s.said = container.New(s, s.message, s.undo)
+	line := kit.Across(nil, s.said, s.row)
 	s.root = kit.Fill(kit.Surface, 0, kit.Pad(1, 6, kit.Sized(0, 2.4, line)))
 	return s
 }
@@ -53,9 +55,32 @@ func (s *statusBar) refresh() {
 	s.version.Set(version)
 	s.mode.SetInked(mode, ink)
 	kit.SetVisible(s.stop, progress != "")
-	kit.SetVisible(s.undo, t != nil && t.edit.Undoable() != "")
+	s.undo.Tip = ""
+	if t != nil && progress == "" {
+		s.undo.Tip = texts.Escape(t.edit.Undoable())
+	}
+	kit.SetVisible(s.undo, s.undo.Tip != "")
 	kit.Relayout(s.row)
+	kit.Relayout(s.said)
 }
+
+// Layout implements [fyne.Layout]. Undo follows the message that tells of its write, and then moves to the far end.
+func (s *statusBar) Layout(_ []fyne.CanvasObject, size fyne.Size) {
+	var button float32
+	if s.undo.Visible() {
+		button = s.undo.MinSize().Width
+	}
+	width := size.Width - button
+	if t := s.app.current; t != nil && t.wrote {
+		width = min(width, kit.Body.Width(s.message.Text())+1.5*kit.Em())
+	}
+	s.message.Resize(fyne.NewSize(width, size.Height))
+	s.undo.Move(fyne.NewPos(width, 0))
+	s.undo.Resize(fyne.NewSize(button, size.Height))
+}
+
+// MinSize implements [fyne.Layout].
+func (s *statusBar) MinSize([]fyne.CanvasObject) fyne.Size { return s.undo.MinSize() }
 
 func modeOf(conn *workbench.Connection) (string, fyne.ThemeColorName) {
 	mode, marks := strings.Join(conn.Mode(), ", "), conn.Marks()

@@ -35,6 +35,9 @@ type tab struct {
 	dividers map[string]*kit.Split
 	// message is the tab's line in the status bar.
 	message string
+	// wrote says that the message is the first since the change with the id latest.
+	wrote  bool
+	latest string
 	// work is the objective above the pages.
 	work *fyne.Container
 	// results counts the results that were shown, to tell their pages apart.
@@ -46,7 +49,8 @@ func newTab(a *App, conn *workbench.Connection) *tab {
 	t.env = &pane.Env{
 		Conn: conn, Jobs: &jobs.Group{Runner: a.jobs.Runner}, Dialogs: a.env.Dialogs, Folder: a.env.Folder,
 		Say: func(message string) {
-			t.message = message
+			change, _ := conn.LatestChange()
+			t.message, t.wrote, t.latest = message, change.ID != t.latest, change.ID
 			a.refresh()
 		},
 		Focus: func(target kit.Focusable) {

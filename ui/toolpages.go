@@ -51,6 +51,11 @@ func (t *tab) RunInConsole(statement string) {
 	t.console.Editor.RunText(statement)
 }
 
+func (t *tab) ShowChange(id string) {
+	t.history.Choose(id)
+	t.showPage(historyPage)
+}
+
 func (t *tab) Restore(request workbench.UndoRequest, written func()) {
 	t.edit.Restore(request, written)
 }

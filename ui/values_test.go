@@ -7,6 +7,9 @@ import (
 	"compress/zlib"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
+	"keyplan/explorer"
 	"keyplan/internal/apptest"
 	"keyplan/providers/decode"
 	"keyplan/ui/kit"
@@ -44,4 +47,27 @@ func TestPackedJSONIsEditedUnpacked(t *testing.T) {
 	if got := decode.Auto(server.Run("GET doc").Text); got.Chain.String() != "zlib" || got.Text != `{"plan":"pro"}` {
 		t.Errorf("it is stored as %s %q", got.Chain, got.Text)
 	}
+}
+
+func TestAProtoFileNamesTheFieldsOfAValue(t *testing.T) {
+	u := start(t, apptest.Redis(t, `SET order "\x08\xe9\x07\x12\x03Ann"`).Address())
+	u.tap("order")
+	u.click("Auto")
+	u.pick("Objects", "Protobuf with .proto")
+	u.write(apptest.File(t, "order.proto", `syntax = "proto3"; message Order { int64 id = 1; string customer = 2; }`))
+	u.press(fyne.KeyReturn)
+	u.sees(`"customer"`, `"Ann"`, "1001")
+}
+
+func TestTheConsoleSaysWhatSerialisedBytesHold(t *testing.T) {
+	u := start(t, apptest.Redis(t, `SET profile "\x80\x04}(\x8c\x04name\x8c\x03Annu."`).Address())
+	u.run("GET profile")
+	u.sees(`\x80\x04}(`, `As pickle: {"name":"Ann"}`)
+}
+
+func TestACollectionsHeaderHasItsMemory(t *testing.T) {
+	server := apptest.Redis(t)
+	u := start(t, server.Address())
+	u.open("users:1")
+	u.sees("2 fields · no expiry · " + explorer.Size(server.Run("MEMORY USAGE users:1").Int()) + " in memory")
 }

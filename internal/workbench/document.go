@@ -29,6 +29,10 @@ const (
 type Document struct {
 	// Title is the statement behind it, or else its name.
 	Title string
+	// Objective is what was asked in words, where the statement is its draft.
+	Objective string
+	// Change is the id of the change that the statement made, or "".
+	Change string
 	// Grid has the rows that are loaded. It is nil before Load, and where there are none.
 	Grid *explorer.Grid
 	// Value is set for a key.
@@ -118,16 +122,28 @@ func (c *Connection) RowsDocument(title string, result *providers.Result) *Docum
 
 // OutcomeDocument returns the document of a statement that was run in a lane.
 func (c *Connection) OutcomeDocument(outcome *Outcome, lane Lane) *Document {
-	document := c.RowsDocument(outcome.Statement.Redacted, outcome.Result)
-	document.Elapsed = outcome.Elapsed
-	if outcome.Result != nil && outcome.Statement.ReadOnly && outcome.Statement.Risk == providers.Safe {
+	document := &Document{conn: c, Title: outcome.Statement.Redacted, Elapsed: outcome.Elapsed, Change: outcome.Change}
+	if outcome.Result == nil {
+		return document
+	}
+	if outcome.Statement.ReadOnly && outcome.Statement.Risk == providers.Safe {
 		document.query, document.progress = keyquery.Of(outcome.Statement), &progressSlot{}
 		document.read = c.reader(RunRequest{Lane: lane, Progress: document.progress.report}, outcome.Statement)
 		// In a console with a session of its own, a read could join a transaction.
 		document.Live = lane == Shared || c.console == nil
 		document.Live = document.Live && (document.query == nil || !c.Marks().Production)
 	}
+	document.Grid = document.gridOf(outcome.Result)
 	return document
+}
+
+// gridOf lays a result out. A key query has chosen its own columns, and one that it calls
+// value need not be the key's, so no declared schema is spread over it.
+func (d *Document) gridOf(result *providers.Result) *explorer.Grid {
+	if d.query != nil {
+		return explorer.NewGrid(result, nil)
+	}
+	return explorer.NewGrid(result, d.conn.Inventory())
 }
 
 // reader runs a known read past the gate, and keeps it out of the history.
@@ -173,7 +189,7 @@ func (d *Document) Load(ctx context.Context, progress providers.Progress) (*Docu
 	if result == nil {
 		return next, err
 	}
-	next.Grid = explorer.NewGrid(result, d.conn.Inventory())
+	next.Grid = next.gridOf(result)
 	if d.Grid != nil {
 		next.Grid, err = extend(ctx, next.Grid, len(d.Grid.Source.Rows), progress)
 		if len(next.Grid.Columns) == len(d.Grid.Columns) {

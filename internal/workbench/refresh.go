@@ -11,6 +11,9 @@ import (
 // Rereadable reports whether [Document.Load] can read the document again when a person asks.
 func (d *Document) Rereadable() bool { return d.Live || d.Table != nil }
 
+// MayChange reports whether reading the document again can give other rows.
+func (d *Document) MayChange() bool { return d.Rereadable() && !d.conn.Can.Snapshot }
+
 // Refresh is [Document.Load] at the cost of about a page, for a reader whose eyes are on the
 // shown rows from one position up to another. It keeps only the pages that lead up to those.
 // Far down in a key it reads just those rows again, and the result is Patched.

@@ -50,7 +50,7 @@ func (d *Document) openTable(ctx context.Context) error {
 func (c *Connection) listing(table explorer.KeyTable) (providers.Statement, bool) {
 	prefix, _ := table.Start()
 	statement, err := c.Compose(providers.Intent{Op: providers.OpScan, Prefix: prefix, Columns: []string{keyquery.Value}})
-	return statement, err == nil && table.Plain() && table.Columns == nil
+	return statement, err == nil && keyquery.Of(statement) == nil && table.Plain() && table.Columns == nil
 }
 
 // Column returns the name by which the Table sorts, filters and counts a column of the Grid.
@@ -104,4 +104,20 @@ func (d *Document) Keys(ctx context.Context, progress providers.Progress) (provi
 	})
 	slices.Sort(names)
 	return providers.Selection{Keys: slices.Compact(names)}, err
+}
+
+// MemoryOf returns the bytes that a key takes in the server, or [providers.Unknown].
+func (c *Connection) MemoryOf(ctx context.Context, name string) (int64, error) {
+	memory := int64(providers.Unknown)
+	if !c.Can.Queries || !c.able.streamer.KeyParts().Has(providers.PartMemory) {
+		return memory, nil
+	}
+	request := providers.KeyRequest{Names: []string{name}, Parts: providers.PartMemory}
+	err := c.able.streamer.StreamKeys(ctx, request, func(rows []providers.KeyRow) error {
+		for _, row := range rows {
+			memory = row.Memory
+		}
+		return nil
+	})
+	return memory, err
 }

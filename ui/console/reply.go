@@ -12,6 +12,7 @@ import (
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/ui/kit"
 )
 
@@ -125,6 +126,8 @@ func (r *reply) addResult(result *providers.Result, width int) {
 		whole := r.addText(cell.Text, inkOf(cell), width, maxReplyLines/4)
 		if !whole || cell.Partial() {
 			r.addLink("The start of " + explorer.Size(max(cell.Size, int64(len(cell.Text)))) + ".")
+		} else if value := decode.Auto(cell.Text); value.Chain != nil && value.Problem == nil {
+			r.addText("As "+value.Chain.String()+": "+value.Plain(), kit.Muted, width, maxStatementLines)
 		}
 	case len(result.Rows) == 0 && result.Next == nil:
 		r.addText("No rows.", kit.Muted, width, 1)

@@ -26,6 +26,8 @@ type form struct {
 	// opens, if set, points to the name of the key to show after the edit.
 	opens   *string
 	changed bool
+	// multiline says that Enter adds a line in one of the fields.
+	multiline bool
 }
 
 func (a *Actions) newForm(title string, edit providers.Edit) *form {
@@ -61,6 +63,7 @@ func (f *form) addBytes(label string, into *string, submit func()) {
 
 // withFind puts an option below a large editor, and a box that finds text in a long value.
 func (f *form) withFind(box *kit.Editor, option *kit.Check) fyne.CanvasObject {
+	f.multiline = true
 	find := kit.NewEntry("Find…")
 	look := func(again bool) {
 		f.dialog.Edited()
@@ -157,6 +160,9 @@ func (f *form) addJSON(json explorer.EditedJSON) {
 
 func (f *form) show(verb string) {
 	f.dialog.Body = kit.Pad(4, 2, kit.Form(f.submit, f.fields...))
+	if f.multiline {
+		verb += "   " + kit.RunKeys.String()
+	}
 	f.dialog.Buttons = []*kit.Button{kit.NewPrimary(verb, nil, f.submit)}
 	f.actions.env.Dialogs.Show(f.dialog)
 }

@@ -33,10 +33,10 @@ func (a *Actions) Edit(s pane.Subject) {
 	}
 	value, rows, inPlace := s.Document.Value, s.Document.Grid.Source.Rows, a.env.Conn.Can.Edit
 	switch {
-	case value == nil && (len(s.Row) == 1 || inPlace):
+	case value == nil && (s.Document.Deleted || inPlace):
 		a.Activate(s)
 	case value == nil:
-		a.editInConsole(s.Key.Name, s.Row[1])
+		a.editNamed(s.Key.Name)
 	case !inPlace:
 		a.editInConsole(value.Name, explorer.JoinText(value, rows))
 	case s.Document.IsText():
@@ -85,6 +85,18 @@ func (a *Actions) askElement(title string, edit providers.Edit) {
 		form.addElement(value.JSON)
 		form.addPacking(value)
 		form.show("Save")
+	})
+}
+
+// editNamed reads the value first, as a query's row may hold only some of its fields.
+func (a *Actions) editNamed(name string) {
+	read := func(job *jobs.Job) (*providers.Value, error) { return a.env.Conn.ReadValue(job, name) }
+	pane.Load(a.env, &a.opening, "", read, func(value *providers.Value) {
+		if value.Page == nil {
+			a.env.Say(shortName(name) + " no longer exists.")
+			return
+		}
+		a.editInConsole(name, explorer.JoinText(value, value.Page.Rows))
 	})
 }
 

@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
@@ -26,8 +25,7 @@ func (r *Runner) Working() bool { return r.slot.Working() }
 
 // RunButton returns the button that does what Run's shortcut does.
 func (e *Editor) RunButton() *kit.Button {
-	keys := kit.Keys{Key: fyne.KeyReturn, Modifier: fyne.KeyModifierShortcutDefault}
-	return kit.NewPrimary("Run   "+keys.String(), theme.MediaPlayIcon(), e.Run)
+	return kit.NewPrimary("Run   "+kit.RunKeys.String(), theme.MediaPlayIcon(), e.Run)
 }
 
 // Run runs the selection, or else the block at the cursor.

@@ -25,7 +25,7 @@ type View struct {
 	Menu func() []*fyne.MenuItem
 	// ColumnMenu returns further items for a column, and Spell a cell's text where it has one of its own.
 	ColumnMenu func(column int) []*fyne.MenuItem
-	Spell      func(column string, cell providers.Cell) (string, bool)
+	Spell      func(shown *explorer.Grid, row, column int) (string, bool)
 	// Decode, if set, returns what the text of a cell holds, in place of what it is found to hold.
 	Decode func(row []providers.Cell, column int, text string) string
 	// OnSort reports whether it has the rows sorted elsewhere, as SortedElsewhere then says.
@@ -40,6 +40,8 @@ type View struct {
 	env     *pane.Env
 	shown   *explorer.Grid
 	columns []column
+	// dragged has the widths that the user gave to columns, by their names.
+	dragged map[string]float32
 	// texts are those of the cells that were painted, by row and column.
 	texts map[[2]int]string
 	// selection is the selected rows.
@@ -52,10 +54,15 @@ type View struct {
 
 // New returns an empty grid.
 func New(env *pane.Env) *View {
-	g := &View{env: env, Link: func(int, int) string { return "" }}
+	g := &View{env: env, dragged: map[string]float32{}, Link: func(int, int) string { return "" }}
 	g.Rows = kit.NewRows(g.paintRow)
 	g.Rows.Header, g.Rows.OnTap, g.Rows.OnKey = g.paintHeader, g.tapped, g.typedKey
 	g.Rows.Width = func() float32 { return slices.Max(g.edges()) }
+	g.Rows.Edges, g.Rows.IsLink = g.edges, g.onLink
+	g.Rows.OnResize = func(column int, width float32) {
+		g.dragged[g.shown.Columns[column]] = width
+		g.Rows.Refresh()
+	}
 	g.Rows.OnSelect = func(int) { g.changed() }
 	g.Rows.OnSelection, g.Rows.OnCopy = g.changed, g.copied
 	g.Rows.OnMenu = func(_ int, at fyne.Position) {
@@ -166,6 +173,9 @@ func (g *View) ShowTable(table providers.Table) {
 // Reset shows a new grid from its start. grid may be nil.
 func (g *View) Reset(grid *explorer.Grid, column int) {
 	g.arranging.Drop()
+	if grid == nil || g.shown == nil || !slices.Equal(grid.Columns, g.shown.Columns) {
+		clear(g.dragged)
+	}
 	g.shown, g.column, g.asked = grid, column, explorer.Arrangement{}
 	g.measure()
 	if column >= len(g.columns) {
@@ -286,18 +296,27 @@ func (g *View) columnAt(x float32) int {
 }
 
 func (g *View) tapped(row int, x float32) {
-	column, edges := g.columnAt(x), g.edges()
-	switch {
+	switch column := g.columnAt(x); {
 	case column < 0:
 	case row < 0:
 		g.sortBy(column)
 	default:
-		text, start := g.placeText(row, column, edges[column], edges[column+1]-edges[column])
+		linked := g.onLink(row, x) // before the selection makes room for a viewer
 		g.selectColumn(column)
-		if start <= x && x <= start+kit.Mono.Width(text) {
+		if linked {
 			g.follow()
 		}
 	}
+}
+
+// onLink reports whether a place is on the text of a cell that names a key.
+func (g *View) onLink(row int, x float32) bool {
+	column, edges := g.columnAt(x), g.edges()
+	if column < 0 || g.Link(row, column) == "" {
+		return false
+	}
+	text, start := g.placeText(row, column, edges[column], edges[column+1]-edges[column])
+	return start <= x && x <= start+kit.Mono.Width(text)
 }
 
 // follow opens the key that the selected cell names, if it does.

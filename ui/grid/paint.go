@@ -1,7 +1,9 @@
 package grid
 
 import (
+	"cmp"
 	"strconv"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -35,7 +37,17 @@ type column struct {
 	// width would fit its text.
 	width   int
 	numeric bool
+	// dated says that its numbers are all times, and width has room for the date after each.
+	dated bool
+	// largest is above 0 for a column of counts, which are drawn as bars too.
+	largest float64
 }
+
+// long reports whether the column gives up some of its width where there is no room.
+func (c column) long() bool { return c.width > usualColumnWidth && !c.dated }
+
+// dateWidth is the room for a date after a number, in characters.
+const dateWidth = 20
 
 func (g *View) measure() {
 	g.columns, g.texts = nil, map[[2]int]string{}
@@ -43,21 +55,65 @@ func (g *View) measure() {
 		return
 	}
 	for at, name := range g.shown.Columns {
-		measured := column{width: min(view.Columns(name), usualColumnWidth) + 2, numeric: !g.holdsKeys(at)}
-		for row := range min(g.shown.Len(), measuredRows) {
-			measured.width = min(max(measured.width, view.Columns(g.textOf(row, at))), maxColumnWidth)
-			measured.numeric = measured.numeric && numberOrNull(g.shown.Cell(row, at))
-		}
-		g.columns = append(g.columns, measured)
+		g.columns = append(g.columns, g.measureColumn(at, name))
 	}
 }
+
+func (g *View) measureColumn(at int, name string) column {
+	measured := column{width: min(view.Columns(g.heading(at)), usualColumnWidth) + 2, numeric: !g.holdsKeys(at)}
+	counts := at > 0 && at == len(g.shown.Columns)-1 && strings.HasPrefix(strings.ToLower(name), "count(")
+	filled, times := 0, 0
+	for row := range min(g.shown.Len(), measuredRows) {
+		cell, text := g.shown.Cell(row, at), g.textOf(row, at)
+		measured.width = min(max(measured.width, view.Columns(text)), maxColumnWidth)
+		measured.numeric = measured.numeric && numberOrNull(cell)
+		if cell.Kind != providers.KindNull {
+			filled++
+		}
+		if view.TimeOf(text) != "" {
+			times++
+		}
+		if counts {
+			measured.largest = max(measured.largest, numberOf(cell))
+		}
+	}
+	if at > 0 && times > 0 && times == filled {
+		measured.width, measured.numeric, measured.dated = measured.width+dateWidth, false, true
+	}
+	return measured
+}
+
+// numberOf is 0 for a cell that is no number.
+func numberOf(cell providers.Cell) float64 {
+	if cell.Kind != providers.KindNumber {
+		return 0
+	}
+	number, _ := strconv.ParseFloat(cell.Text, 64)
+	return number
+}
+
+// units may follow a number that is set to the right like any other.
+var units = []string{" B", " KiB", " MiB", " GiB", " TiB", "%"}
 
 func numberOrNull(cell providers.Cell) bool {
 	if cell.Kind != providers.KindText || len(cell.Text) > usualColumnWidth {
 		return cell.Kind == providers.KindNull || cell.Kind == providers.KindNumber
 	}
-	_, err := strconv.ParseFloat(cell.Text, 64)
+	number := cell.Text
+	for _, unit := range units {
+		number = strings.TrimSuffix(number, unit)
+	}
+	_, err := strconv.ParseFloat(number, 64)
 	return err == nil
+}
+
+// heading is a column's name as it is shown.
+func (g *View) heading(column int) string {
+	name := g.shown.Columns[column]
+	if g.Spell != nil {
+		name = explorer.Heading(name)
+	}
+	return texts.Escape(texts.Shorten(name, maxColumnWidth))
 }
 
 // edges returns where each column starts, and where the last ends. Long columns
@@ -66,7 +122,7 @@ func (g *View) edges() []float32 {
 	advance := kit.Advance()
 	spare, long := int((g.Rows.Size().Width-2*cellPadding*float32(len(g.columns))-1)/advance), 0
 	for _, column := range g.columns {
-		if column.width > usualColumnWidth {
+		if column.long() {
 			long++
 		} else {
 			spare -= column.width
@@ -75,10 +131,10 @@ func (g *View) edges() []float32 {
 	edges := []float32{0}
 	for i, column := range g.columns {
 		width := column.width
-		if width > usualColumnWidth {
+		if column.long() {
 			width = min(width, max(usualColumnWidth*2/3, spare/long))
 		}
-		edges = append(edges, edges[i]+float32(width)*advance+2*cellPadding)
+		edges = append(edges, edges[i]+cmp.Or(g.dragged[g.shown.Columns[i]], float32(width)*advance+2*cellPadding))
 	}
 	return edges
 }
@@ -98,7 +154,7 @@ func (g *View) Cramped(width float32) bool {
 		width -= float32(column.width)*kit.Advance() + 2*cellPadding
 	}
 	nested := cell.Text[0] == '{' || cell.Text[0] == '['
-	return nested || (width < 0 && g.columns[g.column].width > usualColumnWidth)
+	return nested || (width < 0 && g.columns[g.column].long())
 }
 
 func (g *View) holdsKeys(column int) bool { return column == 0 && g.shown.Source.Keyed }
@@ -121,7 +177,7 @@ func (g *View) spell(row, column int) string {
 		return explorer.Label(decode.Name(cell.Text))
 	}
 	if g.Spell != nil {
-		if text, ok := g.Spell(g.shown.Columns[column], cell); ok {
+		if text, ok := g.Spell(g.shown, row, column); ok {
 			return text
 		}
 	}
@@ -162,7 +218,7 @@ func (g *View) paintHeader(p *kit.Painter, x, height float32) {
 		order = g.SortedElsewhere
 	}
 	g.eachColumn(p, x, func(column int, left, width float32) {
-		name, ink := texts.Escape(texts.Shorten(g.shown.Columns[column], maxColumnWidth)), kit.Muted
+		name, ink := g.heading(column), kit.Muted
 		name = kit.Bold.Fit(name, width-cellPadding-kit.Em())
 		start := g.start(column, left, width, kit.Bold.Width(name))
 		if order.SortBy == column+1 {
@@ -212,11 +268,27 @@ func (g *View) paintRow(p *kit.Painter, row int, x, y, height float32) {
 			p.Box(start, y+height/2+0.6*kit.Em(), kit.Mono.Width(text), 1, 0, ink)
 		}
 		p.Text(start, y, height, text, kit.Mono, ink)
-		// A number that is a time has its date after it, where no other column needs the room.
-		if date := view.TimeOf(text); date != "" && column == len(g.columns)-1 && column > 0 {
-			p.Text(start+kit.Mono.Width(text)+2*cellPadding, y, height, date, kit.Caption, kit.Muted)
-		}
+		g.paintBeside(p, row, column, fyne.NewPos(start+kit.Mono.Width(text), y), fyne.NewPos(left+width, y+height))
 	})
+}
+
+// paintBeside adds a time's date or a count's bar. from is where the cell's text ends, and to where the cell does.
+func (g *View) paintBeside(p *kit.Painter, row, column int, from, to fyne.Position) {
+	height, measured := to.Y-from.Y, g.columns[column]
+	if column == len(g.columns)-1 {
+		to.X = p.Size.Width
+	}
+	if measured.largest > 0 {
+		share := float32(min(1, numberOf(g.shown.Cell(row, column))/measured.largest))
+		room := min(to.X-from.X-4*cellPadding, 24*kit.Em())
+		p.Box(from.X+2*cellPadding, from.Y+height/4, max(2, share*room), height/2, 2, kit.Accent)
+		return
+	}
+	// In a column of other things too, a date is shown only where no other column needs the room.
+	if measured.dated || (column > 0 && column == len(g.columns)-1) {
+		date := kit.Caption.Fit(view.TimeOf(g.textOf(row, column)), to.X-from.X-cellPadding)
+		p.Text(from.X+cellPadding, from.Y, height, date, kit.Caption, kit.Muted)
+	}
 }
 
 // placeText returns a cell's text as it fits its column, and where that begins.

@@ -29,13 +29,21 @@ type changes struct {
 	split  *kit.Split
 	keys   *changedKeys
 	shown  []workbench.Change
+	// chosen is the id of the change to select. While it is "", the selection follows the latest.
+	chosen string
 }
 
 func newChanges(host Host, env *pane.Env) *changes {
-	c := &changes{env: env, search: kit.NewEntry("Search the changes…"), empty: kit.Note("")}
+	c := &changes{env: env, search: kit.NewSearch("Search the changes…"), empty: kit.Note("")}
 	c.keys = newChangedKeys(env, func(request workbench.UndoRequest) { host.Restore(request, func() { c.load(0) }) })
 	c.rows = kit.NewRows(c.paintRow)
-	c.rows.OnSelect = func(row int) { c.keys.show(c.shown[row]) }
+	c.rows.OnSelect = func(row int) {
+		c.chosen = ""
+		if row > 0 {
+			c.chosen = c.shown[row].ID
+		}
+		c.keys.show(c.shown[row])
+	}
 	c.rows.OnActivate = func(int) { env.Focus(c.keys.grid.Rows) }
 	c.rows.OnCopy = func() string { return string(c.keys.change.What) }
 	c.search.OnChanged = func(string) { c.load(pane.TypingPause) }
@@ -67,10 +75,9 @@ func (c *changes) load(pause time.Duration) {
 		default:
 			c.empty.Set("No change is kept for this database. Each write that can be undone appears here, with its keys before and after.")
 		}
-		// The selection follows the latest change, unless the user has moved on to another.
-		at := 0
-		if was := c.rows.Selected(); was > 0 {
-			at = max(0, slices.IndexFunc(found, func(change workbench.Change) bool { return change.ID == c.shown[was].ID }))
+		at := max(0, slices.IndexFunc(found, func(change workbench.Change) bool { return change.ID == c.chosen }))
+		if at == 0 {
+			c.chosen = ""
 		}
 		c.shown = found
 		c.rows.Update(len(found), at, 0)

@@ -64,6 +64,13 @@ func (v *View) Reload() {
 	front.load(0)
 }
 
+// Choose turns to a change of the connection.
+func (v *View) Choose(id string) {
+	v.changes.search.Quietly("")
+	v.changes.chosen = id
+	v.strip.Select(0)
+}
+
 // Leave lets go of the journal.
 func (v *View) Leave() {
 	if v.changes != nil {

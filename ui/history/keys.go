@@ -36,14 +36,14 @@ type changedKeys struct {
 
 func newChangedKeys(env *pane.Env, restore func(workbench.UndoRequest)) *changedKeys {
 	k := &changedKeys{
-		env: env, grid: grid.New(env), diff: viewer.NewText(env.Jobs), filter: kit.NewEntry("Filter by key or value…"),
+		env: env, grid: grid.New(env), diff: viewer.NewText(env.Jobs), filter: kit.NewSearch("Filter these keys…"),
 		heading: kit.NewLine("", kit.Bold, kit.Ink), caption: kit.NewName("", kit.Caption, kit.Muted),
 	}
 	restoreChosen := func() { restore(workbench.UndoRequest{ID: k.change.ID, Keys: k.selected()}) }
 	k.more, k.chosen = kit.Hidden(kit.NewQuiet("Load more", nil, k.loadMore)), kit.NewButton("", nil, restoreChosen)
 	restoreAll := func() { restore(workbench.UndoRequest{ID: k.change.ID}) }
 	k.whole = kit.NewPrimary("Undo change", theme.ContentUndoIcon(), restoreAll)
-	k.filter.OnChanged = k.grid.Filter
+	k.filter.OnChanged, k.grid.Spell = k.grid.Filter, contrast
 	k.grid.Rows.Multiple, k.grid.Rows.OnSelection, k.grid.OnSelect = true, k.refreshButtons, k.selectionChanged
 	k.grid.Menu = func() []*fyne.MenuItem {
 		item := &fyne.MenuItem{Label: k.chosen.Text, Disabled: k.chosen.Disabled(), Action: restoreChosen}
@@ -53,6 +53,20 @@ func newChangedKeys(env *pane.Env, restore func(workbench.UndoRequest)) *changed
 	split := kit.NewSplit(k.grid.Rows, kit.Frame(k.caption, k.diff.Rows, nil), 0.62)
 	k.root = kit.Frame(kit.Column(kit.Pad(6, 6, k.buttons), kit.Rule()), container.NewStack(split.Container), nil)
 	return k
+}
+
+// contrast writes a value from where the other starts to differ, as its column has room for little.
+func contrast(shown *explorer.Grid, row, column int) (string, bool) {
+	const maxBytes = 4 << 10 // it runs on the UI goroutine
+	before, after := shown.Cell(row, 1), shown.Cell(row, 2)
+	known := func(cell providers.Cell) bool {
+		return cell.Kind != providers.KindNull && cell.Kind != providers.KindError && len(cell.Text) <= maxBytes
+	}
+	if column == 0 || !known(before) || !known(after) {
+		return "", false
+	}
+	old, next := explorer.NarrowContrast(before, after)
+	return []string{old, next}[column-1], true
 }
 
 // show reads a change's keys, unless they are in view already.

@@ -41,7 +41,7 @@ type statements struct {
 
 func newStatements(host Host, env *pane.Env, log history.Log) *statements {
 	v := &statements{
-		env: env, log: log, search: kit.NewEntry("Search the statements…"),
+		env: env, log: log, search: kit.NewSearch("Search the statements…"),
 		everywhere: kit.NewCheck("All connections", false),
 		grid:       grid.New(env), detail: viewer.NewText(env.Jobs), count: kit.NewLine("", kit.Body, kit.Muted),
 	}

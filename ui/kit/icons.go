@@ -14,6 +14,8 @@ var (
 		"M11 7h2v4.5l3 2l-1.1 1.7l-3.9-2.6z")
 	// RenameIcon is a text cursor in a box.
 	RenameIcon = NewIcon("rename", "M2 7h11v2H4v6h9v2H2zM19 7h3v10h-3v-2h1V9h-1zM13 3h6v2h-2v14h2v2h-6v-2h2V5h-2z")
+	// emptyBoxIcon replaces Fyne's, whose hairline is lost on white.
+	emptyBoxIcon = NewIcon("box", "M5 3h14a2 2 0 0 1 2 2v14a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM5 5v14h14V5z")
 	// FilterIcon is a funnel.
 	FilterIcon = NewIcon("filter", "M4 5h16l-6 8v6l-4-2v-4z")
 )

@@ -34,3 +34,6 @@ func (k Keys) String() (text string) {
 	}
 	return text + cmp.Or(keyNames[k.Key], string(k.Key))
 }
+
+// RunKeys run a statement, or submit a form.
+var RunKeys = Keys{Key: fyne.KeyReturn, Modifier: fyne.KeyModifierShortcutDefault}

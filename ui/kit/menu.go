@@ -23,10 +23,22 @@ func DropDown(from fyne.CanvasObject, items []*fyne.MenuItem) {
 
 // ShowMenu pops a menu up at a place in the window.
 func ShowMenu(over fyne.CanvasObject, at fyne.Position, items []*fyne.MenuItem) {
+	items = Tidy(items)
 	if len(items) > 0 {
 		guardItems(items)
 		widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), canvasOf(over), at)
 	}
+}
+
+// Tidy leaves out the separators that part nothing.
+func Tidy(items []*fyne.MenuItem) (tidy []*fyne.MenuItem) {
+	for i, item := range items {
+		parts := len(tidy) > 0 && i+1 < len(items) && !items[i+1].IsSeparator
+		if !item.IsSeparator || parts {
+			tidy = append(tidy, item)
+		}
+	}
+	return tidy
 }
 
 func guardItems(items []*fyne.MenuItem) {

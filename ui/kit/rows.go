@@ -25,6 +25,11 @@ type Rows struct {
 	Header func(p *Painter, x, height float32)
 	// Width, if set, is the width of a row, which may need scrolling.
 	Width func() float32
+	// Edges, if set, returns where each column starts and where the last ends. Dragging one calls OnResize.
+	Edges    func() []float32
+	OnResize func(column int, width float32)
+	// IsLink, if set, reports whether a click at a place, as in OnTap, would open something.
+	IsLink func(row int, x float32) bool
 	// Dense sets rows as close as lines of text, with no mark on the selected one.
 	Dense bool
 	// Multiple lets Shift, Ctrl and Ctrl+A select several rows. That calls OnSelection, and not OnSelect or OnTap.
@@ -59,6 +64,9 @@ type Rows struct {
 	held  fyne.KeyModifier
 	// margin is the space above the first row, where there is no header.
 	margin float32
+	// pointer is nil while that is elsewhere.
+	pointer *fyne.Position
+	edge    *edgeGrip
 
 	scroll     *container.Scroll
 	extent     *canvas.Rectangle
@@ -73,7 +81,7 @@ func NewRows(paint func(p *Painter, row int, x, y, height float32)) *Rows {
 }
 
 func (r *Rows) init(outer fyne.Widget, paint func(p *Painter, row int, x, y, height float32)) {
-	r.Paint, r.selected = paint, -1
+	r.Paint, r.selected, r.edge = paint, -1, newEdgeGrip(r)
 	r.extent, r.body, r.head = canvas.NewRectangle(color.Transparent), newPainter(), newPainter()
 	r.scroll = container.NewScroll(r.extent)
 	r.scroll.OnScrolled = func(fyne.Position) { r.repaint() }
@@ -101,7 +109,7 @@ func (r *Rows) CreateRenderer() fyne.WidgetRenderer { return r.renderer() }
 func (r *Rows) renderer() *renderer {
 	body, head := container.NewClip(r.body.layer), container.NewClip(r.head.layer)
 	return &renderer{
-		objects: []fyne.CanvasObject{body, head, r.scroll},
+		objects: []fyne.CanvasObject{body, head, r.scroll, r.edge},
 		size:    r.Size,
 		min:     func() fyne.Size { return fyne.NewSize(4*Em(), r.headerHeight()+r.RowHeight()) },
 		layout: func(size fyne.Size) {
@@ -150,6 +158,9 @@ func (r *Rows) repaint() {
 				p.Box(0, r.topOf(row), size.Width, height, 0, theme.ColorNameSelection)
 			}
 			r.Paint(p, row, x, r.topOf(row), height)
+		}
+		if row := r.pointed(); row >= 0 && !r.Dense {
+			p.Box(0, r.topOf(row), size.Width, height, 0, theme.ColorNameHover)
 		}
 		switch {
 		case r.focused && (r.Dense || r.selected < 0):

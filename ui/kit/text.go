@@ -37,6 +37,9 @@ func Paragraph(text string) *Prose { return NewProse(text, Body, Ink) }
 // Note returns a paragraph of lesser weight.
 func Note(text string) *Prose { return NewProse(text, Body, Muted) }
 
+// Centre centres the paragraph's lines.
+func (p *Prose) Centre() { p.segment.Style.Alignment = fyne.TextAlignCenter }
+
 // Text is what the paragraph shows.
 func (p *Prose) Text() string { return p.segment.Text }
 

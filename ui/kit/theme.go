@@ -86,7 +86,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 	theme.ColorNamePlaceHolder:         {0x778292ff, 0x7b8696ff},
 	theme.ColorNameScrollBar:           {0x1b212b50, 0xffffff50},
 	theme.ColorNameScrollBarBackground: {0x1b212b0a, 0xffffff0a},
-	theme.ColorNameShadow:              {0x1b212b30, 0x00000070},
+	theme.ColorNameShadow:              {0x1b212b20, 0x00000060},
 	theme.ColorNameForegroundOnPrimary: {0xffffffff, 0x07211eff},
 	theme.ColorNameForegroundOnError:   {0xffffffff, 0x2b0a07ff},
 	theme.ColorNameForegroundOnWarning: {0xffffffff, 0x2b1d03ff},
@@ -156,7 +156,12 @@ func (Theme) Font(style fyne.TextStyle) fyne.Resource {
 }
 
 // Icon implements [fyne.Theme].
-func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
+func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource {
+	if name == theme.IconNameCheckButton {
+		return emptyBoxIcon
+	}
+	return theme.DefaultTheme().Icon(name)
+}
 
 // Em is the size of text, the unit for lengths that grow with the zoom.
 func Em() float32 { return theme.TextSize() }

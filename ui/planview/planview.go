@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/internal/workbench"
@@ -19,6 +20,8 @@ import (
 type Host interface {
 	ShowResult(document *workbench.Document, failure error, findings ...editor.Finding)
 	ShowModelSettings()
+	// Open loads a document and shows it.
+	Open(*workbench.Document)
 }
 
 // The modes.
@@ -68,6 +71,10 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 	}
 	v.editor = runner.NewEditor(workbench.Shared, "", v.explain)
 	v.editor.Box.MostRows = 6
+	v.editor.OnResult = func(document *workbench.Document, failure error, findings ...editor.Finding) {
+		document.Objective = v.asked(document.Title)
+		host.ShowResult(document, failure, findings...)
+	}
 	v.editor.OnRan = func(_ string, complete bool) {
 		if complete {
 			v.Fold()
@@ -99,9 +106,21 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 	line := kit.Pad(7, 10, kit.Beside(v.assistant.root, v.fold, kit.Sized(5, 0, start), v.mode))
 	v.Root = kit.Column(line, v.details, kit.Rule())
 	v.Welcome = kit.Centred(38, kit.Column(
-		kit.NewLine("Ask, or pick something on the left", kit.Large, kit.Ink), v.hint, v.assistant.list, v.privacy))
+		kit.NewLine("Ask, or pick something on the left", kit.Large, kit.Ink), v.hint, v.assistant.list, v.privacy,
+		v.viewButtons()))
 	v.RefreshHint()
 	return v
+}
+
+// viewButtons open the ready-made views of the whole database.
+func (v *View) viewButtons() fyne.CanvasObject {
+	buttons := container.NewHBox()
+	for _, table := range v.env.Conn.Views("") {
+		buttons.Add(kit.NewButton(table.Name, nil, func() { v.host.Open(v.env.Conn.TableDocument(table)) }))
+	}
+	views := kit.Pad(14, 0, kit.Column(kit.Note("Or see the keys of the whole database:"), kit.Pad(0, 6, kit.Wide(buttons))))
+	kit.SetVisible(views, len(buttons.Objects) > 0)
+	return views
 }
 
 // FocusObjective gives the objective the keyboard.
@@ -156,6 +175,18 @@ func (v *View) lastDraft() *plan.Draft { return v.turns[len(v.turns)-1].Draft }
 
 func (v *View) edited() bool {
 	return v.draftArea.Visible() && v.editor.Text() != v.lastDraft().Statement
+}
+
+// asked returns the objective with its follow-ups if a statement is their draft, or else "".
+func (v *View) asked(statement string) string {
+	var objectives []string
+	for _, turn := range v.turns {
+		objectives = append(objectives, turn.Objective)
+	}
+	if v.lastDraft().Statement != statement {
+		return ""
+	}
+	return strings.Join(objectives, ", ")
 }
 
 // Edit puts a statement where a draft would be, to change it and run it.

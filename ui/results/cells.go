@@ -14,18 +14,21 @@ import (
 )
 
 // spell writes the times and sizes of keys as people read them.
-func (v *View) spell(column string, cell providers.Cell) (string, bool) {
-	if !v.doc.IsQuery() && column != "ttl (ms)" {
-		return "", false
+func (v *View) spell(shown *explorer.Grid, row, column int) (string, bool) {
+	switch {
+	case v.doc.IsQuery():
+		return explorer.KeyCellText(shown.Columns[column], shown.Cell(row, column))
+	case v.env.Conn.Can.Keys:
+		return explorer.DurationText(shown, row, column)
 	}
-	return explorer.KeyCellText(column, cell)
+	return "", false
 }
 
 // selectionChanged shows the value of the selected row.
 func (v *View) selectionChanged() {
 	v.previewing.Drop()
 	v.listed = nil
-	if rows := v.grid.Selection(); len(rows) > 1 && v.namesKeys() && !v.doc.Deleted {
+	if rows := v.grid.Selection(); len(rows) > 1 && v.namesKeys() && v.Document().HasKeys() {
 		for _, row := range rows {
 			v.listed = append(v.listed, row[0].Text)
 		}

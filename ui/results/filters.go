@@ -12,6 +12,7 @@ import (
 	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/providers"
+	"keyplan/providers/keyquery"
 	"keyplan/ui/grid"
 	"keyplan/ui/jobs"
 	"keyplan/ui/kit"
@@ -32,11 +33,11 @@ type filters struct {
 }
 
 func newFilters(v *View) *filters {
-	f := &filters{view: v, search: kit.NewEntry("Filter rows…"), chips: kit.Hidden(container.NewHBox())}
+	f := &filters{view: v, search: kit.NewSearch("Filter rows…"), chips: kit.Hidden(container.NewHBox())}
 	f.search.OnChanged = f.searched
 	f.search.OnSubmitted = func(string) { v.Focus() }
 	f.add = kit.NewIconButton("Filter by a column", kit.FilterIcon, func() { f.ask(v.grid.Column()) })
-	f.tools = kit.Row(kit.Pad(0, 4, kit.Sized(10, 0, f.search)), f.add)
+	f.tools = kit.Row(kit.Pad(0, 4, kit.Sized(11, 0, f.search)), f.add)
 	return f
 }
 
@@ -168,6 +169,19 @@ func (f *filters) columnMenu(column int) []*fyne.MenuItem {
 		fyne.NewMenuItem("Filter by This Column…", func() { f.ask(column) }),
 		fyne.NewMenuItem("Count by Value", func() { f.count(column) }),
 	}
+}
+
+// cellMenu offers to keep the rows that have the selected cell's value.
+func (f *filters) cellMenu() []*fyne.MenuItem {
+	v := f.view
+	cell, column := v.grid.Cell(), v.grid.Column()
+	// A time left has moved on by now, and the time of a stream's id is not what is stored.
+	if v.doc.Whole() == nil || column == 0 || cell.Partial() || len(cell.Text) > explorer.MaxIDBytes ||
+		slices.Contains([]string{"", keyquery.TTL, keyquery.Idle, keyquery.Member}, v.doc.WholeColumn(column)) {
+		return nil
+	}
+	filter := providers.Filter{Column: v.doc.WholeColumn(column), Is: providers.Equal, Value: cell}
+	return []*fyne.MenuItem{fyne.NewMenuItem("Only Where "+describeFilter(filter), func() { f.apply(filter) })}
 }
 
 // count shows how many rows have each value of a column. A click on a bar keeps those rows.

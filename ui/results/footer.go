@@ -34,18 +34,16 @@ func newFooter(v *View) *footer {
 func (f *footer) show() {
 	v := f.view
 	source := v.source()
-	kit.SetVisible(f.root, source != nil && (!v.lone() || source.Next != nil || len(source.Notes) > 0))
-	if source == nil {
+	if source == nil || len(source.Columns) == 0 {
+		f.root.Hide()
 		return
 	}
+	kit.SetVisible(f.root, !v.lone() || source.Next != nil || len(source.Notes) > 0)
 	// That more follows is said here in plain words, and the cursor is of use only to a script.
 	notes := slices.DeleteFunc(slices.Clone(source.Notes), func(note string) bool {
 		return strings.HasPrefix(note, "The cursor is unfinished")
 	})
-	if len(source.Columns) > 0 {
-		notes = slices.Insert(notes, 0, f.extent())
-	}
-	f.notes.Set(strings.Join(notes, " "))
+	f.notes.Set(strings.Join(slices.Insert(notes, 0, f.extent()), " "))
 	selected := len(v.grid.Selection())
 	if label := explorer.Number(int64(selected)) + " selected"; selected > 1 && label != f.selected.Text {
 		f.selected.SetText(label)

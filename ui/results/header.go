@@ -32,13 +32,15 @@ type header struct {
 	// icons are beside the title, and tools beside the detail. offered names them all.
 	icons, tools *fyne.Container
 	offered      string
-	counting     jobs.Slot
+	// memory is the bytes that a collection takes in the server. It is not above 0 unless that is known.
+	memory              int64
+	counting, measuring jobs.Slot
 }
 
 func newHeader(v *View) *header {
 	h := &header{
 		view: v, icons: kit.Row(), tools: kit.Row(),
-		detail: kit.NewLine("", kit.Body, kit.Muted), statement: kit.NewLine("", kit.Mono, kit.Muted),
+		detail: kit.NewLine("", kit.Body, kit.Muted), statement: kit.NewName("", kit.Mono, kit.Muted),
 	}
 	h.title = kit.NewDrawing(func() fyne.Size { return fyne.NewSize(6*kit.Em(), 2.3*kit.Em()) }, h.paintTitle)
 	second := kit.Toolbar(container.NewStack(h.detail, h.statement), 15, h.tools)
@@ -64,8 +66,8 @@ func NameOf(document *workbench.Document) string {
 	switch {
 	case document.Value != nil:
 		return explorer.Label(decode.Name(document.Value.Name))
-	case document.Table != nil && document.Table.Pattern != "*" && !strings.ContainsAny(document.Table.Name, "*<"):
-		return document.Table.Name + " in " + explorer.Label(document.Table.Pattern)
+	case document.Objective != "":
+		return texts.Escape(oneLine(document.Objective, 200))
 	case document.Table != nil:
 		return document.Table.Name
 	case document.Group != nil:
@@ -88,7 +90,7 @@ func (h *header) show() {
 		h.showKey(doc.Value)
 	case doc.Group != nil:
 		h.about, statement = h.aboutGroup(doc.Group), doc.Title
-	case doc.Table != nil:
+	case doc.Table != nil, doc.Objective != "":
 		statement = doc.Title
 	case doc.HasStatement():
 		h.name, statement = "Result", doc.Title
@@ -96,7 +98,7 @@ func (h *header) show() {
 	if !h.view.live.changedAt.IsZero() {
 		h.about = "changed at " + h.view.live.changedAt.Format(time.TimeOnly)
 	}
-	h.statement.Set(oneLine(statement, 600))
+	h.statement.Set(explorer.Abridge(oneLine(statement, 1<<16), 500))
 	kit.SetVisible(h.statement, statement != "")
 	kit.SetVisible(h.detail, doc.Value != nil)
 	h.title.Refresh()
@@ -129,12 +131,41 @@ func (h *header) showKey(value *providers.Value) {
 		h.detail.Set("")
 	case plain:
 		h.detail.Set(explorer.Size(value.Size))
+	case h.view.env.Conn.Can.Snapshot:
+		h.detail.Set(explorer.PastKeyFacts(value.KeyInfo))
 	default:
-		h.detail.Set(explorer.KeyFacts(value.KeyInfo))
+		h.showFacts(value.KeyInfo)
 		if value.TTLMillis > 0 && h.view.inView {
 			h.countDown(value.KeyInfo, h.view.readAt)
 		}
 	}
+}
+
+func (h *header) showFacts(key inventory.KeyInfo) {
+	facts := explorer.KeyFacts(key)
+	if h.memory > 0 {
+		facts += " · " + explorer.Size(h.memory) + " in memory"
+	}
+	h.detail.Set(facts)
+}
+
+// measure asks how much memory a collection takes. Its rows do not wait for that, and a server may refuse to say.
+func (h *header) measure(how arrival) {
+	doc, env := h.view.doc, h.view.env
+	h.measuring.Drop()
+	if how == replaced || doc.IsText() {
+		h.memory = 0
+	}
+	if doc.Value == nil || !doc.Value.Exists || doc.IsText() || env.Conn.Can.Snapshot {
+		return
+	}
+	measure := func(job *jobs.Job) (int64, error) { return env.Conn.MemoryOf(job, doc.Value.Name) }
+	jobs.Start(env.Jobs, &h.measuring, "", measure, func(memory int64, _ error) {
+		if memory != h.memory {
+			h.memory = memory
+			h.show()
+		}
+	})
 }
 
 // countDown keeps a key's time left true, and reads the key again when that is up.
@@ -146,7 +177,7 @@ func (h *header) countDown(key inventory.KeyInfo, read time.Time) {
 			if now.TTLMillis <= 0 {
 				break
 			}
-			job.Post(func() { h.detail.Set(explorer.KeyFacts(now)) })
+			job.Post(func() { h.showFacts(now) })
 		}
 		return job.Err()
 	}, func(error) { h.view.Reload() })
@@ -162,8 +193,8 @@ func (h *header) showActions() {
 		edit := func() { v.keep(); v.host.EditStatement(v.doc.Title) }
 		tools = []*fyne.MenuItem{{Label: "Edit query", Icon: theme.DocumentCreateIcon(), Action: edit}}
 	}
-	kit.SetVisible(v.live.button, doc.Rereadable())
-	kit.SetVisible(v.refresh, doc.Rereadable())
+	kit.SetVisible(v.live.button, doc.MayChange())
+	kit.SetVisible(v.refresh, doc.MayChange())
 	kit.SetVisible(v.views, len(v.viewItems()) > 0)
 	kit.SetVisible(v.allRows, len(v.allRowsItems()) > 0)
 	offered := "offers"
@@ -194,6 +225,9 @@ func (v *View) moreItems() (items []*fyne.MenuItem) {
 		return items
 	}
 	items = append(items, v.host.Menu(pane.DocumentMenu, v.Subject)...)
+	if !v.grid.Rows.Visible() {
+		return items
+	}
 	return append(items, kit.Choice("Always Show the Selected Cell", v.inspecting, func() {
 		v.inspecting = !v.inspecting
 		v.selectionChanged()

@@ -3,9 +3,11 @@ package results
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 
 	"keyplan/explorer"
@@ -30,6 +32,8 @@ type Host interface {
 	DeleteRows(pane.Subject)
 	// EditStatement offers a statement to be changed and run.
 	EditStatement(statement string)
+	// ShowChange shows the keys of a change before and after it.
+	ShowChange(id string)
 	// Answered says that the database is reachable.
 	Answered()
 }
@@ -52,6 +56,7 @@ type View struct {
 	header          *header
 	filters         *filters
 	footer          *footer
+	outcome         *outcome
 	live            *live
 	links           links
 	views, allRows  *kit.Button
@@ -84,6 +89,7 @@ func New(host Host, env *pane.Env, keep func()) *View {
 	}
 	v.wanted, v.links.view = v.doc, v
 	v.header, v.filters, v.footer, v.live = newHeader(v), newFilters(v), newFooter(v), newLive(v)
+	v.outcome = newOutcome(v)
 	v.views = kit.NewMenuButton("Views", v.viewItems)
 	v.allRows = kit.NewMenuButton("All rows", v.allRowsItems)
 	v.refresh = kit.NewIconButton("Refresh", theme.ViewRefreshIcon(), v.Refresh)
@@ -100,7 +106,8 @@ func New(host Host, env *pane.Env, keep func()) *View {
 	v.split = kit.NewSplit(kit.Hidden(rows.Rows), kit.Hidden(v.viewer.Root), 0.6)
 	chips := kit.Pad(0, 4, kit.Wide(v.filters.chips))
 	top := kit.Column(v.header.root, chips, v.problem.Container, v.notice.Container, v.findings.Root)
-	v.Root = kit.Frame(kit.Column(kit.Pad(4, 6, top), kit.Rule()), v.split.Container, v.footer.root)
+	body := container.NewStack(v.split.Container, v.outcome.root)
+	v.Root = kit.Frame(kit.Column(kit.Pad(4, 6, top), kit.Rule()), body, v.footer.root)
 	return v
 }
 
@@ -142,12 +149,12 @@ func (v *View) rowMenu() (items []*fyne.MenuItem) {
 		items = append(items, v.host.Menu(pane.RowMenu, subject)...)
 	}
 	if seen.Key != nil && v.doc.Value == nil {
-		items = append(items, v.host.Menu(pane.KeyMenu, subject)...)
+		// With the cell's and the column's items, all of these would not fit a screen.
+		actions := fyne.NewMenu("", v.host.Menu(pane.KeyMenu, subject)...)
+		items = append(items, &fyne.MenuItem{Label: "This Key", ChildMenu: actions})
 	}
-	if len(items) == 0 {
-		return nil
-	}
-	return append(items, fyne.NewMenuItemSeparator())
+	separator := []*fyne.MenuItem{fyne.NewMenuItemSeparator()}
+	return slices.Concat(items, separator, v.filters.cellMenu(), separator)
 }
 
 // source is the result that is shown, or nil.
@@ -227,6 +234,7 @@ func (v *View) set(next *workbench.Document, failure error, how arrival) {
 			v.grid.Filter(v.filters.search.Text)
 		}
 	}
+	v.header.measure(how)
 	v.header.show()
 	v.arriving = false
 	v.layOut()
@@ -274,10 +282,13 @@ func (v *View) layOut() {
 	rows := source != nil && len(source.Columns) > 0 && !v.lone()
 	onlyNames := v.namesKeys() && len(source.Columns) == 1 && v.grid.Row() != nil
 	kit.SetVisible(v.grid.Rows, rows)
-	beside := rows && (v.inspecting || onlyNames || v.grid.Cramped(v.split.Size().Width))
+	// In a table, an object's members can be made columns from there.
+	object := v.viewer.OnColumn != nil && v.grid.Column() > 0 && strings.HasPrefix(v.grid.Cell().Text, `{"`)
+	beside := rows && (v.inspecting || onlyNames || object || v.grid.Cramped(v.split.Size().Width))
 	kit.SetVisible(v.viewer.Root, beside || v.lone())
 	kit.SetVisible(v.filters.tools, rows || v.filters.search.Text != "")
 	v.footer.show()
+	v.outcome.show()
 	kit.Relayout(v.Root)
 	kit.Relayout(v.split.Container)
 }

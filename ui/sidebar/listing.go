@@ -22,11 +22,15 @@ func (l listing) Close() { l.found.Close() }
 
 func (v *View) filtering() bool { return v.filter.Text != "" || v.filterType != "" }
 
+func (v *View) keyFilter() providers.KeyFilter {
+	return explorer.Filter(v.filter.Text, v.filterMode, v.filterType)
+}
+
 // rebuild works the rows out in the background. typed says that the filter changed,
 // so the list starts from its top.
 func (v *View) rebuild(typed bool) {
 	conn, tree, filtering := v.env.Conn, v.tree, v.filtering()
-	inv, filter := conn.Inventory(), explorer.Filter(v.filter.Text, v.filterMode, v.filterType)
+	inv, filter := conn.Inventory(), v.keyFilter()
 	label, wanted := "", len(v.shown)
 	if filtering {
 		label = "Searching"
@@ -44,6 +48,9 @@ func (v *View) rebuild(typed bool) {
 			page, err := conn.Search(job, filter)
 			if err != nil {
 				return listing{}, err
+			}
+			if page.Next == nil {
+				slices.SortFunc(page.Rows, func(a, b []providers.Cell) int { return explorer.CompareNames(a[0].Text, b[0].Text) })
 			}
 			return gather(job, nil, page, wanted)
 		case inv == nil:

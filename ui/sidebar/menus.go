@@ -46,10 +46,13 @@ func (v *View) menu() []*fyne.MenuItem {
 	if v.found != nil && seen.Listed == nil {
 		general = append(general, fyne.NewMenuItem("Select All Listed", v.rows.SelectAll))
 	}
-	if len(items) > 0 && len(general) > 0 {
-		items = append(items, fyne.NewMenuItemSeparator())
+	if slices.ContainsFunc(v.shown, func(row explorer.Row) bool { return row.Open }) && seen.Listed == nil {
+		general = append(general, fyne.NewMenuItem("Close All Folders", func() {
+			v.tree = explorer.Tree{Separator: v.tree.Separator}
+			v.rebuild(false)
+		}))
 	}
-	return append(items, general...)
+	return slices.Concat(items, []*fyne.MenuItem{fyne.NewMenuItemSeparator()}, general)
 }
 
 func menuIcon(label string, icon fyne.Resource, items func() []*fyne.MenuItem) *kit.Button {

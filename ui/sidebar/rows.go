@@ -21,6 +21,7 @@ func (v *View) setOpen(row explorer.Row, open bool) {
 
 func (v *View) selected(at int) {
 	v.refreshHeader()
+	v.chosen, v.again = v.shown[at], v.shown[at].Same(v.chosen)
 	switch row := v.shown[at]; row.Kind {
 	case explorer.FolderRow:
 		v.host.Open(v.env.Conn.GroupDocument(row.Group))
@@ -32,21 +33,19 @@ func (v *View) selected(at int) {
 	}
 }
 
-// tapped opens a folder, and closes it only on its arrow, so that a click to see
-// its keys again does not fold it away.
+// tapped opens a folder. It closes one only on its arrow or if that was selected already, so
+// that a click to come back to its table does not fold it away.
 func (v *View) tapped(at int, x float32) {
 	row := v.shown[at]
 	if row.Kind == explorer.UnreadRow {
 		v.activated(at)
 	}
-	v.setOpen(row, !row.Open || x > indentOf(row)+1.4*kit.Em())
+	v.setOpen(row, !row.Open || (!v.again && x > indentOf(row)+1.4*kit.Em()))
 }
 
 func (v *View) activated(at int) {
 	switch row := v.shown[at]; row.Kind {
-	case explorer.FolderRow:
-		v.setOpen(row, !row.Open)
-	case explorer.KeyRow:
+	case explorer.FolderRow, explorer.KeyRow:
 		v.host.FocusResult()
 	case explorer.UnreadRow:
 		text := row.ID
@@ -64,6 +63,8 @@ func (v *View) typedKey(event *fyne.KeyEvent) bool {
 	switch {
 	case at < 0:
 		return false
+	case event.Name == fyne.KeySpace:
+		v.setOpen(row, !row.Open)
 	case event.Name == fyne.KeyRight:
 		v.setOpen(row, true)
 	case event.Name == fyne.KeyLeft && row.Open:
@@ -118,6 +119,8 @@ func (v *View) paintRow(p *kit.Painter, at int, _, y, height float32) {
 		}
 		if !v.env.Conn.Engine.Capabilities.PlainValues {
 			left = paintType(p, left, y, height, valueType)
+		} else if row.Depth > 0 {
+			left += 1.5 * em // past its folder's name
 		}
 		row.Badge = ""
 	case explorer.DetailRow, explorer.MoreRow:

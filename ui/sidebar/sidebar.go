@@ -26,6 +26,8 @@ type Host interface {
 	Open(*workbench.Document)
 	FocusResult()
 	NewKey()
+	// CompareAll asks for another database to compare this one with.
+	CompareAll()
 	// DeleteKeys deletes keys as one change.
 	DeleteKeys(names ...string)
 	// Refresh reads all that the tab shows again.
@@ -46,7 +48,7 @@ type View struct {
 	headline, reach *kit.Line
 	notes           *kit.Prose
 	problem         *kit.Banner
-	scan            *kit.Button
+	scan, asTable   *kit.Button
 	rows            *kit.Rows
 
 	tree explorer.Tree
@@ -55,6 +57,9 @@ type View struct {
 	found      *providers.Result
 	filterMode explorer.FilterMode
 	filterType inventory.ValueType
+	// chosen is the row that was last selected, and again says that it was so before that too.
+	chosen explorer.Row
+	again  bool
 	// types are looked up for the keys in view that the reading has no type for.
 	types map[string]inventory.ValueType
 
@@ -87,9 +92,19 @@ func New(host Host, env *pane.Env) *View {
 	v.rows.OnMenu = func(_ int, at fyne.Position) { kit.ShowMenu(v.rows, at, v.menu()) }
 	v.rows.Multiple, v.rows.OnSelection, v.rows.OnCopy = true, v.selectedSeveral, v.copied
 
-	v.filter = kit.NewEntry("Filter " + strings.ToLower(conn.Engine.Labels.Entities) + "…")
+	v.filter = kit.NewSearch("Filter " + strings.ToLower(conn.Engine.Labels.Entities) + "…")
 	v.filter.OnChanged = func(string) { v.rebuild(true) }
 	v.filter.OnSubmitted = func(string) { v.FocusTree() }
+	v.filter.OnKey = func(event *fyne.KeyEvent) bool {
+		if event.Name == fyne.KeyDown {
+			v.FocusTree()
+		}
+		return event.Name == fyne.KeyDown
+	}
+	v.asTable = kit.Hidden(kit.NewButton("As table", nil, func() {
+		host.Open(conn.TableDocument(explorer.FilterTable(v.keyFilter())))
+	}))
+	v.asTable.Tip = "See, export, expire or delete all that the filter finds"
 	v.scan = kit.Hidden(kit.NewButton("Scan all", nil, func() {
 		if v.reading.Busy() {
 			v.reading.Stop()
@@ -108,12 +123,18 @@ func New(host Host, env *pane.Env) *View {
 		add.Tip = "New key"
 		tools.Add(add)
 	}
+	if conn.Can.Snapshot {
+		compare := kit.NewButton("Compare…", nil, host.CompareAll)
+		compare.Tip = "Compare with a server, and copy back what is missing"
+		tools.Add(compare)
+	}
 	if conn.Can.Databases {
 		menus.Add(v.databaseButton())
 	}
 	icons.Add(kit.NewIconButton("Read again", theme.ViewRefreshIcon(), host.Refresh))
 	header := kit.Column(kit.Pad(2, 2, kit.Beside(v.filter, tools)),
-		kit.Beside(kit.Column(v.headline, v.reach), container.NewCenter(v.scan)), v.problem.Container, v.notes)
+		kit.Beside(kit.Column(v.headline, v.reach), container.NewCenter(v.scan, v.asTable)),
+		v.problem.Container, v.notes)
 	footer := kit.Column(kit.Rule(), kit.Pad(2, 4, container.NewBorder(nil, nil, menus, icons)))
 	v.frame = kit.Frame(kit.Pad(6, 6, header), v.rows, footer)
 	v.Root = kit.Fill(kit.Surface, 0, v.frame)
@@ -189,6 +210,8 @@ func (v *View) summary() (headline, caption string, whole bool) {
 		return explorer.Keys(int64(selected)) + " selected", "Right-click or Actions works on all of them", true
 	case v.found != nil && v.found.Next != nil:
 		return explorer.Keys(int64(len(v.shown)-1)) + " found so far", "Scroll down for more", false
+	case v.found != nil && len(v.shown) == 0 && v.filterType == "":
+		return "No key matches", "Letter case counts", true
 	case v.found != nil && v.filterType != "":
 		return explorer.Keys(int64(len(v.shown))) + " found", "Only of the type " + string(v.filterType), true
 	case v.found != nil:
@@ -230,6 +253,7 @@ func (v *View) refreshHeader() {
 	if label != v.scan.Text {
 		v.scan.SetText(label)
 	}
-	kit.SetVisible(v.scan, conn.Can.Keys && inv != nil && !inv.Complete)
+	kit.SetVisible(v.scan, conn.Can.Keys && inv != nil && !inv.Complete && v.found == nil)
+	kit.SetVisible(v.asTable, conn.Can.Queries && v.found != nil && len(v.shown) > 1 && len(v.selectedKeys()) < 2)
 	kit.Relayout(v.frame)
 }

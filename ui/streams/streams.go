@@ -55,7 +55,7 @@ func New(host Host, env *pane.Env, key string) *View {
 	v.claim = kit.NewButton("Claim…", nil, v.askClaim)
 	v.more = kit.Hidden(kit.NewQuiet("Load more", nil, v.loadMore))
 	v.groups.OnSelect, v.pending.OnSelect, v.pending.Rows.OnSelection = v.groupChosen, v.refreshButtons, v.refreshButtons
-	v.pending.Rows.Multiple = true
+	v.pending.Rows.Multiple, v.pending.Spell, v.consumers.Spell = true, explorer.DurationText, explorer.DurationText
 	v.pending.Rows.OnActivate = func(int) {
 		row := v.pending.Row()
 		env.ShowText("Entry "+row[0].Text, nil, explorer.CellText(row[len(row)-1], 0))
@@ -70,7 +70,9 @@ func New(host Host, env *pane.Env, key string) *View {
 		kit.NewIconButton("Read again", theme.ViewRefreshIcon(), v.Reload))
 	above := kit.NewSplit(v.groups.Rows, v.consumers.Rows, 0.6)
 	buttons := kit.Pad(6, 6, kit.Beside(v.heading, container.NewHBox(v.more, v.claim, v.acknowledge)))
-	split := kit.NewStackedSplit(above.Container, kit.Frame(buttons, v.pending.Rows, nil), 0.28)
+	below := kit.Frame(buttons, v.pending.Rows, nil)
+	kit.SetVisible(below, env.Conn.Can.Streams)
+	split := kit.NewStackedSplit(above.Container, below, 0.28)
 	v.Root = kit.Frame(kit.Pad(6, 6, kit.Column(title, v.problem.Container)), split.Container, nil)
 	v.refreshButtons()
 	return v
@@ -134,6 +136,9 @@ func (v *View) list() {
 		}
 	}
 	v.consumers.ShowTable(own)
+	if !v.env.Conn.Can.Streams {
+		return
+	}
 	read := func(job *jobs.Job) (*providers.Result, error) { return v.env.Conn.PendingEntries(job, v.key, group) }
 	pane.Load(v.env, &v.listing, "Reading", read, func(page *providers.Result) {
 		v.pending.Update(explorer.NewGrid(page, nil))

@@ -16,12 +16,6 @@ import (
 	"keyplan/ui/kit"
 )
 
-// The options of the list of formats that are no format.
-const (
-	autoOption   = "Auto"
-	schemaOption = "Protobuf with .proto…"
-)
-
 // Choices remembers the format that the user chose for keys of one shape.
 type Choices interface {
 	FormatOf(key string) decode.Choice
@@ -40,7 +34,7 @@ type Value struct {
 	// OnColumn makes a column of the member at a path such as $.a.b.
 	OnColumn func(path string)
 
-	formats *kit.Select
+	formats *kit.Button
 	bytes   *kit.Button
 	remark  *kit.Prose
 	finder  *finder
@@ -60,15 +54,8 @@ func NewValue(group *jobs.Group, copying func(...providers.Cell)) *Value {
 	v := &Value{
 		Text: NewText(group), Caption: kit.NewLine("", kit.Caption, kit.Muted), remark: kit.Note(""), body: kit.NewHolder(),
 	}
-	options := []string{autoOption}
-	for _, format := range view.Formats() {
-		options = append(options, string(format))
-		if format == decode.Protobuf {
-			options = append(options, schemaOption)
-		}
-	}
-	v.formats = kit.NewSelect(options, autoOption)
-	v.formats.OnChanged = v.picked
+	v.formats = kit.NewMenuButton(autoLabel, v.formatItems)
+	v.formats.Tip = "Format"
 	v.bytes = kit.Hidden(kit.NewQuiet("Bytes", nil, func() { v.showsBytes = !v.showsBytes; v.read(true) }))
 	v.finder = newFinder(v.Text, v.closeFind)
 	v.Text.onRendered = v.rendered
@@ -109,20 +96,6 @@ func (v *Value) ShowKey(key, title string, cell providers.Cell) {
 	v.read(another)
 }
 
-func (v *Value) picked(option string) {
-	switch option {
-	case autoOption:
-		v.choose(decode.Choice{})
-	case schemaOption:
-		v.showChoice()
-		if v.AskSchema != nil {
-			v.AskSchema(v.choose)
-		}
-	default:
-		v.choose(decode.Choice{Format: decode.Format(option)})
-	}
-}
-
 func (v *Value) choose(choice decode.Choice) {
 	v.choice, v.showsBytes = choice, false
 	if v.key != "" && v.Choices != nil {
@@ -131,20 +104,16 @@ func (v *Value) choose(choice decode.Choice) {
 	v.read(true)
 }
 
-func (v *Value) showChoice() {
-	if option := cmp.Or(string(v.choice.Format), autoOption); option != v.formats.Selected {
-		v.formats.Selected = option
-		v.formats.Refresh()
-	}
-}
-
 func (v *Value) read(fromTop bool) {
 	cell, choice := v.cell, v.choice
 	if v.showsBytes || cell.Text == "" {
 		choice = decode.Choice{Format: view.Hex}
 	}
 	v.content = sync.OnceValue(func() *view.Content { return view.Read(cell.Text, choice, cell.Partial()) })
-	v.showChoice()
+	if label := cmp.Or(string(v.choice.Format), autoLabel); label != v.formats.Text {
+		v.formats.SetText(label)
+		v.Root.Refresh()
+	}
 	v.layOut(nil, fromTop)
 }
 
