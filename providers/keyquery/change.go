@@ -73,7 +73,7 @@ func (c *Change) Match(ctx context.Context, add func(name string)) error {
 			add(name)
 		}
 		member := strings.Clone(row[1].Bytes)
-		c.members[name][member] = append(c.members[name][member], row[2].Integer)
+		c.members[name][member] = append(c.members[name][member], row[2].Integer())
 		c.Elements++
 		return e.hold(mapEntryBytes + len(member))
 	})
@@ -98,7 +98,7 @@ func (c *Change) keepUnstored(name string, row []vtab.Value) int {
 	var facts [2]int64
 	for i, column := range c.columns {
 		if at := slices.Index([]string{Idle, Memory}, column.builtIn()); at >= 0 {
-			facts[at] = row[i].Integer
+			facts[at] = row[i].Integer()
 		}
 	}
 	c.unstored[name] = facts
@@ -339,7 +339,7 @@ func withoutElements(
 	}
 	for _, inPlace := range []bool{true, false} {
 		for _, row := range rows {
-			member, position := row[1].Bytes, row[2].Integer
+			member, position := row[1].Bytes, row[2].Integer()
 			was, had := places[position]
 			if (had && was == member) == inPlace && taken[member] < len(shown[member]) {
 				doomed[position], taken[member] = true, taken[member]+1

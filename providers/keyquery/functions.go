@@ -33,7 +33,7 @@ func (f *functions) all() map[string]vtab.Function {
 		}}
 	}
 	return map[string]vtab.Function{
-		"part":     sure(2, func(v []vtab.Value) vtab.Value { return part(spell(v[0]), numberOf(v[1]).Integer) }),
+		"part":     sure(2, func(v []vtab.Value) vtab.Value { return part(spell(v[0]), numberOf(v[1]).Integer()) }),
 		"contains": sure(2, contains),
 		"decoded":  sure(1, func(v []vtab.Value) vtab.Value { return vtab.OfText(decode.Text(spell(v[0]))) }),
 		"_text":    sure(1, func(v []vtab.Value) vtab.Value { return vtab.OfText(spell(v[0])) }),
@@ -95,7 +95,7 @@ func inStrings(text, piece string) bool {
 func (f *functions) number(v []vtab.Value) vtab.Value {
 	number := numberOf(v[0])
 	if number.Kind == vtab.Null {
-		f.strays[v[1].Integer]++
+		f.strays[v[1].Integer()]++
 	}
 	return number
 }
@@ -106,7 +106,7 @@ func (f *functions) compare(v []vtab.Value) vtab.Value {
 	a, aIsNumber := decimalOf(v[0])
 	b, bIsNumber := decimalOf(v[1])
 	if aIsNumber != bIsNumber {
-		f.strays[v[2].Integer]++
+		f.strays[v[2].Integer()]++
 		return vtab.Value{}
 	} else if !aIsNumber {
 		return vtab.OfInteger(int64(strings.Compare(v[0].Bytes, v[1].Bytes)))
@@ -128,7 +128,7 @@ const (
 
 // rank is _rank(value, flags), which returns bytes to sort by.
 func (f *functions) rank(v []vtab.Value) vtab.Value {
-	flags := v[1].Integer
+	flags := v[1].Integer()
 	switch d, isNumber := decimalOf(v[0]); {
 	case !isNumber:
 		f.buffer = append(append(f.buffer[:0], anyText), v[0].Bytes...)
@@ -155,10 +155,10 @@ func ranked(v []vtab.Value) vtab.Value {
 
 // tidy drops the digits of a sum that come only from adding decimal fractions as binary ones.
 func tidy(v []vtab.Value) vtab.Value {
-	if v[0].Kind != vtab.Real || math.Abs(v[0].Real) >= 1e12 {
+	if v[0].Kind != vtab.Real || math.Abs(v[0].Real()) >= 1e12 {
 		return v[0]
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v[0].Real, 'g', 15, 64), 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v[0].Real(), 'g', 15, 64), 64)
 	return vtab.OfReal(rounded)
 }
 

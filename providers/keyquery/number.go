@@ -82,23 +82,23 @@ func (d decimal) appendKey(out []byte) []byte {
 
 // spell returns a value as text. A float has the fewest digits that tell it from all others.
 func spell(v vtab.Value) string {
-	switch size := math.Abs(v.Real); {
+	switch size := math.Abs(v.Real()); {
 	case v.Kind == vtab.Integer:
-		return strconv.FormatInt(v.Integer, 10)
+		return strconv.FormatInt(v.Integer(), 10)
 	case v.Kind != vtab.Real:
 		return v.Bytes
 	case math.IsInf(size, 0):
-		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v.Real, 'g', -1, 64), "+"))
+		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v.Real(), 'g', -1, 64), "+"))
 	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return strconv.FormatFloat(v.Real, 'g', -1, 64)
+		return strconv.FormatFloat(v.Real(), 'g', -1, 64)
 	}
-	return strconv.FormatFloat(v.Real, 'f', -1, 64)
+	return strconv.FormatFloat(v.Real(), 'f', -1, 64)
 }
 
 // decimalOf returns the number that a value is or spells.
 func decimalOf(v vtab.Value) (decimal, bool) {
-	if math.IsInf(v.Real, 0) {
-		return decimal{negative: v.Real < 0, whole: "1", exponent: "9999"}, true
+	if math.IsInf(v.Real(), 0) {
+		return decimal{negative: v.Real() < 0, whole: "1", exponent: "9999"}, true
 	}
 	return parseDecimal(spell(v))
 }

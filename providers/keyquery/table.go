@@ -156,7 +156,7 @@ func bounded(within *providers.Interval, op vtab.Op, v vtab.Value) *providers.In
 	if within == nil {
 		within = &providers.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
 	}
-	bound := v.Real + float64(v.Integer)
+	bound := v.Real() + float64(v.Integer())
 	if op != vtab.Less && op != vtab.LessOrEqual {
 		within.Min = max(within.Min, bound)
 	}

@@ -47,7 +47,7 @@ func (w *write) update(record *providers.Record, values []vtab.Value, choice dec
 		switch value := values[i]; {
 		case value.Kind == vtab.Null && a.value.sql != null.sql:
 			// Only NULL itself removes. Otherwise credits + 1 would drop a field that is no number.
-		case a.path != nil && a.value.digits == "" && math.Abs(value.Real) >= 1<<53:
+		case a.path != nil && a.value.digits == "" && math.Abs(value.Real()) >= 1<<53:
 			return false, providers.Errorf(providers.CodeStatement,
 				"The new %s of %s is too large to work out exactly, and would lose digits.", a.path, texts.ShortName(record.Name))
 		case a.path == nil:
@@ -69,7 +69,7 @@ func (w *write) update(record *providers.Record, values []vtab.Value, choice dec
 
 func expiryIn(seconds vtab.Value, key string) (int64, error) {
 	const maxMillis = 1 << 53
-	millis := (seconds.Real + float64(seconds.Integer)) * 1000
+	millis := (seconds.Real() + float64(seconds.Integer())) * 1000
 	if seconds.Kind == vtab.Null {
 		return 0, nil
 	} else if millis < 1 || millis > maxMillis {
@@ -82,14 +82,14 @@ func expiryIn(seconds vtab.Value, key string) (int64, error) {
 // text is a new value as it is stored in the place of an old one. A literal keeps its spelling.
 // SQLite works a condition out as 1 or 0, which is true or false where it replaces one of those.
 func (a assignment) text(value vtab.Value, old string) string {
-	isTruth := value.Kind == vtab.Integer && (value.Integer == 0 || value.Integer == 1)
+	isTruth := value.Kind == vtab.Integer && (value.Integer() == 0 || value.Integer() == 1)
 	switch {
 	case a.value.truthWord != "":
 		return a.value.truthWord
 	case a.value.digits != "":
 		return a.value.digits
 	case isTruth && (old == "true" || old == "false"):
-		return strconv.FormatBool(value.Integer == 1)
+		return strconv.FormatBool(value.Integer() == 1)
 	}
 	return spell(value)
 }

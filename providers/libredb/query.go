@@ -20,18 +20,21 @@ func (p *provider) KeyParts() providers.KeyParts {
 func (p *provider) StreamKeys(
 	ctx context.Context, request providers.KeyRequest, emit func([]providers.KeyRow) error,
 ) error {
-	const maxBatchBytes = 1 << 20
+	const maxBatchRows, maxBatchBytes = 4000, 1 << 20
 	snapshot, err := p.file.Read(ctx)
 	if err != nil {
 		return err
 	}
-	rows, bytes := make([]providers.KeyRow, 0, providers.PageRows), 0
+	var (
+		rows  []providers.KeyRow
+		bytes int
+	)
 	for row, err := range keyRows(snapshot, requested(ctx, snapshot, request), request.Parts) {
 		if err != nil {
 			return err
 		}
 		rows, bytes = append(rows, *row), bytes+len(row.Value)
-		if len(rows) == cap(rows) || bytes > maxBatchBytes {
+		if len(rows) == maxBatchRows || bytes > maxBatchBytes {
 			if err := emit(rows); err != nil {
 				return err
 			}

@@ -24,26 +24,47 @@ const (
 
 // Value is a value of SQL. Where SQLite gives one, its Bytes are valid only during that call.
 type Value struct {
-	Kind    Kind
-	Integer int64
-	Real    float64
-	Bytes   string
+	Kind  Kind
+	Bytes string
+	// bits are those of either kind of number. One word more, and Go would not keep a Value in registers.
+	bits uint64
+}
+
+// Integer is 0 for a value of another kind.
+func (v Value) Integer() int64 {
+	if v.Kind != Integer {
+		return 0
+	}
+	return int64(v.bits)
+}
+
+// Real is 0 for a value of another kind.
+func (v Value) Real() float64 {
+	if v.Kind != Real {
+		return 0
+	}
+	return math.Float64frombits(v.bits)
 }
 
 // OfText returns a text, which may hold any bytes.
 func OfText(s string) Value { return Value{Kind: Text, Bytes: s} }
 
 // OfInteger returns a whole number.
-func OfInteger(n int64) Value { return Value{Kind: Integer, Integer: n} }
+func OfInteger(n int64) Value { return Value{Kind: Integer, bits: uint64(n)} }
 
 // OfReal returns a floating-point number.
-func OfReal(f float64) Value { return Value{Kind: Real, Real: f} }
+func OfReal(f float64) Value { return Value{Kind: Real, bits: math.Float64bits(f)} }
 
 func valueOf(v *C.bridge_value) Value {
-	if v.kind == C.SQLITE_NULL {
+	switch v.kind {
+	case C.SQLITE_NULL:
 		return Value{}
+	case C.SQLITE_INTEGER:
+		return OfInteger(int64(v.integer))
+	case C.SQLITE_FLOAT:
+		return OfReal(float64(v.real))
 	}
-	return Value{Kind(v.kind), int64(v.integer), float64(v.real), unsafe.String((*byte)(unsafe.Pointer(v.bytes)), v.size)}
+	return Value{Kind: Kind(v.kind), Bytes: unsafe.String((*byte)(unsafe.Pointer(v.bytes)), v.size)}
 }
 
 // Pack appends the value as a cell of a row. Two values are the same if their cells are.
@@ -51,10 +72,8 @@ func (v Value) Pack(out []byte) []byte {
 	switch v.Kind {
 	case Null:
 		return append(out, C.SQLITE_NULL)
-	case Integer:
-		return binary.NativeEndian.AppendUint64(append(out, byte(v.Kind)), uint64(v.Integer))
-	case Real:
-		return binary.NativeEndian.AppendUint64(append(out, byte(v.Kind)), math.Float64bits(v.Real))
+	case Integer, Real:
+		return binary.NativeEndian.AppendUint64(append(out, byte(v.Kind)), v.bits)
 	}
 	return append(binary.NativeEndian.AppendUint32(append(out, byte(v.Kind)), uint32(len(v.Bytes))), v.Bytes...)
 }
