@@ -77,10 +77,14 @@ func (s *sorter[ID]) load(r run[ID]) {
 }
 
 func wordOf(rest string) uint64 {
-	var word [8]byte
-	copy(word[:wordBytes], rest)
-	word[wordBytes] = byte(min(len(rest), wordBytes+1))
-	return binary.BigEndian.Uint64(word[:])
+	if len(rest) > wordBytes {
+		return binary.BigEndian.Uint64([]byte(rest[:8]))&^0xff | (wordBytes + 1)
+	}
+	word := uint64(len(rest))
+	for i := range len(rest) {
+		word |= uint64(rest[i]) << (56 - 8*i)
+	}
+	return word
 }
 
 // share sorts a run, on another goroutine if it is long and a processor is idle.

@@ -15,13 +15,18 @@ import (
 // pointers, so the garbage collector passes it by.
 type keyspace struct {
 	number uint64
-	// entries are in the order of the file, and names holds theirs one after another.
-	entries []entry
-	names   strings.Builder
-	types   []inventory.ValueType
-	typeIDs map[inventory.ValueType]uint32
+	// entries are in the order of the file. names holds theirs one after another, each up to its end in nameEnds.
+	entries  []entry
+	names    strings.Builder
+	nameEnds []int
+	types    []inventory.ValueType
+	typeIDs  map[inventory.ValueType]uint32
 	// order lists the entries by name.
 	order []entryID
+}
+
+func newKeyspace(number uint64) *keyspace {
+	return &keyspace{number: number, typeIDs: map[inventory.ValueType]uint32{}}
 }
 
 // entryID is a position in keyspace.entries.
@@ -31,7 +36,6 @@ type entry struct {
 	offset, size int64
 	// expiresAt is in Unix milliseconds, or 0 for never.
 	expiresAt int64
-	nameEnd   int64
 	typeID    uint32
 	encoding  format.Encoding
 }
@@ -40,21 +44,31 @@ func (e *entry) place() format.Place {
 	return format.Place{Offset: e.offset, Size: e.size, Encoding: e.encoding}
 }
 
+// reserve makes room for so many keys.
+func (k *keyspace) reserve(keys uint64) {
+	k.entries, k.nameEnds = make([]entry, 0, keys), make([]int, 0, keys)
+}
+
 func (k *keyspace) add(key *format.Key) {
-	typeID, known := k.typeIDs[key.Type]
-	if !known {
-		if k.typeIDs == nil {
-			k.typeIDs = map[inventory.ValueType]uint32{}
-		}
-		typeID = uint32(len(k.types))
-		k.typeIDs[key.Type], k.types = typeID, append(k.types, key.Type)
-	}
 	k.names.Grow(len(key.Name)) // It doubles, where Write would grow by a quarter.
 	k.names.Write(key.Name)
+	k.nameEnds = append(k.nameEnds, k.names.Len())
 	k.entries = append(k.entries, entry{
-		offset: key.Offset, size: key.Size, expiresAt: key.ExpiresAt, nameEnd: int64(k.names.Len()),
-		typeID: typeID, encoding: key.Encoding,
+		offset: key.Offset, size: key.Size, expiresAt: key.ExpiresAt, typeID: k.typeID(key.Type), encoding: key.Encoding,
 	})
+}
+
+// typeID returns a position in k.types.
+func (k *keyspace) typeID(valueType inventory.ValueType) uint32 {
+	if last := len(k.entries) - 1; last >= 0 && k.types[k.entries[last].typeID] == valueType {
+		return k.entries[last].typeID
+	}
+	id, known := k.typeIDs[valueType]
+	if !known {
+		id, k.types = uint32(len(k.types)), append(k.types, valueType)
+		k.typeIDs[valueType] = id
+	}
+	return id
 }
 
 // sort fills in the order. Of a name that a damaged file repeats, the last is kept.
@@ -68,11 +82,11 @@ func (k *keyspace) sort(ctx context.Context) (err error) {
 }
 
 func (k *keyspace) name(id entryID) string {
-	var start int64
+	start := 0
 	if id > 0 {
-		start = k.entries[id-1].nameEnd
+		start = k.nameEnds[id-1]
 	}
-	return k.names.String()[start:k.entries[id].nameEnd]
+	return k.names.String()[start:k.nameEnds[id]]
 }
 
 func (k *keyspace) key(id entryID) inventory.Key {

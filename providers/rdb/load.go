@@ -107,11 +107,11 @@ func (s *snapshot) scan(ctx context.Context, verify func(*format.Key) *format.Fa
 			continue
 		}
 		if keys == nil || keys.number != key.Database {
-			keys = cmp.Or(s.databases[key.Database], &keyspace{number: key.Database})
+			keys = s.keysOf(key.Database)
 			s.databases[key.Database] = keys
 			// Only the first is trusted with room, so that false counts cannot add up.
 			if s.keys == 0 {
-				keys.entries = make([]entry, 0, min(scanner.Expected, mostExpected))
+				keys.reserve(min(scanner.Expected, mostExpected))
 			}
 		}
 		keys.add(key)
@@ -159,7 +159,7 @@ func (s *snapshot) name() string { return texts.Name(s.opened.Name()) }
 
 // keysOf returns an empty keyspace for a database that the file lacks.
 func (s *snapshot) keysOf(database uint64) *keyspace {
-	return cmp.Or(s.databases[database], &keyspace{number: database})
+	return cmp.Or(s.databases[database], newKeyspace(database))
 }
 
 // unchanged fails if the file was written in place. A server never does that: it renames
