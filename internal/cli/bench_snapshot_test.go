@@ -32,6 +32,7 @@ func filled(b *testing.B, keys int) *redistest.Server {
 
 func BenchmarkOpenSnapshot(b *testing.B) {
 	program := bench.Program(b)
+	var openings []time.Duration
 	for _, keys := range bench.Sizes(1_000_000) {
 		server := filled(b, keys)
 		server.Do("SAVE")
@@ -48,6 +49,7 @@ func BenchmarkOpenSnapshot(b *testing.B) {
 		server.Kill()
 		bench.Ratio(fmt.Sprintf("open a snapshot of %d keys and count its prefixes, in %.0f MB", keys, peak),
 			bench.Middle(opens), "redis-server's loading", bench.Middle(loads), "at most 0.5x, and 200 MB a million")
+		openings = append(openings, bench.Middle(opens))
 
 		file, err := rdb.Engine.Open(b.Context(), providers.Config{Path: path})
 		providertest.Must(b, err)
@@ -60,6 +62,9 @@ func BenchmarkOpenSnapshot(b *testing.B) {
 			}
 		}).String(), "under 10 ms")
 		providertest.Must(b, file.Close())
+	}
+	if bench.Large() {
+		bench.Ratio("open a snapshot of ten times the keys", openings[1], "the smaller", openings[0], "about 10x")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,8 @@ type diffFieldJSON struct {
 }
 
 func (c *call) diff(a, b *workbench.Source, selection providers.Selection) error {
+	// What is kept of the keys is most of the heap and holds no pointers, so collecting often is cheap.
+	debug.SetGCPercent(20)
 	diff, err := workbench.Compare(c.ctx, a, b, selection, nil)
 	if err != nil {
 		return err

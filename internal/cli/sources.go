@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
 
 	"keyplan/internal/workbench"
@@ -28,8 +26,6 @@ func (c *call) between(selection *providers.Selection, work func(a, b *workbench
 		}
 		defer closeB()
 		workbench.TellApart(a, b)
-		// What is kept of the keys holds no pointers, so collecting often is cheap.
-		debug.SetGCPercent(40)
 		return work(a, b)
 	})
 	return func(cmd *cobra.Command, args []string) error {

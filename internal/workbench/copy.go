@@ -3,7 +3,6 @@ package workbench
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"keyplan/explorer"
@@ -44,8 +43,8 @@ func (c *Connection) copy(ctx context.Context, from *Source, request CopyRequest
 	case request.Revive && !from.IsSnapshot():
 		return result, providers.Errorf(providers.CodeInvalid, "Only a snapshot tells how much time its keys had left, and %s is none. Nothing was changed.", from.Name)
 	}
-	keys := newFixedKeys(from, request.Selection)
-	records := keys.records(ctx)
+	keys := &fixedKeys{source: from, selection: request.Selection}
+	records := readAhead(ctx, keys.export)
 	if request.Revive {
 		records = revived(records, from.Origin.TakenAt)
 	}
@@ -57,13 +56,15 @@ func (c *Connection) copy(ctx context.Context, from *Source, request CopyRequest
 		s.warnings = []string{from.Origin.Damage}
 	}
 	result.BulkResult, err = c.store(ctx, s, request.BulkRequest)
-	switch absent := int64(len(keys.selection.Keys)) - s.keys; {
-	case err != nil || absent <= 0:
-	case request.Selection.Keys != nil:
-		result.Missing = absent
-		result.Notes = append(result.Notes, explorer.Count(absent, "key was", "keys were")+" not found in "+from.Name+".")
-	default:
-		result.Notes = append(result.Notes, explorer.Count(absent, "key has", "keys have")+" gone from "+from.Name+" since the check.")
+	if listed := request.Selection.Keys; listed != nil && err == nil {
+		result.Missing = int64(len(slices.Compact(slices.Sorted(slices.Values(listed))))) - s.keys
+	}
+	if result.Missing > 0 {
+		result.Notes = append(result.Notes,
+			explorer.Count(result.Missing, "key was", "keys were")+" not found in "+from.Name+".")
+	} else if keys.names != nil && keys.names.count > s.keys && err == nil {
+		result.Notes = append(result.Notes,
+			explorer.Count(keys.names.count-s.keys, "key has", "keys have")+" gone from "+from.Name+" since the check.")
 	}
 	result.Notes = append(result.Notes, from.caveats(ctx)...)
 	return result, err
@@ -82,36 +83,88 @@ func DescribeSelection(selection providers.Selection) string {
 	return "the keys " + texts.ShortName(selection.Glob())
 }
 
-// fixedKeys are the keys of a copy. In a live source the first whole reading fixes them,
-// so that none is copied which the gate has not counted.
+// fixedKeys reads the keys of a copy. Where a live source's are not listed, the first whole
+// reading fixes them, so that none is copied which the gate has not counted.
 type fixedKeys struct {
 	source    *Source
 	selection providers.Selection
+	// names is nil until then.
+	names *nameList
 }
 
-func newFixedKeys(source *Source, selection providers.Selection) *fixedKeys {
-	if len(selection.Keys) > 1 {
-		selection.Keys = slices.Compact(slices.Sorted(slices.Values(selection.Keys)))
+func (f *fixedKeys) export(ctx context.Context, emit emitter) error {
+	switch {
+	case !f.source.live || f.selection.Keys != nil:
+		return f.source.export(ctx, f.selection, emit)
+	case f.names != nil:
+		return f.exportAgain(ctx, emit)
 	}
-	return &fixedKeys{source, selection}
+	names := &nameList{}
+	err := f.source.export(ctx, f.selection, func(record *providers.Record) error {
+		if !record.Continues {
+			names.add(record.Name)
+		}
+		return emit(record)
+	})
+	if err == nil {
+		f.names = names
+	}
+	return err
 }
 
-func (f *fixedKeys) records(ctx context.Context) providers.Records {
+// exportAgain unpacks only some of the names at a time.
+func (f *fixedKeys) exportAgain(ctx context.Context, emit emitter) error {
+	const namesAtOnce = 40_000
+	some := []string{}
+	for name := range f.names.all() {
+		some = append(some, name)
+		if len(some) == namesAtOnce {
+			if err := f.source.export(ctx, providers.Selection{Keys: some}, emit); err != nil {
+				return err
+			}
+			some = some[:0]
+		}
+	}
+	return f.source.export(ctx, providers.Selection{Keys: some}, emit)
+}
+
+// readAhead runs an export on a goroutine of its own, a little ahead of the reader.
+func readAhead(ctx context.Context, export func(context.Context, emitter) error) providers.Records {
+	const batchBytes = 256 << 10
 	return func(yield func(*providers.Record, error) bool) {
-		if !f.source.live || f.selection.Keys != nil {
-			f.source.records(ctx, f.selection)(yield)
-			return
-		}
-		names := []string{}
-		for record, err := range f.source.records(ctx, f.selection) {
-			if err == nil && !record.Continues {
-				names = append(names, strings.Clone(record.Name))
+		ctx, stop := context.WithCancel(ctx)
+		batches := make(chan []providers.Record, 4)
+		var err error
+		go func() {
+			defer close(batches)
+			var batch []providers.Record
+			bytes := 0
+			err = export(ctx, func(record *providers.Record) error {
+				batch, bytes = append(batch, *record), bytes+record.Bytes()
+				batch[len(batch)-1].Items = slices.Clone(record.Items)
+				if len(batch) == providers.PageRows || bytes > batchBytes {
+					batches <- batch
+					batch, bytes = make([]providers.Record, 0, len(batch)), 0
+				}
+				return ctx.Err()
+			})
+			batches <- batch
+		}()
+		defer func() {
+			stop()
+			for range batches {
 			}
-			if !yield(record, err) || err != nil {
-				return
+		}()
+		for batch := range batches {
+			for i := range batch {
+				if !yield(&batch[i], nil) {
+					return
+				}
 			}
 		}
-		f.selection = providers.Selection{Keys: names}
+		if err != nil {
+			yield(nil, err)
+		}
 	}
 }
 

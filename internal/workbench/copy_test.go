@@ -150,3 +150,14 @@ func TestCopyOfAVectorSetIsTheSameAndCanBeUndone(t *testing.T) {
 		})
 	}
 }
+
+func TestCopyOfManyKeysTakesEachOnce(t *testing.T) {
+	from, to := redistest.Start(t), redistest.Start(t)
+	from.Run(`EVAL "for i = 1, 40001 do redis.call('set', 'k:' .. i, i) end" 0`)
+	source := open(t, apptest.NewHome(t).Workbench(), from.Address()).Source()
+	copyAndUndo(t, source, to, "", func(copied *workbench.Source, result workbench.CopyResult) {
+		if diff := compare(t, source, copied, providers.Selection{}); result.Done != 40001 || result.Skipped > 0 || diff.Same != 40001 {
+			t.Errorf("result = %+v. %s", result, diff.Summary())
+		}
+	})
+}

@@ -16,8 +16,8 @@ type pairTable struct {
 	pages []*[pairsInPage]pair
 	count int
 	names strings.Builder
-	// slots is a hash table of positions, counted from 1, that is at most half full.
-	slots []uint32
+	// slots is a hash table that is at most half full.
+	slots []slot
 	// traits are those of the keys. Keys of one type share theirs, unless a field expires.
 	traits       []traits
 	traitsOfType map[inventory.ValueType]uint32
@@ -29,6 +29,9 @@ func newPairTable() *pairTable {
 }
 
 const pairsInPage = 1024
+
+// slot has a position counted from 1, or 0 if it is free. Its hash spares a look at other names.
+type slot struct{ hash, position uint32 }
 
 type pair struct {
 	nameEnd int
@@ -58,12 +61,21 @@ func (t *pairTable) name(position int) string {
 	return t.names.String()[start:t.at(position).nameEnd]
 }
 
-// slotOf returns the slot that has a name, or the free one that it would take.
-func (t *pairTable) slotOf(name string) *uint32 {
-	for at := maphash.String(summarySeed, name); ; at++ {
-		slot := &t.slots[at&uint64(len(t.slots)-1)]
-		if *slot == 0 || t.name(int(*slot-1)) == name {
-			return slot
+// probe returns the first slot for a hash that is free or matches.
+func (t *pairTable) probe(hash uint32, matches func(slot) bool) *slot {
+	for at := hash; ; at++ {
+		if s := &t.slots[at&uint32(len(t.slots)-1)]; s.position == 0 || matches(*s) {
+			return s
+		}
+	}
+}
+
+func (t *pairTable) grow() {
+	old := t.slots
+	t.slots = make([]slot, max(pairsInPage, 2*len(old)))
+	for _, s := range old {
+		if s.position != 0 {
+			*t.probe(s.hash, func(slot) bool { return false }) = s
 		}
 	}
 }
@@ -71,22 +83,20 @@ func (t *pairTable) slotOf(name string) *uint32 {
 // pairOf returns the pair of a name, which it adds if need be.
 func (t *pairTable) pairOf(name string) *pair {
 	if 2*t.count >= len(t.slots) {
-		t.slots = make([]uint32, max(pairsInPage, 4*len(t.slots)))
-		for position := range t.count {
-			*t.slotOf(t.name(position)) = uint32(position + 1)
-		}
+		t.grow()
 	}
-	slot := t.slotOf(name)
-	if *slot == 0 {
+	hash := uint32(maphash.String(summarySeed, name))
+	found := t.probe(hash, func(s slot) bool { return s.hash == hash && t.name(int(s.position-1)) == name })
+	if found.position == 0 {
 		if t.count%pairsInPage == 0 {
 			t.pages = append(t.pages, new([pairsInPage]pair))
 		}
 		t.names.WriteString(name)
 		t.at(t.count).nameEnd = t.names.Len()
 		t.count++
-		*slot = uint32(t.count)
+		*found = slot{hash, uint32(t.count)}
 	}
-	return t.at(int(*slot - 1))
+	return t.at(int(found.position - 1))
 }
 
 // set notes what one side has.

@@ -152,46 +152,6 @@ func (s *Source) Close() {
 	}
 }
 
-// records reads the source on a goroutine of its own, a little ahead of the reader.
-func (s *Source) records(ctx context.Context, selection providers.Selection) providers.Records {
-	const batchBytes = 256 << 10
-	return func(yield func(*providers.Record, error) bool) {
-		ctx, stop := context.WithCancel(ctx)
-		batches := make(chan []providers.Record, 4)
-		var err error
-		go func() {
-			defer close(batches)
-			var batch []providers.Record
-			bytes := 0
-			err = s.export(ctx, selection, func(record *providers.Record) error {
-				batch, bytes = append(batch, *record), bytes+record.Bytes()
-				batch[len(batch)-1].Items = slices.Clone(record.Items)
-				if len(batch) == providers.PageRows || bytes > batchBytes {
-					batches <- batch
-					batch, bytes = make([]providers.Record, 0, len(batch)), 0
-				}
-				return ctx.Err()
-			})
-			batches <- batch
-		}()
-		defer func() {
-			stop()
-			for range batches {
-			}
-		}()
-		for batch := range batches {
-			for i := range batch {
-				if !yield(&batch[i], nil) {
-					return
-				}
-			}
-		}
-		if err != nil {
-			yield(nil, err)
-		}
-	}
-}
-
 // holdsSameData reports whether two connections lead to one database, by whatever address.
 func (c *Connection) holdsSameData(other *Connection) bool {
 	mine, theirs := c.Status(Shared), other.Status(Shared)

@@ -143,6 +143,9 @@ func (r *Reader) measure(ctx context.Context, names []string) (keys []source, er
 	}
 	others, err := measure(names, ask)
 	r.onlyStrings.Store(!slices.ContainsFunc(others, func(key source) bool { return key.Type != inventory.TypeString }))
+	if len(keys) == 0 {
+		return others, err
+	}
 	return append(keys, others...), err
 }
 
@@ -201,8 +204,18 @@ func measure(names []string, ask func(...link.Command) ([]link.Reply, error)) ([
 			key.bytes *= max(1, reply.Int())
 		}
 	}
-	large := slices.DeleteFunc(slices.Clone(keys), func(key source) bool { return !key.isLarge() })
-	return append(slices.DeleteFunc(keys, func(key source) bool { return key.isLarge() }), large...), err
+	return largeLast(keys), err
+}
+
+// largeLast reorders keys in place.
+func largeLast(keys []source) []source {
+	for i, small := len(keys)-1, len(keys); i >= 0; i-- {
+		if keys[i].isLarge() {
+			small--
+			keys[i], keys[small] = keys[small], keys[i]
+		}
+	}
+	return keys
 }
 
 func lengthCommand(key inventory.Key) link.Command {

@@ -68,7 +68,7 @@ func (r *Reader) ask(ctx context.Context, keys []source) ([][]link.Reply, error)
 	if err != nil {
 		return nil, err
 	}
-	replies := divide(flat, counts)
+	replies := divide(nil, flat, counts)
 	for i := 0; r.isolates && i < len(replies); i++ {
 		first, last := replies[i][0], replies[i][len(replies[i])-1]
 		if (first.Int() == missing) != (last.Int() == missing) || !r.sameExpiry(r.expiryOf(first), r.expiryOf(last)) {
@@ -80,7 +80,7 @@ func (r *Reader) ask(ctx context.Context, keys []source) ([][]link.Reply, error)
 
 // askInTransactions returns nil if one is refused.
 func (r *Reader) askInTransactions(ctx context.Context, keys []source, size int) ([][]link.Reply, error) {
-	commands, counts := make([]link.Command, 0, 3*len(keys)), make([]int, 0, len(keys))
+	commands, counts := make([]link.Command, 0, 2*(len(keys)+len(keys)/size+1)), make([]int, 0, len(keys))
 	var execs []int
 	for rest := keys; len(rest) > 0; {
 		n := leading(rest, size, smallBytes)
@@ -98,22 +98,23 @@ func (r *Reader) askInTransactions(ctx context.Context, keys []source, size int)
 	if err != nil {
 		return nil, err
 	}
-	flat := make([]link.Reply, 0, len(commands))
-	for _, at := range execs {
-		flat = append(flat, replies[at].Items...)
+	divided, multi := make([][]link.Reply, 0, len(keys)), 0
+	for _, exec := range execs {
+		if len(replies[exec].Items) != exec-multi-1 {
+			return nil, nil
+		}
+		divided, multi = divide(divided, replies[exec].Items, counts), exec+1
 	}
-	if len(flat) != len(commands)-2*len(execs) {
-		return nil, nil
-	}
-	return divide(flat, counts), nil
+	return divided, nil
 }
 
-func divide(flat []link.Reply, counts []int) [][]link.Reply {
-	replies := make([][]link.Reply, len(counts))
-	for i, count := range counts {
-		replies[i], flat = flat[:count], flat[count:]
+// divide appends the replies of the next keys, where counts tells how many each key has.
+func divide(divided [][]link.Reply, replies []link.Reply, counts []int) [][]link.Reply {
+	for len(replies) > 0 {
+		count := counts[len(divided)]
+		divided, replies = append(divided, replies[:count]), replies[count:]
 	}
-	return replies
+	return divided
 }
 
 // appendReads asks for a key's expiry, its content, and what else its type needs.
