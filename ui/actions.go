@@ -233,7 +233,7 @@ func (a *App) viewActions() []*action {
 		{label: "Objective", keys: ctrl(fyne.KeyL), needs: needsTab, run: func(s subject) { s.plan.FocusObjective() }},
 		{label: "Filter", keys: ctrl(fyne.KeyF), needs: needsTab, run: subject.focusFilter},
 		{label: "Explorer", keys: ctrl(fyne.KeyB), needs: needsTab, run: func(s subject) { s.sidebar.FocusTree() }},
-		{label: "Result", keys: ctrl(fyne.KeyG), needs: needsResult, run: subject.focusPage},
+		{label: "Result", keys: ctrl(fyne.KeyG), needs: needsTab, run: subject.focusPage},
 		{},
 		{label: "Plan", keys: ctrl(fyne.Key1), needs: needsTab, run: func(s subject) { s.plan.Unfold() }},
 		{label: "Console", keys: ctrl(fyne.Key2), needs: needsTab, run: show(consolePage)},

@@ -196,7 +196,7 @@ func (s *stopwatch) pages() {
 	for _, name := range []string{"Plan", "Console", "Monitor", "History"} {
 		s.act("showing "+name, s.chosen(name))
 	}
-	s.step("searching the history, with the typing pause", func() { s.write("Search the history", "batch:99") })
+	s.step("searching the changes, with the typing pause", func() { s.write("Search the changes", "batch:99") })
 }
 
 func (s *stopwatch) file(path string) {

@@ -4,10 +4,12 @@ package ui
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 
 	"keyplan/internal/apptest"
 	"keyplan/ui/kit"
@@ -216,4 +218,20 @@ func TestTheRowsOfAFilteredResultAreAllThatIsDeleted(t *testing.T) {
 	if server.Run("EXISTS users:1 users:3").Int() != 2 || server.Run("DBSIZE").Int() != 2 {
 		t.Error("the wrong keys went")
 	}
+}
+
+func TestTabsThatDoNotFitKeepTheirNamesInAMenu(t *testing.T) {
+	u := start(t, apptest.Redis(t, `EVAL "for i=1,11 do redis.call('SET','settings:region-'..i,'value '..i) end" 0`).Address())
+	for i := range 11 {
+		u.open("settings:region-" + strconv.Itoa(i+1))
+		u.choose("Keep Tab Open")
+	}
+	strip := u.current.pages.strip
+	for _, text := range allOf[*canvas.Text](within(strip)) {
+		if strings.HasSuffix(text.Text, " more") {
+			strip.Tapped(&fyne.PointEvent{Position: text.Position()})
+		}
+	}
+	u.pick("settings:region-2")
+	u.sees("value 2")
 }

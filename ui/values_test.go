@@ -53,7 +53,7 @@ func TestAProtoFileNamesTheFieldsOfAValue(t *testing.T) {
 	u := start(t, apptest.Redis(t, `SET order "\x08\xe9\x07\x12\x03Ann"`).Address())
 	u.tap("order")
 	u.click("Auto")
-	u.pick("Objects", "Protobuf with .proto")
+	u.pick("Data Formats", "Protobuf with .proto")
 	u.write(apptest.File(t, "order.proto", `syntax = "proto3"; message Order { int64 id = 1; string customer = 2; }`))
 	u.press(fyne.KeyReturn)
 	u.sees(`"customer"`, `"Ann"`, "1001")

@@ -12,7 +12,8 @@ const autoLabel = "Auto"
 
 // submenus part [view.Formats], which would not fit a screen. Each is named by its first format.
 var submenus = map[decode.Format]string{
-	decode.Java: "Objects", decode.Gzip: "Compressed or Packed", decode.Latin1: "Text Encodings",
+	decode.Java: "Objects of a Language", decode.BSON: "Data Formats",
+	decode.Gzip: "Compressed or Packed", decode.Latin1: "Text Encodings",
 }
 
 func (v *Value) formatItems() []*fyne.MenuItem {
