@@ -61,6 +61,9 @@ func (g *Grid) spreadEntries() {
 	}
 }
 
+// EntryFields are the fields of a stream's entries that are columns.
+func (g *Grid) EntryFields() []string { return g.fields }
+
 func (g *Grid) entryCell(row []providers.Cell, column int) providers.Cell {
 	field, last := column-(len(g.Columns)-len(g.fields)), len(row)-1
 	switch {

@@ -132,13 +132,13 @@ func listedActions() []*action {
 // rowActions are for a row that names a key, or that is an element of the open key.
 func rowActions() []*action {
 	isElement := func(s subject) bool { return s.Document.Value != nil }
-	byStatement := only(func(s subject) bool { return s.Document.HasKeys() && !isElement(s) && !s.env.Conn.Can.Edit })
+	byStatement := only(func(s subject) bool { return !s.Document.Deleted && !s.env.Conn.Can.Edit })
 	expiring := only(func(s subject) bool { return s.Key.Type == inventory.TypeHash && len(s.Row) > 2 })
 	return []*action{
 		{label: "Open Key", needs: only(func(s subject) bool { return !isElement(s) }),
 			run: func(s subject) { s.Activate(s.Subject) }},
 		{label: "Edit as put", needs: writing(byStatement), run: editValue},
-		{label: "Edit…", needs: writing(only(isElement)), run: editValue},
+		{label: "Edit…", needs: writing(needsEdit), run: editValue},
 		{label: "Remove…", needs: writing(only(isElement)), run: removeElement},
 		{label: "Set Field Expiry…", needs: writing(expiring), run: func(s subject) { s.edit.SetExpiry(*s.Key, s.Row) }},
 	}
@@ -173,7 +173,7 @@ func keyBarActions() []*action {
 		{label: "Trim", icon: theme.ContentCutIcon(), needs: writing(stream), run: askTrim},
 		{label: "Edit as put", icon: theme.DocumentCreateIcon(), needs: byStatement, run: editValue},
 		{label: "Edit", icon: theme.DocumentCreateIcon(), needs: editable, run: editValue},
-		{label: "Add", icon: theme.ContentAddIcon(), needs: collection, run: func(s subject) { s.edit.Add(*s.Key) }},
+		{label: "Add", icon: theme.ContentAddIcon(), needs: collection, run: func(s subject) { s.edit.Add(s.Subject) }},
 		{label: "Remove", icon: theme.ContentRemoveIcon(), needs: collection, run: removeElement},
 		{label: "History", icon: theme.HistoryIcon(), needs: needsArchive, run: showVersions},
 	}

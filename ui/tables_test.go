@@ -180,3 +180,48 @@ func TestAFolderFoldsOnASecondClickAndEnterKeepsItsTable(t *testing.T) {
 	u.tap("lone")
 	u.hasTabs("users:*", "lone")
 }
+
+func TestACellOfATableIsEditedAsItsKeyStoresIt(t *testing.T) {
+	server := apptest.Redis(t, `SET cart:1 '{"items":3,"code":"007"}'`)
+	u := start(t, server.Address())
+	for _, edit := range [][3]string{{"users:", "age", "32"}, {"cart:", "items", `{"items": 4, "code": "007"}`}} {
+		u.tap(edit[0])
+		u.goTo(edit[1])
+		u.press(fyne.KeyF10)
+		u.pick("Edit…")
+		u.write(edit[2])
+		u.click("Save")
+		u.click("Run")
+	}
+	if age, cart := server.Run("HGET users:1 age").Text, server.Run("GET cart:1").Text; age != "32" || cart != `{"items":4,"code":"007"}` {
+		t.Errorf("they hold %s and %s", age, cart)
+	}
+}
+
+func TestAStreamEntryIsAddedWithSeveralFields(t *testing.T) {
+	server := apptest.Redis(t, "XADD jobs 1-0 kind mail to Mina")
+	u := start(t, server.Address())
+	u.tap("jobs")
+	u.click("Add")
+	u.write("sms")
+	u.click("Another field")
+	u.write("tries")
+	u.window.Canvas().FocusNext()
+	u.write("2")
+	u.click("Add")
+	if got := server.Run("XREVRANGE jobs + - COUNT 1").At(0).At(1).Strings(); !slices.Equal(got, []string{"kind", "sms", "tries", "2"}) {
+		t.Errorf("the entry is %q", got)
+	}
+}
+
+func TestTheFilterAndATableFindAKeyThatCameAfterTheScan(t *testing.T) {
+	server := apptest.Redis(t, orders)
+	u := start(t, server.Address())
+	u.sees("3,003 keys")
+	server.Run("HSET users:new name Zed")
+	u.tap("users:")
+	u.sees("Zed")
+	u.field("Filter keys")
+	u.write(":new")
+	u.sees("1 key found", "In the whole database")
+}

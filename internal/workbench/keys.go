@@ -7,9 +7,13 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// SearchIsLocal reports whether a whole scan holds the answer, so that a search spares the database.
+// SearchIsLocal reports whether a search looks only at the last whole scan. That spares a large or
+// production server. Any other is asked, as other programs may have added keys since.
 func (c *Connection) SearchIsLocal(filter providers.KeyFilter) bool {
-	return c.Scanned() && filter.Type == ""
+	if !c.Scanned() || filter.Type != "" {
+		return false
+	}
+	return c.Engine.Capabilities.ScanIsLocal || !c.ScansUnasked(max(1, c.Inventory().KeysSeen))
 }
 
 // Search finds keys, going on until it has a page or reaches the end.

@@ -26,17 +26,17 @@ func (a *Actions) Activate(s pane.Subject) {
 	}
 }
 
-// Edit edits the selected value. A key that a row only names is opened first.
+// Edit edits the selected value, or that of the key which a row names.
 func (a *Actions) Edit(s pane.Subject) {
 	if s.Key == nil || s.Row == nil {
 		return
 	}
 	value, rows, inPlace := s.Document.Value, s.Document.Grid.Source.Rows, a.env.Conn.Can.Edit
 	switch {
-	case value == nil && (s.Document.Deleted || inPlace):
+	case s.Document.Deleted:
 		a.Activate(s)
 	case value == nil:
-		a.editNamed(s.Key.Name)
+		a.editNamed(s.Key.Name, s.Column)
 	case !inPlace:
 		a.editInConsole(value.Name, explorer.JoinText(value, rows))
 	case s.Document.IsText():
@@ -50,9 +50,13 @@ func (a *Actions) Edit(s pane.Subject) {
 	}
 }
 
-// Add asks for an element to add to a collection.
-func (a *Actions) Add(key inventory.Key) {
-	a.askElement("Add to ", providers.Edit{Kind: providers.EditAdd, Key: key})
+// Add asks for an element to add to the collection that is open.
+func (a *Actions) Add(s pane.Subject) {
+	if s.Key.Type == inventory.TypeStream {
+		a.askEntry(*s.Key, s.Document.Grid.EntryFields())
+		return
+	}
+	a.askElement("Add to ", providers.Edit{Kind: providers.EditAdd, Key: *s.Key})
 }
 
 // Remove removes the selected elements of a collection.
@@ -88,15 +92,26 @@ func (a *Actions) askElement(title string, edit providers.Edit) {
 	})
 }
 
-// editNamed reads the value first, as a query's row may hold only some of its fields.
-func (a *Actions) editNamed(name string) {
+// editNamed edits a string, or a field of a hash, and opens any other key. It reads the
+// value first, as a query's row has only some fields, and those decoded.
+func (a *Actions) editNamed(name, field string) {
 	read := func(job *jobs.Job) (*providers.Value, error) { return a.env.Conn.ReadValue(job, name) }
 	pane.Load(a.env, &a.opening, "", read, func(value *providers.Value) {
-		if value.Page == nil {
-			a.env.Say(shortName(name) + " no longer exists.")
-			return
+		var rows [][]providers.Cell
+		if value.Page != nil {
+			rows = value.Page.Rows
 		}
-		a.editInConsole(name, explorer.JoinText(value, value.Page.Rows))
+		at := slices.IndexFunc(rows, func(row []providers.Cell) bool { return row[0].Text == field })
+		switch {
+		case rows != nil && !a.env.Conn.Can.Edit:
+			a.editInConsole(name, explorer.JoinText(value, rows))
+		case rows != nil && explorer.IsText(value.Type):
+			a.replace(value.Key, rows[0])
+		case value.Type == inventory.TypeHash && at >= 0:
+			a.replace(value.Key, rows[at])
+		default:
+			a.host.Open(a.env.Conn.KeyDocument(name))
+		}
 	})
 }
 

@@ -140,9 +140,10 @@ func (g *View) Shown() *explorer.Grid { return g.shown }
 func (g *View) Column() int { return g.column }
 
 func (g *View) changed() {
-	g.selection = nil
-	for _, row := range g.Rows.Selection() {
-		g.selection = append(g.selection, g.shown.Row(row))
+	selected := g.Rows.Selection()
+	g.selection = make([][]providers.Cell, len(selected))
+	for i, row := range selected {
+		g.selection[i] = g.shown.Row(row)
 	}
 	if g.OnSelect != nil {
 		g.OnSelect()

@@ -21,6 +21,13 @@ func (r *Rows) Selection() (rows []int) {
 	if r.several == nil && r.selected >= 0 {
 		return []int{r.selected}
 	}
+	count := 0
+	for _, selected := range r.several {
+		if selected {
+			count++
+		}
+	}
+	rows = make([]int, 0, count) // growing it would hold the window up on 100,000 rows
 	for row, selected := range r.several {
 		if selected {
 			rows = append(rows, row)

@@ -56,9 +56,10 @@ type Subject struct {
 	Key   *inventory.Key
 	// Listed are the keys that a filter has found.
 	Listed []string
-	// Row is the selected row of Document.
+	// Row is the selected row of Document, and Column the name of its selected column.
 	Document *workbench.Document
 	Row      []providers.Cell
+	Column   string
 	// Rows are all that are selected.
 	Rows [][]providers.Cell
 }

@@ -117,6 +117,9 @@ func (v *View) Document() *workbench.Document { return v.doc.Arranged(v.grid.Sho
 // Subject is the document, its selected rows, and the key that is open or that the row names.
 func (v *View) Subject() pane.Subject {
 	subject := pane.Subject{Document: v.Document(), Row: v.grid.Row(), Rows: v.grid.Selection(), Listed: v.listed}
+	if subject.Row != nil {
+		subject.Column = v.grid.Shown().Columns[v.grid.Column()]
+	}
 	if v.doc.Value != nil {
 		subject.Key = &v.doc.Value.Key
 	} else if subject.Row != nil && v.namesKeys() {

@@ -208,14 +208,8 @@ func (v *View) summary() (headline, caption string, whole bool) {
 	switch selected := len(v.selectedKeys()); {
 	case selected > 1:
 		return explorer.Keys(int64(selected)) + " selected", "Right-click or Actions works on all of them", true
-	case v.found != nil && v.found.Next != nil:
-		return explorer.Keys(int64(len(v.shown)-1)) + " found so far", "Scroll down for more", false
-	case v.found != nil && len(v.shown) == 0 && v.filterType == "":
-		return "No key matches", "Letter case counts", true
-	case v.found != nil && v.filterType != "":
-		return explorer.Keys(int64(len(v.shown))) + " found", "Only of the type " + string(v.filterType), true
 	case v.found != nil:
-		return explorer.Keys(int64(len(v.shown))) + " found", "In the whole database", true
+		return v.searchSummary()
 	case inv == nil && v.reading.Busy():
 		return "Reading…", "", true
 	case inv == nil:
@@ -224,6 +218,23 @@ func (v *View) summary() (headline, caption string, whole bool) {
 		return explorer.Headline(conn.Engine, inv), "", true
 	}
 	return explorer.KeysRead(inv, v.total), "Grouped by " + strings.ToLower(conn.Engine.Labels.Entity), true
+}
+
+func (v *View) searchSummary() (headline, caption string, whole bool) {
+	conn := v.env.Conn
+	headline = explorer.Keys(int64(len(v.shown))) + " found"
+	if len(v.shown) == 0 {
+		headline = "No key matches"
+	}
+	switch {
+	case v.found.Next != nil:
+		return explorer.Keys(int64(len(v.shown)-1)) + " found so far", "Scroll down for more", false
+	case v.filterType != "":
+		return headline, "Only of the type " + string(v.filterType), true
+	case conn.SearchIsLocal(v.keyFilter()) && !conn.Engine.Capabilities.ScanIsLocal:
+		return headline, "In the scan of " + conn.Inventory().ReadAt.Format("15:04") + "; F5 scans again", true
+	}
+	return headline, "In the whole database", true
 }
 
 func (v *View) refreshHeader() {
