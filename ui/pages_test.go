@@ -235,3 +235,15 @@ func TestTabsThatDoNotFitKeepTheirNamesInAMenu(t *testing.T) {
 	u.pick("settings:region-2")
 	u.sees("value 2")
 }
+
+func TestALiveViewBringsTheExplorerBackWithTheServer(t *testing.T) {
+	server := apptest.Redis(t)
+	u := start(t, server.Address())
+	u.open("users:1")
+	u.click("Live")
+	server.Kill()
+	u.choose("Refresh")
+	u.sees("not reachable")
+	server.Restart()
+	u.until("the server is seen again", func() bool { return !strings.Contains(u.screen(), "not reachable") })
+}

@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"fyne.io/fyne/v2/container"
-
 	"keyplan/explorer"
 	"keyplan/internal/texts"
 	"keyplan/internal/workbench"
@@ -83,7 +81,7 @@ func Profile(env *pane.Env, table *inventory.Group) {
 		}
 		columns.ShowTable(summary)
 		about := kit.Note(summary.Title + ". " + strings.Join(profile.Notes, " "))
-		body := kit.Frame(about, kit.Sized(0, 34, container.NewVSplit(columns.Rows, bars.Rows)), nil)
+		body := kit.Frame(about, kit.Sized(0, 34, kit.NewStackedSplit(columns.Rows, bars.Rows, 0.5).Container), nil)
 		env.Dialogs.Show(&kit.Dialog{Title: "Profile of " + name, Width: 70, Dismiss: "Close", Focus: columns.Rows,
 			Body: body})
 	})

@@ -3,8 +3,6 @@ package edit
 import (
 	"slices"
 
-	"fyne.io/fyne/v2/container"
-
 	"keyplan/explorer"
 	"keyplan/explorer/view"
 	"keyplan/internal/texts"
@@ -69,7 +67,7 @@ func (a *Actions) showVersions(name string, versions []providers.Version) {
 		})
 	}
 	list.ShowTable(table)
-	both := container.NewHSplit(list.Rows, kit.Frame(sides, text.Rows, cutOff))
+	both := kit.NewSplit(list.Rows, kit.Frame(sides, text.Rows, cutOff), 0.5).Container
 	dialog.Body, dialog.Buttons = kit.Frame(kit.Note(about), kit.Sized(0, 24, both), nil), []*kit.Button{restore}
 	a.env.Dialogs.Show(dialog)
 	list.Rows.Select(len(versions) - 1)

@@ -127,6 +127,7 @@ func (v *View) readAgain(label string, read func(*jobs.Job, *workbench.Document)
 			v.live.changedAt = time.Now()
 		}
 		v.set(next.Document, nil, renewed)
+		v.host.Answered()
 		v.loaded()
 	})
 }
