@@ -30,6 +30,48 @@ func TestCompareLooksAgainAtALiveServer(t *testing.T) {
 	}
 }
 
+// explained has a line for each field that differs.
+func explained(t *testing.T, diff *workbench.Diff) string {
+	t.Helper()
+	keys, err := diff.Explain(t.Context(), diff.Rows)
+	providertest.Must(t, err)
+	var lines []string
+	for i, key := range keys {
+		for _, field := range key.Fields {
+			was, is := field.Contrast()
+			lines = append(lines, fmt.Sprintf("%s %s: %s | %s", diff.Rows[i].Name, field.Field, was, is))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestExplainFindsTheFewFieldsThatDifferInLargeKeys(t *testing.T) {
+	server, bench := redistest.Start(t), apptest.NewHome(t).Workbench()
+	server.Run(`EVAL "for i = 1, 20000 do local m = string.rep('m', 30) .. i redis.call('hset', 'hash', i, m) ` +
+		`redis.call('rpush', 'list', m) redis.call('sadd', 'set', m) redis.call('xadd', 'stream', i .. '-1', 'n', m) ` +
+		`redis.call('zadd', 'zset', i, m) end" 0`)
+	night, member := open(t, bench, apptest.Snapshot(t, server)).Source(), strings.Repeat("m", 30)+"7"
+	server.Run("HSET hash 7 other", "LPUSH list new", "SADD set new", "XDEL stream 7-1", "XGROUP CREATE stream g 0", "ZADD zset 1e300 "+member)
+	want := strings.ReplaceAll(`hash 7: M | other
+list [0]: (absent) | new
+set new: (absent) | member
+stream 7-1: [["n","M"]] | (absent)
+stream (group g): (absent) | delivered up to 0-0
+zset M: 7 | 1e+300`, "M", member)
+	if got := explained(t, compare(t, night, open(t, bench, server.Address()).Source(), providers.Selection{})); got != want {
+		t.Error(got)
+	}
+}
+
+func TestExplainDoesNotHoldAHugeKey(t *testing.T) {
+	a, b, bench := redistest.Start(t), redistest.Start(t), apptest.NewHome(t).Workbench()
+	a.Run("SETRANGE huge 70000000 x")
+	diff := compare(t, open(t, bench, a.Address()).Source(), open(t, bench, b.Address()).Source(), providers.Selection{})
+	if got := explained(t, diff); got != "huge (too large to show): about 67 MiB | (absent)" {
+		t.Errorf("%.200s", got)
+	}
+}
+
 func TestCompareSeesContentAndNotEncodings(t *testing.T) {
 	both := []string{"SADD set 3 1 2", "ZADD scores 0.1 a 1e3 b", "HSET hash a 1 b 2", "RPUSH list 1 two", "XADD stream 1-1 n 1", "XGROUP CREATE stream g 0"}
 	a, b := redistest.Start(t), redistest.Start(t, "--hash-max-ziplist-entries", "0", "--zset-max-ziplist-entries", "0", "--set-max-intset-entries", "0")
@@ -38,23 +80,15 @@ func TestCompareSeesContentAndNotEncodings(t *testing.T) {
 	bench := apptest.NewHome(t).Workbench()
 	diff, err := workbench.Compare(t.Context(), open(t, bench, apptest.Snapshot(t, a)).Source(), open(t, bench, b.Address()).Source(), providers.Selection{}, nil)
 	providertest.Must(t, err)
-	keys, err := diff.Explain(t.Context(), diff.Rows)
-	providertest.Must(t, err)
-	var got []string
-	for i, key := range keys {
-		for _, field := range key.Fields {
-			was, is := field.Contrast()
-			got = append(got, fmt.Sprintf("%s %s: %s | %s", diff.Rows[i].Name, field.Field, was, is))
-		}
-	}
+	got := explained(t, diff)
 	const want = `kind (type): string | set
 php age: 31 | 32
 spaced (value): {"a":1} | {"a": 1}
 stream (group g): delivered up to 0-0 | delivered up to 1-1
 stream (group g, consumer ann): (absent) | exists
 stream (group g, pending 1-1): (absent) | ann, deliveries: 1`
-	if diff.Same != 4 || strings.Join(got, "\n") != want {
-		t.Errorf("%s\n%s", diff.Summary(), strings.Join(got, "\n"))
+	if diff.Same != 4 || got != want {
+		t.Errorf("%s\n%s", diff.Summary(), got)
 	}
 }
 

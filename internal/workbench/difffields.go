@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
 
 	"keyplan/explorer"
@@ -45,45 +45,6 @@ func (f *FieldDiff) Contrast() (a, b string) {
 	return a, b
 }
 
-// Explain reads the keys of some rows again, and tells how each differs now. Keys are held whole for
-// that, so it takes rows only until they fill a page or 64 MiB, and at least one.
-func (d *Diff) Explain(ctx context.Context, rows []Difference) ([]KeyDiff, error) {
-	const mostBytes = 64 << 20
-	names, bytes := []string{}, 0
-	for _, row := range rows {
-		bytes += int(row.bytes)
-		if len(names) == providers.PageRows || (bytes > mostBytes && len(names) > 0) {
-			break
-		}
-		names = append(names, row.Name)
-	}
-	if len(names) == 0 {
-		return nil, nil
-	}
-	a, errA := d.A.wholeKeys(ctx, names)
-	b, errB := d.B.wholeKeys(ctx, names)
-	if err := cmp.Or(errA, errB); err != nil {
-		return nil, err
-	}
-	diffs := make([]KeyDiff, len(names))
-	for i, name := range names {
-		diffs[i].compare(cmp.Or(a[name], &providers.Record{}), cmp.Or(b[name], &providers.Record{}))
-	}
-	return diffs, nil
-}
-
-func (s *Source) wholeKeys(ctx context.Context, names []string) (map[string]*providers.Record, error) {
-	keys := map[string]*providers.Record{}
-	return keys, s.export(ctx, providers.Selection{Keys: names}, func(part *providers.Record) error {
-		if !part.Continues {
-			keys[part.Name] = &providers.Record{Key: part.Key, ExpiresAt: part.ExpiresAt, Value: part.Value}
-		}
-		key := keys[part.Name]
-		key.Items, key.Stream = append(key.Items, part.Items...), part.Stream
-		return nil
-	})
-}
-
 func (k *KeyDiff) add(field string, a, b providers.Cell) {
 	if len(k.Fields) < providers.PageRows {
 		k.Fields = append(k.Fields, FieldDiff{field, a, b})
@@ -92,20 +53,33 @@ func (k *KeyDiff) add(field string, a, b providers.Cell) {
 	}
 }
 
-// compare takes a record without a type for a key that does not exist.
-func (k *KeyDiff) compare(a, b *providers.Record) {
-	if a.Type != "" && b.Type != "" && a.Type != b.Type {
-		k.add("(type)", providers.Text(string(a.Type)), providers.Text(string(b.Type)))
+func (k *KeyDiff) compare(a, b *keyContent) {
+	if a.valueType != "" && b.valueType != "" && a.valueType != b.valueType {
+		k.add("(type)", providers.Text(string(a.valueType)), providers.Text(string(b.valueType)))
 		return
 	}
-	if !expireTogether(a.ExpiresAt, b.ExpiresAt) {
-		k.add("(expiry)", expiryCell(a.Type != "", a.ExpiresAt), expiryCell(b.Type != "", b.ExpiresAt))
+	if !expireTogether(a.expiresAt, b.expiresAt) {
+		k.add("(expiry)", expiryCell(a.valueType != "", a.expiresAt), expiryCell(b.valueType != "", b.expiresAt))
 	}
-	if cmp.Or(a.Type, b.Type) == inventory.TypeList {
-		k.compareLists(a.Items, b.Items)
-		return
+	switch {
+	case max(a.bytes, b.bytes) > explainedBytes:
+		k.add("(too large to show)", sizeCell(a), sizeCell(b))
+	case cmp.Or(a.valueType, b.valueType) == inventory.TypeList:
+		k.compareLists(a.fields, b.fields)
+	default:
+		k.compareFields(a.fields, b.fields)
 	}
-	eachPair(fieldsOf(a), fieldsOf(b), func(name string, x, y field) {
+}
+
+func sizeCell(key *keyContent) providers.Cell {
+	if key.valueType == "" {
+		return providers.Null
+	}
+	return providers.Text("about " + humanize.IBytes(uint64(key.bytes)))
+}
+
+func (k *KeyDiff) compareFields(a, b []field) {
+	eachPair(a, b, func(name string, x, y field) {
 		name = decode.Name(name)
 		k.compareValues(name, x.value, y.value)
 		if !expireTogether(x.expiresAt, y.expiresAt) {
@@ -123,40 +97,6 @@ func expiryCell(exists bool, expiresAt int64) providers.Cell {
 		return providers.Text("never")
 	}
 	return providers.Text(time.UnixMilli(expiresAt).Format(time.DateTime + " MST"))
-}
-
-// field is a named part of a value.
-type field struct {
-	name      string
-	value     providers.Cell
-	expiresAt int64
-}
-
-// wholeValue names the one field of a key that is no collection.
-const wholeValue = "(value)"
-
-func fieldsOf(key *providers.Record) (fields []field) {
-	if key.Type != "" && len(key.Items) == 0 && key.Stream == nil {
-		return []field{{name: wholeValue, value: providers.Text(key.Value)}}
-	}
-	for _, item := range key.Items {
-		f := field{item.Name, providers.Text(item.Value), item.ExpiresAt}
-		switch key.Type {
-		case inventory.TypeSet:
-			f.name, f.value = item.Value, providers.Text("member")
-		case inventory.TypeZSet:
-			// Servers spell a score in several ways.
-			score, _ := strconv.ParseFloat(item.Value, 64)
-			f.value.Text = strconv.FormatFloat(score+0, 'f', -1, 64)
-		case inventory.TypeStream:
-			f.value.Text = item.FieldsCell().Text
-		}
-		fields = append(fields, f)
-	}
-	for _, item := range stateItems(key.Stream) {
-		fields = append(fields, field{name: item.Name, value: providers.Text(item.Value)})
-	}
-	return fields
 }
 
 // eachPair visits each name once: those of a in their order, then those that only b has.
@@ -182,11 +122,11 @@ func eachPair(a, b []field, visit func(name string, x, y field)) {
 }
 
 // compareLists lines the lists up, so that one element pushed at the head is one difference.
-func (k *KeyDiff) compareLists(a, b []providers.Item) {
-	values := func(items []providers.Item) []string {
-		list := make([]string, len(items))
-		for i := range items {
-			list[i] = items[i].Value
+func (k *KeyDiff) compareLists(a, b []field) {
+	values := func(elements []field) []string {
+		list := make([]string, len(elements))
+		for i := range elements {
+			list[i] = elements[i].value.Text
 		}
 		return list
 	}
@@ -194,10 +134,10 @@ func (k *KeyDiff) compareLists(a, b []providers.Item) {
 		for i, j := edit.Start, edit.ReplStart; i < edit.End || j < edit.ReplEnd; i, j = i+1, j+1 {
 			position, x, y := j, providers.Null, providers.Null
 			if i < edit.End {
-				position, x = i, providers.Text(a[i].Value)
+				position, x = i, a[i].value
 			}
 			if j < edit.ReplEnd {
-				y = providers.Text(b[j].Value)
+				y = b[j].value
 			}
 			k.compareValues("["+strconv.Itoa(position)+"]", x, y)
 		}
