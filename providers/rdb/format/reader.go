@@ -281,9 +281,10 @@ func expand(in []byte, size, limit uint64) (out []byte, ok bool) {
 	for len(in) > 1 && uint64(len(out)) < wanted {
 		control := int(in[0])
 		length, used := control>>5, 2
-		if length == 0 {
+		switch length {
+		case 0:
 			used += control
-		} else if length == 7 {
+		case 7:
 			length, used = length+int(in[1]), 3
 		}
 		if used > len(in) {
