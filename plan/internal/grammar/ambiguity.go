@@ -35,13 +35,16 @@ func (p *parse) ambiguity() string {
 		p.presence == inventory.Absent && slices.Contains(hash.fields(), field) {
 		return fmt.Sprintf("There is no key %s. Do you mean the field %s of %s?", shown(p.name), shown(field), shown(hash.name))
 	}
-	if !reads(p.intent.Op) {
-		// With user:5 there, a write that does not suit it must not go to users:5.
-		for _, other := range p.others {
-			if !other.many && other.words == p.words &&
-				other.presence == inventory.Present && other.score > p.score && !other.implied {
-				return eitherOf(other.display(), p.display())
-			}
+	return when(!reads(p.intent.Op), p.likelierKey())
+}
+
+// likelierKey asks about a key that fits the same words better. With user:5 there, a write that
+// does not suit it must not go to users:5.
+func (p *parse) likelierKey() string {
+	for _, other := range p.others {
+		if !other.many && other.words == p.words &&
+			other.presence == inventory.Present && other.score > p.score && !other.implied {
+			return eitherOf(other.display(), p.display())
 		}
 	}
 	return ""

@@ -50,6 +50,11 @@ func assign(p *parse) bool {
 	if p.holds(inventory.TypeHash) {
 		return p.intent.TTL == 0 && p.assignFields()
 	}
+	return p.assignValue()
+}
+
+// assignValue finds the one value of an assignment, which may stand before the key or after it.
+func (p *parse) assignValue() bool {
 	if p.is(0, "turn|switch") && p.is(1, "on|off") {
 		return p.setWhole(one(1))
 	}
@@ -70,27 +75,28 @@ func assign(p *parse) bool {
 	if end > len(p.tokens) || !p.claim(link) {
 		return false
 	}
-	text := run(link.end(), end)
 	if p.holdsOneValue() {
-		if len(p.takeFields(run(0, link.first()))) > 0 {
-			return p.askWhole()
-		}
-		// "Update user 1 with {...}" and "add" may mean a merge.
-		merges := p.is(link.first(), "with") && link.size() == 1 &&
-			(!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
-		// "Save banner to backup" copies it.
-		copies := p.is(0, "save|store") && p.presence == inventory.Present && !p.tokens[end-1].quoted &&
-			(p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
-		// In `add "milk" to groceries`, what is quoted is the value.
-		reversed := p.is(0, storeVerb) && !p.is(0, "set") && p.fresh && p.words == one(1) && p.tokens[1].quoted
-		return link.first() >= p.words.end() && !merges && !copies && !reversed &&
-			(!p.is(0, "add|insert") || p.presence != inventory.Present) && p.setWhole(text)
+		return p.assignWhole(link, end)
 	}
-	value, ok := p.value(text)
-	if p.intent.Values = []string{value}; !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {
-		return false
+	return p.assignElement(run(link.end(), end))
+}
+
+// assignWhole stores the tokens between a link and end, unless something else may be meant.
+func (p *parse) assignWhole(link span, end int) bool {
+	if len(p.takeFields(run(0, link.first()))) > 0 {
+		return p.askWhole()
 	}
-	return p.assignElement()
+	// "Update user 1 with {...}" and "add" may mean a merge.
+	merges := p.is(link.first(), "with") && link.size() == 1 &&
+		(!p.tokens[end-1].quoted || p.is(0, "update|edit|modify")) && !p.is(0, "replace|overwrite")
+	// "Save banner to backup" copies it.
+	copies := p.is(0, "save|store") && p.presence == inventory.Present && !p.tokens[end-1].quoted &&
+		(p.is(link.first(), "to") || strings.Contains(p.tokens[end-1].text, ":"))
+	// In `add "milk" to groceries`, what is quoted is the value.
+	reversed := p.is(0, storeVerb) && !p.is(0, "set") && p.fresh && p.words == one(1) && p.tokens[1].quoted
+	adds := p.is(0, "add|insert") && p.presence == inventory.Present
+	return link.first() >= p.words.end() && !slices.Contains([]bool{merges, copies, reversed, adds}, true) &&
+		p.setWhole(run(link.end(), end))
 }
 
 // nextLink returns the first free phrase of a cue from position from on.
@@ -103,7 +109,12 @@ func (a *attempt) nextLink(from int, c cue) span {
 	return 0
 }
 
-func (p *parse) assignElement() bool {
+func (p *parse) assignElement(text span) bool {
+	value, ok := p.value(text)
+	p.intent.Values = []string{value}
+	if !ok || p.intent.TTL != 0 || p.is(0, "add|insert|put|store|save") {
+		return false
+	}
 	if p.holds(inventory.TypeZSet) {
 		p.take(scoreWord)
 		return decimal(p.intent.Values[0]) != "" && p.takeMember() && p.do(providers.OpSetMembers)

@@ -41,8 +41,7 @@ func (f *finder) attachIDs(at path, kind inventory.ValueType) (path, bool) {
 			noun = f.before(f.before(noun+1, joiner), idLink)
 			at.listed = true
 		}
-		isYear := len(step.text) == 4 && (strings.HasPrefix(step.text, "19") || strings.HasPrefix(step.text, "20"))
-		if !isYear && (!at.listed || !f.namesID(at, i, noun)) {
+		if !isDate(step.text) && (!at.listed || !f.namesID(at, i, noun)) {
 			return at, false
 		}
 	}

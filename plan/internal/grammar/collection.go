@@ -19,8 +19,7 @@ func (a *attempt) takeBounds() (from, to providers.Bound, ok bool) {
 		bound := providers.Bound{Value: a.tokens[i].number}
 		lead := a.before(i, "a score of|score") + 1
 		switch next := a.after(i+1, scoreWord); {
-		case a.is(lead-1, "between|from") && a.is(next, "and|to|through|-") &&
-			a.word(next+1) != "" && a.tokens[next+1].number != "":
+		case a.is(lead-1, "between|from") && a.is(next, "and|to|through|-") && a.isNumber(next+1):
 			a.used |= run(lead-1, next+2)
 			from, to = bound, providers.Bound{Value: a.tokens[next+1].number}
 			if less(to.Value, from.Value) {
@@ -145,7 +144,7 @@ func (p *parse) takePositions() (places []int64, ok bool) {
 			n = p.tokens[i].ordinal - 1
 		case !isNumber:
 			continue
-		case index || (p.holds(inventory.TypeList) && (n == 0 || (len(places) == 1 && places[0] == 0 && p.places["0"] != 0))):
+		case index || (p.holds(inventory.TypeList) && p.find("0|zero") != nil):
 		case counted && n > 0 && p.holds(inventory.TypeZSet):
 			n--
 		case counted || p.is(i+1, "to|through") || p.is(i-1, "to|through"):
@@ -241,6 +240,11 @@ func ends(p *parse) bool {
 	p.intent.N, _ = p.count()
 	plural := p.takeElements() || (p.plural(p.noun) && !p.spelled &&
 		p.is(p.words.first()-1, front+"|"+back+"|"+newest+"|"+oldest+"|"+highest)) || p.places["leaders"] != 0
+	return p.readEnd(picked, down, plural)
+}
+
+// readEnd reads from the end that was picked, or else all in the order that down gives.
+func (p *parse) readEnd(picked, down, plural bool) bool {
 	if p.holds(inventory.TypeZSet) {
 		p.take(scoreWord + "|by score|by points|ranked|ranking")
 		// "Drivers by mileage" is driver_mileage.

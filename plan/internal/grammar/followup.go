@@ -107,29 +107,13 @@ func (d Database) splices(earlier string, before Reading, s *sentence, fragment 
 	replace := func(place span) string {
 		return earlier[:old.tokens[place.first()].start] + text + earlier[old.tokens[place.end()-1].end:]
 	}
-	var alike []span
-	_, isTime := s.durationAt(fragment.first())
-	for i, t := range old.tokens {
-		_, place := old.durationAt(i)
-		last := s.tokens[fragment.end()-1]
-		switch {
-		case isTime == fragment && place != 0:
-			alike = append(alike, place)
-		case fragment.size() == 1 && last.number != "" && t.number != "":
-			alike = append(alike, one(i))
-		case fragment.size() == 2 && t.word == s.word(fragment.first()) && old.content(i+1):
-			alike = append(alike, run(i, i+2))
-		case fragment.size() == 1 && strings.Contains(last.text, ":") && strings.Contains(t.text, ":"):
-			alike = append(alike, one(i))
-		}
-	}
 	var tries []string
 	if at := before.answerAt; at > 0 {
 		link := when(before.answerLink != "" && !s.is(fragment.first(), functionWord), before.answerLink+" ")
 		answer := fragment &^ s.startsAt(fragment.first(), cue(old.word(len(old.tokens)-1)))
 		tries = append(tries, earlier[:at]+" "+link+s.typed(cmp.Or(answer, fragment))+earlier[at:])
 	}
-	if len(alike) == 1 {
+	if alike := old.partsLike(s, fragment); len(alike) == 1 {
 		tries = append(tries, replace(alike[0]))
 	}
 	if before.unexplained != "" {
@@ -149,4 +133,23 @@ func (d Database) splices(earlier string, before Reading, s *sentence, fragment 
 		tries = append(tries, "delete "+text)
 	}
 	return tries
+}
+
+// partsLike returns the parts of a sentence that are of the same kind as a fragment of another.
+func (s *sentence) partsLike(other *sentence, fragment span) (alike []span) {
+	_, isTime := other.durationAt(fragment.first())
+	last := other.tokens[fragment.end()-1]
+	for i, t := range s.tokens {
+		switch _, place := s.durationAt(i); {
+		case isTime == fragment && place != 0:
+			alike = append(alike, place)
+		case fragment.size() == 1 && last.number != "" && t.number != "":
+			alike = append(alike, one(i))
+		case fragment.size() == 2 && t.word == other.word(fragment.first()) && s.content(i+1):
+			alike = append(alike, run(i, i+2))
+		case fragment.size() == 1 && strings.Contains(last.text, ":") && strings.Contains(t.text, ":"):
+			alike = append(alike, one(i))
+		}
+	}
+	return alike
 }

@@ -185,7 +185,7 @@ func (a *attempt) ask(format string, args ...any) bool {
 
 // number accounts for a free number at i.
 func (a *attempt) number(i int) (string, bool) {
-	if a.word(i) == "" || a.tokens[i].number == "" || !a.claim(one(i)) {
+	if !a.isNumber(i) || !a.claim(one(i)) {
 		return "", false
 	}
 	return a.tokens[i].number, true
@@ -264,7 +264,7 @@ func rulesFor(t target) []rule {
 // with an unknown word may be created, for one, and an implied key is never deleted.
 func (p *parse) fits() bool {
 	op := p.intent.Op
-	creates := op == providers.OpSet || op == providers.OpAdd || op == providers.OpSetMembers
+	creates := slices.Contains([]providers.Op{providers.OpSet, providers.OpAdd, providers.OpSetMembers}, op)
 	introduced := p.spelled || (p.noun != 0 && (p.tokens[p.noun.first()].quoted || p.is(p.noun.first()-1, "named|called")))
 	switch {
 	case p.fresh && !p.spelled && !creates && !p.couldBeID():

@@ -73,27 +73,13 @@ func (p *parse) childClass() inventory.Class {
 
 // scanMatching reads "keys starting with x", "keys ending in y" and "orders in 2026-03".
 func scanMatching(p *parse) bool {
-	operand := func(c cue) string {
-		place := p.peek(c)
-		at := p.after(place.end(), article+"|prefix|letter|text")
-		if place == 0 || at >= len(p.tokens) || p.tokens[at].mark || !p.claim(run(place.first(), at+1)) {
-			return ""
-		}
-		return p.tokens[at].text
-	}
 	starts := startingWith
 	if p.name == "" {
 		starts += "|with prefix|with the prefix|under the prefix|under prefix"
 	}
-	head, tail := strings.TrimSuffix(operand(starts), "*"), strings.TrimPrefix(operand(endingWith), "*")
+	head, tail := strings.TrimSuffix(p.takeAffix(starts), "*"), strings.TrimPrefix(p.takeAffix(endingWith), "*")
 	if head == "" && p.name != "" && p.childClass() == inventory.ClassDate {
-		for i := range p.free().all() {
-			_, whole := inventory.FindKey(p.inventory.Keys, p.name+p.word(i))
-			if head == "" && isDate(p.word(i)) && !whole && p.claim(one(i)) {
-				head = p.word(i)
-				p.take("during|dated|year|month")
-			}
-		}
+		head = p.takePeriod()
 	}
 	if head+tail == "" || p.suffix != "" || strings.Contains(head+tail, "*") {
 		return false
@@ -114,6 +100,28 @@ func scanMatching(p *parse) bool {
 		return tail == "" && p.intent.Type == ""
 	}
 	return p.scanning(prefix, tail)
+}
+
+// takeAffix accounts for a cue and returns the text after it, or "".
+func (p *parse) takeAffix(c cue) string {
+	place := p.peek(c)
+	at := p.after(place.end(), article+"|prefix|letter|text")
+	if place == 0 || at >= len(p.tokens) || p.tokens[at].mark || !p.claim(run(place.first(), at+1)) {
+		return ""
+	}
+	return p.tokens[at].text
+}
+
+// takePeriod accounts for a year or a month that the prefix's dates start with, or returns "".
+func (p *parse) takePeriod() string {
+	for i := range p.free().all() {
+		if _, whole := inventory.FindKey(p.inventory.Keys, p.name+p.word(i)); isDate(p.word(i)) && !whole {
+			p.used |= one(i)
+			p.take("during|dated|year|month")
+			return p.word(i)
+		}
+	}
+	return ""
 }
 
 // isDate reports whether text is a year, a month or a day as ISO 8601 writes them.
@@ -169,13 +177,13 @@ func (p *parse) limitAt(i int) (string, bool) {
 	return p.name + text, got == class && (exists || class != inventory.ClassInt || p.find("id|ids|keys") != nil)
 }
 
-func keyRange(p *parse) bool {
-	if p.suffix != "" {
-		return false
-	}
-	var from, to limit
-	if to.key, to.excluded = p.takeLimit("up to but not including|to but not including|up to but excluding|up to , but not including ,|up to , but not including|" +
-		"up to , but excluding ,|up to , but excluding|and stopping before|stopping before|and ending before|and <|<|up to and not including|until but not including|but before|and before|before|prior to|earlier than"); p.is(p.places["before"].first()-1, "or") {
+// takeLimits accounts for the ends of a range, and reports whether they make one.
+func (p *parse) takeLimits() (from, to limit, ok bool) {
+	const excluding cue = "up to but not including|to but not including|up to but excluding|up to , but not including ,|up to , but not including|" +
+		"up to , but excluding ,|up to , but excluding|and stopping before|stopping before|and ending before|and <|<|up to and not including|" +
+		"until but not including|but before|and before|before|prior to|earlier than"
+	to.key, to.excluded = p.takeLimit(excluding)
+	if p.is(p.places["before"].first()-1, "or") {
 		to.included, to.excluded = p.take("on or|at or"), false
 	}
 	if to.key == "" {
@@ -201,7 +209,12 @@ func keyRange(p *parse) bool {
 			from.key = key
 		}
 	}
-	if to.key == "" && (from.key == "" || !open) {
+	return from, to, to.key != "" || (from.key != "" && open)
+}
+
+func keyRange(p *parse) bool {
+	from, to, ok := p.takeLimits()
+	if !ok || p.suffix != "" {
 		return false
 	}
 	if again, ok := p.takeLimit("excluding|not including|but not including|but not"); ok {

@@ -231,10 +231,16 @@ func (p *parse) member(from, to int) (string, bool) {
 			break
 		}
 	}
+	if to-from > 1 {
+		return p.typed(run(from, to)), p.properName(run(from, to))
+	}
+	return p.memberWord(from, noun)
+}
+
+// memberWord returns the member that one token is. noun is the word that introduced it, or "".
+func (p *parse) memberWord(from int, noun string) (string, bool) {
 	t := p.tokens[from]
 	switch {
-	case to-from > 1:
-		return p.typed(run(from, to)), p.properName(run(from, to))
 	// "The third" is a position, and "oncall" may stand for the members of that set.
 	case t.ordinal > 0 ||
 		(!strings.Contains(t.text, ":") && p.namesKey(one(from), inventory.TypeSet, inventory.TypeList, inventory.TypeZSet)):
@@ -313,19 +319,24 @@ func (a *attempt) value(tokens span) (string, bool) {
 	case !strings.ContainsFunc(text, unicode.IsSpace):
 		return text, !strings.ContainsAny(text, `"'`)
 	}
+	return text, a.isPhrase(tokens)
+}
+
+// isPhrase reports whether several unquoted words can only be one text.
+func (a *attempt) isPhrase(tokens span) bool {
 	for i := range tokens.all() {
 		closing := i == tokens.end()-1 && a.is(i, "!")
 		if t := a.tokens[i]; t.quoted || (!a.content(i) && !closing && t.text != "New") ||
 			a.is(i, computed) || unitOf(t.word) != 0 || strings.Contains(t.text, ":") {
-			return "", false
+			return false
 		}
 	}
 	if last := a.word(tokens.end() - 1); strings.HasSuffix(last, "ly") && !a.properName(tokens) ||
 		cue("later|soon|asap|tonight|first|back|once|anyway|mode").has(last) {
-		return "", false
+		return false
 	}
 	// "User 2" is a reference, and "5 dollars" has a unit that may not belong.
-	return text, first.number == "" && (a.tokens[tokens.end()-1].number == "" || unicode.IsUpper([]rune(text)[0]))
+	return !a.isNumber(tokens.first()) && (!a.isNumber(tokens.end()-1) || unicode.IsUpper([]rune(a.typed(tokens))[0]))
 }
 
 func isArithmetic(text string) bool {

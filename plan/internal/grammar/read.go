@@ -63,6 +63,11 @@ func readUnlistedField(p *parse) bool {
 	}
 	p.do(providers.OpReadMembers)
 	p.take(filler)
+	return p.takeUnlistedFields(called)
+}
+
+// takeUnlistedFields takes every word that is left for a field. With called, the objective says that they are.
+func (p *parse) takeUnlistedFields(called bool) bool {
 	for i := range p.free().all() {
 		t := p.tokens[i]
 		isID := inventory.Classify(t.text).Class != inventory.Literal && t.number == ""
@@ -139,20 +144,7 @@ func length(p *parse) bool {
 	sized := p.take("length|len|how long|size|how big|how large|cardinality|depth|how deep|strlen|how backed up|backlog|how full")
 	counted := p.peek(howMany) != 0
 	if p.holdsOneValue() {
-		inBytes := p.take("characters|chars|bytes|letters")
-		p.take(howMany + "|value|long|text|total|so far")
-		if shape := p.shape(); !inBytes && p.find("how long") != nil &&
-			shape != nil && shape.Expiring > 0 && p.find("value") == nil {
-			p.ask("%s expires, so that could be a length or a time. Do you want its length or its TTL?", shown(p.name))
-		}
-		if sized || (counted && inBytes) {
-			return p.do(providers.OpLength) && p.kind != ""
-		}
-		// "How many visits" asks a counter for its value.
-		p.take("had|been|were|counted|at|left|remaining")
-		return counted && len(p.fields()) == 0 && p.kind != "" && (!p.spelled || p.family().Value.Kind == inventory.Number) &&
-			(p.family().Value.Kind == inventory.Number || p.plural(p.noun) || p.plural(one(p.words.first())) ||
-				p.is(p.words.end(), "count")) && p.do(providers.OpRead)
+		return p.lengthOfValue(sized, counted)
 	}
 	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) {
 		return false
@@ -177,6 +169,24 @@ func length(p *parse) bool {
 	return p.do(providers.OpLength)
 }
 
+// lengthOfValue reads a string's length, or the number that it holds.
+func (p *parse) lengthOfValue(sized, counted bool) bool {
+	inBytes := p.take("characters|chars|bytes|letters")
+	p.take(howMany + "|value|long|text|total|so far")
+	if shape := p.shape(); !inBytes && p.find("how long") != nil &&
+		shape != nil && shape.Expiring > 0 && p.find("value") == nil {
+		p.ask("%s expires, so that could be a length or a time. Do you want its length or its TTL?", shown(p.name))
+	}
+	if sized || (counted && inBytes) {
+		return p.do(providers.OpLength) && p.kind != ""
+	}
+	// "How many visits" asks a counter for its value.
+	p.take("had|been|were|counted|at|left|remaining")
+	named := !p.spelled && (p.plural(p.noun) || p.plural(one(p.words.first())) || p.is(p.words.end(), "count"))
+	return counted && len(p.fields()) == 0 && p.kind != "" && (named || p.family().Value.Kind == inventory.Number) &&
+		p.do(providers.OpRead)
+}
+
 func hashSides(p *parse) bool {
 	if !p.holds(inventory.TypeHash) && (!p.holds("") || p.peek("field names") == 0) {
 		return false
@@ -195,7 +205,8 @@ func hashSides(p *parse) bool {
 	return p.do(providers.OpFieldValues)
 }
 
-func readWhole(p *parse) bool {
+// wantsWhole reports whether a key's whole value can be the answer.
+func (p *parse) wantsWhole() bool {
 	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() ||
 		(!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
@@ -205,7 +216,11 @@ func readWhole(p *parse) bool {
 		return false
 	}
 	// "All invoices" is not stats:invoices.
-	if p.skips > 0 && p.plural(p.noun) && (p.peek(every) != 0 || (p.is(0, "list") && p.holdsOneValue())) {
+	return p.skips == 0 || !p.plural(p.noun) || (p.peek(every) == 0 && (!p.is(0, "list") || !p.holdsOneValue()))
+}
+
+func readWhole(p *parse) bool {
+	if !p.wantsWhole() {
 		return false
 	}
 	if others := p.takeKeys(",|and|&"); len(others) > 0 {
@@ -255,16 +270,20 @@ func hasMember(p *parse) bool {
 		return false
 	}
 	if p.holds(inventory.TypeHash) {
-		called := member&p.peek(fieldWord) != 0 || p.peek("a field of|a field in") != 0 ||
-			len(p.fields()) == 0 || p.tokens[member.end()-1].quoted
-		field, ok := p.takeOneField(member)
-		p.intent.Members = []string{field}
-		p.take("set")
-		return ok && (called || slices.Contains(p.fields(), field)) && p.do(providers.OpHasMember)
+		return p.hasField(member)
 	}
 	members, ok := p.members(member)
 	p.intent.Members = members
 	return ok && len(members) == 1 && !p.holds("", inventory.TypeStream) && p.do(providers.OpHasMember)
+}
+
+func (p *parse) hasField(tokens span) bool {
+	called := tokens&p.peek(fieldWord) != 0 || p.peek("a field of|a field in") != 0 ||
+		len(p.fields()) == 0 || p.tokens[tokens.end()-1].quoted
+	field, ok := p.takeOneField(tokens)
+	p.intent.Members = []string{field}
+	p.take("set")
+	return ok && (called || slices.Contains(p.fields(), field)) && p.do(providers.OpHasMember)
 }
 
 // combine reads the intersection, union or difference of sets.

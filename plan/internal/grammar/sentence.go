@@ -288,6 +288,8 @@ func (s *sentence) indexForms() {
 	}
 }
 
+func (s *sentence) isNumber(i int) bool { return s.word(i) != "" && s.tokens[i].number != "" }
+
 // plural reports whether the last of some tokens is a plural.
 func (s *sentence) plural(tokens span) bool {
 	return tokens != 0 && tokens.end() <= len(s.tokens) && words.Plural(s.tokens[tokens.end()-1].text)

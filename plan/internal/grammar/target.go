@@ -128,17 +128,13 @@ func (f *finder) add(t target) {
 func (f *finder) spelledAt(i int) {
 	t := f.tokens[i]
 	key, presence := f.inventory.Lookup(t.text)
-	called := f.is(f.before(i, "named|called"), "key|hash|list|zset|stream|counter") && f.content(i) && (t.quoted || i > 1)
-	// Nobody writes max_retries or maxRetries but as a name.
-	called = called ||
-		(i == 1 && f.is(0, "set") && t.number == "" && len(words.Split(t.text)) > 1 && !strings.Contains(t.text, "-"))
 	patterned := strings.Contains(t.text, "*") && presence != inventory.Present
-	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !called) ||
+	if t.mark || t.text == "" || (!strings.Contains(t.text, ":") && !patterned && !t.quoted && !f.isCalledKey(i)) ||
 		(t.quoted && jsonLength(t.text) > 0) {
 		return
 	}
-	whole := target{name: t.text, kind: key.Type, presence: presence, words: one(
-		i), noun: one(i), score: 2 * perWord, assumptions: assumptions{spelled: true}}
+	whole := target{name: t.text, kind: key.Type, presence: presence, words: one(i), noun: one(i), score: 2 * perWord,
+		assumptions: assumptions{spelled: true}}
 	under := whole
 	under.many, under.kind = true, ""
 	switch {
@@ -165,6 +161,14 @@ func (f *finder) spelledAt(i int) {
 		f.addPrefix(from)
 		f.descend(from)
 	}
+}
+
+// isCalledKey reports whether the sentence says that a word is the name of a key.
+func (f *finder) isCalledKey(i int) bool {
+	t := f.tokens[i]
+	// Nobody writes max_retries or maxRetries but as a name.
+	coined := i == 1 && f.is(0, "set") && t.number == "" && len(words.Split(t.text)) > 1 && !strings.Contains(t.text, "-")
+	return coined || (f.is(f.before(i, "named|called"), "key|hash|list|zset|stream|counter") && f.content(i) && i > 1)
 }
 
 // likelyType is the type of the keys that an absent key would stand among.
@@ -219,12 +223,8 @@ func (f *finder) node(prefix string, limit int) *node {
 	// What the limit cut off is still found under its plain spellings.
 	n.crowded = n.crowded || at < end
 	if at < end {
-		for _, t := range f.tokens {
-			for _, segment := range []string{t.text, t.word, t.number, words.Stem(t.word), t.word + "s"} {
-				if _, ok := inventory.FindKey(keys, prefix+segment); segment != "" && (ok || f.hasKeys(prefix+segment+":")) {
-					note(segment)
-				}
-			}
+		for _, segment := range f.spelledUnder(prefix) {
+			note(segment)
 		}
 	}
 	for i := 0; prefix == "" && i < len(f.inventory.Groups); i++ {
@@ -233,6 +233,18 @@ func (f *finder) node(prefix string, limit int) *node {
 		}
 	}
 	return n
+}
+
+// spelledUnder returns the segments under a prefix that are plain spellings of the objective's words.
+func (f *finder) spelledUnder(prefix string) (segments []string) {
+	for _, t := range f.tokens {
+		for _, segment := range []string{t.text, t.word, t.number, words.Stem(t.word), t.word + "s"} {
+			if _, ok := inventory.FindKey(f.inventory.Keys, prefix+segment); segment != "" && (ok || f.hasKeys(prefix+segment+":")) {
+				segments = append(segments, segment)
+			}
+		}
+	}
+	return segments
 }
 
 func (f *finder) hasKeys(prefix string) bool {
@@ -316,8 +328,7 @@ func (f *finder) extend(from path, taken []string) {
 			continue
 		}
 		segment := shape.Segments[depth]
-		wordy = wordy || segment.Class == inventory.Literal ||
-			segment.Class == inventory.ClassName || segment.Class == inventory.ClassID
+		wordy = wordy || slices.Contains([]inventory.Class{inventory.Literal, inventory.ClassName, inventory.ClassID}, segment.Class)
 		if segment.Class == inventory.Literal {
 			for _, m := range f.mentions(segment.Text) {
 				try(segment.Text, m, false)
@@ -330,15 +341,20 @@ func (f *finder) extend(from path, taken []string) {
 			}
 		}
 	}
-	if noun := from.last().words; wordy && noun != 0 {
-		for _, i := range []int{f.after(noun.end(), idLink+"|'s"), noun.first() - 1} {
-			if f.content(i) && !strings.ContainsAny(f.tokens[i].text, ":*{") &&
-				!f.is(i, readVerb) && (i > 0 || f.tokens[i].quoted) {
-				isID := i >= noun.end() && inventory.Classify(f.tokens[i].text).Class != inventory.Literal && group.Declared
-				try(f.tokens[i].text, mention{one(i), 1}, !isID)
-			}
+	for _, i := range f.wordsBeside(from.last().words) {
+		isID := i >= from.last().words.end() && inventory.Classify(f.tokens[i].text).Class != inventory.Literal
+		if wordy {
+			try(f.tokens[i].text, mention{one(i), 1}, !isID || !group.Declared)
 		}
 	}
+}
+
+// wordsBeside returns the tokens next to a noun that could be a name which goes with it.
+func (f *finder) wordsBeside(noun span) []int {
+	return slices.DeleteFunc([]int{f.after(noun.end(), idLink+"|'s"), noun.first() - 1}, func(i int) bool {
+		return noun == 0 || !f.content(i) || strings.ContainsAny(f.tokens[i].text, ":*{") || f.is(i, readVerb) ||
+			(i == 0 && !f.tokens[i].quoted)
+	})
 }
 
 // sameButForNames reports whether a shape such as user:alice:cart is a model for

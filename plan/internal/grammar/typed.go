@@ -47,9 +47,9 @@ func (d Database) Typed(objective string, statement providers.Statement) Typed {
 
 // onlyLooksTyped reports whether a write in lower case has none of the options that
 // would tell the command from the English: "set staff kim", "move banner 1".
-func (s *sentence) onlyLooksTyped() bool {
+func (s *sentence) onlyLooksTyped(statement providers.Statement) bool {
 	last := len(s.tokens) - 1
-	switch s.word(0) {
+	switch when(!statement.ReadOnly, s.word(0)) {
 	case "set":
 		return !s.is(3, "ex|px|exat|pxat|nx|xx|keepttl|get")
 	case "expire":
@@ -64,14 +64,19 @@ func (s *sentence) onlyLooksTyped() bool {
 	return false
 }
 
-func (d Database) typedCommand(s *sentence, statement providers.Statement, shouted bool) Typed {
+// hasProse reports whether a word follows the first that is no argument of any command.
+func (s *sentence) hasProse() bool {
 	for i := 1; i < len(s.tokens); i++ {
 		// A command's own options are words too, but none of these.
 		if t := s.tokens[i]; (s.is(i, functionWord) && len(t.word) > 1 && !s.is(i, "by|before|after")) ||
 			s.is(i, "=|?|,") || (unitOf(t.word) != 0 && len(t.word) > 2 && !s.is(i, "min")) {
-			return Prose
+			return true
 		}
 	}
+	return false
+}
+
+func (d Database) typedCommand(s *sentence, statement providers.Statement, shouted bool) Typed {
 	keys := slices.Concat(statement.Reads, statement.Writes)
 	named := !slices.ContainsFunc(keys, func(key string) bool {
 		_, presence := d.inventory().Lookup(key)
@@ -79,15 +84,16 @@ func (d Database) typedCommand(s *sentence, statement providers.Statement, shout
 	})
 	english := s.is(0, readVerb+"|"+setVerb+"|"+storeVerb+"|"+deleteVerb+"|append|copy|move|rename|expire|sort|scan|keys|range|prefix|touch|watch|echo|wait|restore")
 	switch {
+	case s.hasProse():
 	case len(keys) > 0 && named && (shouted || !english):
 		return Surely
-	case !shouted && !statement.ReadOnly && s.onlyLooksTyped():
-		return Prose
+	case !shouted && s.onlyLooksTyped(statement):
 	case len(keys) > 0 && (named || (shouted && !s.is(0, deleteVerb))):
 		return Plausibly
-	case len(keys) == 0 && !english && (shouted || (statement.ReadOnly && len(s.tokens) == 1)):
+	case len(keys) > 0:
+	case !english && (shouted || (statement.ReadOnly && len(s.tokens) == 1)):
 		return Plausibly
-	case len(keys) == 0 && statement.ReadOnly && strings.ContainsAny(s.text, ":*"):
+	case statement.ReadOnly && strings.ContainsAny(s.text, ":*"):
 		return Surely
 	}
 	return Prose

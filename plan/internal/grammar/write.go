@@ -65,6 +65,11 @@ func expire(p *parse) bool {
 	default:
 		return false
 	}
+	return p.expireAfter(timed)
+}
+
+// expireAfter accounts for the time. With timed, a closing number may stand for seconds.
+func (p *parse) expireAfter(timed bool) bool {
 	p.intent.TTL, _ = p.takeDuration()
 	if p.intent.TTL == 0 && timed {
 		seconds, at := p.count()
@@ -95,15 +100,7 @@ func rename(p *parse) bool {
 	}
 	at := p.after(link.end(), article+"|new|key|name|named|called")
 	p.used |= run(link.end(), at)
-	for _, other := range p.others {
-		// "Move a to b" between keys that exist could mean their elements.
-		merges := other.presence == inventory.Present && (p.is(0, "move") || p.word(link.first()) == "into")
-		if !other.many && other.skips == 0 && !other.implied &&
-			other.words == run(at, len(p.tokens)) && other.name != p.name && !merges {
-			p.intent.Others = []string{other.name}
-			break
-		}
-	}
+	p.intent.Others = p.destination(at, p.is(0, "move") || p.word(link.first()) == "into")
 	// "Rename user 3 to Bob" is more likely about a name than about the key.
 	literal := at == len(p.tokens)-1 && p.content(at) && !p.is(0, "move") && !strings.Contains(p.tokens[at].text, "*")
 	if strings.Contains(p.name, ":") && (len(p.intent.Others) == 0 || !strings.Contains(p.intent.Others[0], ":")) &&
@@ -115,6 +112,18 @@ func rename(p *parse) bool {
 		p.intent.Others = []string{p.tokens[at].text}
 	}
 	return len(p.intent.Others) > 0 && p.claim(run(at, len(p.tokens))) && p.do(op)
+}
+
+// destination returns the key that the tokens from at on name, or nil. With merges, one that exists
+// is none, since "move a to b" could then mean their elements.
+func (p *parse) destination(at int, merges bool) []string {
+	for _, other := range p.others {
+		if !other.many && other.skips == 0 && !other.implied && other.words == run(at, len(p.tokens)) &&
+			other.name != p.name && (!merges || other.presence != inventory.Present) {
+			return []string{other.name}
+		}
+	}
+	return nil
 }
 
 func increment(p *parse) bool {
@@ -155,6 +164,11 @@ func increment(p *parse) bool {
 		return false
 	}
 	p.intent.Values = []string{sign + amount}
+	return p.incrementPart()
+}
+
+// incrementPart finds the number that changes: a score, a field or the whole value.
+func (p *parse) incrementPart() bool {
 	switch {
 	case p.holds(inventory.TypeZSet):
 		if (!p.take(scoreWord) && p.is(0, "add|take")) || !p.takeMember() {
@@ -212,18 +226,7 @@ func remove(p *parse) bool {
 		return false
 	}
 	if p.holds(inventory.TypeHash) {
-		p.intent.Members = p.takeFields(p.all())
-		if len(p.intent.Members) > 0 {
-			p.take("and")
-			return p.do(providers.OpRemove)
-		}
-		if !p.take(fieldWord) && (len(p.fields()) > 0 || link == 0) {
-			return false
-		}
-		p.claim(link)
-		field, ok := p.takeOneField(p.free())
-		p.intent.Members = []string{field}
-		return ok && !notElements.has(field) && p.do(providers.OpRemove)
+		return p.removeFields(link)
 	}
 	if p.holdsOneValue() && len(p.takeFields(p.all())) > 0 {
 		return p.askWhole()
@@ -239,6 +242,21 @@ func remove(p *parse) bool {
 		p.ask("%s could be the text of a member, or a position or a kind of members. What is the exact text, in quotes?", p.quote(operand))
 	}
 	return ok && (p.kind != inventory.TypeStream || isStreamID(members[0])) && p.do(providers.OpRemove)
+}
+
+func (p *parse) removeFields(link span) bool {
+	p.intent.Members = p.takeFields(p.all())
+	if len(p.intent.Members) > 0 {
+		p.take("and")
+		return p.do(providers.OpRemove)
+	}
+	if !p.take(fieldWord) && (len(p.fields()) > 0 || link == 0) {
+		return false
+	}
+	p.claim(link)
+	field, ok := p.takeOneField(p.free())
+	p.intent.Members = []string{field}
+	return ok && !notElements.has(field) && p.do(providers.OpRemove)
 }
 
 // describesMembers reports whether tokens may pick members without being their text:
@@ -314,9 +332,11 @@ func add(p *parse) bool {
 		lead := p.endsAt(p.before(of.first()-1, article)+1, into)
 		link = run(lead.first(), of.end())
 	}
-	if !p.claim(link) {
-		return false
-	}
+	return p.claim(link) && p.addBefore(link, atFront)
+}
+
+// addBefore adds to the key what stands before the link that leads to it.
+func (p *parse) addBefore(link span, atFront bool) bool {
 	operand := p.free() & run(0, link.first())
 	p.take("new")
 	if p.is(0, "push|enqueue|prepend|lpush|rpush") || (p.holds("") && p.find("queue") != nil) {
