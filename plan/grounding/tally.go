@@ -99,6 +99,19 @@ func (c *column) finish(whole bool) *inventory.Field {
 type record struct {
 	columns []*column
 	byPath  map[string]*column
+	// holder is the key whose fields are being added, or "" for elements.
+	holder string
+}
+
+func (r *record) add(path []string, value string) {
+	c := r.column(path)
+	c.add(value)
+	if r.holder != "" && c.Values[value] > 0 {
+		if c.Holders == nil {
+			c.Holders = map[string][]string{}
+		}
+		c.Holders[value] = append(c.Holders[value], r.holder)
+	}
 }
 
 func (r *record) column(path []string) *column {
@@ -119,7 +132,7 @@ func (r *record) addStored(path []string, value string) {
 	if isDocument && len(path) < maxDepth && gjson.Valid(text) {
 		r.addJSON(path, gjson.Parse(text))
 	} else if len(path) > 0 {
-		r.column(path).add(decode.Text(value))
+		r.add(path, decode.Text(value))
 	}
 }
 
@@ -143,7 +156,7 @@ func (r *record) addJSON(path []string, value gjson.Result) {
 	case value.Type == gjson.Null:
 		r.column(path)
 	default:
-		r.column(path).add(value.Raw)
+		r.add(path, value.Raw)
 	}
 }
 
@@ -183,8 +196,11 @@ func (t *tally) addKey(row *providers.KeyRow) {
 		t.encodings = map[inventory.Encoding]int{}
 	}
 	t.encodings[encodingOf(row)]++
+	t.key.holder = row.Name
 	if row.Type == inventory.TypeString || row.Type == inventory.TypeJSON {
-		t.key.addStored(nil, row.Value)
+		if encodingOf(row) == "" {
+			t.key.addStored(nil, row.Value)
+		}
 		t.value.add(decode.Text(row.Value))
 		return
 	}
@@ -245,7 +261,9 @@ func (t *tally) finish(family *inventory.Family, whole bool) {
 			return f.Seen < max(2, family.Read/4)
 		})
 	}
-	if len(family.Fields) == 0 && family.Encoding != inventory.HyperLogLog && family.Encoding != inventory.Bitmap {
+	// A hash of counts may be read as a record or as a collection.
+	counts := family.Type == inventory.TypeHash && t.value.kinds[inventory.Number] == t.value.filled
+	if (len(family.Fields) == 0 || counts) && family.Encoding != inventory.HyperLogLog && family.Encoding != inventory.Bitmap {
 		family.Value = *t.value.finish(whole)
 	}
 	if len(family.Fields) == 0 {

@@ -62,6 +62,8 @@ type Field struct {
 	// Seen counts the values that were sampled, and Values counts each of the short ones.
 	Seen   int
 	Values map[string]int
+	// Holders has for each of Values the keys that have it, in a field of keys.
+	Holders map[string][]string
 	// Whole is true if Values has every value that the field had.
 	Whole bool
 }
@@ -205,6 +207,10 @@ func appendFamilies(families []*Family, keys []shapedKey, depth int) []*Family {
 	}
 	for i, segment := range familySegments(parts, depth) {
 		longer[i].segments[depth] = segment
+		// The version in Django's :1:name is the same for all.
+		if depth == 1 && longer[i].parts[0] == "" && segment.Class == ClassInt {
+			longer[i].segments[depth] = Segment{Text: parts[i]}
+		}
 	}
 	for _, alike := range partition(longer, func(key shapedKey) Segment { return key.segments[depth] }) {
 		families = appendFamilies(families, alike, depth+1)
@@ -219,13 +225,14 @@ func familySegments(parts []string, depth int) []Segment {
 		limit = maxPrefixes
 	}
 	segments := ClassifyAll(parts, limit)
-	classes, values := map[string]Class{}, map[Segment]string{}
-	varies := map[Segment]bool{}
+	texts, uses, classes := map[Segment]map[string]bool{}, map[Segment]int{}, map[string]Class{}
 	for i, segment := range segments {
-		if first, seen := values[segment]; seen && first != parts[i] {
-			varies[segment] = true
+		if uses[segment]++; uses[segment] == 1 {
+			texts[segment] = map[string]bool{}
 		}
-		values[segment] = parts[i]
+		if len(texts[segment]) < 2 {
+			texts[segment][parts[i]] = true
+		}
 		if class, seen := classes[segment.Text]; segment.Class != Literal && seen && class != segment.Class {
 			classes[segment.Text] = ClassID
 		} else if segment.Class != Literal && !seen {
@@ -233,15 +240,24 @@ func familySegments(parts []string, depth int) []Segment {
 		}
 	}
 	for i, segment := range segments {
-		switch alone := !varies[segment] && (segment.Class == ClassID || depth == 0); {
+		switch fixed := len(texts[segment]) == 1 && looksFixed(segment, depth); {
 		case segment.Class == Literal:
-		case alone && depth > 0 && varies[Segment{Class: ClassID}]:
+			// Among many names, one that recurs is still a name.
+			if depth > 0 && uses[Segment{Class: ClassName}] > uses[segment] {
+				segments[i] = Segment{Class: classes[""]}
+			}
+		case fixed && depth > 0 && len(texts[Segment{Class: ClassID}]) > 1:
 			segments[i] = Segment{Class: classes[""]}
-		case alone && len(values) <= limit:
-			segments[i] = Segment{Text: parts[i]} // a word such as oauth2 only looks like an id
+		case fixed && len(texts) <= limit:
+			segments[i] = Segment{Text: parts[i]}
 		default:
 			segments[i].Class = classes[segment.Text]
 		}
 	}
 	return segments
+}
+
+// looksFixed reports whether a segment that has only one text is a word such as oauth2, and no id.
+func looksFixed(segment Segment, depth int) bool {
+	return segment.Class == ClassID || segment.Text != "" || depth == 0
 }

@@ -80,6 +80,9 @@ func (f *finder) addKey(at path) {
 			at.score -= freshCost - absentCost
 		}
 	}
+	if family := f.inventory.FamilyOf(name); key.Type == "" && family != nil {
+		key.Type = family.Type
+	}
 	if at, ok := f.attachIDs(at, key.Type); ok {
 		f.add(target{
 			name: name, kind: key.Type, presence: presence, words: at.words,

@@ -13,7 +13,7 @@ const (
 	// signOut ends sessions, and so also links to that name.
 	signOut    cue = "log out|logout|sign out|log off|force logout"
 	removeVerb cue = deleteVerb + "|" + emptyVerb + "|" + signOut + "|clean up|clean out|cleanup|prune|blow away|reset|unlock|lift|zap|dump out|ditch|toss|bin|scrap|axe|throw|chuck|get rid|sweep"
-	changeVerb cue = "set|change|update|mark|make|switch|move|turn|flag|flip|put|reset|upgrade|downgrade|promote|demote|bump|raise|lower|fix|correct|rename|enable|disable"
+	changeVerb cue = "set|change|update|mark|make|switch|move|turn|flag|flip|put|reset|upgrade|downgrade|promote|demote|bump|raise|lower|fix|correct|rename|enable|disable|assign|reassign|transfer|hand|hand over"
 	shouldBe   cue = "should be|should now be|needs to be|need to be|must be|has to be|should say|should be set to"
 	gainVerb   cue = "give|add|grant|award|credit|top up|bump|increase|increment|raise|refund|restock|incr"
 	lossVerb   cue = "take|take away|deduct|subtract|remove|decrease|decrement|dock|reduce|lower|charge|decr"
@@ -76,9 +76,13 @@ func (q *query) changesMany(done string) bool {
 
 // expireRows gives keys an expiry, or takes it away.
 func (q *query) expireRows() bool {
-	word := q.peek(expiry + "|ttls|" + expiring)
+	word := q.peek(expiry + "|ttls|" + expiring + "|go away|disappear|vanish|age out|auto-expire|last|live")
 	told := (q.peek("should|must|need to|needs to|ought to") != 0 || q.find("can expire|may expire|could expire") != nil) &&
 		q.startsAt(0, yesOrNo+"|should|which|what|how|can") == 0
+	// "TTL of 90 days, please" may be an order too.
+	if q.is(0, expiry) && q.is(1, "of") && q.aside != 0 {
+		told = true
+	}
 	if q.table != nil || q.elements || q.readsOnly || (!told && q.startsAt(0, writeVerb+"|apply|let|have|keep|slap|stop") == 0) {
 		return false
 	}
@@ -100,8 +104,9 @@ func (q *query) expireRows() bool {
 }
 
 func (q *query) persists(word span) bool {
-	if q.is(0, "persist") || q.take(forever) {
-		return q.is(0, "persist|make|keep|let") || q.peek("should") != 0
+	if q.is(0, "persist") || q.take(forever+"|must not expire|should not expire|should never expire|must never expire") {
+		q.take("around")
+		return q.is(0, "persist|make|keep|let") || q.find("should|must") != nil
 	}
 	removed := q.is(0, "remove|clear|drop|delete|take|stop|unset") && (q.after(1, article+"|all") == word.first() || q.is(0, "stop"))
 	q.take("off")
@@ -114,7 +119,7 @@ func (q *query) takeExpiry(word span) bool {
 	if q.is(q.before(word.first(), linking), negation) {
 		word = 0
 	}
-	if (!q.claim(word) && !q.is(0, "give")) || q.startsAt(0, deleteVerb) != 0 {
+	if (!q.claim(word) && !q.is(0, "give|put|slap")) || q.startsAt(0, deleteVerb) != 0 {
 		return false
 	}
 	for i := range q.free().all() {
@@ -175,7 +180,7 @@ func (q *query) assign(c *column, value providers.Cell) bool {
 		row = slices.Clip(q.intent.Rows[0])
 	}
 	q.intent.Columns, q.intent.Rows = append(slices.Clip(q.intent.Columns), c.name), [][]providers.Cell{append(row, value)}
-	if value.Kind == providers.KindText && len(c.samples) > 0 && c.samples[0].Repeats() && !c.has(value.Text) {
+	if value.Kind == providers.KindText && c.sample.Repeats() && !c.has(value.Text) {
 		q.note = "No sampled " + c.label() + " has that value yet."
 	}
 	return !c.builtIn && c.kind != inventory.List
@@ -202,6 +207,11 @@ func (q *query) takeAssignments() bool {
 	if q.try(q.takeNewState) {
 		return true
 	}
+	return q.takeBareField()
+}
+
+// takeBareField reads a field that is to change and has no value after it.
+func (q *query) takeBareField() bool {
 	link, ok := q.takeColumn(func(l columnLink) bool { return !l.builtIn })
 	switch {
 	case !ok:
@@ -217,7 +227,7 @@ func (q *query) takeAssignments() bool {
 func (q *query) takeNewState() bool {
 	at := q.peek("to|" + shouldBe).end()
 	for i := range (q.free() & run(0, at)).all() {
-		if c, value := q.storedColumn(i); c != nil && !value.part && q.content(at) && !q.isGrammar(at) && q.claim(one(at)) {
+		if c, value := q.storedColumn(i); c != nil && !value.piece && q.content(at) && !q.isGrammar(at) && q.claim(one(at)) {
 			q.suspect("No sampled value is %s. Should it be the new %s?", q.quote(one(at)), c.label())
 			return q.assign(c, providers.Text(q.tokens[at].text))
 		}
@@ -254,7 +264,7 @@ func (q *query) stateAt(i int) bool {
 		return q.assign(link.column, q.truth(link.column, !q.negated(i)))
 	}
 	c, value := q.storedColumn(i)
-	if c == nil || value.part || !q.claim(value.words) {
+	if c == nil || value.piece || !q.claim(value.words) {
 		return false
 	}
 	q.takeColumn(func(l columnLink) bool { return l.column == c })
@@ -274,6 +284,11 @@ func (q *query) takeVerbAsValue() bool {
 	if q.key == "" && !q.is(1, every+"|the|any") && q.plural(q.noun) {
 		q.suspect("%s could describe %s, or be what to do to them. Which do you mean?", q.quote(one(0)), q.display())
 	}
+	return q.assignOutcome(verb)
+}
+
+// assignOutcome sets the flag or the value that is the verb's participle.
+func (q *query) assignOutcome(verb string) bool {
 	outcome := func(name string) bool {
 		return slices.ContainsFunc(words.Split(name), func(part string) bool {
 			return (strings.HasSuffix(part, "ed") && words.Root(part) == q.tokens[0].root) || (part == "active" && verb == "activate")
@@ -287,8 +302,8 @@ func (q *query) takeVerbAsValue() bool {
 		if c.kind == inventory.Flag && outcome(c.path[len(c.path)-1]) {
 			return q.assign(c, q.truth(c, true))
 		}
-		if len(c.samples) > 0 && c.samples[0].Repeats() {
-			values := c.samples[0].Common()
+		if c.sample.Repeats() {
+			values := c.sample.Common()
 			if at := slices.IndexFunc(values, outcome); at >= 0 && len(words.Split(values[at])) == 1 {
 				return q.assign(c, providers.Text(values[at]))
 			}

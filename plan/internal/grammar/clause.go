@@ -7,120 +7,220 @@ import (
 
 const (
 	// opensRequest starts a clause that asks for something.
-	opensRequest cue = readVerb + "|" + writeVerb + "|" + yesOrNo + "|" + howMany + "|what|which|who|how|when|where|why|did|was|were|any|anyone|" +
-		"keep|need|i need|i want|we need|top|sum|average|ban|block|unblock|unban|cancel"
+	opensRequest cue = readVerb + "|" + writeVerb + "|" + yesOrNo + "|" + howMany + "|what|which|who|whose|how|when|where|why|did|was|were|any|anyone|" +
+		"keep|need|i need|i want|we need|we want|top|sum|add up|average|split|break|group|sort|rank|stop"
 	// continues starts a clause that belongs to the one before it.
-	continues cue = "and|or|with|without|only|except|excluding|but|by|per|sorted|grouped|ordered|broken|split|count per|count by|counted|where|whose|just|not|if|unless|limit|to|from|in|for|including|" +
+	continues cue = "and|or|with|without|only|except|excluding|but|by|per|sorted|grouped|ordered|broken|where|whose|just the|if|unless|limit|including|" +
 		"apart|other than|besides|ones|the ones|those|" + highest + "|" + lowest + "|" + newest + "|" + oldest
-	reasonWord    cue = "because|cause|cuz|since|so|as"
-	subject       cue = "i|we|they|he|she|it|that|nobody|someone|there|the|support|people"
-	purpose       cue = "review|report|meeting|dashboard|postmortem|audit|demo|standup|retro|call|slides|deck|launch|incident|investigation"
-	backReference cue = "them|those|these|they|their|her|his|she|he|him|it|its"
-	// restricts makes an aside bear on what a request changes.
-	restricts cue = "only|except|unless|keep|ones|if|spare|excluding"
+	// excludes starts an aside that says what is not meant.
+	excludes cue = "not|but not|leave|but leave|keep|but keep|spare|ignore|ignoring|skip|do not touch|do not count|do not include|never mind|rather than"
+	subject  cue = "i|we|they|he|she|it|nobody|someone|somebody|everyone|there|people|some|this|looks like|seems"
+	finite   cue = "is|are|was|were|has|have|had|keeps|looks|seems|says|said|got|went|wants|needs|will|can not"
+	relative cue = "that|which|who|whose|where|if|whether|when|with|what|how"
+	// wants follows whoever the request is made for.
+	wants         cue = "wants|wants to know|wants to see|needs|needs to know|is asking|is asking for|are asking for|asked for|asks|would like|asked me to|wants us to|wants me to"
+	modal         cue = "should|must|needs to|need to|has to|have to|ought to|can"
+	purpose       cue = "review|report|meeting|dashboard|postmortem|audit|demo|standup|retro|call|slides|deck|launch|incident|investigation|gesture|thing|precaution|courtesy|test|check"
+	backReference cue = "them|those|these|they|their|her|his|she|he|him|it|its|that|this|ones|one|theirs"
 )
 
 // framing is one way to take an objective: one clause is the request, and the others are asides.
+// Its sentence has the request first.
 type framing struct {
 	*sentence
-	cost int
+	cost   int
+	asides []span
+	// excluded is the asides that say what is not meant.
+	excluded span
 	// left is a further request, which is not drafted.
 	left string
 	// refersBack is true if the request has a word that may stand for something in an aside.
 	refersBack bool
+	// verbless is true if the request has no verb of asking, and implicit if another clause then has one.
+	verbless, implicit bool
 }
 
-// clauses cuts a sentence at its marks and at the words that start a reason.
+// clauses cuts a sentence at its marks, and at the words that start a reason.
 func (s *sentence) clauses() (all []span) {
 	start := 0
 	for i := 0; i <= len(s.tokens); i++ {
-		mark := s.is(i, ",|;|.|?|!|-|--|—|–|:|(|)|...|?!|??|!!")
-		reason := s.is(i, reasonWord) && (s.is(i+1, subject) || s.is(i, "because|cause|cuz")) && !s.is(i+2, "last|past") &&
-			i > start
-		reason = reason || (i > start+1 && s.turnsAt(start, i))
-		if i < len(s.tokens) && !mark && !reason {
+		mark := s.isStop(i)
+		if i < len(s.tokens) && !mark && (i == start || !s.turnsAt(start, i)) {
 			continue
 		}
-		clause := run(start, i)
-		next := s.after(start, preamble)
-		listed := s.is(start-1, ",") && (s.isID(start) || decimal(s.word(start)) != "") && (s.isID(start-2) || decimal(s.word(start-2)) != "")
 		switch last := len(all) - 1; {
-		case next >= i:
-		case last >= 0 && s.tokens[start-1].mark && (listed || s.startsAt(start, continues) != 0) &&
-			s.startsAt(s.after(next, "and|but"), opensRequest) == 0:
+		case s.after(start, preamble) >= i:
+		case last >= 0 && s.goesOn(start):
 			all[last] = run(all[last].first(), i)
 		default:
-			all = append(all, clause)
+			all = append(all, run(start, i))
 		}
-		start = i + map[bool]int{true: 1}[mark]
+		start = i
+		if mark {
+			start++
+		}
 	}
 	return all
 }
 
-// turnsAt reports whether a clause turns at i from its background to a request, or from that to its purpose.
-func (s *sentence) turnsAt(start, i int) bool {
-	if s.startsAt(s.after(start, preamble), opensRequest) != 0 {
-		end := i + 1
-		for end < i+5 && end < len(s.tokens) && !s.is(end, purpose) && !s.tokens[end].mark {
-			end++
-		}
-		return (s.is(i, "for") && s.is(i+1, "the|our|a|my|tomorrow|an") && s.is(end, purpose) && !s.content(end+1)) ||
-			(s.is(i, "until|while|before|otherwise") && s.content(i+1) && s.tokens[i+1].root != "" && s.tokens[i+1].date == "" && !s.is(i+1, expiry+"|"+expiring) && s.content(i+2))
-	}
-	told := s.is(start, "we|i|they") && s.is(s.before(i, "just"), "to|should|can") && s.startsAt(i, deleteVerb+"|"+emptyVerb) != 0
-	return (told && s.find(negation) == nil) || (i <= start+4 && s.endsAt(i, "wants|wants to know|wants to see|needs to know|is asking|is asking for|asked for|asks|would like") != 0 && !s.is(i, "to|for"))
+func (s *sentence) isStop(i int) bool {
+	return i < len(s.tokens) && s.tokens[i].mark && strings.Trim(s.word(i), ",;.?!-—–:()") == ""
 }
 
-// framings returns the ways to take a sentence, each with its request moved to the front.
-func (s *sentence) framings() (found []framing) {
-	clauses := s.clauses()
-	requests := slices.DeleteFunc(slices.Clone(clauses), func(c span) bool {
-		told := slices.ContainsFunc(s.find("should|needs to|must"), func(place span) bool { return place&c != 0 })
-		told = told || (s.endsAt(c.first(), "wants|asked for|asking for|would like") != 0)
-		start := s.after(c.first(), preamble+"|and|but")
-		return (!told && s.startsAt(start, opensRequest) == 0) || (s.is(start, "do") && c.end()-start <= 2)
-	})
-	cost := 0
-	if len(requests) == 0 {
-		requests = clauses
-	} else if requests[0] != clauses[0] && !s.is(clauses[0].first(), subject) {
-		// The first clause may be a request without a verb.
-		requests = append(requests, clauses[0])
+// goesOn reports whether what follows the mark before i is more of the same clause.
+func (s *sentence) goesOn(i int) bool {
+	if !s.isStop(i-1) || s.startsAt(i, excludes) != 0 {
+		return false
 	}
-	for _, request := range requests[:min(len(requests), 3)] {
-		f := framing{cost: cost}
-		from, to := s.after(request.first(), preamble+"|and|but"), request.end()
-		if second := s.secondRequest(from, to); second > 0 {
-			f.left = s.typed(run(s.after(second, ",|and|then|also"), to))
-			to = s.before(second, ",") + 1
+	item := func(i int) bool { return s.isID(i) || s.isNumber(i) || s.is(i, "lat|lon|lng|long") }
+	listed := s.is(i-1, ",") && item(i) && item(i-2)
+	return (listed || s.startsAt(i, continues) != 0) && s.startsAt(s.after(i, preamble+"|and|but"), opensRequest) == 0 &&
+		!s.isStatement(run(i, s.nextStop(i))&^s.startsAt(i, "and|but|or"))
+}
+
+func (s *sentence) nextStop(i int) int {
+	for i < len(s.tokens) && !s.isStop(i) {
+		i++
+	}
+	return i
+}
+
+// turnsAt reports whether a clause turns at i from its background to a request, or from that to its reason.
+func (s *sentence) turnsAt(start, i int) bool {
+	switch {
+	case s.is(i, "because|cause|cuz|coz|bc|otherwise"):
+		return !s.is(i+1, "of")
+	case s.is(i, "since|so|as|until|while|before") && s.is(i+1, subject+"|that|the|support|my|our"):
+		// "Before it was changed" says when.
+		past := s.is(i, "since|until|before") && (s.within(run(i, s.nextStop(i)), "was|were") != 0 || strings.HasSuffix(s.word(s.nextStop(i)-1), "ed"))
+		return !past && !s.is(i+2, "last|past|start|beginning|end|week|month|year|same|"+expiring) && !s.isNumber(i+2)
+	case s.is(i, "so"):
+		return s.startsAt(s.after(i, preamble), opensRequest) != 0
+	case s.is(i, "for|as") && s.is(i+1, "the|our|a|my|an"):
+		end := s.nextStop(i)
+		return end-i <= 5 && s.is(end-1, purpose)
+	}
+	return s.startsAt(s.after(start, preamble), opensRequest) == 0 && i <= start+6 && s.endsAt(i, wants) != 0 &&
+		!s.is(i, "to|for|know|see") && !s.is(s.endsAt(i, wants).first()-1, relative) && !s.isID(s.endsAt(i, wants).first()-1)
+}
+
+// isStatement reports whether a clause tells something, and so asks for nothing.
+func (s *sentence) isStatement(clause span) bool {
+	start := s.after(clause.first(), preamble+"|and|but")
+	if s.startsAt(start, opensRequest) != 0 || s.within(clause, modal) != 0 && s.within(clause, expiring+"|be|go") != 0 {
+		return false
+	}
+	verb := s.within(clause, finite)
+	return s.startsAt(start, subject) != 0 || (verb != 0 && s.within(run(start, verb.first()), relative) == 0)
+}
+
+// asks reports whether a clause has the form of a question or an order.
+func (s *sentence) asks(clause span) bool {
+	start := s.after(clause.first(), preamble+"|and|but")
+	told := s.within(clause, modal) != 0 && !s.isStatement(clause)
+	return told || s.endsAt(clause.first(), wants) != 0 ||
+		(s.startsAt(start, opensRequest) != 0 && (!s.is(start, "do") || clause.end()-start > 2 && !s.is(start+1, "not")))
+}
+
+// framings returns the ways to take a sentence, the likeliest first.
+func (s *sentence) framings() (found []framing) {
+	const most = 3
+	clauses := s.clauses()
+	var explicit, implicit []span
+	for i, clause := range clauses {
+		switch {
+		case i > 0 && s.startsAt(clause.first(), excludes) != 0 && len(explicit) > 0:
+		case s.asks(clause):
+			explicit = append(explicit, clause)
+		case !s.isStatement(clause) || len(clauses) == 1:
+			implicit = append(implicit, clause)
 		}
-		tokens := newSentence(s.text, s.tokens[from:max(from, to)]).trimmed().tokens
-		size := len(tokens)
-		for _, other := range clauses {
-			start := s.after(other.first(), preamble+"|and|but")
-			if other.first() > request.first() && slices.Contains(requests, other) && s.startsAt(start, writeVerb) != 0 {
-				f.left = s.typed(run(start, other.end()))
-			} else if other != request {
-				tokens = slices.Concat(tokens, []token{{text: ",", word: ",", mark: true}}, s.tokens[other.first():other.end()])
-			}
+	}
+	requests := slices.Concat(explicit, implicit)
+	for n, request := range requests[:min(len(requests), most)] {
+		if f, ok := s.framingOf(request, clauses); ok {
+			f.cost, f.verbless = n, n >= len(explicit)
+			f.implicit = f.verbless && len(explicit) > 0
+			found = append(found, f)
 		}
-		if size == 0 || len(tokens) > maxTokens {
-			continue
-		}
-		f.sentence = s.with(tokens)
-		f.aside = run(size, len(tokens))
-		f.refersBack = slices.ContainsFunc(tokens[:size], func(t token) bool { return backReference.has(t.word) })
-		found, cost = append(found, f), cost+1
 	}
 	return found
 }
 
-// secondRequest returns where "and" or "then" leads to another verb, or 0.
+func (s *sentence) framingOf(request span, clauses []span) (f framing, ok bool) {
+	from, to := s.after(request.first(), preamble+"|and|but"), request.end()
+	if second := s.secondRequest(from, to); second > 0 {
+		f.left = s.typed(run(s.after(second, ",|and|then|also"), to))
+		to = s.before(second, ",") + 1
+	}
+	tokens := newSentence(s.text, s.tokens[from:max(from, to)]).trimmed().asOrder()
+	size := len(tokens)
+	for _, other := range clauses {
+		start := s.after(other.first(), preamble+"|and|but")
+		if other == request {
+			continue
+		}
+		if other.first() > request.first() && s.startsAt(start, writeVerb) != 0 && s.startsAt(start, "give me|add up") == 0 {
+			f.left = s.typed(run(start, other.end()))
+			continue
+		}
+		aside := run(len(tokens)+1, len(tokens)+1+other.size())
+		tokens = slices.Concat(tokens, []token{{text: ";", word: ";", mark: true}}, s.tokens[other.first():other.end()])
+		f.asides = append(f.asides, aside)
+		if other.first() > request.first() && s.startsAt(other.first(), excludes) != 0 {
+			f.excluded |= aside
+		}
+	}
+	if size == 0 || len(tokens) > maxTokens {
+		return f, false
+	}
+	f.sentence = s.with(tokens)
+	f.aside = run(size, len(tokens))
+	f.refersBack = f.hasBackReference(size)
+	return f, true
+}
+
+// hasBackReference reports whether one of the first tokens may stand for something said elsewhere.
+func (s *sentence) hasBackReference(size int) bool {
+	for i := range size {
+		clause := s.is(i, "that") && (i+2 < size || s.is(i+1, finite))
+		if (s.is(i, backReference) && !clause) || (s.is(i, "there") && !s.is(i-1, "is|are") && !s.is(i+1, "is|are")) {
+			return true
+		}
+	}
+	return false
+}
+
+// asOrder returns the tokens with the whole verb in front: "log them out" as "log out them", and
+// "those can go" as "delete those".
+func (s *sentence) asOrder() []token {
+	const gone cue = "go|be deleted|be removed|be purged|be dropped|be wiped|be cleared|be gone|be cleaned up"
+	tokens, last := slices.Clone(s.tokens), len(s.tokens)
+	if end := s.endsAt(last, gone); end != 0 && s.startsAt(0, opensRequest) == 0 {
+		if verb := s.endsAt(s.before(end.first(), "all|just|safely")+1, modal); verb.first() > 0 && verb != 0 {
+			order := token{text: "delete", word: "delete", start: tokens[0].start, end: tokens[0].start}
+			return slices.Insert(tokens[:verb.first()], 0, order)
+		}
+	}
+	for i := 2; i < last; i++ {
+		if phrasal.has(s.word(0) + " " + s.word(i)) {
+			return slices.Insert(slices.Delete(tokens, i, i+1), 1, s.tokens[i])
+		}
+	}
+	return tokens
+}
+
+// phrasal verbs may have their object in the middle.
+const phrasal cue = "log out|sign out|log off|top up|throw away|throw out|clean up|clean out|clear out|wipe out|blow away|break down|add up|" +
+	"hand over|sum up|look up|pull up|bring up|bump up|empty out"
+
+// secondRequest returns where "and" or "then" leads to another verb with an object of its own, or 0.
 func (s *sentence) secondRequest(from, to int) int {
 	for i := from + 2; i < to; i++ {
 		next := s.after(i, "and|then|also")
-		if next > i && next+1 < to && s.startsAt(next, readVerb+"|"+writeVerb+"|how|what|which|who|tell me") != 0 &&
-			!s.is(next+1, "of|for|to|is|=") && !s.known.has(next) {
+		verb := s.startsAt(next, readVerb+"|"+writeVerb+"|how|what|which|who|tell me")
+		tally := s.startsAt(next, "how often|how many of each|how many times|how many each|how many per")
+		if next > i && next+1 < to && verb != 0 && tally == 0 && !s.is(next+1, "of|for|to|is|=") {
 			return i
 		}
 	}
@@ -141,8 +241,8 @@ func (s *sentence) mainEnd() int { return min(s.aside.first(), len(s.tokens)) }
 // wordsAt returns some tokens as they were typed, with neighbours joined.
 func (s *sentence) wordsAt(tokens span) (phrases []string) {
 	for i := range tokens.all() {
-		if last := len(phrases) - 1; tokens.has(i - 1) {
-			phrases[last] = strings.Join([]string{phrases[last], s.tokens[i].text}, " ")
+		if tokens.has(i - 1) {
+			phrases[len(phrases)-1] += " " + s.tokens[i].text
 		} else {
 			phrases = append(phrases, s.tokens[i].text)
 		}

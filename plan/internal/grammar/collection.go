@@ -209,6 +209,9 @@ func (p *parse) takeEnd() bool {
 			"|"+newest+"|leader|leaders|leads|winning|winner|highest-scoring|high", "first|last"
 		if kind := p.family().Score.Kind; kind == inventory.UnixSeconds || kind == inventory.UnixMillis {
 			low, high = low+"|first|next", high+"|last"
+			p.take("when|due")
+		} else if len(p.family().Links) > 0 && p.family().Score.Seen > 0 && p.peek(newest+"|"+oldest) != 0 {
+			low, high, unclear = "", "", newest+"|"+oldest // the scores are no times
 		}
 	default:
 		return false

@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,8 @@ import (
 )
 
 const (
-	negation cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one"
+	negation   cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one"
+	mentioning cue = "contains|containing|contain|includes|including|mentions|mentioning|mention|matching"
 	// linking may stand between a negation, a column and a value.
 	linking cue = article + "|is|are|was|were|be|been|has|have|had|of|at|on|in|from|as|still|yet|currently|already|any|that|which|who|marked|set to|got|get|#|:"
 )
@@ -25,7 +27,7 @@ var comparisons = []struct {
 }{
 	{atLeast, providers.GreaterOrEqual}, {atMost, providers.LessOrEqual},
 	{above + "|longer than|past|beyond", providers.Greater}, {below + "|shorter than", providers.Less},
-	{"contains|containing|contain|includes|including|mentions|mentioning|mention|matching", providers.Contains},
+	{mentioning, providers.Contains},
 	{startingWith, providers.StartsWith}, {endingWith, providers.EndsWith},
 	{"equal to|equals|=|==|exactly", providers.Equal},
 }
@@ -66,7 +68,7 @@ func (q *query) takeConditions() {
 			})
 		})
 	}
-	for _, step := range []func(int) bool{q.valueAt, q.bareTimeAt, q.bareComparisonAt, q.exceptionAt, q.idAt} {
+	for _, step := range []func(int) bool{q.valueAt, q.bareTimeAt, q.bareComparisonAt, q.exceptionAt, q.referenceAt, q.idAt} {
 		for i := range q.tokens {
 			q.try(func() bool { return q.free().has(i) && step(i) })
 		}
@@ -84,7 +86,7 @@ func (q *query) filter(c *column, is providers.Comparison, value providers.Cell)
 		}
 		if f.Column == c.name && (f.Is == providers.Equal || f.Is == providers.NotEqual) && f.Value != providers.Null {
 			q.intent.Filters[i].Others = append(slices.Clip(f.Others), value)
-			return (is == providers.Equal || is == f.Is) && q.take("or|and|nor|,") && value != providers.Null
+			return (is == providers.Equal || is == f.Is) && (q.take("or|and|nor|,|/") || q.versus == c) && value != providers.Null
 		}
 	}
 	orNull := is == providers.NotEqual && c.sparse && value != providers.Null
@@ -98,7 +100,7 @@ func (q *query) negated(i int) bool {
 		if q.claim(q.endsAt(i, negation)) {
 			return true
 		}
-		if !q.is(i-1, linking+"|with|ones|those") {
+		if !q.is(i-1, linking+"|with|ones|those|passed|completed|enabled|using|ever") {
 			break
 		}
 	}
@@ -134,15 +136,14 @@ func (q *query) takeRowID() bool {
 
 // compare accounts for the value at i and adds the condition. With sure, any word may be the value.
 func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bool {
-	textual := is == providers.Contains || is == providers.StartsWith || is == providers.EndsWith
-	if textual {
-		i = q.after(i, "the word|the text|the letter")
-		return (q.content(i) || i == len(q.tokens)-1) && (c.kind == inventory.Text || c.kind == inventory.List) &&
-			q.claim(one(i)) &&
-			q.filter(c, is, providers.Text(q.tokens[i].text))
+	if strings.HasPrefix(q.word(i), "@") && is == providers.Equal && strings.Contains(c.example(), "@") {
+		is = providers.EndsWith
 	}
-	if word := q.word(i); strings.HasPrefix(word, "@") && is == providers.Equal {
-		return q.compare(c, providers.EndsWith, i, true)
+	if is == providers.Contains || is == providers.StartsWith || is == providers.EndsWith {
+		return q.compareText(c, is, q.after(i, "the word|the text|the letter"))
+	}
+	if value, linked := q.storedAt(c, i); linked && value.piece && is == providers.Equal && !q.properName(run(i, min(i+2, len(q.tokens)))) {
+		return q.containing(c, value)
 	}
 	cell, end, ok := q.operand(c, i, sure)
 	switch {
@@ -150,22 +151,50 @@ func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bo
 		return false
 	case c.kind == inventory.List:
 		return is == providers.Equal && q.filter(c, providers.Contains, providers.Text(strconv.Quote(cell.Text)))
-	case is == providers.Equal && (q.claim(q.startsAt(end, orMore)) || strings.HasSuffix(q.word(i), "+")):
-		is = providers.GreaterOrEqual
-	case is == providers.Equal && q.claim(q.startsAt(end, orLess)):
-		is = providers.LessOrEqual
+	case is == providers.Equal:
+		is = q.widened(end)
 	}
-	// A plain word that no sampled row has may be no value at all.
-	plain := q.tokens[i].root != "" && !q.properName(one(i)) && q.tokens[i].word == q.tokens[i].text
-	if cell.Kind == providers.KindText && len(c.samples) > 0 && c.samples[0].Seen > 0 && !c.has(cell.Text) &&
-		(plain || c.samples[0].Repeats()) {
-		q.spent += synonymCost
-		q.suspect("No sampled %s is %s. Which do you mean, such as %s?", c.label(), shown(cell.Text), list(firstFew(c.samples[0].Common())))
-	}
-	if ok = q.filter(c, is, cell); ok && q.is(end, "or") && !q.isGrammar(end+1) {
+	q.doubtValue(c, cell, i)
+	ok = q.filter(c, is, cell)
+	if ok && q.is(end, "or|nor") && !q.isGrammar(end+1) {
 		q.try(func() bool { return q.compare(c, is, end+1, false) })
 	}
 	return ok
+}
+
+func (q *query) compareText(c *column, is providers.Comparison, i int) bool {
+	return (q.content(i) || i == len(q.tokens)-1) && (c.kind == inventory.Text || c.kind == inventory.List) &&
+		q.claim(one(i)) && q.filter(c, is, providers.Text(q.tokens[i].text))
+}
+
+// containing reads a word that is a piece of some values, as "timeout" is of an error.
+func (q *query) containing(c *column, value storedValue) bool {
+	q.spent += value.cost
+	if q.isOrder() {
+		q.suspect("%s is only a part of some values of %s. Are all of those meant?", q.quote(value.words), c.label())
+	}
+	q.take("because of|due to")
+	return q.claim(value.words) && q.filter(c, providers.Contains, providers.Text(value.text))
+}
+
+// widened accounts for "or more" after a value, and returns how the value is compared.
+func (q *query) widened(end int) providers.Comparison {
+	switch {
+	case q.claim(q.startsAt(end, orMore)):
+		return providers.GreaterOrEqual
+	case q.claim(q.startsAt(end, orLess)):
+		return providers.LessOrEqual
+	}
+	return providers.Equal
+}
+
+// doubtValue asks about a plain word that no sampled row has, which may be no value at all.
+func (q *query) doubtValue(c *column, cell providers.Cell, i int) {
+	plain := q.tokens[i].root != "" && q.tokens[i].word == q.tokens[i].text
+	if cell.Kind == providers.KindText && c.sample.Seen > 0 && !c.has(cell.Text) && (plain || c.sample.Repeats()) {
+		q.spent += synonymCost
+		q.suspect("No sampled %s is %s. Which do you mean, such as %s?", c.label(), shown(cell.Text), list(firstFew(c.sample.Common())))
+	}
 }
 
 func firstFew(names []string) []string { return names[:min(len(names), 6)] }
@@ -184,12 +213,20 @@ func (q *query) operand(c *column, i int, sure bool) (cell providers.Cell, end i
 		amount := q.amountAt(i, c)
 		return numberCell(amount.text), amount.words.end(), q.claim(amount.words)
 	}
-	if value, linked := q.storedAt(c, i); linked && !value.part {
+	if value, linked := q.storedAt(c, i); linked && !value.piece {
 		q.spent += value.cost
 		return providers.Text(value.text), value.words.end(), q.claim(value.words)
 	}
+	return q.newText(c, i, sure)
+}
+
+// newText accounts for a text at i that the sample does not have.
+func (q *query) newText(c *column, i int, sure bool) (cell providers.Cell, end int, ok bool) {
 	for end = i + 1; end < len(q.tokens) && q.free().has(end) && q.properName(run(i, end+1)); {
 		end++
+	}
+	if !sure && (c.kind != inventory.Text || q.isValue(i)) {
+		return cell, i, false
 	}
 	unlike := q.is(i, describing) || q.isGrammar(i) || (q.known.has(i) && !q.properName(one(i)))
 	if !q.isID(i) && q.tokens[i].number == "" && (unlike || (!sure && !q.properName(run(i, end)))) {
@@ -204,15 +241,13 @@ const describing cue = "like|similar|known|different|wrong|incorrect|longer|shor
 	"low|high|missing|unset|negative|positive|descending|ascending|desc|asc|sorted|ordered|grouped|breakdown|distribution"
 
 // storedAt returns the sampled value of a column that is mentioned at i.
-func (q *query) storedAt(c *column, i int) (best storedValue, found bool) {
-	for _, sample := range c.samples {
-		for _, value := range q.valueLinks(sample) {
-			if value.words.first() == i && q.isFree(value.words) && (!found || value.words.size() > best.words.size()) {
-				best, found = value, true
-			}
+func (q *query) storedAt(c *column, i int) (storedValue, bool) {
+	for _, value := range q.valueLinks(c.sample) {
+		if value.words.first() == i && q.isFree(value.words) {
+			return value, true
 		}
 	}
-	return best, found
+	return storedValue{}, false
 }
 
 // truth returns yes or no as the column spells it.
@@ -279,21 +314,28 @@ func (q *query) comparisonAt(c *column, at int, negated bool) (end int, ok bool)
 func (q *query) leadingTest(link columnLink) bool {
 	at := link.words.first()
 	if !link.isNumber() {
-		value, linked := q.storedAt(link.column, at-1)
-		return (linked && !value.part || q.is(at-2, article) && q.is(at-3, "in|from|with|on") && !q.isGrammar(at-1)) &&
+		// "That mention refunds in the subject"
+		if text := q.before(q.before(at, article)+1, "in"); text < at-1 && q.claim(q.endsAt(text, mentioning)) {
+			return q.compareText(link.column, providers.Contains, text)
+		}
+		_, linked := q.storedAt(link.column, at-1)
+		return (linked || q.is(at-2, article) && q.is(at-3, "in|from|with|on") && !q.isGrammar(at-1)) &&
 			q.compare(link.column, negate(providers.Equal, q.negated(at-1)), at-1, true)
 	}
-	if link.kind == inventory.Number && !link.builtIn && q.claim(q.endsAt(q.before(at, "any")+1, "out of|no|without")) {
+	if link.isMeasure() && !link.builtIn && !link.sparse && q.claim(q.endsAt(q.before(at, "any")+1, "out of|no|without|empty")) {
 		q.take("left")
 		return q.filter(link.column, providers.Equal, providers.Int(0))
 	}
 	for from := max(0, at-6); from < at; from++ {
 		if q.try(func() bool {
 			end, ok := q.comparisonAt(link.column, from, q.negated(from))
-			return ok && q.after(end, "in|of|a") == at
+			return ok && q.after(end, "in|of|a|their|its|the|on") == at
 		}) {
 			return true
 		}
+	}
+	if n := q.tokens[max(at-1, 0)].ordinal; n > 1 && q.claim(one(at-1)) {
+		return q.filter(link.column, providers.Equal, providers.Int(n))
 	}
 	from := q.before(at, orMore+"|"+orLess)
 	return from > 0 && q.is(from-1, "with|have|has|having|had|at|only|on|made") && q.compare(link.column, providers.Equal, from, false)
@@ -331,17 +373,23 @@ func (q *query) presenceTest(link columnLink) bool {
 		return false
 	}
 	q.claim(q.startsAt(end, "set"))
-	if link.cost > partCost {
+	if link.cost > guessCost {
 		q.suspect("No field is called %s. Is %s meant?", q.quote(link.words), link.label())
 	}
-	if link.has("") && absent {
+	return q.absence(link.column, absent)
+}
+
+// absence adds the condition that a column has no value, or else that it has one. An empty text is none.
+func (q *query) absence(c *column, absent bool) bool {
+	switch {
+	case c.has("") && absent:
 		q.intent.Filters = append(slices.Clip(q.intent.Filters),
-			providers.Filter{Column: link.name, Is: providers.Equal, Value: providers.Text(""), OrNull: true})
+			providers.Filter{Column: c.name, Is: providers.Equal, Value: providers.Text(""), OrNull: true})
 		return true
-	} else if link.has("") {
-		return q.filter(link.column, providers.Greater, providers.Text(""))
+	case c.has(""):
+		return q.filter(c, providers.Greater, providers.Text(""))
 	}
-	return q.filter(link.column, negate(providers.NotEqual, absent), providers.Null)
+	return q.filter(c, negate(providers.NotEqual, absent), providers.Null)
 }
 
 // valueAt reads a sampled value that stands without its column: "pending orders".
@@ -350,33 +398,33 @@ func (q *query) valueAt(i int) bool {
 		q.evidence++
 		return q.claim(one(i)) && q.flag(c, q.negated(i))
 	}
-	c, value := q.storedColumn(i)
+	c, _ := q.storedColumn(i)
 	if c == nil {
-		return false
+		return q.lackAt(i)
 	}
 	// "The pro plan" and "failed status" also name the column.
 	q.takeColumn(func(l columnLink) bool { return l.column == c && !q.is(l.words.first()-1, "by|per") })
-	is := negate(providers.Equal, q.negated(i))
-	if value.part {
-		return q.partOfValue(c, value, is)
+	// "Cash vs card" asks for each.
+	if _, other := q.storedAt(c, i+2); other && q.is(i+1, "vs|versus") && q.claim(one(i+1)) {
+		q.versus = c
+		return q.compare(c, providers.Equal, i, false) && q.compare(c, providers.Equal, i+2, false)
 	}
-	return q.compare(c, is, i, false)
+	return q.compare(c, negate(providers.Equal, q.negated(i)), i, false)
 }
 
-// partOfValue reads words that are a piece of a value, as "timeout" is of an error.
-func (q *query) partOfValue(c *column, value storedValue, is providers.Comparison) bool {
-	q.spent += value.cost
-	whole := slices.DeleteFunc(slices.Clone(q.valueLinks(c.samples[0])), func(v storedValue) bool {
-		return v.words != value.words || v.text == value.text
+// lackAt reads "unassigned", where some rows have no assignee.
+func (q *query) lackAt(i int) bool {
+	rest, ok := strings.CutPrefix(q.word(i), "un")
+	at := slices.IndexFunc(q.columns, func(c *column) bool {
+		return ok && (c.sparse || q.table != nil) && slices.ContainsFunc(words.Split(c.name), func(part string) bool {
+			return words.Akin(part, rest) || words.Root(part) == words.Root(rest)
+		})
 	})
-	if value.words.size() == 1 && !q.isID(value.words.first()) && len(words.Split(value.text)) > 3 {
-		q.suspect("%s is only a part of the %s %s. Is that meant?", q.quote(value.words), c.label(), shown(value.text))
+	if at < 0 {
+		return false
 	}
-	q.used |= value.words
-	if len(whole) == 0 {
-		return q.filter(c, is, providers.Text(value.text))
-	}
-	return is == providers.Equal && q.filter(c, providers.Contains, providers.Text(q.typed(value.words)))
+	q.used, q.evidence = q.used|one(i), q.evidence+1
+	return q.absence(q.columns[at], !q.negated(i))
 }
 
 // storedColumn returns a column that has a value which is mentioned at i. Each such column is tried.
@@ -387,14 +435,20 @@ func (q *query) storedColumn(i int) (*column, storedValue) {
 		value, ok := q.storedAt(c, i)
 		t := q.tokens[i]
 		// A word of the grammar is a value where it describes the rows, or is in capitals as US is.
-		describes := !q.is(i, functionWord) && (q.noun.has(i+1) && q.isPlural() || q.is(i-1, "is|are|still|as|to"))
+		describes := !q.is(i, functionWord) && (q.noun.has(i+1) && (i > 0 || q.isPlural()) || q.is(i-1, "is|are|still|as|to"))
 		small := value.words.size() == 1 && (t.number != "" ||
 			(q.isGrammar(i) && !describes && (t.text != value.text || t.text == t.word || i == 0)))
+		// In "pause the ads", the first word is no paused.
+		small = small || (i == 0 && q.is(1, article+"|"+every+"|"+backReference))
 		if !ok || small || (c.kind != inventory.Text && c.kind != inventory.List) {
 			continue
 		}
 		if len(values) > 0 && value.words.size() > values[0].words.size() {
 			columns, values = nil, nil
+		}
+		// A hash may hold a copy of one of its fields in a document.
+		if slices.ContainsFunc(columns, func(other *column) bool { return maps.Equal(other.sample.Values, c.sample.Values) }) {
+			continue
 		}
 		columns, values = append(columns, c), append(values, value)
 	}
@@ -449,7 +503,7 @@ func (q *query) bareComparisonAt(i int) bool {
 		ok, end = q.compare(c, providers.Equal, i, false), q.after(i+1, orMore)
 	}
 	// The plural after a number says what the key counts.
-	if c.builtIn && q.plural(one(end)&q.free()) && !q.is(end, "days|hours|minutes|seconds|weeks") {
+	if c.builtIn && q.plural(one(end)&q.free()) && (c.name == keyquery.Length || unitOf(q.word(end)) == 0) {
 		q.claim(one(end))
 	}
 	return ok
@@ -458,7 +512,11 @@ func (q *query) bareComparisonAt(i int) bool {
 // comparedColumn returns the column that the amount at i is about.
 func (q *query) comparedColumn(i int) *column {
 	keys := q.table == nil && !q.elements
+	inUnit := func(c *column) bool { return !c.builtIn && c.isMeasure() && q.convertedAt(i, c).words != 0 }
 	switch {
+	case slices.ContainsFunc(q.columns, inUnit):
+		q.evidence++
+		return q.guess(inUnit, "what to compare")
 	case keys && q.quantityAt(i, sizes).words != 0:
 		return q.named(map[bool]string{true: keyquery.Length, false: keyquery.Memory}[q.is(i+1, "characters|chars")])
 	case keys && (q.holdsElements() || q.is(i+1, "fields")):
@@ -506,7 +564,7 @@ func (q *query) exceptionAt(i int) bool {
 			break
 		}
 		q.used, found = q.used|run(lead.end(), at+1), true
-		q.filter(builtIn(keyquery.Key, inventory.Text), providers.Unlike, providers.Text(glob))
+		q.filter(builtIn(keyquery.Key, inventory.Text, noSample), providers.Unlike, providers.Text(glob))
 	}
 	return found
 }
@@ -534,20 +592,30 @@ func (q *query) namesWith(i int) string {
 // the one column that has such ids.
 func (q *query) idAt(i int) bool {
 	t, family := q.tokens[i], q.family()
-	if q.holdsElements() && !q.elements && q.peek("contain|contains|containing|have|has|with|include|includes|in|hold|holds") != 0 {
+	if q.holdsElements() && !q.elements {
+		held := q.peek("contain|contains|containing|have|has|with|include|includes|in|on|hold|holds|belong") != 0
 		member, ok := q.memberAt(i)
-		return ok && !q.is(i-1, highest+"|"+lowest+"|first|last") &&
-			q.filter(builtIn(keyquery.Key, inventory.Text), providers.Holds, providers.Text(member))
+		return ok && (q.seen && (held || t.number == "") || held && q.isID(i) && t.date == "") && !q.is(i-1, highest+"|"+lowest+"|first|last") &&
+			q.filter(builtIn(keyquery.Key, inventory.Text, noSample), providers.Holds, providers.Text(member))
 	}
-	// "That got a 404" is a code, of which there are few.
 	if t.number != "" && q.is(i-1, "a|an|returned|returning|got|with") && !q.content(i+1) {
-		c := q.guess(func(c *column) bool {
-			return c.has(t.number) && c.samples[0].Repeats() && len(t.number) >= 3
-		}, "which field is "+t.number)
-		q.take("returned|returning")
-		return c != nil && q.compare(c, negate(providers.Equal, q.negated(i)), i, true)
+		return q.codeAt(i)
 	}
-	if !q.isID(i) && (t.number == "" || !q.is(q.before(i, idLink), person)) || t.date != "" {
+	return t.date == "" && (family.Type != "" || q.table != nil) && q.valueLikeAt(i)
+}
+
+// codeAt reads "that got a 404", where a column has a few such numbers.
+func (q *query) codeAt(i int) bool {
+	code := q.tokens[i].number
+	c := q.guess(func(c *column) bool { return c.has(code) && c.sample.Repeats() && len(code) >= 3 }, "which field is "+code)
+	q.take("returned|returning")
+	return c != nil && q.compare(c, negate(providers.Equal, q.negated(i)), i, true)
+}
+
+// valueLikeAt reads an id as the value of the one column that has such ids.
+func (q *query) valueLikeAt(i int) bool {
+	t := q.tokens[i]
+	if !q.isID(i) && (t.number == "" || !q.is(q.before(i, idLink), person)) {
 		return false
 	}
 	class := inventory.Classify(t.text)
@@ -559,7 +627,7 @@ func (q *query) idAt(i int) bool {
 			(class.Class != inventory.ClassInt && class != inventory.Segment{Class: inventory.ClassID} &&
 				inventory.Classify(c.example()) == class))
 	}, "which field has "+shown(t.text))
-	if c == nil || (family.Type == "" && q.table == nil) {
+	if c == nil {
 		return false
 	}
 	q.evidence++
@@ -577,7 +645,9 @@ func (q *query) memberAt(i int) (string, bool) {
 	}
 	t := &q.tokens[i]
 	member, seen := storedMember(q.families, t)
-	if !seen && !q.isID(i) && (t.number == "" || !isDigits(member) && member == t.text) {
+	// A word of some key's name is a new member where it is the verb's object.
+	object := q.intent.Op == providers.OpAdd && i == 1 && q.nouns.has(i) && !q.namesGroup(i)
+	if !seen && !object && !q.isID(i) && (t.number == "" || !isDigits(member) && member == t.text) {
 		return "", false
 	}
 	label := q.before(i, idLink)

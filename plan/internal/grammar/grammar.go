@@ -88,7 +88,12 @@ func (d Database) read(objective string) Reading {
 		all = append(all, candidate{Reading: literal, about: &source{key: literal.Intent.Key}, cost: ignoredCost})
 		slices.SortStableFunc(all, func(a, b candidate) int { return a.cost - b.cost })
 	}
-	reading := d.decide(all)
+	return better(literal, d.decide(all))
+}
+
+// better returns the literal reading or the linked one.
+func better(literal, reading Reading) Reading {
+	lists := literal.Intent.Op == providers.OpScan
 	switch asked := literal.understood && literal.Question != "" && literal.Intent.Op == ""; {
 	case literal.Question == "" && ((lists && !reading.bySample) || (reading.Statement == "" && len(reading.Choices) == 0)):
 		return literal

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ const (
 	guessCost   = 3
 	// partCost is for each word of a name that the objective leaves out.
 	partCost = 2
+	maxParts = 12
 )
 
 // affixes are the words of a name that people leave out when they say it.
@@ -33,7 +35,7 @@ func (s *sentence) links(name string) []mention {
 			found = append(found, mention{m.words, m.cost / 3})
 		}
 	}
-	if parts := words.Split(name); len(parts) <= 6 && len(name) < 60 && !strings.Contains(name, "@") {
+	if parts := words.Split(name); len(parts) <= maxParts {
 		found = append(found, s.partLinks(parts)...)
 		found = append(found, s.initials(strings.ToLower(name))...)
 	}
@@ -42,36 +44,48 @@ func (s *sentence) links(name string) []mention {
 	return found
 }
 
-// partLinks starts from each word that links to a part of a name, and adds those near it that link to the others.
+// partLinks starts from each mention of a part of a name, and adds the words near it that link to the others.
 func (s *sentence) partLinks(parts []string) (found []mention) {
-	for anchor, part := range parts {
-		if len(parts) > 1 && (affixes.has(part) || isDigits(part)) {
-			continue
-		}
-		for _, m := range s.wordLinks(part) {
-			for i, other := range parts {
-				if i != anchor {
-					m = s.withPart(m, other)
-				}
+	for from, part := range parts {
+		if len(parts) == 1 || (!affixes.has(part) && !isDigits(part)) {
+			for _, m := range s.wordLinks(part) {
+				found = append(found, s.withParts(m, slices.Concat(parts[:from], parts[from+1:]))...)
 			}
-			found = append(found, m)
+		}
+		// One token may be several parts, as charge_card is of tasks.charge_card.
+		for to := from + 2; to <= len(parts) && to-from < len(parts); to++ {
+			for _, place := range s.forms[words.Join(parts[from:to])] {
+				found = append(found, s.withParts(mention{words: place}, slices.Concat(parts[:from], parts[to:]))...)
+			}
 		}
 	}
 	return found
 }
 
-func (s *sentence) withPart(m mention, part string) mention {
-	reach := run(max(0, m.words.first()-2), min(m.words.end()+2, maxTokens)) &^ m.words
-	if affixes.has(part) {
+// withParts adds to a mention the words near it that link to other parts of its name, and prices those that none does.
+// The mention may also stand alone, if those words have another use.
+func (s *sentence) withParts(m mention, parts []string) []mention {
+	alone, unsaid := mention{m.words, m.cost + min(len(parts), 2)*partCost}, 0
+	for _, part := range parts {
+		reach := run(max(0, m.words.first()-2), min(m.words.end()+2, maxTokens)) &^ m.words
 		beside := (one(m.words.end()) | one(m.words.first()-1)) & s.places[part]
-		return mention{m.words | beside, m.cost + 1 - min(1, beside.size())}
-	}
-	for _, other := range s.wordLinks(part) {
-		if other.words&^reach == 0 {
-			return mention{m.words | other.words, m.cost + other.cost}
+		links := s.wordLinks(part)
+		switch at := slices.IndexFunc(links, func(other mention) bool { return other.words&^reach == 0 }); {
+		case affixes.has(part) && beside != 0 && part != "by":
+			m.words |= beside
+		case affixes.has(part):
+			unsaid++
+		case at >= 0:
+			m = mention{m.words | links[at].words, m.cost + links[at].cost}
+		default:
+			unsaid += partCost
 		}
 	}
-	return mention{m.words, m.cost + partCost}
+	m.cost += min(unsaid, 2*partCost)
+	if m.words == alone.words {
+		return []mention{m}
+	}
+	return []mention{m, alone}
 }
 
 // wordLinks returns the words that could mean one lower-case word of a name.
@@ -83,14 +97,19 @@ func (s *sentence) wordLinks(part string) []mention {
 	stem, root := words.Stem(part), words.Root(part)
 	for i, t := range s.tokens {
 		switch {
-		case t.root == "" || s.is(i, functionWord):
+		case s.is(i, functionWord) || t.number != "":
 		case words.Stem(t.word) == stem:
 			found = append(found, mention{one(i), 0})
+		case t.root == "":
 		case t.root == root:
 			found = append(found, mention{one(i), formCost})
 		case slices.Contains(synonymsOf()[stem], words.Stem(t.word)):
 			found = append(found, mention{one(i), synonymCost})
-		case !s.known.has(i) && !s.isGrammar(i) && (resembles(words.Stem(t.word), stem) || resembles(t.word, part)):
+		case s.known.has(i) || s.isGrammar(i) || len(words.Split(t.text)) > 1:
+		case words.Shortens(stem, words.Stem(t.word)) && !masking.IsCommon(stem),
+			len(part) == 1 && part[0] == t.word[0] && (s.is(i, person+"|"+persons+"|"+thing+"|"+things) || s.isNumber(i+1) || s.isID(i+1)):
+			found = append(found, mention{one(i), synonymCost})
+		case (resembles(words.Stem(t.word), stem) || resembles(t.word, part)):
 			found = append(found, mention{one(i), guessCost})
 		}
 	}
@@ -101,27 +120,39 @@ func (s *sentence) wordLinks(part string) []mention {
 	return found
 }
 
-// resembles reports whether a word or a name is short for the other, or the word a slip for
-// the name. A common word is neither short nor a slip.
+// resembles reports whether a word is a relative of a name, short for it or a slip for it. A common
+// word is neither short nor a slip.
 func resembles(word, name string) bool {
-	return (words.Shortens(name, word) && !masking.IsCommon(name)) ||
+	return words.Akin(word, name) ||
 		((words.Shortens(word, name) || words.Shortens(strings.TrimSuffix(word, "o"), name) ||
 			words.Misspells(word, name)) && !masking.IsCommon(word))
 }
 
-// initials finds "rate limit" for rl.
+// initials finds "rate limit" for rl and "frequency cap" for fcap: words whose starts make up a name.
 func (s *sentence) initials(name string) (found []mention) {
-	for from := 0; len(name) >= 2 && len(name) <= 4 && from+len(name) <= len(s.tokens); from++ {
-		spelled := !masking.IsCommon(name)
-		for i := 0; spelled && i < len(name); i++ {
-			t := s.tokens[from+i]
-			spelled = t.root != "" && t.word[0] == name[i] && !s.isGrammar(from+i)
-		}
-		if spelled {
-			found = append(found, mention{run(from, from+len(name)), synonymCost})
+	if len(name) < 2 || len(name) > 10 || masking.IsCommon(words.Stem(name)) {
+		return nil
+	}
+	for from := range s.tokens {
+		if end := s.spell(name, from); end > from+1 {
+			found = append(found, mention{run(from, end), synonymCost})
 		}
 	}
 	return found
+}
+
+// spell returns where the words from i on end that start with the pieces of a name, or 0.
+func (s *sentence) spell(name string, i int) int {
+	if name == "" {
+		return i
+	}
+	word := s.word(i)
+	for n := 1; n <= min(len(name), len(word)) && word[n-1] == name[n-1] && s.tokens[i].root != "" && !s.is(i, functionWord); n++ {
+		if end := s.spell(name[n:], i+1); end > 0 && (n > 1 || !s.isGrammar(i)) {
+			return end
+		}
+	}
+	return 0
 }
 
 // isGrammar reports whether a word has a meaning in any database.
@@ -171,6 +202,27 @@ func (s *sentence) noteKnown(inv *inventory.Inventory) {
 		}
 	}
 	s.known |= s.nouns
+	s.noteAliases(contentsOf(inv).Families)
+}
+
+// noteAliases marks synonyms and abbreviations, which may still be slips for something else.
+func (s *sentence) noteAliases(families []*inventory.Family) {
+	aliases := func(name string) (found span) {
+		for _, m := range s.links(name) {
+			if m.words.size() == 1 && m.cost <= synonymCost && !s.isGrammar(m.words.first()) {
+				found |= m.words
+			}
+		}
+		return found
+	}
+	for _, family := range families {
+		for _, segment := range family.Segments {
+			s.nouns |= aliases(segment.Text)
+		}
+		for _, field := range family.Fields {
+			s.fields |= aliases(field.Path[len(field.Path)-1])
+		}
+	}
 }
 
 func contentsOf(inv *inventory.Inventory) *inventory.Contents {
@@ -184,40 +236,122 @@ func contentsOf(inv *inventory.Inventory) *inventory.Contents {
 type storedValue struct {
 	text string
 	mention
-	// part is true if the words are only a piece of the value.
-	part bool
+	// piece is true if text is only something that several values, or a long one, contain.
+	piece bool
 }
 
-// valueLinks returns the sampled values of a field that the objective mentions.
+// valueLinks returns the sampled values of a field that the objective mentions, the longest and closest first.
 func (s *sentence) valueLinks(field *inventory.Field) []storedValue {
 	found, known := s.values[field]
 	if known {
 		return found
 	}
-	repeats := field.Repeats() || len(field.Values) <= 12
+	var exact span
 	for value := range field.Values {
-		lower := strings.ToLower(value)
-		for _, place := range s.runs[lower] {
-			found = append(found, storedValue{value, mention{place, map[bool]int{false: 1}[s.typed(place) == value]}, false})
+		for _, place := range s.runs[strings.ToLower(value)] {
+			m := mention{words: place}
+			if s.typed(place) != value {
+				m.cost = formCost
+			}
+			found, exact = append(found, storedValue{text: value, mention: m}), exact|place
 		}
-		if repeats && field.Kind != inventory.Number && len(s.runs[lower]) == 0 && lower >= "a" {
-			found = append(found, s.looseValueLinks(value)...)
+		if len(value) == 2 {
+			for _, place := range s.find(places()[strings.ToLower(value)]) {
+				found, exact = append(found, storedValue{text: value, mention: mention{place, formCost}}), exact|place
+			}
 		}
 	}
+	if field.Kind == inventory.Text || field.Kind == inventory.List {
+		if (field.Repeats() || len(field.Values) <= 12) && (len(field.Values) > 1 || field.Seen < 5) {
+			found = append(found, s.looseValueLinks(field, exact)...)
+		}
+		for _, value := range found {
+			exact |= value.words
+		}
+		found = append(found, s.pieceLinks(field, exact)...)
+	}
 	slices.SortFunc(found, func(a, b storedValue) int {
-		return 1000*(100*(b.words.size()-a.words.size())+a.cost-b.cost) + strings.Compare(a.text, b.text)
+		return cmp.Or(b.words.size()-a.words.size(), a.cost-b.cost, strings.Compare(a.text, b.text), a.words.first()-b.words.first())
 	})
 	s.values[field] = found
 	return found
 }
 
-func (s *sentence) looseValueLinks(value string) (found []storedValue) {
-	parts := len(words.Split(value))
-	for _, m := range s.links(value) {
-		at := m.words.first()
-		if !(s.isGrammar(at) || s.is(at, thing+"|"+things) || (parts > 1 && s.nouns.has(at))) || m.words.size() > 1 ||
-			m.cost == 0 {
-			found = append(found, storedValue{value, mention{m.words, m.cost + 1}, m.words.size() < parts && m.cost >= partCost})
+// looseValueLinks returns the values that some words fit better than any other: "failed" for
+// FAILURE, "atlas" for celery@atlas.
+func (s *sentence) looseValueLinks(field *inventory.Field, taken span) (found []storedValue) {
+	best, ties := map[span]storedValue{}, map[span]bool{}
+	for value := range field.Values {
+		parts := len(words.Split(value))
+		if value < "A" || (parts > 3 && strings.Contains(value, " ")) {
+			continue
+		}
+		for _, m := range s.links(value) {
+			at := m.words.first()
+			vague := s.isGrammar(at) || s.is(at, thing+"|"+things) || (parts > 1 && s.known.has(at))
+			vague = vague || (parts > 1 && !s.spellsPart(at, value))
+			if m.words&^taken == 0 || (vague && m.words.size() == 1 && m.cost > 0) || s.isOnlyAkin(at, value) {
+				continue
+			}
+			// The parts that all values share, such as a package's name, are not held against it.
+			m.cost = min(m.cost+1, guessCost)
+			if other, seen := best[m.words]; !seen || m.cost < other.cost {
+				best[m.words], ties[m.words] = storedValue{text: value, mention: m}, false
+			} else if m.cost == other.cost && other.text != value {
+				ties[m.words] = true
+			}
+		}
+	}
+	for place, value := range best {
+		if !ties[place] {
+			found = append(found, value)
+		}
+	}
+	return found
+}
+
+// spellsPart reports whether a token starts as some word of a value does.
+func (s *sentence) spellsPart(i int, value string) bool {
+	text := strings.ToLower(s.tokens[i].text)
+	return slices.ContainsFunc(words.Split(value), func(part string) bool { return strings.HasPrefix(part, text[:min(len(text), 3)]) })
+}
+
+// isOnlyAkin reports whether a word is no more than a relative of a value, as "rides" is of rider.
+func (s *sentence) isOnlyAkin(i int, value string) bool {
+	return s.guessesAt(one(i), value) && !slices.ContainsFunc(words.Split(value), func(part string) bool {
+		return words.Misspells(s.word(i), part) || words.Shortens(s.word(i), part) || words.Shortens(part, s.word(i))
+	})
+}
+
+// guessesAt reports whether some words link to a name by resemblance alone.
+func (s *sentence) guessesAt(place span, name string) bool {
+	guessed := false
+	for _, part := range words.Split(name) {
+		for _, m := range s.wordLinks(part) {
+			if m.words&place != 0 && m.cost < guessCost {
+				return false
+			}
+			guessed = guessed || m.words&place != 0
+		}
+	}
+	return guessed && !slices.ContainsFunc(s.mentions(name), func(m mention) bool { return m.words&place != 0 })
+}
+
+// pieceLinks returns the words that some of a field's values contain, as an error does "deadlock".
+func (s *sentence) pieceLinks(field *inventory.Field, taken span) (found []storedValue) {
+	for i := range (s.all() &^ taken &^ s.known).all() {
+		t := s.tokens[i]
+		if len(t.text) < 3 || !s.content(i) || s.isGrammar(i) || s.is(i, thing+"|"+things+"|"+persons+"|"+readChatter+"|"+operator) {
+			continue
+		}
+		piece, having := words.Stem(strings.ToLower(t.text)), 0
+		for value := range field.Values {
+			if strings.Contains(strings.ToLower(value), piece) && words.SetOf(value).Names(piece) {
+				having++
+			}
+		}
+		if having > 0 && having < len(field.Values) && (t.number == "" || field.Repeats()) {
+			found = append(found, storedValue{piece, mention{one(i), guessCost}, true})
 		}
 	}
 	return found

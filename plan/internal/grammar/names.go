@@ -88,7 +88,8 @@ var phrases = map[string]cue{
 	"phone": "phone number|telephone|telephone number", "weight": "weigh|weighs|weighing|how heavy",
 	"author": "who wrote|written by", "owner": "who owns|owned by",
 	"salary": "earn|earns|earning", "rating": "rated", "score": "scored|scoring", "title": "titled", "stock": "in stock",
-	"session": signOut, "sess": signOut, "expire": "runs out|run out|running out|lapses|lapse", "percentage": "percent",
+	"login": "logged in|log in|logging in|signed in|sign in", "logout": "logged out|signed out", "timeout": "timed out|time out|timing out",
+	"created": "signed up|registered|opened", "session": signOut, "sess": signOut, "expire": "runs out|run out|running out|lapses|lapse", "percentage": "percent",
 }
 
 // fieldMentions also takes a field without what programmers add to it: "created"

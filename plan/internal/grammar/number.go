@@ -100,7 +100,8 @@ func monthOf(word string) int {
 func mergeDates(tokens []token, now time.Time) []token {
 	for i := 0; i < len(tokens); i++ {
 		if from, to, date := (&sentence{tokens: tokens}).dateInWords(i, now); date != "" {
-			merged := token{text: date, word: date, date: date, start: tokens[from].start, end: tokens[to-1].end}
+			merged := token{text: date, word: date, date: date, start: tokens[from].start, end: tokens[to-1].end,
+				yearless: tokens[to-1].word != date[:4]}
 			tokens, i = slices.Replace(tokens, from, to, merged), from
 		} else {
 			tokens[i].date = dateOf(tokens[i].word, now)
@@ -129,23 +130,27 @@ func dateOf(word string, now time.Time) string {
 // dateInWords reads the date around a month's name at i. Without a year it is the latest one
 // that is not over a month ahead.
 func (s *sentence) dateInWords(i int, now time.Time) (from, to int, date string) {
-	month := monthOf(s.word(i))
-	if month == 0 {
-		return 0, 0, ""
-	}
+	month, day := monthOf(s.word(i)), 0
 	from, to = i, i+1
-	day := s.dayAt(to)
-	if before := i - 1 - map[string]int{"of": 1}[s.word(i-1)]; day > 0 {
-		to++
-	} else if day = s.dayAt(before); day > 0 {
-		from = before - map[string]int{"the": 1}[s.word(before-1)]
+	switch holiday := s.holidayAt(i); {
+	case holiday.words != nil:
+		month, day, to = holiday.month, holiday.day, i+len(holiday.words)
+	case month == 0:
+		return 0, 0, ""
+	case s.dayAt(to) > 0:
+		day, to = s.dayAt(to), to+1
+	default:
+		before := i - 1 - map[string]int{"of": 1}[s.word(i-1)]
+		if day = s.dayAt(before); day > 0 {
+			from = before - map[string]int{"the": 1}[s.word(before-1)]
+		}
 	}
 	at := to + map[string]int{",": 1, "of": 1}[s.word(to)]
 	year, _ := strconv.Atoi(s.word(at))
 	switch {
 	case len(s.word(at)) == 4 && year > 0:
 		to = at + 1
-	case day > 0 || cue("in|during|since|before|after|for|from|of|until|through").has(s.word(i-1)):
+	case day > 0 || len(s.word(i)) > 5 || cue("in|during|since|before|after|for|from|of|until|through|the|between|and|to").has(s.word(i-1)):
 		ahead := now.AddDate(0, 1, 0)
 		if year = ahead.Year(); time.Date(year, time.Month(month), max(day, 15), 0, 0, 0, 0, time.UTC).After(ahead) {
 			year--
@@ -154,6 +159,26 @@ func (s *sentence) dateInWords(i int, now time.Time) (from, to int, date string)
 		return 0, 0, ""
 	}
 	return from, to, fmt.Sprintf("%d-%02d", year, month) + when(day > 0, fmt.Sprintf("-%02d", day))
+}
+
+type holiday struct {
+	words      []string
+	month, day int
+}
+
+var holidays = []holiday{
+	{[]string{"christmas", "eve"}, 12, 24}, {[]string{"christmas", "day"}, 12, 25}, {[]string{"christmas"}, 12, 25},
+	{[]string{"xmas"}, 12, 25}, {[]string{"boxing", "day"}, 12, 26}, {[]string{"new", "year", "'s", "eve"}, 12, 31},
+	{[]string{"new", "years", "eve"}, 12, 31}, {[]string{"new", "year", "'s", "day"}, 1, 1},
+}
+
+func (s *sentence) holidayAt(i int) holiday {
+	for _, h := range holidays {
+		if slices.EqualFunc(h.words, s.tokens[i:min(i+len(h.words), len(s.tokens))], func(word string, t token) bool { return word == t.word }) {
+			return h
+		}
+	}
+	return holiday{}
 }
 
 func (s *sentence) dayAt(i int) int {

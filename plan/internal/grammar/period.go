@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,12 +20,12 @@ type period struct{ from, to time.Time }
 
 // periodOf returns a year, a month or a day as ISO 8601 writes them.
 func periodOf(text string) (period, bool) {
-	for layout, step := range map[string][3]int{"2006": {1, 0, 0}, "2006-01": {0, 1, 0}, time.DateOnly: {0, 0, 1}} {
-		if start, err := time.Parse(layout, text); err == nil && isDate(text) {
-			return period{start, start.AddDate(step[0], step[1], step[2])}, true
-		}
+	if len(text) < 4 || len(text) > len(time.DateOnly) || !isDigits(text[:4]) || !isDate(text) {
+		return period{}, false
 	}
-	return period{}, false
+	start, err := time.Parse(time.DateOnly[:len(text)], text)
+	step := map[int][3]int{4: {1, 0, 0}, 7: {0, 1, 0}, 10: {0, 0, 1}}[len(text)]
+	return period{start, start.AddDate(step[0], step[1], step[2])}, err == nil && step != [3]int{}
 }
 
 // dateIn writes a date as an example segment has one after its stem. A month among days is only their start.
@@ -48,11 +49,11 @@ var relations = []struct {
 	cue   cue
 	apply func(period) period
 }{
-	{"since|on or after|from|starting", func(p period) period { return period{from: p.from} }},
+	{"since|since before|on or after|from|starting", func(p period) period { return period{from: p.from} }},
 	{"on or before|up to|until|through|by", func(p period) period { return period{to: p.to} }},
 	{"after|later than|newer than|>", func(p period) period { return period{from: p.to} }},
 	{"before|earlier than|older than|prior to|<", func(p period) period { return period{to: p.from} }},
-	{"in|on|during|for|of|dated|=", func(p period) period { return p }},
+	{"in|on|during|for|of|over|dated|=", func(p period) period { return p }},
 }
 
 // periodAt accounts for the words at i that say when.
@@ -111,13 +112,17 @@ func (q *query) agoAt(i int) (period, bool) {
 		recent cue = "in the last|in the past|within the last|within the past|over the last|over the past|for the last|from the last|from the past|the last|last|past|within|in|newer than|younger than|less than|under|for"
 		old    cue = "older than|more than|over|at least|in over|in more than|for over|for more than|for at least|longer than|for longer than"
 	)
+	if ahead := q.startsAt(i, "in the next|within the next|over the next|next"); ahead != 0 {
+		length, place := q.lengthAt(ahead.end())
+		return period{q.now, q.now.Add(length)}, length > 0 && q.claim(ahead|place)
+	}
 	if past := q.startsAt(i, "in the past|in the future"); past != 0 && !q.content(past.end()) {
 		return map[bool]period{true: {to: q.now}, false: {from: q.now}}[q.is(i+2, "past")], q.claim(past)
 	}
 	lead := max(q.startsAt(i, recent), q.startsAt(i, old))
 	length, place := q.durationAt(lead.end())
-	if place == 0 && lead.size() > 1 && q.is(lead.end()-1, "last|past") {
-		length, place = unitOf(q.word(lead.end())), one(lead.end())
+	if lead.size() > 1 && q.is(lead.end()-1, "last|past") {
+		length, place = q.lengthAt(lead.end())
 	}
 	if lead == 0 || length == 0 || !q.claim(lead|place) {
 		return period{}, false
@@ -131,8 +136,22 @@ func (q *query) agoAt(i int) (period, bool) {
 	return period{from: q.now.Add(-length)}, true
 }
 
+// lengthAt reads a length of time, which may be a unit alone: "the last hour".
+func (s *sentence) lengthAt(i int) (time.Duration, span) {
+	if length, place := s.durationAt(i); place != 0 {
+		return length, place
+	}
+	return unitOf(s.word(i)), one(i)
+}
+
 // during adds the conditions of a period, or with outside of all before or after it.
 func (q *query) during(c *column, p period, outside bool) bool {
+	if slices.ContainsFunc(q.tokens, func(t token) bool { return t.yearless }) && c.example() > c.moment(q.now.AddDate(0, 2, 0)).Text {
+		q.suspect("%s has times to come, and the objective gives no year. Which year is meant?", c.label())
+		if q.branch(2) == 0 {
+			p = period{nextYear(p.from), nextYear(p.to)}
+		}
+	}
 	if outside {
 		if !p.from.IsZero() && !p.to.IsZero() {
 			return false
@@ -141,6 +160,13 @@ func (q *query) during(c *column, p period, outside bool) bool {
 	}
 	return (p.from.IsZero() || q.filter(c, providers.GreaterOrEqual, c.moment(p.from))) &&
 		(p.to.IsZero() || q.filter(c, providers.Less, c.moment(p.to)))
+}
+
+func nextYear(t time.Time) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	return t.AddDate(1, 0, 0)
 }
 
 // moment writes a time as the column has them.
@@ -161,6 +187,11 @@ func (c *column) moment(t time.Time) providers.Cell {
 // timeTest reads a column of times and the period after it.
 func (q *query) timeTest(link columnLink) bool {
 	at := q.after(link.words.end(), "is|are|was|were|at|date|time|due|falls")
+	// "Expired licences" are those whose time has come.
+	if past := q.peek("expired|overdue|lapsed|past due") | q.within(link.words, "expired"); link.isTime() && past != 0 && !q.saysWhen(at) {
+		q.used |= past
+		return q.during(link.column, period{to: q.now}, q.negated(min(past.first(), link.words.first())))
+	}
 	for q.words.has(at) {
 		at++
 	}
@@ -176,6 +207,13 @@ func (q *query) timeTest(link columnLink) bool {
 		}
 	}
 	return false
+}
+
+// saysWhen reports whether the words at i name a period.
+func (q *query) saysWhen(i int) bool {
+	trial := *q
+	_, ok := trial.periodAt(i)
+	return ok
 }
 
 const createdColumn cue = "createdat|created|createdon|createddate|creationtime|date|timestamp|placedat|orderedat|orderdate|ts"
@@ -198,16 +236,27 @@ func (q *query) bareTimeAt(i int) bool {
 	return c != nil && q.during(c, p, q.negated(i))
 }
 
+func (q *query) isDatePlace(at int) bool {
+	names := q.family().Names
+	if len(names) == 0 {
+		return false
+	}
+	value, _ := dateIn("2000-01-01", segmentAt(names[0], at), "")
+	return value != ""
+}
+
 // timeColumn returns the column that says when a row came to be, or nil.
 func (q *query) timeColumn() *column {
 	for at, p := range q.places {
-		if len(q.family().Names) == 0 {
-			break
+		if p.open && q.isDatePlace(at) && q.rows.Via == "" {
+			example := segmentAt(q.family().Names[0], at)
+			return builtIn(keyPart(at), inventory.Date, &inventory.Field{Values: map[string]int{example: 1}})
 		}
-		example := segmentAt(q.family().Names[0], at)
-		if value, _ := dateIn("2000-01-01", example, ""); p.open && value != "" && q.rows.Via == "" {
-			return &column{name: keyPart(at), path: []string{"date"}, kind: inventory.Date, builtIn: true,
-				samples: []*inventory.Field{{Values: map[string]int{example: 1}}}}
+	}
+	// "Failed last week" is about failed_at, even where "failed" has picked the rows.
+	for _, link := range q.mentioned {
+		if link.isTime() && link.words&^q.used == 0 && link.cost <= partCost && link.words&q.noun != link.words || link.isTime() && q.ids != nil && link.words&q.words != 0 {
+			return link.column
 		}
 	}
 	if c := q.named(keyquery.Score); c != nil && c.isTime() {
@@ -273,19 +322,31 @@ var (
 	sizes = map[string]float64{"b": 1, "byte": 1, "character": 1, "char": 1, "kb": 1 << 10, "kib": 1 << 10,
 		"kilobyte": 1 << 10,
 		"mb":       1 << 20, "mib": 1 << 20, "meg": 1 << 20, "megabyte": 1 << 20, "gb": 1 << 30, "gib": 1 << 30}
-	multiples = map[string]float64{"k": 1000, "%": 1, "percent": 1, "+": 1, "x": 1, "time": 1}
-	// money and its like say nothing that the column does not, unless its name has a unit of its own.
-	money = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "usd": 1, "eur": 1, "year": 1, "degree": 1, "kg": 1}
+	money     = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "pound": 1, "usd": 1, "eur": 1, "gbp": 1, "cent": 0.01, "pence": 0.01}
+	distances = map[string]float64{"km": 1000, "kilometer": 1000, "kilometre": 1000, "meter": 1, "metre": 1, "mile": 1609.344}
+	// multiples say nothing that the column does not.
+	multiples = map[string]float64{"k": 1000, "%": 1, "percent": 1, "+": 1, "x": 1, "time": 1, "year": 1, "degree": 1, "kg": 1, "star": 1, "unit": 1}
 )
 
-// quantityAt reads "5 kb" or "5kb" at i, in the smallest of some units.
-func (s *sentence) quantityAt(i int, units map[string]float64) quantity {
+// formatted writes a number without the noise that scaling leaves.
+func formatted(n float64) string { return strconv.FormatFloat(math.Round(n*1e6)/1e6, 'f', -1, 64) }
+
+// scaledAt reads "5 kb", "5kb" or "$5" at i, in the unit whose factor is 1.
+func (s *sentence) scaledAt(i int, units map[string]float64) (float64, span) {
 	number, unit, place := s.unitAt(i)
+	if strings.ContainsAny(s.word(i), "$€£") && units[unit] == 0 {
+		unit, place = "usd", one(i)
+	}
 	n, err := strconv.ParseFloat(number, 64)
 	if factor := units[words.Stem(unit)]; factor > 0 && err == nil {
-		return quantity{strconv.FormatFloat(n*factor, 'f', -1, 64), place}
+		return n * factor, place
 	}
-	return quantity{}
+	return 0, 0
+}
+
+func (s *sentence) quantityAt(i int, units map[string]float64) quantity {
+	n, place := s.scaledAt(i, units)
+	return quantity{formatted(n), place}
 }
 
 func (s *sentence) unitAt(i int) (number, unit string, place span) {
@@ -297,29 +358,35 @@ func (s *sentence) unitAt(i int) (number, unit string, place span) {
 	return decimal(word[:len(word)-len(unit)]), unit, one(i)
 }
 
-// amountAt reads the number at i in the unit of a column.
-func (q *query) amountAt(i int, c *column) quantity {
-	parts := words.Split(c.path[len(c.path)-1])
-	unit := time.Duration(0)
-	if c.builtIn && (c.name == keyquery.TTL || c.name == keyquery.Idle) {
+// convertedAt reads an amount at i whose unit is of the kind that a column's name gives, in the column's unit.
+func (q *query) convertedAt(i int, c *column) quantity {
+	name := c.lastWord()
+	unit := unitOf(name)
+	switch {
+	case c.builtIn && (c.name == keyquery.TTL || c.name == keyquery.Idle):
 		unit = time.Second
-	} else if len(parts) > 1 {
-		unit = unitOf(parts[len(parts)-1])
+	case c.builtIn || name == "size":
+		name = "byte"
 	}
 	if length, place := q.durationAt(i); place != 0 && unit != 0 {
-		return quantity{strconv.FormatFloat(float64(length)/float64(unit), 'f', -1, 64), place}
+		return quantity{formatted(float64(length) / float64(unit)), place}
 	}
-	all := []map[string]float64{multiples}
-	if c.builtIn || slices.Contains(parts, "bytes") || slices.Contains(parts, "size") {
-		all = append(all, sizes)
+	for _, units := range []map[string]float64{sizes, money, distances} {
+		n, place := q.scaledAt(i, units)
+		if factor := units[words.Stem(name)]; factor > 0 && place != 0 {
+			return quantity{formatted(n / factor), place}
+		}
 	}
-	if !slices.ContainsFunc(parts, cue("cents|pence|thousands|millions|months").has) && unit == 0 {
-		all = append(all, money)
-	} else if strings.ContainsAny(q.word(i), "$€£") {
-		return quantity{}
+	return quantity{}
+}
+
+// amountAt reads the number at i in the unit of a column.
+func (q *query) amountAt(i int, c *column) quantity {
+	if amount := q.convertedAt(i, c); amount.words != 0 {
+		return amount
 	}
-	for _, units := range all {
-		if amount := q.quantityAt(i, units); amount.words != 0 {
+	for _, units := range []map[string]float64{multiples, money} {
+		if amount := q.quantityAt(i, units); amount.words != 0 && unitOf(c.lastWord()) == 0 {
 			amount.words |= q.startsAt(amount.words.end(), "old")
 			return amount
 		}

@@ -1,11 +1,13 @@
 package grammar
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"keyplan/plan/internal/words"
+	"keyplan/providers"
 	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery"
 )
@@ -16,8 +18,8 @@ type column struct {
 	name string
 	path []string
 	kind inventory.FieldKind
-	// samples are the sampled values, by family.
-	samples []*inventory.Field
+	// sample has its sampled values, which may be none.
+	sample *inventory.Field
 	// builtIn is no stored field. sparse is missing from some rows. opaque cannot be compared.
 	builtIn, sparse, opaque bool
 }
@@ -33,35 +35,98 @@ func (c *column) isNumber() bool {
 	return c.kind == inventory.Number || (c.kind == inventory.Flag && (c.has("0") || c.has("1")))
 }
 
-// isMeasure reports whether the column has amounts, and not ids.
-func (c *column) isMeasure() bool {
-	parts := words.Split(c.path[len(c.path)-1])
-	return c.kind == inventory.Number && len(parts) > 0 && !cue("id|pk|uid|pid|port|version|zip").has(parts[len(parts)-1])
+// lastWord is the word that ends the column's name, which often is its unit.
+func (c *column) lastWord() string {
+	parts := append([]string{""}, words.Split(c.path[len(c.path)-1])...)
+	return parts[len(parts)-1]
 }
 
-func (c *column) has(value string) bool {
-	return slices.ContainsFunc(c.samples, func(f *inventory.Field) bool { return f.Values[value] > 0 })
+func (c *column) isID() bool {
+	return cue("id|pk|uid|uuid|pid|port|version|zip|code|no|nr|ref|owner|assignee|by").has(c.lastWord())
 }
+
+// isMeasure reports whether the column has amounts, and not ids.
+func (c *column) isMeasure() bool { return c.kind == inventory.Number && !c.isID() }
+
+// isGeneral reports whether rows of any kind might have the column.
+func (c *column) isGeneral() bool {
+	return len(words.Split(c.name)) <= 2 && cue("status|state|type|name|id|total|amount|at|date|count|active|email|price").has(c.lastWord())
+}
+
+// isState reports whether the column tells what has happened to a row.
+func (c *column) isState() bool {
+	return !c.builtIn && cue("status|state|stage|phase|result|outcome|type|kind|event|action").has(c.lastWord())
+}
+
+func (c *column) has(value string) bool { return c.sample.Values[value] > 0 }
 
 // closed reports whether the sample shows all the values that the column takes.
-func (c *column) closed() bool {
-	return len(c.samples) > 0 && !slices.ContainsFunc(c.samples, func(f *inventory.Field) bool {
-		return !f.Whole && !f.Repeats()
-	})
-}
+func (c *column) closed() bool { return c.sample.Whole || c.sample.Repeats() }
 
-// example is the commonest value.
-func (c *column) example() string {
-	if len(c.samples) == 0 || len(c.samples[0].Values) == 0 {
-		return ""
+// example is one of the values, the same each time.
+func (c *column) example() (example string) {
+	for value := range c.sample.Values {
+		example = max(example, value)
 	}
-	return c.samples[0].Common()[0]
+	return example
 }
 
 func keyPart(at int) string { return keyquery.Part(at + 1) }
 
-func builtIn(name string, kind inventory.FieldKind, samples ...*inventory.Field) *column {
-	return &column{name: name, path: []string{name}, kind: kind, builtIn: true, samples: samples}
+// noSample stands for the values of a column that was not sampled.
+var noSample = &inventory.Field{}
+
+func builtIn(name string, kind inventory.FieldKind, sample *inventory.Field) *column {
+	return &column{name: name, path: []string{name}, kind: kind, builtIn: true, sample: sample}
+}
+
+// pooled returns one field with the values of several, the same each time.
+func (s *sentence) pooled(fields []*inventory.Field) *inventory.Field {
+	if len(fields) == 1 {
+		return fields[0]
+	}
+	id := pool{fields[0], fields[len(fields)-1], len(fields)}
+	if s.pools[id] != nil {
+		return s.pools[id]
+	}
+	all := &inventory.Field{Path: fields[0].Path, Kind: inventory.Flag, Whole: true, Values: map[string]int{}, Holders: map[string][]string{}}
+	for _, field := range fields {
+		if all.Kind == inventory.Flag {
+			all.Kind = field.Kind
+		}
+		all.Seen, all.Whole = all.Seen+field.Seen, all.Whole && field.Whole
+		for value, n := range field.Values {
+			all.Values[value] += n
+		}
+		for value, keys := range field.Holders {
+			all.Holders[value] = append(all.Holders[value], keys...)
+		}
+	}
+	s.pools[id] = all
+	return all
+}
+
+// pool tells one list of fields from another.
+type pool struct {
+	first, last *inventory.Field
+	size        int
+}
+
+// maxPooled bounds the families whose samples make a source's columns.
+const maxPooled = 30
+
+// kinOf returns the families whose samples tell what a source's fields may hold. For tenant:acme
+// those are all the tenants.
+func (r *reader) kinOf(s *source) []*inventory.Family {
+	kin, own := s.families, s.family()
+	if len(own.Names) == 1 && s.key != "" && s.sibling == "" && s.words != 0 && len(own.Fields) > 0 && len(own.Segments) > 1 {
+		kin = slices.DeleteFunc(slices.Clone(contentsOf(r.inventory).Families), func(other *inventory.Family) bool {
+			return other == own || len(other.Names) > 1 || len(other.Segments) != len(own.Segments) ||
+				other.Segments[0] != own.Segments[0] || !alike(own, other)
+		})
+		kin = slices.Insert(kin, 0, own)
+	}
+	return kin[:min(len(kin), maxPooled)]
 }
 
 // columnsOf returns a source's columns, or with elements those of its elements.
@@ -69,39 +134,40 @@ func (r *reader) columnsOf(s *source, elements bool) (columns []*column) {
 	if s.table != nil {
 		return r.tableColumns(s.table)
 	}
-	from, read := keyquery.Source{Elements: elements}, 0
-	seen := map[string]int{}
-	for _, family := range s.families[:min(len(s.families), 30)] {
-		fields := map[bool][]*inventory.Field{false: family.Fields, true: family.ElementFields}[elements]
+	from, read, samples := keyquery.Source{Elements: elements}, 0, map[string][]*inventory.Field{}
+	for _, family := range r.kinOf(s) {
+		fields := family.Fields
+		if elements {
+			fields = family.ElementFields
+		}
 		read += family.Read
 		for _, field := range fields {
 			name := from.FieldColumn(field.Path[0])
 			if len(field.Path) > 1 {
 				name = keyquery.Path(field.Path...)
 			}
-			at := slices.IndexFunc(columns, func(c *column) bool { return c.name == name })
-			if at < 0 {
-				at, columns = len(columns), append(columns, &column{name: name, path: field.Path, kind: field.Kind})
-			} else if columns[at].kind == inventory.Flag {
-				columns[at].kind = field.Kind
+			if samples[name] == nil {
+				columns = append(columns, &column{name: name, path: field.Path})
 			}
-			columns[at].samples, seen[name] = append(columns[at].samples, field), seen[name]+field.Seen
+			samples[name] = append(samples[name], field)
 		}
 	}
 	for _, c := range columns {
-		c.sparse = !elements && seen[c.name] < read
+		c.sample = r.pooled(samples[c.name])
+		c.kind, c.sparse = c.sample.Kind, !elements && c.sample.Seen < read
 	}
-	return append(columns, builtInColumns(s, elements)...)
+	return append(columns, r.builtInColumns(s, elements)...)
 }
 
-func builtInColumns(s *source, elements bool) (columns []*column) {
+func (r *reader) builtInColumns(s *source, elements bool) (columns []*column) {
 	family := s.family()
 	if family.Value.Seen > 0 && elements == (family.Type == inventory.TypeHash) {
-		value := builtIn(keyquery.Value, family.Value.Kind)
-		for _, f := range s.families {
-			value.samples = append(value.samples, &f.Value)
+		var values []*inventory.Field
+		for _, f := range s.families[:min(len(s.families), maxPooled)] {
+			values = append(values, &f.Value)
 		}
-		columns = append(columns, value)
+		sample := r.pooled(values)
+		columns = append(columns, builtIn(keyquery.Value, sample.Kind, sample))
 	}
 	if s.ids != nil {
 		family = s.ids
@@ -109,21 +175,23 @@ func builtInColumns(s *source, elements bool) (columns []*column) {
 	if family.Type == inventory.TypeZSet && family.Encoding == "" && (elements || s.ids != nil) {
 		columns = append(columns, builtIn(keyquery.Score, max(family.Score.Kind, inventory.Number), &family.Score))
 	}
-	if elements {
+	if elements && len(family.ElementFields) > 0 {
+		return columns
+	} else if elements {
 		return append(columns, builtIn(keyquery.Member, family.Member.Kind, &family.Member))
 	}
 	for _, name := range []string{keyquery.TTL, keyquery.Memory, keyquery.Length, keyquery.Idle} {
-		columns = append(columns, builtIn(name, inventory.Number))
+		columns = append(columns, builtIn(name, inventory.Number, noSample))
 	}
-	return append(columns, builtIn(keyquery.Type, inventory.Text))
+	return append(columns, builtIn(keyquery.Type, inventory.Text, noSample))
 }
 
 func (r *reader) tableColumns(table *inventory.Group) (columns []*column) {
 	for _, declared := range table.Columns {
-		c := &column{name: declared.Name, path: []string{declared.Name}}
+		c := &column{name: declared.Name, path: []string{declared.Name}, sample: noSample}
 		for _, field := range contentsOf(r.inventory).Tables[table.Name] {
 			if field.Path[0] == c.name {
-				c.samples, c.kind = []*inventory.Field{field}, field.Kind
+				c.sample, c.kind = field, field.Kind
 			}
 		}
 		has := func(parts cue) bool {
@@ -133,9 +201,9 @@ func (r *reader) tableColumns(table *inventory.Group) (columns []*column) {
 		}
 		switch {
 		case has("bool"):
-			c.kind, c.samples = inventory.Flag, nil
+			c.kind, c.sample = inventory.Flag, noSample
 		case has("[|array|json|object") && !has("objectid"):
-			c.kind, c.samples, c.opaque = inventory.Text, nil, true
+			c.kind, c.sample, c.opaque = inventory.Text, noSample, true
 		case has("date|timestamp"):
 			c.kind = inventory.Date
 		case has("int|num|dec|real|float|double|long|serial") && !has("interval|point|enum|range"):
@@ -172,6 +240,9 @@ func (s *sentence) columnLinks(columns []*column) (found []columnLink) {
 		}
 		last := len(c.path) - 1
 		for _, m := range s.links(c.path[last]) {
+			if c.kind == inventory.Number {
+				m.words |= s.startsAt(m.words.end(), "count") &^ s.startsAt(m.words.end()-1, "count")
+			}
 			found = append(found, columnLink{c, mention{m.words, m.cost + min(last, 1)}})
 		}
 		if last > 0 {
@@ -183,9 +254,18 @@ func (s *sentence) columnLinks(columns []*column) (found []columnLink) {
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b columnLink) int {
-		return 100*(b.words.size()-a.words.size()) + a.cost - b.cost
+	var stored span
+	for _, link := range found {
+		if !link.builtIn {
+			stored |= link.words
+		}
+	}
+	found = slices.DeleteFunc(found, func(l columnLink) bool {
+		// A field takes a word from what every key has, and an opening "ban" is a verb and no mention of banned.
+		return (l.builtIn && l.words&stored != 0 && !s.is(l.words.first(), "ttl|memory")) ||
+			(l.words == one(0) && strings.HasSuffix(l.lastWord(), "ed") && !strings.HasSuffix(s.word(0), "ed"))
 	})
+	slices.SortStableFunc(found, func(a, b columnLink) int { return cmp.Or(b.words.size()-a.words.size(), a.cost-b.cost) })
 	return found
 }
 
@@ -201,6 +281,10 @@ type query struct {
 	// spent is the cost of the links and assumptions so far, and evidence counts the fields and
 	// members that were linked.
 	spent, evidence int
+	// linked are the tokens that the rule gave a meaning, and referred those that are about other keys.
+	linked, referred span
+	// versus is the column whose values are set against each other, or nil.
+	versus *column
 	// seen is true if the member that was taken is among those sampled.
 	seen bool
 	// incomplete is true if something is missing, so that there is a question and no statement.
@@ -271,7 +355,7 @@ func (q *query) takeColumn(fits func(columnLink) bool) (columnLink, bool) {
 	var options []columnLink
 	for _, link := range q.mentioned {
 		rival := len(options) == 0 || (link.words == options[0].words && link.cost < options[0].cost+margin)
-		if rival && len(options) < 3 && q.isFree(link.words) && fits(link) &&
+		if rival && len(options) < 3 && q.isFree(link.words) && fits(link) && !q.isPartOfLonger(link) &&
 			!slices.ContainsFunc(options, func(o columnLink) bool { return o.column == link.column }) {
 			options = append(options, link)
 		}
@@ -289,6 +373,14 @@ func (q *query) takeColumn(fits func(columnLink) bool) (columnLink, bool) {
 		q.spent, q.evidence = q.spent+link.cost, q.evidence+1
 	}
 	return link, true
+}
+
+// isPartOfLonger reports whether a mention is only a piece of another free one of the same column.
+func (q *query) isPartOfLonger(link columnLink) bool {
+	return slices.ContainsFunc(q.mentioned, func(other columnLink) bool {
+		return other.column == link.column && other.words != link.words && link.words&^other.words == 0 &&
+			other.cost < link.cost && q.isFree(other.words)
+	})
 }
 
 // columnFrom accounts for the column that is mentioned at i, or after small words and the source's own.
@@ -353,6 +445,8 @@ func (q *query) guess(suits func(*column) bool, what string) *column {
 	if len(options) == 0 {
 		return nil
 	}
+	// What every row has, such as a status, is more often called by its own name.
+	slices.SortStableFunc(options, func(a, b *column) int { return cmp.Compare(when(a.isGeneral(), "1"), when(b.isGeneral(), "1")) })
 	var labels []string
 	for _, c := range options[:min(len(options), 5)] {
 		labels = append(labels, c.label())
@@ -375,8 +469,6 @@ func (q *query) measure() *column {
 	return nil
 }
 
-// holdsElements reports whether the source's keys are collections, and not records.
-func (q *query) holdsElements() bool {
-	family := q.family()
-	return isCollection(family.Type) || (family.Type == inventory.TypeHash && len(family.Fields) == 0)
+func (q *query) isFiltered(c *column) bool {
+	return slices.ContainsFunc(q.intent.Filters, func(f providers.Filter) bool { return f.Column == c.name })
 }

@@ -96,7 +96,7 @@ func timeToLive(p *parse) bool {
 	if p.peek("how long|how many seconds") != 0 && p.take("left|live|last|valid|remaining|remain|alive|around|stay|good|held|kept|cached|locked") {
 		asked = true
 	}
-	if !asked || p.is(0, "set") {
+	if !asked || p.is(0, "set") || (p.is(0, "lifetime") && p.content(1)) {
 		return false
 	}
 	p.take("how long|how soon|how many seconds|seconds|when|until|till|til|before|will|left|remaining|remain|going to|set to|due to|ever|set|any|valid|live|gone|" + whether)
@@ -146,7 +146,8 @@ func length(p *parse) bool {
 	if p.holdsOneValue() {
 		return p.lengthOfValue(sized, counted)
 	}
-	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) {
+	// "How many jobs are in all the queues" does not count the queues.
+	if !sized && !counted && (!p.is(0, "is") || !p.take("empty")) || p.peek("across") != 0 {
 		return false
 	}
 	// "How many carts" does not ask what is in one.
@@ -207,7 +208,7 @@ func hashSides(p *parse) bool {
 
 // wantsWhole reports whether a key's whole value can be the answer.
 func (p *parse) wantsWhole() bool {
-	if p.is(0, yesOrNo) && !p.take("anything") && (!p.holdsOneValue() ||
+	if p.is(0, yesOrNo) && p.family().Value.Kind != inventory.Flag && !p.take("anything") && (!p.holdsOneValue() ||
 		(!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
 	}

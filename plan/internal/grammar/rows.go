@@ -1,9 +1,11 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"keyplan/plan/internal/words"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery"
@@ -14,6 +16,7 @@ const (
 	total   cue = "sum|sum up|add up|total|combined|in total|altogether|total up|overall"
 	perCue  cue = "per|by|for each|in each|each|of each|on each|grouped by|group by|broken down by|split by|bucketed by|for every"
 	spread  cue = "breakdown|distribution|histogram|split|counts|break down|broken down|group|tally"
+	tally   cue = "how often|how many of each|how many each|how many times each|count of each|count each|with counts"
 	sortCue cue = "sorted by|sort by|ordered by|order by|ranked by|in order of|by|sorted on"
 	// keysWord says that the rows are keys, whatever they hold.
 	keysWord cue = "keys|key|everything|anything|keyspace|namespace|prefix|under|stuff"
@@ -22,57 +25,76 @@ const (
 
 // readRows reads, counts or sums up the rows that pass the conditions.
 func (q *query) readRows() bool {
-	if q.startsAt(0, writeVerb) != 0 && !q.words.has(0) && q.startsAt(0, "add up|give|break down") == 0 {
+	if q.isOrder() || q.is(0, "keep") {
 		return false
 	}
 	group := q.takeGroup()
 	q.takeConditions()
-	if !q.takeTotal(group) && !q.selectRows() {
+	if !q.takeTotal(cmp.Or(group, q.versus)) && !q.selectRows() {
 		return false
 	}
 	// One collection is read and counted by a command of its own.
 	plain := len(q.intent.Filters) == 0 && q.intent.OrderBy == "" && q.evidence == 0
+	if f := q.intent.Filters; q.ids != nil && q.intent.Op == providers.OpCountRows && q.evidence == 0 && len(f) > 0 {
+		q.spent += margin // the scores alone answer it
+	}
 	native := (q.elements || q.ids != nil) && plain && (q.intent.Op == providers.OpCountRows ||
 		(q.intent.Op == providers.OpSelect && (q.elements || !q.take(dataWord))))
 	if f := q.intent.Filters; q.elements && len(f) == 1 && f[0].Column == keyquery.Member && f[0].Is == providers.Equal {
 		return false
 	}
 	q.take(dataWord + "|where|whose|having|" + every)
-	return !native
+	return !native && (!q.elements || q.key != "" || q.evidence > 0)
 }
 
 // takeGroup accounts for the column to group by, or returns nil.
 func (q *query) takeGroup() *column {
-	counted := q.peek(howMany+"|"+spread+"|break|"+average+"|sum|total|most common|most popular|most frequent") != 0
-	sorted := q.peek(descending+"|"+ascending+"|sorted|sort|ordered|ranked") != 0 ||
-		(q.peek(highest+"|"+lowest+"|"+newest+"|"+oldest) != 0 && q.peek(howMany+"|"+average+"|sum") == 0)
-	groups := func(c *column) bool {
-		return !sorted && (counted || c.kind == inventory.Flag || (c.kind == inventory.Text && (c.closed() || c.builtIn)))
-	}
-	var link columnLink
-	found := q.try(func() (ok bool) {
-		link, ok = q.columnAfter(perCue, groups)
-		// "Orders by user 7" is a condition.
-		return ok && !q.isID(link.words.end()) && decimal(q.word(link.words.end())) == ""
-	})
-	if !found {
-		link, found = q.columnAfter("breakdown of|distribution of|histogram of|break down|most common|most popular|most frequent", anyColumn)
-	}
-	if !found && q.peek(spread) != 0 {
-		link, found = q.takeColumn(func(l columnLink) bool { return q.is(l.words.end(), spread) })
-	}
-	// "Which country has the most players"
-	if most := q.peek("most|fewest|least"); !found && q.is(0, "which|what") &&
-		(q.words.has(most.end()) || q.is(most.end(), things)) {
-		if link, found = q.columnFrom(1, anyColumn); found {
-			q.used, q.intent.Reverse = q.used|most, !q.is(most.first(), "most")
+	for _, find := range []func() (columnLink, bool){q.groupAfterCue, q.groupAsked, q.groupWithMost} {
+		var link columnLink
+		if q.try(func() (ok bool) { link, ok = find(); return ok }) {
+			q.take(spread + "|" + tally + "|break|down|grouped|each")
+			return link.column
 		}
 	}
-	if !found {
-		return q.takeKeyGroup()
+	return q.takeKeyGroup()
+}
+
+// groupAfterCue reads "per country" and "breakdown of plans".
+func (q *query) groupAfterCue() (link columnLink, ok bool) {
+	counter := q.peek(howMany + "|" + spread + "|break|" + average + "|sum|total|how much|most common|most popular|most frequent")
+	counted := counter != 0 && (counter.first() < q.peek(perCue).first() || !q.isField(counter.first()))
+	sorted := q.peek(descending+"|"+ascending+"|sorted|sort|ordered|ranked") != 0 ||
+		(q.peek(highest+"|"+lowest+"|"+newest+"|"+oldest) != 0 && !counted && q.peek("per|each") == 0)
+	groups := func(c *column) bool {
+		return !sorted && (counted || c.kind == inventory.Flag || (c.kind == inventory.Text && (c.closed() || c.builtIn)) ||
+			(q.peek("per") != 0 && c.sample.Repeats()))
 	}
-	q.take(spread + "|break|down|grouped|each")
-	return link.column
+	if q.try(func() bool {
+		link, ok = q.columnAfter(perCue, groups)
+		// "Orders by user 7" is a condition.
+		return ok && !q.isID(link.words.end()) && !q.isNumber(link.words.end())
+	}) {
+		return link, true
+	}
+	return q.columnAfter("breakdown of|distribution of|histogram of|break down|split of|mix of|most common|most popular|most frequent|of each", anyColumn)
+}
+
+// groupAsked reads "firmware breakdown", and "which plans do they have, and how many of each".
+func (q *query) groupAsked() (columnLink, bool) {
+	counted := q.peek(spread+"|"+tally) != 0
+	return q.takeColumn(func(l columnLink) bool {
+		return q.is(l.words.end(), spread) || (counted && l.sample.Repeats() && q.is(l.words.first()-1, "what|which"))
+	})
+}
+
+// groupWithMost reads "which country has the most players".
+func (q *query) groupWithMost() (columnLink, bool) {
+	most := q.peek("most|fewest|least")
+	if !q.is(0, "which|what") || most == 0 || (!q.words.has(most.end()) && !q.is(most.end(), things) && !q.isValue(most.end())) {
+		return columnLink{}, false
+	}
+	q.used, q.intent.Reverse = q.used|most, !q.is(most.first(), "most")
+	return q.columnFrom(1, anyColumn)
 }
 
 // takeKeyGroup reads "by prefix" and "per tenant", where the tenant is a segment of the name.
@@ -80,28 +102,53 @@ func (q *query) takeKeyGroup() *column {
 	per := q.peek(perCue)
 	at := -1
 	switch noun := q.after(per.end(), "key|top level|top-level"); {
-	case per == 0 || q.table != nil || q.elements:
+	case per == 0:
 		return nil
+	case q.table != nil || q.elements:
 	case q.is(noun, "prefix|namespace|prefixes"):
 		at = strings.Count(q.rows.Pattern, ":")
 	default:
-		at = slices.IndexFunc(q.places, func(p place) bool {
-			return p.open && (p.Class == inventory.ClassName && q.is(noun, thing) || p.Class == inventory.ClassDate &&
-				q.is(noun, "day|date"))
-		})
-		for i, p := range q.places {
-			if p.words.has(noun) && i+2 < len(q.places) && q.places[i+1].open {
-				at = i + 1
-			}
-		}
+		at = q.placeCalled(noun)
 	}
 	if at < 0 {
-		return nil
+		return q.guessGroup(per)
 	}
 	q.used |= run(per.first(), q.after(per.end(), "key|top level|top-level")+1)
 	q.take(spread + "|down")
-	return &column{name: keyPart(at), path: []string{"segment"}, builtIn: true}
+	return &column{name: keyPart(at), path: []string{"segment"}, builtIn: true, sample: noSample}
 }
+
+// placeCalled returns the varying place of the source's name that the word at i stands for, or -1.
+func (q *query) placeCalled(i int) int {
+	for at, p := range q.places {
+		labelled := at > 0 && slices.ContainsFunc(q.links(q.places[at-1].Text), func(m mention) bool { return m.words == one(i) })
+		dated := q.is(i, "day|date") && q.isDatePlace(at)
+		if p.open && (labelled || dated || (p.Class == inventory.ClassName && q.is(i, thing))) {
+			return at
+		}
+	}
+	return -1
+}
+
+// guessGroup offers the columns of few values, where the word after "by" names none.
+func (q *query) guessGroup(per span) *column {
+	at := q.after(per.end(), article)
+	if !q.free().has(at) || !q.isUnknown(at) || q.peek(highest+"|"+lowest) != 0 || q.branch(2) == 1 {
+		return nil
+	}
+	c := q.guess(func(c *column) bool {
+		return c.kind == inventory.Text && c.sample.Repeats() && len(c.sample.Values) > 1 && !c.isNamedIn(q)
+	}, "what to group by")
+	if c != nil {
+		q.spent += margin
+		q.used |= run(per.first(), at+1)
+		q.suspect("No field is called %s. Is %s meant?", q.quote(one(at)), c.label())
+	}
+	return c
+}
+
+// isNamedIn reports whether the objective has one of the column's values.
+func (c *column) isNamedIn(q *query) bool { return len(q.valueLinks(c.sample)) > 0 }
 
 // takeTotal accounts for a count, a sum or their like, for each value of group if that is not nil.
 func (q *query) takeTotal(group *column) bool {
@@ -115,6 +162,10 @@ func (q *query) takeTotal(group *column) bool {
 	q.intent.Op = op
 	if group != nil {
 		q.intent.GroupBy = group.name
+		// Each day has one key, so the average per day is that of the keys.
+		if op == providers.OpAverage && group.name == keyPart(len(q.places)-1) && strings.Count(q.rows.Pattern, "*") == 1 {
+			q.intent.GroupBy = ""
+		}
 		if c == nil {
 			q.intent.Op, q.intent.Columns, q.intent.GroupBy = providers.OpCountBy, []string{group.name}, ""
 		}
@@ -270,24 +321,38 @@ func (q *query) takeOrder() (picks bool) {
 // impliedOrder returns the column that a word such as "newest" or "biggest" is about, or nil.
 func (q *query) impliedOrder(end span, directed bool) *column {
 	keys := q.table == nil && !q.elements
+	asKeys := keys && q.peek("keys|key") != 0
 	switch at := end.first(); {
 	case end == 0 && !directed:
 		return nil
 	case q.startsAt(at, newest+"|"+oldest+"|last") != 0:
 		return q.timeColumn()
-	case q.measure() != nil && (!keys || q.peek("keys|key") == 0):
+	case q.measure() != nil && !asKeys:
 		return q.measure()
-	case keys && q.holdsElements() && q.ids == nil && q.peek("keys|key") == 0 && !q.is(at, "top|bottom|best|worst|highest|lowest"):
+	case keys && q.holdsElements() && q.ids == nil && !asKeys && q.is(at, "biggest|largest|longest|busiest|smallest|shortest|most|fewest"):
 		q.claim(q.startsAt(end.end(), things))
 		return q.named(keyquery.Length)
 	case keys && q.is(at, "biggest|largest|smallest|heaviest") && (q.peek("keys|key|entries|values") != 0 || len(q.family().Fields) == 0):
 		return q.named(keyquery.Memory)
 	}
+	return q.orderedMeasure(end)
+}
+
+// orderedMeasure returns the number that is mentioned, or else a guess.
+func (q *query) orderedMeasure(end span) *column {
 	if link, ok := q.takeColumn(func(l columnLink) bool { return l.isMeasure() }); ok {
 		return link.column
 	}
-	c := q.guess(func(c *column) bool { return c.isMeasure() && !c.builtIn }, "what to order by")
-	if c != nil && !q.is(end.first(), "biggest|largest|smallest") {
+	suits := func(c *column) bool { return c.isMeasure() && !c.builtIn }
+	sized := func(c *column) bool {
+		return c.isMeasure() && cue("size|bytes|amount|total").has(c.lastWord()) && len(words.Split(c.name)) == 1
+	}
+	bySize := q.is(end.first(), "biggest|largest|smallest")
+	if bySize && slices.ContainsFunc(q.columns, sized) {
+		suits = sized
+	}
+	c := q.guess(suits, "what to order by")
+	if c != nil && !bySize {
 		q.suspect("The objective does not say what to order by. Is %s meant?", c.label())
 	}
 	return c
@@ -296,20 +361,33 @@ func (q *query) impliedOrder(end span, directed bool) *column {
 // defaultLimit is offered where the objective asks for the top and gives no number.
 const defaultLimit = 10
 
-func (q *query) selectRows() bool {
-	q.intent.Op = providers.OpSelect
-	picks := q.takeOrder()
+// takeLimit accounts for how many rows are wanted. picks says that they are those at one end of the order.
+func (q *query) takeLimit(picks bool) {
 	// A number that stands by no such word is a value whose column is not known.
-	if at := q.freeNumber(); at == 0 || at > 0 && q.is(at+1, "busiest|slowest|biggest|largest|oldest|newest|most") || q.is(at-1, "first|limit|to|only|just|the|me|any|which|last|"+highest+"|"+lowest+"|"+newest+"|"+oldest+"|"+readVerb) {
+	if at := q.freeNumber(); at == 0 || at > 0 && picks && q.linkedOrder(at+1) ||
+		q.is(at-1, "first|limit|to|only|just|the|me|any|which|last|"+highest+"|"+lowest+"|"+newest+"|"+oldest+"|"+readVerb) {
 		q.intent.N, _ = q.count()
 		q.take("first|limit|limited to|any|sample")
 	}
 	if picks && q.intent.N == 0 {
 		q.intent.N = 1
-		if q.plural(q.noun) && !q.spelled && q.peek("who|row|record|one|"+thing) == 0 || q.peek(things+"|keys") != 0 {
+		single := q.is(0, "who") || (q.is(0, "which|what") && q.content(1) && !q.plural(one(1)) && q.is(2, finite))
+		if !single && (q.plural(q.noun) && !q.spelled && q.peek("who|row|record|one|"+thing) == 0 || q.peek(things+"|keys") != 0) {
 			q.intent.N = defaultLimit
 			q.suspect("The objective gives no number. How many should be read from %s?", q.display())
 		}
+	}
+}
+
+func (q *query) linkedOrder(i int) bool {
+	return strings.HasSuffix(q.word(i), "est") || q.is(i, "most|least")
+}
+
+func (q *query) selectRows() bool {
+	q.intent.Op = providers.OpSelect
+	q.takeLimit(q.takeOrder())
+	if q.elements && q.key == "" && len(q.intent.Filters) == 0 {
+		return false
 	}
 	shown := q.takeProjection()
 	// "The total of all orders" may be a sum, and "describe" asks for the columns.

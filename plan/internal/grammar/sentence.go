@@ -73,8 +73,11 @@ type sentence struct {
 	aside span
 	// known are the words that are in some name of the database, and nouns those in a key's or a table's.
 	known, nouns span
-	linked       map[string][]mention
-	values       map[*inventory.Field][]storedValue
+	// fields are those that may stand for a field.
+	fields span
+	linked map[string][]mention
+	values map[*inventory.Field][]storedValue
+	pools  map[pool]*inventory.Field
 }
 
 func newSentence(text string, tokens []token) *sentence {
@@ -110,7 +113,7 @@ func (d Database) withoutColons(tokens []token) (parted []token) {
 	for i, t := range tokens {
 		word, ends := strings.CutSuffix(t.text, ":")
 		prefix := d.inventory().LookupPrefix(t.text) == inventory.Present ||
-			(i > 0 && cue("under|prefix|with|in|from").has(tokens[i-1].word))
+			(i > 0 && cue("under|prefix|with").has(tokens[i-1].word))
 		if !ends || t.quoted || t.mark || strings.Contains(word, ":") || i == len(tokens)-1 || prefix {
 			parted = append(parted, t)
 		} else {
@@ -183,6 +186,16 @@ func (s *sentence) endsAt(i int, c cue) span {
 		}
 	}
 	return 0
+}
+
+// within returns the first phrase of a cue that lies among some tokens, or 0.
+func (s *sentence) within(tokens span, c cue) (first span) {
+	for _, place := range s.find(c) {
+		if place&^tokens == 0 && place.first() < first.first() {
+			first = place
+		}
+	}
+	return first
 }
 
 // is reports whether the token at i is by itself a phrase of the cue.
@@ -266,6 +279,7 @@ func (s *sentence) withoutProhibition() *sentence {
 
 // indexForms notes every run of up to four words, as names may be several.
 func (s *sentence) indexForms() {
+	s.pools = map[pool]*inventory.Field{}
 	s.forms, s.runs = map[string][]span{}, map[string][]span{}
 	s.linked, s.values = map[string][]mention{}, map[*inventory.Field][]storedValue{}
 	for from := range s.tokens {
@@ -273,6 +287,9 @@ func (s *sentence) indexForms() {
 		for to := from; to < min(from+8, len(s.tokens)) && !s.tokens[to].mark; to++ {
 			text += when(to > from, " ") + strings.ToLower(s.tokens[to].text)
 			s.runs[text] = append(s.runs[text], run(from, to+1))
+			if handle, ok := strings.CutPrefix(text, "@"); ok {
+				s.runs[handle] = append(s.runs[handle], run(from, to+1))
+			}
 		}
 		var parts []string
 		for to := from; to < min(from+4, len(s.tokens)); to++ {

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,13 +26,21 @@ type source struct {
 	ids *inventory.Family
 	// places are the segments of the name.
 	places []place
+	// idPlaces are those of the collection of ids.
+	idPlaces []place
+	// guessed are the words that only resemble the name.
+	guessed span
 
 	words, noun span
 	cost        int
 	// doubt is the question to ask if nothing else settles the source, and writeDoubt the one to
 	// ask before changing it. loose is true if the name ends in a word that was not said.
 	doubt, writeDoubt string
-	loose             bool
+	// sibling is the question to ask where other keys fit the words as well, unless a member tells them apart.
+	sibling string
+	// nameless is the one to ask where only an id was said, unless a field or a member fits too.
+	nameless string
+	loose    bool
 }
 
 // place is one segment of a name, and how the objective gives it.
@@ -52,6 +61,33 @@ func (s *source) family() *inventory.Family {
 		return &inventory.Family{}
 	}
 	return s.families[0]
+}
+
+// holdsElements reports whether the source's keys are collections, and not records.
+func (s *source) holdsElements() bool {
+	family := s.family()
+	return isCollection(family.Type) || (family.Type == inventory.TypeHash && len(family.Fields) == 0)
+}
+
+func (s *source) hasID() bool {
+	return slices.ContainsFunc(s.places, func(p place) bool { return p.id != 0 })
+}
+
+// keysMeant is the same for two sources that have the same keys.
+func (s *source) keysMeant() string {
+	if s.key != "" || s.spelled || len(s.families) == 0 {
+		return s.display()
+	}
+	meant := s.rows.Via
+	for _, p := range s.places {
+		meant += when(p.id != 0, " "+p.value)
+	}
+	var names []string
+	for _, family := range s.families {
+		names = append(names, family.Names[0])
+	}
+	slices.Sort(names)
+	return fmt.Sprint(meant, names)
 }
 
 func (s *source) display() string {
@@ -104,7 +140,8 @@ func (r *reader) keySources() []*source {
 			named = append(named, r.sourceOf(places, family))
 		}
 	}
-	found := slices.Concat(named, r.merged(named), r.subtrees(named), r.spelledSources())
+	families := slices.Concat(named, r.merged(named))
+	found := slices.Concat(families, r.subtrees(families), r.spelledSources())
 	found = append(found, &source{rows: providers.KeyRows{Pattern: "*"}, subtree: true, cost: mergedCost})
 	return append(found, r.joins(found)...)
 }
@@ -119,7 +156,7 @@ func (r *reader) namings(family *inventory.Family) [][]place {
 	for _, limit := range []int{0, 3 * guessCost} {
 		for i := range places {
 			for _, m := range r.links(places[i].Text) {
-				if places[i].words == 0 && m.cost <= limit && m.words&(taken|r.verb()) == 0 && !r.is(m.words.first()-1, "per") {
+				if places[i].words == 0 && m.cost <= limit && m.words&(taken|r.verb()|r.excluded) == 0 && !r.is(m.words.first()-1, "per|except") {
 					places[i].mention, taken = m, taken|m.words
 				}
 			}
@@ -166,7 +203,7 @@ func (r *reader) idsAt(family *inventory.Family, places []place, at int) (found 
 	// An id fills the first open place, unless the words say otherwise.
 	later := slices.ContainsFunc(places[:at], func(p place) bool { return p.open })
 	for i, t := range r.tokens {
-		if t.mark || t.word == "'s" {
+		if t.mark || t.word == "'s" || r.excluded.has(i) {
 			continue
 		}
 		bound := places[at]
@@ -180,8 +217,8 @@ func (r *reader) idsAt(family *inventory.Family, places []place, at int) (found 
 			continue
 		}
 		label, attached := r.labelOf(i, family, places, at)
-		// In "the draft of agent 12 on 2317" the last number has no noun.
-		second := at > 0 && places[at-1].id != 0 && r.is(i-1, "on|in|for|of")
+		// In "the comments on 2317" the number has no noun.
+		second := r.is(i+1, "'s") || (r.is(r.before(i, "#"), "on|in|for|of") && !r.content(i+1) && (wordsOf(places) != 0 || len(t.text) > 2))
 		if _, seen := stored[i]; t.date != "" || attached || (seen && (t.number == "" || r.isID(i) || second)) {
 			if later && label != 0 {
 				bound.cost += margin
@@ -279,7 +316,7 @@ func (r *reader) labelOf(i int, family *inventory.Family, places []place, at int
 			return run(noun+1, i), next == at || next < j
 		}
 	}
-	owns := !r.plural(said) || isCollection(family.Type) || len(family.Fields) == 0 || at < len(places)-1 ||
+	owns := !r.plural(said) || isCollection(family.Type) || family.Value.Seen > 0 || len(family.Fields) == 0 || at < len(places)-1 ||
 		(len(family.Fields) > 0 && family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
 	if (r.is(noun, thing+"|"+person+"|"+idNoun) || r.nouns.has(noun)) && !r.plural(one(noun)) && !said.has(noun) {
 		return run(noun, i), owns && said != 0 || r.is(noun, thing)
@@ -298,9 +335,15 @@ func (r *reader) sourceOf(places []place, families ...*inventory.Family) *source
 		if p.words != 0 {
 			s.noun = p.words
 		}
+		if p.cost >= guessCost && r.guessesAt(p.words, p.Text) {
+			s.guessed |= p.words
+		}
+		// "Jobs" alone does not say completed_jobs.
+		s.loose = s.loose || (i == len(places)-1 && !open && p.cost >= partCost && p.words.size() == 1 &&
+			r.is(p.words.first(), thing+"|"+things))
 		if last := i == len(places)-1; last && p.words == 0 && cue("profile|info|data|details").has(p.Text) {
 			s.cost += namespaceCost // such a key is the thing itself
-		} else if p.Class == inventory.Literal && p.words == 0 && s.words != 0 {
+		} else if p.Class == inventory.Literal && p.Text != "" && p.words == 0 && s.words != 0 {
 			r.assume(s, p.Text, !said, i == len(places)-1)
 		}
 		said = said || p.words|p.id != 0
@@ -309,32 +352,54 @@ func (r *reader) sourceOf(places []place, families ...*inventory.Family) *source
 	if !open {
 		s.key = strings.Join(name, ":")
 	}
-	if s.noun == 0 && !slices.ContainsFunc(places, func(p place) bool { return r.isID(p.id.end()-1) || p.id.size() > 2 }) {
+	if s.noun == 0 && !slices.ContainsFunc(places, func(p place) bool { return r.identifies(p) }) {
 		s.cost += unnamedCost
 		s.loose = open || s.words == 0 || s.loose
 		if s.words != 0 {
-			s.doubt = fmt.Sprintf("No name here is %s. Is %s meant?", r.quote(s.words), s.display())
+			s.nameless = fmt.Sprintf("No name here is %s. Is %s meant?", r.quote(s.words), s.display())
 		}
 	}
 	return s
+}
+
+// identifies reports whether an id says by itself which keys are meant. A date does not.
+func (r *reader) identifies(p place) bool {
+	last := p.id.end() - 1
+	return (r.isID(last) && r.tokens[last].date == "") || p.id.size() > 2
 }
 
 // assume prices a fixed segment that the objective leaves out.
 func (r *reader) assume(s *source, text string, leading, last bool) {
 	question := fmt.Sprintf("The objective does not say %s, which is part of the name. Is that meant?", shown(text))
 	from, to := inventory.Span(r.inventory.Keys, text+":")
+	// Trips are trip:* before they are events:trips.
+	if leading && (to-from)*2 <= r.inventory.Keys.Len() && r.namesOtherGroup(s) {
+		s.cost += margin
+	}
 	if leading && ((to-from)*2 > r.inventory.Keys.Len() || !masking.IsCommon(words.Form(text))) {
 		s.cost += namespaceCost
 		return
 	}
 	s.cost += map[bool]int{true: synonymCost, false: unsaidCost}[leading]
-	s.loose = s.loose || last
-	if masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
+	// A name of several words needs no more where it starts only one key.
+	s.loose = s.loose || (last && (s.noun.size() < 2 || r.hasSiblings(s.families[0].Names[0])))
+	if (leading || last) && masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
 		s.writeDoubt = question
 	}
-	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed") {
+	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" && (!last || s.words.size() < 2)) {
 		s.doubt = question
 	}
+}
+
+func (r *reader) hasSiblings(key string) bool {
+	from, to := inventory.Span(r.inventory.Keys, strings.TrimSuffix(key, lastSegment(key)))
+	return to-from > 1
+}
+
+// namesOtherGroup reports whether the first segment that was said is also the prefix of other keys.
+func (r *reader) namesOtherGroup(s *source) bool {
+	at := slices.IndexFunc(s.places, func(p place) bool { return p.words != 0 })
+	return at > 0 && (r.namesGroup(s.places[at].words.first()) || r.inventory.GroupOf(s.places[at].Text+":") != nil)
 }
 
 // merged joins the sources that differ only in words that were not said, as person:alice and
@@ -371,9 +436,7 @@ func (r *reader) merge(group []*source) *source {
 				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}
 			}
 		}
-		if s.key == "" {
-			s.doubt = eitherOf(group[0].display(), group[1].display())
-		}
+		s.sibling = eitherOf(group[0].display(), group[1].display())
 	}
 	s := r.sourceOf(places, families...)
 	s.cost += mergedCost
@@ -408,6 +471,13 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 			seen[id] = true
 			under.subtree, under.families = true, contentsOf(r.inventory).Matching(under.rows.Pattern)
 			under.cost += guessCost
+			// It may be only that one key, or records that have other keys under them.
+			if (s.key != "" && len(under.families) == 1) || slices.ContainsFunc(sources, func(other *source) bool {
+				return other.words == under.words && other.rows.Pattern == under.rows.Pattern && len(other.family().Fields) > 0 &&
+					len(other.families) < len(under.families) && other.sibling == ""
+			}) {
+				under.cost += margin
+			}
 			found = append(found, under)
 		}
 	}
@@ -461,7 +531,7 @@ func (r *reader) described(s *source, name string) *source {
 func (r *reader) joins(sources []*source) (found []*source) {
 	for _, ids := range sources {
 		for n, link := range ids.family().Links {
-			if ids.key == "" || (ids.words == 0 && ids.family().Type != inventory.TypeZSet) {
+			if ids.key == "" || (ids.loose && ids.words != 0) || (ids.words == 0 && ids.family().Type != inventory.TypeZSet) {
 				break
 			}
 			s := r.sourceOf(r.namings(link.To)[0], link.To)
@@ -471,8 +541,9 @@ func (r *reader) joins(sources []*source) (found []*source) {
 				continue
 			}
 			s.rows.Via, s.rows.Prefix, s.rows.Suffix = ids.key, link.Prefix, link.Suffix
-			s.ids, s.words, s.doubt = ids.family(), s.words|ids.words, ids.doubt
-			s.loose, s.cost = ids.loose && ids.words != 0, ids.cost+1+min(n, 1)*guessCost
+			s.idPlaces = ids.places
+			s.ids, s.words, s.doubt = ids.family(), s.words|ids.words, cmp.Or(ids.doubt, ids.sibling, ids.nameless)
+			s.loose, s.cost = false, ids.cost+min(n, 1)*guessCost
 			s.writeDoubt = fmt.Sprintf("That changes the keys that %s lists, and not the list. Is that meant?", ids.display())
 			found = append(found, s)
 		}
@@ -481,7 +552,7 @@ func (r *reader) joins(sources []*source) (found []*source) {
 }
 
 // narrowed returns the filters that leave out the other families which match a source's pattern.
-func (r *reader) narrowed(s *source) (filters []providers.Filter) {
+func (r *reader) narrowed(s *source, elements bool) (filters []providers.Filter) {
 	if s.subtree || s.key != "" || s.rows.Via != "" {
 		return nil
 	}
@@ -496,7 +567,7 @@ func (r *reader) narrowed(s *source) (filters []providers.Filter) {
 		case slices.Contains(s.families, other):
 		case len(other.Segments) > len(s.places):
 			add(keyPart(len(s.places)), providers.Equal, providers.Null)
-		case other.Type != s.family().Type:
+		case other.Type != s.family().Type && !elements:
 			add("type", providers.Equal, providers.Text(string(s.family().Type)))
 		default:
 			add("key", providers.Unlike, providers.Text(other.Pattern()))

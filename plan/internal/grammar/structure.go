@@ -165,7 +165,7 @@ func (q *query) consumerGroups() bool {
 	}
 	for _, group := range groups {
 		if links := q.links(group); len(links) > 0 && q.claim(links[0].words) {
-			q.intent.Members, q.evidence = []string{group}, q.evidence+1
+			q.intent.Members, q.evidence, q.seen = []string{group}, q.evidence+1, true
 		}
 	}
 	op := providers.OpGroups
@@ -220,8 +220,12 @@ func (q *query) adjust() bool {
 	if at < 0 || q.is(at-1, "to|from") || (q.is(0, "take") && q.find("from|off|away") == nil) || !q.claim(one(at)) {
 		return false
 	}
-	q.intent.Values = []string{when(less, "-") + q.tokens[at].number}
-	q.take("to|by|more|extra|another|back|away|up|units|points|bonus")
+	amount := quantity{q.tokens[at].number, one(at)}
+	if isField {
+		amount = q.amountAt(at, link.column)
+	}
+	q.used, q.intent.Values = q.used|amount.words, []string{when(less, "-") + amount.text}
+	q.take("with|to|by|more|extra|another|back|away|up|units|points|bonus")
 	switch family := q.family(); {
 	case isField:
 		q.intent.Members = link.path
@@ -250,26 +254,11 @@ func (q *query) amountPlace(noun span) int {
 
 // changeMember adds a member or removes one. The verb may be the key's own word, as "block" is for blocked_ips.
 func (q *query) changeMember() bool {
-	kind, verb := q.family().Type, q.word(0)
-	named := func(verb string) bool {
-		return slices.ContainsFunc(words.Split(q.key), func(part string) bool {
-			return verb != "" && part != verb && words.Root(strings.TrimSuffix(part, "list")) == words.Root(verb)
-		})
-	}
-	undone, op := strings.HasPrefix(verb, "un") && named(verb[2:]), providers.OpRemove
-	switch {
-	case !q.holdsElements() || kind == inventory.TypeStream || q.readsOnly:
-		return false
-	case undone:
-		q.used, q.evidence, q.spent = q.used|one(0), q.evidence+1, q.spent-q.cost
-	case q.words != 0 && q.orders(deleteVerb+"|kick|take|pull|boot"):
-		q.take("off|out|out of")
-	case kind == inventory.TypeSet && q.words != 0 && (q.orders("add|put") || (named(verb) && !strings.HasSuffix(verb, "ed") && !words.Plural(verb))):
-		q.take("to|into")
-		op = providers.OpAdd
-	default:
+	op := q.takeMemberVerb()
+	if op == "" {
 		return false
 	}
+	q.intent.Op = op
 	ok := q.takeMember()
 	for ok && q.peek("and|,")&^q.aside != 0 && q.takeMember() {
 		q.take("and")
@@ -280,13 +269,50 @@ func (q *query) changeMember() bool {
 	return ok && q.onKey(op)
 }
 
+// takeMemberVerb accounts for a verb that adds or removes a member, and returns which it does.
+func (q *query) takeMemberVerb() providers.Op {
+	kind, verb := q.family().Type, q.word(0)
+	named := func(verb string) bool {
+		return verb != "" && slices.ContainsFunc(words.Split(q.key), func(part string) bool {
+			return part != q.word(0) && words.Root(strings.TrimSuffix(part, "list")) == words.Root(verb)
+		})
+	}
+	switch undone, _ := strings.CutPrefix(verb, "un"); {
+	case !q.holdsElements() || kind == inventory.TypeStream || q.readsOnly:
+	case undone != verb && named(undone), verb == "stop" && named(q.word(1)):
+		q.used, q.evidence, q.spent = q.used|one(0), q.evidence+1, q.spent-q.cost
+		return providers.OpRemove
+	case q.words == 0:
+	case q.orders(deleteVerb + "|kick|take|pull|boot"):
+		q.take("off|out|out of")
+		return providers.OpRemove
+	case kind == inventory.TypeSet && (q.orders("add|put|start") || (named(verb) && !strings.HasSuffix(verb, "ed") && !words.Plural(verb))):
+		q.take("to|into")
+		if q.words.has(0) {
+			q.evidence++
+		}
+		return providers.OpAdd
+	}
+	return ""
+}
+
 // askMember reads a member's rank, score or value, or whether it is there.
 func (q *query) askMember() bool {
-	kind := q.family().Type
-	if !q.holdsElements() || kind == inventory.TypeStream || q.startsAt(0, writeVerb) != 0 &&
-		q.startsAt(0, "give me") == 0 {
+	if !q.holdsElements() || q.family().Type == inventory.TypeStream || q.isOrder() {
 		return false
 	}
+	op := q.takeMemberQuestion()
+	// "Rank 3" is a position.
+	return op != "" && !q.is(q.freeNumber()-1, "rank|position|place") && q.takeMember() && (q.seen || q.words != 0) && q.onKey(op)
+}
+
+// isOrder reports whether the request opens with a verb that writes.
+func (q *query) isOrder() bool {
+	return q.startsAt(0, writeVerb) != 0 && q.startsAt(0, "give me|give us|add up") == 0 && (!q.words.has(0) || q.startsAt(0, signOut) != 0)
+}
+
+func (q *query) takeMemberQuestion() providers.Op {
+	kind := q.family().Type
 	const ranked cue = "rank|ranks|ranked|ranking|position|place|standing|stand|where"
 	op := providers.OpHasMember
 	switch {
@@ -302,27 +328,26 @@ func (q *query) askMember() bool {
 		op = providers.OpReadMembers
 		q.take("how many|how much|value|quantity|qty|count")
 	default:
-		return false
+		return ""
 	}
-	// "Rank 3" is a position.
-	at := q.freeNumber()
-	return !q.is(at-1, "rank|position|place") && q.takeMember() && (q.seen || q.words != 0) && q.onKey(op)
+	return op
 }
 
 // readFields reads some fields of a hash or a document, however the question about them is put.
 func (q *query) readFields() bool {
-	if q.startsAt(0, writeVerb) != 0 && q.startsAt(0, "give me") == 0 {
+	if q.isOrder() {
 		return false
 	}
 	for i := range q.tokens {
 		var c *column
-		if link, ok := q.takeColumn(func(l columnLink) bool { return l.words.first() == i && !l.builtIn }); ok {
-			c = link.column
-		} else if q.is(0, yesOrNo+"|was|did") && q.free().has(i) {
+		if q.is(0, yesOrNo+"|was|did") && q.free().has(i) {
 			// "Is order 7 paid" is answered by its status.
 			var value storedValue
 			c, value = q.storedColumn(i)
 			q.used |= value.words
+		}
+		if link, ok := q.takeColumn(func(l columnLink) bool { return l.words.first() == i && !l.builtIn }); ok {
+			c = link.column
 		}
 		if c != nil && !slices.Contains(q.intent.Members, c.path[0]) {
 			q.intent.Members = append(slices.Clip(q.intent.Members), c.path[0])
@@ -358,9 +383,13 @@ func (q *query) toggle() bool {
 
 // setString stores one word or number: "the timezone should be UTC", "change the limit to 30 days".
 func (q *query) setString() bool {
-	link := q.peek(shouldBe)
+	link := q.peek(shouldBe + "|should")
 	if q.orders(changeVerb) && !q.is(0, "rename|move") {
 		link = q.peek("to|=")
+		// A number or an address needs no word before it: "make the limit 14".
+		if at := q.words.end(); link == 0 && q.is(0, "make|set") && (q.isNumber(at) || q.isID(at)) {
+			q.used, link = q.used&^one(at-1), one(at-1)
+		}
 	}
 	at, family := link.end(), q.family()
 	if q.readsOnly || family.Type != inventory.TypeString || len(family.Fields) > 0 || family.Encoding != "" ||
@@ -397,9 +426,11 @@ func (q *query) clearKey() bool {
 	if q.is(q.before(q.words.first(), article), "from|of|in|for") && !q.is(q.before(q.words.first(), article)-1, "rid") && q.peek(every) == 0 {
 		return false
 	}
-	if q.is(0, "release|unlock|lift") && q.family().Type != inventory.TypeString {
-		return false
-	}
+	return (!q.is(0, "release|unlock|lift") || q.family().Type == inventory.TypeString) && q.deleteKey()
+}
+
+// deleteKey deletes the source's key, and asks where something less may be meant.
+func (q *query) deleteKey() bool {
 	if family := q.family(); q.is(0, "reset") && family.Expiring == 0 {
 		q.suspect("To reset could mean to delete, or to set to some value. Which do you mean for %s?", q.display())
 		if family.Value.Kind == inventory.Number && family.Type == inventory.TypeString && q.branch(2) == 0 {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"keyplan/plan/internal/words"
+	"keyplan/providers/inventory"
 )
 
 // token is a word, a quoted text, a JSON value or a mark.
@@ -24,6 +25,8 @@ type token struct {
 	ordinal int64
 	// root is set for a word of letters alone, and date for a day or a month, as 2026-03-15 or 2026-03.
 	root, date string
+	// yearless is true for a date whose year was assumed.
+	yearless bool
 }
 
 var closers = map[rune]string{'"': `"`, '\'': "'", '`': "`", '“': "”", '‘': "’", '«': "»"}
@@ -132,9 +135,9 @@ var contractions = map[string]string{
 	"cant": "can not", "havent": "have not", "hasnt": "has not",
 	"whats": "what is", "whos": "who is", "wheres": "where is",
 	"whens": "when is", "hows": "how is", "theres": "there is", "thats": "that is", "it's": "it is", "let's": "let us",
-	"lets": "let us", "i'd": "i would", "i'm": "i am", "we'd": "we would",
+	"lets": "let us", "i'm": "i am",
 	"gimme": "give me", "wanna": "want to", "whatre": "what are",
-	"didnt": "did not", "wasnt": "was not", "werent": "were not", "theyre": "they are", "we're": "we are",
+	"didnt": "did not", "wasnt": "was not", "werent": "were not", "theyre": "they are", "ppl": "people", "+": "and",
 	"weve": "we have", "ive": "i have", "theyve": "they have", "hes": "he is", "shes": "she is", "w/o": "without", "w/": "with",
 }
 
@@ -149,16 +152,26 @@ func appendWord(tokens []token, text string, start int) []token {
 			return tokens
 		}
 	}
+	for ending, long := range map[string]string{"'ll": "will", "'re": "are", "'ve": "have", "'d": "would", "n't": "not"} {
+		if word, ok := strings.CutSuffix(lower, ending); ok && word != "" {
+			return append(appendWord(tokens, word, start), token{text: long, word: long, start: start, end: end})
+		}
+	}
 	for _, ending := range []string{"'s", "’s", "'S", "'", "’"} {
 		if owner, ok := strings.CutSuffix(text, ending); ok && owner != "" {
 			return append(appendWord(tokens, owner, start), token{text: "'s", word: "'s", start: start + len(owner), end: end})
 		}
 	}
-	if len(text) > 1 && text[0] == '#' && isDigits(text[1:]) {
+	if len(text) > 1 && text[0] == '#' && (isDigits(text[1:]) || inventory.Classify(text[1:]).Class == inventory.Literal) {
 		return appendWord(append(tokens, token{text: "#", word: "#", start: start, end: start + 1}), text[1:], start+1)
 	}
-	if count, ok := strings.CutPrefix(lower, "top-"); ok && isDigits(count) {
-		return appendWord(appendWord(tokens, text[:3], start), count, start+4)
+	if first, rest, _ := strings.Cut(text, "-"); rest != "" && cue("top|not|yet").has(strings.ToLower(first)) &&
+		(isDigits(rest) || !strings.EqualFold(first, "top")) {
+		return appendWord(appendWord(tokens, first, start), rest, start+len(first)+1)
+	}
+	if number, ok := strings.CutSuffix(text, "+"); ok && decimal(number) != "" {
+		more := func(word string) token { return token{text: word, word: word, start: end - 1, end: end} }
+		return append(appendWord(tokens, number, start), more("or"), more("more"))
 	}
 	t := token{text: text, word: lower, start: start, end: end, number: decimal(lower), ordinal: ordinalOf(lower)}
 	if !strings.ContainsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) }) {

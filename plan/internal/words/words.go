@@ -69,6 +69,7 @@ var irregular = sync.OnceValue(func() map[string]string {
 		buses:bus statuses:status campuses:campus viruses:virus bonuses:bonus heroes:hero potatoes:potato tomatoes:tomato
 		caches:cache niches:niche skus:sku menus:menu cpus:cpu gpus:gpu apis:api uris:uri kpis:kpi wikis:wiki taxis:taxi
 		emojis:emoji zombies:zombie calories:calorie ties:tie pies:pie rookies:rookie colour:color colours:color
+		licence:license licences:license centre:center centres:center ppl:person canceled:cancelled
 		favourite:favorite favourites:favorite organisation:organization organisations:organization`) {
 		plural, singular, _ := strings.Cut(pair, ":")
 		singulars[plural] = singular
@@ -174,6 +175,21 @@ func Shortens(short, word string) bool {
 		rest = after
 	}
 	return len(short) > 2 || len(word) >= 7
+}
+
+// Akin reports whether two lower-case words are likely forms of one, as "earners" and "earnings"
+// are, or one is a compound of the other, as "hashtag" is of "tag".
+func Akin(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	same := 0
+	for same < len(a) && a[same] == b[same] {
+		same++
+	}
+	doer := func(word string) string { return Root(strings.TrimSuffix(word, "er")) }
+	return (same >= 5 && same >= len(a)-2) || (same >= 4 && doer(a) == doer(b)) ||
+		(len(a) >= 3 && len(b) >= len(a)+3 && len(b) >= 7 && strings.HasSuffix(b, a))
 }
 
 // Misspells reports whether typed is a word with two letters swapped, or a long one with a

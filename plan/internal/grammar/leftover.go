@@ -1,0 +1,470 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// A word that no rule took is judged by where it stands. One that could pick other rows, or name
+// another thing, is ignored, and keeps the reading from being the draft. The rest are passed over.
+
+// leftovers are the words that a reading did not link to anything.
+type leftovers struct {
+	ignored, passed span
+	cost            int
+}
+
+// operator words change a meaning wherever they stand.
+const operator cue = negation + "|" + highest + "|" + lowest + "|" + newest + "|" + oldest + "|" + average + "|" + spread +
+	"|sum|median|percent|percentage|ratio|rate|share|difference|than|over|under|above|below|before|after|since|until|between|or|if|unless|per|by|" +
+	"first|same|other|more|less|half|double|twice|duplicate|duplicates|empty|stale|unused|expired|week|month|year|hour|day|ago|soon|recently|often|why|should"
+
+func (q *query) leftovers() (left leftovers) {
+	q.linked = q.used
+	q.takeSmallTalk()
+	for i := range (q.free() &^ q.aside).all() {
+		switch {
+		case q.repeatsName(i):
+		case !q.passes(i):
+			left.ignored |= one(i)
+		case q.isUnknown(i) || q.known.has(i):
+			left.passed |= one(i)
+		}
+	}
+	if left.passed.size() > 3 {
+		left.ignored, left.passed = left.ignored|left.passed, 0
+	}
+	left.cost += q.unusedNames()
+	for _, clause := range q.reader.asides {
+		ignored, cost := q.weighAside(clause)
+		left.ignored, left.cost = left.ignored|ignored, left.cost+cost
+	}
+	return left
+}
+
+// unusedNames prices the words that name something in this database and nothing in this reading,
+// since another reading may have a use for them.
+func (q *query) unusedNames() (cost int) {
+	for i := range (q.known &^ q.words &^ q.referred).all() {
+		used := q.linked.has(i) && (q.isField(i) || q.isValue(i))
+		if !used && !q.is(i, functionWord+"|key|keys") && !q.repeatsName(i) && (!q.aside.has(i) || q.nouns.has(i)) {
+			cost += synonymCost
+		}
+	}
+	return cost
+}
+
+// takeSmallTalk accounts for the words that mean nothing, unless this database gives them a meaning.
+func (q *query) takeSmallTalk() {
+	var meant, values span
+	if q.key == "" {
+		meant = q.peek("out of")
+		if q.intent.Op == providers.OpSelect && q.isTotalAsked() {
+			meant |= q.peek(total + "|how much")
+		}
+		for i := range q.free().all() {
+			if q.nouns.has(i) && q.isGrammar(i) && !q.is(i, functionWord+"|"+thing+"|"+things+"|"+keyNouns+"|"+readVerb) {
+				meant |= one(i)
+			}
+			if q.isValue(i) && !q.repeatsName(i) {
+				values |= one(i)
+			}
+		}
+	}
+	if !q.writes() && q.is(0, writeVerb+"|keep") && !q.is(0, "give") {
+		meant |= one(0) & q.free()
+	}
+	if q.intent.Op == providers.OpLength {
+		meant |= q.peek("each")
+	}
+	if !q.readsPart() {
+		values |= q.peek("how many") & q.aside
+	}
+	q.takeFiller(filler + "|" + chatter + "|" + software + "|#")
+	if q.key == "" && q.table == nil {
+		q.take(keyNouns + "|" + keysWord)
+	}
+	if !q.writes() {
+		q.take(asking + "|" + readChatter)
+	}
+	q.used &^= meant&^q.aside | values
+}
+
+func (q *query) isTotalAsked() bool {
+	return q.intent.OrderBy == "" && q.peek("how much|total|in total|altogether|combined") != 0
+}
+
+// isUnknown reports whether a token is a word that means nothing to the grammar or in this database.
+func (q *query) isUnknown(i int) bool {
+	return q.tokens[i].root != "" && !q.isNumber(i) && !q.known.has(i) && !q.isGrammar(i) && !q.is(i, operator+"|"+thing+"|"+things) &&
+		!q.isValue(i)
+}
+
+// isValue reports whether a token is in a value that the source's rows have.
+func (q *query) isValue(i int) bool {
+	return (!q.isGrammar(i) || (i > 0 && q.noun.has(i+1) && !q.is(i, functionWord))) && slices.ContainsFunc(q.columns, func(c *column) bool {
+		return slices.ContainsFunc(q.valueLinks(c.sample), func(v storedValue) bool { return v.words.has(i) && !v.piece })
+	})
+}
+
+func (q *query) isField(i int) bool {
+	return slices.ContainsFunc(q.mentioned, func(l columnLink) bool { return l.words.has(i) && !l.builtIn })
+}
+
+// repeatsName reports whether a word is one more mention of the source's name.
+func (q *query) repeatsName(i int) bool {
+	if q.is(i-1, "by|per|each") || (q.free().has(i+1) && (q.isID(i+1) || q.isNumber(i+1))) {
+		return false
+	}
+	return slices.ContainsFunc(q.nameWords(), func(part string) bool {
+		return slices.ContainsFunc(q.wordLinks(part), func(m mention) bool { return m.words.has(i) })
+	})
+}
+
+// nameWords returns the words in the fixed parts of the source's name.
+func (q *query) nameWords() (parts []string) {
+	for _, p := range slices.Concat(q.places, q.idPlaces) {
+		parts = append(parts, words.Split(p.Text)...)
+	}
+	return parts
+}
+
+// passes reports whether a word of the request can be passed over.
+func (q *query) passes(i int) bool {
+	switch {
+	case !q.isLoneWord(i) || (q.table == nil && q.rows.Pattern == ""):
+		return false
+	case q.namesRows(i), q.completesField(i), q.leadsToCondition(i), q.isSmallWord(i):
+		return true
+	case q.isValue(i) || q.isField(i) || q.fields.has(i) || q.nouns.has(i) && !q.isVerb(i):
+		return false
+	case q.is(i, operator+"|"+qualifier):
+		return q.isSetting() && !q.is(i, negation)
+	}
+	return q.paraphrases(i) || q.classifies(i) || (!q.writes() && q.passesInRead(i))
+}
+
+// isLoneWord reports whether a token is a word, and no label of an id that was left over too.
+func (q *query) isLoneWord(i int) bool {
+	return q.tokens[i].root != "" && !q.isNumber(i) && !q.is(i+1, "#") && (!q.isID(i+1) || !q.free().has(i+1))
+}
+
+// isSmallWord reports whether a word is an auxiliary or an adverb.
+func (q *query) isSmallWord(i int) bool {
+	word := q.word(i)
+	adverb := len(word) > 6 && strings.HasSuffix(word, "ly") && q.isUnknown(i) && !q.is(i, "monthly|quarterly|nightly|previously|formerly|originally|partially|wrongly") &&
+		(!q.writes() || q.intent.Op == providers.OpDelete || q.intent.Op == providers.OpDeleteRows)
+	return adverb || q.is(i, "was|were|been|be|being|has|have|had|does|did|do|will|exactly|altogether|went|came|got") ||
+		(q.is(i, "to|with|under|over") && q.linked.has(q.after(i+1, article+"|to")) && !q.isNumber(i+1) && q.evidence > 0) ||
+		(q.is(i, "cached") && !q.nouns.has(i))
+}
+
+// paraphrases reports whether a word stands beside a field's name that was said only in part, as
+// "yearly" does in "yearly premium" for annualPremium. Beside a flag it could be a denial.
+func (q *query) paraphrases(i int) bool {
+	return slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+		beside := l.words.has(i+1) || (l.words.has(i-1) && !q.isVerb(i))
+		return beside && l.words&^(q.linked&^q.words) == 0 && !l.builtIn && l.cost >= partCost && l.words.size() < len(words.Split(l.name)) &&
+			(l.kind != inventory.Flag || q.is(i, "passed|completed|enabled|using"))
+	})
+}
+
+// classifies reports whether a noun only says what the value or the name before it is: "cash rides", "the design channel".
+func (q *query) classifies(i int) bool {
+	switch {
+	case !q.linked.has(i-1) || q.isVerb(i) || (q.content(i+1) && q.free().has(i+1)):
+		return false
+	case q.words.has(i - 1):
+		return q.key != "" && len(q.intent.Members) > 0 && !q.plural(one(i))
+	}
+	return q.isValue(i-1) && q.noun != 0 && q.key == "" && (q.noun.first() < i-1 || !q.plural(one(i)))
+}
+
+func (q *query) passesInRead(i int) bool {
+	switch {
+	case q.readsPart():
+		return i > 0 && !q.is(i+1, "of|and|,") && !q.isNumber(i+1) && !q.is(i-1, "and")
+	case q.intent.Op == providers.OpRead && q.is(i-1, "their") && q.is(i-2, "and|with") && len(q.family().Links) == 0:
+		return true
+	case q.intent.Op == providers.OpFirst && q.is(i-1, highest+"|"+lowest):
+		return strings.HasSuffix(q.word(i), "ing") || strings.HasSuffix(q.word(i), "ed") || q.is(i, "popular|active|frequent|common")
+	}
+	return q.isVerb(i) && q.relates(i) || q.key != "" && q.is(i-1, "a|an") && q.is(i-2, "for")
+}
+
+// leadsToCondition reports whether a "by" only introduces a value: "cancelled by the system".
+func (q *query) leadsToCondition(i int) bool {
+	next := q.after(i+1, article)
+	return q.is(i, "by") && q.linked.has(next) && len(q.intent.Filters) > 0 &&
+		(q.isValue(next) || q.isID(next) || q.isID(next+1) || q.isNumber(next+1) || q.referred.has(next))
+}
+
+// isSetting reports whether the request reads one plain value whose name it gives in several words.
+func (q *query) isSetting() bool {
+	family := q.family()
+	return q.key != "" && q.intent.Op == providers.OpRead && family.Value.Seen > 0 && family.Type == inventory.TypeString &&
+		!q.hasID() && q.noun.size() > 1
+}
+
+// readsPart reports whether the answer is one named part of one key, which no other word could narrow.
+func (q *query) readsPart() bool {
+	parts := []providers.Op{providers.OpReadMembers, providers.OpRank, providers.OpTTL, providers.OpPending,
+		providers.OpPosition, providers.OpDistance, providers.OpRead}
+	return q.key != "" && !q.loose && q.spent <= partCost+1 && (q.evidence > 0 || q.intent.Op == providers.OpTTL) && !q.holdsElementsWhole() && slices.Contains(parts, q.intent.Op)
+}
+
+func (q *query) holdsElementsWhole() bool {
+	return q.intent.Op == providers.OpRead && q.holdsElements()
+}
+
+// completesField reports whether a word only says what kind of thing the field beside it is: "battery level".
+func (q *query) completesField(i int) bool {
+	const kinds cue = "level|number|count|amount|code|name|type|types|value|values|status|flag|address|id|ids|time|date|metrics|stats|score|size|balance|string|message|field|fields|method|class|category|tier|reason|limit|rate|setting|url|page"
+	beside := q.linked &^ q.words
+	return q.evidence > 0 && q.is(i, kinds) && (beside.has(i-1) && (q.isField(i-1) || q.isValue(i-1)) || beside.has(i+1) && q.isField(i+1))
+}
+
+// namesRows reports whether a word only says what kind of thing a row or an element is.
+func (q *query) namesRows(i int) bool {
+	switch {
+	case q.is(i, anyone):
+		return q.words == 0 || q.key != "" || q.evidence > 0 || len(q.intent.Filters) > 0
+	case q.table != nil:
+		return q.is(i, rowNouns)
+	case q.completesName(i), q.referred.has(q.before(i, article)) || q.referred != 0 && q.is(i, persons):
+		return q.completesName(i) || q.plural(one(i))
+	case q.key != "" && (q.holdsElements() || q.family().Encoding != "" || q.family().Value.Kind == inventory.Number):
+		return q.namesElements(i)
+	case q.is(i, "queue|stream|board"):
+		return q.holdsElements() || q.ids != nil || (q.evidence > 0 && !q.nouns.has(i)) || q.linked.has(i-1) && q.family().Type == inventory.TypeHash
+	case q.is(i, thing+"|"+things):
+		return (q.words != 0 || q.evidence > 0) && (!q.namesGroup(i) || q.key != "")
+	case q.is(i, person+"|"+persons) && q.evidence > 0 && arePeople(q.family()) && !q.namesGroup(i):
+		return true
+	case q.is(i, persons) && q.measure() != nil && len(q.intent.Filters) > 0 && !q.namesGroup(i):
+		return true // each counter is someone's
+	case q.key == "" && q.noun == 0 && q.isHead(i) && !q.writes():
+		return !q.namesGroup(i) && (q.evidence > 1 || q.evidence > 0 && (q.is(i, persons) || q.isRowID(i) || q.linksField()))
+	}
+	return slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool { return q.is(i, classNouns[s.Class]) })
+}
+
+// classNouns are what people call the ids of a class.
+var classNouns = map[inventory.Class]cue{
+	inventory.ClassAddress: "ip|ips|address|addresses|hosts|clients|domains|servers", inventory.ClassDate: "day|days|date|dates|daily|dailies",
+	inventory.ClassEmail: "email|emails|addresses|accounts|users", inventory.ClassInt: "ids", inventory.ClassUUID: "ids",
+	inventory.ClassID: "ids|tokens|codes",
+}
+
+// linksField reports whether the reading rests on a field that the objective calls by its very name.
+func (q *query) linksField() bool {
+	return slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+		return l.words&^q.linked == 0 && !l.builtIn && l.cost <= formCost && !l.isGeneral()
+	})
+}
+
+// isRowID reports whether a word names a field that tells the rows apart, as "teams" does team_id.
+func (q *query) isRowID(i int) bool {
+	return slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+		return l.words == one(i) && l.isID() && len(l.sample.Values) == l.sample.Seen
+	})
+}
+
+// namesElements reports whether a word says what one key holds or counts.
+func (q *query) namesElements(i int) bool {
+	family := q.family()
+	if slices.ContainsFunc(family.Links, func(link inventory.Link) bool { return words.SetOf(link.Prefix).Names(q.word(i)) }) {
+		return true
+	}
+	// The set of queues holds no jobs.
+	if q.plural(one(i)) && q.plural(q.noun) && q.is(q.before(q.noun.first(), article), "all|across") {
+		return false
+	}
+	if len(family.Links) > 0 && q.is(i, "messages|msgs|events") && arePeople(family.Links[0].To) {
+		return false
+	}
+	if q.is(i, thing+"|"+things+"|"+persons) {
+		// Elements have no expiry of their own.
+		return !q.plural(one(i)) || (q.intent.Op != providers.OpExpire && q.intent.Op != providers.OpPersist)
+	}
+	// Where the sample tells what the elements are, another noun may mean only some of them.
+	if len(family.Links)+len(family.ElementFields) > 0 || q.is(i, notElements) || q.namesGroup(i) && q.loose {
+		return false
+	}
+	inside := q.within(run(i, q.words.end()), "in|on|inside|from|off") != 0
+	return q.isHead(i) && (inside || !q.hasID()) || len(q.intent.Members) > 0 && q.linked.has(i-1) && !q.words.has(i-1) && (q.seen || q.tokens[i-1].quoted)
+}
+
+// arePeople reports whether some keys are those of people, going by their name and fields.
+func arePeople(family *inventory.Family) bool {
+	personal := cue("email|username|handle|phone|firstname|nickname|name|displayname")
+	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool { return person.has(words.Form(s.Text)) }) ||
+		slices.ContainsFunc(family.Fields, func(f *inventory.Field) bool { return personal.has(words.Form(f.Name())) })
+}
+
+// isHead reports whether a plural is what the request counts or lists.
+func (q *query) isHead(i int) bool {
+	lead := i - 1
+	for q.is(lead, article) || (q.linked.has(lead) && q.content(lead) && !q.words.has(lead)) {
+		lead--
+	}
+	return q.plural(one(i)) && !q.is(i, notElements) &&
+		(lead < 0 || q.endsAt(lead+1, howMany+"|"+readVerb+"|"+every+"|"+highest+"|"+lowest+"|"+newest+"|"+oldest+"|which|what|me|any|last|first|unique|distinct|total|are") != 0)
+}
+
+// completesName reports whether a noun only ends the name before it: "task results", "worker processes".
+func (q *query) completesName(i int) bool {
+	if !q.words.has(i-1) || q.tokens[i-1].root == "" || (q.key != "" && q.is(i-1, thing)) || (q.plural(one(i-1)) && (q.key == "" || q.noun.size() < 2)) || q.isGrammar(i) || q.isVerb(i) ||
+		q.is(i, notElements+"|"+operator+"|"+qualifier) || q.isValue(i) || q.namesGroup(i) || (q.key != "" && q.nouns.has(i) && !q.hasID()) {
+		return false
+	}
+	// "Driver complaints" are no drivers, unless something else points to these rows.
+	if len(q.family().Fields) > 0 {
+		return q.plural(one(i)) && len(q.intent.Filters)+q.evidence > 0 && (!q.writes() || q.isField(i))
+	}
+	return !q.writes() || q.words.size() > 1 || strings.HasSuffix(q.word(i-1), "ed")
+}
+
+// namesGroup reports whether a word is the prefix of some keys.
+func (q *query) namesGroup(i int) bool { return q.reader.namesGroup(i) }
+
+func (r *reader) namesGroup(i int) bool {
+	return r.inventory.GroupOf(words.Stem(r.word(i))+":") != nil || r.inventory.GroupOf(r.word(i)+":") != nil
+}
+
+// isVerb reports whether a word stands where a verb does, and not as an adjective.
+func (q *query) isVerb(i int) bool {
+	if q.is(i-1, "we|i|you|they|he|she|who") {
+		return true
+	}
+	if word := q.word(i); strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "ing") || (q.is(i+1, "by") && !words.Plural(word)) {
+		return !q.content(i+1) || q.isID(i+1) || (q.is(i-1, finite) && q.linked.has(i+1))
+	}
+	return q.within(run(0, i), "do|does|did") != 0 && q.linked.has(i-1) && !q.content(i+1)
+}
+
+// relates reports whether a verb only ties the rows to something that was linked: "jobs handled by atlas".
+func (q *query) relates(i int) bool {
+	if q.key != "" && !q.holdsElements() {
+		return len(q.family().Fields) == 0 && !q.loose
+	}
+	object := q.after(i+1, article+"|up|out|by|on|in|at|to|for|from|with|into|under|via|through|our")
+	if q.key != "" && len(q.intent.Filters) == 0 {
+		return q.words.has(object) || (q.words>>object != 0 && object > i+1) || (q.is(i-1, "we|i") && q.words>>i == 0)
+	}
+	// The verb could be another word for a state that the rows have.
+	return q.linked.has(object) && (!q.isField(object) || q.isID(object+1) || q.isNumber(object+1)) && !slices.ContainsFunc(q.columns, func(c *column) bool {
+		return c.isState() && !q.isFiltered(c)
+	})
+}
+
+// weighAside returns the words of an aside that bear on the request and were not used, and what
+// it costs to take the aside as this reading does.
+func (q *query) weighAside(clause span) (ignored span, cost int) {
+	var unknown, bearing span
+	for i := range (q.free() & clause).all() {
+		switch {
+		case q.repeatsName(i):
+		case q.tokens[i].root == "" || q.isNumber(i) || q.isValue(i) || q.is(i, operator+"|"+howMany+"|"+deleteVerb+"|many"),
+			q.nouns.has(i) && (q.is(i+1, "and|or") && q.linked.has(i+2) || q.is(i-1, "and|or") && q.linked.has(i-2)):
+			bearing |= one(i)
+		case !q.is(i, functionWord+"|"+judgement+"|"+asking+"|"+readChatter) && !q.namesRows(i):
+			unknown |= one(i)
+		}
+	}
+	// Of clauses without a verb, the first is no aside if it has much to say.
+	asks := q.reader.verbless && (q.asks(clause) || (!q.follows(clause) && !q.isStatement(clause) && q.words&clause != 0)) ||
+		q.asks(clause) && q.words&clause != 0 && q.words&^q.aside == 0 && q.intent.Op == providers.OpRead
+	switch {
+	case clause&q.reader.excluded != 0:
+		return q.unmetExclusion(clause, bearing|unknown), 0
+	case asks:
+		return bearing | unknown, 0
+	case unknown == 0 && !q.isStatement(clause) && !q.readsPart():
+		return bearing, 0 // it is a piece of the request
+	case q.key == "" && q.noun&clause != 0:
+		// "Some carts are broken, delete those" means only some carts.
+		return bearing&^q.within(clause, "by") | unknown&^q.chatBefore(q.words.first()), 0
+	case q.linked&clause != 0:
+		return q.weighUsedAside(clause, unknown)
+	}
+	return q.weighChat(clause, bearing)
+}
+
+// chatBefore returns the tokens before the word at i that do not describe it.
+func (q *query) chatBefore(i int) span {
+	i = max(i, (q.words & q.aside).first())
+	for q.content(i-1) && !q.is(i-1, "by") {
+		i--
+	}
+	return run(0, i)
+}
+
+// unmetExclusion returns the words of "not the delayed ones", unless the reading leaves those out anyway.
+func (q *query) unmetExclusion(clause, left span) span {
+	left &^= q.startsAt(clause.first(), excludes) | q.within(clause, "alone|intact|as they are|though|rest|others|other")
+	if q.linked&clause != 0 || q.subtree {
+		return left
+	}
+	for i := range left.all() {
+		if left&q.nouns != 0 && !q.isValue(i) && q.tokens[i].root != "" || q.isValue(i) && q.picksOtherValue(i) {
+			left &^= one(i)
+		}
+	}
+	return left
+}
+
+// picksOtherValue reports whether the column that has the value at i must already equal another.
+func (q *query) picksOtherValue(i int) bool {
+	return slices.ContainsFunc(q.intent.Filters, func(f providers.Filter) bool {
+		c := q.named(f.Column)
+		return c != nil && f.Is == providers.Equal &&
+			slices.ContainsFunc(q.valueLinks(c.sample), func(v storedValue) bool { return v.words.has(i) })
+	})
+}
+
+// weighUsedAside prices taking a name or a condition from a clause that also says other things.
+func (q *query) weighUsedAside(clause, unknown span) (ignored span, cost int) {
+	conditions := (q.linked &^ q.words) & clause
+	if conditions != 0 && q.key == "" {
+		ignored = q.within(run(clause.first(), conditions.first()), negation) & q.free()
+	}
+	switch {
+	case q.reader.refersBack || (conditions == 0 && q.key != ""):
+	case q.follows(clause) && (unknown.size() > 1 || q.isStatement(clause)) && !q.writes():
+		cost = margin
+	default:
+		cost = 1
+	}
+	return ignored, cost
+}
+
+// follows reports whether an aside was typed after the request, as a reason mostly is.
+func (q *query) follows(clause span) bool { return q.tokens[clause.first()].start > q.tokens[0].start }
+
+// weighChat prices passing over a whole aside. For many rows, an id or a value in it may say which are meant.
+func (q *query) weighChat(clause, bearing span) (ignored span, cost int) {
+	const restricts cue = "only|except|unless|ones|excluding"
+	if q.writes() {
+		ignored = q.within(clause, restricts)
+		if q.key == "" {
+			ignored |= q.startsAt(clause.first(), "for|in|from|just") &^ q.startsAt(clause.first(), "for the|for a|in case|just to")
+		}
+	}
+	for i := range bearing.all() {
+		id := (q.isID(i) || q.isNumber(i) && (q.is(i-1, person) || q.nouns.has(i-1))) && !q.is(q.before(i, "#"), "ticket|issue|incident|pr|bug")
+		switch {
+		case q.key == "" && id && (q.writes() || q.reader.refersBack), q.key == "" && q.isValue(i) && q.writes() && q.reader.refersBack && !q.follows(clause):
+			ignored |= one(i)
+		case id, q.key == "" && q.isValue(i) && q.reader.refersBack:
+			cost += margin + 1
+		case q.key == "" && q.isValue(i) && (q.writes() || !q.follows(clause)):
+			cost++
+		}
+	}
+	return ignored, cost
+}
