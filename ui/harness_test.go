@@ -3,12 +3,15 @@
 package ui
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	pointer "fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/test"
 
 	"keyplan/internal/apptest"
@@ -228,4 +231,28 @@ func (u *user) tick(label string) {
 		}
 	}
 	u.t.Fatalf("there is no tick box %q", label)
+}
+
+// pickItem clicks through the open menu.
+func (u *user) pickItem(labels ...string) bool {
+	for _, object := range u.visible() {
+		item, hoverable := object.(interface {
+			fyne.Tappable
+			MouseIn(*pointer.MouseEvent)
+		})
+		texts := allOf[*canvas.Text](within(object))
+		if _, isButton := object.(fyne.Focusable); !hoverable || isButton || len(texts) == 0 {
+			continue
+		}
+		if !strings.Contains(fmt.Sprintf("%T", object), "menuItem") || !strings.HasPrefix(texts[0].Text, labels[0]) {
+			continue
+		}
+		if len(labels) > 1 {
+			item.MouseIn(nil)
+			return u.pickItem(labels[1:]...)
+		}
+		item.Tapped(nil)
+		return true
+	}
+	return false
 }

@@ -2,12 +2,10 @@ package ui
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/test"
 
 	"keyplan/ui/kit"
@@ -104,28 +102,4 @@ func (u *App) tapRow(id string) bool {
 	top := u.fyne.Driver().AbsolutePositionForObject(rows).Y
 	rows.Tapped(&fyne.PointEvent{Position: fyne.NewPos(200, rows.Below(row, 0).Y-top-2)})
 	return true
-}
-
-// pickItem clicks through the open menu.
-func (u *App) pickItem(labels ...string) bool {
-	for _, object := range u.visible() {
-		item, hoverable := object.(interface {
-			fyne.Tappable
-			MouseIn(*desktop.MouseEvent)
-		})
-		texts := allOf[*canvas.Text](within(object))
-		if _, isButton := object.(fyne.Focusable); !hoverable || isButton || len(texts) == 0 {
-			continue
-		}
-		if !strings.Contains(fmt.Sprintf("%T", object), "menuItem") || !strings.HasPrefix(texts[0].Text, labels[0]) {
-			continue
-		}
-		if len(labels) > 1 {
-			item.MouseIn(nil)
-			return u.pickItem(labels[1:]...)
-		}
-		item.Tapped(nil)
-		return true
-	}
-	return false
 }

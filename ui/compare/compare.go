@@ -49,7 +49,7 @@ type View struct {
 	states              *kit.Tabs
 	prefixList, keyList *kit.Rows
 	fields              *fieldTable
-	*copyBar
+	bar                 *copyBar
 }
 
 type found struct {
@@ -74,12 +74,12 @@ func New(host Host, env *pane.Env, a, b *workbench.Source, selection providers.S
 	v.keyList.OnCopy = func() string {
 		return strings.Join(v.chosen(func(*workbench.Difference) bool { return true }), "\n")
 	}
-	v.copyBar = newCopyBar(v)
+	v.bar = newCopyBar(v)
 
 	again := kit.NewIconButton("Compare again", theme.ViewRefreshIcon(), v.Compare)
 	above := kit.Column(kit.Pad(2, 4, kit.Beside(v.summary, container.NewVBox(again))), v.notes.Container, v.states)
 	lists := kit.NewSplit(v.prefixList, v.keyList, 0.26)
-	v.Root = kit.Frame(above, kit.NewStackedSplit(lists.Container, v.fields.rows, 0.6).Container, v.copyBar.root)
+	v.Root = kit.Frame(above, kit.NewStackedSplit(lists.Container, v.fields.rows, 0.6).Container, v.bar.root)
 	v.Compare()
 	return v
 }
@@ -214,12 +214,11 @@ func (v *View) chosen(passes func(*workbench.Difference) bool) (names []string) 
 func (v *View) explain() {
 	at := v.keyList.Selected()
 	v.explaining.Drop()
-	if at < 0 {
-		v.fields.say("Select a key to see its fields. Shift and Ctrl select several.")
-		return
-	}
 	v.fields.say("")
-	if !v.reachesBoth() {
+	if at < 0 && len(v.rows) > 0 {
+		v.fields.say("Select a key to see its fields. Shift and Ctrl select several.")
+	}
+	if at < 0 || !v.reachesBoth() {
 		return
 	}
 	diff, row := v.diff, *v.rows[at]

@@ -77,14 +77,14 @@ func (v *View) refreshBar() {
 		}
 		button.SetEnabled(keys > 0)
 	}
-	label(v.toA, v.a, workbench.OnlyA)
-	label(v.toB, v.b, workbench.OnlyB)
-	v.all.SetEnabled(len(v.rows) > 0)
-	v.copyBar.root.Refresh()
+	label(v.bar.toA, v.a, workbench.OnlyA)
+	label(v.bar.toB, v.b, workbench.OnlyB)
+	v.bar.all.SetEnabled(len(v.rows) > 0)
+	v.bar.root.Refresh()
 }
 
 func (v *View) copy(from, to *workbench.Source, lacking workbench.DiffState) {
-	request := v.options.request(from)
+	request := v.bar.options.request(from)
 	request.Selection.Keys = v.copyable(lacking)
 	v.write("Copying", "Copied", to, func(job *jobs.Job) (workbench.BulkResult, error) {
 		request.Ask, request.Progress = v.env.Asker(job), job.Report
@@ -100,12 +100,12 @@ func (v *View) copy(from, to *workbench.Source, lacking workbench.DiffState) {
 }
 
 func (v *View) offerUndo(to *workbench.Source, change string) {
-	v.undo.Show()
-	v.undo.OnTapped = func() {
+	v.bar.undo.Show()
+	v.bar.undo.OnTapped = func() {
 		v.write("Undoing", "Restored", to, func(job *jobs.Job) (workbench.BulkResult, error) {
 			result, err := to.Conn.Undo(job, workbench.UndoRequest{ID: change, Ask: v.env.Asker(job)})
 			if err == nil {
-				job.Post(v.undo.Hide)
+				job.Post(v.bar.undo.Hide)
 			}
 			return result, err
 		})

@@ -29,8 +29,9 @@ func (r *Rows) MouseMoved(event *desktop.MouseEvent) {
 
 // MouseOut implements [desktop.Hoverable].
 func (r *Rows) MouseOut() {
+	tinted := r.pointed() >= 0 && !r.Dense
 	r.pointer = nil
-	if !r.Dense {
+	if tinted {
 		r.repaint()
 	}
 }
