@@ -49,7 +49,7 @@ func BenchmarkOneMegabyte(b *testing.B) {
 		})
 		bench.Ratio("Show 1 MB of "+what, elapsed, "json.Indent", indent, "under 150 ms")
 	}
-	order := "\x1a\x07\x0a\x03A-1\x10\x04"
+	order := "\x1a\x11\x0a\x0dZoe Miller 12\x10\x04"
 	show("Protobuf with a .proto file", fill(fixed(""), order, ""),
 		decode.Choice{Format: decode.Protobuf, Schema: "../../providers/decode/testdata/order.proto", Message: "Order"})
 	show("PNG", noise(b, size), decode.Choice{})

@@ -104,6 +104,16 @@ func TestACutValueNamesItsFormatAndTheOffset(t *testing.T) {
 	}
 }
 
+func TestASchemaRefusesDamageAndTooManyParts(t *testing.T) {
+	choice := Choice{Format: Protobuf, Schema: "testdata/order.proto", Message: "Order"}
+	if p := As("\x08\x07\x12\x05ab", choice).Problem; p == nil || p.Offset != 2 {
+		t.Errorf("a cut message gives %v", p)
+	}
+	if p := As(strings.Repeat("\x1a\x00", maxParts+1), choice).Problem; p == nil || !p.PastLimit {
+		t.Errorf("too many messages give %v", p)
+	}
+}
+
 func TestLayersArePackedAgain(t *testing.T) {
 	values := fixtures(t)
 	values["framed"], _ = packSnappy("text", snappyMagic)

@@ -103,16 +103,21 @@ func findMessage(path, name string) (protoreflect.MessageDescriptor, error) {
 }
 
 func parseMessage(r *reader, descriptor protoreflect.MessageDescriptor) *node {
-	// The wire format gives a problem's offset, and counts the parts before the library allocates them.
-	parseProtobuf(r)
-	if !r.ok() {
-		return r.null()
+	// A field takes two bytes or more. Where they could be too many, they are counted before the library allocates them.
+	if len(r.data) > 2*maxParts {
+		parseProtobuf(r)
+		if !r.ok() {
+			return r.null()
+		}
+		r.at, r.parts = 0, 0
 	}
-	r.parts = 0
 	message := dynamicpb.NewMessage(descriptor)
-	if err := (proto.UnmarshalOptions{RecursionLimit: MaxDepth}).Unmarshal([]byte(r.data), message); err != nil {
+	options := proto.UnmarshalOptions{RecursionLimit: MaxDepth, AllowPartial: true}
+	if err := options.Unmarshal([]byte(r.data), message); err != nil {
+		parseProtobuf(r) // tells the offset of damage, which the library does not
 		return r.failAt(0, "it is no %s: %v", descriptor.FullName(), err)
 	}
+	r.rest()
 	return r.message(message)
 }
 
