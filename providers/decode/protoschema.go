@@ -129,6 +129,9 @@ func (r *reader) message(message protoreflect.Message) *node {
 		fields.Get(0).Kind() == protoreflect.Int64Kind && fields.Get(1).Kind() == protoreflect.Int32Kind {
 		return r.time(time.Unix(message.Get(fields.Get(0)).Int(), message.Get(fields.Get(1)).Int()).UTC())
 	}
+	if descriptor.ParentFile().Path() == "google/protobuf/wrappers.proto" && fields.Len() == 1 {
+		return r.field(fields.Get(0), message.Get(fields.Get(0)))
+	}
 	object := r.object(string(descriptor.FullName()))
 	for i := 0; i < fields.Len() && r.spend(1); i++ {
 		if field := fields.Get(i); message.Has(field) || !field.HasPresence() {
