@@ -225,3 +225,15 @@ func TestTheFilterAndATableFindAKeyThatCameAfterTheScan(t *testing.T) {
 	u.write(":new")
 	u.sees("1 key found", "In the whole database")
 }
+
+func TestAFoldersArrowReadsNoTable(t *testing.T) {
+	u := start(t, apptest.Redis(t).Address())
+	for _, open := range []bool{true, false} {
+		u.explorer().Tapped(&fyne.PointEvent{Position: fyne.NewPos(12, 5)})
+		u.settle()
+		if u.lists("users:1") != open {
+			t.Errorf("the folder is open: %v", !open)
+		}
+	}
+	u.hasTabs()
+}

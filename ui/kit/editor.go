@@ -24,8 +24,8 @@ type Editor struct {
 	Rows
 	buffer
 	PlaceHolder string
-	// MostRows, if set, is how far the editor grows with its text.
-	MostRows int
+	// LeastRows is the editor's height, and MostRows, if set, how far it grows with its text.
+	LeastRows, MostRows int
 
 	// OnChanged follows each change of the text, and OnMoved each of the selection alone.
 	OnChanged, OnMoved func()
@@ -36,7 +36,6 @@ type Editor struct {
 	// OnOverflow is given the text as a paste would have left it, if that is too long to hold.
 	OnOverflow func(text string)
 
-	leastRows       int
 	oneLine, active bool
 	shifted         func() bool
 	// aim is the distance from the left that Up and Down keep, or 0.
@@ -52,7 +51,7 @@ const editorMargin = 7
 
 // NewEditor returns an editor that is at least so many rows high.
 func NewEditor(placeholder string, leastRows int) *Editor {
-	e := &Editor{PlaceHolder: placeholder, leastRows: leastRows, shifted: shiftHeld}
+	e := &Editor{PlaceHolder: placeholder, LeastRows: leastRows, shifted: shiftHeld}
 	e.init(e, e.paintRow)
 	e.Dense, e.margin = true, editorMargin-2
 	e.wrap(80)
@@ -87,7 +86,7 @@ func (e *Editor) CreateRenderer() fyne.WidgetRenderer {
 	}
 }
 
-func (e *Editor) wantedRows() int { return max(e.leastRows, min(len(e.pieces), e.MostRows)) }
+func (e *Editor) wantedRows() int { return max(e.LeastRows, min(len(e.pieces), e.MostRows)) }
 
 // Find selects the next place that holds a text, going on from the start.
 // With again, it looks past the selection. It reports whether there is one.

@@ -38,6 +38,8 @@ type Rows struct {
 
 	// OnSelect is called when the user moves the selection.
 	OnSelect func(row int)
+	// OnPress sees a click on a row first, with x as in OnTap, and reports whether it used it.
+	OnPress func(row int, x float32) bool
 	// OnTap is called for a click, with x measured from the row's left edge. The header is row -1.
 	OnTap func(row int, x float32)
 	// OnActivate is called for Enter and for a double click.
@@ -256,6 +258,10 @@ func (r *Rows) Tapped(event *fyne.PointEvent) {
 	if row >= r.count || r.tappedWithKeys(row) {
 		return
 	}
+	x := event.Position.X + r.scroll.Offset.X
+	if row >= 0 && r.OnPress != nil && r.OnPress(row, x) {
+		return
+	}
 	if row >= 0 && row == r.selected && time.Since(r.tappedAt) < doubleClick && r.OnActivate != nil {
 		r.tappedAt = time.Time{}
 		r.OnActivate(row)
@@ -266,7 +272,7 @@ func (r *Rows) Tapped(event *fyne.PointEvent) {
 		r.Select(row)
 	}
 	if r.OnTap != nil {
-		r.OnTap(row, event.Position.X+r.scroll.Offset.X)
+		r.OnTap(row, x)
 	}
 }
 

@@ -70,7 +70,7 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 		credit:  kit.NewLine("", kit.Caption, kit.Muted), problem: kit.NewBanner(kit.ErrorTint, 6), steps: kit.Column(),
 	}
 	v.editor = runner.NewEditor(workbench.Shared, "", v.explain)
-	v.editor.Box.MostRows = 6
+	v.editor.Box.LeastRows, v.editor.Box.MostRows = 1, 6
 	v.editor.OnResult = func(document *workbench.Document, failure error, findings ...editor.Finding) {
 		document.Objective = v.asked(document.Title)
 		host.ShowResult(document, failure, findings...)

@@ -33,14 +33,24 @@ func (v *View) selected(at int) {
 	}
 }
 
-// tapped opens a folder. It closes one only on its arrow or if that was selected already, so
-// that a click to come back to its table does not fold it away.
-func (v *View) tapped(at int, x float32) {
+// pressed opens or closes a folder on its arrow, which reads no table and leaves the tab in front alone.
+func (v *View) pressed(at int, x float32) bool {
+	row := v.shown[at]
+	onArrow := row.Kind == explorer.FolderRow && x <= indentOf(row)+1.1*kit.Em()
+	if onArrow {
+		v.setOpen(row, !row.Open)
+	}
+	return onArrow
+}
+
+// tapped opens a folder. It closes one only if that was selected already, so that a click
+// to come back to its table does not fold it away.
+func (v *View) tapped(at int, _ float32) {
 	row := v.shown[at]
 	if row.Kind == explorer.UnreadRow {
 		v.activated(at)
 	}
-	v.setOpen(row, !row.Open || (!v.again && x > indentOf(row)+1.4*kit.Em()))
+	v.setOpen(row, !row.Open || !v.again)
 }
 
 func (v *View) activated(at int) {

@@ -88,7 +88,7 @@ func New(host Host, env *pane.Env) *View {
 	}
 	v.rows = kit.NewRows(v.paintRow)
 	v.rows.OnSelect, v.rows.OnTap, v.rows.OnActivate = v.selected, v.tapped, v.activated
-	v.rows.OnKey, v.rows.OnShown = v.typedKey, v.cameIntoView
+	v.rows.OnKey, v.rows.OnPress, v.rows.OnShown = v.typedKey, v.pressed, v.cameIntoView
 	v.rows.OnMenu = func(_ int, at fyne.Position) { kit.ShowMenu(v.rows, at, v.menu()) }
 	v.rows.Multiple, v.rows.OnSelection, v.rows.OnCopy = true, v.selectedSeveral, v.copied
 
