@@ -5,6 +5,7 @@ import (
 
 	"keyplan/internal/workbench"
 	"keyplan/providers"
+	"keyplan/providers/keyquery"
 )
 
 func runCommand(c *call) *cobra.Command {
@@ -35,6 +36,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool, values *decodi
 		return err
 	}
 	request := workbench.RunRequest{Lane: workbench.Console, Backup: c.flags.backup, Ask: c.ask, FullPages: !c.flags.all}
+	request.Format = values.choice
 	notes := connection.Status(workbench.Shared).Notices
 	if runAll {
 		batch, err := connection.RunAll(c.ctx, buffer, request, nil)
@@ -61,6 +63,7 @@ func (c *call) run(connection *workbench.Connection, runAll bool, values *decodi
 	if outcome.Rest > 0 {
 		notes = append(notes, outcome.Remainder()+" Add --batch to run all.")
 	}
+	values.ofQuery = keyquery.Of(outcome.Statement) != nil
 	return c.printResult(values.apply(outcome.Result), notes, unfinished(connection))
 }
 

@@ -10,12 +10,15 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/decode"
+	"keyplan/providers/keyquery"
 )
 
 // decoding is what --decode and its companions ask for.
 type decoding struct {
 	format string
 	choice decode.Choice
+	// ofQuery says that the result is a key query's, whose fields have been read in the chosen format already.
+	ofQuery bool
 	// problems counts the values that were left as they are, and first says why for the first of them.
 	problems int
 	first    *decode.Problem
@@ -65,7 +68,7 @@ func (d *decoding) apply(page *providers.Result) *providers.Result {
 			if name := page.Columns[column]; (page.Keyed && column == 0) || name == "key" || name == "field" {
 				decoded.Rows[i][column].Text = decode.Name(cell.Text)
 			} else if cell.Kind == providers.KindText && !cell.Partial() {
-				decoded.Rows[i][column] = d.cell(cell)
+				decoded.Rows[i][column] = d.cell(cell, name)
 			}
 		}
 	}
@@ -85,8 +88,12 @@ func (d *decoding) apply(page *providers.Result) *providers.Result {
 	return &decoded
 }
 
-func (d *decoding) cell(cell providers.Cell) providers.Cell {
-	value := decode.As(cell.Text, d.choice)
+func (d *decoding) cell(cell providers.Cell, column string) providers.Cell {
+	choice := d.choice
+	if d.ofQuery && column != keyquery.Value && column != keyquery.Member {
+		choice = decode.Choice{}
+	}
+	value := decode.As(cell.Text, choice)
 	switch {
 	case value.Problem != nil:
 		if d.problems == 0 {

@@ -15,6 +15,9 @@ func TestRunDecodes(t *testing.T) {
 	s.expect(0, words("run", target, "GET name", "--decode=latin1"), "rows", `[["Zoë"]]`)
 	schema := "../../providers/decode/testdata/order.proto"
 	s.expect(0, words("run", target, "GET order", "--proto", schema, "--message", "Order"), "rows.0.0.id", "7")
+	const query = "SELECT id, 'hi', value FROM keys('order') WHERE state = 'NEW'"
+	s.expect(0, words("run", target, query, "--proto", schema, "--message", "Order"),
+		"rows.0.0", `"7"`, "rows.0.1", `"hi"`, "rows.0.2.id", "7")
 	s.run(2, "run", target, "GET order", "--proto", schema)
 	s.run(2, "run", target, "GET order", "--decode=yaml")
 }

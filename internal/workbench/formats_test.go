@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"keyplan/internal/apptest"
+	"keyplan/internal/workbench"
 	"keyplan/providers/decode"
 )
 
@@ -20,5 +21,15 @@ func TestAChosenFormatHoldsForItsKeyShapeAlone(t *testing.T) {
 	later.ChooseFormat("order:3", decode.Choice{})
 	if got := later.FormatOf("order:1"); got.Format != "" {
 		t.Errorf("after Auto it is still read as %+v", got)
+	}
+}
+
+func TestAKeyQueryReadsTheChosenFormat(t *testing.T) {
+	server := apptest.Redis(t, `SET order:1 "\x08\x07"`, `SET order:1:note "\x08\x09"`)
+	connection := open(t, apptest.NewHome(t).Workbench(), server.Address())
+	connection.ChooseFormat("order:2", decode.Choice{Format: decode.Protobuf})
+	outcome, err := connection.Run(t.Context(), `SELECT sum("1") FROM keys('order:*')`, workbench.RunRequest{})
+	if err != nil || outcome.Result.Rows[0][0].Text != "7" {
+		t.Errorf("got %v, %v", outcome.Result, err)
 	}
 }

@@ -7,15 +7,28 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 	"keyplan/providers/keyquery"
 )
 
 // queryOptions are those of a key query in a lane.
 func (c *Connection) queryOptions(lane Lane, progress providers.Progress) keyquery.Options {
 	options := keyquery.Options{Database: c.Status(lane).Database, Gentle: c.Marks().Production, Progress: progress}
+	if len(c.workbench.Settings.Get().Formats) > 0 {
+		options.FormatOf = c.FormatOf
+	}
 	// A local scan finds its first rows at once, and in order.
 	if c.inView(lane) && !c.Engine.Capabilities.ScanIsLocal {
 		options.Known = c.Inventory()
+	}
+	return options
+}
+
+// optionsOf are those of a key query that is run.
+func (c *Connection) optionsOf(request RunRequest) keyquery.Options {
+	options := c.queryOptions(request.Lane, request.Progress)
+	if request.Format.Format != "" {
+		options.FormatOf = func(string) decode.Choice { return request.Format }
 	}
 	return options
 }
@@ -28,7 +41,7 @@ func (c *Connection) start(
 	if query == nil {
 		return c.runner(request.Lane).Run(ctx, statement, options)
 	}
-	how := c.queryOptions(request.Lane, request.Progress)
+	how := c.optionsOf(request)
 	how.MaxCellBytes, how.FullPages = options.MaxCellBytes, request.FullPages
 	return query.Run(ctx, c.able.streamer, how)
 }

@@ -40,7 +40,7 @@ func fateOf(query *keyquery.Query) string {
 // preview fixes the keys, and tells what would come of them.
 func (w *queryWrite) preview(ctx context.Context) (impact *providers.Impact, err error) {
 	c, matched := w.conn, &nameList{}
-	options := c.queryOptions(w.request.Lane, w.request.Progress)
+	options := c.optionsOf(w.request)
 	options.Known, w.database = nil, options.Database
 	if w.change, err = w.query.Change(ctx, c.able.streamer, options); err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func (w *queryWrite) remarks() []string {
 	remarks := slices.Clone(w.change.Notes)
 	if w.unfit > 0 {
 		remarks = append(remarks, explorer.Count(w.unfit, "matching key is", "matching keys are")+
-			" left alone, being neither a hash nor a JSON object with a place for that field.")
+			" left alone, having no place for that field, or a serialised object there.")
 	}
 	return remarks
 }

@@ -7,6 +7,7 @@ import (
 
 	"keyplan/explorer"
 	"keyplan/providers"
+	"keyplan/providers/decode"
 )
 
 // RunRequest says how to run something.
@@ -22,6 +23,8 @@ type RunRequest struct {
 	Progress providers.Progress
 	// FullPages keeps a key query from ending a page early to show the rows that have come.
 	FullPages bool
+	// Format, if set, is how a key query reads values, in the place of the formats chosen for their shapes.
+	Format decode.Choice
 
 	// edit is the edit that the statement carries out, or nil.
 	edit *providers.Edit
