@@ -56,6 +56,9 @@ type ElementRange struct {
 	// Match is a Redis glob for hash fields and for members. With it, the members of a
 	// sorted set may come in any order, and with wrong positions.
 	Match string
+	// From and To, unless they are "", bound the ids of a stream as bytes, and are included. With
+	// either, its entries may have wrong positions.
+	From, To string
 	// Positions and Scores are nil for any.
 	Positions, Scores *Interval
 }

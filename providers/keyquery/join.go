@@ -213,7 +213,7 @@ type scan struct {
 func (t *table) scan(request providers.KeyRequest) *scan {
 	elements := request.Elements
 	name := fmt.Sprintf("%#v %v %v %v %q", request.Names,
-		elements.Reverse, elements.Positions, elements.Scores, elements.Match)
+		elements.Reverse, elements.Positions, elements.Scores, []string{elements.Match, elements.From, elements.To})
 	if t.scans[name] == nil {
 		t.scans[name] = &scan{feed: t.open(request), indexes: map[int]map[string]vtab.Rows{}}
 	}

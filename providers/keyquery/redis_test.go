@@ -76,6 +76,25 @@ func TestOnlyWhatIsUsedIsFetched(t *testing.T) {
 	}
 }
 
+func TestARangeOfStreamIDsGoesToTheServer(t *testing.T) {
+	server, _ := onRedis(t, repeat("5000", "'XADD','x',(10000+i)..'-7','n',i"), "XADD mixed 9-0 n 1", "XADD mixed 10-0 n 2")
+	proxy := redistest.StartProxy(t, server)
+	db := open(t, proxy.Config())
+	for condition, want := range map[string]string{
+		"member > '14998-7'": "2 14999 15000", "member >= '149'": "101 14900 15000", "member < '10002'": "1 10001 10001",
+		"member BETWEEN '12000-7' AND '12002-7'": "3 12000 12002", "member = '13000-7'": "1 13000 13000",
+		"member >= '140000' AND member <= '14002.'": "2 14001 14002", "member > '2'": "0 0 0",
+	} {
+		proxy.Sent()
+		db.want("SELECT printf('%d %d %d', count(*), min(n) + 10000, max(n) + 10000) FROM elements('x') WHERE "+condition, want)
+		if pages := strings.Count(proxy.Sent(), "XRANGE"); pages > 3 {
+			t.Errorf("%s read %d pages", condition, pages)
+		}
+	}
+	db.want("SELECT n FROM elements('mixed') WHERE member > '5'", "1")
+	db.want("SELECT position FROM elements('x') WHERE member > '14999'", "4998", "4999")
+}
+
 func TestKeysInSeveralPartsSurviveSharedBatches(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	_, db := onRedis(t, repeat("3000", "'RPUSH','l:'..i,1,2"), repeat("9000", "'RPUSH','l:big'..i%3,1"))

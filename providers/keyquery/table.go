@@ -92,11 +92,21 @@ func (t *table) narrows(c vtab.Constraint, ordered bool) bool {
 	case c.List:
 		return false
 	case name == Member:
-		return !ordered && !t.has(Position) && (c.Op == vtab.Equal || c.Op == vtab.Like || c.Op == vtab.Glob)
+		return !ordered && !t.has(Position) && (matches(c.Op) || boundsBelow(c.Op) || boundsAbove(c.Op))
 	case name == Position || name == Score:
-		return slices.Contains([]vtab.Op{vtab.Equal, vtab.Less, vtab.LessOrEqual, vtab.Greater, vtab.GreaterOrEqual}, c.Op)
+		return boundsBelow(c.Op) || boundsAbove(c.Op)
 	}
 	return false
+}
+
+func matches(op vtab.Op) bool { return op == vtab.Equal || op == vtab.Like || op == vtab.Glob }
+
+func boundsBelow(op vtab.Op) bool {
+	return op == vtab.Equal || op == vtab.Greater || op == vtab.GreaterOrEqual
+}
+
+func boundsAbove(op vtab.Op) bool {
+	return op == vtab.Equal || op == vtab.Less || op == vtab.LessOrEqual
 }
 
 // narrow leaves out of a request only what cannot meet a constraint.
@@ -106,12 +116,24 @@ func (t *table) narrow(request *providers.KeyRequest, c vtab.Constraint, values 
 		request.Names = t.matching(values)
 	case Member:
 		if values[0].Kind == vtab.Text {
-			elements.Match = globOf(c.Op, values[0].Bytes)
+			narrowMembers(elements, c.Op, values[0].Bytes)
 		}
 	case Position:
 		elements.Positions = bounded(elements.Positions, c.Op, values[0])
 	case Score:
 		elements.Scores = bounded(elements.Scores, c.Op, values[0])
+	}
+}
+
+func narrowMembers(elements *providers.ElementRange, op vtab.Op, text string) {
+	if matches(op) {
+		elements.Match = globOf(op, text)
+	}
+	if boundsBelow(op) {
+		elements.From = text
+	}
+	if boundsAbove(op) {
+		elements.To = text
 	}
 }
 
@@ -157,10 +179,10 @@ func bounded(within *providers.Interval, op vtab.Op, v vtab.Value) *providers.In
 		within = &providers.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
 	}
 	bound := v.Real() + float64(v.Integer())
-	if op != vtab.Less && op != vtab.LessOrEqual {
+	if boundsBelow(op) {
 		within.Min = max(within.Min, bound)
 	}
-	if op != vtab.Greater && op != vtab.GreaterOrEqual {
+	if boundsAbove(op) {
 		within.Max = min(within.Max, bound)
 	}
 	return within

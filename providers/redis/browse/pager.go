@@ -8,14 +8,16 @@ import (
 	"keyplan/providers/redis/link"
 )
 
-// Pager reads a collection a page at a time, for the viewer and for export. Lists and
+// Pager reads a collection a page at a time, for the viewer, export and key queries. Lists and
 // sorted sets are read by position, so pages of one that changes may skip or repeat.
 type Pager struct {
 	inventory.Key
 	// Count is how many elements the next page asks for, and Limit its upper bound.
 	Count, Limit int
-	// LastID, if set, is where a stream's pages end.
-	LastID string
+	// FirstID and LastID, if set, bound a stream's pages.
+	FirstID, LastID string
+	// Match, if set, is a glob for fields or members. A sorted set is then read in no order.
+	Match string
 	// Newest reads a stream from its end.
 	Newest bool
 	// Done is set by the last page.
@@ -30,20 +32,29 @@ type Pager struct {
 // IsCollection reports whether a type has elements.
 func IsCollection(t inventory.ValueType) bool { return link.Types[t].Width > 0 }
 
+var scanVerbs = map[inventory.ValueType]string{
+	inventory.TypeHash: "HSCAN", inventory.TypeSet: "SSCAN", inventory.TypeZSet: "ZSCAN",
+}
+
+// Scans reports whether the elements come in no order.
+func (g *Pager) Scans() bool {
+	return scanVerbs[g.Type] != "" && (g.Type != inventory.TypeZSet || g.Match != "")
+}
+
 // Command asks for the next page.
 func (g *Pager) Command() (command link.Command) {
-	position, count := cmp.Or(g.position, "0"), itoa(g.Count)
-	switch from, to := itoa(g.offset), itoa(g.offset+g.Count-1); g.Type {
-	case inventory.TypeHash:
-		command = link.Keyed("HSCAN", g.Name, position, "COUNT", count)
-	case inventory.TypeSet:
-		command = link.Keyed("SSCAN", g.Name, position, "COUNT", count)
-	case inventory.TypeStream:
-		command = link.Keyed("XRANGE", g.Name, position, cmp.Or(g.LastID, "+"), "COUNT", count)
-		if g.Newest {
-			command = link.Keyed("XREVRANGE", g.Name, cmp.Or(g.position, "+"), "-", "COUNT", count)
+	count, first, last := itoa(g.Count), cmp.Or(g.FirstID, "-"), cmp.Or(g.LastID, "+")
+	switch from, to := itoa(g.offset), itoa(g.offset+g.Count-1); {
+	case g.Scans():
+		command = link.Keyed(scanVerbs[g.Type], g.Name, cmp.Or(g.position, "0"), "COUNT", count)
+		if g.Match != "" {
+			command.Args = append(command.Args, "MATCH", g.Match)
 		}
-	case inventory.TypeZSet:
+	case g.Type == inventory.TypeStream && g.Newest:
+		command = link.Keyed("XREVRANGE", g.Name, cmp.Or(g.position, last), first, "COUNT", count)
+	case g.Type == inventory.TypeStream:
+		command = link.Keyed("XRANGE", g.Name, cmp.Or(g.position, first), last, "COUNT", count)
+	case g.Type == inventory.TypeZSet:
 		command = link.Keyed("ZRANGE", g.Name, from, to, "WITHSCORES")
 	default:
 		command = link.Keyed("LRANGE", g.Name, from, to)
@@ -54,11 +65,12 @@ func (g *Pager) Command() (command link.Command) {
 
 // Take reads the reply to Command, and returns its new [Elements], which may be none.
 func (g *Pager) Take(reply link.Reply) (elements [][]link.Reply) {
-	if g.Type == inventory.TypeHash || g.Type == inventory.TypeSet {
+	if g.Scans() {
 		g.position, reply = reply.At(0).Text, reply.At(1)
 		g.Done = g.position == "0" || g.position == ""
+		alone := g.Done && g.offset == 0 // only another page can repeat an element
 		elements = slices.DeleteFunc(Elements(g.Type, reply), func(element []link.Reply) bool {
-			return !element[0].Cut() && !g.seen.Add(element[0].Text)
+			return !alone && !element[0].Cut() && !g.seen.Add(element[0].Text)
 		})
 	} else {
 		elements = Elements(g.Type, reply)

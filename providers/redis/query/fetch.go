@@ -278,16 +278,15 @@ func (r *stream) measure(
 ) (whole []providers.KeyRow, pending []*value, err error) {
 	var p pipeline
 	for i := range rows {
-		_, fields, length := r.wants(rows[i].Type)
+		all, fields, length := r.wants(rows[i].Type)
 		if fields {
 			p.add("HMGET", rows[i].Name, r.Fields...)
 		}
 		if length {
 			p.add(link.Types[rows[i].Type].Length, rows[i].Name)
 		}
-		if scores := r.scoresOf(rows[i].Type); scores != nil {
-			p.add("ZCOUNT", rows[i].Name, "-inf", "("+score(scores.Min))
-			p.add("ZCOUNT", rows[i].Name, "-inf", score(scores.Max))
+		if all {
+			r.askRange(&p, &rows[i])
 		}
 	}
 	a := &answers{}
@@ -307,12 +306,10 @@ func (r *stream) measure(
 			canBeEmpty := row.Type == inventory.TypeString || row.Type == inventory.TypeStream
 			exists = reply.Kind == link.Integer && (row.Length > 0 || canBeEmpty)
 		}
-		from, to := int64(0), row.Length
-		if r.scoresOf(row.Type) != nil {
-			from, to = a.next().Int(), a.next().Int()
-		}
-		if exists && all {
-			pending = append(pending, newValue(row, r.Elements, from, to))
+		if all {
+			if v := r.takeRange(a, row); exists {
+				pending = append(pending, v)
+			}
 		} else if exists {
 			whole = append(whole, row)
 		}
@@ -320,9 +317,25 @@ func (r *stream) measure(
 	return whole, pending, a.err
 }
 
-func (r *stream) scoresOf(t inventory.ValueType) *providers.Interval {
-	if t != inventory.TypeZSet {
-		return nil
+// askRange asks where in a collection the wanted elements lie, if the request narrows those of its type.
+func (r *stream) askRange(p *pipeline, row *providers.KeyRow) {
+	if scores := r.Elements.Scores; row.Type == inventory.TypeZSet && scores != nil {
+		p.add("ZCOUNT", row.Name, "-inf", "("+score(scores.Min))
+		p.add("ZCOUNT", row.Name, "-inf", score(scores.Max))
+	} else if row.Type == inventory.TypeStream && r.Elements.From+r.Elements.To != "" {
+		p.add("XRANGE", row.Name, "-", "+", "COUNT", "1")
+		p.add("XREVRANGE", row.Name, "+", "-", "COUNT", "1")
 	}
-	return r.Elements.Scores
+}
+
+// takeRange reads the replies to askRange, and returns the value that is to be read.
+func (r *stream) takeRange(a *answers, row providers.KeyRow) *value {
+	if row.Type == inventory.TypeZSet && r.Elements.Scores != nil {
+		return newValue(row, r.Elements, a.next().Int(), a.next().Int())
+	}
+	v := newValue(row, r.Elements, 0, row.Length)
+	if row.Type == inventory.TypeStream && r.Elements.From+r.Elements.To != "" {
+		v.pager.FirstID, v.pager.LastID = idBounds(r.Elements, a.next().At(0).At(0).Text, a.next().At(0).At(0).Text)
+	}
+	return v
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -23,44 +22,56 @@ const (
 // value is a string or a collection that is being read, a page at a time.
 type value struct {
 	row providers.KeyRow
-	providers.ElementRange
+	// pager reads what has a cursor: a scan or a stream. The rest is read by position, from either end.
+	pager   browse.Pager
+	reverse bool
 	// from and to are the half-open positions, or bytes, that are left.
 	from, to int64
 	// asked is how many of them the latest command is for.
 	asked int64
-	// cursor is that of a scan, or a stream's next id.
-	cursor string
-	seen   browse.NameSet
-	text   strings.Builder
+	// seen are the members of a sorted set, whose pages may repeat one if it changes.
+	seen browse.NameSet
+	text strings.Builder
 	// gone says that the key has vanished, or is of another type now.
 	done, gone bool
 }
 
 func newValue(row providers.KeyRow, elements providers.ElementRange, from, to int64) *value {
-	v := &value{row: row, ElementRange: elements, from: from, to: to}
-	if within := elements.Positions; within != nil && browse.IsCollection(row.Type) && !v.scans() {
+	v := &value{row: row, reverse: elements.Reverse, from: from, to: to}
+	v.pager = browse.Pager{Key: row.Key, Match: elements.Match, Newest: v.reverse, Limit: maxPageElements}
+	if within := elements.Positions; within != nil && browse.IsCollection(row.Type) && !v.pager.Scans() {
 		// A stream can be read only from one of its ends.
-		if row.Type != inventory.TypeStream || v.Reverse {
+		if row.Type != inventory.TypeStream || v.reverse {
 			v.from = int64(min(max(float64(from), math.Ceil(within.Min)), float64(to)))
 		}
-		if row.Type != inventory.TypeStream || !v.Reverse {
+		if row.Type != inventory.TypeStream || !v.reverse {
 			v.to = int64(max(min(float64(to), math.Floor(within.Max)+1), 0))
 		}
 	}
 	return v
 }
 
+// idBounds returns the times between which lie all the ids that are within a range as bytes. That needs
+// times of one length, so it gives none unless those of a stream's oldest and newest ids are.
+func idBounds(elements providers.ElementRange, oldest, newest string) (first, last string) {
+	digits := strings.IndexByte(oldest, '-')
+	if digits < 0 || digits != strings.IndexByte(newest, '-') {
+		return "", ""
+	}
+	bound := func(text, pad string) string {
+		start := text[:len(text)-len(strings.TrimLeft(text, "0123456789"))]
+		millis := (start + strings.Repeat(pad, digits))[:digits]
+		if _, err := strconv.ParseUint(millis, 10, 64); err != nil {
+			return ""
+		}
+		return millis
+	}
+	return bound(elements.From, "0"), bound(elements.To, "9")
+}
+
 func itoa(n int64) string { return strconv.FormatInt(n, 10) }
 
 func score(f float64) string { return strings.ToLower(strconv.FormatFloat(f, 'g', -1, 64)) }
-
-var scanVerbs = map[inventory.ValueType]string{
-	inventory.TypeHash: "HSCAN", inventory.TypeSet: "SSCAN", inventory.TypeZSet: "ZSCAN",
-}
-
-func (v *value) scans() bool {
-	return scanVerbs[v.row.Type] != "" && (v.row.Type != inventory.TypeZSet || v.Match != "")
-}
 
 // command asks for the next page, and tells about how many bytes that has.
 func (v *value) command(elementBytes int64) (link.Command, int64) {
@@ -78,19 +89,19 @@ func (v *value) command(elementBytes int64) (link.Command, int64) {
 	count := int64(link.PageCount(elementBytes, 1, maxPageElements))
 	v.asked = min(left, count)
 	first, last := v.from, v.from+v.asked-1
-	if v.Reverse {
+	if v.reverse {
 		first, last = v.to-v.asked, v.to-1
 	}
 	var args []string
 	switch t := v.row.Type; {
-	case v.scans():
-		args = []string{scanVerbs[t], name, cmp.Or(v.cursor, "0"), "COUNT", itoa(count), "MATCH", cmp.Or(v.Match, "*")}
+	case v.pager.Scans():
+		v.pager.Count = int(count)
+		args = v.pager.Command().Args
 	case v.asked == 0:
 		args = []string{"TYPE", name} // no element is wanted
-	case t == inventory.TypeStream && v.Reverse:
-		args = []string{"XREVRANGE", name, cmp.Or(v.cursor, "+"), "-", "COUNT", itoa(v.asked)}
 	case t == inventory.TypeStream:
-		args = []string{"XRANGE", name, cmp.Or(v.cursor, "-"), "+", "COUNT", itoa(v.asked)}
+		v.pager.Count = int(v.asked)
+		args = v.pager.Command().Args
 	case t == inventory.TypeZSet:
 		args = []string{"ZRANGE", name, itoa(first), itoa(last), "WITHSCORES"}
 	default:
@@ -107,10 +118,9 @@ func (v *value) take(reply link.Reply) {
 		v.done, v.gone = true, true
 	case !browse.IsCollection(v.row.Type):
 		v.takeText(reply.Text)
-	case v.scans():
-		v.cursor = reply.At(0).Text
-		v.done = v.cursor == "0"
-		v.takeElements(reply.At(1))
+	case v.pager.Scans():
+		v.setItems(v.pager.Take(reply))
+		v.done = v.pager.Done
 	default:
 		v.takeRange(reply)
 	}
@@ -129,58 +139,38 @@ func (v *value) takeText(text string) {
 }
 
 func (v *value) takeRange(reply link.Reply) {
-	got := int64(len(reply.Items) / link.Types[v.row.Type].Width)
-	if v.Reverse {
+	if v.reverse {
 		v.row.Position, v.to = v.to-1, v.to-v.asked
 	} else {
 		v.row.Position, v.from = v.from, v.from+v.asked
 	}
-	isStream := v.row.Type == inventory.TypeStream
-	v.done = v.from >= v.to || (got < v.asked && (isStream || !v.Reverse))
-	v.takeElements(reply)
-	if !isStream && v.Reverse {
-		slices.Reverse(v.row.Items)
-	} else if isStream && !v.done {
-		v.cursor = idBeyond(v.row.Items[got-1].Name, v.Reverse)
-		v.done = v.cursor == ""
+	if v.row.Type == inventory.TypeStream {
+		v.setItems(v.pager.Take(reply))
+		v.done = v.from >= v.to || v.pager.Done
+		return
 	}
+	elements := browse.Elements(v.row.Type, reply)
+	v.done = v.from >= v.to || (int64(len(elements)) < v.asked && !v.reverse)
+	if v.row.Type == inventory.TypeZSet && (v.row.Continues || !v.done) {
+		elements = slices.DeleteFunc(elements, func(element []link.Reply) bool { return !v.seen.Add(element[0].Text) })
+	}
+	if v.reverse {
+		slices.Reverse(elements)
+	}
+	v.setItems(elements)
 }
 
-// idBeyond returns the id next to a stream entry's, or "" if there is none. Redis has exclusive ranges only from 6.2.
-func idBeyond(text string, reverse bool) string {
-	id, _ := browse.ParseStreamID(text)
-	step, edge := uint64(1), uint64(math.MaxUint64)
-	if reverse {
-		step, edge = math.MaxUint64, 0
-	}
-	if id[1] == edge && id[0] == edge {
-		return ""
-	} else if id[1] == edge {
-		id[0] += step
-	}
-	id[1] += step
-	return id.String()
-}
-
-func (v *value) takeElements(reply link.Reply) {
-	t := v.row.Type
-	// A scan may repeat a member, and so may the pages of a sorted set that changes.
-	mayRepeat := scanVerbs[t] != "" && (v.row.Continues || !v.done)
-	elements := browse.Elements(t, reply)
-	v.row.Items = make([]providers.Item, 0, len(elements))
-	for _, element := range elements {
-		item := providers.Item{Name: element[0].Text}
-		switch {
-		case mayRepeat && !v.seen.Add(item.Name):
-			continue
-		case t == inventory.TypeStream:
-			item.Fields = element[1].Strings()
+func (v *value) setItems(elements [][]link.Reply) {
+	v.row.Items = make([]providers.Item, len(elements))
+	for i, element := range elements {
+		switch first := element[0].Text; {
+		case v.row.Type == inventory.TypeStream:
+			v.row.Items[i] = providers.Item{Name: first, Fields: element[1].Strings()}
 		case len(element) == 2:
-			item.Value = element[1].Text
+			v.row.Items[i] = providers.Item{Name: first, Value: element[1].Text}
 		default:
-			item = providers.Item{Value: item.Name}
+			v.row.Items[i] = providers.Item{Value: first}
 		}
-		v.row.Items = append(v.row.Items, item)
 	}
 }
 
