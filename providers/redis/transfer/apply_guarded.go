@@ -39,7 +39,7 @@ func (a *applier) transactionsOf(writes []*providers.Write) (sets [][]*providers
 			for ; n < min(len(rest), watchedKeys) && bytes < smallBytes; n++ {
 				bytes += rest[n].Bytes()
 			}
-			sets, rest = append(sets, rest[:n]), rest[n:]
+			sets, rest = append(sets, slices.Clone(rest[:n])), rest[n:] // a job must not keep its whole window
 		}
 	}
 	return sets
