@@ -27,6 +27,8 @@ type Record struct {
 	Items []Item
 	// Stream comes with the last part of a stream.
 	Stream *StreamState
+	// StreamAhead is that state on an earlier part, from a reader that knows it by then.
+	StreamAhead *StreamState
 }
 
 // Label names the record in a message, with its line where it has one.

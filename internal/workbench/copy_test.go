@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"keyplan/internal/apptest"
@@ -160,4 +161,27 @@ func TestCopyOfManyKeysTakesEachOnce(t *testing.T) {
 			t.Errorf("result = %+v. %s", result, diff.Summary())
 		}
 	})
+}
+
+func TestCopyOfAGrowingStreamIsOfOneInstant(t *testing.T) {
+	from, to, bench := redistest.Start(t), redistest.Start(t), apptest.NewHome(t).Workbench()
+	from.Run(`EVAL "for i = 1, 9000 do redis.call('xadd', 'log', i .. '-1', 'n', string.rep('x', 100)) end" 0`, "XGROUP CREATE log g $")
+	writing, stop := context.WithCancel(t.Context())
+	var consumer sync.WaitGroup
+	consumer.Go(func() {
+		for writing.Err() == nil {
+			from.Run("MULTI", "XADD log * n 1", "XREADGROUP GROUP g ann NOACK STREAMS log >", "EXEC")
+		}
+	})
+	request := workbench.CopyRequest{}
+	request.Ask = agreeing().ask
+	_, err := open(t, bench, from.Address()).Source().CopyTo(t.Context(), open(t, bench, to.Address()).Source(), request)
+	stop()
+	consumer.Wait()
+	providertest.Must(t, err)
+	info := to.Run("XINFO STREAM log")
+	last, delivered := info.Field("last-entry").At(0).Text, to.Run("XINFO GROUPS log").At(0).Field("last-delivered-id").Text
+	if generated := info.Field("last-generated-id").Text; generated != last || delivered != last {
+		t.Errorf("the last entry is %s, the last id %s, and the group has read up to %s", last, generated, delivered)
+	}
 }

@@ -121,7 +121,7 @@ func (v *Value) Done() bool { return v.begun && v.left == 0 }
 // A sorted set comes from its lowest score up.
 func (v *Value) Next(record *providers.Record) (err error) {
 	r := v.r
-	record.Continues, record.Value, record.Items, record.Stream = v.begun, "", nil, nil
+	record.Continues, record.Value, record.Items, record.Stream, record.StreamAhead = v.begun, "", nil, nil, nil
 	v.begun = true
 	switch shape := v.layout.shape; {
 	case shape == plain || record.Type == inventory.TypeJSON:
@@ -146,6 +146,8 @@ func (v *Value) Next(record *providers.Record) (err error) {
 	v.offset, record.Items = r.offset(), v.items
 	if v.left == 0 {
 		record.Stream = v.state
+	} else {
+		record.StreamAhead = v.state
 	}
 	return r.err()
 }

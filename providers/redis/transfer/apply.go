@@ -279,8 +279,12 @@ func (a *applier) stagingOf(write *providers.Write) *Staging {
 }
 
 // stateOf makes a pass of its own over the writes for a stream in parts, since its state comes
-// with the last part and is needed before the first.
+// with the last part and is needed before the first. A server, whose next reading would be of
+// another instant, tells it ahead.
 func (a *applier) stateOf(stream *providers.Write, writes providers.Writes) (*providers.StreamState, error) {
+	if stream.StreamAhead != nil {
+		return stream.StreamAhead, nil
+	}
 	if stream.Type == inventory.TypeStream && a.states == nil {
 		a.states = map[string]*providers.StreamState{}
 		for write, err := range writes {

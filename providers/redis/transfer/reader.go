@@ -229,7 +229,7 @@ func Emit(record *providers.Record, emit emitter) error {
 	}
 	for len(record.Items) > partItems {
 		part := *record
-		part.Items, part.Stream = record.Items[:partItems], nil
+		part.Items, part.Stream, part.StreamAhead = record.Items[:partItems], nil, record.Stream
 		if err := emit(&part); err != nil {
 			return err
 		}

@@ -132,6 +132,8 @@ func (r *Reader) readPages(ctx context.Context, key *source, emit emitter) error
 		items += len(part.Items)
 		if pager.Done {
 			part.Stream = key.Stream
+		} else {
+			part.StreamAhead = key.Stream
 		}
 		if len(part.Items) > 0 || part.Stream != nil {
 			if err := emit(part); err != nil {
