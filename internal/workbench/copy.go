@@ -49,7 +49,7 @@ func (c *Connection) copy(ctx context.Context, from *Source, request CopyRequest
 		records = revived(records, from.Origin.TakenAt)
 	}
 	s := &storing{
-		records: withoutExpiredFields(records), replace: request.Replace,
+		records: records, replace: request.Replace,
 		verb: "Copy", past: "Copied", source: DescribeSelection(request.Selection) + " from " + from.Name,
 	}
 	if from.Origin.Suspect {

@@ -3,7 +3,6 @@ package workbench
 import (
 	"context"
 	"io"
-	"slices"
 	"time"
 
 	"keyplan/explorer"
@@ -108,8 +107,7 @@ func (s *storing) writes(when providers.Condition, all bool, progress providers.
 		var keys, expired, bytes int64
 		defer func() { s.keys, s.expired, s.bytes = keys, expired, bytes }()
 		now := time.Now().UnixMilli()
-		passed := func(item providers.Item) bool { return item.ExpiresAt != 0 && item.ExpiresAt <= now }
-		for write, err := range providers.WritesOf(s.records, when) {
+		for write, err := range providers.WritesOf(withoutExpiredFields(s.records), when) {
 			if err == nil {
 				keys++
 				if keys%1024 == 0 {
@@ -117,11 +115,7 @@ func (s *storing) writes(when providers.Condition, all bool, progress providers.
 					progress.Report(keys, max(s.keys, providers.Unknown))
 				}
 				bytes += int64(entryBytes + min(write.Bytes(), journal.ShownOfWrite))
-				lapsed := write.Rest == nil && len(write.Items) > 0 &&
-					!slices.ContainsFunc(write.Items, func(item providers.Item) bool {
-						return !passed(item)
-					})
-				if lapsed || !write.Result.At(now).Exists() {
+				if !write.Result.At(now).Exists() {
 					expired++
 					if !all {
 						continue
