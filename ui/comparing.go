@@ -23,7 +23,9 @@ func (t *tab) compareWith(selection providers.Selection) {
 	compare.AskCompare(t.env, ask, func(other *workbench.Source, selection providers.Selection) {
 		t.app.show(t)
 		t.plan.Fold()
-		v := compare.New(t, t.env, t.env.Conn.Source(), other, selection)
+		own := t.env.Conn.Source()
+		workbench.TellApart(own, other)
+		v := compare.New(t, t.env, own, other, selection)
 		t.pages.open(fmt.Sprintf("compare %p", v), func() *page {
 			return &page{
 				title: "Compared with " + other.Name, root: v.Root,
