@@ -32,7 +32,7 @@ func (e *Env) askSchema(use func(decode.Choice)) {
 				choose()
 				return
 			}
-			which := &kit.Dialog{Title: "Which message is it?", Width: 34, Body: kit.Pad(4, 2, list)}
+			which := &kit.Dialog{Title: "Which message is it?", Width: 34, Body: kit.Pad(4, 2, list), Focus: list}
 			which.Buttons = []*kit.Button{kit.NewPrimary("Read", nil, which.Closing(choose))}
 			e.Dialogs.Show(which)
 		})

@@ -99,7 +99,7 @@ func New(host Host, env *pane.Env, runner *editor.Runner, bench *workbench.Workb
 	answer := kit.Across(kit.Sized(20, 0, v.followUp), v.credit, kit.Row(v.sent, v.setUp))
 	v.footer = kit.Hidden(kit.Pad(4, 0, answer))
 	v.body = kit.Column(v.problem.Container, v.draftArea, v.reason, v.steps, v.footer)
-	v.details = kit.Hidden(kit.Capped(24, kit.Pad(2, 10, v.body)))
+	v.details = kit.Hidden(kit.Capped(27, kit.Pad(2, 10, v.body)))
 	v.fold = kit.Hidden(kit.NewIconButton("Show or hide the draft", theme.MenuDropUpIcon(), func() {
 		v.setFolded(v.details.Visible())
 	}))
