@@ -168,7 +168,7 @@ func (s *sampler) byType(family *inventory.Family, inv *inventory.Inventory) []*
 	delete(names, "")
 	var split []*inventory.Family
 	for _, kind := range slices.Sorted(maps.Keys(names)) {
-		split = append(split, &inventory.Family{Segments: family.Segments, Type: kind, Names: names[kind]})
+		split = append(split, &inventory.Family{Segments: family.Segments, Tail: family.Tail, Type: kind, Names: names[kind]})
 	}
 	slices.SortStableFunc(split, func(a, b *inventory.Family) int { return len(b.Names) - len(a.Names) })
 	if len(split) > 0 {

@@ -19,7 +19,9 @@ type Contents struct {
 // Family is the keys that have one form of name and one type.
 type Family struct {
 	Segments []Segment
-	Type     ValueType
+	// Tail is the fixed text after the id in the last segment, as in user.7.profile.
+	Tail string
+	Type ValueType
 	// Names are its keys in order, or an even sample of them.
 	Names []string
 	// Read counts the keys whose values were sampled, and Expiring those of them that expire.
@@ -108,7 +110,7 @@ func (f *Family) Pattern() string {
 			parts[i] += "*"
 		}
 	}
-	return strings.Join(parts, ":")
+	return strings.Join(parts, ":") + EscapeGlob(f.Tail)
 }
 
 // FamilyOf returns the family that a key has or would have, or nil. inv may be nil.
@@ -130,7 +132,8 @@ func (inv *Inventory) FamilyOf(key string) *Family {
 
 // Fits reports whether a key has the family's fixed parts, and ids of the same looks.
 func (f *Family) Fits(key string) bool {
-	return Shape{Segments: f.Segments}.Fits(key) &&
+	key, ends := strings.CutSuffix(key, f.Tail)
+	return ends && Shape{Segments: f.Segments}.Fits(key) &&
 		slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
 			return segment.Class == Literal || segment.Class == ClassID || segment.Class == ClassName ||
 				Classify(part).Class == segment.Class
@@ -203,7 +206,7 @@ func appendFamilies(families []*Family, keys []shapedKey, depth int) []*Family {
 		}
 	}
 	if ended.Names != nil {
-		families = append(families, ended)
+		families = append(families, ended.byTail()...)
 	}
 	for i, segment := range familySegments(parts, depth) {
 		longer[i].segments[depth] = segment
@@ -216,6 +219,37 @@ func appendFamilies(families []*Family, keys []shapedKey, depth int) []*Family {
 		families = appendFamilies(families, alike, depth+1)
 	}
 	return families
+}
+
+// byTail splits a family whose names go on with a few fixed texts after their last id.
+func (f *Family) byTail() []*Family {
+	const maxTails = 12
+	last := f.Segments[len(f.Segments)-1]
+	names := map[string][]string{}
+	for i := 0; last.Class == ClassID && i < len(f.Names) && len(names) <= maxTails; i++ {
+		tail := tailOf(f.Names[i][strings.LastIndexByte(f.Names[i], ':')+1:], last.Text)
+		names[tail] = append(names[tail], f.Names[i])
+	}
+	if len(names) == 0 || len(names) > maxTails || len(names)*3 > len(f.Names) {
+		return []*Family{f}
+	}
+	var split []*Family
+	for _, tail := range slices.Sorted(maps.Keys(names)) {
+		split = append(split, &Family{Segments: f.Segments, Tail: tail, Names: names[tail]})
+	}
+	return split
+}
+
+// tailOf returns the words that end a segment, from the mark before them. Something must come between them and its stem.
+func tailOf(segment, stem string) string {
+	end := len(segment)
+	for {
+		at := strings.LastIndexAny(segment[:end], "._/|#-")
+		if at <= len(stem) || end-at < 4 || !wordLike(segment[at+1:end]) || madeOf(segment[at+1:end], "abcdef") {
+			return segment[end:]
+		}
+		end = at
+	}
 }
 
 // familySegments classifies the texts of one place, where ids of any looks are one kind.

@@ -16,6 +16,7 @@ const (
 	changeVerb cue = "set|change|update|mark|make|switch|move|turn|flag|flip|put|reset|upgrade|downgrade|promote|demote|bump|raise|lower|fix|correct|rename|enable|disable|assign|reassign|transfer|hand|hand over"
 	shouldBe   cue = "should be|should now be|needs to be|need to be|must be|has to be|should say|should be set to"
 	gainVerb   cue = "give|add|grant|award|credit|top up|bump|increase|increment|raise|refund|restock|incr"
+	expiryVerb cue = writeVerb + "|apply|let|have|keep|slap|stop|cut|shorten"
 	lossVerb   cue = "take|take away|deduct|subtract|remove|decrease|decrement|dock|reduce|lower|charge|decr"
 	writeVerb  cue = removeVerb + "|" + changeVerb + "|" + gainVerb + "|" + lossVerb + "|insert|create|expire|extend|persist|trim|kick|push|pop|copy|cap"
 )
@@ -47,7 +48,7 @@ func (q *query) deleteRows() bool {
 	if q.is(0, "reset") && q.family().Expiring == 0 {
 		q.suspect("To reset could mean to delete, or to set to some value. Should %s be deleted?", q.display())
 	}
-	return q.changesMany("deleted") && (!q.elements || len(q.intent.Filters) > 0)
+	return q.changesMany("deleted") && (!q.elements || len(q.intent.Filters) > 0 && !q.picksMember())
 }
 
 // changesMany holds a write against what the objective says of how many rows it means.
@@ -56,7 +57,7 @@ func (q *query) changesMany(done string) bool {
 	one := q.table != nil && conditions > 0 && slices.ContainsFunc(q.table.Columns, func(c inventory.Column) bool {
 		return c.Primary && c.Name == q.intent.Filters[0].Column
 	})
-	several := q.peek(every+"|keys|hashes|those|them|everywhere|any|anything|"+things+"|"+persons) != 0 || q.isPlural() || q.spelled ||
+	several := q.peek(every+"|keys|hashes|those|them|everywhere|any|anything|"+things+"|"+persons) != 0 || q.isPlural() || q.spelled || q.namesIDs() ||
 		(q.startsAt(0, emptyVerb+"|bust|purge|invalidate|"+signOut) != 0 && q.peek("a|an|this|that") == 0)
 	q.take(every + "|everywhere|any|anything|where|whose|with|that|who|which|are|is|have|has|and|under|matching|for good|away|out|off")
 	switch {
@@ -74,6 +75,11 @@ func (q *query) changesMany(done string) bool {
 	return true
 }
 
+// namesIDs reports whether the objective has a plural for the kind of id that the keys have.
+func (q *query) namesIDs() bool {
+	return slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool { return q.plural(q.peek(classNouns[s.Class])) })
+}
+
 // expireRows gives keys an expiry, or takes it away.
 func (q *query) expireRows() bool {
 	word := q.peek(expiry + "|ttls|" + expiring + "|go away|disappear|vanish|age out|auto-expire|last|live")
@@ -83,7 +89,7 @@ func (q *query) expireRows() bool {
 	if q.is(0, expiry) && q.is(1, "of") && q.aside != 0 {
 		told = true
 	}
-	if q.table != nil || q.elements || q.readsOnly || (!told && q.startsAt(0, writeVerb+"|apply|let|have|keep|slap|stop") == 0) {
+	if q.table != nil || q.elements || q.readsOnly || (!told && q.startsAt(0, expiryVerb) == 0) {
 		return false
 	}
 	if q.try(func() bool { return q.persists(word) }) {
@@ -93,7 +99,7 @@ func (q *query) expireRows() bool {
 	} else {
 		return false
 	}
-	q.claim(q.startsAt(0, writeVerb+"|apply|let|have|keep|slap|stop"))
+	q.claim(q.startsAt(0, expiryVerb))
 	q.take("should|must|can|may|could|need to|needs to|ought to|to|after|from now|automatically|so they|so that they|them|it|be|get|do|does")
 	if q.key != "" {
 		q.intent.Key = q.key
@@ -213,14 +219,27 @@ func (q *query) takeAssignments() bool {
 // takeBareField reads a field that is to change and has no value after it.
 func (q *query) takeBareField() bool {
 	link, ok := q.takeColumn(func(l columnLink) bool { return !l.builtIn })
+	if !ok && q.startsAt(0, "enable|disable|turn|switch") != 0 {
+		link.column = q.soleFlag()
+		ok = link.column != nil
+	}
 	switch {
 	case !ok:
 		return false
-	case link.kind == inventory.Flag && (q.is(0, "enable|disable") || q.peek("on|off") != 0):
+	case link.kind == inventory.Flag && (q.is(0, "enable|disable") || q.peek("on|off") != 0 || q.is(link.words.first(), "on")):
 		off := q.is(0, "disable") || q.take("off")
 		return q.assign(link.column, q.truth(link.column, !off))
 	}
 	return q.freeNumber() < 0 && q.lacks(q.mainEnd()-1, "to", "What should %s be set to?", link.label())
+}
+
+// soleFlag returns the one flag of a key that is only a switch, or nil.
+func (q *query) soleFlag() *column {
+	flags := slices.DeleteFunc(slices.Clone(q.columns), func(c *column) bool { return c.builtIn || c.kind != inventory.Flag })
+	if q.key == "" || len(flags) != 1 || !cue("enabled|active|on|boolean|value|state").has(flags[0].lastWord()) {
+		return nil
+	}
+	return flags[0]
 }
 
 // takeNewState reads a value that no row has yet, for the column whose old value picks the rows.
@@ -281,7 +300,7 @@ func (q *query) takeVerbAsValue() bool {
 		return false
 	}
 	// "Complete orders" may describe them.
-	if q.key == "" && !q.is(1, every+"|the|any") && q.plural(q.noun) {
+	if q.key == "" && !q.is(1, every+"|the|any") && q.plural(q.noun) && q.within(q.all(), relative+"|older than|rated") == 0 {
 		q.suspect("%s could describe %s, or be what to do to them. Which do you mean?", q.quote(one(0)), q.display())
 	}
 	return q.assignOutcome(verb)
@@ -302,7 +321,7 @@ func (q *query) assignOutcome(verb string) bool {
 		if c.kind == inventory.Flag && outcome(c.path[len(c.path)-1]) {
 			return q.assign(c, q.truth(c, true))
 		}
-		if c.sample.Repeats() {
+		if c.closed() && !c.builtIn {
 			values := c.sample.Common()
 			if at := slices.IndexFunc(values, outcome); at >= 0 && len(words.Split(values[at])) == 1 {
 				return q.assign(c, providers.Text(values[at]))

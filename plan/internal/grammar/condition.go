@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	negation   cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one"
+	negation   cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|but keep|but leave|but spare|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one"
 	mentioning cue = "contains|containing|contain|includes|including|mentions|mentioning|mention|matching"
 	// linking may stand between a negation, a column and a value.
 	linking cue = article + "|is|are|was|were|be|been|has|have|had|of|at|on|in|from|as|still|yet|currently|already|any|that|which|who|marked|set to|got|get|#|:"
@@ -97,7 +97,7 @@ func (q *query) filter(c *column, is providers.Comparison, value providers.Cell)
 // negated accounts for a negation that leads to the token at i.
 func (q *query) negated(i int) bool {
 	for ; i > 0; i-- {
-		if q.claim(q.endsAt(i, negation)) {
+		if spares := q.endsAt(i, excludes); q.claim(q.endsAt(i, negation)) || (spares&q.reader.excluded != 0 && q.claim(spares)) {
 			return true
 		}
 		if !q.is(i-1, linking+"|with|ones|those|passed|completed|enabled|using|ever") {
@@ -145,6 +145,10 @@ func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bo
 	if value, linked := q.storedAt(c, i); linked && value.piece && is == providers.Equal && !q.properName(run(i, min(i+2, len(q.tokens)))) {
 		return q.containing(c, value)
 	}
+	return q.compareWhole(c, is, i, sure)
+}
+
+func (q *query) compareWhole(c *column, is providers.Comparison, i int, sure bool) bool {
 	cell, end, ok := q.operand(c, i, sure)
 	switch {
 	case !ok || (is != providers.Equal && is != providers.NotEqual && cell.Kind != providers.KindNumber):
@@ -314,13 +318,7 @@ func (q *query) comparisonAt(c *column, at int, negated bool) (end int, ok bool)
 func (q *query) leadingTest(link columnLink) bool {
 	at := link.words.first()
 	if !link.isNumber() {
-		// "That mention refunds in the subject"
-		if text := q.before(q.before(at, article)+1, "in"); text < at-1 && q.claim(q.endsAt(text, mentioning)) {
-			return q.compareText(link.column, providers.Contains, text)
-		}
-		_, linked := q.storedAt(link.column, at-1)
-		return (linked || q.is(at-2, article) && q.is(at-3, "in|from|with|on") && !q.isGrammar(at-1)) &&
-			q.compare(link.column, negate(providers.Equal, q.negated(at-1)), at-1, true)
+		return q.leadingText(link)
 	}
 	if link.isMeasure() && !link.builtIn && !link.sparse && q.claim(q.endsAt(q.before(at, "any")+1, "out of|no|without|empty")) {
 		q.take("left")
@@ -329,7 +327,7 @@ func (q *query) leadingTest(link columnLink) bool {
 	for from := max(0, at-6); from < at; from++ {
 		if q.try(func() bool {
 			end, ok := q.comparisonAt(link.column, from, q.negated(from))
-			return ok && q.after(end, "in|of|a|their|its|the|on") == at
+			return ok && end <= at && q.after(end, "in|of|a|their|its|the|on") >= at
 		}) {
 			return true
 		}
@@ -339,6 +337,21 @@ func (q *query) leadingTest(link columnLink) bool {
 	}
 	from := q.before(at, orMore+"|"+orLess)
 	return from > 0 && q.is(from-1, "with|have|has|having|had|at|only|on|made") && q.compare(link.column, providers.Equal, from, false)
+}
+
+func (q *query) leadingText(link columnLink) bool {
+	at := link.words.first()
+	// "That mention refunds in the subject"
+	if text := q.before(q.before(at, article)+1, "in"); text < at-1 && q.claim(q.endsAt(text, mentioning)) {
+		return q.compareText(link.column, providers.Contains, text)
+	}
+	for _, value := range q.valueLinks(link.sample) {
+		if from := value.words.first(); value.words.end() == at && q.isFree(value.words) {
+			return q.compare(link.column, negate(providers.Equal, q.negated(from)), from, true)
+		}
+	}
+	return q.is(at-2, article) && q.is(at-3, "in|from|with|on") && !q.isGrammar(at-1) &&
+		q.compare(link.column, negate(providers.Equal, q.negated(at-1)), at-1, true)
 }
 
 // flagTest reads "active users" and "users who are not active".
@@ -433,14 +446,7 @@ func (q *query) storedColumn(i int) (*column, storedValue) {
 	var values []storedValue
 	for _, c := range q.columns {
 		value, ok := q.storedAt(c, i)
-		t := q.tokens[i]
-		// A word of the grammar is a value where it describes the rows, or is in capitals as US is.
-		describes := !q.is(i, functionWord) && (q.noun.has(i+1) && (i > 0 || q.isPlural()) || q.is(i-1, "is|are|still|as|to"))
-		small := value.words.size() == 1 && (t.number != "" ||
-			(q.isGrammar(i) && !describes && (t.text != value.text || t.text == t.word || i == 0)))
-		// In "pause the ads", the first word is no paused.
-		small = small || (i == 0 && q.is(1, article+"|"+every+"|"+backReference))
-		if !ok || small || (c.kind != inventory.Text && c.kind != inventory.List) {
+		if !ok || (c.kind != inventory.Text && c.kind != inventory.List) || !q.standsAsValue(value) {
 			continue
 		}
 		if len(values) > 0 && value.words.size() > values[0].words.size() {
@@ -458,6 +464,21 @@ func (q *query) storedColumn(i int) (*column, storedValue) {
 	at := q.branch(min(len(columns), 3))
 	q.evidence++
 	return columns[at], values[at]
+}
+
+// standsAsValue reports whether a value can be meant without its column. A word of the grammar can
+// where it describes the rows, or is in capitals as US is.
+func (q *query) standsAsValue(value storedValue) bool {
+	i := value.words.first()
+	t := q.tokens[i]
+	switch {
+	case i == 0 && (q.is(1, article+"|"+every+"|"+backReference) || q.ordersState(value.text)):
+		return false
+	case value.words.size() > 1 || !q.isGrammar(i):
+		return value.words.size() > 1 || t.number == ""
+	}
+	describes := !q.is(i, functionWord) && (q.noun.has(i+1) && (i > 0 || q.isPlural()) || q.is(i-1, "is|are|still|as|to"))
+	return describes || (t.text == value.text && t.text != t.word && i > 0)
 }
 
 // oppositeFlag returns the flag that a word such as "inactive" or "disabled" denies, or nil.
@@ -595,7 +616,8 @@ func (q *query) idAt(i int) bool {
 	if q.holdsElements() && !q.elements {
 		held := q.peek("contain|contains|containing|have|has|with|include|includes|in|on|hold|holds|belong") != 0
 		member, ok := q.memberAt(i)
-		return ok && (q.seen && (held || t.number == "") || held && q.isID(i) && t.date == "") && !q.is(i-1, highest+"|"+lowest+"|first|last") &&
+		unseen := held && q.isID(i) && t.date == "" && !strings.Contains(t.text, ":") && !family.Member.Whole
+		return ok && (unseen || q.seen && (held || t.number == "")) && !q.is(i-1, highest+"|"+lowest+"|first|last") &&
 			q.filter(builtIn(keyquery.Key, inventory.Text, noSample), providers.Holds, providers.Text(member))
 	}
 	if t.number != "" && q.is(i-1, "a|an|returned|returning|got|with") && !q.content(i+1) {
@@ -645,9 +667,7 @@ func (q *query) memberAt(i int) (string, bool) {
 	}
 	t := &q.tokens[i]
 	member, seen := storedMember(q.families, t)
-	// A word of some key's name is a new member where it is the verb's object.
-	object := q.intent.Op == providers.OpAdd && i == 1 && q.nouns.has(i) && !q.namesGroup(i)
-	if !seen && !object && !q.isID(i) && (t.number == "" || !isDigits(member) && member == t.text) {
+	if !seen && !q.couldBeMember(i, member) {
 		return "", false
 	}
 	label := q.before(i, idLink)
@@ -666,6 +686,13 @@ func (q *query) memberAt(i int) (string, bool) {
 		q.evidence++
 	}
 	return member, q.claim(one(i))
+}
+
+// couldBeMember reports whether a token that the sample lacks is written as a member would be.
+func (q *query) couldBeMember(i int, member string) bool {
+	// A word of some key's name is a new member where it is the verb's object.
+	object := q.intent.Op == providers.OpAdd && i == 1 && q.nouns.has(i) && !q.namesGroup(i)
+	return object || q.isID(i) || (q.isNumber(i) && (isDigits(member) || member != q.tokens[i].text))
 }
 
 // storedMember returns a token as some collections would hold it, and whether one does.

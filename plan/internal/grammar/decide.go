@@ -100,8 +100,8 @@ func choicesOf(found []candidate) (choices []Choice) {
 	for _, c := range found {
 		near := len(c.ignored) <= 3
 		if !reads(c.Intent.Op) {
-			near = len(c.ignored) <= 2 && c.cost < found[0].cost+2*ignoredCost &&
-				!slices.ContainsFunc(c.ignored, (qualifier+"|"+vague+"|"+negation+"|bad|broken|wrong").has)
+			near = len(c.ignored) <= 2 && !c.narrowed && (found[0].Statement != "" || c.Intent.Key != "") &&
+				c.cost < found[0].cost+2*ignoredCost
 		}
 		if c.Statement != "" && near && len(choices) < maxChoices {
 			choices = append(choices, Choice{c.Statement, c.Why, c.ignored})

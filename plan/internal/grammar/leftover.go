@@ -21,7 +21,7 @@ type leftovers struct {
 // operator words change a meaning wherever they stand.
 const operator cue = negation + "|" + highest + "|" + lowest + "|" + newest + "|" + oldest + "|" + average + "|" + spread +
 	"|sum|median|percent|percentage|ratio|rate|share|difference|than|over|under|above|below|before|after|since|until|between|or|if|unless|per|by|" +
-	"first|same|other|more|less|half|double|twice|duplicate|duplicates|empty|stale|unused|expired|week|month|year|hour|day|ago|soon|recently|often|why|should"
+	"exclusive|excluded|first|same|other|more|less|half|double|twice|duplicate|duplicates|empty|stale|unused|expired|week|month|year|hour|day|ago|soon|recently|often|why|should"
 
 func (q *query) leftovers() (left leftovers) {
 	q.linked = q.used
@@ -84,7 +84,10 @@ func (q *query) takeSmallTalk() {
 	if !q.readsPart() {
 		values |= q.peek("how many") & q.aside
 	}
-	q.takeFiller(filler + "|" + chatter + "|" + software + "|#")
+	for _, place := range q.find(software) {
+		q.claim(place &^ q.nouns)
+	}
+	q.takeFiller(filler + "|" + chatter + "|#")
 	if q.key == "" && q.table == nil {
 		q.take(keyNouns + "|" + keysWord)
 	}
@@ -121,12 +124,15 @@ func (q *query) repeatsName(i int) bool {
 		return false
 	}
 	return slices.ContainsFunc(q.nameWords(), func(part string) bool {
-		return slices.ContainsFunc(q.wordLinks(part), func(m mention) bool { return m.words.has(i) })
+		return slices.ContainsFunc(slices.Concat(q.wordLinks(part), q.initials(part)), func(m mention) bool { return m.words.has(i) })
 	})
 }
 
 // nameWords returns the words in the fixed parts of the source's name.
 func (q *query) nameWords() (parts []string) {
+	if q.spelled {
+		return words.Split(q.rows.Pattern)
+	}
 	for _, p := range slices.Concat(q.places, q.idPlaces) {
 		parts = append(parts, words.Split(p.Text)...)
 	}
@@ -145,7 +151,10 @@ func (q *query) passes(i int) bool {
 	case q.is(i, operator+"|"+qualifier):
 		return q.isSetting() && !q.is(i, negation)
 	}
-	return q.paraphrases(i) || q.classifies(i) || (!q.writes() && q.passesInRead(i))
+	if q.writes() {
+		return q.paraphrases(i) || q.classifies(i) || (q.key == "" && strings.HasSuffix(q.word(i), "ed") && q.isVerb(i) && q.relates(i))
+	}
+	return q.paraphrases(i) || q.classifies(i) || q.passesInRead(i)
 }
 
 // isLoneWord reports whether a token is a word, and no label of an id that was left over too.
@@ -225,32 +234,46 @@ func (q *query) holdsElementsWhole() bool {
 func (q *query) completesField(i int) bool {
 	const kinds cue = "level|number|count|amount|code|name|type|types|value|values|status|flag|address|id|ids|time|date|metrics|stats|score|size|balance|string|message|field|fields|method|class|category|tier|reason|limit|rate|setting|url|page"
 	beside := q.linked &^ q.words
-	return q.evidence > 0 && q.is(i, kinds) && (beside.has(i-1) && (q.isField(i-1) || q.isValue(i-1)) || beside.has(i+1) && q.isField(i+1))
+	return q.evidence > 0 && q.is(i, kinds) && (beside.has(i-1) && q.content(i-1) && !q.isNumber(i-1) || beside.has(i+1) && q.isField(i+1))
 }
 
 // namesRows reports whether a word only says what kind of thing a row or an element is.
 func (q *query) namesRows(i int) bool {
+	family := q.family()
 	switch {
 	case q.is(i, anyone):
 		return q.words == 0 || q.key != "" || q.evidence > 0 || len(q.intent.Filters) > 0
 	case q.table != nil:
 		return q.is(i, rowNouns)
-	case q.completesName(i), q.referred.has(q.before(i, article)) || q.referred != 0 && q.is(i, persons):
-		return q.completesName(i) || q.plural(one(i))
-	case q.key != "" && (q.holdsElements() || q.family().Encoding != "" || q.family().Value.Kind == inventory.Number):
+	case q.completesName(i), q.referred.has(q.before(i, article)) && q.plural(one(i)):
+		return true
+	case q.key != "" && (q.holdsElements() || family.Encoding != "" || family.Value.Kind == inventory.Number):
 		return q.namesElements(i)
+	}
+	return q.namesKeys(i) || q.namesPeople(i) ||
+		slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool { return q.is(i, classNouns[s.Class]) })
+}
+
+// namesKeys reports whether a word is a general one for keys, or the only noun for keys that their fields point to.
+func (q *query) namesKeys(i int) bool {
+	switch {
 	case q.is(i, "queue|stream|board"):
-		return q.holdsElements() || q.ids != nil || (q.evidence > 0 && !q.nouns.has(i)) || q.linked.has(i-1) && q.family().Type == inventory.TypeHash
+		return q.holdsElements() || q.ids != nil || (q.evidence > 0 && !q.nouns.has(i)) || (q.linked.has(i-1) && q.words.size() > 1)
 	case q.is(i, thing+"|"+things):
 		return (q.words != 0 || q.evidence > 0) && (!q.namesGroup(i) || q.key != "")
-	case q.is(i, person+"|"+persons) && q.evidence > 0 && arePeople(q.family()) && !q.namesGroup(i):
-		return true
-	case q.is(i, persons) && q.measure() != nil && len(q.intent.Filters) > 0 && !q.namesGroup(i):
-		return true // each counter is someone's
-	case q.key == "" && q.noun == 0 && q.isHead(i) && !q.writes():
-		return !q.namesGroup(i) && (q.evidence > 1 || q.evidence > 0 && (q.is(i, persons) || q.isRowID(i) || q.linksField()))
 	}
-	return slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool { return q.is(i, classNouns[s.Class]) })
+	return q.key == "" && q.noun == 0 && !q.writes() && q.isHead(i) && !q.namesGroup(i) &&
+		(q.evidence > 1 || q.isRowID(i) || q.linksField())
+}
+
+// namesPeople reports whether a word for people fits rows that are people, or are each someone's.
+func (q *query) namesPeople(i int) bool {
+	if !q.is(i, person+"|"+persons) || q.namesGroup(i) {
+		return false
+	}
+	counters := q.measure() != nil && len(q.intent.Filters) > 0
+	return q.evidence > 0 && arePeople(q.family()) ||
+		q.is(i, persons) && (q.referred != 0 || counters || (q.noun == 0 && q.evidence > 0 && !q.writes()))
 }
 
 // classNouns are what people call the ids of a class.
@@ -291,6 +314,12 @@ func (q *query) namesElements(i int) bool {
 		// Elements have no expiry of their own.
 		return !q.plural(one(i)) || (q.intent.Op != providers.OpExpire && q.intent.Op != providers.OpPersist)
 	}
+	return q.isOwnNoun(i)
+}
+
+// isOwnNoun reports whether a noun that is no general one can only mean a collection's elements.
+func (q *query) isOwnNoun(i int) bool {
+	family := q.family()
 	// Where the sample tells what the elements are, another noun may mean only some of them.
 	if len(family.Links)+len(family.ElementFields) > 0 || q.is(i, notElements) || q.namesGroup(i) && q.loose {
 		return false
@@ -318,15 +347,22 @@ func (q *query) isHead(i int) bool {
 
 // completesName reports whether a noun only ends the name before it: "task results", "worker processes".
 func (q *query) completesName(i int) bool {
-	if !q.words.has(i-1) || q.tokens[i-1].root == "" || (q.key != "" && q.is(i-1, thing)) || (q.plural(one(i-1)) && (q.key == "" || q.noun.size() < 2)) || q.isGrammar(i) || q.isVerb(i) ||
-		q.is(i, notElements+"|"+operator+"|"+qualifier) || q.isValue(i) || q.namesGroup(i) || (q.key != "" && q.nouns.has(i) && !q.hasID()) {
+	switch {
+	case !q.words.has(i-1) || q.tokens[i-1].root == "" || !q.isPlainNoun(i):
 		return false
-	}
+	case q.key == "" && q.plural(one(i-1)):
+		return false
+	case q.key != "" && (q.is(i-1, thing) || (q.plural(one(i-1)) && q.noun.size() < 2) || (q.nouns.has(i) && !q.hasID())):
+		return false
 	// "Driver complaints" are no drivers, unless something else points to these rows.
-	if len(q.family().Fields) > 0 {
+	case len(q.family().Fields) > 0:
 		return q.plural(one(i)) && len(q.intent.Filters)+q.evidence > 0 && (!q.writes() || q.isField(i))
 	}
 	return !q.writes() || q.words.size() > 1 || strings.HasSuffix(q.word(i-1), "ed")
+}
+
+func (q *query) isPlainNoun(i int) bool {
+	return !q.isGrammar(i) && !q.isVerb(i) && !q.is(i, notElements+"|"+operator+"|"+qualifier) && !q.isValue(i) && !q.namesGroup(i)
 }
 
 // namesGroup reports whether a word is the prefix of some keys.
@@ -360,111 +396,4 @@ func (q *query) relates(i int) bool {
 	return q.linked.has(object) && (!q.isField(object) || q.isID(object+1) || q.isNumber(object+1)) && !slices.ContainsFunc(q.columns, func(c *column) bool {
 		return c.isState() && !q.isFiltered(c)
 	})
-}
-
-// weighAside returns the words of an aside that bear on the request and were not used, and what
-// it costs to take the aside as this reading does.
-func (q *query) weighAside(clause span) (ignored span, cost int) {
-	var unknown, bearing span
-	for i := range (q.free() & clause).all() {
-		switch {
-		case q.repeatsName(i):
-		case q.tokens[i].root == "" || q.isNumber(i) || q.isValue(i) || q.is(i, operator+"|"+howMany+"|"+deleteVerb+"|many"),
-			q.nouns.has(i) && (q.is(i+1, "and|or") && q.linked.has(i+2) || q.is(i-1, "and|or") && q.linked.has(i-2)):
-			bearing |= one(i)
-		case !q.is(i, functionWord+"|"+judgement+"|"+asking+"|"+readChatter) && !q.namesRows(i):
-			unknown |= one(i)
-		}
-	}
-	// Of clauses without a verb, the first is no aside if it has much to say.
-	asks := q.reader.verbless && (q.asks(clause) || (!q.follows(clause) && !q.isStatement(clause) && q.words&clause != 0)) ||
-		q.asks(clause) && q.words&clause != 0 && q.words&^q.aside == 0 && q.intent.Op == providers.OpRead
-	switch {
-	case clause&q.reader.excluded != 0:
-		return q.unmetExclusion(clause, bearing|unknown), 0
-	case asks:
-		return bearing | unknown, 0
-	case unknown == 0 && !q.isStatement(clause) && !q.readsPart():
-		return bearing, 0 // it is a piece of the request
-	case q.key == "" && q.noun&clause != 0:
-		// "Some carts are broken, delete those" means only some carts.
-		return bearing&^q.within(clause, "by") | unknown&^q.chatBefore(q.words.first()), 0
-	case q.linked&clause != 0:
-		return q.weighUsedAside(clause, unknown)
-	}
-	return q.weighChat(clause, bearing)
-}
-
-// chatBefore returns the tokens before the word at i that do not describe it.
-func (q *query) chatBefore(i int) span {
-	i = max(i, (q.words & q.aside).first())
-	for q.content(i-1) && !q.is(i-1, "by") {
-		i--
-	}
-	return run(0, i)
-}
-
-// unmetExclusion returns the words of "not the delayed ones", unless the reading leaves those out anyway.
-func (q *query) unmetExclusion(clause, left span) span {
-	left &^= q.startsAt(clause.first(), excludes) | q.within(clause, "alone|intact|as they are|though|rest|others|other")
-	if q.linked&clause != 0 || q.subtree {
-		return left
-	}
-	for i := range left.all() {
-		if left&q.nouns != 0 && !q.isValue(i) && q.tokens[i].root != "" || q.isValue(i) && q.picksOtherValue(i) {
-			left &^= one(i)
-		}
-	}
-	return left
-}
-
-// picksOtherValue reports whether the column that has the value at i must already equal another.
-func (q *query) picksOtherValue(i int) bool {
-	return slices.ContainsFunc(q.intent.Filters, func(f providers.Filter) bool {
-		c := q.named(f.Column)
-		return c != nil && f.Is == providers.Equal &&
-			slices.ContainsFunc(q.valueLinks(c.sample), func(v storedValue) bool { return v.words.has(i) })
-	})
-}
-
-// weighUsedAside prices taking a name or a condition from a clause that also says other things.
-func (q *query) weighUsedAside(clause, unknown span) (ignored span, cost int) {
-	conditions := (q.linked &^ q.words) & clause
-	if conditions != 0 && q.key == "" {
-		ignored = q.within(run(clause.first(), conditions.first()), negation) & q.free()
-	}
-	switch {
-	case q.reader.refersBack || (conditions == 0 && q.key != ""):
-	case q.follows(clause) && (unknown.size() > 1 || q.isStatement(clause)) && !q.writes():
-		cost = margin
-	default:
-		cost = 1
-	}
-	return ignored, cost
-}
-
-// follows reports whether an aside was typed after the request, as a reason mostly is.
-func (q *query) follows(clause span) bool { return q.tokens[clause.first()].start > q.tokens[0].start }
-
-// weighChat prices passing over a whole aside. For many rows, an id or a value in it may say which are meant.
-func (q *query) weighChat(clause, bearing span) (ignored span, cost int) {
-	const restricts cue = "only|except|unless|ones|excluding"
-	if q.writes() {
-		ignored = q.within(clause, restricts)
-		if q.key == "" {
-			ignored |= q.startsAt(clause.first(), "for|in|from|just") &^ q.startsAt(clause.first(), "for the|for a|in case|just to")
-		}
-	}
-	for i := range bearing.all() {
-		id := (q.isID(i) || q.isNumber(i) && (q.is(i-1, person) || q.nouns.has(i-1))) && !q.is(q.before(i, "#"), "ticket|issue|incident|pr|bug")
-		switch {
-		case q.key == "" && id && (q.writes() || q.reader.refersBack), q.key == "" && q.isValue(i) && q.writes() && q.reader.refersBack && !q.follows(clause):
-			ignored |= one(i)
-		case id, q.key == "" && q.isValue(i) && q.reader.refersBack:
-			cost += margin + 1
-		case q.key == "" && q.isValue(i) && (q.writes() || !q.follows(clause)):
-			cost++
-		}
-	}
-	return ignored, cost
 }

@@ -95,22 +95,15 @@ func (s *sentence) wordLinks(part string) []mention {
 		return found
 	}
 	stem, root := words.Stem(part), words.Root(part)
-	for i, t := range s.tokens {
-		switch {
-		case s.is(i, functionWord) || t.number != "":
-		case words.Stem(t.word) == stem:
-			found = append(found, mention{one(i), 0})
-		case t.root == "":
-		case t.root == root:
-			found = append(found, mention{one(i), formCost})
-		case slices.Contains(synonymsOf()[stem], words.Stem(t.word)):
-			found = append(found, mention{one(i), synonymCost})
-		case s.known.has(i) || s.isGrammar(i) || len(words.Split(t.text)) > 1:
-		case words.Shortens(stem, words.Stem(t.word)) && !masking.IsCommon(stem),
-			len(part) == 1 && part[0] == t.word[0] && (s.is(i, person+"|"+persons+"|"+thing+"|"+things) || s.isNumber(i+1) || s.isID(i+1)):
-			found = append(found, mention{one(i), synonymCost})
-		case (resembles(words.Stem(t.word), stem) || resembles(t.word, part)):
-			found = append(found, mention{one(i), guessCost})
+	for i := range s.tokens {
+		if cost, ok := s.linkCost(i, part, stem, root); ok {
+			found = append(found, mention{one(i), cost})
+		}
+	}
+	// "Rate limit" is one word of ratelimit/api.
+	for _, place := range s.forms[stem] {
+		if place.size() > 1 {
+			found = append(found, mention{words: place})
 		}
 	}
 	for _, place := range s.find(phrases[stem]) {
@@ -118,6 +111,29 @@ func (s *sentence) wordLinks(part string) []mention {
 	}
 	s.linked[" "+part] = found
 	return found
+}
+
+// linkCost reports whether the token at i could mean a word of a name, and what it costs to take it so.
+func (s *sentence) linkCost(i int, part, stem, root string) (int, bool) {
+	t := &s.tokens[i]
+	switch said := words.Stem(t.word); {
+	case t.number != "" || s.is(i, functionWord):
+	case said == stem:
+		return 0, true
+	case t.root == "":
+	case t.root == root:
+		return formCost, true
+	case slices.Contains(synonymsOf()[stem], said):
+		return synonymCost, true
+	case s.known.has(i) || s.isGrammar(i) || len(words.Split(t.text)) > 1:
+	case words.Shortens(stem, said) && !masking.IsCommon(stem):
+		return synonymCost, true
+	case len(part) == 1:
+		return synonymCost, part[0] == said[0] && (s.is(i, person+"|"+persons+"|"+thing+"|"+things) || s.isNumber(i+1) || s.isID(i+1))
+	default:
+		return guessCost, resembles(said, stem) || resembles(t.word, part)
+	}
+	return 0, false
 }
 
 // resembles reports whether a word is a relative of a name, short for it or a slip for it. A common
@@ -282,15 +298,11 @@ func (s *sentence) valueLinks(field *inventory.Field) []storedValue {
 func (s *sentence) looseValueLinks(field *inventory.Field, taken span) (found []storedValue) {
 	best, ties := map[span]storedValue{}, map[span]bool{}
 	for value := range field.Values {
-		parts := len(words.Split(value))
-		if value < "A" || (parts > 3 && strings.Contains(value, " ")) {
+		if value < "A" || (len(words.Split(value)) > 3 && strings.Contains(value, " ")) {
 			continue
 		}
 		for _, m := range s.links(value) {
-			at := m.words.first()
-			vague := s.isGrammar(at) || s.is(at, thing+"|"+things) || (parts > 1 && s.known.has(at))
-			vague = vague || (parts > 1 && !s.spellsPart(at, value))
-			if m.words&^taken == 0 || (vague && m.words.size() == 1 && m.cost > 0) || s.isOnlyAkin(at, value) {
+			if m.words&^taken == 0 || s.isTooLoose(m, value) {
 				continue
 			}
 			// The parts that all values share, such as a package's name, are not held against it.
@@ -310,16 +322,15 @@ func (s *sentence) looseValueLinks(field *inventory.Field, taken span) (found []
 	return found
 }
 
-// spellsPart reports whether a token starts as some word of a value does.
-func (s *sentence) spellsPart(i int, value string) bool {
-	text := strings.ToLower(s.tokens[i].text)
-	return slices.ContainsFunc(words.Split(value), func(part string) bool { return strings.HasPrefix(part, text[:min(len(text), 3)]) })
-}
-
-// isOnlyAkin reports whether a word is no more than a relative of a value, as "rides" is of rider.
-func (s *sentence) isOnlyAkin(i int, value string) bool {
-	return s.guessesAt(one(i), value) && !slices.ContainsFunc(words.Split(value), func(part string) bool {
-		return words.Misspells(s.word(i), part) || words.Shortens(s.word(i), part) || words.Shortens(part, s.word(i))
+// isTooLoose reports whether a mention says too little of a value: it is a general word, a synonym
+// of one part, or a mere relative, as "rides" is of rider.
+func (s *sentence) isTooLoose(m mention, value string) bool {
+	at, parts := m.words.first(), words.Split(value)
+	word := strings.ToLower(s.tokens[at].text)
+	starts := slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, word[:min(len(word), 3)]) })
+	vague := s.isGrammar(at) || s.is(at, thing+"|"+things) || (len(parts) > 1 && (s.known.has(at) || !starts))
+	return (vague && m.words.size() == 1 && m.cost > 0) || s.guessesAt(one(at), value) && !slices.ContainsFunc(parts, func(part string) bool {
+		return words.Misspells(word, part) || words.Shortens(word, part) || words.Shortens(part, word)
 	})
 }
 

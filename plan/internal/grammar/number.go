@@ -106,6 +106,12 @@ func mergeDates(tokens []token, now time.Time) []token {
 		} else {
 			tokens[i].date = dateOf(tokens[i].word, now)
 		}
+		// ISO 8601 writes week 7 as W07.
+		if n, ok := tokens[i].whole(); ok && i > 0 && tokens[i-1].word == "week" && n <= 53 {
+			week := fmt.Sprintf("W%02d", n)
+			tokens = slices.Replace(tokens, i-1, i+1, token{text: week, word: strings.ToLower(week), start: tokens[i-1].start, end: tokens[i].end})
+			i--
+		}
 	}
 	return tokens
 }
@@ -206,6 +212,8 @@ func unitOf(word string) time.Duration {
 		return 24 * time.Hour
 	case "w", "week", "weeks":
 		return 7 * 24 * time.Hour
+	case "month", "months":
+		return 30 * 24 * time.Hour
 	}
 	return 0
 }

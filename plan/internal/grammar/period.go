@@ -324,6 +324,7 @@ var (
 		"mb":       1 << 20, "mib": 1 << 20, "meg": 1 << 20, "megabyte": 1 << 20, "gb": 1 << 30, "gib": 1 << 30}
 	money     = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "pound": 1, "usd": 1, "eur": 1, "gbp": 1, "cent": 0.01, "pence": 0.01}
 	distances = map[string]float64{"km": 1000, "kilometer": 1000, "kilometre": 1000, "meter": 1, "metre": 1, "mile": 1609.344}
+	weights   = map[string]float64{"g": 1, "gram": 1, "kg": 1000, "kilo": 1000, "kilogram": 1000, "lb": 453.59237}
 	// multiples say nothing that the column does not.
 	multiples = map[string]float64{"k": 1000, "%": 1, "percent": 1, "+": 1, "x": 1, "time": 1, "year": 1, "degree": 1, "kg": 1, "star": 1, "unit": 1}
 )
@@ -371,7 +372,7 @@ func (q *query) convertedAt(i int, c *column) quantity {
 	if length, place := q.durationAt(i); place != 0 && unit != 0 {
 		return quantity{formatted(float64(length) / float64(unit)), place}
 	}
-	for _, units := range []map[string]float64{sizes, money, distances} {
+	for _, units := range []map[string]float64{sizes, money, distances, weights} {
 		n, place := q.scaledAt(i, units)
 		if factor := units[words.Stem(name)]; factor > 0 && place != 0 {
 			return quantity{formatted(n / factor), place}

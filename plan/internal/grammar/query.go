@@ -263,10 +263,19 @@ func (s *sentence) columnLinks(columns []*column) (found []columnLink) {
 	found = slices.DeleteFunc(found, func(l columnLink) bool {
 		// A field takes a word from what every key has, and an opening "ban" is a verb and no mention of banned.
 		return (l.builtIn && l.words&stored != 0 && !s.is(l.words.first(), "ttl|memory")) ||
-			(l.words == one(0) && strings.HasSuffix(l.lastWord(), "ed") && !strings.HasSuffix(s.word(0), "ed"))
+			(l.words == one(0) && s.ordersState(l.name))
 	})
 	slices.SortStableFunc(found, func(a, b columnLink) int { return cmp.Or(b.words.size()-a.words.size(), a.cost-b.cost) })
 	return found
+}
+
+// ordersState reports whether the opening word is a verb and a name has its participle, as "ban" and banned are.
+func (s *sentence) ordersState(name string) bool {
+	verb := s.word(0)
+	return !strings.HasSuffix(verb, "ed") && !strings.HasSuffix(verb, "ing") && !words.Plural(verb) &&
+		slices.ContainsFunc(words.Split(name), func(part string) bool {
+			return strings.HasSuffix(part, "ed") && words.Root(part) == s.tokens[0].root
+		})
 }
 
 // query is one rule's try at a source.

@@ -39,6 +39,8 @@ type candidate struct {
 	linked   int
 	left     string
 	implicit bool
+	// narrowed is true if an ignored word plainly means fewer rows, or other ones.
+	narrowed bool
 }
 
 func (c *candidate) certain() bool { return len(c.ignored) == 0 && c.Question == "" }
@@ -202,10 +204,13 @@ func (r *reader) applyCommands(main *sentence, s *source) {
 			continue
 		}
 		other := q
-		r.offer(&q)
+		complete := r.offer(&q)
 		if p.unclear != 0 {
 			other.intent.Reverse = !other.intent.Reverse
 			r.offer(&other)
+		}
+		if complete {
+			return // the rules are in order, the most particular first
 		}
 	}
 }
@@ -215,10 +220,10 @@ func (q *query) writes() bool {
 	return !reads(q.intent.Op) && (!q.incomplete || q.startsAt(0, writeVerb) != 0)
 }
 
-// offer prices what a rule has left over, and keeps the candidate.
-func (r *reader) offer(q *query) {
+// offer prices what a rule has left over and keeps the candidate. It reports whether the rule used every word.
+func (r *reader) offer(q *query) bool {
 	if !q.settleSource() {
-		return
+		return false
 	}
 	left := q.leftovers()
 	c := candidate{ignored: r.wordsAt(left.ignored), about: q.source, linked: q.linked.size(), left: r.left,
@@ -231,6 +236,7 @@ func (r *reader) offer(q *query) {
 	if c.Intent.Key == "" && q.rows.Pattern != "" {
 		c.cost += queryCost
 	}
+	q.intent.Type, c.narrowed = "", q.narrows(left.ignored)
 	c.op, c.effect = q.intent.Op, fmt.Sprint(q.keysMeant(), q.elements, q.intent)
 	c.Why = strings.TrimSpace(explain(c.Intent) + " " + q.note)
 	if left.passed != 0 {
@@ -248,9 +254,20 @@ func (r *reader) offer(q *query) {
 		c.unexplained = q.typed(left.ignored)
 	}
 	r.found = append(r.found, c)
+	return left.ignored|left.passed == 0
 }
 
 func quoted(phrases []string) string { return `"` + shownText(strings.Join(phrases, `", "`)) + `"` }
+
+func (q *query) narrows(ignored span) bool {
+	for i := range ignored.all() {
+		describes := q.noun.first() == i+1 && q.plural(q.noun) && len(q.intent.Filters) == 0
+		if describes || q.isNumber(i) || q.is(i, qualifier+"|"+vague+"|"+negation+"|"+highest+"|"+lowest+"|keep|stay|instead") {
+			return true
+		}
+	}
+	return false
+}
 
 // priceOf is what it costs to ignore some words. A name or an id is seldom said in passing, and a verb that writes never.
 func (q *query) priceOf(ignored span) (cost int) {
@@ -274,11 +291,7 @@ func (q *query) settleSource() bool {
 	if q.table == nil && q.rows.Pattern == "" {
 		return true
 	}
-	if q.words == 0 && q.evidence == 0 && (!q.subtree || !q.namesAllKeys()) {
-		return false
-	}
-	// A clause without a verb is the request only if it names something.
-	if q.reader.verbless && q.aside != 0 && q.used&^q.aside&(q.words|q.known) == 0 && q.evidence == 0 {
+	if !q.isAboutSource() {
 		return false
 	}
 	_, presence := q.reader.inventory.Lookup(q.key)
@@ -296,6 +309,17 @@ func (q *query) settleSource() bool {
 		q.spent += 2 * margin // the family that has the field comes first
 	}
 	return true
+}
+
+// isAboutSource reports whether anything points to the source. Of several clauses, one without a verb must itself.
+func (q *query) isAboutSource() bool {
+	switch {
+	case q.evidence > 0:
+		return true
+	case q.reader.verbless && q.aside != 0 && q.used&^q.aside&(q.words|q.known) == 0:
+		return false
+	}
+	return q.words != 0 || (q.subtree && q.namesAllKeys())
 }
 
 func (q *query) doubtOfName() string {
@@ -320,17 +344,27 @@ func (q *query) doubtOfWrite() string {
 	removes := q.startsAt(0, removeVerb) != 0
 	switch {
 	case !q.writes():
+		// "Agent 3 is back" tells something, and may want it stored.
+		tells := q.key != "" && q.isStatement(run(0, q.mainEnd())) && !strings.Contains(q.text, "?") && q.find(relative) == nil
+		return when(tells, fmt.Sprintf("The objective asks for nothing yet. Should %s be read, or changed?", q.display()))
 	case q.words == 0 && q.key == "":
 		return fmt.Sprintf("The objective does not say what to change. Is %s meant?", q.display())
 	case removes && q.guessed != 0:
 		return fmt.Sprintf("No name here is %s. Is %s meant?", q.quote(q.guessed), q.display())
+	case q.ids != nil || (q.evidence == 0 && removes && q.writeDoubt != ""):
+		return q.writeDoubt
+	}
+	return q.doubtOfWholeKey()
+}
+
+// doubtOfWholeKey asks before a change to all of one key where something else may be meant.
+func (q *query) doubtOfWholeKey() string {
+	switch {
+	case q.intent.Key == "" || len(q.intent.Members) > 0 || q.intent.N != 0:
 	case q.intent.Op == providers.OpDelete && q.noun == 0 && q.evidence == 0 && q.words.size() == 1:
 		return fmt.Sprintf("The objective gives only an id. Should %s be deleted?", q.display())
-	case q.intent.Key != "" && len(q.intent.Members) == 0 && q.intent.N == 0 && len(q.family().Links) > 0 && q.find(things) != nil &&
-		q.find("from|in|queue|list|set") == nil:
+	case len(q.family().Links) > 0 && q.find(things) != nil && q.find("from|in|queue|list|set") == nil:
 		return fmt.Sprintf("That changes %s, and not the keys that it lists. Is that meant?", q.display())
-	case q.ids != nil || (q.evidence == 0 && removes):
-		return q.writeDoubt
 	}
 	return ""
 }
@@ -352,7 +386,7 @@ func (r *reader) finished(q *query) providers.Intent {
 		return intent
 	}
 	rows := q.rows
-	rows.Elements = q.elements
+	rows.Pattern, rows.Elements = r.shortest(q.source), q.elements
 	intent.Keys, intent.Filters = &rows, slices.Concat(r.narrowed(q.source, q.elements), intent.Filters)
 	prefix, suffix, _ := strings.Cut(rows.Pattern, "*")
 	plain := len(intent.Filters) == 0 && rows.Via == "" && !q.elements && !strings.ContainsAny(prefix+suffix, `*?[\`)

@@ -208,7 +208,8 @@ func hashSides(p *parse) bool {
 
 // wantsWhole reports whether a key's whole value can be the answer.
 func (p *parse) wantsWhole() bool {
-	if p.is(0, yesOrNo) && p.family().Value.Kind != inventory.Flag && !p.take("anything") && (!p.holdsOneValue() ||
+	state := p.kind == inventory.TypeString && p.noun.end() == len(p.tokens) && strings.HasSuffix(p.name, "ed")
+	if p.is(0, yesOrNo) && p.family().Value.Kind != inventory.Flag && !state && !p.take("anything") && (!p.holdsOneValue() ||
 		(!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
 	}

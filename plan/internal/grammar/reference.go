@@ -8,6 +8,7 @@ import (
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // maxReferences bounds the ids that one condition lists.
@@ -47,6 +48,10 @@ func (q *query) refers(c *column, parent *source) bool {
 	if words.Form(noun) == words.Join(name) || (len(noun) == 1 && len(name) == 1 && person.has(name[0])) {
 		return true
 	}
+	return hasIDsOf(c, family)
+}
+
+func hasIDsOf(c *column, family *inventory.Family) bool {
 	ids := len(c.sample.Values)
 	// Whoever has done something is a person.
 	doer := (strings.HasSuffix(c.lastWord(), "er") || cue("by|author|from").has(c.lastWord())) && arePeople(family)

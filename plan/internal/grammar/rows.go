@@ -33,18 +33,24 @@ func (q *query) readRows() bool {
 	if !q.takeTotal(cmp.Or(group, q.versus)) && !q.selectRows() {
 		return false
 	}
-	// One collection is read and counted by a command of its own.
-	plain := len(q.intent.Filters) == 0 && q.intent.OrderBy == "" && q.evidence == 0
-	if f := q.intent.Filters; q.ids != nil && q.intent.Op == providers.OpCountRows && q.evidence == 0 && len(f) > 0 {
+	if q.ids != nil && q.intent.Op == providers.OpCountRows && q.evidence == 0 {
 		q.spent += margin // the scores alone answer it
 	}
-	native := (q.elements || q.ids != nil) && plain && (q.intent.Op == providers.OpCountRows ||
-		(q.intent.Op == providers.OpSelect && (q.elements || !q.take(dataWord))))
-	if f := q.intent.Filters; q.elements && len(f) == 1 && f[0].Column == keyquery.Member && f[0].Is == providers.Equal {
-		return false
-	}
+	native := q.hasCommand()
 	q.take(dataWord + "|where|whose|having|" + every)
 	return !native && (!q.elements || q.key != "" || q.evidence > 0)
+}
+
+// hasCommand reports whether one collection is only read or counted, which a command of its own does.
+func (q *query) hasCommand() bool {
+	plain := len(q.intent.Filters) == 0 && q.intent.OrderBy == "" && q.evidence == 0
+	return q.picksMember() || (q.elements || q.ids != nil) && plain && (q.intent.Op == providers.OpCountRows ||
+		(q.intent.Op == providers.OpSelect && (q.elements || q.peek(dataWord) == 0)))
+}
+
+func (q *query) picksMember() bool {
+	f := q.intent.Filters
+	return q.elements && len(f) == 1 && f[0].Column == keyquery.Member && f[0].Is == providers.Equal
 }
 
 // takeGroup accounts for the column to group by, or returns nil.
@@ -87,14 +93,15 @@ func (q *query) groupAsked() (columnLink, bool) {
 	})
 }
 
-// groupWithMost reads "which country has the most players".
+// groupWithMost reads "which country has the most players" and "which carrier is used most".
 func (q *query) groupWithMost() (columnLink, bool) {
-	most := q.peek("most|fewest|least")
-	if !q.is(0, "which|what") || most == 0 || (!q.words.has(most.end()) && !q.is(most.end(), things) && !q.isValue(most.end())) {
+	most := q.peek("most|fewest|least|most often|most common|most frequently|most popular")
+	ofRows := q.words.has(most.end()) || q.is(most.end(), things) || (q.content(most.end()) && q.isValue(most.end()))
+	if !q.is(0, "which|what") || most == 0 || (!ofRows && most.end() != q.mainEnd()) {
 		return columnLink{}, false
 	}
 	q.used, q.intent.Reverse = q.used|most, !q.is(most.first(), "most")
-	return q.columnFrom(1, anyColumn)
+	return q.columnFrom(1, func(c *column) bool { return ofRows || c.kind == inventory.Text })
 }
 
 // takeKeyGroup reads "by prefix" and "per tenant", where the tenant is a segment of the name.
@@ -153,6 +160,9 @@ func (c *column) isNamedIn(q *query) bool { return len(q.valueLinks(c.sample)) >
 // takeTotal accounts for a count, a sum or their like, for each value of group if that is not nil.
 func (q *query) takeTotal(group *column) bool {
 	op, c := q.takeAggregate(group != nil)
+	if op == "" && group != nil {
+		op, c = q.impliedTotal()
+	}
 	if c == nil && group == nil && op != providers.OpCountRows {
 		return false
 	}
@@ -182,8 +192,25 @@ func (q *query) takeTotal(group *column) bool {
 	return group == nil || (op != providers.OpDistinct && op != providers.OpCountDistinct)
 }
 
+// impliedTotal reads "revenue per city", which does not say that it is a sum.
+func (q *query) impliedTotal() (providers.Op, *column) {
+	link, ok := q.takeColumn(func(l columnLink) bool { return l.isMeasure() && !l.builtIn })
+	summed := q.is(link.words.first(), "revenue|total|amount|bytes|spend|sales")
+	if !ok || (!summed && q.namesGroup(link.words.first())) {
+		return "", nil
+	}
+	if !summed {
+		q.suspect("That could be the sum or the average of %s. Which do you mean?", link.label())
+		if q.branch(2) == 1 {
+			return providers.OpAverage, link.column
+		}
+	}
+	return providers.OpSum, link.column
+}
+
 func (q *query) takeAggregate(grouped bool) (providers.Op, *column) {
-	counted := q.peek(howMany) != 0
+	counter := q.peek(howMany)
+	counted := counter != 0 && (counter.first() == 0 || !q.isField(counter.first()) || !q.isField(counter.first()-1))
 	if link, ok := q.columnAfter("distinct|unique|different|distinct values of|unique values of|kinds of", anyColumn); ok {
 		return map[bool]providers.Op{true: providers.OpCountDistinct, false: providers.OpDistinct}[counted], link.column
 	}
@@ -229,6 +256,9 @@ func (q *query) counting() (providers.Op, *column) {
 		if q.branch(2) == 0 {
 			return providers.OpSum, map[bool]*column{true: q.named(keyquery.Length), false: q.measure()}[q.holdsElements()]
 		}
+	}
+	if q.family().Encoding != "" && q.peek(keysWord+"|days") == 0 {
+		q.suspect("That counts the keys of %s, and not what they hold. Which of them is meant?", q.display())
 	}
 	return providers.OpCountRows, nil
 }
@@ -405,7 +435,7 @@ func (q *query) selectRows() bool {
 
 // isPlural reports whether the objective speaks of the source in the plural.
 func (q *query) isPlural() bool {
-	return q.plural(q.noun) || slices.ContainsFunc(q.places, func(p place) bool { return q.plural(p.words) })
+	return q.plural(q.noun) || slices.ContainsFunc(slices.Concat(q.places, q.idPlaces), func(p place) bool { return q.plural(p.words) })
 }
 
 // takeProjection accounts for the columns that are asked for: "names of", "with their emails".

@@ -294,7 +294,7 @@ func (s *sentence) indexForms() {
 		var parts []string
 		for to := from; to < min(from+4, len(s.tokens)); to++ {
 			t := s.tokens[to]
-			if t.mark || t.word == "'s" || len(t.text) > 200 || strings.ContainsAny(t.text, ":*@{") {
+			if t.mark || t.word == "'s" || len(t.text) > 200 || len(words.Split(t.text)) == 0 || strings.ContainsAny(t.text, ":*@{") {
 				break
 			}
 			parts = append(parts, words.Split(t.text)...)

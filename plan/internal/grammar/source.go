@@ -50,6 +50,8 @@ type place struct {
 	value string
 	open  bool
 	mention
+	// tail is true for the end of the segment before it.
+	tail bool
 	// id is the tokens that give a varying segment.
 	id span
 }
@@ -152,6 +154,9 @@ func (r *reader) namings(family *inventory.Family) [][]place {
 	for i, segment := range family.Segments {
 		places[i] = place{Segment: segment, value: segment.Text, open: segment.Class != inventory.Literal}
 	}
+	if family.Tail != "" {
+		places = append(places, place{Segment: inventory.Segment{Text: family.Tail}, value: family.Tail, tail: true})
+	}
 	// Close links go first, so that a word is not lost to a segment that it only resembles.
 	for _, limit := range []int{0, 3 * guessCost} {
 		for i := range places {
@@ -207,19 +212,12 @@ func (r *reader) idsAt(family *inventory.Family, places []place, at int) (found 
 			continue
 		}
 		bound := places[at]
-		bound.value, bound.open = stored[i], false
-		if t.date != "" && bound.value == "" {
-			bound.value, bound.open = dateIn(t.date, strings.Split(family.Names[0], ":")[at], bound.Text)
-		} else if bound.value == "" {
-			bound.value = fitID(bound.Segment, t)
-		}
+		bound.value, bound.open = idOf(t, stored[i], family, at)
 		if bound.value == "" {
 			continue
 		}
 		label, attached := r.labelOf(i, family, places, at)
-		// In "the comments on 2317" the number has no noun.
-		second := r.is(i+1, "'s") || (r.is(r.before(i, "#"), "on|in|for|of") && !r.content(i+1) && (wordsOf(places) != 0 || len(t.text) > 2))
-		if _, seen := stored[i]; t.date != "" || attached || (seen && (t.number == "" || r.isID(i) || second)) {
+		if _, seen := stored[i]; t.date != "" || attached || (seen && (t.number == "" || r.isID(i) || r.standsAsID(i, places))) {
 			if later && label != 0 {
 				bound.cost += margin
 			}
@@ -229,6 +227,26 @@ func (r *reader) idsAt(family *inventory.Family, places []place, at int) (found 
 		}
 	}
 	return found
+}
+
+// idOf returns the segment that a token makes at a place, or "". With open it is only the segment's start.
+func idOf(t token, stored string, family *inventory.Family, at int) (id string, open bool) {
+	switch segment := family.Segments[at]; {
+	case stored != "":
+		return stored, false
+	case t.date != "":
+		return dateIn(t.date, segmentAt(strings.TrimSuffix(family.Names[0], family.Tail), at), segment.Text)
+	default:
+		return fitID(segment, t), false
+	}
+}
+
+// standsAsID reports whether a number without a noun is an id: "the comments on 2317", "users 1 and 2", "the 2026 exam".
+func (r *reader) standsAsID(i int, places []place) bool {
+	named, long := wordsOf(places) != 0, len(r.tokens[i].text) > 2
+	listed := r.is(i-1, "and|,") && r.isNumber(r.before(i, "and|,")) && r.find("between") == nil
+	return r.is(i+1, "'s") || (named && (listed || isDate(r.tokens[i].text))) ||
+		(r.is(r.before(i, "#"), "on|in|for|of") && !r.content(i+1) && (named || long))
 }
 
 // storedIDs returns by token the segments at a place that the family's keys really have.
@@ -241,7 +259,7 @@ func (r *reader) storedIDs(family *inventory.Family, at int) map[int]string {
 		}
 	}
 	for _, name := range family.Names {
-		part := segmentAt(name, at)
+		part := segmentAt(strings.TrimSuffix(name, family.Tail), at)
 		for _, i := range tries {
 			t := &r.tokens[i]
 			if part == t.text || (stored[i] == "" && sameID(part, stem, t)) {
@@ -257,7 +275,7 @@ func (r *reader) storedIDs(family *inventory.Family, at int) map[int]string {
 func (r *reader) piecedIDs(family *inventory.Family, at int, taken span) map[string]span {
 	found := map[string]span{}
 	for _, name := range family.Names[:min(len(family.Names), 5000)] {
-		part := segmentAt(name, at)
+		part := segmentAt(strings.TrimSuffix(name, family.Tail), at)
 		id, all := strings.TrimPrefix(part, family.Segments[at].Text), span(0)
 		if !strings.ContainsAny(id, "/_.-") {
 			continue
@@ -316,43 +334,32 @@ func (r *reader) labelOf(i int, family *inventory.Family, places []place, at int
 			return run(noun+1, i), next == at || next < j
 		}
 	}
-	owns := !r.plural(said) || isCollection(family.Type) || family.Value.Seen > 0 || len(family.Fields) == 0 || at < len(places)-1 ||
-		(len(family.Fields) > 0 && family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
+	// The orders of user 7 are not order:7, but the friends of user 7 may be friends:7.
+	owns := !r.plural(said) || !isRecord(family) || at < len(places)-1 ||
+		(family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
 	if (r.is(noun, thing+"|"+person+"|"+idNoun) || r.nouns.has(noun)) && !r.plural(one(noun)) && !said.has(noun) {
 		return run(noun, i), owns && said != 0 || r.is(noun, thing)
 	}
 	return 0, r.is(i+1, "'s") && said != 0
 }
 
+func isRecord(family *inventory.Family) bool { return len(family.Fields) > 0 && family.Value.Seen == 0 }
+
 // sourceOf prices one naming of some families.
 func (r *reader) sourceOf(places []place, families ...*inventory.Family) *source {
 	s := &source{families: families, places: places, words: wordsOf(places)}
-	var pattern, name []string
 	said, open := false, false
 	for i, p := range places {
-		pattern, name = append(pattern, inventory.EscapeGlob(p.value)+when(p.open, "*")), append(name, p.value)
-		s.cost, open = s.cost+p.cost, open || p.open
-		if p.words != 0 {
-			s.noun = p.words
-		}
-		if p.cost >= guessCost && r.guessesAt(p.words, p.Text) {
-			s.guessed |= p.words
-		}
-		// "Jobs" alone does not say completed_jobs.
-		s.loose = s.loose || (i == len(places)-1 && !open && p.cost >= partCost && p.words.size() == 1 &&
-			r.is(p.words.first(), thing+"|"+things))
-		if last := i == len(places)-1; last && p.words == 0 && cue("profile|info|data|details").has(p.Text) {
-			s.cost += namespaceCost // such a key is the thing itself
-		} else if p.Class == inventory.Literal && p.Text != "" && p.words == 0 && s.words != 0 {
-			r.assume(s, p.Text, !said, i == len(places)-1)
-		}
+		colon := when(i > 0 && !p.tail, ":")
+		s.rows.Pattern += colon + inventory.EscapeGlob(p.value) + when(p.open, "*")
+		s.key, open = s.key+colon+p.value, open || p.open
+		r.price(s, p, !said, i == len(places)-1)
 		said = said || p.words|p.id != 0
 	}
-	s.rows.Pattern = strings.Join(pattern, ":")
-	if !open {
-		s.key = strings.Join(name, ":")
+	if open {
+		s.key = ""
 	}
-	if s.noun == 0 && !slices.ContainsFunc(places, func(p place) bool { return r.identifies(p) }) {
+	if s.noun == 0 && !slices.ContainsFunc(places, r.identifies) {
 		s.cost += unnamedCost
 		s.loose = open || s.words == 0 || s.loose
 		if s.words != 0 {
@@ -360,6 +367,25 @@ func (r *reader) sourceOf(places []place, families ...*inventory.Family) *source
 		}
 	}
 	return s
+}
+
+// price adds to a source what one place of its name assumes. leading says that nothing before it was said.
+func (r *reader) price(s *source, p place, leading, last bool) {
+	s.cost += p.cost
+	switch {
+	case p.words != 0:
+		s.noun = p.words
+		if p.cost >= guessCost && r.guessesAt(p.words, p.Text) {
+			s.guessed |= p.words
+		}
+		// "Jobs" alone does not say completed_jobs, nor "teachers" headTeacher.
+		partial := last && !p.open && p.cost >= partCost && p.words.size() == 1
+		s.loose = s.loose || partial && (r.is(p.words.first(), thing+"|"+things) || (r.plural(p.words) && !words.Plural(p.Text)))
+	case last && cue("profile|info|data|detail|meta").has(words.Form(p.Text)):
+		s.cost += namespaceCost // such a key is the thing itself
+	case p.Class == inventory.Literal && p.Text != "" && s.words != 0:
+		r.assume(s, p.Text, leading, last)
+	}
 }
 
 // identifies reports whether an id says by itself which keys are meant. A date does not.
@@ -410,7 +436,7 @@ func (r *reader) merged(sources []*source) (found []*source) {
 	for _, s := range sources {
 		form := fmt.Sprint(s.family().Type, s.family().Encoding, when(s.words == 0, s.places[0].Text))
 		for _, p := range s.places {
-			form += ":" + when(p.words|p.id != 0, fmt.Sprint(p.value, p.open))
+			form += when(!p.tail, ":") + "," + when(p.words|p.id != 0, fmt.Sprint(p.value, p.open))
 		}
 		at := slices.IndexFunc(byForm[form], func(g int) bool { return alike(groups[g][0].family(), s.family()) })
 		if at < 0 {
@@ -433,10 +459,13 @@ func (r *reader) merge(group []*source) *source {
 		families = append(families, s.families...)
 		for i, p := range s.places {
 			if p.value != places[i].value || p.open != places[i].open {
-				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}
+				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: !p.tail || !places[i-1].open, tail: p.tail}
 			}
 		}
 		s.sibling = eitherOf(group[0].display(), group[1].display())
+		if s.key == "" {
+			s.cost += mergedCost
+		}
 	}
 	s := r.sourceOf(places, families...)
 	s.cost += mergedCost
@@ -462,7 +491,7 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 		for end > 0 && s.places[end-1].words|s.places[end-1].id == 0 {
 			end--
 		}
-		if end == 0 || end == len(s.places) || slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
+		if end == 0 || end == len(s.places) || s.places[end].tail || slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
 			continue
 		}
 		under := r.sourceOf(append(slices.Clone(s.places[:end]),
@@ -474,7 +503,7 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 			// It may be only that one key, or records that have other keys under them.
 			if (s.key != "" && len(under.families) == 1) || slices.ContainsFunc(sources, func(other *source) bool {
 				return other.words == under.words && other.rows.Pattern == under.rows.Pattern && len(other.family().Fields) > 0 &&
-					len(other.families) < len(under.families) && other.sibling == ""
+					len(other.families) < len(under.families) && other.sibling == "" && r.find("keys") == nil
 			}) {
 				under.cost += margin
 			}
@@ -487,44 +516,43 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 // spelledSources returns the keys, prefixes and patterns that are written out.
 func (r *reader) spelledSources() (found []*source) {
 	for i, t := range r.tokens {
-		s := &source{words: one(i), noun: one(i), spelled: true,
-			rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
+		s := &source{words: one(i), noun: one(i), spelled: true, rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
 		key, presence := r.inventory.Lookup(t.text)
 		written := strings.ContainsAny(t.text, ":*") && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
-		switch lead := r.endsAt(r.before(i, article+"|prefix")+1, startingWith); {
-		case presence == inventory.Present && lead == 0 && (written || t.quoted || t.root == ""):
-			s.key, s.families = t.text, []*inventory.Family{{Type: key.Type}}
-			if family := r.inventory.FamilyOf(t.text); family != nil {
-				s.families[0] = family
-			}
-			found = append(found, r.described(s, t.text))
-			continue
-		case written && strings.Contains(t.text, "*"):
-			s.rows.Pattern = t.text
-		case lead != 0 && r.inventory.LookupPrefix(t.text) == inventory.Present:
-			s.rows.Pattern, s.words = s.rows.Pattern+"*", run(lead.first(), i+1)
-		case written:
-			s.rows.Pattern = strings.TrimSuffix(s.rows.Pattern, ":") + ":*"
-		default:
-			continue
-		}
-		s.subtree, s.families = true, contentsOf(r.inventory).Matching(s.rows.Pattern)
-		if len(s.families) > 0 || (!r.inventory.Complete && strings.HasSuffix(strings.TrimSuffix(t.text, ":"), "*")) {
-			found = append(found, r.described(s, t.text))
+		lead := r.endsAt(r.before(i, article+"|prefix")+1, startingWith)
+		present := presence == inventory.Present && lead == 0 && (written || t.quoted || t.root == "")
+		switch {
+		case !present && r.widen(s, lead, written):
+			found = append(found, s)
+		// One that is absent may be a key to create.
+		case present || (written && !strings.Contains(t.text, "*") && !r.is(0, readVerb)):
+			s.key, s.families = t.text, []*inventory.Family{cmp.Or(r.inventory.FamilyOf(t.text), &inventory.Family{Type: key.Type})}
+			found = append(found, s)
 		}
 	}
 	return found
 }
 
-// described adds to a source that is written out the words that only repeat its name.
-func (r *reader) described(s *source, name string) *source {
-	for segment := range strings.SplitSeq(name, ":") {
-		if links := r.links(segment); len(links) > 0 && links[0].words&r.verb() == 0 &&
-			inventory.Classify(segment).Class == inventory.Literal {
-			s.words |= links[0].words
-		}
+// widen makes a source of one token the keys that it matches or starts, if there may be any. lead is a
+// "starting with" before it, and written says that it has the marks of a key.
+func (r *reader) widen(s *source, lead span, written bool) bool {
+	text, pattern := r.tokens[s.words.first()].text, s.rows.Pattern
+	switch {
+	case written && strings.Contains(text, "*"):
+		pattern = text
+	case lead != 0 && r.inventory.LookupPrefix(text) == inventory.Present:
+		pattern, s.words = pattern+"*", run(lead.first(), s.words.end())
+	case written:
+		pattern = strings.TrimSuffix(pattern, ":") + ":*"
+	default:
+		return false
 	}
-	return s
+	families := contentsOf(r.inventory).Matching(pattern)
+	if len(families) == 0 && (r.inventory.Complete || !strings.HasSuffix(strings.TrimSuffix(text, ":"), "*")) {
+		return false
+	}
+	s.subtree, s.rows.Pattern, s.families = true, pattern, families
+	return true
 }
 
 // joins follows the ids in each collection into the keys that they name.
@@ -551,6 +579,17 @@ func (r *reader) joins(sources []*source) (found []*source) {
 	return found
 }
 
+// shortest returns a source's pattern without the wildcards that it can spare. room:* says the
+// same as room:*:* where no key is shorter.
+func (r *reader) shortest(s *source) string {
+	pattern := s.rows.Pattern
+	for strings.HasSuffix(pattern, ":*:*") && !s.spelled && r.inventory.Complete &&
+		len(contentsOf(r.inventory).Matching(strings.TrimSuffix(pattern, ":*"))) == len(s.families) {
+		pattern = strings.TrimSuffix(pattern, ":*")
+	}
+	return pattern
+}
+
 // narrowed returns the filters that leave out the other families which match a source's pattern.
 func (r *reader) narrowed(s *source, elements bool) (filters []providers.Filter) {
 	if s.subtree || s.key != "" || s.rows.Via != "" {
@@ -565,10 +604,11 @@ func (r *reader) narrowed(s *source, elements bool) (filters []providers.Filter)
 	for _, other := range contentsOf(r.inventory).Matching(s.rows.Pattern) {
 		switch {
 		case slices.Contains(s.families, other):
-		case len(other.Segments) > len(s.places):
-			add(keyPart(len(s.places)), providers.Equal, providers.Null)
+		case len(other.Segments) > len(s.families[0].Segments):
+			add(keyPart(len(s.families[0].Segments)), providers.Equal, providers.Null)
 		case other.Type != s.family().Type && !elements:
 			add("type", providers.Equal, providers.Text(string(s.family().Type)))
+		case other.Pattern() == s.rows.Pattern: // only their ids look different
 		default:
 			add("key", providers.Unlike, providers.Text(other.Pattern()))
 		}

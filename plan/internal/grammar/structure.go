@@ -353,6 +353,9 @@ func (q *query) readFields() bool {
 			q.intent.Members = append(slices.Clip(q.intent.Members), c.path[0])
 		}
 	}
+	if flag := q.soleFlag(); flag != nil && len(q.intent.Members) == 0 && q.is(0, yesOrNo) && q.take("on|off|enabled|disabled|turned on|live") {
+		q.intent.Members = flag.path[:1]
+	}
 	q.take(howMany + "|" + whether + "|" + fieldWord + "|how much|how|why|when|where|kind of|sort of|kind|whose|value|set to|set|level|version|running|use|uses|using|left|many|times|enabled|or")
 	if len(q.intent.Members) == 0 {
 		return false
@@ -374,11 +377,16 @@ func (q *query) toggle() bool {
 	said := off || q.is(0, "enable|activate") || q.take("on")
 	q.take("mode|flag|feature|back|setting")
 	q.intent.Values = []string{q.truth(q.named("value"), !off).Text}
+	q.storeString()
+	return said
+}
+
+// storeString sets the intent that stores a value. It keeps the expiry unless no such key has one.
+func (q *query) storeString() {
 	q.onKey(providers.OpSet)
-	if family.Expiring == 0 {
+	if family := q.family(); family.Expiring == 0 && family.Read == len(family.Names) {
 		q.intent.Type = ""
 	}
-	return said
 }
 
 // setString stores one word or number: "the timezone should be UTC", "change the limit to 30 days".
@@ -402,10 +410,7 @@ func (q *query) setString() bool {
 		q.used |= one(at + 1)
 	}
 	q.intent.Values = []string{value}
-	q.onKey(providers.OpSet)
-	if family.Expiring == 0 {
-		q.intent.Type = ""
-	}
+	q.storeString()
 	q.take("value|setting|back|now")
 	return ok && !q.known.has(at) && (family.Value.Kind != inventory.Number || decimal(value) != "")
 }
@@ -438,8 +443,11 @@ func (q *query) deleteKey() bool {
 			return true
 		}
 	}
-	if q.holdsElements() && q.is(q.words.first()-1, "a|an") || q.plural(q.noun) != words.Plural(q.nounText()) &&
-		!q.spelled {
+	// "The failed job" is one of jobs:failed.
+	oneOfMany := slices.ContainsFunc(q.places, func(p place) bool {
+		return p.words != 0 && q.is(p.words.end()-1, "job|task|message|event|item") && words.Plural(p.Text) && p.words.end() == q.words.end()
+	})
+	if q.holdsElements() && (oneOfMany || q.is(q.words.first()-1, "a|an")) || q.plural(q.noun) != words.Plural(q.nounText()) && !q.spelled {
 		q.suspect("That could be all of %s or a part of it. Should the whole key go?", q.display())
 	}
 	q.take(every + "|away|out")

@@ -162,6 +162,12 @@ func appendWord(tokens []token, text string, start int) []token {
 			return append(appendWord(tokens, owner, start), token{text: "'s", word: "'s", start: start + len(owner), end: end})
 		}
 	}
+	return appendPlainWord(tokens, text, start)
+}
+
+// appendPlainWord takes a word that has no contraction in it, and parts it from a sign or a prefix.
+func appendPlainWord(tokens []token, text string, start int) []token {
+	end, lower := start+len(text), strings.ReplaceAll(strings.ToLower(text), "’", "'")
 	if len(text) > 1 && text[0] == '#' && (isDigits(text[1:]) || inventory.Classify(text[1:]).Class == inventory.Literal) {
 		return appendWord(append(tokens, token{text: "#", word: "#", start: start, end: start + 1}), text[1:], start+1)
 	}

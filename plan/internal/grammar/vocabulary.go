@@ -38,7 +38,7 @@ const (
 		"contain|contains|hold|holds|held|saved|kept|recorded|sitting|present|available|belong to|belongs to|belonging to|associated with|look like|looks like"
 	readVerb cue = "show|get|read|fetch|display|print|view|see|list|give|tell|find|look up|lookup|look at|look|take a look at|retrieve|return|" +
 		"open|inspect|check|dump|load|pull up|pull|bring up|grab|let me see|let me|browse|enumerate|output|peek|peek at|query|select|reveal|" +
-		"describe|examine|ls|search for|search|report|find out|looking for|am looking for"
+		"scan for|look through|open up|describe|examine|ls|search for|search|report|find out|looking for|am looking for"
 	every        cue = "all|every|each|everything|everyone|everybody|entire|whole|full|complete|completely|entirely"
 	functionWord cue = article + "|of|for|in|on|at|from|to|into|onto|by|with|without|as|and|or|but|not|no|nor|if|unless|when|whenever|where|" +
 		"while|because|then|than|that|this|these|those|which|who|whom|whose|what|why|how|is|are|was|were|be|been|being|do|does|did|has|have|had|" +
@@ -77,12 +77,12 @@ const (
 	chatter cue = "really|quick|quickly|real quick|asap|again|too|still|already|anymore|any more|for me|for us|it|them|him|they|he|she|those|these|" +
 		"pls|plz|thx|ty|lol|um|uh|hmm|btw|basically|actually|maybe|kinda|here|atm|rn|at the moment|immediately|right away|entirely|completely|" +
 		"even|also|literally|honestly|probably|definitely|apparently|obviously|somehow|anyway|though|then|ok|okay|yet|else|guy|fellow|stuff|" +
-		"as well|ugh|oops|yikes|any chance|from now on|going forward|by hand|in there|over there|manually|properly|for now|for good|once and for all|straight away|a sec|whole|entire|that are|that is|that was|that were|theirs|which are|which|who|are|is|we have|we|got|there|sitting|lying around|hanging around|hanging|leftover|ones|&|'s"
+		"but only|as well|ugh|oops|yikes|any chance|from now on|going forward|by hand|in there|over there|manually|properly|for now|for good|once and for all|straight away|a sec|whole|entire|that are|that is|that was|that were|theirs|which are|which|who|are|is|we have|we|got|there|sitting|lying around|hanging around|hanging|leftover|ones|&|'s"
 	readChatter cue = "exist|exists|any|was|were|been|did|had|total|in total|altogether|overall|all|each|ever|rundown|overview|list of|a list|" +
 		"*|one|many|much|roughly|approximately|about|so|as|like|being|get|gets|getting|using|use|uses|around|whats|looks|look|kind of|stand at|at all|across|among|" +
 		"ended up|end up|ends up|wound up|came in|come in|coming in|went|gone|going|going on|happened|happening|seen|showing|shows|say|says|said|" +
 		"on file|on record|on the books|out there|in there|tracked|tracking|registered|enqueued|listed|live in|lives in|belong|belonging|own|owns|" +
-		"due|due for|over all|all-time|all time|lifetime total|these days|nowadays|to date|combined|together|please|wording|text|exact|actual|ie|i.e|currently set|set up|configured|run|ran|done|made|sent|" +
+		"back|hit|due|due for|over all|all-time|all time|lifetime total|these days|nowadays|to date|combined|together|please|wording|text|exact|actual|ie|i.e|currently set|set up|configured|run|ran|done|made|sent|" +
 		"will|would|make|makes|making|take|takes|took|taking|taken|having|holding|keeping|keep|storing|lined up|piled up|living|live|lives|sit|sits|came|come|comes|go|goes|" +
 		"seeing|saw|placed|submitted|received|tied to|linked to|attached to|assigned to|related to|coming from|utc|inclusive|some|anything|something|just|remaining|" +
 		"current|right|mentioned|referenced|marked|flagged|considered|counted|overall|various|individual|separate|whole|little|good|way|again|curious|sure"
