@@ -116,3 +116,61 @@ func TestSuggestionsAndCompletionFitTheDatabase(t *testing.T) {
 		t.Errorf("completion %+v", got)
 	}
 }
+
+// depot returns a function that grounds an objective on keys that refer to one another.
+func depot(t *testing.T) func(objective string) plan.Request {
+	setup := [][]string{{"HSET", "org:1", "name", "Polar Optics"}, {"HSET", "org:2", "name", "Kestrel"}}
+	for i := range 12 {
+		setup = append(setup,
+			[]string{"HSET", fmt.Sprint("parcel:", i), "org_id", fmt.Sprint(1 + i%2), "weight_g", fmt.Sprint(900 * i),
+				"payment", []string{"cash", "card"}[i%2], "status", []string{"LOST", "SHIPPED", "CANCELLED"}[i%3],
+				"handler", []string{`App\Jobs\ScanLabel`, `App\Jobs\PrintLabel`}[i%2]},
+			[]string{"SET", fmt.Sprint("user.", i, ".token"), "x"}, []string{"SET", fmt.Sprint("user.", i, ".avatar"), "y"})
+	}
+	provider, err := redis.Engine.Scratch(t.Context(), setup)
+	providertest.Must(t, err)
+	t.Cleanup(func() { provider.Close() })
+	inv, err := provider.Inventory(t.Context())
+	providertest.Must(t, err)
+	return func(objective string) plan.Request {
+		request := plan.Request{Objective: objective, Engine: redis.Engine, Dialect: keyquery.DialectOf(provider), Inventory: inv}
+		request.Inventory = grounding.Ground(t.Context(), provider, request)
+		return request
+	}
+}
+
+func TestConditionsFollowUnitsPartsAndReferences(t *testing.T) {
+	on := depot(t)
+	for objective, want := range map[string]string{
+		"how many parcels are over 5 kg":                      "SELECT count(*) FROM keys('parcel:*') WHERE weight_g > 5000",
+		"how many ScanLabel parcels":                          `SELECT count(*) FROM keys('parcel:*') WHERE handler = 'App\Jobs\ScanLabel'`,
+		"count the parcels from Polar Optics":                 "SELECT count(*) FROM keys('parcel:*') WHERE org_id = '1'",
+		"support is asking, what's the status of parcel #7?":  "HGET parcel:7 status",
+		"delete all user tokens":                              "DELETE FROM keys('user.*.token')",
+		"delete the lost parcels but keep the ones with cash": "DELETE FROM keys('parcel:*') WHERE status = 'LOST' AND payment <> 'cash'",
+	} {
+		if got := draft(t, plan.Builtin(), on(objective)); got.Statement != want {
+			t.Errorf("%s: %s%s", objective, got.Statement, got.Question)
+		}
+	}
+}
+
+func TestWhatMayNarrowARequestIsAskedAbout(t *testing.T) {
+	on := depot(t)
+	for _, objective := range []string{
+		"delete the lost parcels, cash ones can stay", "org 1 called about parcel 7, delete it",
+		"some parcels are damaged, delete those", "cancel parcel 7 if it is still shipped",
+		"how many parcels are still going", "what was the status of parcel 7 before it was changed",
+	} {
+		if got := draft(t, plan.Builtin(), on(objective)); got.Outcome != plan.NoStatement {
+			t.Errorf("%s: %s", objective, got.Statement)
+		}
+	}
+	for _, objective := range []string{"delete the 3 oldest parcels", "delete the fragile parcels", "delete that parcel"} {
+		for _, choice := range draft(t, plan.Builtin(), on(objective)).Choices {
+			if !choice.Review.Statement.ReadOnly {
+				t.Errorf("%s offers %s", objective, choice.Statement)
+			}
+		}
+	}
+}

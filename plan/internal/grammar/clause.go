@@ -8,7 +8,7 @@ import (
 const (
 	// opensRequest starts a clause that asks for something.
 	opensRequest cue = readVerb + "|" + writeVerb + "|" + yesOrNo + "|" + howMany + "|what|which|who|whose|how|when|where|why|did|was|were|any|anyone|" +
-		"keep|need|i need|i want|we need|we want|top|sum|add up|average|split|break|group|sort|rank|stop"
+		"keep|need|i need|i want|we need|we want|top|sum|add up|average|split|break|group|sort|rank|stop|let|apply|cut|shorten"
 	// continues starts a clause that belongs to the one before it.
 	continues cue = "and|or|with|without|only|except|excluding|but|by|per|sorted|grouped|ordered|broken|where|whose|just the|if|unless|limit|including|" +
 		"apart|other than|besides|ones|the ones|those|" + highest + "|" + lowest + "|" + newest + "|" + oldest

@@ -269,6 +269,12 @@ func (q *query) truth(c *column, holds bool) providers.Cell {
 func (q *query) followingTest(link columnLink) bool {
 	at := q.after(link.words.end(), "is|are|was|were|of|at|that|which|still|currently|set to|#|:|id|level|count|number|code|has|have|been|gone|went|dropped|fell")
 	sure := q.is(at-1, "is|are|was|were|to|:")
+	// "Above level 50"
+	for _, comparison := range comparisons[:4] {
+		if lead := q.endsAt(link.words.first(), comparison.cue); q.isNumber(at) && q.claim(lead) {
+			return q.compare(link.column, negate(comparison.is, q.negated(lead.first())), at, false)
+		}
+	}
 	negated := q.claim(q.startsAt(at, "not|!=|<>|other than|not equal to"))
 	if negated {
 		at, sure = q.after(at, "not|!=|<>|other than|not equal to"), true
@@ -472,6 +478,9 @@ func (q *query) standsAsValue(value storedValue) bool {
 	i := value.words.first()
 	t := q.tokens[i]
 	switch {
+	// In "trips of comfort drivers", the drivers are other keys.
+	case value.cost > 0 && q.plural(value.words) && q.namesGroup(i):
+		return false
 	case i == 0 && (q.is(1, article+"|"+every+"|"+backReference) || q.ordersState(value.text)):
 		return false
 	case value.words.size() > 1 || !q.isGrammar(i):

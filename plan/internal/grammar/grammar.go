@@ -5,6 +5,20 @@
 // those links allow, and ranks the candidates by what they assume and leave unexplained. The best
 // is the draft if it accounts for every word that could matter and no other comes near.
 // Otherwise there is one question, and the best few are its choices.
+//
+// To read the source, follow one objective:
+//
+//   - token.go, number.go and sentence.go make tokens of it, and clause.go finds the request among its clauses.
+//   - names.go and link.go find where a name or a stored value is mentioned.
+//   - source.go lists what it could be about, and query.go gives each source its columns.
+//   - The rules fill in an intent: rows.go reads many rows, change.go writes them, and structure.go is
+//     about one key. condition.go, period.go and reference.go find their conditions.
+//   - leftover.go and aside.go judge the words that a rule did not use.
+//   - rank.go prices the candidates, and decide.go drafts or asks.
+//
+// An objective that is one command in the key's own words takes a shorter way, which needs no sample:
+// target.go and candidates.go find the key, and read.go, write.go, assign.go, collection.go and
+// keyspace.go have a rule for each command. Those rules also run on every key that source.go finds.
 package grammar
 
 import (

@@ -66,14 +66,7 @@ func (q *query) takeSmallTalk() {
 		if q.intent.Op == providers.OpSelect && q.isTotalAsked() {
 			meant |= q.peek(total + "|how much")
 		}
-		for i := range q.free().all() {
-			if q.nouns.has(i) && q.isGrammar(i) && !q.is(i, functionWord+"|"+thing+"|"+things+"|"+keyNouns+"|"+readVerb) {
-				meant |= one(i)
-			}
-			if q.isValue(i) && !q.repeatsName(i) {
-				values |= one(i)
-			}
-		}
+		meant, values = meant|q.meantSmallTalk(), q.freeValues()
 	}
 	if !q.writes() && q.is(0, writeVerb+"|keep") && !q.is(0, "give") {
 		meant |= one(0) & q.free()
@@ -95,6 +88,33 @@ func (q *query) takeSmallTalk() {
 		q.take(asking + "|" + readChatter)
 	}
 	q.used &^= meant&^q.aside | values
+}
+
+// meantSmallTalk returns the small words that may pick among many rows: names, and what could be another word for a state.
+func (q *query) meantSmallTalk() (meant span) {
+	const stateLike cue = "going on|going|happening|open|done|run|ran|gone|live|remaining|available|due|sent|flagged|registered|enqueued|" +
+		"back|stuck|received|submitted|seen|held|saved|current|tracked|listed"
+	stated := slices.ContainsFunc(q.columns, func(c *column) bool { return c.isState() && !q.isFiltered(c) })
+	for _, place := range q.find(stateLike) {
+		if stated && place.first() > 0 && !q.linked.has(q.after(place.end(), article+"|on|in|to|by|for|from|at")) {
+			meant |= place & q.free()
+		}
+	}
+	for i := range q.free().all() {
+		if q.nouns.has(i) && q.isGrammar(i) && !q.is(i, functionWord+"|"+thing+"|"+things+"|"+keyNouns+"|"+readVerb) {
+			meant |= one(i)
+		}
+	}
+	return meant
+}
+
+func (q *query) freeValues() (values span) {
+	for i := range q.free().all() {
+		if q.isValue(i) && !q.repeatsName(i) {
+			values |= one(i)
+		}
+	}
+	return values
 }
 
 func (q *query) isTotalAsked() bool {
@@ -168,8 +188,8 @@ func (q *query) isSmallWord(i int) bool {
 	adverb := len(word) > 6 && strings.HasSuffix(word, "ly") && q.isUnknown(i) && !q.is(i, "monthly|quarterly|nightly|previously|formerly|originally|partially|wrongly") &&
 		(!q.writes() || q.intent.Op == providers.OpDelete || q.intent.Op == providers.OpDeleteRows)
 	return adverb || q.is(i, "was|were|been|be|being|has|have|had|does|did|do|will|exactly|altogether|went|came|got") ||
-		(q.is(i, "to|with|under|over") && q.linked.has(q.after(i+1, article+"|to")) && !q.isNumber(i+1) && q.evidence > 0) ||
-		(q.is(i, "cached") && !q.nouns.has(i))
+		(q.is(i, "to|with|under|over|against|through|via|about") && q.linked.has(q.after(i+1, article+"|to")) && !q.isNumber(i+1) && q.evidence > 0) ||
+		(q.is(i, "over|during") && q.linked.has(i+1) && q.tokens[i+1].date != "") || (q.is(i, "cached") && !q.nouns.has(i))
 }
 
 // paraphrases reports whether a word stands beside a field's name that was said only in part, as
@@ -202,6 +222,9 @@ func (q *query) passesInRead(i int) bool {
 	case q.intent.Op == providers.OpFirst && q.is(i-1, highest+"|"+lowest):
 		return strings.HasSuffix(q.word(i), "ing") || strings.HasSuffix(q.word(i), "ed") || q.is(i, "popular|active|frequent|common")
 	}
+	if q.key != "" && q.is(i, "default|main") {
+		return q.words.has(i + 1)
+	}
 	return q.isVerb(i) && q.relates(i) || q.key != "" && q.is(i-1, "a|an") && q.is(i-2, "for")
 }
 
@@ -232,7 +255,7 @@ func (q *query) holdsElementsWhole() bool {
 
 // completesField reports whether a word only says what kind of thing the field beside it is: "battery level".
 func (q *query) completesField(i int) bool {
-	const kinds cue = "level|number|count|amount|code|name|type|types|value|values|status|flag|address|id|ids|time|date|metrics|stats|score|size|balance|string|message|field|fields|method|class|category|tier|reason|limit|rate|setting|url|page"
+	const kinds cue = "level|number|count|amount|code|name|type|types|value|values|status|flag|address|id|ids|time|date|metrics|stats|score|size|balance|string|message|field|fields|method|class|category|tier|reason|limit|rate|setting|url|page|version|versions|addresses|names|codes"
 	beside := q.linked &^ q.words
 	return q.evidence > 0 && q.is(i, kinds) && (beside.has(i-1) && q.content(i-1) && !q.isNumber(i-1) || beside.has(i+1) && q.isField(i+1))
 }
@@ -383,10 +406,18 @@ func (q *query) isVerb(i int) bool {
 	return q.within(run(0, i), "do|does|did") != 0 && q.linked.has(i-1) && !q.content(i+1)
 }
 
+// hasAnswer reports whether a record that is read whole has a field of the kind that the question asks for.
+func (q *query) hasAnswer() bool {
+	kinds := map[string]cue{"who": "by|owner|user|author|assignee|handler", "why": "reason|error|exception|message"}
+	return q.intent.Op == providers.OpRead && slices.ContainsFunc(q.columns, func(c *column) bool {
+		return !c.builtIn && c.lastWord() != "" && kinds[q.word(0)].has(c.lastWord())
+	})
+}
+
 // relates reports whether a verb only ties the rows to something that was linked: "jobs handled by atlas".
 func (q *query) relates(i int) bool {
 	if q.key != "" && !q.holdsElements() {
-		return len(q.family().Fields) == 0 && !q.loose
+		return !q.loose && (len(q.family().Fields) == 0 || q.hasAnswer())
 	}
 	object := q.after(i+1, article+"|up|out|by|on|in|at|to|for|from|with|into|under|via|through|our")
 	if q.key != "" && len(q.intent.Filters) == 0 {

@@ -220,16 +220,15 @@ const createdColumn cue = "createdat|created|createdon|createddate|creationtime|
 
 // bareTimeAt reads a period that names no column: "orders from March".
 func (q *query) bareTimeAt(i int) bool {
+	before := q.used
 	p, ok := q.periodAt(i)
 	if !ok {
 		return false
 	}
-	c := q.timeColumn()
+	c, said := q.timeColumn(), q.used&^before
 	// One day or month of a name is a part of the pattern.
-	if c != nil && c.name == keyPart(slices.IndexFunc(q.places, func(p place) bool {
-		return p.open
-	})) && q.tokens[q.used.end()-1].date != "" &&
-		!p.from.IsZero() && !p.to.IsZero() && q.find("between|to|through|until") == nil {
+	if c != nil && c.builtIn && c.kind == inventory.Date && q.tokens[said.end()-1].date != "" && said.size() <= 2 &&
+		!p.from.IsZero() && !p.to.IsZero() && q.peek(negation) == 0 {
 		return false
 	}
 	q.claim(q.endsAt(i, "placed|made|created|added|dated|came in|opened|signed up|registered|joined|happened"))

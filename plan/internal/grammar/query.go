@@ -50,7 +50,8 @@ func (c *column) isMeasure() bool { return c.kind == inventory.Number && !c.isID
 
 // isGeneral reports whether rows of any kind might have the column.
 func (c *column) isGeneral() bool {
-	return len(words.Split(c.name)) <= 2 && cue("status|state|type|name|id|total|amount|at|date|count|active|email|price").has(c.lastWord())
+	general := cue("status|state|type|name|id|total|amount|created|updated|at|is|date|time|count|active|email|price|user|customer")
+	return !slices.ContainsFunc(words.Split(c.name), func(word string) bool { return !general.has(word) })
 }
 
 // isState reports whether the column tells what has happened to a row.

@@ -297,7 +297,7 @@ func (q *query) settleSource() bool {
 	_, presence := q.reader.inventory.Lookup(q.key)
 	switch absent := q.key != "" && presence == inventory.Absent; {
 	case absent && q.intent.Op != providers.OpExists && q.intent.Op != providers.OpSet:
-		q.question, q.spent = noSuchKey(q.key), q.spent+guessCost
+		q.question, q.spent = noSuchKey(q.key), q.spent+guessCost+2*q.cost
 	case absent && !q.spelled && q.writes():
 		q.suspect("There is no key %s. Should it be created?", q.display())
 	default:
@@ -329,15 +329,24 @@ func (q *query) doubtOfName() string {
 	if q.sibling != "" && !q.seen {
 		return q.sibling
 	}
-	// What is asked of a collection tells it from the other keys of its owner.
-	told := q.key != "" && q.holdsElements() && q.find(things+"|"+persons+"|who|headcount") != nil && !q.writes() && !q.elements
-	if q.doubt == "" && q.loose && q.evidence == 0 && !told {
+	if q.doubt == "" && q.loose && q.evidence == 0 && !q.tellsCollection() {
 		return fmt.Sprintf("The objective does not give the whole name. Is %s meant?", q.display())
 	}
 	if q.noun == 0 && !q.subtree && slices.Contains(q.intent.Columns, keyquery.Memory) {
 		return fmt.Sprintf("The objective does not name the keys. Is the memory of %s meant?", q.display())
 	}
 	return q.doubt
+}
+
+// tellsCollection reports whether what is asked of a collection tells it from the other keys of its owner.
+func (q *query) tellsCollection() bool {
+	switch links := q.family().Links; {
+	case q.intent.Key == "" || !q.holdsElements():
+		return false
+	case q.writes():
+		return len(q.intent.Members) > 0 && len(links) > 0 && arePeople(links[0].To) && q.find(person) != nil
+	}
+	return q.intent.Op == providers.OpFirst || q.find(things+"|"+persons+"|who|headcount") != nil
 }
 
 func (q *query) doubtOfWrite() string {
@@ -347,9 +356,9 @@ func (q *query) doubtOfWrite() string {
 		// "Agent 3 is back" tells something, and may want it stored.
 		tells := q.key != "" && q.isStatement(run(0, q.mainEnd())) && !strings.Contains(q.text, "?") && q.find(relative) == nil
 		return when(tells, fmt.Sprintf("The objective asks for nothing yet. Should %s be read, or changed?", q.display()))
-	case q.words == 0 && q.key == "":
+	case q.words == 0 && q.key == "" && (q.evidence < 3 || removes):
 		return fmt.Sprintf("The objective does not say what to change. Is %s meant?", q.display())
-	case removes && q.guessed != 0:
+	case removes && q.guessed != 0 && len(q.intent.Members) == 0:
 		return fmt.Sprintf("No name here is %s. Is %s meant?", q.quote(q.guessed), q.display())
 	case q.ids != nil || (q.evidence == 0 && removes && q.writeDoubt != ""):
 		return q.writeDoubt

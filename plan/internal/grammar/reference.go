@@ -12,7 +12,7 @@ import (
 )
 
 // maxReferences bounds the ids that one condition lists.
-const maxReferences = 100
+const maxReferences = 200
 
 // referenceAt reads other keys to which a column refers by id: "tickets of agent 3", or "tickets from
 // Acme", where Acme is the name of org:7. Such ids are looked up in the sample, which must have all those keys.
@@ -28,7 +28,7 @@ func (q *query) referenceAt(i int) bool {
 			continue
 		}
 		for _, c := range q.columns {
-			if q.refers(c, parent) && q.try(func() bool { return q.referByID(c, parent) || q.referByValue(c, parent, i) }) {
+			if q.refers(c, parent) && q.try(func() bool { return q.referByID(c, parent) || q.referByList(c, parent) || q.referByValue(c, parent, i) }) {
 				return true
 			}
 		}
@@ -40,7 +40,7 @@ func (q *query) referenceAt(i int) bool {
 // for them, or else has most of their ids and nothing else.
 func (q *query) refers(c *column, parent *source) bool {
 	n, family := len(parent.places), parent.family()
-	if c.builtIn || n < 2 || parent.ids != nil || parent.subtree || len(family.Fields) == 0 || family == q.family() || q.family().Value.Seen > 0 {
+	if c.builtIn || n < 2 || parent.subtree || len(family.Fields) == 0 || family == q.family() || q.family().Value.Seen > 0 {
 		return false
 	}
 	name := slices.DeleteFunc(words.Split(c.path[len(c.path)-1]), func(word string) bool { return cue("id|no|nr|number|ref").has(word) })
@@ -76,7 +76,7 @@ func (q *query) referByID(c *column, parent *source) bool {
 }
 
 func (q *query) referByValue(c *column, parent *source, i int) bool {
-	if parent.key != "" || parent.hasID() {
+	if parent.key != "" || parent.hasID() || parent.ids != nil {
 		return false
 	}
 	inner := q.reader.start(parent, false)
@@ -91,17 +91,36 @@ func (q *query) referByValue(c *column, parent *source, i int) bool {
 	for _, key := range field.sample.Holders[value.text] {
 		ids[lastSegment(key)] = true
 	}
-	if len(ids) == 0 || len(ids) > maxReferences || q.isFiltered(c) || !slices.ContainsFunc(slices.Collect(maps.Keys(ids)), c.has) {
+	if !q.among(c, slices.Sorted(maps.Keys(ids))) {
 		return false
 	}
-	filter := providers.Filter{Column: c.name, Is: providers.Equal}
-	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		filter.Others = append(filter.Others, providers.Text(id))
-	}
-	filter.Value, filter.Others = filter.Others[0], filter.Others[1:]
-	q.intent.Filters = append(slices.Clip(q.intent.Filters), filter)
-	q.used, q.evidence, q.spent = inner.used, q.evidence+1, q.spent+value.cost+formCost
+	q.used, q.spent = inner.used, q.spent+value.cost
 	q.referred |= parent.words | value.words
 	q.note = strings.TrimSpace(q.note + " The ids are those of " + parent.display() + " whose " + field.label() + " is now " + shown(value.text) + ".")
+	return true
+}
+
+// referByList reads "trips of the riders on the watchlist".
+func (q *query) referByList(c *column, parent *source) bool {
+	if parent.ids == nil || !parent.ids.Member.Whole || len(parent.ids.Names) > 1 || parent.rows.Prefix == "" ||
+		wordsOf(parent.idPlaces) == 0 || q.peek(negation) != 0 || !q.claim(parent.words) {
+		return false
+	}
+	q.referred |= parent.words
+	q.note = strings.TrimSpace(q.note + " The ids are those that " + shown(parent.rows.Via) + " has now.")
+	return q.among(c, slices.Sorted(maps.Keys(parent.ids.Member.Values)))
+}
+
+// among adds the condition that a column has one of some ids.
+func (q *query) among(c *column, ids []string) bool {
+	if len(ids) > maxReferences || q.isFiltered(c) || !slices.ContainsFunc(ids, c.has) {
+		return false
+	}
+	filter := providers.Filter{Column: c.name, Is: providers.Equal, Value: providers.Text(ids[0])}
+	for _, id := range ids[1:] {
+		filter.Others = append(filter.Others, providers.Text(id))
+	}
+	q.intent.Filters = append(slices.Clip(q.intent.Filters), filter)
+	q.evidence, q.spent = q.evidence+1, q.spent+formCost
 	return true
 }

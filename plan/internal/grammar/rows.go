@@ -97,7 +97,8 @@ func (q *query) groupAsked() (columnLink, bool) {
 func (q *query) groupWithMost() (columnLink, bool) {
 	most := q.peek("most|fewest|least|most often|most common|most frequently|most popular")
 	ofRows := q.words.has(most.end()) || q.is(most.end(), things) || (q.content(most.end()) && q.isValue(most.end()))
-	if !q.is(0, "which|what") || most == 0 || (!ofRows && most.end() != q.mainEnd()) {
+	lead := q.startsAt(0, "which|what|the")
+	if lead == 0 || most == 0 || (!ofRows && most.end() != q.mainEnd()) {
 		return columnLink{}, false
 	}
 	q.used, q.intent.Reverse = q.used|most, !q.is(most.first(), "most")
@@ -140,7 +141,7 @@ func (q *query) placeCalled(i int) int {
 // guessGroup offers the columns of few values, where the word after "by" names none.
 func (q *query) guessGroup(per span) *column {
 	at := q.after(per.end(), article)
-	if !q.free().has(at) || !q.isUnknown(at) || q.peek(highest+"|"+lowest) != 0 || q.branch(2) == 1 {
+	if q.noun == 0 || !q.free().has(at) || !q.isUnknown(at) || q.content(at+1) && q.nouns.has(at+2) || q.peek(highest+"|"+lowest) != 0 || q.branch(2) == 1 {
 		return nil
 	}
 	c := q.guess(func(c *column) bool {
@@ -188,7 +189,7 @@ func (q *query) takeTotal(group *column) bool {
 			q.filter(group, providers.NotEqual, providers.Null)
 		}
 	}
-	q.take(howMany + "|" + total + "|how much|across|among|values|value|level|" + fieldWord)
+	q.take(howMany + "|" + total + "|units|how much|across|among|values|value|level|" + fieldWord)
 	return group == nil || (op != providers.OpDistinct && op != providers.OpCountDistinct)
 }
 
@@ -289,7 +290,7 @@ func (q *query) amount(c cue) *column {
 			found = link.column
 		} else if found = q.measure(); found == nil && q.holdsElements() && !q.elements && q.take(things) {
 			found = q.named(keyquery.Length)
-		} else if found == nil && q.content(place.end()) && q.free().has(place.end()) {
+		} else if found == nil && (q.content(place.end()) && q.free().has(place.end()) || q.take("value|amount")) {
 			found = q.guess(func(c *column) bool { return c.isMeasure() && !c.builtIn }, "which number it is about")
 		}
 		return found != nil
@@ -430,6 +431,10 @@ func (q *query) selectRows() bool {
 		q.suspect("%s is more than one key. Which one do you mean?", q.display())
 	}
 	q.intent.Columns = q.columnsToShow(shown)
+	// "What firmware is there" names no rows, and asks for the values.
+	if whole := len(q.intent.Filters)+len(q.intent.OrderBy) == 0; whole && len(shown) == 1 && q.noun == 0 && q.named(shown[0]).sample.Repeats() {
+		q.intent.Op, q.intent.Columns = providers.OpDistinct, shown
+	}
 	return true
 }
 

@@ -380,12 +380,20 @@ func (r *reader) price(s *source, p place, leading, last bool) {
 		}
 		// "Jobs" alone does not say completed_jobs, nor "teachers" headTeacher.
 		partial := last && !p.open && p.cost >= partCost && p.words.size() == 1
-		s.loose = s.loose || partial && (r.is(p.words.first(), thing+"|"+things) || (r.plural(p.words) && !words.Plural(p.Text)))
+		s.loose = s.loose || partial && (r.is(p.words.first(), thing+"|"+things) || r.plural(p.words) && !r.saysPlural(p))
 	case last && cue("profile|info|data|detail|meta").has(words.Form(p.Text)):
 		s.cost += namespaceCost // such a key is the thing itself
+	case slices.ContainsFunc(r.links(p.Text), func(m mention) bool { return m.words&r.excluded != 0 }):
+		s.cost += ignoredCost
 	case p.Class == inventory.Literal && p.Text != "" && s.words != 0:
 		r.assume(s, p.Text, leading, last)
 	}
+}
+
+// saysPlural reports whether a segment ends in a plural that its mention has too, as "matches" does not match-events.
+func (r *reader) saysPlural(p place) bool {
+	parts := words.Split(p.Text)
+	return words.Plural(p.Text) && slices.ContainsFunc(r.wordLinks(parts[len(parts)-1]), func(m mention) bool { return m.words == p.words })
 }
 
 // identifies reports whether an id says by itself which keys are meant. A date does not.
@@ -412,7 +420,7 @@ func (r *reader) assume(s *source, text string, leading, last bool) {
 	if (leading || last) && masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
 		s.writeDoubt = question
 	}
-	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" && (!last || s.words.size() < 2)) {
+	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" && (!last || r.hasSiblings(s.families[0].Names[0]))) {
 		s.doubt = question
 	}
 }

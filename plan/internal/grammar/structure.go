@@ -283,7 +283,7 @@ func (q *query) takeMemberVerb() providers.Op {
 		q.used, q.evidence, q.spent = q.used|one(0), q.evidence+1, q.spent-q.cost
 		return providers.OpRemove
 	case q.words == 0:
-	case q.orders(deleteVerb + "|kick|take|pull|boot"):
+	case q.orders(deleteVerb + "|kick|take|pull|boot|lift"):
 		q.take("off|out|out of")
 		return providers.OpRemove
 	case kind == inventory.TypeSet && (q.orders("add|put|start") || (named(verb) && !strings.HasSuffix(verb, "ed") && !words.Plural(verb))):
@@ -391,17 +391,12 @@ func (q *query) storeString() {
 
 // setString stores one word or number: "the timezone should be UTC", "change the limit to 30 days".
 func (q *query) setString() bool {
-	link := q.peek(shouldBe + "|should")
-	if q.orders(changeVerb) && !q.is(0, "rename|move") {
-		link = q.peek("to|=")
-		// A number or an address needs no word before it: "make the limit 14".
-		if at := q.words.end(); link == 0 && q.is(0, "make|set") && (q.isNumber(at) || q.isID(at)) {
-			q.used, link = q.used&^one(at-1), one(at-1)
-		}
+	family := q.family()
+	if q.readsOnly || family.Type != inventory.TypeString || len(family.Fields) > 0 || family.Encoding != "" {
+		return false
 	}
-	at, family := link.end(), q.family()
-	if q.readsOnly || family.Type != inventory.TypeString || len(family.Fields) > 0 || family.Encoding != "" ||
-		!q.claim(link) || at >= q.mainEnd() {
+	at := q.takeValueLead()
+	if at == 0 || at >= q.mainEnd() {
 		return false
 	}
 	value, ok := q.value(one(at))
@@ -413,6 +408,20 @@ func (q *query) setString() bool {
 	q.storeString()
 	q.take("value|setting|back|now")
 	return ok && !q.known.has(at) && (family.Value.Kind != inventory.Number || decimal(value) != "")
+}
+
+// takeValueLead accounts for the words that lead to a new value, and returns its place or 0.
+func (q *query) takeValueLead() int {
+	link := q.peek(shouldBe + "|should come from|should go to|should point to")
+	if q.orders(changeVerb) && !q.is(0, "rename|move") {
+		link = q.peek("to|=")
+		// A number needs no word before it: "make the limit 14".
+		if at := q.freeNumber(); link == 0 && q.is(0, "make|set") && q.words.has(at-1) {
+			return at
+		}
+	}
+	q.used |= link
+	return link.end()
 }
 
 // clearKey deletes a key that the objective names by what it is for: "reset the rate limit of".

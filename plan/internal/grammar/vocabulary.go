@@ -82,7 +82,7 @@ const (
 		"*|one|many|much|roughly|approximately|about|so|as|like|being|get|gets|getting|using|use|uses|around|whats|looks|look|kind of|stand at|at all|across|among|" +
 		"ended up|end up|ends up|wound up|came in|come in|coming in|went|gone|going|going on|happened|happening|seen|showing|shows|say|says|said|" +
 		"on file|on record|on the books|out there|in there|tracked|tracking|registered|enqueued|listed|live in|lives in|belong|belonging|own|owns|" +
-		"back|hit|due|due for|over all|all-time|all time|lifetime total|these days|nowadays|to date|combined|together|please|wording|text|exact|actual|ie|i.e|currently set|set up|configured|run|ran|done|made|sent|" +
+		"stuck|lifetime|going by|according to|based on|back|hit|due|due for|over all|all-time|all time|lifetime total|these days|nowadays|to date|combined|together|please|wording|text|exact|actual|ie|i.e|currently set|set up|configured|run|ran|done|made|sent|" +
 		"will|would|make|makes|making|take|takes|took|taking|taken|having|holding|keeping|keep|storing|lined up|piled up|living|live|lives|sit|sits|came|come|comes|go|goes|" +
 		"seeing|saw|placed|submitted|received|tied to|linked to|attached to|assigned to|related to|coming from|utc|inclusive|some|anything|something|just|remaining|" +
 		"current|right|mentioned|referenced|marked|flagged|considered|counted|overall|various|individual|separate|whole|little|good|way|again|curious|sure"
@@ -142,7 +142,7 @@ var synonyms = [][]string{
 	{"description", "desc"}, {"environment", "env"}, {"application", "app"}, {"revenue", "total", "amount"}, {"error", "err"},
 	{"status", "state"}, {"temporary", "tmp", "temp"}, {"retry", "attempt", "retried", "try"},
 	{"failed", "failure", "error", "errored", "failing"}, {"success", "succeeded", "successful"},
-	{"completed", "finished", "done"}, {"error", "exception", "exc"}, {"login", "signin"}, {"size", "byte"}, {"pending", "waiting", "awaiting"}, {"registration", "signup"},
+	{"completed", "finished", "done"}, {"error", "exception", "exc"}, {"login", "signin"}, {"size", "byte"}, {"timezone", "tz"}, {"pending", "waiting", "awaiting"}, {"registration", "signup"},
 }
 
 // places has the countries and languages that ISO codes stand for.
