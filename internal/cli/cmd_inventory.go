@@ -115,7 +115,7 @@ func (c *call) listInventory(connection *workbench.Connection) error {
 		}
 	}
 	listing.print(rows)
-	if !reading.Complete && reading.Keys != nil {
+	if !reading.Complete && reading.Keys != nil && !c.flags.all {
 		notes = append(notes, "These counts are of the keys seen, not totals. Add --all to read every key.")
 	}
 	for _, note := range notes {

@@ -59,15 +59,11 @@ func (b *Browser) arrayPage(ctx context.Context, info inventory.KeyInfo, from ui
 }
 
 func (b *Browser) openVectorSet(ctx context.Context, value *providers.Value) error {
-	info, err := b.readKey(ctx, "VINFO", value.Name)
+	size, err := b.readKey(ctx, "VCARD", value.Name)
 	if err != nil {
 		return err
 	}
-	value.Size = info.Field("size").Int()
-	value.Details = []providers.Table{{
-		Title: "Vectors", Columns: []string{"dimensions", "quantisation", "with attributes"},
-		Rows: [][]providers.Cell{cellsOf(info, "vector-dim", "quant-type", "attributes-count")},
-	}}
+	value.Size = size.Int()
 	value.Page, err = b.vectorPage(ctx, value.KeyInfo, "-")
 	return err
 }
