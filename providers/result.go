@@ -24,8 +24,10 @@ type Result struct {
 	// Total counts the rows of all pages, where that is known and there is more
 	// than one page. It is 0 otherwise.
 	Total int64
-	// Notes are sentences about the result: rows changed, an unfinished cursor.
+	// Notes are sentences about the result, such as how many rows changed.
 	Notes []string
+	// Cursor is a sentence on where an unfinished scan stands, for a script that goes on by itself.
+	Cursor string
 
 	// Next fetches the following page, and is nil on the last. A page may be empty
 	// although more follow.

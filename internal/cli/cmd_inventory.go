@@ -92,7 +92,11 @@ func (c *call) listInventory(connection *workbench.Connection) error {
 		return err
 	}
 	engine := connection.Engine
-	notes := append(connection.Status(workbench.Shared).Notices, reading.Notes...)
+	notes := connection.Status(workbench.Shared).Notices
+	if reading.Bound != "" {
+		notes = append(notes, reading.Bound)
+	}
+	notes = append(notes, reading.Notes...)
 	if c.flags.json {
 		object := inventoryJSON{
 			Engine: engine.ID, Entity: engine.Labels.Entity, Derived: engine.Capabilities.TablesAreDerivedGroupings,

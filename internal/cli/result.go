@@ -38,6 +38,9 @@ func (c *call) printResult(result *providers.Result, notes []string, failure err
 		Complete: err == nil && last.Next == nil, Notes: list(slices.Concat(notes, last.Notes)),
 		Findings: list(c.findings), Change: c.change, Error: errorOf(failure),
 	}
+	if last.Cursor != "" {
+		end.Notes = append(end.Notes, last.Cursor)
+	}
 	if !end.Complete && err == nil {
 		end.Notes = append(end.Notes, "This is one page, and more may follow. Add --all to read to the end.")
 	}

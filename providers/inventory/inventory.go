@@ -19,7 +19,9 @@ type Inventory struct {
 	// Complete is true only if the reading reached the end of the database.
 	Complete bool
 	ReadAt   time.Time
-	// Notes are sentences on the reading: its bound, a bad catalog entry.
+	// Bound is a sentence on the limit at which a first reading stopped, or "".
+	Bound string
+	// Notes are further sentences on the reading, such as on a bad catalog entry.
 	Notes []string
 	// Contents is nil unless values were sampled, as they are for a plan.
 	Contents *Contents

@@ -140,10 +140,7 @@ func (r *reply) addResult(result *providers.Result, width int) {
 		}
 	}
 	for _, note := range result.Notes {
-		// The link says in plain words that more follows.
-		if !strings.HasPrefix(note, "The cursor is unfinished") {
-			r.addText(note, kit.Muted, width, maxStatementLines)
-		}
+		r.addText(note, kit.Muted, width, maxStatementLines)
 	}
 }
 

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -39,11 +38,7 @@ func (f *footer) show() {
 		return
 	}
 	kit.SetVisible(f.root, !v.lone() || source.Next != nil || len(source.Notes) > 0)
-	// That more follows is said here in plain words, and the cursor is of use only to a script.
-	notes := slices.DeleteFunc(slices.Clone(source.Notes), func(note string) bool {
-		return strings.HasPrefix(note, "The cursor is unfinished")
-	})
-	f.notes.Set(strings.Join(slices.Insert(notes, 0, f.extent()), " "))
+	f.notes.Set(strings.Join(append([]string{f.extent()}, source.Notes...), " "))
 	selected := len(v.grid.Selection())
 	if label := explorer.Number(int64(selected)) + " selected"; selected > 1 && label != f.selected.Text {
 		f.selected.SetText(label)

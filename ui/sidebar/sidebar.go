@@ -246,9 +246,7 @@ func (v *View) refreshHeader() {
 		ink = kit.Amber
 	}
 	if inv != nil && v.found == nil {
-		// The headline and the button beside it say as much as a note on the first reading's bound.
-		namesButton := func(note string) bool { return strings.Contains(note, "Scan all") }
-		notes = strings.Join(slices.DeleteFunc(slices.Clone(inv.Notes), namesButton), " ")
+		notes = strings.Join(inv.Notes, " ")
 		if inv.Complete && inv.RowCount() == 0 && conn.Can.Keys {
 			notes += " Nothing is here yet."
 		}

@@ -57,7 +57,7 @@ func (b *Browser) firstReading(ctx context.Context) (*inventory.Inventory, error
 	}
 	keys := reading.names.sorted()
 	inv := inventory.GroupKeys(keys, plainGroup, reading.complete)
-	inv.Notes = reading.notes
+	inv.Bound, inv.Notes = reading.bound, reading.notes
 	return inv, b.learn(ctx, inv, keys)
 }
 
@@ -67,6 +67,7 @@ type firstReading struct {
 	seen     NameSet
 	count    int
 	complete bool
+	bound    string
 	notes    []string
 }
 
@@ -99,9 +100,9 @@ func (r *firstReading) scan(ctx context.Context, b *Browser) error {
 	}
 	r.complete = len(cursors) == 0 && r.count <= firstReadingKeys
 	if !r.complete {
-		r.notes = append(r.notes, fmt.Sprintf(
+		r.bound = fmt.Sprintf(
 			"This reading stopped after %s keys, so its counts are not totals. Scan all reads the rest.",
-			humanize.Comma(int64(min(r.count, firstReadingKeys)))))
+			humanize.Comma(int64(min(r.count, firstReadingKeys))))
 	}
 	if unreached != nil {
 		r.complete, r.notes = false, append(r.notes, "The keys of a cluster node are missing. "+unreached.Error())

@@ -98,8 +98,8 @@ func TestResult_HugeRepliesAreCapped(t *testing.T) {
 func (f *fixture) names(result *providers.Result) map[string]int {
 	names := map[string]int{}
 	must(f.t, result.EachPage(f.t.Context(), func(page *providers.Result) error {
-		if (page.Next != nil) != (len(page.Notes) == 1 && strings.Contains(page.Notes[0], "unfinished")) {
-			f.t.Errorf("notes = %q", page.Notes)
+		if (page.Next != nil) != strings.Contains(page.Cursor, "unfinished") || page.Notes != nil {
+			f.t.Errorf("the cursor is %q, and the notes are %q", page.Cursor, page.Notes)
 		}
 		for _, row := range page.Rows {
 			if names[row[0].Text]++; names[row[0].Text] > 1 {

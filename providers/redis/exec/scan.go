@@ -167,9 +167,9 @@ func (c *scanner) page(ctx context.Context, reply link.Reply) (*providers.Result
 		}
 		return result, nil
 	case len(c.nodes) > 1 || c.cursor == "0":
-		result.Notes = append(result.Notes, fmt.Sprintf("The cursor is unfinished, with %d of the cluster's masters to go, so more may follow.", len(c.nodes)))
+		result.Cursor = fmt.Sprintf("The cursor is unfinished, with %d of the cluster's masters to go, so more may follow.", len(c.nodes))
 	default:
-		result.Notes = append(result.Notes, fmt.Sprintf("The cursor is unfinished (next: %s), so more may follow, even after an empty page.", texts.Name(c.cursor)))
+		result.Cursor = fmt.Sprintf("The cursor is unfinished (next: %s), so more may follow, even after an empty page.", texts.Name(c.cursor))
 	}
 	result.Next = c.next
 	return result, nil
