@@ -102,3 +102,9 @@ func TestAQuerysKeysAreCopiedToAnotherDatabase(t *testing.T) {
 		t.Error("the keys are not in database 3")
 	}
 }
+
+func TestASnapshotsGeoSetShowsItsCoordinates(t *testing.T) {
+	u := start(t, apptest.Snapshot(t, apptest.Redis(t, "GEOADD stores 13.361389 38.115556 Palermo")))
+	u.tap("stores")
+	u.sees("longitude", "13.361389", "38.115556")
+}

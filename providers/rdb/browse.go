@@ -97,6 +97,8 @@ type view struct {
 	// text is as much of a text as has been read, and shown counts the items that have been given.
 	text  string
 	shown int64
+	// geo says that the scores are taken for places.
+	geo bool
 }
 
 // textPage reads the first page alone, and for the second all that is left: a compressed text has no other way in.
@@ -141,6 +143,12 @@ func (v *view) itemPage(ctx context.Context) (*providers.Result, error) {
 	}
 	for i := range part.Items {
 		page.Rows, v.shown = append(page.Rows, v.rowOf(part.Type, &part.Items[i])), v.shown+1
+	}
+	if part.Type == inventory.TypeZSet && !part.Continues {
+		v.geo = providers.IsGeoSet(part.Name, page.Rows)
+	}
+	if v.geo {
+		providers.AddCoordinates(page)
 	}
 	if !v.values.Done() {
 		page.Next = v.itemPage

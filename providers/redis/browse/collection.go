@@ -69,10 +69,10 @@ func (v *collectionView) page(ctx context.Context) (*providers.Result, error) {
 		}
 	}
 	if g.Type == inventory.TypeZSet && first == 0 {
-		v.geo = isGeoSet(g.Name, result.Rows)
+		v.geo = providers.IsGeoSet(g.Name, result.Rows)
 	}
 	if v.geo {
-		addCoordinates(result)
+		providers.AddCoordinates(result)
 	}
 	v.unshown = nil
 	if !g.Done && int64(g.offset) != v.size {

@@ -1,4 +1,4 @@
-package browse
+package providers
 
 import (
 	"math"
@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"keyplan/providers"
 )
 
 // A geo set is a sorted set whose scores interleave 26 bits of longitude and of latitude.
@@ -18,9 +16,9 @@ const (
 	minGeoScore = 1 << 44
 )
 
-// isGeoSet guesses from the first rows of a sorted set. Redis has no mark for it, and the
+// IsGeoSet guesses from the first rows of a sorted set. Redis has no mark for it, and the
 // scores of the eastern United States are also recent times in microseconds, so there the name decides.
-func isGeoSet(name string, rows [][]providers.Cell) bool {
+func IsGeoSet(name string, rows [][]Cell) bool {
 	const decade = 10 * 365 * 24 * time.Hour
 	allTimes := true
 	for _, row := range rows {
@@ -36,17 +34,17 @@ func isGeoSet(name string, rows [][]providers.Cell) bool {
 	return len(rows) > 0 && (named || !allTimes)
 }
 
-// addCoordinates adds the centre of each score's cell, which is what GEOPOS gives.
-func addCoordinates(page *providers.Result) {
+// AddCoordinates adds the centre of each score's cell, which is what GEOPOS gives.
+func AddCoordinates(page *Result) {
 	page.Columns = []string{"member", "score", "longitude", "latitude"}
-	degrees := func(cell uint64, limit float64) providers.Cell {
+	degrees := func(cell uint64, limit float64) Cell {
 		value := (2*(float64(cell)+0.5)/(1<<geoBits) - 1) * limit
-		return providers.Cell{Kind: providers.KindNumber, Text: strconv.FormatFloat(value, 'f', 6, 64)}
+		return Cell{Kind: KindNumber, Text: strconv.FormatFloat(value, 'f', 6, 64)}
 	}
 	for i, row := range page.Rows {
 		score, _ := strconv.ParseFloat(row[1].Text, 64)
 		if score < 0 || score >= 1<<(2*geoBits) {
-			page.Rows[i] = append(row, providers.Null, providers.Null)
+			page.Rows[i] = append(row, Null, Null)
 			continue
 		}
 		var longitude, latitude uint64
