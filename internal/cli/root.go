@@ -57,12 +57,13 @@ func rootCommand(c *call) *cobra.Command {
 }
 
 func (c *call) openWindow() error {
+	c.workbench = c.Workbench()
 	if len(c.args) > 1 {
-		if _, err := os.Stat(c.args[0]); err != nil {
-			return usageError("The first word is neither a command nor a file. See keyplan --help.")
+		_, saved := c.workbench.Settings.Get().Connection(c.args[0])
+		if _, err := os.Stat(c.args[0]); err != nil && !saved {
+			return usageError("The first word is not a command, a file or a saved connection. See keyplan --help.")
 		}
 	}
-	c.workbench = c.Workbench()
 	return c.Window(c.args, c.flags.readOnly)
 }
 

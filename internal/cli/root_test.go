@@ -36,9 +36,11 @@ func TestVersion(t *testing.T) {
 }
 
 func TestWithoutACommandTheWindowOpens(t *testing.T) {
-	shop := apptest.Shop(t)
+	shop, s := apptest.Shop(t), newShell(t)
+	s.run(0, "save", shop, "shop")
 	for want, args := range map[string][]string{
 		"[] false":                nil,
+		"[shop sample] false":     {"shop", "sample"},
 		"[sample] true":           {"--read-only", "sample"},
 		"[" + shop + " run] true": {shop, "run", "--read-only"},
 	} {
@@ -47,12 +49,12 @@ func TestWithoutACommandTheWindowOpens(t *testing.T) {
 			got = fmt.Sprint(targets, readOnly)
 			return nil
 		}
-		exit := Run(t.Context(), Env{Workbench: apptest.NewHome(t).Workbench, Window: window, Stdout: io.Discard, Stderr: io.Discard}, args)
+		exit := Run(t.Context(), Env{Workbench: s.home.Workbench, Window: window, Stdout: io.Discard, Stderr: io.Discard}, args)
 		if exit != exitDone || got != want {
 			t.Errorf("keyplan %q exits with %d, and opens %s", args, exit, got)
 		}
 	}
-	newShell(t).run(exitUsage, "sample", "--yes")
+	s.run(exitUsage, "sample", "--yes")
 	if cobra.MousetrapHelpText != "" {
 		t.Error("a double click on Windows would not open the window")
 	}

@@ -256,3 +256,19 @@ func TestATableOfAFileStartsAsItsOwnListing(t *testing.T) {
 		t.Errorf("the statements are %q and %q", plain.Title, sorted.Title)
 	}
 }
+
+func TestTheGateShowsTheExpiryThatAQueryReplaces(t *testing.T) {
+	q := queryingOn(t, apptest.Redis(t, "HSET cart:1 status open").Address())
+	q.want("UPDATE keys('cart:*') SET ttl = 600 WHERE status = 'open'", "Updated 1 key.")
+	if key := q.question.Keys[0]; key.Before != "status = open, ttl = NULL" || key.After != "ttl = 600" {
+		t.Errorf("the gate showed %+v", key)
+	}
+}
+
+func TestAllColumnsComeFromAllOverTheKnownKeys(t *testing.T) {
+	q := queryingOn(t, apptest.Redis(t, enginetest.Repeat("300", "'HSET','a:early:'..i,'x',i"),
+		enginetest.Repeat("300", "'HSET','a:late:'..i,'y',i")).Address())
+	_, err := q.conn.Read(t.Context())
+	providertest.Must(t, err)
+	q.want("SELECT * FROM keys('a:*') WHERE y = 7", "a:late:7||7|")
+}

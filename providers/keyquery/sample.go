@@ -3,6 +3,7 @@ package keyquery
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -68,7 +69,11 @@ func (s Source) someNames(
 	if name, exact := s.Start(); exact {
 		return []string{name}, nil
 	}
-	names := slices.Collect(knownNames(s, known, sampledRows))
+	var names []string
+	listed := slices.Collect(knownNames(s, known, math.MaxInt))
+	for at := range inventory.Spread(0, len(listed), sampledRows) {
+		names = append(names, listed[at])
+	}
 	if len(names) > 0 {
 		return names, nil
 	}

@@ -50,6 +50,9 @@ func (t *translator) writeStatement(with string) {
 		t.separated(func() { t.assign(r) })
 	}
 	where := t.condition("where")
+	if slices.ContainsFunc(t.write.assignments, func(a assignment) bool { return a.path == nil }) {
+		r.use(column{builtIn: TTL}) // the gate shows the expiry that is replaced
+	}
 	for _, c := range slices.Clone(r.source.columns) {
 		name := c.builtIn
 		if len(c.uses) > 0 {
