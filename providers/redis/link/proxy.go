@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -57,6 +58,11 @@ func (c *Conn) doOnProxy(ctx context.Context, commands []Command) ([]Reply, erro
 			replies[i] = withheld("MULTI")
 		case c.link.withholds(name):
 			replies[i] = withheld(name)
+		case strings.EqualFold(name, "EXISTS") && len(command.Args) > 2:
+			// It splits a DEL or MGET among its servers, but would ask only the first key's of all these.
+			for _, key := range command.Args[1:] {
+				passed, positions = append(passed, Keyed(name, key)), append(positions, i)
+			}
 		default:
 			passed, positions = append(passed, command), append(positions, i)
 		}
@@ -64,12 +70,26 @@ func (c *Conn) doOnProxy(ctx context.Context, commands []Command) ([]Reply, erro
 	}
 	answered, err := c.do(ctx, passed)
 	for i, reply := range answered {
+		if i > 0 && positions[i] == positions[i-1] {
+			reply = sumOf(replies[positions[i]], reply)
+		}
 		replies[positions[i]] = reply
 	}
 	if len(answered) < len(passed) {
 		replies = replies[:positions[len(answered)]]
 	}
 	return replies, err
+}
+
+// sumOf adds two counts, or returns the refusal among them.
+func sumOf(a, b Reply) Reply {
+	switch {
+	case a.Kind == Error:
+		return a
+	case b.Kind == Error:
+		return b
+	}
+	return Reply{Kind: Integer, Text: strconv.FormatInt(a.Int()+b.Int(), 10)}
 }
 
 func withheld(name string) Reply {
