@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"sync"
 
@@ -106,7 +107,8 @@ func (o *output) mayReplace(ctx context.Context) error {
 	serverName, serverStart := serverFiles()
 	refusal := providers.Errorf(providers.CodeInvalid, "%s is a database's snapshot or log, which is never saved over. Choose another name.", name)
 	// The name comes first: closing such a file would drop the locks that SQLite holds on it.
-	if serverName.MatchString(o.path) {
+	linked, _ := filepath.EvalSymlinks(o.path) // a link is saved through, to the file that it leads to
+	if serverName.MatchString(o.path) || serverName.MatchString(linked) {
 		return refusal
 	}
 	head, _ := readHead(o.path, 4096) // one that cannot be read is asked about

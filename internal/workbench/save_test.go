@@ -1,6 +1,7 @@
 package workbench_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,9 +49,15 @@ func TestSavingNeverReplacesASnapshotOrLog(t *testing.T) {
 		"manifest": "file appendonly.aof.1.base.rdb seq 1 type b\n", "shop.db-wal": "frames",
 	} {
 		path := apptest.File(t, name, content)
-		_, err := conn.Export(t.Context(), path, providers.Selection{}, workbench.BulkRequest{Ask: agreeing().ask})
-		if providers.CodeOf(err) != providers.CodeInvalid || apptest.Read(t, path) != content {
-			t.Errorf("%s: %v", name, err)
+		paths := []string{path}
+		if link := filepath.Join(t.TempDir(), "latest"); os.Symlink(path, link) == nil { // Windows may not allow one
+			paths = append(paths, link)
+		}
+		for _, to := range paths {
+			_, err := conn.Export(t.Context(), to, providers.Selection{}, workbench.BulkRequest{Ask: agreeing().ask})
+			if providers.CodeOf(err) != providers.CodeInvalid || apptest.Read(t, path) != content {
+				t.Errorf("%s as %s: %v", name, to, err)
+			}
 		}
 	}
 }
