@@ -170,6 +170,8 @@ func (s *Syntax) command(ts tokens, verb string) effect {
 		}
 		// DuckDB replaces a schema by dropping it.
 		e.wipes = ts.match(1, "or", "replace", "schema")
+	case verb == "do" && s.Commands(verb):
+		e.why, e.wipes = "DO runs a script, whose effect cannot be known beforehand.", true
 	case transactionVerbs(verb):
 		e.why, e.scope = name+" controls a transaction, which decides whether its writes are kept.", Transaction
 	case sessionVerbs(verb):

@@ -71,7 +71,7 @@ func TestProblems(t *testing.T) {
 
 func TestWipes(t *testing.T) {
 	for sql, want := range map[string]bool{"drop /* */ DATABASE d": true, "DROP SCHEMA IF EXISTS s CASCADE": true,
-		"DROP TABLE schema": false} {
+		"do $$ BEGIN DROP SCHEMA s CASCADE; END $$": true, "DROP TABLE schema": false} {
 		if statement := providertest.Parse(t, newDialect(true), sql); statement.Wipes != want || !statement.Unbounded {
 			t.Errorf("%s: %+v", sql, statement)
 		}

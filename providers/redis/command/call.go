@@ -171,6 +171,8 @@ func (c *Call) statement(text string) providers.Statement {
 		statement.Unbounded, statement.Wipes = !statement.ReadOnly, !statement.ReadOnly
 	case Sweep, Wipe, Unknown:
 		statement.Unbounded, statement.Wipes = true, c.Class != Unknown
+	case Admin:
+		statement.Wipes = c.stopsUnsaved()
 	}
 	if len(c.Args) == 1 || (len(c.Args) == 2 && (c.Option(1) == "SYNC" || c.Option(1) == "ASYNC")) {
 		statement.Flush = flushes[c.Name]
@@ -179,6 +181,11 @@ func (c *Call) statement(text string) providers.Statement {
 		statement.Why = c.Verb() + " " + why + "."
 	}
 	return statement
+}
+
+// stopsUnsaved reports whether the call may end the server with data that is only in its memory.
+func (c *Call) stopsUnsaved() bool {
+	return c.Name == "SHUTDOWN" && c.Find(1, "SAVE", "ABORT") == 0
 }
 
 // Stores reports whether the call puts new data in a key, as opposed to removing or moving what is there.
@@ -207,6 +214,10 @@ func (c *Call) why() string {
 		return "removes every key of every database on this server"
 	case "SWAPDB":
 		return "exchanges all keys of two databases"
+	case "SHUTDOWN":
+		if c.stopsUnsaved() {
+			return "stops the server, which loses any data that it has not saved"
+		}
 	case "EVAL_RO", "EVALSHA_RO", "FCALL_RO":
 		return classReasons[Stall]
 	case "PUBLISH", "SPUBLISH":
