@@ -60,6 +60,12 @@ func Settled(request Request) bool {
 		request.database().Read(request.objectives()...).Exact
 }
 
+// MissingWord returns a lower-case word of the objective to look for in the names that a partial
+// reading lacks, or "".
+func MissingWord(request Request) string {
+	return request.database().MissingWord(request.objectives()...)
+}
+
 // NamedTables returns the tables whose values could bear on the objective.
 func NamedTables(request Request) []*inventory.Group {
 	return request.database().NamedTables(request.objectives()...)

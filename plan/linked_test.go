@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,9 +12,11 @@ import (
 	"keyplan/plan/model"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis"
+	"keyplan/providers/redis/redistest"
 )
 
 // fleet returns a function that grounds an objective on one small database.
@@ -26,14 +29,19 @@ func fleet(t *testing.T) func(objective string, earlier ...plan.Turn) plan.Reque
 		setup = append(setup, []string{"HSET", fmt.Sprint("device:", i), "fw", "2.0.1", "battery", fmt.Sprint(8 * i),
 			"status", []string{"Offline", "hibernating"}[i%2]})
 	}
-	provider, err := redis.Engine.Scratch(t.Context(), setup)
+	return grounded(t, redis.Engine, setup)
+}
+
+// grounded returns a function that grounds an objective on a real database that holds setup.
+func grounded(t *testing.T, engine *providers.Engine, setup [][]string) func(string, ...plan.Turn) plan.Request {
+	provider, err := engine.Scratch(t.Context(), setup)
 	providertest.Must(t, err)
 	t.Cleanup(func() { provider.Close() })
 	inv, err := provider.Inventory(t.Context())
 	providertest.Must(t, err)
 	return func(objective string, earlier ...plan.Turn) plan.Request {
 		request := plan.Request{
-			Objective: objective, Engine: redis.Engine, Dialect: keyquery.DialectOf(provider), Inventory: inv, Earlier: earlier,
+			Objective: objective, Engine: engine, Dialect: keyquery.DialectOf(provider), Inventory: inv, Earlier: earlier,
 		}
 		request.Inventory = grounding.Ground(t.Context(), provider, request)
 		return request
@@ -118,8 +126,8 @@ func TestSuggestionsAndCompletionFitTheDatabase(t *testing.T) {
 }
 
 // depot returns a function that grounds an objective on keys that refer to one another.
-func depot(t *testing.T) func(objective string) plan.Request {
-	setup := [][]string{{"HSET", "org:1", "name", "Polar Optics"}, {"HSET", "org:2", "name", "Kestrel"}}
+func depot(t *testing.T) func(objective string, earlier ...plan.Turn) plan.Request {
+	setup := [][]string{{"HSET", "org:1", "name", "Polar Optics"}, {"HSET", "org:2", "name", "Kestrel"}, {"SET", "counter:parcels", "12"}}
 	for i := range 12 {
 		setup = append(setup,
 			[]string{"HSET", fmt.Sprint("parcel:", i), "org_id", fmt.Sprint(1 + i%2), "weight_g", fmt.Sprint(900 * i),
@@ -127,16 +135,7 @@ func depot(t *testing.T) func(objective string) plan.Request {
 				"handler", []string{`App\Jobs\ScanLabel`, `App\Jobs\PrintLabel`}[i%2]},
 			[]string{"SET", fmt.Sprint("user.", i, ".token"), "x"}, []string{"SET", fmt.Sprint("user.", i, ".avatar"), "y"})
 	}
-	provider, err := redis.Engine.Scratch(t.Context(), setup)
-	providertest.Must(t, err)
-	t.Cleanup(func() { provider.Close() })
-	inv, err := provider.Inventory(t.Context())
-	providertest.Must(t, err)
-	return func(objective string) plan.Request {
-		request := plan.Request{Objective: objective, Engine: redis.Engine, Dialect: keyquery.DialectOf(provider), Inventory: inv}
-		request.Inventory = grounding.Ground(t.Context(), provider, request)
-		return request
-	}
+	return grounded(t, redis.Engine, setup)
 }
 
 func TestConditionsFollowUnitsPartsAndReferences(t *testing.T) {
@@ -159,6 +158,7 @@ func TestWhatMayNarrowARequestIsAskedAbout(t *testing.T) {
 	on := depot(t)
 	for _, objective := range []string{
 		"delete the lost parcels, cash ones can stay", "org 1 called about parcel 7, delete it",
+		"lost parcels are clutter by now, delete them",
 		"some parcels are damaged, delete those", "cancel parcel 7 if it is still shipped",
 		"how many parcels are still going", "what was the status of parcel 7 before it was changed",
 	} {
@@ -173,4 +173,35 @@ func TestWhatMayNarrowARequestIsAskedAbout(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAWordThatTheScanMissedIsLookedFor(t *testing.T) {
+	server := redistest.Start(t, "--enable-debug-command", "local")
+	server.Do("DEBUG", "POPULATE", "2000", "filler")
+	server.Run("HSET Category:books open 1", "HSET Category:music open 0")
+	provider, err := redis.Engine.Open(t.Context(), server.Config())
+	providertest.Must(t, err)
+	defer provider.Close()
+	inv, err := provider.Inventory(t.Context())
+	providertest.Must(t, err)
+	gone := []inventory.KeyInfo{{Key: inventory.Key{Name: "Category:books"}}, {Key: inventory.Key{Name: "Category:music"}}}
+	request := plan.Request{Objective: "how many categories are there", Engine: redis.Engine,
+		Dialect: keyquery.DialectOf(provider), Inventory: inv.With(gone)}
+	request.Inventory = grounding.Ground(t.Context(), slowScan{provider.(keyed)}, request)
+	if got := draft(t, plan.Builtin(), request); got.Statement != "SELECT count(*) FROM keys('Category:*')" {
+		t.Errorf("%+v", got)
+	}
+}
+
+type keyed interface {
+	providers.Provider
+	providers.KeyStore
+	providers.KeyStreamer
+}
+
+// slowScan is a server whose scan gets nowhere in its time.
+type slowScan struct{ keyed }
+
+func (slowScan) ScanAll(context.Context, providers.ScanOptions) (*inventory.Inventory, error) {
+	return nil, context.DeadlineExceeded
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"keyplan/plan"
@@ -19,6 +20,9 @@ import (
 const (
 	scanKeys = 250_000
 	scanTime = 900 * time.Millisecond
+	// A word that is still not found is then looked for on the server.
+	searchKeys = 500
+	searchTime = 600 * time.Millisecond
 )
 
 // Ground returns the request's inventory, read as much further as its objective needs. Whatever
@@ -34,9 +38,39 @@ func Ground(ctx context.Context, provider providers.Provider, request plan.Reque
 	}
 	if wider := scan(ctx, store); wider != nil && wider.KeysSeen >= request.Inventory.KeysSeen {
 		request.Inventory = wider
+		request.Inventory = learn(ctx, provider, store, request)
+	}
+	if request.Inventory.Complete {
+		return request.Inventory
+	}
+	if names := search(ctx, provider, plan.MissingWord(request)); len(names) > 0 {
+		request.Inventory = lookUp(ctx, store, request.Inventory, names)
 		return learn(ctx, provider, store, request)
 	}
 	return request.Inventory
+}
+
+// search returns some of the names that have a word in them, with a capital or without.
+func search(ctx context.Context, provider providers.Provider, word string) (names []string) {
+	streamer, ok := provider.(providers.KeyStreamer)
+	if !ok || word == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	defer cancel()
+	// The word is only letters, and without a last y it also fits categories.
+	first, rest := string([]rune(word)[:1]), string([]rune(word)[1:])
+	pattern := "*[" + first + strings.ToUpper(first) + "]" + strings.TrimSuffix(rest, "y") + "*"
+	_ = streamer.StreamKeys(ctx, providers.KeyRequest{Pattern: pattern}, func(rows []providers.KeyRow) error {
+		for _, row := range rows {
+			names = append(names, row.Name)
+		}
+		if len(names) >= searchKeys {
+			return errEnough
+		}
+		return nil
+	})
+	return names[:min(len(names), searchKeys)]
 }
 
 // learn samples values, and looks up the keys that the objective may name.

@@ -263,7 +263,8 @@ func (t *tally) finish(family *inventory.Family, whole bool) {
 	}
 	// A hash of counts may be read as a record or as a collection.
 	counts := family.Type == inventory.TypeHash && t.value.kinds[inventory.Number] == t.value.filled
-	if (len(family.Fields) == 0 || counts) && family.Encoding != inventory.HyperLogLog && family.Encoding != inventory.Bitmap {
+	if (len(family.Fields) == 0 || counts) && family.Encoding != inventory.HyperLogLog &&
+		family.Encoding != inventory.Bitmap {
 		family.Value = *t.value.finish(whole)
 	}
 	if len(family.Fields) == 0 {

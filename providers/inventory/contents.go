@@ -226,8 +226,9 @@ func (f *Family) byTail() []*Family {
 	const maxTails = 12
 	last := f.Segments[len(f.Segments)-1]
 	names := map[string][]string{}
-	for i := 0; last.Class == ClassID && i < len(f.Names) && len(names) <= maxTails; i++ {
-		tail := tailOf(f.Names[i][strings.LastIndexByte(f.Names[i], ':')+1:], last.Text)
+	marks := map[Class]string{ClassID: "._/|#-", ClassAddress: "/|#"}[last.Class]
+	for i := 0; marks != "" && i < len(f.Names) && len(names) <= maxTails; i++ {
+		tail := tailOf(f.Names[i][strings.LastIndexByte(f.Names[i], ':')+1:], last.Text, marks)
 		names[tail] = append(names[tail], f.Names[i])
 	}
 	if len(names) == 0 || len(names) > maxTails || len(names)*3 > len(f.Names) {
@@ -240,11 +241,12 @@ func (f *Family) byTail() []*Family {
 	return split
 }
 
-// tailOf returns the words that end a segment, from the mark before them. Something must come between them and its stem.
-func tailOf(segment, stem string) string {
+// tailOf returns the words that end a segment, from the mark before them. Something must come between them
+// and its stem.
+func tailOf(segment, stem, marks string) string {
 	end := len(segment)
 	for {
-		at := strings.LastIndexAny(segment[:end], "._/|#-")
+		at := strings.LastIndexAny(segment[:end], marks)
 		if at <= len(stem) || end-at < 4 || !wordLike(segment[at+1:end]) || madeOf(segment[at+1:end], "abcdef") {
 			return segment[end:]
 		}

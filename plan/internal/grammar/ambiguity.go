@@ -159,7 +159,7 @@ func (p *parse) aboutExpiry() bool {
 	if place == 0 {
 		return true
 	}
-	bound, _ := p.bind(p.fields(), p.free())
+	bound := p.bind(p.fields(), p.free())
 	if p.peek(fieldWord) != 0 || slices.ContainsFunc(bound, func(field named) bool { return field.words&place != 0 }) {
 		return false
 	}

@@ -52,8 +52,7 @@ func (q *query) weighAside(clause span) (ignored span, cost int) {
 	case a.unknown == 0 && !q.isStatement(clause) && !q.readsPart():
 		return a.bearing, 0 // it is a piece of the request
 	case q.key == "" && q.noun&clause != 0:
-		// "Some carts are broken, delete those" means only some carts.
-		return a.bearing&^q.within(clause, "by") | a.unknown&^q.chatBefore((q.words&clause).first()), 0
+		return q.unmetBackground(a), 0
 	case q.linked&clause != 0:
 		return q.weighUsedAside(a)
 	}
@@ -71,6 +70,18 @@ func (q *query) isRealRequest(clause span) bool {
 
 // follows reports whether an aside was typed after the request, as a reason mostly is.
 func (q *query) follows(clause span) bool { return q.tokens[clause.first()].start > q.tokens[0].start }
+
+// unmetBackground returns the words that may pick among the rows which an aside names. "Some carts are
+// broken, delete those" means only some, but "the carts are broken, delete them all" does not.
+func (q *query) unmetBackground(a aside) span {
+	left := a.bearing&^q.within(a.clause, "by") | a.unknown&^q.chatBefore((q.words&a.clause).first())
+	verb := q.within(a.clause, finite)
+	if verb != 0 && q.within(q.all()&^q.aside, "all|every|everyone") != 0 &&
+		q.within(a.clause, relative+"|"+negation+"|some|few|many|several|lots|bunch|couple|most|there") == 0 {
+		left &^= run(verb.first(), a.clause.end()) & (a.unknown | q.within(a.clause, "stale|unused|empty"))
+	}
+	return left
+}
 
 // chatBefore returns the tokens before the word at i that do not describe it.
 func (q *query) chatBefore(i int) span {

@@ -170,7 +170,7 @@ func (p *parse) assignFields() bool {
 
 // afterField returns the next known field, which its value follows with no word between.
 func (p *parse) afterField(from int) span {
-	bound, _ := p.bind(p.fields(), p.free()&^run(0, from))
+	bound := p.bind(p.fields(), p.free()&^run(0, from))
 	if len(bound) == 0 {
 		return 0
 	}

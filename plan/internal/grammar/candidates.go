@@ -46,7 +46,7 @@ func (f *finder) attachIDs(at path, kind inventory.ValueType) (path, bool) {
 		}
 	}
 	return at, slices.ContainsFunc(at.steps, func(s step) bool {
-		return s.words != 0 && f.tokens[s.words.first()].number == ""
+		return s.words != 0 && f.tokens[s.words.first()].number == "" && !f.tokens[s.words.first()].yearless
 	})
 }
 

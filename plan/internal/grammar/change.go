@@ -57,8 +57,7 @@ func (q *query) changesMany(done string) bool {
 	one := q.table != nil && conditions > 0 && slices.ContainsFunc(q.table.Columns, func(c inventory.Column) bool {
 		return c.Primary && c.Name == q.intent.Filters[0].Column
 	})
-	several := q.peek(every+"|keys|hashes|those|them|everywhere|any|anything|"+things+"|"+persons) != 0 || q.isPlural() || q.spelled || q.namesIDs() ||
-		(q.startsAt(0, emptyVerb+"|bust|purge|invalidate|"+signOut) != 0 && q.peek("a|an|this|that") == 0)
+	several := q.meansSeveral()
 	q.take(every + "|everywhere|any|anything|where|whose|with|that|who|which|are|is|have|has|and|under|matching|for good|away|out|off")
 	switch {
 	case q.words == 0 && q.evidence == 0 && conditions == 0:
@@ -75,9 +74,17 @@ func (q *query) changesMany(done string) bool {
 	return true
 }
 
+func (q *query) meansSeveral() bool {
+	sweeps := q.startsAt(0, emptyVerb+"|bust|purge|invalidate|"+signOut) != 0 || q.is(q.words.end()-1, "cache")
+	return q.peek(every+"|keys|hashes|those|them|everywhere|any|anything|"+things+"|"+persons) != 0 ||
+		q.isPlural() || q.spelled || q.namesIDs() || (sweeps && q.peek("a|an|this|that") == 0)
+}
+
 // namesIDs reports whether the objective has a plural for the kind of id that the keys have.
 func (q *query) namesIDs() bool {
-	return slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool { return q.plural(q.peek(classNouns[s.Class])) })
+	return slices.ContainsFunc(q.family().Segments, func(s inventory.Segment) bool {
+		return q.plural(q.peek(classNouns[s.Class]))
+	})
 }
 
 // expireRows gives keys an expiry, or takes it away.
@@ -144,7 +151,7 @@ func (q *query) takeExpiry(word span) bool {
 
 // updateRows sets fields of one key, or of the rows that pass the conditions.
 func (q *query) updateRows() bool {
-	if q.elements || q.readsOnly || !(q.try(q.takeAssignments) || q.try(q.takeVerbAsValue)) {
+	if q.elements || q.readsOnly || (!q.try(q.takeAssignments) && !q.try(q.takeVerbAsValue)) {
 		return false
 	}
 	if q.incomplete {
@@ -204,7 +211,7 @@ func (q *query) takeAssignments() bool {
 		return true
 	}
 	for i := range slices.Backward(q.tokens) {
-		placed := q.is(q.before(i, article+"|not"), "to|as|into|be") || (q.is(0, "put") && q.is(i-1, "on")) ||
+		placed := q.is(q.before(i, article+"|not"), "to|as|into|be") || (q.is(0, "put") && q.is(q.before(i, article), "on|in")) ||
 			(q.is(0, "mark|make|set|flag|turn") && i == q.mainEnd()-1)
 		if placed && q.try(func() bool { return q.stateAt(i) }) {
 			return true
@@ -235,7 +242,9 @@ func (q *query) takeBareField() bool {
 
 // soleFlag returns the one flag of a key that is only a switch, or nil.
 func (q *query) soleFlag() *column {
-	flags := slices.DeleteFunc(slices.Clone(q.columns), func(c *column) bool { return c.builtIn || c.kind != inventory.Flag })
+	flags := slices.DeleteFunc(slices.Clone(q.columns), func(c *column) bool {
+		return c.builtIn || c.kind != inventory.Flag
+	})
 	if q.key == "" || len(flags) != 1 || !cue("enabled|active|on|boolean|value|state").has(flags[0].lastWord()) {
 		return nil
 	}

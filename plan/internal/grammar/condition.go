@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	negation   cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|but keep|but leave|but spare|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one"
+	negation   cue = "not|no|never|non|without|except|except for|excluding|other than|apart from|besides|but not|but keep|but leave|but spare|!=|<>|missing|lacking|lack|lacks|no longer|nobody|no one|nothing"
 	mentioning cue = "contains|containing|contain|includes|including|mentions|mentioning|mention|matching"
 	// linking may stand between a negation, a column and a value.
 	linking cue = article + "|is|are|was|were|be|been|has|have|had|of|at|on|in|from|as|still|yet|currently|already|any|that|which|who|marked|set to|got|get|#|:"
@@ -68,7 +68,8 @@ func (q *query) takeConditions() {
 			})
 		})
 	}
-	for _, step := range []func(int) bool{q.valueAt, q.bareTimeAt, q.bareComparisonAt, q.exceptionAt, q.referenceAt, q.idAt} {
+	for _, step := range []func(int) bool{q.valueAt, q.bareTimeAt, q.bareComparisonAt, q.exceptionAt, q.referenceAt,
+		q.idAt} {
 		for i := range q.tokens {
 			q.try(func() bool { return q.free().has(i) && step(i) })
 		}
@@ -86,7 +87,8 @@ func (q *query) filter(c *column, is providers.Comparison, value providers.Cell)
 		}
 		if f.Column == c.name && (f.Is == providers.Equal || f.Is == providers.NotEqual) && f.Value != providers.Null {
 			q.intent.Filters[i].Others = append(slices.Clip(f.Others), value)
-			return (is == providers.Equal || is == f.Is) && (q.take("or|and|nor|,|/") || q.versus == c) && value != providers.Null
+			return (is == providers.Equal || is == f.Is) && (q.take("or|and|nor|,|/") || q.versus == c) &&
+				value != providers.Null
 		}
 	}
 	orNull := is == providers.NotEqual && c.sparse && value != providers.Null
@@ -97,7 +99,8 @@ func (q *query) filter(c *column, is providers.Comparison, value providers.Cell)
 // negated accounts for a negation that leads to the token at i.
 func (q *query) negated(i int) bool {
 	for ; i > 0; i-- {
-		if spares := q.endsAt(i, excludes); q.claim(q.endsAt(i, negation)) || (spares&q.reader.excluded != 0 && q.claim(spares)) {
+		if spares := q.endsAt(i, excludes); q.claim(q.endsAt(i, negation)) ||
+			(spares&q.reader.excluded != 0 && q.claim(spares)) {
 			return true
 		}
 		if !q.is(i-1, linking+"|with|ones|those|passed|completed|enabled|using|ever") {
@@ -142,7 +145,8 @@ func (q *query) compare(c *column, is providers.Comparison, i int, sure bool) bo
 	if is == providers.Contains || is == providers.StartsWith || is == providers.EndsWith {
 		return q.compareText(c, is, q.after(i, "the word|the text|the letter"))
 	}
-	if value, linked := q.storedAt(c, i); linked && value.piece && is == providers.Equal && !q.properName(run(i, min(i+2, len(q.tokens)))) {
+	if value, linked := q.storedAt(c, i); linked && value.piece && is == providers.Equal &&
+		!q.properName(run(i, min(i+2, len(q.tokens)))) {
 		return q.containing(c, value)
 	}
 	return q.compareWhole(c, is, i, sure)
@@ -326,7 +330,8 @@ func (q *query) leadingTest(link columnLink) bool {
 	if !link.isNumber() {
 		return q.leadingText(link)
 	}
-	if link.isMeasure() && !link.builtIn && !link.sparse && q.claim(q.endsAt(q.before(at, "any")+1, "out of|no|without|empty")) {
+	if link.isMeasure() && !link.builtIn && !link.sparse &&
+		q.claim(q.endsAt(q.before(at, "any")+1, "out of|no|nothing|without|empty")) {
 		q.take("left")
 		return q.filter(link.column, providers.Equal, providers.Int(0))
 	}
@@ -401,6 +406,9 @@ func (q *query) presenceTest(link columnLink) bool {
 // absence adds the condition that a column has no value, or else that it has one. An empty text is none.
 func (q *query) absence(c *column, absent bool) bool {
 	switch {
+	// What every row counts is lacking where the count is 0.
+	case c.isMeasure() && c.has("0") && !c.sparse && q.table == nil:
+		return q.filter(c, negate(providers.NotEqual, absent), providers.Int(0))
 	case c.has("") && absent:
 		q.intent.Filters = append(slices.Clip(q.intent.Filters),
 			providers.Filter{Column: c.name, Is: providers.Equal, Value: providers.Text(""), OrNull: true})
@@ -459,7 +467,9 @@ func (q *query) storedColumn(i int) (*column, storedValue) {
 			columns, values = nil, nil
 		}
 		// A hash may hold a copy of one of its fields in a document.
-		if slices.ContainsFunc(columns, func(other *column) bool { return maps.Equal(other.sample.Values, c.sample.Values) }) {
+		if slices.ContainsFunc(columns, func(other *column) bool {
+			return maps.Equal(other.sample.Values, c.sample.Values)
+		}) {
 			continue
 		}
 		columns, values = append(columns, c), append(values, value)
@@ -486,7 +496,9 @@ func (q *query) standsAsValue(value storedValue) bool {
 	case value.words.size() > 1 || !q.isGrammar(i):
 		return value.words.size() > 1 || t.number == ""
 	}
-	describes := !q.is(i, functionWord) && (q.noun.has(i+1) && (i > 0 || q.isPlural()) || q.is(i-1, "is|are|still|as|to"))
+	describes := !q.is(i, functionWord) &&
+		(q.noun.has(i+1) && (i > 0 || q.isPlural()) || q.is(i-1, "is|are|still|as|to") ||
+			(q.is(0, yesOrNo) && q.words.has(i-1)))
 	return describes || (t.text == value.text && t.text != t.word && i > 0)
 }
 
@@ -638,7 +650,9 @@ func (q *query) idAt(i int) bool {
 // codeAt reads "that got a 404", where a column has a few such numbers.
 func (q *query) codeAt(i int) bool {
 	code := q.tokens[i].number
-	c := q.guess(func(c *column) bool { return c.has(code) && c.sample.Repeats() && len(code) >= 3 }, "which field is "+code)
+	c := q.guess(func(c *column) bool {
+		return c.has(code) && c.sample.Repeats() && len(code) >= 3
+	}, "which field is "+code)
 	q.take("returned|returning")
 	return c != nil && q.compare(c, negate(providers.Equal, q.negated(i)), i, true)
 }

@@ -41,20 +41,33 @@ func (best *candidate) rivals(c candidate) bool {
 	lead := margin
 	onlyReads := reads(c.Intent.Op) && reads(best.Intent.Op)
 	switch {
-	case len(c.ignored) > 0 || c.Statement == "":
+	case c.Statement == "":
 		return false
+	case len(c.ignored) > 0:
+		return c.explainsMore(best)
 	// "Failed jobs" may be those with that status, or those in a list of that name, which are the same.
 	case onlyReads && c.about.family() == best.about.family() && (c.about.ids == nil) != (best.about.ids == nil):
 		return false
 	// An id in the name and the same id in a field pick the same keys.
-	case c.about.family() == best.about.family() && c.about.hasID() != best.about.hasID() && c.linked == best.linked &&
+	case c.about.family() == best.about.family() && c.about.hasID() != best.about.hasID() &&
+		len(c.linked) == len(best.linked) &&
 		c.op == best.op:
 		return false
 	// A doubtful reading must be as good to count. So must one that explains less, and a search where one key answers.
-	case c.Question != "", onlyReads && c.linked < best.linked, best.Intent.Key != "" && c.Intent.Key == "" && reads(c.Intent.Op):
+	case c.Question != "", onlyReads && len(c.linked) < len(best.linked), best.Intent.Key != "" && c.Intent.Key == "" && reads(c.Intent.Op):
 		lead = 1
 	}
 	return c.cost < best.cost+lead
+}
+
+// explainsMore reports whether a candidate about other keys uses all the words that the best does,
+// and finds one more in the database.
+func (c *candidate) explainsMore(best *candidate) bool {
+	beyond := func(some, others []int) bool {
+		return slices.ContainsFunc(some, func(offset int) bool { return !slices.Contains(others, offset) })
+	}
+	return len(c.ignored) == 1 && c.about.family() != best.about.family() && c.cost < best.cost+2*ignoredCost &&
+		beyond(c.tied, best.linked) && !beyond(best.linked, c.linked)
 }
 
 // decide drafts the best candidate if it accounts for every word and no other comes near. Otherwise it asks.

@@ -202,12 +202,12 @@ func (a *attempt) ask(format string, args ...any) bool {
 	return true
 }
 
-// number accounts for a free number at i.
-func (a *attempt) number(i int) (string, bool) {
+// number accounts for a free number at i, or returns "".
+func (a *attempt) number(i int) string {
 	if !a.isNumber(i) || !a.claim(one(i)) {
-		return "", false
+		return ""
 	}
-	return a.tokens[i].number, true
+	return a.tokens[i].number
 }
 
 // count accounts for the first free whole number above 0, and returns its place.

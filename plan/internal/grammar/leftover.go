@@ -19,12 +19,12 @@ type leftovers struct {
 }
 
 // operator words change a meaning wherever they stand.
-const operator cue = negation + "|" + highest + "|" + lowest + "|" + newest + "|" + oldest + "|" + average + "|" + spread +
+const operator cue = negation + "|" + highest + "|" + lowest + "|" + newest + "|" + oldest + "|" +
+	average + "|" + spread +
 	"|sum|median|percent|percentage|ratio|rate|share|difference|than|over|under|above|below|before|after|since|until|between|or|if|unless|per|by|" +
-	"exclusive|excluded|first|same|other|more|less|half|double|twice|duplicate|duplicates|empty|stale|unused|expired|week|month|year|hour|day|ago|soon|recently|often|why|should"
+	"vs|versus|exclusive|excluded|first|same|other|more|less|half|double|twice|duplicate|duplicates|empty|stale|unused|expired|week|month|year|hour|day|ago|soon|recently|often|why|should"
 
 func (q *query) leftovers() (left leftovers) {
-	q.linked = q.used
 	q.takeSmallTalk()
 	for i := range (q.free() &^ q.aside).all() {
 		switch {
@@ -72,7 +72,7 @@ func (q *query) takeSmallTalk() {
 		meant |= one(0) & q.free()
 	}
 	if q.intent.Op == providers.OpLength {
-		meant |= q.peek("each")
+		meant |= q.peek("each|across")
 	}
 	if !q.readsPart() {
 		values |= q.peek("how many") & q.aside
@@ -90,7 +90,8 @@ func (q *query) takeSmallTalk() {
 	q.used &^= meant&^q.aside | values
 }
 
-// meantSmallTalk returns the small words that may pick among many rows: names, and what could be another word for a state.
+// meantSmallTalk returns the small words that may pick among many rows: names, and what could be another
+// word for a state.
 func (q *query) meantSmallTalk() (meant span) {
 	const stateLike cue = "going on|going|happening|open|done|run|ran|gone|live|remaining|available|due|sent|flagged|registered|enqueued|" +
 		"back|stuck|received|submitted|seen|held|saved|current|tracked|listed"
@@ -129,9 +130,10 @@ func (q *query) isUnknown(i int) bool {
 
 // isValue reports whether a token is in a value that the source's rows have.
 func (q *query) isValue(i int) bool {
-	return (!q.isGrammar(i) || (i > 0 && q.noun.has(i+1) && !q.is(i, functionWord))) && slices.ContainsFunc(q.columns, func(c *column) bool {
-		return slices.ContainsFunc(q.valueLinks(c.sample), func(v storedValue) bool { return v.words.has(i) && !v.piece })
-	})
+	return (!q.isGrammar(i) || (i > 0 && q.noun.has(i+1) && !q.is(i, functionWord))) &&
+		slices.ContainsFunc(q.columns, func(c *column) bool {
+			return slices.ContainsFunc(q.valueLinks(c.sample), func(v storedValue) bool { return v.words.has(i) && !v.piece })
+		})
 }
 
 func (q *query) isField(i int) bool {
@@ -144,7 +146,9 @@ func (q *query) repeatsName(i int) bool {
 		return false
 	}
 	return slices.ContainsFunc(q.nameWords(), func(part string) bool {
-		return slices.ContainsFunc(slices.Concat(q.wordLinks(part), q.initials(part)), func(m mention) bool { return m.words.has(i) })
+		return slices.ContainsFunc(slices.Concat(q.wordLinks(part), q.initials(part)), func(m mention) bool {
+			return m.words.has(i)
+		})
 	})
 }
 
@@ -187,7 +191,7 @@ func (q *query) isSmallWord(i int) bool {
 	word := q.word(i)
 	adverb := len(word) > 6 && strings.HasSuffix(word, "ly") && q.isUnknown(i) && !q.is(i, "monthly|quarterly|nightly|previously|formerly|originally|partially|wrongly") &&
 		(!q.writes() || q.intent.Op == providers.OpDelete || q.intent.Op == providers.OpDeleteRows)
-	return adverb || q.is(i, "was|were|been|be|being|has|have|had|does|did|do|will|exactly|altogether|went|came|got") ||
+	return adverb || q.is(i, "was|were|been|be|being|has|have|had|does|did|do|will|exactly|altogether|went|came|got|belonging|belong|belongs") ||
 		(q.is(i, "to|with|under|over|against|through|via|about") && q.linked.has(q.after(i+1, article+"|to")) && !q.isNumber(i+1) && q.evidence > 0) ||
 		(q.is(i, "over|during") && q.linked.has(i+1) && q.tokens[i+1].date != "") || (q.is(i, "cached") && !q.nouns.has(i))
 }
@@ -196,13 +200,15 @@ func (q *query) isSmallWord(i int) bool {
 // "yearly" does in "yearly premium" for annualPremium. Beside a flag it could be a denial.
 func (q *query) paraphrases(i int) bool {
 	return slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
-		beside := l.words.has(i+1) || (l.words.has(i-1) && !q.isVerb(i))
-		return beside && l.words&^(q.linked&^q.words) == 0 && !l.builtIn && l.cost >= partCost && l.words.size() < len(words.Split(l.name)) &&
+		beside := (l.words.has(i+1) && !q.namesGroup(i+1)) || (l.words.has(i-1) && !q.isVerb(i))
+		return beside && l.words&^(q.linked&^q.words) == 0 && !l.builtIn && (l.cost >= partCost || len(l.path) > 1) &&
+			l.words.size() < len(words.Split(l.name)) &&
 			(l.kind != inventory.Flag || q.is(i, "passed|completed|enabled|using"))
 	})
 }
 
-// classifies reports whether a noun only says what the value or the name before it is: "cash rides", "the design channel".
+// classifies reports whether a noun only says what the value or the name before it is: "cash rides", "the
+// design channel".
 func (q *query) classifies(i int) bool {
 	switch {
 	case !q.linked.has(i-1) || q.isVerb(i) || (q.content(i+1) && q.free().has(i+1)):
@@ -222,10 +228,16 @@ func (q *query) passesInRead(i int) bool {
 	case q.intent.Op == providers.OpFirst && q.is(i-1, highest+"|"+lowest):
 		return strings.HasSuffix(q.word(i), "ing") || strings.HasSuffix(q.word(i), "ed") || q.is(i, "popular|active|frequent|common")
 	}
-	if q.key != "" && q.is(i, "default|main") {
-		return q.words.has(i + 1)
+	return q.isVerb(i) && q.relates(i) || q.isIdiom(i)
+}
+
+// isIdiom reports whether a word is in a phrase that picks nothing: "the biggest we ever made",
+// "the default queue" where that is the only one, "waiting for a car".
+func (q *query) isIdiom(i int) bool {
+	if q.key == "" {
+		return q.is(i-1, "ever") && q.is(i-2, "we|have") && q.intent.OrderBy != ""
 	}
-	return q.isVerb(i) && q.relates(i) || q.key != "" && q.is(i-1, "a|an") && q.is(i-2, "for")
+	return (q.is(i, "default|main") && q.words.has(i+1)) || (q.is(i-1, "a|an") && q.is(i-2, "for"))
 }
 
 // leadsToCondition reports whether a "by" only introduces a value: "cancelled by the system".
@@ -238,7 +250,8 @@ func (q *query) leadsToCondition(i int) bool {
 // isSetting reports whether the request reads one plain value whose name it gives in several words.
 func (q *query) isSetting() bool {
 	family := q.family()
-	return q.key != "" && q.intent.Op == providers.OpRead && family.Value.Seen > 0 && family.Type == inventory.TypeString &&
+	return q.key != "" && q.intent.Op == providers.OpRead && family.Value.Seen > 0 &&
+		family.Type == inventory.TypeString &&
 		!q.hasID() && q.noun.size() > 1
 }
 
@@ -246,7 +259,8 @@ func (q *query) isSetting() bool {
 func (q *query) readsPart() bool {
 	parts := []providers.Op{providers.OpReadMembers, providers.OpRank, providers.OpTTL, providers.OpPending,
 		providers.OpPosition, providers.OpDistance, providers.OpRead}
-	return q.key != "" && !q.loose && q.spent <= partCost+1 && (q.evidence > 0 || q.intent.Op == providers.OpTTL) && !q.holdsElementsWhole() && slices.Contains(parts, q.intent.Op)
+	return q.key != "" && !q.loose && q.spent <= partCost+1 && (q.evidence > 0 || q.intent.Op == providers.OpTTL) &&
+		!q.holdsElementsWhole() && slices.Contains(parts, q.intent.Op)
 }
 
 func (q *query) holdsElementsWhole() bool {
@@ -257,7 +271,8 @@ func (q *query) holdsElementsWhole() bool {
 func (q *query) completesField(i int) bool {
 	const kinds cue = "level|number|count|amount|code|name|type|types|value|values|status|flag|address|id|ids|time|date|metrics|stats|score|size|balance|string|message|field|fields|method|class|category|tier|reason|limit|rate|setting|url|page|version|versions|addresses|names|codes"
 	beside := q.linked &^ q.words
-	return q.evidence > 0 && q.is(i, kinds) && (beside.has(i-1) && q.content(i-1) && !q.isNumber(i-1) || beside.has(i+1) && q.isField(i+1))
+	return q.evidence > 0 && q.is(i, kinds) &&
+		(beside.has(i-1) && q.content(i-1) && !q.isNumber(i-1) || beside.has(i+1) && q.isField(i+1))
 }
 
 // namesRows reports whether a word only says what kind of thing a row or an element is.
@@ -281,7 +296,8 @@ func (q *query) namesRows(i int) bool {
 func (q *query) namesKeys(i int) bool {
 	switch {
 	case q.is(i, "queue|stream|board"):
-		return q.holdsElements() || q.ids != nil || (q.evidence > 0 && !q.nouns.has(i)) || (q.linked.has(i-1) && q.words.size() > 1)
+		return q.holdsElements() || q.ids != nil || (q.evidence > 0 && !q.nouns.has(i)) ||
+			(q.linked.has(i-1) && q.words.size() > 1)
 	case q.is(i, thing+"|"+things):
 		return (q.words != 0 || q.evidence > 0) && (!q.namesGroup(i) || q.key != "")
 	}
@@ -296,20 +312,22 @@ func (q *query) namesPeople(i int) bool {
 	}
 	counters := q.measure() != nil && len(q.intent.Filters) > 0
 	return q.evidence > 0 && arePeople(q.family()) ||
-		q.is(i, persons) && (q.referred != 0 || counters || (q.noun == 0 && q.evidence > 0 && !q.writes()))
+		q.is(i, persons) && (q.referred != 0 || counters ||
+			(q.noun == 0 && !q.writes() && (q.linksField() || q.evidence > 0 && len(q.family().Fields) == 0)))
 }
 
 // classNouns are what people call the ids of a class.
 var classNouns = map[inventory.Class]cue{
 	inventory.ClassAddress: "ip|ips|address|addresses|hosts|clients|domains|servers", inventory.ClassDate: "day|days|date|dates|daily|dailies",
 	inventory.ClassEmail: "email|emails|addresses|accounts|users", inventory.ClassInt: "ids", inventory.ClassUUID: "ids",
-	inventory.ClassID: "ids|tokens|codes",
+	inventory.ClassID: "ids|token|tokens|codes",
 }
 
 // linksField reports whether the reading rests on a field that the objective calls by its very name.
 func (q *query) linksField() bool {
 	return slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
-		return l.words&^q.linked == 0 && !l.builtIn && l.cost <= formCost && !l.isGeneral()
+		return l.words&^q.linked == 0 && !l.builtIn && !l.isGeneral() && !l.isID() &&
+			(l.cost == 0 || l.cost == formCost && l.isTime() && !q.isValue(l.words.first()))
 	})
 }
 
@@ -323,7 +341,9 @@ func (q *query) isRowID(i int) bool {
 // namesElements reports whether a word says what one key holds or counts.
 func (q *query) namesElements(i int) bool {
 	family := q.family()
-	if slices.ContainsFunc(family.Links, func(link inventory.Link) bool { return words.SetOf(link.Prefix).Names(q.word(i)) }) {
+	if slices.ContainsFunc(family.Links, func(link inventory.Link) bool {
+		return words.SetOf(link.Prefix).Names(q.word(i))
+	}) {
 		return true
 	}
 	// The set of queues holds no jobs.
@@ -348,13 +368,18 @@ func (q *query) isOwnNoun(i int) bool {
 		return false
 	}
 	inside := q.within(run(i, q.words.end()), "in|on|inside|from|off") != 0
-	return q.isHead(i) && (inside || !q.hasID()) || len(q.intent.Members) > 0 && q.linked.has(i-1) && !q.words.has(i-1) && (q.seen || q.tokens[i-1].quoted)
+	// A name that has a plural says itself what the elements are.
+	free := q.is(i, commonElements) || (q.holdsElements() && !q.loose && !slices.ContainsFunc(q.nameWords(), words.Plural))
+	return free && q.isHead(i) && (inside || !q.hasID()) ||
+		len(q.intent.Members) > 0 && q.linked.has(i-1) && !q.words.has(i-1) && (q.seen || q.tokens[i-1].quoted)
 }
 
 // arePeople reports whether some keys are those of people, going by their name and fields.
 func arePeople(family *inventory.Family) bool {
 	personal := cue("email|username|handle|phone|firstname|nickname|name|displayname")
-	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool { return person.has(words.Form(s.Text)) }) ||
+	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool {
+		return person.has(words.Form(s.Text))
+	}) ||
 		slices.ContainsFunc(family.Fields, func(f *inventory.Field) bool { return personal.has(words.Form(f.Name())) })
 }
 
@@ -373,7 +398,7 @@ func (q *query) completesName(i int) bool {
 	switch {
 	case !q.words.has(i-1) || q.tokens[i-1].root == "" || !q.isPlainNoun(i):
 		return false
-	case q.key == "" && q.plural(one(i-1)):
+	case q.key == "" && q.plural(one(i-1)), q.key != "" && q.plural(one(i)) && slices.ContainsFunc(q.nameWords(), words.Plural):
 		return false
 	case q.key != "" && (q.is(i-1, thing) || (q.plural(one(i-1)) && q.noun.size() < 2) || (q.nouns.has(i) && !q.hasID())):
 		return false
@@ -385,7 +410,8 @@ func (q *query) completesName(i int) bool {
 }
 
 func (q *query) isPlainNoun(i int) bool {
-	return !q.isGrammar(i) && !q.isVerb(i) && !q.is(i, notElements+"|"+operator+"|"+qualifier) && !q.isValue(i) && !q.namesGroup(i)
+	return !q.isGrammar(i) && !q.isVerb(i) && !q.is(i, notElements+"|"+operator+"|"+qualifier) && !q.isValue(i) &&
+		!q.namesGroup(i)
 }
 
 // namesGroup reports whether a word is the prefix of some keys.
@@ -400,15 +426,16 @@ func (q *query) isVerb(i int) bool {
 	if q.is(i-1, "we|i|you|they|he|she|who") {
 		return true
 	}
-	if word := q.word(i); strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "ing") || (q.is(i+1, "by") && !words.Plural(word)) {
-		return !q.content(i+1) || q.isID(i+1) || (q.is(i-1, finite) && q.linked.has(i+1))
+	if word := q.word(i); strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "ing") ||
+		(q.is(i+1, "by") && !words.Plural(word)) {
+		return !q.content(i+1) || q.isID(i+1) || ((q.is(i-1, finite) || q.noun.has(i-1)) && q.linked.has(i+1))
 	}
 	return q.within(run(0, i), "do|does|did") != 0 && q.linked.has(i-1) && !q.content(i+1)
 }
 
 // hasAnswer reports whether a record that is read whole has a field of the kind that the question asks for.
 func (q *query) hasAnswer() bool {
-	kinds := map[string]cue{"who": "by|owner|user|author|assignee|handler", "why": "reason|error|exception|message"}
+	kinds := map[string]cue{"who": "by", "why": "reason|error|exception|message"}
 	return q.intent.Op == providers.OpRead && slices.ContainsFunc(q.columns, func(c *column) bool {
 		return !c.builtIn && c.lastWord() != "" && kinds[q.word(0)].has(c.lastWord())
 	})
@@ -423,8 +450,12 @@ func (q *query) relates(i int) bool {
 	if q.key != "" && len(q.intent.Filters) == 0 {
 		return q.words.has(object) || (q.words>>object != 0 && object > i+1) || (q.is(i-1, "we|i") && q.words>>i == 0)
 	}
+	if q.is(i+1, "by|with|via") && q.linked.has(object) && q.isValue(object) && !q.writes() {
+		return true
+	}
 	// The verb could be another word for a state that the rows have.
-	return q.linked.has(object) && (!q.isField(object) || q.isID(object+1) || q.isNumber(object+1)) && !slices.ContainsFunc(q.columns, func(c *column) bool {
-		return c.isState() && !q.isFiltered(c)
-	})
+	return q.linked.has(object) && (!q.isField(object) || q.isID(object+1) || q.isNumber(object+1)) &&
+		!slices.ContainsFunc(q.columns, func(c *column) bool {
+			return c.isState() && !q.isFiltered(c)
+		})
 }

@@ -129,7 +129,8 @@ func (s *sentence) linkCost(i int, part, stem, root string) (int, bool) {
 	case words.Shortens(stem, said) && !masking.IsCommon(stem):
 		return synonymCost, true
 	case len(part) == 1:
-		return synonymCost, part[0] == said[0] && (s.is(i, person+"|"+persons+"|"+thing+"|"+things) || s.isNumber(i+1) || s.isID(i+1))
+		return synonymCost, part[0] == said[0] &&
+			(s.is(i, person+"|"+persons+"|"+thing+"|"+things) || s.isNumber(i+1) || s.isID(i+1))
 	default:
 		return guessCost, resembles(said, stem) || resembles(t.word, part)
 	}
@@ -163,7 +164,8 @@ func (s *sentence) spell(name string, i int) int {
 		return i
 	}
 	word := s.word(i)
-	for n := 1; n <= min(len(name), len(word)) && word[n-1] == name[n-1] && s.tokens[i].root != "" && !s.is(i, functionWord); n++ {
+	for n := 1; n <= min(len(name), len(word)) && word[n-1] == name[n-1] && s.tokens[i].root != "" &&
+		!s.is(i, functionWord); n++ {
 		if end := s.spell(name[n:], i+1); end > 0 && (n > 1 || !s.isGrammar(i)) {
 			return end
 		}
@@ -287,7 +289,8 @@ func (s *sentence) valueLinks(field *inventory.Field) []storedValue {
 		found = append(found, s.pieceLinks(field, exact)...)
 	}
 	slices.SortFunc(found, func(a, b storedValue) int {
-		return cmp.Or(b.words.size()-a.words.size(), a.cost-b.cost, strings.Compare(a.text, b.text), a.words.first()-b.words.first())
+		return cmp.Or(b.words.size()-a.words.size(), a.cost-b.cost, strings.Compare(a.text, b.text),
+			a.words.first()-b.words.first())
 	})
 	s.values[field] = found
 	return found
@@ -327,11 +330,14 @@ func (s *sentence) looseValueLinks(field *inventory.Field, taken span) (found []
 func (s *sentence) isTooLoose(m mention, value string) bool {
 	at, parts := m.words.first(), words.Split(value)
 	word := strings.ToLower(s.tokens[at].text)
-	starts := slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, word[:min(len(word), 3)]) })
-	vague := s.isGrammar(at) || s.is(at, thing+"|"+things) || (len(parts) > 1 && (s.known.has(at) || !starts))
-	return (vague && m.words.size() == 1 && m.cost > 0) || s.guessesAt(one(at), value) && !slices.ContainsFunc(parts, func(part string) bool {
-		return words.Misspells(word, part) || words.Shortens(word, part) || words.Shortens(part, word)
+	starts := slices.ContainsFunc(parts, func(part string) bool {
+		return strings.HasPrefix(part, word[:min(len(word), 3)])
 	})
+	vague := s.isGrammar(at) || s.is(at, thing+"|"+things) || (len(parts) > 1 && (s.known.has(at) || !starts))
+	return (vague && m.words.size() == 1 && m.cost > 0) ||
+		s.guessesAt(one(at), value) && !slices.ContainsFunc(parts, func(part string) bool {
+			return words.Misspells(word, part) || words.Shortens(word, part) || words.Shortens(part, word)
+		})
 }
 
 // guessesAt reports whether some words link to a name by resemblance alone.
@@ -352,7 +358,8 @@ func (s *sentence) guessesAt(place span, name string) bool {
 func (s *sentence) pieceLinks(field *inventory.Field, taken span) (found []storedValue) {
 	for i := range (s.all() &^ taken &^ s.known).all() {
 		t := s.tokens[i]
-		if len(t.text) < 3 || !s.content(i) || s.isGrammar(i) || s.is(i, thing+"|"+things+"|"+persons+"|"+readChatter+"|"+operator) {
+		if len(t.text) < 3 || !s.content(i) || s.isGrammar(i) ||
+			s.is(i, thing+"|"+things+"|"+persons+"|"+readChatter+"|"+operator) {
 			continue
 		}
 		piece, having := words.Stem(strings.ToLower(t.text)), 0

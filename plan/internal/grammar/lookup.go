@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"keyplan/plan/internal/words"
 	"keyplan/providers/inventory"
 )
 
@@ -47,6 +48,29 @@ func (d Database) NamedKeys(objectives ...string) []string {
 		}
 	}
 	return keys
+}
+
+// MissingWord returns the singular of the word that most likely names keys which the reading lacks,
+// or "" if the objective is understood without.
+func (d Database) MissingWord(objectives ...string) (missing string) {
+	whole, reading := d.resolve(objectives)
+	s, _ := d.prepare(whole)
+	if s == nil || reading.Question == "" || reading.understood {
+		return ""
+	}
+	s.noteKnown(d.inventory())
+	best := 0
+	for i := range (s.all() &^ s.nouns).all() {
+		// What is asked about is mostly a plural, or has an id after it.
+		rank := len(s.word(i))
+		if s.plural(one(i)) || s.isID(i+1) || s.isNumber(i+1) {
+			rank += 100
+		}
+		if s.tokens[i].root != "" && len(s.word(i)) > 2 && !s.isGrammar(i) && !s.is(i, readChatter+"|"+operator) && rank > best {
+			missing, best = words.Stem(s.word(i)), rank
+		}
+	}
+	return missing
 }
 
 // NamedTables returns the tables that some objectives name, or all if they name none.

@@ -130,8 +130,8 @@ type named struct {
 }
 
 // bind finds which of some names the free tokens mention, in the objective's order.
-// Longer and closer mentions win. It fails if two names fit one place equally.
-func (s *sentence) bind(names []string, free span) ([]named, bool) {
+// Longer and closer mentions win. It finds none if two names fit one place equally.
+func (s *sentence) bind(names []string, free span) []named {
 	var options []named
 	for _, name := range names {
 		for _, m := range s.fieldMentions(name) {
@@ -148,9 +148,9 @@ func (s *sentence) bind(names []string, free span) ([]named, bool) {
 		} else if slices.ContainsFunc(bound, func(b named) bool {
 			return b.mention == option.mention && b.name != option.name
 		}) {
-			return nil, false
+			return nil
 		}
 	}
 	slices.SortFunc(bound, func(a, b named) int { return a.words.first() - b.words.first() })
-	return bound, true
+	return bound
 }

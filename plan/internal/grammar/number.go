@@ -109,7 +109,8 @@ func mergeDates(tokens []token, now time.Time) []token {
 		// ISO 8601 writes week 7 as W07.
 		if n, ok := tokens[i].whole(); ok && i > 0 && tokens[i-1].word == "week" && n <= 53 {
 			week := fmt.Sprintf("W%02d", n)
-			tokens = slices.Replace(tokens, i-1, i+1, token{text: week, word: strings.ToLower(week), start: tokens[i-1].start, end: tokens[i].end})
+			tokens = slices.Replace(tokens, i-1, i+1,
+				token{text: week, word: strings.ToLower(week), start: tokens[i-1].start, end: tokens[i].end})
 			i--
 		}
 	}
@@ -180,7 +181,9 @@ var holidays = []holiday{
 
 func (s *sentence) holidayAt(i int) holiday {
 	for _, h := range holidays {
-		if slices.EqualFunc(h.words, s.tokens[i:min(i+len(h.words), len(s.tokens))], func(word string, t token) bool { return word == t.word }) {
+		if slices.EqualFunc(h.words, s.tokens[i:min(i+len(h.words), len(s.tokens))], func(word string, t token) bool {
+			return word == t.word
+		}) {
 			return h
 		}
 	}

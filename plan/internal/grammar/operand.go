@@ -102,7 +102,7 @@ func (p *parse) fields() []string {
 
 // takeFields accounts for the known fields among some tokens.
 func (p *parse) takeFields(among span) []string {
-	bound, _ := p.bind(p.fields(), among&p.free())
+	bound := p.bind(p.fields(), among&p.free())
 	var names []string
 	for _, field := range bound {
 		p.claim(field.words)

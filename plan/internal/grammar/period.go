@@ -146,7 +146,9 @@ func (s *sentence) lengthAt(i int) (time.Duration, span) {
 
 // during adds the conditions of a period, or with outside of all before or after it.
 func (q *query) during(c *column, p period, outside bool) bool {
-	if slices.ContainsFunc(q.tokens, func(t token) bool { return t.yearless }) && c.example() > c.moment(q.now.AddDate(0, 2, 0)).Text {
+	if slices.ContainsFunc(q.tokens, func(t token) bool {
+		return t.yearless
+	}) && c.example() > c.moment(q.now.AddDate(0, 2, 0)).Text {
 		q.suspect("%s has times to come, and the objective gives no year. Which year is meant?", c.label())
 		if q.branch(2) == 0 {
 			p = period{nextYear(p.from), nextYear(p.to)}
@@ -254,7 +256,8 @@ func (q *query) timeColumn() *column {
 	}
 	// "Failed last week" is about failed_at, even where "failed" has picked the rows.
 	for _, link := range q.mentioned {
-		if link.isTime() && link.words&^q.used == 0 && link.cost <= partCost && link.words&q.noun != link.words || link.isTime() && q.ids != nil && link.words&q.words != 0 {
+		if link.isTime() && link.words&^q.used == 0 && link.cost <= partCost && link.words&q.noun != link.words ||
+			link.isTime() && q.ids != nil && link.words&q.words != 0 {
 			return link.column
 		}
 	}
@@ -321,11 +324,14 @@ var (
 	sizes = map[string]float64{"b": 1, "byte": 1, "character": 1, "char": 1, "kb": 1 << 10, "kib": 1 << 10,
 		"kilobyte": 1 << 10,
 		"mb":       1 << 20, "mib": 1 << 20, "meg": 1 << 20, "megabyte": 1 << 20, "gb": 1 << 30, "gib": 1 << 30}
-	money     = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "pound": 1, "usd": 1, "eur": 1, "gbp": 1, "cent": 0.01, "pence": 0.01}
-	distances = map[string]float64{"km": 1000, "kilometer": 1000, "kilometre": 1000, "meter": 1, "metre": 1, "mile": 1609.344}
-	weights   = map[string]float64{"g": 1, "gram": 1, "kg": 1000, "kilo": 1000, "kilogram": 1000, "lb": 453.59237}
+	money = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "pound": 1, "usd": 1, "eur": 1, "gbp": 1,
+		"cent": 0.01, "pence": 0.01}
+	distances = map[string]float64{"km": 1000, "kilometer": 1000, "kilometre": 1000, "meter": 1, "metre": 1,
+		"mile": 1609.344}
+	weights = map[string]float64{"g": 1, "gram": 1, "kg": 1000, "kilo": 1000, "kilogram": 1000, "lb": 453.59237}
 	// multiples say nothing that the column does not.
-	multiples = map[string]float64{"k": 1000, "%": 1, "percent": 1, "+": 1, "x": 1, "time": 1, "year": 1, "degree": 1, "kg": 1, "star": 1, "unit": 1}
+	multiples = map[string]float64{"k": 1000, "%": 1, "percent": 1, "+": 1, "x": 1, "time": 1, "year": 1, "degree": 1,
+		"kg": 1, "star": 1, "unit": 1}
 )
 
 // formatted writes a number without the noise that scaling leaves.

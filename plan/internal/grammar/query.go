@@ -90,7 +90,8 @@ func (s *sentence) pooled(fields []*inventory.Field) *inventory.Field {
 	if s.pools[id] != nil {
 		return s.pools[id]
 	}
-	all := &inventory.Field{Path: fields[0].Path, Kind: inventory.Flag, Whole: true, Values: map[string]int{}, Holders: map[string][]string{}}
+	all := &inventory.Field{Path: fields[0].Path, Kind: inventory.Flag, Whole: true, Values: map[string]int{},
+		Holders: map[string][]string{}}
 	for _, field := range fields {
 		if all.Kind == inventory.Flag {
 			all.Kind = field.Kind
@@ -120,7 +121,8 @@ const maxPooled = 30
 // those are all the tenants.
 func (r *reader) kinOf(s *source) []*inventory.Family {
 	kin, own := s.families, s.family()
-	if len(own.Names) == 1 && s.key != "" && s.sibling == "" && s.words != 0 && len(own.Fields) > 0 && len(own.Segments) > 1 {
+	if len(own.Names) == 1 && s.key != "" && s.sibling == "" && s.words != 0 && len(own.Fields) > 0 &&
+		len(own.Segments) > 1 {
 		kin = slices.DeleteFunc(slices.Clone(contentsOf(r.inventory).Families), func(other *inventory.Family) bool {
 			return other == own || len(other.Names) > 1 || len(other.Segments) != len(own.Segments) ||
 				other.Segments[0] != own.Segments[0] || !alike(own, other)
@@ -399,7 +401,8 @@ func (q *query) columnFrom(i int, suits func(*column) bool) (columnLink, bool) {
 		if link, ok := q.takeColumn(func(l columnLink) bool { return l.words.first() == i && suits(l.column) }); ok {
 			return link, true
 		}
-		if !q.words.has(i) && !q.is(i, article+"|of|their|its|'s|all|number|amount|"+fieldWord) {
+		modifies := q.isUnknown(i) && q.isField(i+1)
+		if !q.words.has(i) && !modifies && !q.is(i, article+"|of|their|its|'s|all|number|amount|"+fieldWord) {
 			break
 		}
 	}
@@ -456,7 +459,9 @@ func (q *query) guess(suits func(*column) bool, what string) *column {
 		return nil
 	}
 	// What every row has, such as a status, is more often called by its own name.
-	slices.SortStableFunc(options, func(a, b *column) int { return cmp.Compare(when(a.isGeneral(), "1"), when(b.isGeneral(), "1")) })
+	slices.SortStableFunc(options, func(a, b *column) int {
+		return cmp.Compare(when(a.isGeneral(), "1"), when(b.isGeneral(), "1"))
+	})
 	var labels []string
 	for _, c := range options[:min(len(options), 5)] {
 		labels = append(labels, c.label())

@@ -35,8 +35,10 @@ type candidate struct {
 	effect string
 	// op is the rule's own, before a listing or a count becomes a scan.
 	op providers.Op
-	// linked counts the words that it gives a meaning, and left is a request that it leaves undone.
-	linked   int
+	// linked has the offsets of the words that it gives a meaning, and tied those of the names, fields
+	// and stored values among them.
+	linked, tied []int
+	// left is a request that it leaves undone, and implicit is as in [framing].
 	left     string
 	implicit bool
 	// narrowed is true if an ignored word plainly means fewer rows, or other ones.
@@ -152,7 +154,9 @@ func (r *reader) targetOf(s *source) target {
 // isPointedAt reports whether a source that is not named has anything that the objective mentions.
 func (q *query) isPointedAt() bool {
 	return q.ids != nil || q.family().ConsumerGroups != nil || slices.ContainsFunc(q.columns, func(c *column) bool {
-		return c.isNamedIn(q) || slices.ContainsFunc(q.mentioned, func(l columnLink) bool { return l.column == c && !c.builtIn })
+		return c.isNamedIn(q) || slices.ContainsFunc(q.mentioned, func(l columnLink) bool {
+			return l.column == c && !c.builtIn
+		})
 	}) || q.hasOpenWords()
 }
 
@@ -222,11 +226,12 @@ func (q *query) writes() bool {
 
 // offer prices what a rule has left over and keeps the candidate. It reports whether the rule used every word.
 func (r *reader) offer(q *query) bool {
+	q.linked = q.used
 	if !q.settleSource() {
 		return false
 	}
 	left := q.leftovers()
-	c := candidate{ignored: r.wordsAt(left.ignored), about: q.source, linked: q.linked.size(), left: r.left,
+	c := candidate{ignored: r.wordsAt(left.ignored), about: q.source, left: r.left,
 		implicit: r.implicit}
 	c.cost = r.cost + q.cost + q.spent + left.cost + q.priceOf(left.ignored)
 	if c.Question = q.question; c.Question != "" {
@@ -237,6 +242,7 @@ func (r *reader) offer(q *query) bool {
 		c.cost += queryCost
 	}
 	q.intent.Type, c.narrowed = "", q.narrows(left.ignored)
+	c.linked, c.tied = q.offsets()
 	c.op, c.effect = q.intent.Op, fmt.Sprint(q.keysMeant(), q.elements, q.intent)
 	c.Why = strings.TrimSpace(explain(c.Intent) + " " + q.note)
 	if left.passed != 0 {
@@ -259,17 +265,29 @@ func (r *reader) offer(q *query) bool {
 
 func quoted(phrases []string) string { return `"` + shownText(strings.Join(phrases, `", "`)) + `"` }
 
+func (q *query) offsets() (linked, tied []int) {
+	for i := range q.linked.all() {
+		linked = append(linked, q.tokens[i].start)
+		if q.content(i) && (q.words.has(i) || q.isValue(i) || q.isField(i)) {
+			tied = append(tied, q.tokens[i].start)
+		}
+	}
+	return linked, tied
+}
+
 func (q *query) narrows(ignored span) bool {
 	for i := range ignored.all() {
 		describes := q.noun.first() == i+1 && q.plural(q.noun) && len(q.intent.Filters) == 0
-		if describes || q.isNumber(i) || q.is(i, qualifier+"|"+vague+"|"+negation+"|"+highest+"|"+lowest+"|keep|stay|instead") {
+		if describes || q.isNumber(i) ||
+			q.is(i, qualifier+"|"+vague+"|"+negation+"|"+highest+"|"+lowest+"|keep|stay|instead") {
 			return true
 		}
 	}
 	return false
 }
 
-// priceOf is what it costs to ignore some words. A name or an id is seldom said in passing, and a verb that writes never.
+// priceOf is what it costs to ignore some words. A name or an id is seldom said in passing, and a verb
+// that writes never.
 func (q *query) priceOf(ignored span) (cost int) {
 	for i := range ignored.all() {
 		switch cost += ignoredCost; {
@@ -332,10 +350,18 @@ func (q *query) doubtOfName() string {
 	if q.doubt == "" && q.loose && q.evidence == 0 && !q.tellsCollection() {
 		return fmt.Sprintf("The objective does not give the whole name. Is %s meant?", q.display())
 	}
-	if q.noun == 0 && !q.subtree && slices.Contains(q.intent.Columns, keyquery.Memory) {
-		return fmt.Sprintf("The objective does not name the keys. Is the memory of %s meant?", q.display())
+	if q.key == "" && q.noun == 0 && q.ids == nil && !q.subtree &&
+		(slices.Contains(q.intent.Columns, keyquery.Memory) || q.onlyRefers()) {
+		return fmt.Sprintf("The objective does not name the rows. Is %s meant?", q.display())
 	}
 	return q.doubt
+}
+
+// onlyRefers reports whether all that points to the rows is the id of something else, which many kinds of row may have.
+func (q *query) onlyRefers() bool {
+	return q.evidence == 1 && len(q.intent.Filters) == 1 && slices.ContainsFunc(q.tokens, func(t token) bool {
+		return t.number != "" && t.number == q.intent.Filters[0].Value.Text
+	}) && q.intent.Filters[0].Is == providers.Equal && q.linked&q.nouns != 0
 }
 
 // tellsCollection reports whether what is asked of a collection tells it from the other keys of its owner.
@@ -346,7 +372,10 @@ func (q *query) tellsCollection() bool {
 	case q.writes():
 		return len(q.intent.Members) > 0 && len(links) > 0 && arePeople(links[0].To) && q.find(person) != nil
 	}
-	return q.intent.Op == providers.OpFirst || q.find(things+"|"+persons+"|who|headcount") != nil
+	strange := slices.ContainsFunc(slices.Collect((q.linked &^ q.words).all()), func(i int) bool {
+		return q.isUnknown(i) && q.plural(one(i))
+	})
+	return q.intent.Op == providers.OpFirst && !strange || q.find(things+"|"+persons+"|who|headcount") != nil
 }
 
 func (q *query) doubtOfWrite() string {
@@ -372,6 +401,8 @@ func (q *query) doubtOfWholeKey() string {
 	case q.intent.Key == "" || len(q.intent.Members) > 0 || q.intent.N != 0:
 	case q.intent.Op == providers.OpDelete && q.noun == 0 && q.evidence == 0 && q.words.size() == 1:
 		return fmt.Sprintf("The objective gives only an id. Should %s be deleted?", q.display())
+	case len(q.intent.Others) == 0 && !q.holdsElements() && q.within(q.all()&^q.aside, "those|these") != 0:
+		return fmt.Sprintf("The objective speaks of several, and %s is one key. Is it meant?", q.display())
 	case len(q.family().Links) > 0 && q.find(things) != nil && q.find("from|in|queue|list|set") == nil:
 		return fmt.Sprintf("That changes %s, and not the keys that it lists. Is that meant?", q.display())
 	}

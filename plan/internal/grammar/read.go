@@ -156,6 +156,8 @@ func length(p *parse) bool {
 		return false
 	}
 	if p.holds(inventory.TypeHash) {
+		// "How long did it take" asks a record for no length.
+		sized = sized && (len(p.fields()) == 0 || p.find("how long") == nil)
 		if !p.take(fieldWord+"|keys|entries|items|elements|pairs|values") && !sized && p.peek("count") == 0 {
 			return false
 		}
@@ -209,8 +211,9 @@ func hashSides(p *parse) bool {
 // wantsWhole reports whether a key's whole value can be the answer.
 func (p *parse) wantsWhole() bool {
 	state := p.kind == inventory.TypeString && p.noun.end() == len(p.tokens) && strings.HasSuffix(p.name, "ed")
-	if p.is(0, yesOrNo) && p.family().Value.Kind != inventory.Flag && !state && !p.take("anything") && (!p.holdsOneValue() ||
-		(!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
+	if p.is(0, yesOrNo) && p.family().Value.Kind != inventory.Flag && !state && !p.take("anything") &&
+		(!p.holdsOneValue() ||
+			(!p.take("enabled|disabled|turned on|turned off|on or off|true|off") && !p.is(len(p.tokens)-1, "on"))) {
 		return false
 	}
 	// "Who is only in staff" compares it with other sets, and "I want it on" is an order.

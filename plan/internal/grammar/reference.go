@@ -28,7 +28,9 @@ func (q *query) referenceAt(i int) bool {
 			continue
 		}
 		for _, c := range q.columns {
-			if q.refers(c, parent) && q.try(func() bool { return q.referByID(c, parent) || q.referByList(c, parent) || q.referByValue(c, parent, i) }) {
+			if q.refers(c, parent) && q.try(func() bool {
+				return q.referByID(c, parent) || q.referByList(c, parent) || q.referByValue(c, parent, i)
+			}) {
 				return true
 			}
 		}
@@ -40,10 +42,13 @@ func (q *query) referenceAt(i int) bool {
 // for them, or else has most of their ids and nothing else.
 func (q *query) refers(c *column, parent *source) bool {
 	n, family := len(parent.places), parent.family()
-	if c.builtIn || n < 2 || parent.subtree || len(family.Fields) == 0 || family == q.family() || q.family().Value.Seen > 0 {
+	if c.builtIn || n < 2 || parent.subtree || len(family.Fields) == 0 || family == q.family() ||
+		q.family().Value.Seen > 0 {
 		return false
 	}
-	name := slices.DeleteFunc(words.Split(c.path[len(c.path)-1]), func(word string) bool { return cue("id|no|nr|number|ref").has(word) })
+	name := slices.DeleteFunc(words.Split(c.path[len(c.path)-1]), func(word string) bool {
+		return cue("id|no|nr|number|ref").has(word)
+	})
 	noun := cmp.Or(parent.places[n-2].Text, parent.places[0].Text)
 	if words.Form(noun) == words.Join(name) || (len(noun) == 1 && len(name) == 1 && person.has(name[0])) {
 		return true
@@ -96,7 +101,8 @@ func (q *query) referByValue(c *column, parent *source, i int) bool {
 	}
 	q.used, q.spent = inner.used, q.spent+value.cost
 	q.referred |= parent.words | value.words
-	q.note = strings.TrimSpace(q.note + " The ids are those of " + parent.display() + " whose " + field.label() + " is now " + shown(value.text) + ".")
+	q.note = strings.TrimSpace(q.note + " The ids are those of " + parent.display() +
+		" whose " + field.label() + " is now " + shown(value.text) + ".")
 	return true
 }
 

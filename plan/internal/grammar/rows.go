@@ -129,7 +129,9 @@ func (q *query) takeKeyGroup() *column {
 // placeCalled returns the varying place of the source's name that the word at i stands for, or -1.
 func (q *query) placeCalled(i int) int {
 	for at, p := range q.places {
-		labelled := at > 0 && slices.ContainsFunc(q.links(q.places[at-1].Text), func(m mention) bool { return m.words == one(i) })
+		labelled := at > 0 && slices.ContainsFunc(q.links(q.places[at-1].Text), func(m mention) bool {
+			return m.words == one(i)
+		})
 		dated := q.is(i, "day|date") && q.isDatePlace(at)
 		if p.open && (labelled || dated || (p.Class == inventory.ClassName && q.is(i, thing))) {
 			return at
@@ -141,7 +143,8 @@ func (q *query) placeCalled(i int) int {
 // guessGroup offers the columns of few values, where the word after "by" names none.
 func (q *query) guessGroup(per span) *column {
 	at := q.after(per.end(), article)
-	if q.noun == 0 || !q.free().has(at) || !q.isUnknown(at) || q.content(at+1) && q.nouns.has(at+2) || q.peek(highest+"|"+lowest) != 0 || q.branch(2) == 1 {
+	if q.noun == 0 || !q.free().has(at) || !q.isUnknown(at) || q.isField(at+1) || q.content(at+1) && q.nouns.has(at+2) ||
+		q.peek(highest+"|"+lowest) != 0 || q.branch(2) == 1 {
 		return nil
 	}
 	c := q.guess(func(c *column) bool {
@@ -274,6 +277,10 @@ func (q *query) isPluralName() bool {
 // amount accounts for a cue and the column of numbers that it is about.
 func (q *query) amount(c cue) *column {
 	numeric := func(c *column) bool { return c.isNumber() }
+	// "By total trips" names trips_total.
+	if place := q.peek(c); place != 0 && q.is(place.first()-1, "by") && q.isField(place.first()) {
+		return nil
+	}
 	if link, ok := q.columnAfter(c, numeric); ok {
 		return link.column
 	}
@@ -432,7 +439,8 @@ func (q *query) selectRows() bool {
 	}
 	q.intent.Columns = q.columnsToShow(shown)
 	// "What firmware is there" names no rows, and asks for the values.
-	if whole := len(q.intent.Filters)+len(q.intent.OrderBy) == 0; whole && len(shown) == 1 && q.noun == 0 && q.named(shown[0]).sample.Repeats() {
+	if whole := len(q.intent.Filters)+len(q.intent.OrderBy) == 0; whole && len(shown) == 1 && q.noun == 0 &&
+		q.named(shown[0]).sample.Repeats() {
 		q.intent.Op, q.intent.Columns = providers.OpDistinct, shown
 	}
 	return true
@@ -440,7 +448,9 @@ func (q *query) selectRows() bool {
 
 // isPlural reports whether the objective speaks of the source in the plural.
 func (q *query) isPlural() bool {
-	return q.plural(q.noun) || slices.ContainsFunc(slices.Concat(q.places, q.idPlaces), func(p place) bool { return q.plural(p.words) })
+	return q.plural(q.noun) || slices.ContainsFunc(slices.Concat(q.places, q.idPlaces), func(p place) bool {
+		return q.plural(p.words)
+	})
 }
 
 // takeProjection accounts for the columns that are asked for: "names of", "with their emails".

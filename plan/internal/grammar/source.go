@@ -38,7 +38,7 @@ type source struct {
 	doubt, writeDoubt string
 	// sibling is the question to ask where other keys fit the words as well, unless a member tells them apart.
 	sibling string
-	// nameless is the one to ask where only an id was said, unless a field or a member fits too.
+	// nameless is the one to ask where little but an id was said, unless a field or a member fits too.
 	nameless string
 	loose    bool
 }
@@ -161,7 +161,8 @@ func (r *reader) namings(family *inventory.Family) [][]place {
 	for _, limit := range []int{0, 3 * guessCost} {
 		for i := range places {
 			for _, m := range r.links(places[i].Text) {
-				if places[i].words == 0 && m.cost <= limit && m.words&(taken|r.verb()|r.excluded) == 0 && !r.is(m.words.first()-1, "per|except") {
+				if places[i].words == 0 && m.cost <= limit && m.words&(taken|r.verb()|r.excluded) == 0 &&
+					!r.is(m.words.first()-1, "per|except") {
 					places[i].mention, taken = m, taken|m.words
 				}
 			}
@@ -241,12 +242,13 @@ func idOf(t token, stored string, family *inventory.Family, at int) (id string, 
 	}
 }
 
-// standsAsID reports whether a number without a noun is an id: "the comments on 2317", "users 1 and 2", "the 2026 exam".
+// standsAsID reports whether a number without a noun is an id: "the comments on 2317", "users 1 and 2",
+// "the 2026 exam".
 func (r *reader) standsAsID(i int, places []place) bool {
 	named, long := wordsOf(places) != 0, len(r.tokens[i].text) > 2
 	listed := r.is(i-1, "and|,") && r.isNumber(r.before(i, "and|,")) && r.find("between") == nil
 	return r.is(i+1, "'s") || (named && (listed || isDate(r.tokens[i].text))) ||
-		(r.is(r.before(i, "#"), "on|in|for|of") && !r.content(i+1) && (named || long))
+		(r.is(r.before(i, "#"), "on|in|for|of|about") && !r.content(i+1) && (named || long))
 }
 
 // storedIDs returns by token the segments at a place that the family's keys really have.
@@ -393,7 +395,8 @@ func (r *reader) price(s *source, p place, leading, last bool) {
 // saysPlural reports whether a segment ends in a plural that its mention has too, as "matches" does not match-events.
 func (r *reader) saysPlural(p place) bool {
 	parts := words.Split(p.Text)
-	return words.Plural(p.Text) && slices.ContainsFunc(r.wordLinks(parts[len(parts)-1]), func(m mention) bool { return m.words == p.words })
+	return words.Plural(p.Text) &&
+		slices.ContainsFunc(r.wordLinks(parts[len(parts)-1]), func(m mention) bool { return m.words == p.words })
 }
 
 // identifies reports whether an id says by itself which keys are meant. A date does not.
@@ -408,7 +411,8 @@ func (r *reader) assume(s *source, text string, leading, last bool) {
 	from, to := inventory.Span(r.inventory.Keys, text+":")
 	// Trips are trip:* before they are events:trips.
 	if leading && (to-from)*2 <= r.inventory.Keys.Len() && r.namesOtherGroup(s) {
-		s.cost += margin
+		s.cost, s.writeDoubt = s.cost+margin, question
+		s.nameless = when(s.words.size() == 1, question)
 	}
 	if leading && ((to-from)*2 > r.inventory.Keys.Len() || !masking.IsCommon(words.Form(text))) {
 		s.cost += namespaceCost
@@ -420,7 +424,8 @@ func (r *reader) assume(s *source, text string, leading, last bool) {
 	if (leading || last) && masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
 		s.writeDoubt = question
 	}
-	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" && (!last || r.hasSiblings(s.families[0].Names[0]))) {
+	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" &&
+		(!last || r.hasSiblings(s.families[0].Names[0]))) {
 		s.doubt = question
 	}
 }
@@ -467,7 +472,8 @@ func (r *reader) merge(group []*source) *source {
 		families = append(families, s.families...)
 		for i, p := range s.places {
 			if p.value != places[i].value || p.open != places[i].open {
-				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: !p.tail || !places[i-1].open, tail: p.tail}
+				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: !p.tail ||
+					!places[i-1].open, tail: p.tail}
 			}
 		}
 		s.sibling = eitherOf(group[0].display(), group[1].display())
@@ -499,7 +505,8 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 		for end > 0 && s.places[end-1].words|s.places[end-1].id == 0 {
 			end--
 		}
-		if end == 0 || end == len(s.places) || s.places[end].tail || slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
+		if end == 0 || end == len(s.places) || s.places[end].tail ||
+			slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
 			continue
 		}
 		under := r.sourceOf(append(slices.Clone(s.places[:end]),
@@ -524,7 +531,8 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 // spelledSources returns the keys, prefixes and patterns that are written out.
 func (r *reader) spelledSources() (found []*source) {
 	for i, t := range r.tokens {
-		s := &source{words: one(i), noun: one(i), spelled: true, rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
+		s := &source{words: one(i), noun: one(i), spelled: true,
+			rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
 		key, presence := r.inventory.Lookup(t.text)
 		written := strings.ContainsAny(t.text, ":*") && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
 		lead := r.endsAt(r.before(i, article+"|prefix")+1, startingWith)
@@ -534,7 +542,8 @@ func (r *reader) spelledSources() (found []*source) {
 			found = append(found, s)
 		// One that is absent may be a key to create.
 		case present || (written && !strings.Contains(t.text, "*") && !r.is(0, readVerb)):
-			s.key, s.families = t.text, []*inventory.Family{cmp.Or(r.inventory.FamilyOf(t.text), &inventory.Family{Type: key.Type})}
+			s.key, s.families = t.text, []*inventory.Family{cmp.Or(r.inventory.FamilyOf(t.text),
+				&inventory.Family{Type: key.Type})}
 			found = append(found, s)
 		}
 	}

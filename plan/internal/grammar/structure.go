@@ -38,6 +38,12 @@ func (q *query) takeMember() bool {
 	return false
 }
 
+func (q *query) takeMembers(n int) bool {
+	for len(q.intent.Members) < n && q.takeMember() {
+	}
+	return len(q.intent.Members) == n
+}
+
 // estimate reads a HyperLogLog, or several as one.
 func (q *query) estimate() bool {
 	if q.family().Encoding != inventory.HyperLogLog || q.startsAt(0, yesOrNo) != 0 {
@@ -132,7 +138,7 @@ func (q *query) geography() bool {
 	if q.take("distance|how far") {
 		q.intent.Values = []string{map[bool]string{true: "mi", false: "km"}[q.take("miles|mi")]}
 		q.take("between|apart|away|km|kilometers|kilometres")
-		return q.takeMember() && q.takeMember() && q.onKey(providers.OpDistance)
+		return q.takeMembers(2) && q.onKey(providers.OpDistance)
 	}
 	asked := q.find("where|location|position|coordinates|coords|located|lat|latitude|gps") != nil
 	q.take("where|location|position|coordinates|coords|located|lat|lon|lng|long|latitude|longitude|gps|last known")
@@ -303,12 +309,20 @@ func (q *query) askMember() bool {
 	}
 	op := q.takeMemberQuestion()
 	// "Rank 3" is a position.
-	return op != "" && !q.is(q.freeNumber()-1, "rank|position|place") && q.takeMember() && (q.seen || q.words != 0) && q.onKey(op)
+	if op == "" || q.is(q.freeNumber()-1, "rank|position|place") || !q.takeMember() {
+		return false
+	}
+	if !q.seen && op != providers.OpHasMember && q.family().Member.Whole {
+		q.spent += margin
+		q.suspect("%s has no member %s. Which one do you mean?", q.display(), list(q.intent.Members))
+	}
+	return (q.seen || q.words != 0) && q.onKey(op)
 }
 
 // isOrder reports whether the request opens with a verb that writes.
 func (q *query) isOrder() bool {
-	return q.startsAt(0, writeVerb) != 0 && q.startsAt(0, "give me|give us|add up") == 0 && (!q.words.has(0) || q.startsAt(0, signOut) != 0)
+	return q.startsAt(0, writeVerb) != 0 && q.startsAt(0, "give me|give us|add up") == 0 &&
+		(!q.words.has(0) || q.startsAt(0, signOut) != 0)
 }
 
 func (q *query) takeMemberQuestion() providers.Op {
@@ -454,9 +468,11 @@ func (q *query) deleteKey() bool {
 	}
 	// "The failed job" is one of jobs:failed.
 	oneOfMany := slices.ContainsFunc(q.places, func(p place) bool {
-		return p.words != 0 && q.is(p.words.end()-1, "job|task|message|event|item") && words.Plural(p.Text) && p.words.end() == q.words.end()
+		return p.words != 0 && q.is(p.words.end()-1, "job|task|message|event|item") && words.Plural(p.Text) &&
+			p.words.end() == q.words.end()
 	})
-	if q.holdsElements() && (oneOfMany || q.is(q.words.first()-1, "a|an")) || q.plural(q.noun) != words.Plural(q.nounText()) && !q.spelled {
+	if q.holdsElements() && (oneOfMany || q.is(q.words.first()-1, "a|an")) ||
+		q.plural(q.noun) != words.Plural(q.nounText()) && !q.spelled {
 		q.suspect("That could be all of %s or a part of it. Should the whole key go?", q.display())
 	}
 	q.take(every + "|away|out")

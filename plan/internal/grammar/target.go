@@ -328,7 +328,8 @@ func (f *finder) extend(from path, taken []string) {
 			continue
 		}
 		segment := shape.Segments[depth]
-		wordy = wordy || slices.Contains([]inventory.Class{inventory.Literal, inventory.ClassName, inventory.ClassID}, segment.Class)
+		wordy = wordy || slices.Contains([]inventory.Class{inventory.Literal, inventory.ClassName, inventory.ClassID},
+			segment.Class)
 		if segment.Class == inventory.Literal {
 			for _, m := range f.mentions(segment.Text) {
 				try(segment.Text, m, false)

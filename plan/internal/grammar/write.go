@@ -141,7 +141,7 @@ func increment(p *parse) bool {
 	}
 	if stepped := amount != ""; stepped {
 		if by := p.peek("by"); by != 0 {
-			amount, _ = p.number(by.end())
+			amount = p.number(by.end())
 			p.claim(by)
 		}
 		if p.find("by") == nil && p.is(0, "raise|boost|reduce|lower|lessen") {
@@ -157,7 +157,7 @@ func increment(p *parse) bool {
 		if p.is(at+1, "of") || (p.is(0, "take") && p.peek("from|off|away") == 0 && !p.is(1, "away")) {
 			return false
 		}
-		amount, _ = p.number(at)
+		amount = p.number(at)
 		p.take("to|off|more|extra|bonus|another")
 	}
 	if amount == "" || strings.HasPrefix(amount, "-") {
