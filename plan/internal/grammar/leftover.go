@@ -376,11 +376,12 @@ func (q *query) isOwnNoun(i int) bool {
 
 // arePeople reports whether some keys are those of people, going by their name and fields.
 func arePeople(family *inventory.Family) bool {
-	personal := cue("email|username|handle|phone|firstname|nickname|name|displayname")
-	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool {
-		return person.has(words.Form(s.Text))
-	}) ||
-		slices.ContainsFunc(family.Fields, func(f *inventory.Field) bool { return personal.has(words.Form(f.Name())) })
+	const personal cue = "email|username|handle|phone|firstname|nickname"
+	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool { return person.has(words.Form(s.Text)) }) ||
+		slices.ContainsFunc(family.Fields, func(f *inventory.Field) bool {
+			name := words.Form(f.Name())
+			return personal.has(name) || (name == "name" && !f.Repeats())
+		})
 }
 
 // isHead reports whether a plural is what the request counts or lists.
