@@ -15,7 +15,7 @@ import (
 func TestShuffledObjectivesEndWell(t *testing.T) {
 	for _, path := range dataSets() {
 		set := readDataSet(t, path)
-		request := requestOn(t, set.engine, "", set.setup...)
+		request := grounded(t, set.engine, set.setup)("show everything")
 		random := rand.New(rand.NewPCG(5, 6))
 		pick := func() []string { return strings.Fields(set.cases[random.IntN(len(set.cases))].Objective) }
 		for range 400 {

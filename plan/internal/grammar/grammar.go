@@ -57,6 +57,7 @@ type Reading struct {
 	understood bool
 	// bySample is true if it is understood, and rests on a field, a value or the ids in a collection.
 	bySample bool
+	hasAside bool
 }
 
 // Choice is a statement that an objective may mean.
@@ -111,7 +112,8 @@ func better(literal, reading Reading) Reading {
 	switch asked := literal.understood && literal.Question != "" && literal.Intent.Op == ""; {
 	case literal.Question == "" && ((lists && !reading.bySample) || (reading.Statement == "" && len(reading.Choices) == 0)):
 		return literal
-	case asked && reading.Intent.Key != "" && !reads(reading.Intent.Op) && reading.Intent.Rows == nil:
+	case asked && reading.Intent.Key != "" && !reads(reading.Intent.Op) && reading.Intent.Rows == nil &&
+		!reading.storesNumber():
 		// The links do not lift a doubt about what a write means.
 		literal.Choices = []Choice{{Statement: reading.Statement, Why: reading.Why}}
 		return literal
@@ -120,6 +122,11 @@ func better(literal, reading Reading) Reading {
 		reading.Question, reading.unexplained = literal.Question, literal.unexplained
 	}
 	return reading
+}
+
+// storesNumber reports whether a reading stores a number before an aside, which then is no part of the value.
+func (r Reading) storesNumber() bool {
+	return r.hasAside && len(r.Intent.Values) == 1 && decimal(r.Intent.Values[0]) != ""
 }
 
 // readLiterally reads an objective that is one command's worth and names its key in the key's own words.

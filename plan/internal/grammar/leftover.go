@@ -95,7 +95,7 @@ func (q *query) takeSmallTalk() {
 func (q *query) meantSmallTalk() (meant span) {
 	const stateLike cue = "going on|going|happening|open|done|run|ran|gone|live|remaining|available|due|sent|flagged|registered|enqueued|" +
 		"back|stuck|received|submitted|seen|held|saved|current|tracked|listed"
-	stated := slices.ContainsFunc(q.columns, func(c *column) bool { return c.isState() && !q.isFiltered(c) })
+	stated := q.hasOpenState()
 	for _, place := range q.find(stateLike) {
 		if stated && place.first() > 0 && !q.linked.has(q.after(place.end(), article+"|on|in|to|by|for|from|at")) {
 			meant |= place & q.free()
@@ -221,7 +221,7 @@ func (q *query) classifies(i int) bool {
 
 func (q *query) passesInRead(i int) bool {
 	switch {
-	case q.readsPart():
+	case q.readsPart() || q.isSetting():
 		return i > 0 && !q.is(i+1, "of|and|,") && !q.isNumber(i+1) && !q.is(i-1, "and")
 	case q.intent.Op == providers.OpRead && q.is(i-1, "their") && q.is(i-2, "and|with") && len(q.family().Links) == 0:
 		return true
@@ -377,7 +377,9 @@ func (q *query) isOwnNoun(i int) bool {
 // arePeople reports whether some keys are those of people, going by their name and fields.
 func arePeople(family *inventory.Family) bool {
 	const personal cue = "email|username|handle|phone|firstname|nickname"
-	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool { return person.has(words.Form(s.Text)) }) ||
+	return slices.ContainsFunc(family.Segments, func(s inventory.Segment) bool {
+		return person.has(words.Form(s.Text))
+	}) ||
 		slices.ContainsFunc(family.Fields, func(f *inventory.Field) bool {
 			name := words.Form(f.Name())
 			return personal.has(name) || (name == "name" && !f.Repeats())
@@ -434,6 +436,11 @@ func (q *query) isVerb(i int) bool {
 	return q.within(run(0, i), "do|does|did") != 0 && q.linked.has(i-1) && !q.content(i+1)
 }
 
+// hasOpenState reports whether the rows have a state that no condition is about, for which an unknown word could stand.
+func (q *query) hasOpenState() bool {
+	return slices.ContainsFunc(q.columns, func(c *column) bool { return c.isState() && !q.isFiltered(c) })
+}
+
 // hasAnswer reports whether a record that is read whole has a field of the kind that the question asks for.
 func (q *query) hasAnswer() bool {
 	kinds := map[string]cue{"who": "by", "why": "reason|error|exception|message"}
@@ -451,12 +458,16 @@ func (q *query) relates(i int) bool {
 	if q.key != "" && len(q.intent.Filters) == 0 {
 		return q.words.has(object) || (q.words>>object != 0 && object > i+1) || (q.is(i-1, "we|i") && q.words>>i == 0)
 	}
+	return q.relatesRows(i, object)
+}
+
+func (q *query) relatesRows(i, object int) bool {
+	// The field says what is added up, whatever was done: "how many clicks did we get".
+	if q.intent.Op == providers.OpSum && q.evidence > 0 && q.is(i-1, "we") && !q.hasOpenState() {
+		return true
+	}
 	if q.is(i+1, "by|with|via") && q.linked.has(object) && q.isValue(object) && !q.writes() {
 		return true
 	}
-	// The verb could be another word for a state that the rows have.
-	return q.linked.has(object) && (!q.isField(object) || q.isID(object+1) || q.isNumber(object+1)) &&
-		!slices.ContainsFunc(q.columns, func(c *column) bool {
-			return c.isState() && !q.isFiltered(c)
-		})
+	return q.linked.has(object) && (!q.isField(object) || q.isID(object+1) || q.isNumber(object+1)) && !q.hasOpenState()
 }

@@ -243,6 +243,7 @@ func (r *reader) offer(q *query) bool {
 	}
 	q.intent.Type, c.narrowed = "", q.narrows(left.ignored)
 	c.linked, c.tied = q.offsets()
+	c.hasAside = r.aside != 0
 	c.op, c.effect = q.intent.Op, fmt.Sprint(q.keysMeant(), q.elements, q.intent)
 	c.Why = strings.TrimSpace(explain(c.Intent) + " " + q.note)
 	if left.passed != 0 {
@@ -298,7 +299,7 @@ func (q *query) priceOf(ignored span) (cost int) {
 		}
 	}
 	// A word that means nothing here may be another for the part of the name that was not said.
-	if (q.loose || q.noun == 0) && ignored&^q.known != 0 && !q.subtree && q.sibling == "" {
+	if (q.loose || q.noun == 0) && ignored&^(q.known|q.fields) != 0 && !q.subtree && q.sibling == "" && len(q.places) > 0 {
 		cost -= unsaidCost
 	}
 	return cost

@@ -421,7 +421,7 @@ func (r *reader) assume(s *source, text string, leading, last bool) {
 	s.cost += map[bool]int{true: synonymCost, false: unsaidCost}[leading]
 	// A name of several words needs no more where it starts only one key.
 	s.loose = s.loose || (last && (s.noun.size() < 2 || r.hasSiblings(s.families[0].Names[0])))
-	if (leading || last) && masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
+	if (leading && s.words.size() < 2 || last) && masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
 		s.writeDoubt = question
 	}
 	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" &&
