@@ -462,6 +462,9 @@ func (q *query) relates(i int) bool {
 }
 
 func (q *query) relatesRows(i, object int) bool {
+	if i == 1 && q.is(0, "who") {
+		return false // it asks for someone, and not for the rows
+	}
 	// The field says what is added up, whatever was done: "how many clicks did we get".
 	if q.intent.Op == providers.OpSum && q.evidence > 0 && q.is(i-1, "we") && !q.hasOpenState() {
 		return true

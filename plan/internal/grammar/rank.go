@@ -404,7 +404,8 @@ func (q *query) doubtOfWholeKey() string {
 		return fmt.Sprintf("The objective gives only an id. Should %s be deleted?", q.display())
 	case len(q.intent.Others) == 0 && !q.holdsElements() && q.within(q.all()&^q.aside, "those|these") != 0:
 		return fmt.Sprintf("The objective speaks of several, and %s is one key. Is it meant?", q.display())
-	case len(q.family().Links) > 0 && q.find(things) != nil && q.find("from|in|queue|list|set") == nil:
+	case len(q.family().Links) > 0 && (q.find(things) != nil || q.plural(one(q.after(1, article+"|all"))&^q.words)) &&
+		q.find("from|in|queue|list|set") == nil:
 		return fmt.Sprintf("That changes %s, and not the keys that it lists. Is that meant?", q.display())
 	}
 	return ""

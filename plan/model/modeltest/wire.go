@@ -35,12 +35,14 @@ func (openAIWire) whole(reply Reply) string {
 		calls = append(calls, fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":%s,"arguments":%s}}`, call.ID,
 			quote(call.Name), quote(call.Arguments)))
 	}
-	return fmt.Sprintf(`{"id":"chatcmpl-1","object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s,"refusal":%s,"tool_calls":[%s]},"finish_reason":%q}]}`,
+	return fmt.Sprintf(`{"id":"chatcmpl-1","object":"chat.completion",`+
+		`"choices":[{"index":0,"message":{"role":"assistant","content":%s,"refusal":%s,"tool_calls":[%s]},"finish_reason":%q}]}`,
 		quote(reply.Text), quote(reply.Refusal), strings.Join(calls, ","), ending(reply, "stop", "tool_calls", "length"))
 }
 
 func chunk(delta, finish string) string {
-	return fmt.Sprintf(`data: {"id":"chatcmpl-1","object":"chat.completion.chunk","choices":[{"index":0,"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish)
+	return fmt.Sprintf(`data: {"id":"chatcmpl-1","object":"chat.completion.chunk",`+
+		`"choices":[{"index":0,"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish)
 }
 
 func (openAIWire) opening() string { return chunk(`{"role":"assistant","content":""}`, "null") }
@@ -79,7 +81,8 @@ func event(name, members string) string {
 }
 
 func (anthropicWire) opening() string {
-	return event("message_start", `,"message":{"id":"msg_1","type":"message","role":"assistant","content":[],"stop_reason":null}`) +
+	return event("message_start", `,"message":{"id":"msg_1","type":"message","role":"assistant",`+
+		`"content":[],"stop_reason":null}`) +
 		event("content_block_start", `,"index":0,"content_block":{"type":"text","text":""}`) + event("ping", "")
 }
 
