@@ -36,7 +36,8 @@ func (openAIWire) whole(reply Reply) string {
 			quote(call.Name), quote(call.Arguments)))
 	}
 	return fmt.Sprintf(`{"id":"chatcmpl-1","object":"chat.completion",`+
-		`"choices":[{"index":0,"message":{"role":"assistant","content":%s,"refusal":%s,"tool_calls":[%s]},"finish_reason":%q}]}`,
+		`"choices":[{"index":0,"message":{"role":"assistant","content":%s,"refusal":%s,"tool_calls":[%s]},`+
+		`"finish_reason":%q}]}`,
 		quote(reply.Text), quote(reply.Refusal), strings.Join(calls, ","), ending(reply, "stop", "tool_calls", "length"))
 }
 
