@@ -59,6 +59,12 @@ func (t *translator) alike(a, b expr) (expr, expr) {
 	return asText(a), asText(b)
 }
 
+// meetsID reports whether it is the column that holds a stream's ids, and other a whole id in quotes.
+func (e expr) meetsID(other expr) bool {
+	_, isID := streamID(strings.Trim(other.sql, "'"))
+	return e.builtIn() == Member && other.quoted && isID && !e.collated
+}
+
 // inexact reports whether it is a bare number that SQLite would round.
 func (e expr) inexact() bool {
 	_, err := strconv.ParseInt(e.digits, 10, 64)
@@ -70,6 +76,8 @@ func (e expr) inexact() bool {
 func (t *translator) compare(a expr, operator string, b expr) expr {
 	byBytes := levels[operator] != lessLevel || a.quoted || b.quoted || a.collated || b.collated
 	switch {
+	case levels[operator] == lessLevel && (a.meetsID(b) || b.meetsID(a)):
+		return number("_ids(" + a.sql + ", " + b.sql + ") " + operator + " 0")
 	case a.kind == textKind && b.inexact():
 		b.sql = "'" + b.digits + "'"
 	case b.kind == textKind && a.inexact():

@@ -230,8 +230,9 @@ func (d *Dialect) parseQuery(text string, line int) providers.Statement {
 		statement.Why = "This removes every element that matches."
 	case q.write.assignments == nil:
 		statement.Why = "This removes every key that matches."
-		statement.Wipes = strings.Trim(q.write.target.Pattern, "*") == ""
 	}
+	removes := q.write.assignments == nil || q.write.setsExpiry()
+	statement.Wipes = removes && strings.Trim(q.write.target.Pattern, "*?") == ""
 	return statement
 }
 

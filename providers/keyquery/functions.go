@@ -39,6 +39,7 @@ func (f *functions) all() map[string]vtab.Function {
 		"_text":    sure(1, func(v []vtab.Value) vtab.Value { return vtab.OfText(spell(v[0])) }),
 		"_number":  sure(2, f.number),
 		"_compare": sure(3, f.compare),
+		"_ids":     sure(2, f.compareIDs),
 		"_rank":    sure(2, f.rank),
 		"_ranked":  sure(1, ranked),
 		"_tidy":    sure(1, tidy),
@@ -116,20 +117,48 @@ func (f *functions) compare(v []vtab.Value) vtab.Value {
 	return vtab.OfInteger(int64(bytes.Compare(first, f.buffer[len(first):])))
 }
 
+// compareIDs is _ids(a, b): -1, 0 or 1 for two stream ids by their numbers, and for other texts by their bytes.
+func (f *functions) compareIDs(v []vtab.Value) vtab.Value {
+	a, aIsID := streamID(v[0].Bytes)
+	b, bIsID := streamID(v[1].Bytes)
+	if aIsID && bIsID {
+		return f.compare([]vtab.Value{a, b})
+	}
+	return vtab.OfInteger(int64(strings.Compare(v[0].Bytes, v[1].Bytes)))
+}
+
+// streamID returns a number that sorts as the id does, in which 1-99 comes before 1-809.
+func streamID(text string) (vtab.Value, bool) {
+	const zeros = "00000000000000000000"
+	isDigits := func(s string) bool { return s != "" && len(s) <= len(zeros) && strings.Trim(s, "0123456789") == "" }
+	millis, serial, _ := strings.Cut(text, "-")
+	if !isDigits(millis) || !isDigits(serial) {
+		return vtab.Value{}, false
+	}
+	return vtab.OfText(millis + "." + zeros[len(serial):] + serial), true
+}
+
 // The flags of _rank, and the first byte of what it returns.
 const (
 	// rankDescending puts numbers above text, so that they come first from that end too.
 	rankDescending = 1
 	// rankKeepsText adds a number's spelling, for _ranked to take out again.
 	rankKeepsText = 2
+	// rankIDs puts stream ids among the numbers.
+	rankIDs = 4
 
 	lowNumber, anyText, highNumber = 0, 1, 2
 )
 
 // rank is _rank(value, flags), which returns bytes to sort by.
 func (f *functions) rank(v []vtab.Value) vtab.Value {
-	flags := v[1].Integer()
-	switch d, isNumber := decimalOf(v[0]); {
+	flags, by := v[1].Integer(), v[0]
+	if flags&rankIDs != 0 {
+		if id, ok := streamID(by.Bytes); ok {
+			by = id
+		}
+	}
+	switch d, isNumber := decimalOf(by); {
 	case !isNumber:
 		f.buffer = append(append(f.buffer[:0], anyText), v[0].Bytes...)
 	case flags&rankDescending != 0:

@@ -81,8 +81,8 @@ func TestARangeOfStreamIDsGoesToTheServer(t *testing.T) {
 	proxy := redistest.StartProxy(t, server)
 	db := open(t, proxy.Config())
 	for condition, want := range map[string]string{
-		"member > '14998-7'": "2 14999 15000", "member >= '149'": "101 14900 15000", "member < '10002'": "1 10001 10001",
-		"member BETWEEN '12000-7' AND '12002-7'": "3 12000 12002", "member = '13000-7'": "1 13000 13000",
+		"member > '14999'": "2 14999 15000", "member >= '149'": "101 14900 15000", "member < '10002'": "1 10001 10001",
+		"member BETWEEN '12000' AND '12003'": "3 12000 12002", "member = '13000-7'": "1 13000 13000",
 		"member >= '140000' AND member <= '14002.'": "2 14001 14002", "member > '2'": "0 0 0",
 	} {
 		proxy.Sent()
@@ -93,6 +93,15 @@ func TestARangeOfStreamIDsGoesToTheServer(t *testing.T) {
 	}
 	db.want("SELECT n FROM elements('mixed') WHERE member > '5'", "1")
 	db.want("SELECT position FROM elements('x') WHERE member > '14999'", "4998", "4999")
+}
+
+func TestStreamIDsAreInTheOrderOfTheirNumbers(t *testing.T) {
+	_, db := onRedis(t, "XADD x 9-0 n 1", "XADD x 10-99 n 2", "XADD x 10-809 n 3", "SADD days 2026-11-05 2026-12-05")
+	db.want("SELECT n FROM elements('x') ORDER BY member DESC", "3", "2", "1")
+	db.want("SELECT min(member), max(member) FROM elements('x')", "9-0|10-809")
+	db.want("SELECT n FROM elements('x') WHERE member > '10-99'", "3")
+	db.want("SELECT n FROM elements('x') WHERE member BETWEEN '9-0' AND '10-100'", "1", "2")
+	db.want("SELECT member FROM elements('days') WHERE member >= '2026-12'", "2026-12-05")
 }
 
 func TestKeysInSeveralPartsSurviveSharedBatches(t *testing.T) {

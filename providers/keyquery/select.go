@@ -296,6 +296,9 @@ func rankOf(e expr, descending bool, flags int) string {
 	if descending {
 		flags |= rankDescending
 	}
+	if e.builtIn() == Member {
+		flags |= rankIDs
+	}
 	return "_rank(" + e.sql + ", " + strconv.Itoa(flags) + ")"
 }
 

@@ -15,6 +15,10 @@ type write struct {
 	recheck string
 }
 
+func (w *write) setsExpiry() bool {
+	return slices.ContainsFunc(w.assignments, func(a assignment) bool { return a.path == nil })
+}
+
 // assignment is one item of SET.
 type assignment struct {
 	// path is nil for ttl.
@@ -50,7 +54,7 @@ func (t *translator) writeStatement(with string) {
 		t.separated(func() { t.assign(r) })
 	}
 	where := t.condition("where")
-	if slices.ContainsFunc(t.write.assignments, func(a assignment) bool { return a.path == nil }) {
+	if t.write.setsExpiry() {
 		r.use(column{builtIn: TTL}) // the gate shows the expiry that is replaced
 	}
 	for _, c := range slices.Clone(r.source.columns) {
