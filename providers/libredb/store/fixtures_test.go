@@ -246,6 +246,9 @@ func TestSniffRefusesForeignFiles(t *testing.T) {
 			t.Errorf("%s passes", name)
 		}
 	}
+	if png := "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"; Sniff([]byte(png)) {
+		t.Error("a PNG image passes")
+	}
 }
 
 func FuzzOpen(f *testing.F) {

@@ -67,7 +67,7 @@ func (f Format) putFrame(record []byte, size int64, sum uint32) {
 
 // Sniff reports whether a file that starts with head may be a database. A legacy
 // file has no signature, so for those it asks whether the first op would fit the
-// first record.
+// first record, and that is of a likely size. PNG and gzip would pass otherwise.
 func Sniff(head []byte) bool {
 	if bytes.HasPrefix(head, []byte(magic)) {
 		return true
@@ -76,8 +76,9 @@ func Sniff(head []byte) bool {
 	if len(head) < frame+5 {
 		return false
 	}
+	const likelyBytes = 256 << 20
 	tag := head[frame]
-	return tag <= tagSet && 5+length(head[frame+1:])+4*int64(tag) <= length(head)
+	return tag <= tagSet && length(head) <= likelyBytes && 5+length(head[frame+1:])+4*int64(tag) <= length(head)
 }
 
 // length reads a length field.
