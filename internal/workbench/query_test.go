@@ -272,3 +272,42 @@ func TestAllColumnsComeFromAllOverTheKnownKeys(t *testing.T) {
 	providertest.Must(t, err)
 	q.want("SELECT * FROM keys('a:*') WHERE y = 7", "a:late:7||7|")
 }
+
+func TestAQueryThatWouldEvictSaysSoAtTheGate(t *testing.T) {
+	server := apptest.Redis(t, enginetest.Repeat("5000", "'HSET','h:'..i,'a',i"),
+		"CONFIG SET maxmemory 12mb", "CONFIG SET maxmemory-policy allkeys-lru")
+	q := queryingOn(t, server.Address())
+	q.run("UPDATE keys('h:*') SET b = '" + strings.Repeat("x", 3000) + "'")
+	if reasons := strings.Join(q.question.Reasons, " "); !strings.Contains(reasons, "evict") {
+		t.Errorf("the gate said %s", reasons)
+	}
+}
+
+func TestAFullServerTakesQueriesThatOnlyFree(t *testing.T) {
+	server := apptest.Redis(t, "HSET h:1 a 1 b 2", "SADD seen tmp keep", "CONFIG SET maxmemory 1")
+	q := queryingOn(t, server.Address())
+	q.want("UPDATE keys('h:*') SET ttl = 100", "Updated 1 key.")
+	q.want("UPDATE keys('h:*') SET b = NULL", "Updated 1 key.")
+	q.want("DELETE FROM elements('seen') WHERE member = 'tmp'", "Removed 1 element from 1 key.")
+	q.want("SELECT key, length, ttl > 0 FROM keys('[hs]*') ORDER BY key", "h:1|1|1 seen|1|")
+}
+
+func TestBulkWorkMakesDoWithFewClients(t *testing.T) {
+	server := apptest.Redis(t, enginetest.Repeat("20000", "'HSET','h:'..i,'a',i"), "CONFIG SET maxclients 4")
+	q := queryingOn(t, server.Address())
+	q.want("DELETE FROM keys('h:*') WHERE a > 0", "Deleted 20,000 keys.")
+	q.undo()
+	q.want("SELECT count(a) FROM keys('h:*')", "20000")
+}
+
+func TestAQueryThatCanWipeProductionNeedsItsName(t *testing.T) {
+	q := queryingOn(t, apptest.Redis(t).Address())
+	for text, want := range map[string]bool{
+		"DELETE FROM keys('?*')": true, "UPDATE keys('*') SET ttl = 1": true, "DELETE FROM elements('*')": true,
+		"DELETE FROM keys('a*')": false, "UPDATE keys('*') SET seen = 1": false,
+	} {
+		if got := q.conn.Dialect().Parse(text)[0].Wipes; got != want {
+			t.Errorf("%s wipes: %v", text, got)
+		}
+	}
+}

@@ -75,13 +75,15 @@ func (c *Conn) lost(err error) error {
 		node, tunnel.Cause(err), advice)
 }
 
+var errCrowded = errors.New("has reached its limit of clients (maxclients)")
+
 // refused explains a failure of the first exchange, in which go-redis signs in and selects
 // the database. The server's words are not repeated where they could quote the password.
 func (c *Conn) refused(err error, helloRefusal string) error {
 	node := texts.Name(c.address)
 	if strings.Contains(helloRefusal, "max number of clients") {
 		return providers.Errorf(providers.CodeConnection,
-			"The server at %s has reached its limit of clients (maxclients). Try again when some have left.", node)
+			"The server at %s %w. Try again when some have left.", node, errCrowded)
 	}
 	if said := (Reply{Kind: Error, Text: helloRefusal}); said.Is("DENIED") {
 		return signInError(said, c.pool.db)

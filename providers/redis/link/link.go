@@ -31,7 +31,10 @@ const (
 )
 
 const (
-	maxIdlePerPool = 4
+	// maxIdlePerPool connections are kept. Bulk work takes more, which go once they have been idle for surplusTime.
+	maxIdlePerPool, surplusTime = 4, time.Second
+	// crowdedWait is how long a server with no room for a client is waited for, after the last connection came back.
+	crowdedWait = 3 * time.Second
 	// maxIdleTime is below the time after which gateways silently forget a connection.
 	maxIdleTime = 3 * time.Minute
 )
@@ -55,6 +58,9 @@ type Link struct {
 	open   map[*Conn]string
 	idle   map[poolKey][]*Conn
 	closed bool
+	// releasedAt is when a connection last came back. trimming runs [Link.trim], and is nil until there is a surplus.
+	releasedAt time.Time
+	trimming   *time.Timer
 	// identities has what each node last said of itself.
 	identities map[string]identity
 	// master is the one that a sentinel last named. failovers counts the masters that were replaced.
@@ -160,39 +166,78 @@ func (l *Link) Take(ctx context.Context, node string, db int) (*Conn, error) {
 }
 
 func (l *Link) take(ctx context.Context, pool poolKey) (*Conn, error) {
-	for c := l.pop(pool); c != nil; c = l.pop(pool) {
-		if !c.Broken() && time.Since(c.releasedAt) < maxIdleTime {
-			return c, nil
-		}
-		c.Close()
+	if c := l.pop(pool); c != nil {
+		return c, nil
 	}
 	c, _, err := l.dialNode(ctx, pool.node, pool.db)
+	for since := time.Now(); errors.Is(err, errCrowded) && ctx.Err() == nil && l.mayComeBack(since); {
+		time.Sleep(5 * time.Millisecond)
+		if c := l.pop(pool); c != nil {
+			return c, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-func (l *Link) pop(pool poolKey) *Conn {
+// mayComeBack reports whether it is worth waiting longer for a connection that is in use.
+func (l *Link) mayComeBack(since time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	idle := l.idle[pool]
-	if len(idle) == 0 {
-		return nil
+	return len(l.open) > 0 && min(time.Since(since), time.Since(l.releasedAt)) < crowdedWait
+}
+
+// pop returns the idle connection that was used last, or nil.
+func (l *Link) pop(pool poolKey) *Conn {
+	for {
+		l.mu.Lock()
+		idle := l.idle[pool]
+		if len(idle) == 0 {
+			l.mu.Unlock()
+			return nil
+		}
+		c := idle[len(idle)-1]
+		l.idle[pool] = idle[:len(idle)-1]
+		l.mu.Unlock()
+		if !c.Broken() && time.Since(c.releasedAt) < maxIdleTime {
+			return c
+		}
+		c.Close()
 	}
-	l.idle[pool] = idle[:len(idle)-1]
-	return idle[len(idle)-1]
 }
 
 func (l *Link) keep(c *Conn) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.closed || len(l.idle[c.pool]) >= maxIdlePerPool {
+	if l.closed {
 		return false
 	}
-	c.socket.timeout, c.releasedAt = replyTimeout, time.Now()
+	l.releasedAt = time.Now()
+	c.socket.timeout, c.releasedAt = replyTimeout, l.releasedAt
 	l.idle[c.pool] = append(l.idle[c.pool], c)
+	if len(l.idle[c.pool]) > maxIdlePerPool {
+		if l.trimming == nil {
+			l.trimming = time.AfterFunc(surplusTime, l.trim)
+		}
+		l.trimming.Reset(surplusTime)
+	}
 	return true
+}
+
+// trim closes the idle connections beyond those that are kept.
+func (l *Link) trim() {
+	var surplus []*Conn
+	l.mu.Lock()
+	for pool, idle := range l.idle {
+		n := max(0, len(idle)-maxIdlePerPool)
+		surplus, l.idle[pool] = append(surplus, idle[:n]...), slices.Clone(idle[n:])
+	}
+	l.mu.Unlock()
+	for _, c := range surplus {
+		c.Close()
+	}
 }
 
 // remember has [Link.Close] end the connection, and ends it now if that has been called.

@@ -47,9 +47,6 @@ type applier struct {
 	staged sync.Map
 	// states are those of the streams that come in parts, read on first need.
 	states map[string]*providers.StreamState
-
-	mu   sync.Mutex
-	idle map[string][]*link.Conn
 }
 
 // Apply implements [providers.Bulk].
@@ -82,7 +79,7 @@ func (t *Transfer) Delete(
 
 func (a *applier) apply(ctx context.Context, writes providers.Writes) (notes []string, err error) {
 	t, options := a.Transfer, a.options
-	a.db, a.idle = t.db(options.Database), map[string][]*link.Conn{}
+	a.db = t.db(options.Database)
 	a.options.Database = itoa(a.db)
 	a.bySlot.Store(t.link.Cluster())
 	if a.evictions, err = watchEvictions(ctx, t.link); err != nil {
@@ -106,11 +103,6 @@ func (a *applier) apply(ctx context.Context, writes providers.Writes) (notes []s
 }
 
 func (a *applier) cleanUp(ctx context.Context) {
-	for _, conns := range a.idle {
-		for _, conn := range conns {
-			conn.Release()
-		}
-	}
 	var commands []link.Command
 	for _, staging := range a.staged.Range {
 		commands = append(commands, staging.(*Staging).Discard())
@@ -129,6 +121,11 @@ func (a *applier) needsGuard(write *providers.Write) bool {
 		return true
 	}
 	return a.transacts && !expectsAbsent(write) && (write.When != providers.Regardless || a.options.Journal.Keeps())
+}
+
+// frees reports whether a write stores nothing, so that a full server takes it.
+func frees(write *providers.Write) bool {
+	return write.Type == "" || write.OnlyExpiry || (write.Members != nil && len(write.Items) == 0)
 }
 
 func isHeavy(write *providers.Write) bool { return write.Bytes() > smallBytes }
@@ -202,7 +199,7 @@ func (a *applier) mayGrow(ctx context.Context, writes []*providers.Write) error 
 	}
 	var bytes int64
 	for _, write := range writes {
-		if write.Type != "" && write.Rest == nil && !write.OnlyExpiry {
+		if !frees(write) && write.Rest == nil {
 			bytes += storedBytes(&write.Record)
 		}
 	}
@@ -305,23 +302,4 @@ func (a *applier) stateOf(stream *providers.Write, writes providers.Writes) (*pr
 		}
 	}
 	return a.states[stream.Name], nil
-}
-
-// take returns a connection that [applier.give] takes back. The link's own pool keeps too few.
-func (a *applier) take(ctx context.Context, node string) (*link.Conn, error) {
-	a.mu.Lock()
-	idle := a.idle[node]
-	if len(idle) == 0 {
-		a.mu.Unlock()
-		return a.link.Take(ctx, node, a.db)
-	}
-	defer a.mu.Unlock()
-	a.idle[node] = idle[:len(idle)-1]
-	return idle[len(idle)-1], nil
-}
-
-func (a *applier) give(conn *link.Conn) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.idle[conn.Node()] = append(a.idle[conn.Node()], conn)
 }

@@ -114,7 +114,7 @@ type transaction struct {
 
 // transact fails with errChanged or errMoved if nothing was written and another try may succeed.
 func (a *applier) transact(ctx context.Context, writes []*providers.Write, busy bool) error {
-	conn, err := a.take(ctx, a.link.NodeFor(writes[0].Name))
+	conn, err := a.link.Take(ctx, a.link.NodeFor(writes[0].Name), a.db)
 	if err != nil {
 		return err
 	}
@@ -133,11 +133,7 @@ func (a *applier) transact(ctx context.Context, writes []*providers.Write, busy 
 			conn.Close()
 		}
 	}
-	if conn.Broken() {
-		conn.Close()
-	} else {
-		a.give(conn)
-	}
+	conn.Release()
 	return err
 }
 
@@ -165,7 +161,7 @@ func (t *transaction) rejection(replies []link.Reply) error {
 		case reply.CrossSlot() && len(t.writes) > 1:
 			t.bySlot.Store(true)
 			return errChanged
-		case reply.Is("OOM") && t.onlyDeletes() && (!t.full.Swap(true) || len(t.writes) > 1 || t.capture == nil):
+		case reply.Is("OOM") && t.onlyFrees() && (!t.full.Swap(true) || len(t.writes) > 1 || t.capture == nil):
 			return errChanged
 		case len(t.writes) > 1 && reply.Is("NOPERM"):
 			return errChanged // smaller sets show which key is refused
@@ -176,8 +172,8 @@ func (t *transaction) rejection(replies []link.Reply) error {
 	return nil
 }
 
-func (t *transaction) onlyDeletes() bool {
-	return !slices.ContainsFunc(t.writes, func(write *providers.Write) bool { return write.Type != "" })
+func (t *transaction) onlyFrees() bool {
+	return !slices.ContainsFunc(t.writes, func(write *providers.Write) bool { return !frees(write) })
 }
 
 func (t *transaction) run(ctx context.Context) error {
@@ -254,7 +250,7 @@ func (t *transaction) commands(goAhead []bool) (commands []link.Command) {
 func (t *transaction) send(ctx context.Context, commands []link.Command) ([]link.Reply, error) {
 	// A full Redis 7.0 queues not even a DEL. An empty transaction then tells whether the keys
 	// are as they were, a round trip before the commands.
-	bare := t.full.Load() && t.onlyDeletes()
+	bare := t.full.Load() && t.onlyFrees()
 	queued := commands
 	if bare {
 		queued = nil

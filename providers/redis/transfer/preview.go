@@ -35,7 +35,11 @@ func (t *Transfer) Check(ctx context.Context, database string, writes providers.
 		return check.check(record)
 	}
 	for write, err := range writes {
-		if err == nil && write.Type != "" && write.Members == nil && !write.OnlyExpiry {
+		switch {
+		case err != nil || frees(write):
+		case write.Members != nil:
+			bytes += storedBytes(&write.Record)
+		default:
 			err = cmp.Or(ctx.Err(), write.EachPart(part))
 		}
 		if err != nil {
