@@ -14,8 +14,6 @@ linters:
     presets: [std-error-handling]
     rules:
       - { path: _test\.go, linters: [gocyclo, lll] }
-      # A rule of the grammar is a flat list of conditions on words.
-      - { path: plan/internal/grammar/, linters: [gocyclo] }
       # Messages and the rows of tables read best unbroken.
       - { source: '["`][^"`]{30,}["`]|^\s*[{"]', linters: [lll] }
 issues:

@@ -54,7 +54,7 @@ type interfaces struct {
 }
 
 func (c *Connection) resolveAbilities() {
-	provider, able := c.Provider, &c.able
+	provider, able := c.provider, &c.able
 	able.keys, _ = provider.(providers.KeyStore)
 	able.bulk, _ = provider.(providers.Bulk)
 	able.streamer, _ = provider.(providers.KeyStreamer)
@@ -143,7 +143,7 @@ func (c *Connection) Profile(
 
 // TestData writes a statement that would add made-up rows to a table.
 func (c *Connection) TestData(ctx context.Context, table *inventory.Group, rows int) (string, error) {
-	return explorer.TestData(ctx, c.Provider, table, rows)
+	return explorer.TestData(ctx, c.provider, table, rows)
 }
 
 // RowType returns a group whose columns are what one row of a table or folder consists of.

@@ -32,7 +32,7 @@ func (c *Connection) findings(
 		keys := slices.Concat(statement.Reads, statement.Writes)
 		// If the lookup fails, the reading as it stands is the best there is.
 		inv, _ = lookUp(ctx, c.able.keys, inv, keys[:min(len(keys), maxLookedUp)])
-		inv = grounding.ForCheck(ctx, c.Provider, inv, statement)
+		inv = grounding.ForCheck(ctx, c.provider, inv, statement)
 	}
 	return append(c.Dialect().Check(statement, inv), plan.ValueFindings(statement, inv)...)
 }
@@ -42,7 +42,7 @@ func (c *Connection) findings(
 func (c *Connection) explain(ctx context.Context, lane Lane, statement providers.Statement) []providers.Finding {
 	inv := c.Inventory()
 	if inv == nil {
-		inv, _ = c.Provider.Inventory(ctx) // without one there are fewer findings
+		inv, _ = c.provider.Inventory(ctx) // without one there are fewer findings
 	}
 	return c.findings(ctx, lane, statement, inv)
 }

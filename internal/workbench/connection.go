@@ -23,13 +23,11 @@ import (
 type Connection struct {
 	Target Target
 	Engine *providers.Engine
-	// Provider is for looking. Whatever writes goes through the connection's own
-	// methods, which pass the gate.
-	Provider providers.Provider
-
 	// Can says what the engine offers beyond running statements.
 	Can Abilities
 
+	// provider stays private, so that every write passes the gate.
+	provider  providers.Provider
 	workbench *Workbench
 	options   OpenOptions
 	able      interfaces
@@ -80,7 +78,7 @@ func (w *Workbench) Open(ctx context.Context, target Target, options OpenOptions
 		}
 	}
 	if err == nil {
-		c.Provider, err = c.Engine.Open(ctx, target.Config)
+		c.provider, err = c.Engine.Open(ctx, target.Config)
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(c.sampleDir))
@@ -115,7 +113,7 @@ func (c *Connection) Close() (err error) {
 		if c.console != nil {
 			err = c.console.Close()
 		}
-		err = errors.Join(err, c.Provider.Close(), os.RemoveAll(c.sampleDir))
+		err = errors.Join(err, c.provider.Close(), os.RemoveAll(c.sampleDir))
 		w := c.workbench
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -128,7 +126,7 @@ func (c *Connection) runner(lane Lane) providers.Runner {
 	if lane == Console && c.console != nil {
 		return c.console
 	}
-	return c.Provider
+	return c.provider
 }
 
 // Status tells where a session stands. It does no I/O.
@@ -160,7 +158,7 @@ func (c *Connection) location() string {
 func (c *Connection) Owns(event history.Event) bool { return event.Location == c.location() }
 
 // Dialect is the connection's statement language, with key queries where they run.
-func (c *Connection) Dialect() providers.Dialect { return keyquery.DialectOf(c.Provider) }
+func (c *Connection) Dialect() providers.Dialect { return keyquery.DialectOf(c.provider) }
 
 // KeepsHistory reports whether the connection's statements are recorded.
 func (c *Connection) KeepsHistory() bool { return !c.noHistory.Load() }

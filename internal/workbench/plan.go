@@ -92,7 +92,7 @@ func (c *Connection) SuggestObjectives(ctx context.Context) []string {
 		return nil
 	}
 	return plan.Suggest(plan.Request{Engine: c.Engine, Dialect: c.Dialect(),
-		Inventory: grounding.Glance(ctx, c.Provider, inv)})
+		Inventory: grounding.Glance(ctx, c.provider, inv)})
 }
 
 // mayHoldSecret matches objectives that stay out of the history. Free text has no
@@ -153,14 +153,14 @@ func reach(engine *providers.Engine, inv *inventory.Inventory) string {
 func (c *Connection) readForPlan(
 	ctx context.Context, request plan.Request, all bool,
 ) (_ *inventory.Inventory, err error) {
-	provider := c.Provider
+	provider := c.provider
 	if config, separate := c.Target.Config.AsAgent(); separate {
 		if provider, err = c.Engine.Open(ctx, config); err != nil {
 			return nil, err
 		}
 		defer provider.Close()
 	}
-	scanned := provider == c.Provider && c.Scanned()
+	scanned := provider == c.provider && c.Scanned()
 	local := c.Engine.Capabilities.ScanIsLocal
 	store, keyed := provider.(providers.KeyStore)
 	switch {
@@ -187,7 +187,7 @@ type AutoRequest struct {
 
 // Auto lets the model answer an objective through read-only queries.
 func (c *Connection) Auto(ctx context.Context, request AutoRequest) (*auto.Report, error) {
-	run := auto.Request{Objective: request.Objective, Engine: c.Engine, Provider: c.Provider, OnStep: request.OnStep}
+	run := auto.Request{Objective: request.Objective, Engine: c.Engine, Provider: c.provider, OnStep: request.OnStep}
 	run.Audit = func(statement providers.Statement, decision auto.Decision) error {
 		event := c.event(history.AgentStatement, Shared, statement)
 		event.Outcome = DecisionWord(decision)

@@ -41,7 +41,7 @@ func (c *Connection) publish(inv *inventory.Inventory) {
 
 // Read makes a bounded first reading.
 func (c *Connection) Read(ctx context.Context) (*inventory.Inventory, error) {
-	return c.take(ctx, false, func() (*inventory.Inventory, error) { return c.Provider.Inventory(ctx) })
+	return c.take(ctx, false, func() (*inventory.Inventory, error) { return c.provider.Inventory(ctx) })
 }
 
 // ReadFirst makes the reading that a connection starts with: a whole one where that

@@ -112,12 +112,6 @@ func (u Usage) String() string {
 		u.Turns, MaxTurns, u.Statements, MaxStatements, u.Elapsed.Seconds(), MaxTime.Seconds())
 }
 
-// Supported reports whether AUTO opens on a provider.
-func Supported(provider providers.Provider) bool {
-	_, ok := provider.(tables.ReadOnlyOpener)
-	return ok
-}
-
 // Run lets the model query until it answers or the budget ends. It returns an error
 // for a bad objective, a session that cannot be opened, and a failed audit, which
 // alone also has a report. Every other ending is an [Outcome].
