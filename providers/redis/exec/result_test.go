@@ -116,6 +116,9 @@ func TestScan_FollowsItsCursor(t *testing.T) {
 	first := f.run("SCAN 0 MATCH rare:* COUNT 50")
 	fields := f.run("HSCAN wide 0")
 	f.run("SELECT 1")
+	if len(first.Rows) == 0 {
+		t.Error("the first page is empty, though a key matches")
+	}
 	if names := f.names(first); len(names) != 1 || !first.Keyed {
 		t.Errorf("found %v", names)
 	}

@@ -70,7 +70,8 @@ func (s *session) scanner(call *command.Call, options providers.RunOptions) *sca
 	return c
 }
 
-// scan sends the statement as it was typed, and offers what follows as Next.
+// scan sends the statement as it was typed, and offers what follows as Next. A SCAN that has found
+// nothing goes on, since an empty page would read as "no such keys".
 func (s *session) scan(
 	ctx context.Context, call *command.Call, options providers.RunOptions,
 ) (*providers.Result, error) {
@@ -83,7 +84,11 @@ func (s *session) scan(
 		return nil, err
 	}
 	c.issuer = s.conns[c.nodes[0]]
-	return c.page(ctx, reply)
+	page, err := c.page(ctx, reply)
+	if err == nil && call.Name == "SCAN" && len(page.Rows) == 0 && page.Next != nil {
+		return c.next(ctx)
+	}
+	return page, err
 }
 
 // next goes on until it has a row or reaches the end.
