@@ -76,6 +76,10 @@ func (q *query) takeConditions() {
 	}
 	q.try(q.takeEmpty)
 	q.try(q.takeKeyType)
+	// Between two conditions, "but" is "and".
+	if but := q.peek("but"); len(q.intent.Filters) > 1 && !q.is(q.before(but.first(), article), every+"|everything|anything") {
+		q.claim(but)
+	}
 }
 
 // filter adds a condition. A second value for one column is an alternative to the first.

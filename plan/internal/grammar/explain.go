@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 )
@@ -56,7 +58,7 @@ var reasons = map[providers.Op]string{
 	providers.OpIncrement:    "Adds {amount} to {key}{within}.",
 	providers.OpRemove:       "Removes {members} from the {type} {key}.",
 	providers.OpPop:          "Removes from the {type} {key}{side}, and shows what it removed.",
-	providers.OpExpire:       "Keeps the value of {key}{where}{ttl}.",
+	providers.OpExpire:       "Gives {time} to live to {key}{where}.",
 	providers.OpPersist:      "Removes the expiry of {key}{where}, so that it stays.",
 	providers.OpRename:       "Renames {key} to {others}.",
 	providers.OpCopy:         "Copies {key} to {others}.",
@@ -107,7 +109,7 @@ func explain(in providers.Intent) string {
 		"{end}", endText(in), "{amount}", shownText(strings.Join(in.Values, " ")),
 		"{side}", when(in.Type != inventory.TypeSet, ", at its "+endText(in)),
 		"{within}", when(len(in.Members) > 0, ", for "+list(in.Members)),
-		"{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
+		"{time}", durationText(in.TTL), "{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
 		"{limit}", when(in.N > 0, fmt.Sprintf(", at most %d", in.N)),
 		"{order}", when(in.OrderBy != "", ", by "+shown(in.OrderBy)+when(in.Reverse, " from the highest")),
 		"{where}", whereText(in.Filters),
@@ -162,15 +164,17 @@ func rangeText(in providers.Intent) string {
 	return strings.TrimSpace(from + to)
 }
 
+// durationText counts in the largest unit that leaves no rest.
 func durationText(d time.Duration) string {
-	text := d.String()
-	if d%time.Minute == 0 {
-		text = strings.TrimSuffix(text, "0s")
+	for _, unit := range []struct {
+		name string
+		size time.Duration
+	}{{"day", 24 * time.Hour}, {"hour", time.Hour}, {"minute", time.Minute}, {"second", time.Second}} {
+		if d%unit.size == 0 {
+			return english.Plural(int(d/unit.size), unit.name, "")
+		}
 	}
-	if d%time.Hour == 0 {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
+	return d.String()
 }
 
 func whereText(filters []providers.Filter) string {
@@ -178,7 +182,8 @@ func whereText(filters []providers.Filter) string {
 	for _, filter := range filters {
 		value := shown(filter.Value.Text)
 		if filter.Value.Kind == providers.KindNull {
-			value = "null"
+			parts = append(parts, shown(filter.Column)+" is "+when(filter.Is == providers.Equal, "not ")+"set")
+			continue
 		}
 		for _, other := range filter.Others {
 			value += " or " + shown(other.Text)

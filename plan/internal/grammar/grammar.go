@@ -14,7 +14,7 @@
 //   - The rules fill in an intent: rows.go reads many rows, change.go writes them, and structure.go is
 //     about one key. condition.go, period.go and reference.go find their conditions.
 //   - leftover.go and aside.go judge the words that a rule did not use.
-//   - rank.go prices the candidates, and decide.go drafts or asks.
+//   - rank.go prices the candidates, doubt.go holds back those that rest on too little, and decide.go drafts or asks.
 //
 // An objective that is one command in the key's own words takes a shorter way, which needs no sample:
 // target.go and candidates.go find the key, and read.go, write.go, assign.go, collection.go and

@@ -236,6 +236,8 @@ func (r *reader) offer(q *query) bool {
 	c.cost = r.cost + q.cost + q.spent + left.cost + q.priceOf(left.ignored)
 	if c.Question = q.question; c.Question != "" {
 		c.cost += doubtCost
+	} else if left.ignored == 0 {
+		c.Question = q.doubtOfRest(left)
 	}
 	c.Intent, c.bySample = r.finished(q), left.ignored == 0 && q.key == "" && (q.evidence > 0 || q.ids != nil)
 	if c.Intent.Key == "" && q.rows.Pattern != "" {
@@ -247,7 +249,7 @@ func (r *reader) offer(q *query) bool {
 	c.op, c.effect = q.intent.Op, fmt.Sprint(q.keysMeant(), q.elements, q.intent)
 	c.Why = strings.TrimSpace(explain(c.Intent) + " " + q.note)
 	if left.passed != 0 {
-		c.Why += " It takes " + quoted(r.wordsAt(left.passed)) + " to change nothing."
+		c.Why += " It passes over " + quoted(r.wordsAt(left.passed)) + "."
 	}
 	if q.incomplete {
 		c.Intent, c.answerLink = providers.Intent{}, q.answerLink

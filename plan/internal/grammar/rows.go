@@ -402,7 +402,7 @@ const defaultLimit = 10
 // takeLimit accounts for how many rows are wanted. picks says that they are those at one end of the order.
 func (q *query) takeLimit(picks bool) {
 	// A number that stands by no such word is a value whose column is not known.
-	if at := q.freeNumber(); at == 0 || at > 0 && picks && q.linkedOrder(at+1) ||
+	if at := q.freeNumber(); at == 0 || at > 0 && picks && (q.linkedOrder(at+1) || q.noun.has(at+1) && q.plural(q.noun)) ||
 		q.is(at-1, "first|limit|to|only|just|the|me|any|which|last|"+highest+"|"+lowest+"|"+newest+"|"+oldest+"|"+readVerb) {
 		q.intent.N, _ = q.count()
 		q.take("first|limit|limited to|any|sample")

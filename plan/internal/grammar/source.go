@@ -339,6 +339,11 @@ func (r *reader) labelOf(i int, family *inventory.Family, places []place, at int
 	// The orders of user 7 are not order:7, but the friends of user 7 may be friends:7.
 	owns := !r.plural(said) || !isRecord(family) || at < len(places)-1 ||
 		(family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
+	// "Customers with restaurant 7" is not customer:7, since both are kinds of key.
+	if owner := places[max(at-1, 0)].words; owner != 0 && at < len(places)-1 && r.namesGroup(owner.first()) &&
+		r.namesGroup(noun) {
+		return run(noun, i), false
+	}
 	if (r.is(noun, thing+"|"+person+"|"+idNoun) || r.nouns.has(noun)) && !r.plural(one(noun)) && !said.has(noun) {
 		return run(noun, i), owns && said != 0 || r.is(noun, thing)
 	}
@@ -586,6 +591,11 @@ func (r *reader) joins(sources []*source) (found []*source) {
 				continue
 			}
 			s.rows.Via, s.rows.Prefix, s.rows.Suffix = ids.key, link.Prefix, link.Suffix
+			// The ids may also name keys beside the family, whose names all start with more than the prefix.
+			stem, _, _ := strings.Cut(strings.TrimPrefix(s.rows.Pattern, link.Prefix), "*")
+			if link.Prefix != "" && stem != "" && len(r.links(stem)) == 0 {
+				s.rows.Pattern = link.Prefix + "*" + link.Suffix
+			}
 			s.idPlaces = ids.places
 			s.ids, s.words, s.doubt = ids.family(), s.words|ids.words, cmp.Or(ids.doubt, ids.sibling, ids.nameless)
 			s.loose, s.cost = false, ids.cost+min(n, 1)*guessCost
