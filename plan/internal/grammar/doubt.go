@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 // A reading may account for every word and still rest on too little. It then keeps its rank and
@@ -83,8 +84,12 @@ func (q *query) tellsChange() bool {
 	return q.reader.verbless && verb != 0 && q.noun != 0 && q.noun.first() < verb.first() && q.find(relative) == nil
 }
 
-// readsAmount reports whether the answer is one field that holds an amount.
+// readsAmount reports whether the answer is one value or field that holds an amount.
 func (q *query) readsAmount() bool {
+	if q.intent.Op == providers.OpRead {
+		return q.family().Type == inventory.TypeString && q.family().Value.Kind == inventory.Number &&
+			!q.linked.has(1) && !q.is(1, finite)
+	}
 	if q.intent.Op != providers.OpReadMembers || len(q.intent.Members) != 1 {
 		return false
 	}

@@ -271,7 +271,8 @@ func (q *query) holdsElementsWhole() bool {
 func (q *query) completesField(i int) bool {
 	const kinds cue = "level|number|count|amount|code|name|type|types|value|values|status|flag|address|id|ids|time|date|metrics|stats|score|size|balance|string|message|field|fields|method|class|category|tier|reason|limit|rate|setting|url|page|version|versions|addresses|names|codes"
 	beside := q.linked &^ q.words
-	return q.evidence > 0 && q.is(i, kinds) &&
+	// "Course level" is a field of the course.
+	return q.evidence > 0 && q.is(i, kinds) && (!q.known.has(i) || !q.namesGroup(i-1) || q.is(i, "id|ids")) &&
 		(beside.has(i-1) && q.content(i-1) && !q.isNumber(i-1) || beside.has(i+1) && q.isField(i+1))
 }
 

@@ -192,12 +192,17 @@ func (q *query) takeTotal(group *column) bool {
 			q.filter(group, providers.NotEqual, providers.Null)
 		}
 	}
-	q.take(howMany + "|" + total + "|units|how much|across|among|values|value|level|" + fieldWord)
+	q.take(howMany + "|" + total + "|units|how much|across|among|values|value|" + fieldWord)
+	q.claim(q.peek("level") &^ q.known)
 	return group == nil || (op != providers.OpDistinct && op != providers.OpCountDistinct)
 }
 
 // impliedTotal reads "revenue per city", which does not say that it is a sum.
 func (q *query) impliedTotal() (providers.Op, *column) {
+	// "Jobs per queue" counts what the queues hold.
+	if q.holdsElements() && !q.elements && q.ids == nil && q.peek(keysWord) == 0 && q.take(things) {
+		return providers.OpSum, q.named(keyquery.Length)
+	}
 	link, ok := q.takeColumn(func(l columnLink) bool { return l.isMeasure() && !l.builtIn })
 	summed := q.is(link.words.first(), "revenue|total|amount|bytes|spend|sales")
 	if !ok || (!summed && q.namesGroup(link.words.first())) {
