@@ -21,6 +21,9 @@ func (q *query) doubtOfRest(left leftovers) string {
 	case unsure != 0:
 		return fmt.Sprintf("The nearest reading, on %s, makes no use of %s. Is it what you mean?",
 			q.display(), quoted(q.reader.wordsAt(unsure)))
+	case q.lacksSomeone():
+		return fmt.Sprintf("The objective does not say who is meant, and this takes in all of %s. Whose do you mean?",
+			q.display())
 	case q.writes():
 	case q.tellsChange():
 		return fmt.Sprintf("That may ask for a change. Should %s be read, or changed?", q.display())
@@ -52,7 +55,9 @@ func (q *query) unheardAsides() (unheard span) {
 	for _, clause := range q.reader.asides {
 		var names span
 		for i := range (clause &^ q.linked &^ q.reader.excluded).all() {
-			if q.key == "" && q.isOtherID(i) && !q.tokens[i].quoted {
+			// After a request without a verb, a number may be a new value.
+			told := q.reader.verbless && q.isNumber(i) && !q.writes() && q.key != ""
+			if told || q.key == "" && q.isOtherID(i) && !q.tokens[i].quoted {
 				unheard |= one(i)
 			} else if (q.known | q.nouns).has(i) && q.tokens[i].root != "" && !q.isGrammar(i) && !q.repeatsName(i) {
 				names |= one(i)
@@ -62,6 +67,9 @@ func (q *query) unheardAsides() (unheard span) {
 			unheard |= names
 		} else if q.asks(clause) {
 			unheard |= names & q.nouns
+		}
+		if op := q.intent.Op; op == providers.OpRead || op == providers.OpSelect {
+			unheard |= q.within(clause&^q.linked&^q.reader.excluded, "count by|count per|together|combined|in total|added up")
 		}
 	}
 	return unheard
@@ -76,6 +84,12 @@ func (q *query) unsaidState() span {
 		}
 	}
 	return 0
+}
+
+// lacksSomeone reports whether one person is spoken of, and the reading picks no rows: "log her out".
+func (q *query) lacksSomeone() bool {
+	return q.key == "" && !q.hasID() && q.ids == nil && len(q.intent.Filters) == 0 &&
+		q.within(q.all()&^q.aside, "her|him|his|hers|she|he|this guy|that guy") != 0
 }
 
 // tellsChange reports whether rows are the subject of a verb that gives them something: "starter accounts get 5".

@@ -111,7 +111,7 @@ const (
 	orMore  cue = "or more|or higher|or above|or greater|or over|and above|and up|and over|or older|or better"
 	orLess  cue = "or less|or lower|or below|or fewer|or under|and below|and under|or younger|or worse"
 
-	howMany    cue = "how many|number of|count|count of|total number of|amount of|tally|headcount|head count"
+	howMany    cue = "# of|how many|number of|count|count of|total number of|amount of|tally|headcount|head count"
 	highest    cue = "top|highest|best|largest|biggest|greatest|most|max|maximum|leading"
 	lowest     cue = "bottom|lowest|worst|smallest|least|fewest|min|minimum"
 	newest     cue = "latest|newest|most recent|recent|most recently added"
