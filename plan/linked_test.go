@@ -205,3 +205,21 @@ type slowScan struct{ keyed }
 func (slowScan) ScanAll(context.Context, providers.ScanOptions) (*inventory.Inventory, error) {
 	return nil, context.DeadlineExceeded
 }
+
+func TestAReadingThatRestsOnTooLittleIsNoDraft(t *testing.T) {
+	setup := [][]string{{"XADD", "dock:faults", "1-1", "kind", "jam"}}
+	for i := range 12 {
+		setup = append(setup, []string{"HSET", fmt.Sprint("room:LIS:", 200+i), "type", "single"},
+			[]string{"HSET", fmt.Sprint("room:EDI:", 200+i), "type", "suite"},
+			[]string{"HSET", fmt.Sprintf("trip:202612%02d:%d", i+1, i), "bike", fmt.Sprint(i)})
+	}
+	on := grounded(t, redis.Engine, setup)
+	for _, objective := range []string{
+		"mark room 205 as dirty", "how many trips lasted over an hour", "dock faults, how many of each kind",
+	} {
+		got := draft(t, plan.Builtin(), on(objective))
+		if got.Outcome != plan.NoStatement && !strings.Contains(got.Statement, "GROUP BY") {
+			t.Errorf("%s: %s", objective, got.Statement)
+		}
+	}
+}

@@ -52,6 +52,7 @@ func (q *query) isOwnName(i int) bool {
 
 // unheardAsides returns what an aside says of this database, where that is too much to be small talk.
 func (q *query) unheardAsides() (unheard span) {
+	const totalled cue = tally + "|count by|count per|together|combined|in total|added up"
 	for _, clause := range q.reader.asides {
 		var names span
 		for i := range (clause &^ q.linked &^ q.reader.excluded).all() {
@@ -69,7 +70,7 @@ func (q *query) unheardAsides() (unheard span) {
 			unheard |= names & q.nouns
 		}
 		if op := q.intent.Op; op == providers.OpRead || op == providers.OpSelect {
-			unheard |= q.within(clause&^q.linked&^q.reader.excluded, "count by|count per|together|combined|in total|added up")
+			unheard |= q.within(clause&^q.linked&^q.reader.excluded, totalled)
 		}
 	}
 	return unheard

@@ -224,7 +224,8 @@ const createdColumn cue = "createdat|created|createdon|createddate|creationtime|
 func (q *query) bareTimeAt(i int) bool {
 	before := q.used
 	p, ok := q.periodAt(i)
-	if !ok {
+	// "Lasted over an hour" is a length, and no age.
+	if !ok || q.is(i-1, "lasted|lasting|took|taking") {
 		return false
 	}
 	c, said := q.timeColumn(), q.used&^before
