@@ -159,8 +159,12 @@ func TestNoDisplayIsAMessage(t *testing.T) {
 
 // Fyne runs this hook as its loop ends, which now and then keeps the program from exiting.
 func TestFyneHasNothingToDoOnStopping(t *testing.T) {
+	// Fyne makes its folder again as soon as that is removed, which t.TempDir takes for a failure.
+	home, err := os.MkdirTemp("", "keyplan-home-")
+	providertest.Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
-		t.Setenv(name, t.TempDir())
+		t.Setenv(name, home)
 	}
 	lifecycle, ok := newApp().Lifecycle().(interface{ OnStopped() func() })
 	if !ok || lifecycle.OnStopped() != nil {
