@@ -49,7 +49,7 @@ func Beside(main fyne.CanvasObject, after ...fyne.CanvasObject) *fyne.Container 
 // Frame stacks top, main and bottom with no gaps; main gets the room that is left.
 // top and bottom may be nil.
 func Frame(top, main, bottom fyne.CanvasObject) *fyne.Container {
-	frame := frameLayout{top: cmp.Or(top, nothing()), main: main, bottom: cmp.Or(bottom, nothing())}
+	frame := &frameLayout{top: cmp.Or(top, nothing()), main: main, bottom: cmp.Or(bottom, nothing())}
 	return container.New(frame, frame.top, frame.main, frame.bottom)
 }
 
@@ -101,6 +101,17 @@ func (columnLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 type frameLayout struct {
 	columnLayout
 	top, main, bottom fyne.CanvasObject
+	// size is that of the last layout.
+	size fyne.Size
+}
+
+// MinSize also lays the frame out again if its top has changed height. Fyne asks before each paint,
+// but forgets that layout where something in a later part has changed too, and the parts then overlap.
+func (l *frameLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	if !l.size.IsZero() && shownHeight(l.top, l.size.Width) != l.top.Size().Height {
+		l.Layout(objects, l.size)
+	}
+	return l.columnLayout.MinSize(objects)
 }
 
 func shownHeight(object fyne.CanvasObject, width float32) float32 {
@@ -114,7 +125,8 @@ func shownHeight(object fyne.CanvasObject, width float32) float32 {
 	return object.MinSize().Height
 }
 
-func (l frameLayout) Layout(_ []fyne.CanvasObject, size fyne.Size) {
+func (l *frameLayout) Layout(_ []fyne.CanvasObject, size fyne.Size) {
+	l.size = size
 	top, bottom := shownHeight(l.top, size.Width), shownHeight(l.bottom, size.Width)
 	main := max(0, size.Height-top-bottom)
 	place := func(part fyne.CanvasObject, y, height float32) {

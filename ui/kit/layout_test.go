@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 )
 
@@ -38,5 +39,18 @@ func TestTheLastOfAMillionRowsIsReachedAndHit(t *testing.T) {
 	}
 	if test.TapAt(rows, fyne.NewPos(10, lastTop-rows.RowHeight()/2)); rows.Selected() != count-2 {
 		t.Errorf("a click above it selects row %d", rows.Selected())
+	}
+}
+
+func TestAFrameMakesRoomForATopThatGrows(t *testing.T) {
+	test.NewTempApp(t)
+	top, main := canvas.NewRectangle(nil), canvas.NewRectangle(nil)
+	top.SetMinSize(fyne.NewSize(10, 20))
+	frame := Frame(top, main, nil)
+	frame.Resize(fyne.NewSize(100, 100))
+	top.SetMinSize(fyne.NewSize(10, 60))
+	frame.MinSize()
+	if main.Position().Y != 60 || main.Size().Height != 40 {
+		t.Errorf("the main part is at %v with %v", main.Position(), main.Size())
 	}
 }
