@@ -1,7 +1,8 @@
 # TAGS=duckdb adds DuckDB, which is large. The packages and CI set it.
 TAGS ?=
 # The SQLite driver leaves full-text search and the maths functions out unless asked.
-ALL_TAGS = sqlite_fts5 sqlite_math_functions $(TAGS)
+# Fyne's fading cursor would repaint the whole window all day.
+ALL_TAGS = sqlite_fts5 sqlite_math_functions no_animations $(TAGS)
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 .PHONY: run build test lint bench soak package windows macos clean
