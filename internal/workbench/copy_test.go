@@ -144,8 +144,11 @@ func TestCopyOfAVectorSetIsTheSameAndCanBeUndone(t *testing.T) {
 			if diff := compare(t, source, copied, providers.Selection{Prefix: "vectors"}); diff.Total() > 0 || diff.Same != result.Done {
 				t.Errorf("%s: %s", target, diff.Summary())
 			}
-			const nearest = "VSIM vectors:plain ELE e40 COUNT 5 WITHSCORES"
-			if result.Done == 2 && !slices.Equal(to.Run(nearest).Strings(), from.Run(nearest).Strings()) {
+			// Elements that are equally near come in no set order.
+			distances := func(server *redistest.Server) []string {
+				return slices.Sorted(slices.Values(server.Run("VSIM vectors:plain ELE e40 COUNT 80 WITHSCORES TRUTH").Strings()))
+			}
+			if result.Done == 2 && !slices.Equal(distances(to), distances(from)) {
 				t.Errorf("%s: the copy finds other neighbours", target)
 			}
 		})
