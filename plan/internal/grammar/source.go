@@ -339,15 +339,19 @@ func (r *reader) labelOf(i int, family *inventory.Family, places []place, at int
 	// The orders of user 7 are not order:7, but the friends of user 7 may be friends:7.
 	owns := !r.plural(said) || !isRecord(family) || at < len(places)-1 ||
 		(family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
-	// "Customers with restaurant 7" is not customer:7, since both are kinds of key.
-	if owner := places[max(at-1, 0)].words; owner != 0 && at < len(places)-1 && r.namesGroup(owner.first()) &&
-		r.namesGroup(noun) {
+	if at < len(places)-1 && r.areOtherKinds(places[max(at-1, 0)].words, noun) {
 		return run(noun, i), false
 	}
 	if (r.is(noun, thing+"|"+person+"|"+idNoun) || r.nouns.has(noun)) && !r.plural(one(noun)) && !said.has(noun) {
 		return run(noun, i), owns && said != 0 || r.is(noun, thing)
 	}
 	return 0, r.is(i+1, "'s") && said != 0
+}
+
+// areOtherKinds reports whether an id's owner and its label each name a kind of key. "Customers with
+// restaurant 7" is then not customer:7.
+func (r *reader) areOtherKinds(owner span, label int) bool {
+	return owner != 0 && r.namesGroup(owner.first()) && r.namesGroup(label)
 }
 
 func isRecord(family *inventory.Family) bool { return len(family.Fields) > 0 && family.Value.Seen == 0 }
