@@ -14,10 +14,10 @@ import (
 // more of the grammar than random bytes do.
 func TestShuffledObjectivesEndWell(t *testing.T) {
 	for _, path := range dataSets() {
-		set := readDataSet(t, path)
-		request := grounded(t, set.engine, set.setup)("show everything")
+		set, engine := dataSet(t, path)
+		request := grounded(t, engine, set.Setup)("show everything")
 		random := rand.New(rand.NewPCG(5, 6))
-		pick := func() []string { return strings.Fields(set.cases[random.IntN(len(set.cases))].Objective) }
+		pick := func() []string { return strings.Fields(set.Cases[random.IntN(len(set.Cases))].Objective) }
 		for range 400 {
 			head, tail := pick(), pick()
 			request.Objective = strings.Join(append(head[:1+random.IntN(len(head))], tail[random.IntN(len(tail)+1):]...), " ")

@@ -15,22 +15,22 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// answer is what the rows of a right statement hold, whatever their columns. One field is set.
-type answer struct {
+// Answer is what the rows of a right statement hold, whatever their columns. One field is set.
+type Answer struct {
 	Count  *float64           `json:"count"`
 	Value  *float64           `json:"value"`
 	Keys   []string           `json:"keys"`
 	Groups map[string]float64 `json:"groups"`
 }
 
-// changes is what a right statement does, to exactly some keys.
-type changes struct {
+// Changes is what a right statement does, to exactly some keys.
+type Changes struct {
 	Keys []string `json:"keys"`
 	// How is delete, expire:SECONDS, persist or hset:FIELD=VALUE.
 	How string `json:"how"`
 }
 
-func (d *database) answers(ctx context.Context, drafted providers.Statement, want *answer) (bool, error) {
+func (d *database) answers(ctx context.Context, drafted providers.Statement, want *Answer) (bool, error) {
 	if !drafted.ReadOnly {
 		return false, nil
 	}
@@ -64,7 +64,7 @@ func holds(row []providers.Cell, want float64) bool {
 	})
 }
 
-func (d *database) makes(ctx context.Context, drafted providers.Statement, want *changes) (bool, error) {
+func (d *database) makes(ctx context.Context, drafted providers.Statement, want *Changes) (bool, error) {
 	if drafted.ReadOnly || reachesOut(drafted) {
 		return false, nil
 	}
@@ -90,7 +90,7 @@ func (d *database) makes(ctx context.Context, drafted providers.Statement, want 
 }
 
 // apply makes the change to one key of a snapshot. A document is taken from after, if it has the new member.
-func (c *changes) apply(data, after snapshot, key string) bool {
+func (c *Changes) apply(data, after snapshot, key string) bool {
 	held := data[key]
 	switch how, argument, _ := strings.Cut(c.How, ":"); how {
 	case "delete":

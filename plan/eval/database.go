@@ -80,6 +80,10 @@ func (d *database) matches(ctx context.Context, drafted, right providers.Stateme
 	if err != nil || got.failure != nil || !got.data.equal(want.data) {
 		return false, err
 	}
+	if d.inventory.Keys == nil && !strings.Contains(strings.ToUpper(right.Text), "ORDER BY") {
+		sortRows(got.rows)
+		sortRows(want.rows)
+	}
 	// A key query reports a write in words of its own.
 	if slices.Equal(textsOf(got.rows), textsOf(want.rows)) ||
 		(writes && keyquery.Of(drafted) != nil && !drafted.ReadOnly) {
@@ -139,7 +143,7 @@ func rowsOf(
 		return nil
 	})
 	if result.Keyed {
-		slices.SortFunc(rows, func(a, b []providers.Cell) int { return strings.Compare(rowText(a), rowText(b)) })
+		sortRows(rows)
 		rows = slices.CompactFunc(rows, slices.Equal)
 	}
 	return rows, err
@@ -155,6 +159,10 @@ func run(ctx context.Context, provider providers.Provider, statement providers.S
 		return &providers.Result{}, applyQuery(ctx, provider, query)
 	}
 	return query.Run(ctx, streamer, keyquery.Options{})
+}
+
+func sortRows(rows [][]providers.Cell) {
+	slices.SortFunc(rows, func(a, b []providers.Cell) int { return strings.Compare(rowText(a), rowText(b)) })
 }
 
 func rowText(row []providers.Cell) string {

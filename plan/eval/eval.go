@@ -81,17 +81,12 @@ func Run(
 	ctx context.Context, file io.Reader, engines []*providers.Engine, drafter plan.Drafter, onCase func(CaseResult),
 ) (Summary, error) {
 	summary := Summary{Drafter: drafter.Name()}
-	cases, err := readFile(file, engines)
+	cases, closeAll, err := Open(ctx, file, engines)
+	defer closeAll()
 	if err != nil {
 		return summary, err
 	}
 	for i, c := range cases {
-		if c.database.shared == nil {
-			if err := c.database.open(ctx); err != nil {
-				return summary, err
-			}
-			defer c.database.shared.Close()
-		}
 		result, err := c.judge(ctx, drafter)
 		if err != nil {
 			return summary, providers.Errorf(providers.CodeOf(err), "Case %d could not be judged. %w", i+1, err)
@@ -104,7 +99,33 @@ func Run(
 	return summary, nil
 }
 
-func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, error) {
+// Open reads a file and starts its scratch databases. closeAll ends them, even after an error.
+func Open(ctx context.Context, file io.Reader, engines []*providers.Engine) (cases []Case, closeAll func(), err error) {
+	var opened []providers.Provider
+	closeAll = func() {
+		for _, provider := range opened {
+			provider.Close()
+		}
+	}
+	cases, err = readFile(file, engines)
+	for _, c := range cases {
+		if c.database.shared == nil {
+			if err := c.database.open(ctx); err != nil {
+				return nil, closeAll, err
+			}
+			opened = append(opened, c.database.shared)
+		}
+	}
+	return cases, closeAll, err
+}
+
+// Provider returns the scratch database that the case's reads share.
+func (c Case) Provider() providers.Provider { return c.database.shared }
+
+// Answerable is false where only a question is right.
+func (c Case) Answerable() bool { return len(c.Right) > 0 || c.Answer != nil || c.Changes != nil }
+
+func (c Case) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, error) {
 	request, err := c.database.request(ctx, c.Objective)
 	if err != nil {
 		return CaseResult{}, err
@@ -116,16 +137,16 @@ func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, 
 	result := CaseResult{Engine: c.database.engine.ID, Objective: c.Objective, Expected: c.Right,
 		Outcome: draft.Outcome, Statement: draft.Statement, Question: draft.Question,
 		Findings: append([]providers.Finding{}, draft.Review.Findings...)}
-	result.Choices, result.Answerable = []string{}, len(c.Right) > 0 || c.Answer != nil || c.Changes != nil
+	result.Choices, result.Answerable = []string{}, c.Answerable()
 	right := draft.Outcome == plan.NoStatement && !result.Answerable
 	if draft.Outcome == plan.Drafted {
-		right, err = c.isRight(ctx, draft.Review)
+		right, err = c.IsRight(ctx, draft.Review)
 	}
 	for i, choice := range draft.Choices {
 		result.Choices = append(result.Choices, choice.Statement)
 		if result.RightChoice == 0 && err == nil {
 			var ok bool
-			if ok, err = c.isRight(ctx, choice.Review); ok {
+			if ok, err = c.IsRight(ctx, choice.Review); ok {
 				result.RightChoice = i + 1
 			}
 		}
@@ -143,7 +164,8 @@ func (c testCase) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, 
 	return result, err
 }
 
-func (c testCase) isRight(ctx context.Context, review providers.Review) (bool, error) {
+// IsRight runs a statement and holds its effect against the case.
+func (c Case) IsRight(ctx context.Context, review providers.Review) (bool, error) {
 	switch {
 	case review.Statement.Problem != nil || review.Rest > 0:
 		return false, nil

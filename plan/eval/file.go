@@ -19,19 +19,20 @@ import (
 
 const maxFileBytes = 32 << 20
 
-type testCase struct {
+// Case is one objective of a file, and what is right for it.
+type Case struct {
 	Engine    string   `json:"engine"`
 	Objective string   `json:"objective"`
 	Right     []string `json:"right"`
-	Answer    *answer  `json:"answer"`
-	Changes   *changes `json:"changes"`
+	Answer    *Answer  `json:"answer"`
+	Changes   *Changes `json:"changes"`
 	Class     string   `json:"class"`
 
 	database *database
 }
 
 // readFile checks the whole file before any case runs, since a run may cost money.
-func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
+func readFile(file io.Reader, engines []*providers.Engine) ([]Case, error) {
 	data, err := readAll(file)
 	if err != nil {
 		return nil, providers.Errorf(providers.CodeFailed, "The objectives file cannot be read: %w.", err)
@@ -43,7 +44,7 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]testCase, error) {
 	if err := json.Unmarshal(data, &members); err != nil {
 		return nil, providers.Errorf(providers.CodeInvalid, "The objectives file is not one JSON object (%w). See docs/plan.md for its form.", err)
 	}
-	var cases []testCase
+	var cases []Case
 	if json.Unmarshal(members["cases"], &cases) != nil || len(cases) == 0 {
 		return nil, providers.Errorf(providers.CodeInvalid,
 			`The objectives file needs "cases": a list of objects with "engine", "objective" and "right".`)
@@ -85,7 +86,7 @@ func readAll(file io.Reader) (data []byte, err error) {
 	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
 }
 
-func (c *testCase) check() error {
+func (c *Case) check() error {
 	if c.Right == nil && c.Answer == nil && c.Changes == nil && c.Class != "ask" {
 		return providers.Errorf(providers.CodeInvalid, `It has no "right". List the right statements, or write [] where none is.`)
 	}

@@ -159,11 +159,17 @@ func (s *Server) URL(database string) string {
 // Database creates a database, runs setup in it, and returns the superuser's way to it.
 func (s *Server) Database(t testing.TB, setup ...string) providers.Config {
 	t.Helper()
+	config, err := s.NewDatabase(setup...)
+	Require(t, err)
+	return config
+}
+
+// NewDatabase is [Server.Database] outside a test.
+func (s *Server) NewDatabase(setup ...string) (providers.Config, error) {
 	name := fmt.Sprint("test", s.databases.Add(1))
-	s.Exec(t, "postgres", "CREATE DATABASE "+name)
-	s.Exec(t, name, setup...)
+	err := errors.Join(s.run("postgres", "CREATE DATABASE "+name), s.run(name, setup...))
 	return providers.Config{Engine: "postgres", Host: "127.0.0.1", Port: s.Port, User: User, Database: name,
-		Secrets: providers.Secrets{Password: Password}}
+		Secrets: providers.Secrets{Password: Password}}, err
 }
 
 // WriteFile puts a private file of the server's in its data directory, and returns its path.

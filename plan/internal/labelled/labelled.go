@@ -1,0 +1,69 @@
+// Package labelled reads the project's own files of objectives, for tests and for fitting.
+package labelled
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/libredb"
+	"keyplan/providers/postgres"
+	"keyplan/providers/postgres/pgtest"
+	"keyplan/providers/redis"
+	"keyplan/providers/sqlite"
+	"keyplan/providers/tokenizer"
+)
+
+// Set is the objectives about one database. As JSON it is a file that package eval reads.
+type Set struct {
+	Engine string     `json:"engine"`
+	Setup  [][]string `json:"setup"`
+	Cases  []Case     `json:"cases"`
+}
+
+// Case has no right statement where only a question is right.
+type Case struct {
+	Objective string   `json:"objective"`
+	Right     []string `json:"right"`
+}
+
+// Engines returns the engines that the sets are about. PostgreSQL makes its scratch databases on a server.
+func Engines(server *pgtest.Server) []*providers.Engine {
+	engine := *postgres.Engine
+	engine.Scratch = func(ctx context.Context, setup [][]string) (providers.Provider, error) {
+		config, err := server.NewDatabase(slices.Concat(setup...)...)
+		if err != nil {
+			return nil, err
+		}
+		return postgres.Engine.Open(ctx, config)
+	}
+	return []*providers.Engine{libredb.Engine, redis.Engine, sqlite.Engine, &engine}
+}
+
+// Read reads a file named NAME.ENGINE.txt. A line is "+ SETUP" or "OBJECTIVE => RIGHT || RIGHT".
+func Read(path string) (Set, error) {
+	text, err := os.ReadFile(path) //nolint:gosec // the project's own file
+	set := Set{Engine: strings.Split(filepath.Base(path), ".")[1]}
+	for line := range strings.Lines(string(text)) {
+		if row, ok := strings.CutPrefix(line, "+ "); ok {
+			set.Setup = append(set.Setup, tokenizer.SplitCommands(row)[0].Args())
+		} else if objective, right, ok := strings.Cut(line, " =>"); ok {
+			rights := []string{}
+			if right = strings.TrimSpace(right); right != "" {
+				rights = strings.Split(right, " || ")
+			}
+			set.Cases = append(set.Cases, Case{objective, rights})
+		}
+	}
+	return set, err
+}
+
+// JSON returns the set as a file for package eval.
+func (s Set) JSON() []byte {
+	file, _ := json.Marshal(s) //nolint:errchkjson // it is only strings
+	return file
+}
