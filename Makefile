@@ -5,7 +5,7 @@ TAGS ?=
 ALL_TAGS = sqlite_fts5 sqlite_math_functions no_animations $(TAGS)
 GOLANGCI_LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: run build test lint bench soak package windows macos clean
+.PHONY: run build test lint fit bench soak package windows macos clean
 
 run: build
 	bin/keyplan $(ARGS)
@@ -27,6 +27,12 @@ lint: .tools/golangci-lint
 
 .tools/golangci-lint:
 	GOBIN="$(CURDIR)/.tools" go install $(GOLANGCI_LINT)
+
+# Fits the built-in drafter's weights. Run it after changing its traits or the labelled objectives.
+fit:
+	@scripts/setup.sh test
+	@mkdir -p bin
+	go run -tags "$(ALL_TAGS)" ./plan/internal/fit -report bin/fit.jsonl
 
 # LARGE=1 adds the inputs of ten times the usual size. BENCH and PKG choose some benchmarks.
 BENCH ?= .

@@ -42,6 +42,8 @@ type Intent struct {
 	OrderBy string
 	// GroupBy gives a sum, an average, a least or a greatest for each value of a column.
 	GroupBy string
+	// Join, if set, has the keys whose column the rows of Keys are grouped by. Its Filters are not used.
+	Join *Related
 	// Rows hold a cell for each of Columns.
 	Rows [][]Cell
 }
@@ -52,6 +54,15 @@ type KeyRows struct {
 	Elements bool
 	// Via, if set, is a collection. Only the keys count whose names are Prefix, a member of it and Suffix.
 	Via, Prefix, Suffix string
+}
+
+// Related are other keys, or their elements, that belong to a row of [KeyRows] where its column Here
+// equals their column There. Prefix and Suffix go around There if Here is key, and otherwise around Here.
+type Related struct {
+	Keys           KeyRows
+	Here, There    string
+	Prefix, Suffix string
+	Filters        []Filter
 }
 
 // Bound is one end of a range.
@@ -70,6 +81,10 @@ type Filter struct {
 	Others []Cell
 	// OrNull also passes a row of [KeyRows] that lacks the column.
 	OrNull bool
+	// Versus, if set, is a column of [KeyRows] to compare with in place of Value.
+	Versus string
+	// Related, in place of Column and Value, passes the rows that have some, or with NotEqual none.
+	Related *Related
 }
 
 // Comparison is how a [Filter] compares.
@@ -88,12 +103,12 @@ const (
 	EndsWith       Comparison = "ends-with"
 )
 
-// The comparisons of the column key of [KeyRows].
+// The comparisons that only [KeyRows] have.
 const (
-	// Unlike passes the names that do not match a pattern of SQLite's GLOB.
+	// Unlike passes what does not match a pattern of SQLite's GLOB.
 	Unlike Comparison = "does-not-match"
-	// Holds passes the collections that have a member.
-	Holds Comparison = "holds"
+	// Lacks is the opposite of Contains.
+	Lacks Comparison = "does-not-contain"
 )
 
 // Op is what an [Intent] does.

@@ -168,7 +168,9 @@ func (s *sampler) byType(family *inventory.Family, inv *inventory.Inventory) []*
 	delete(names, "")
 	var split []*inventory.Family
 	for _, kind := range slices.Sorted(maps.Keys(names)) {
-		split = append(split, &inventory.Family{Segments: family.Segments, Tail: family.Tail, Type: kind, Names: names[kind]})
+		typed := *family
+		typed.Type, typed.Names = kind, names[kind]
+		split = append(split, &typed)
 	}
 	slices.SortStableFunc(split, func(a, b *inventory.Family) int { return len(b.Names) - len(a.Names) })
 	if len(split) > 0 {
@@ -241,7 +243,7 @@ func linksTo(to *inventory.Family) []inventory.Link {
 	}
 	prefix, suffix, _ := strings.Cut(pattern, "*")
 	var ways []inventory.Link
-	for _, start := range slices.Compact([]string{prefix, prefix[:strings.LastIndexByte(prefix, ':')+1], ""}) {
+	for _, start := range slices.Compact([]string{prefix, prefix[:strings.LastIndex(prefix, to.Separator())+1], ""}) {
 		ways = append(ways, inventory.Link{To: to, Prefix: start, Suffix: suffix})
 	}
 	return ways

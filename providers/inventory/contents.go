@@ -19,6 +19,8 @@ type Contents struct {
 // Family is the keys that have one form of name and one type.
 type Family struct {
 	Segments []Segment
+	// Slashed is true where slashes stand between the segments, in names that have no colon.
+	Slashed bool
 	// Tail is the fixed text after the id in the last segment, as in user.7.profile.
 	Tail string
 	Type ValueType
@@ -110,7 +112,20 @@ func (f *Family) Pattern() string {
 			parts[i] += "*"
 		}
 	}
-	return strings.Join(parts, ":") + EscapeGlob(f.Tail)
+	return strings.Join(parts, f.Separator()) + EscapeGlob(f.Tail)
+}
+
+// Separator is what stands between the segments.
+func (f *Family) Separator() string {
+	if f.Slashed {
+		return "/"
+	}
+	return ":"
+}
+
+// Split returns the segments of a name, without the tail.
+func (f *Family) Split(name string) []string {
+	return strings.SplitN(strings.TrimSuffix(name, f.Tail), f.Separator(), maxSegments)
 }
 
 // FamilyOf returns the family that a key has or would have, or nil. inv may be nil.
@@ -132,11 +147,13 @@ func (inv *Inventory) FamilyOf(key string) *Family {
 
 // Fits reports whether a key has the family's fixed parts, and ids of the same looks.
 func (f *Family) Fits(key string) bool {
-	key, ends := strings.CutSuffix(key, f.Tail)
-	return ends && Shape{Segments: f.Segments}.Fits(key) &&
-		slices.EqualFunc(f.Segments, splitKey(key), func(segment Segment, part string) bool {
-			return segment.Class == Literal || segment.Class == ClassID || segment.Class == ClassName ||
-				Classify(part).Class == segment.Class
+	return strings.HasSuffix(key, f.Tail) &&
+		slices.EqualFunc(f.Segments, f.Split(key), func(segment Segment, part string) bool {
+			if segment.Class == Literal {
+				return part == segment.Text
+			}
+			return strings.HasPrefix(part, segment.Text) &&
+				(segment.Class == ClassID || segment.Class == ClassName || Classify(part).Class == segment.Class)
 		})
 }
 
@@ -182,22 +199,24 @@ func (inv *Inventory) Families(prefix string) []*Family {
 		places = slices.AppendSeq(places, Spread(max(from, to-20), to, 20))
 	}
 	slices.Sort(places)
-	var keys []shapedKey
+	keys := map[bool][]shapedKey{}
 	for _, at := range slices.Compact(places) {
 		key := inv.Keys.At(at)
-		parts := splitKey(key.Name)
-		keys = append(keys, shapedKey{Sample: &Sample{Key: key}, parts: parts, segments: make([]Segment, len(parts))})
+		form := Family{Slashed: !strings.Contains(key.Name, ":") && strings.Contains(key.Name, "/")}
+		parts := form.Split(key.Name)
+		keys[form.Slashed] = append(keys[form.Slashed],
+			shapedKey{Sample: &Sample{Key: key}, parts: parts, segments: make([]Segment, len(parts))})
 	}
-	families := appendFamilies(nil, keys, 0)
+	families := appendFamilies(appendFamilies(nil, keys[false], 0, false), keys[true], 0, true)
 	slices.SortStableFunc(families, func(a, b *Family) int { return len(b.Names) - len(a.Names) })
 	return families[:min(len(families), maxFamilies)]
 }
 
 // appendFamilies takes keys whose segments before depth are alike.
-func appendFamilies(families []*Family, keys []shapedKey, depth int) []*Family {
+func appendFamilies(families []*Family, keys []shapedKey, depth int, slashed bool) []*Family {
 	var longer []shapedKey
 	var parts []string
-	ended := &Family{}
+	ended := &Family{Slashed: slashed}
 	for _, key := range keys {
 		if len(key.parts) == depth {
 			ended.Segments, ended.Names = key.segments, append(ended.Names, key.Name)
@@ -216,7 +235,7 @@ func appendFamilies(families []*Family, keys []shapedKey, depth int) []*Family {
 		}
 	}
 	for _, alike := range partition(longer, func(key shapedKey) Segment { return key.segments[depth] }) {
-		families = appendFamilies(families, alike, depth+1)
+		families = appendFamilies(families, alike, depth+1, slashed)
 	}
 	return families
 }
@@ -228,7 +247,7 @@ func (f *Family) byTail() []*Family {
 	names := map[string][]string{}
 	marks := map[Class]string{ClassID: "._/|#-", ClassAddress: "/|#"}[last.Class]
 	for i := 0; marks != "" && i < len(f.Names) && len(names) <= maxTails; i++ {
-		tail := tailOf(f.Names[i][strings.LastIndexByte(f.Names[i], ':')+1:], last.Text, marks)
+		tail := tailOf(f.Split(f.Names[i])[len(f.Segments)-1], last.Text, marks)
 		names[tail] = append(names[tail], f.Names[i])
 	}
 	if len(names) == 0 || len(names) > maxTails || len(names)*3 > len(f.Names) {
@@ -236,7 +255,7 @@ func (f *Family) byTail() []*Family {
 	}
 	var split []*Family
 	for _, tail := range slices.Sorted(maps.Keys(names)) {
-		split = append(split, &Family{Segments: f.Segments, Tail: tail, Names: names[tail]})
+		split = append(split, &Family{Segments: f.Segments, Slashed: f.Slashed, Tail: tail, Names: names[tail]})
 	}
 	return split
 }

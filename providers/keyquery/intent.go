@@ -97,27 +97,23 @@ func isPart(column string) bool {
 type composer struct {
 	providers.Intent
 	source Source
-	// joined is true where the keys are fetched by the ids in a collection, and have the alias k.
-	joined bool
+	// alias, with its dot, is that of the rows where a statement has other rows too.
+	alias string
 }
 
 func (c *composer) name(column string) string {
 	switch {
-	case isPart(column) && c.joined:
-		return strings.Replace(column, Key, "k.key", 1)
 	case isPart(column):
-		return column
-	case c.joined && column == Score:
-		return "e.score"
-	case c.joined:
-		return "k." + Name(column)
+		return strings.Replace(column, Key, c.alias+Key, 1)
+	case c.alias != "" && c.Keys.Via != "" && (column == Score || column == Position):
+		return "e." + column
 	}
-	return Name(column)
+	return c.alias + Name(column)
 }
 
-// named is the name of the key that a member of the collection stands for.
-func (c *composer) named(member string) string {
-	return strings.Join(slices.DeleteFunc([]string{Text(c.Keys.Prefix), member, Text(c.Keys.Suffix)},
+// around writes an expression with a text on each side.
+func around(prefix, middle, suffix string) string {
+	return strings.Join(slices.DeleteFunc([]string{Text(prefix), middle, Text(suffix)},
 		func(part string) bool { return part == "''" }), " || ")
 }
 
@@ -125,9 +121,20 @@ func (c *composer) ids() string {
 	return Source{Pattern: inventory.EscapeGlob(c.Keys.Via), Elements: true}.String()
 }
 
+// related returns the composer of related rows, and the two expressions that must be equal.
+func (c *composer) related(to *providers.Related) (other *composer, here, there string) {
+	other = &composer{Intent: providers.Intent{Keys: &to.Keys, Filters: to.Filters}, alias: "r.",
+		source: Source{Pattern: to.Keys.Pattern, Elements: to.Keys.Elements}}
+	here, there = c.name(to.Here), other.name(to.There)
+	if to.Here == Key {
+		return other, here, around(to.Prefix, there, to.Suffix)
+	}
+	return other, around(to.Prefix, here, to.Suffix), there
+}
+
 func (c *composer) conditions() (all []string) {
-	if c.Keys.Via != "" && !c.joined {
-		all = append(all, "key IN (SELECT "+c.named("e.member")+" FROM "+c.ids()+" e)")
+	if keys := c.Keys; keys.Via != "" && c.alias == "" {
+		all = append(all, "key IN (SELECT "+around(keys.Prefix, "e.member", keys.Suffix)+" FROM "+c.ids()+" e)")
 	}
 	for _, filter := range c.Filters {
 		condition := c.condition(filter)
@@ -139,32 +146,55 @@ func (c *composer) conditions() (all []string) {
 	return all
 }
 
+func (c *composer) where() string {
+	if conditions := c.conditions(); len(conditions) > 0 {
+		return " WHERE " + strings.Join(conditions, " AND ")
+	}
+	return ""
+}
+
 func (c *composer) condition(filter providers.Filter) string {
 	name, value := c.name(filter.Column), Literal(filter.Value)
+	in := map[bool]string{false: " IN (", true: " NOT IN ("}[filter.Is == providers.NotEqual]
 	switch {
+	case filter.Related != nil:
+		other, here, there := c.related(filter.Related)
+		return here + in + "SELECT " + there + " FROM " + other.source.String() + " r" + other.where() + ")"
+	case filter.Versus != "":
+		return name + " " + string(filter.Is) + " " + c.name(filter.Versus)
 	case filter.Is == providers.Unlike:
 		return name + " NOT GLOB " + value
-	case filter.Is == providers.Holds:
-		elements := Source{Pattern: c.source.Pattern, Elements: true}
-		return name + " IN (SELECT h.key FROM " + elements.String() + " h WHERE h.member = " + value + ")"
+	case filter.Is == providers.Lacks:
+		return "NOT contains(" + name + ", " + value + ")"
 	case len(filter.Others) > 0:
 		for _, other := range filter.Others {
 			value += ", " + Literal(other)
 		}
-		return name + map[bool]string{false: " IN (", true: " NOT IN ("}[filter.Is == providers.NotEqual] + value + ")"
+		return name + in + value + ")"
 	}
 	before, after, _ := strings.Cut(Condition(providers.Filter{Column: "_", Is: filter.Is, Value: filter.Value}), "_")
 	return before + name + after
 }
 
+// from writes the sources and the conditions, and returns how to name a column to group by.
+func (c *composer) from() (from string, group func(string) string) {
+	from, group = " FROM "+c.source.String(), c.name
+	if keys := c.Keys; keys.Via != "" {
+		c.alias = "k."
+		from = " FROM " + c.ids() + " e JOIN " + c.source.String() + " k ON k.key = " +
+			around(keys.Prefix, "e.member", keys.Suffix)
+	} else if c.Join != nil {
+		c.alias, from = "k.", from+" k"
+	}
+	if c.Join != nil {
+		other, here, there := c.related(c.Join)
+		from, group = from+" JOIN "+other.source.String()+" r ON "+there+" = "+here, other.name
+	}
+	return from + c.where(), group
+}
+
 func (c *composer) read() (string, error) {
-	from := " FROM " + c.source.String()
-	if c.joined = c.Keys.Via != ""; c.joined {
-		from = " FROM " + c.ids() + " e JOIN " + c.source.String() + " k ON k.key = " + c.named("e.member")
-	}
-	if conditions := c.conditions(); len(conditions) > 0 {
-		from += " WHERE " + strings.Join(conditions, " AND ")
-	}
+	from, group := c.from()
 	names := make([]string, len(c.Columns))
 	for i, column := range c.Columns {
 		names[i] = c.name(column)
@@ -172,17 +202,17 @@ func (c *composer) read() (string, error) {
 	list, limit := strings.Join(names, ", "), ending(providers.Intent{N: c.N})
 	switch op := c.Op; {
 	case op == providers.OpSelect:
-		return "SELECT " + cmp.Or(list, map[bool]string{false: "*", true: "k.*"}[c.joined]) + from + c.order() + limit, nil
+		return "SELECT " + cmp.Or(list, c.alias+"*") + from + c.order() + limit, nil
 	case op == providers.OpCountRows:
 		return "SELECT count(*)" + from, nil
-	case op == providers.OpCountBy:
-		return c.grouped(list, "count(*)", from) + limit, nil
+	case op == providers.OpCountBy && len(c.Columns) == 1:
+		return c.grouped(group(c.Columns[0]), "count(*)", from) + limit, nil
 	case op == providers.OpDistinct:
 		return "SELECT DISTINCT " + list + from + " ORDER BY 1", nil
 	case op == providers.OpCountDistinct:
 		return "SELECT count(DISTINCT " + list + ")" + from, nil
 	case aggregateOf[op] != "" && c.GroupBy != "":
-		return c.grouped(c.name(c.GroupBy), aggregateOf[op]+"("+list+")", from) + limit, nil
+		return c.grouped(group(c.GroupBy), aggregateOf[op]+"("+list+")", from) + limit, nil
 	case aggregateOf[op] != "":
 		return "SELECT " + aggregateOf[op] + "(" + list + ")" + from, nil
 	}

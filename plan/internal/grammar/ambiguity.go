@@ -35,7 +35,7 @@ func (p *parse) ambiguity() string {
 		p.presence == inventory.Absent && slices.Contains(hash.fields(), field) {
 		return fmt.Sprintf("There is no key %s. Do you mean the field %s of %s?", shown(p.name), shown(field), shown(hash.name))
 	}
-	return when(!reads(p.intent.Op), p.likelierKey())
+	return when(!Reads(p.intent.Op), p.likelierKey())
 }
 
 // likelierKey asks about a key that fits the same words better. With user:5 there, a write that
@@ -70,7 +70,7 @@ func (p *parse) vet() (doubt string, ok bool) {
 	if len(family.Links) > 0 && p.find("their data|their details|their payloads|full details|with details|with data|the details|the payloads") != nil {
 		return "", false
 	}
-	creates := !reads(op) && !slices.Contains([]providers.Op{providers.OpDelete, providers.OpRemove,
+	creates := !Reads(op) && !slices.Contains([]providers.Op{providers.OpDelete, providers.OpRemove,
 		providers.OpExpire, providers.OpPersist, providers.OpPop}, op)
 	if p.presence == inventory.Absent && !creates && op != providers.OpExists {
 		return noSuchKey(p.name), true
@@ -84,7 +84,7 @@ func (p *parse) unknownMember(family *inventory.Family) string {
 	for _, member := range p.intent.Members {
 		introduced := p.find(fieldWord) != nil || p.is(0, "add|create") || op == providers.OpHasMember
 		if p.kind == inventory.TypeHash && len(family.Fields) > 0 && !introduced && !slices.Contains(p.fields(), member) {
-			return fmt.Sprintf("%s has no field %s. Is a new one meant, or one of %s?", shown(p.name), shown(member), list(firstFew(p.fields())))
+			return fmt.Sprintf("%s has no field %s. Is a new one meant, or one of %s?", shown(p.name), shown(member), list(p.fields()[:min(len(p.fields()), 6)]))
 		}
 		sought := op == providers.OpRemove || op == providers.OpRank || op == providers.OpReadMembers
 		if sought && family.Member.Whole && family.Member.Seen > 0 && family.Member.Values[member] == 0 {

@@ -1,7 +1,6 @@
 package grammar
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -23,22 +22,6 @@ const (
 	purpose       cue = "review|report|meeting|dashboard|postmortem|audit|demo|standup|retro|call|slides|deck|launch|incident|investigation|gesture|thing|precaution|courtesy|test|check"
 	backReference cue = "them|those|these|they|their|her|his|she|he|him|it|its|that|this|ones|one|theirs"
 )
-
-// framing is one way to take an objective: one clause is the request, and the others are asides.
-// Its sentence has the request first.
-type framing struct {
-	*sentence
-	cost   int
-	asides []span
-	// excluded is the asides that say what is not meant.
-	excluded span
-	// left is a further request, which is not drafted.
-	left string
-	// refersBack is true if the request has a word that may stand for something in an aside.
-	refersBack bool
-	// verbless is true if the request has no verb of asking, and implicit if another clause then has one.
-	verbless, implicit bool
-}
 
 // clauses cuts a sentence at its marks, and at the words that start a reason.
 func (s *sentence) clauses() (all []span) {
@@ -106,7 +89,7 @@ func (s *sentence) turnsAt(start, i int) bool {
 
 // isStatement reports whether a clause tells something, and so asks for nothing.
 func (s *sentence) isStatement(clause span) bool {
-	start := s.after(clause.first(), preamble+"|and|but")
+	start := s.opening(clause)
 	if s.startsAt(start, opensRequest) != 0 || s.within(clause, modal) != 0 && s.within(clause, expiring+"|be|go") != 0 {
 		return false
 	}
@@ -116,103 +99,14 @@ func (s *sentence) isStatement(clause span) bool {
 
 // asks reports whether a clause has the form of a question or an order.
 func (s *sentence) asks(clause span) bool {
-	start := s.after(clause.first(), preamble+"|and|but")
+	start := s.opening(clause)
 	told := s.within(clause, modal) != 0 && !s.isStatement(clause)
 	return told || s.endsAt(clause.first(), wants) != 0 ||
 		(s.startsAt(start, opensRequest) != 0 && (!s.is(start, "do") || clause.end()-start > 2 && !s.is(start+1, "not")))
 }
 
-// framings returns the ways to take a sentence, the likeliest first.
-func (s *sentence) framings() (found []framing) {
-	const most = 3
-	clauses := s.clauses()
-	var explicit, implicit []span
-	for i, clause := range clauses {
-		switch {
-		case i > 0 && s.startsAt(clause.first(), excludes) != 0 && len(explicit) > 0:
-		case s.asks(clause):
-			explicit = append(explicit, clause)
-		case !s.isStatement(clause) || len(clauses) == 1:
-			implicit = append(implicit, clause)
-		}
-	}
-	requests := slices.Concat(explicit, implicit)
-	for n, request := range requests[:min(len(requests), most)] {
-		if f, ok := s.framingOf(request, clauses); ok {
-			f.cost, f.verbless = n, n >= len(explicit)
-			f.implicit = f.verbless && len(explicit) > 0
-			found = append(found, f)
-		}
-	}
-	return found
-}
-
-func (s *sentence) framingOf(request span, clauses []span) (f framing, ok bool) {
-	from, to := s.after(request.first(), preamble+"|and|but"), request.end()
-	if second := s.secondRequest(from, to); second > 0 {
-		f.left = s.typed(run(s.after(second, ",|and|then|also"), to))
-		to = s.before(second, ",") + 1
-	}
-	tokens := newSentence(s.text, s.tokens[from:max(from, to)]).trimmed().asOrder()
-	size := len(tokens)
-	for _, other := range clauses {
-		start := s.after(other.first(), preamble+"|and|but")
-		if other == request {
-			continue
-		}
-		if other.first() > request.first() && s.startsAt(start, writeVerb) != 0 && s.startsAt(start, "give me|add up") == 0 {
-			f.left = s.typed(run(start, other.end()))
-			continue
-		}
-		aside := run(len(tokens)+1, len(tokens)+1+other.size())
-		tokens = slices.Concat(tokens, []token{{text: ";", word: ";", mark: true}}, s.tokens[other.first():other.end()])
-		f.asides = append(f.asides, aside)
-		if other.first() > request.first() && s.startsAt(other.first(), excludes) != 0 {
-			f.excluded |= aside
-		}
-	}
-	if size == 0 || len(tokens) > maxTokens {
-		return f, false
-	}
-	f.sentence = s.with(tokens)
-	f.aside = run(size, len(tokens))
-	f.refersBack = f.hasBackReference(size)
-	return f, true
-}
-
-// hasBackReference reports whether one of the first tokens may stand for something said elsewhere.
-func (s *sentence) hasBackReference(size int) bool {
-	for i := range size {
-		clause := s.is(i, "that") && (i+2 < size || s.is(i+1, finite))
-		if (s.is(i, backReference) && !clause) || (s.is(i, "there") && !s.is(i-1, "is|are") && !s.is(i+1, "is|are")) {
-			return true
-		}
-	}
-	return false
-}
-
-// asOrder returns the tokens with the whole verb in front: "log them out" as "log out them", and
-// "those can go" as "delete those".
-func (s *sentence) asOrder() []token {
-	const gone cue = "go|be deleted|be removed|be purged|be dropped|be wiped|be cleared|be gone|be cleaned up"
-	tokens, last := slices.Clone(s.tokens), len(s.tokens)
-	if end := s.endsAt(last, gone); end != 0 && s.startsAt(0, opensRequest) == 0 {
-		if verb := s.endsAt(s.before(end.first(), "all|just|safely")+1, modal); verb.first() > 0 && verb != 0 {
-			order := token{text: "delete", word: "delete", start: tokens[0].start, end: tokens[0].start}
-			return slices.Insert(tokens[:verb.first()], 0, order)
-		}
-	}
-	for i := 2; i < last; i++ {
-		if phrasal.has(s.word(0) + " " + s.word(i)) {
-			return slices.Insert(slices.Delete(tokens, i, i+1), 1, s.tokens[i])
-		}
-	}
-	return tokens
-}
-
-// phrasal verbs may have their object in the middle.
-const phrasal cue = "log out|sign out|log off|top up|throw away|throw out|clean up|clean out|clear out|wipe out|blow away|break down|add up|" +
-	"hand over|sum up|look up|pull up|bring up|bump up|empty out"
+// opening returns the place of a clause's first word after its courtesies.
+func (s *sentence) opening(clause span) int { return s.after(clause.first(), preamble+"|and|but") }
 
 // secondRequest returns where "and" or "then" leads to another verb with an object of its own, or 0.
 func (s *sentence) secondRequest(from, to int) int {
@@ -226,17 +120,6 @@ func (s *sentence) secondRequest(from, to int) int {
 	}
 	return 0
 }
-
-// with returns a sentence of other tokens from the same objective.
-func (s *sentence) with(tokens []token) *sentence {
-	next := newSentence(s.text, tokens)
-	next.readsOnly, next.now = s.readsOnly, s.now
-	next.indexForms()
-	return next
-}
-
-// mainEnd is where the request ends and its asides start.
-func (s *sentence) mainEnd() int { return min(s.aside.first(), len(s.tokens)) }
 
 // wordsAt returns some tokens as they were typed, with neighbours joined.
 func (s *sentence) wordsAt(tokens span) (phrases []string) {

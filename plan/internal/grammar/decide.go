@@ -1,142 +1,166 @@
 package grammar
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"keyplan/providers"
 	"keyplan/providers/inventory"
 )
 
-// written returns the best candidates that the engine can write, each effect once. It also
-// returns why the very best cannot be written, if so.
-func (d Database) written(all []candidate) (found []candidate, refusal string) {
-	for i, c := range all {
-		if len(found) > 2*maxChoices || c.cost > all[0].cost+3*ignoredCost {
+const maxChoices = 3
+
+// Candidate is a statement that an objective may mean.
+type Candidate struct {
+	Intent    providers.Intent
+	Statement string
+	// Asks is true if it can only lead to a question, as a read of a key that does not exist does.
+	Asks bool
+	// Grave is true if a flaw keeps it from being the draft.
+	Grave bool
+	// Explained counts the words of the request that it finds in the database.
+	Explained int
+	// Conditions are its source and action, and then its conditions.
+	Conditions []string
+	// Traits are set only for fitting.
+	Traits []Trait
+
+	*candidate
+	// chance is how likely it is meant, where all the candidates and a question share 1.
+	chance float64
+	gist   string
+}
+
+// rank weighs the candidates that the engine can write, and returns them best first. Past the
+// usual number it takes only the wanted ones.
+func (d Database) rank(r *reader, n int, wanted func(providers.Intent) bool) (found []*Candidate) {
+	for _, c := range r.search() {
+		if len(found) == n {
 			break
 		}
-		var err error
-		if c.Intent.Op != "" {
-			c.Statement, err = d.Compose(c.Intent)
+		r.weigh(c)
+		intent := c.intent()
+		if intent.Op == "" || len(found) >= Weighed && !wanted(intent) {
+			continue
 		}
-		if err != nil && i == 0 && c.certain() {
-			refusal = err.Error()
-		}
-		same := slices.IndexFunc(found, func(other candidate) bool {
-			return other.Statement == c.Statement || (other.effect == c.effect && c.effect != "")
-		})
-		switch {
-		case err != nil:
-		case same < 0:
-			found = append(found, c)
-		case c.certain() && c.left == "":
-			found[same].left = "" // the second request only says the first again
+		if statement, err := d.Compose(intent); err == nil {
+			found = append(found, &Candidate{Intent: intent, Statement: statement, Asks: r.isAbsent(intent), candidate: c,
+				Grave: c.isGrave(), gist: gistOf(c, intent),
+				Explained: (c.used & r.plain & (r.nouns | r.fields | r.values) & r.request).size()})
 		}
 	}
-	return found, refusal
+	slices.SortStableFunc(found, func(a, b *Candidate) int { return cmp.Compare(b.score, a.score) })
+	return found
 }
 
-// rivals reports whether another candidate is too good for the best to be drafted.
-func (best *candidate) rivals(c candidate) bool {
-	lead := margin
-	onlyReads := reads(c.Intent.Op) && reads(best.Intent.Op)
-	switch {
-	case c.Statement == "":
-		return false
-	case len(c.ignored) > 0:
-		return c.explainsMore(best)
-	// "Failed jobs" may be those with that status, or those in a list of that name, which are the same.
-	case onlyReads && c.about.family() == best.about.family() && (c.about.ids == nil) != (best.about.ids == nil):
-		return false
-	// An id in the name and the same id in a field pick the same keys.
-	case c.about.family() == best.about.family() && c.about.hasID() != best.about.hasID() &&
-		len(c.linked) == len(best.linked) &&
-		c.op == best.op:
-		return false
-	// A doubtful reading must be as good to count. So must one that explains less, and a search where one key answers.
-	case c.Question != "", onlyReads && len(c.linked) < len(best.linked), best.Intent.Key != "" && c.Intent.Key == "" && reads(c.Intent.Op):
-		lead = 1
-	}
-	return c.cost < best.cost+lead
+// isAbsent reports whether an intent needs a key that does not exist.
+func (r *reader) isAbsent(in providers.Intent) bool {
+	_, presence := r.inventory.Lookup(in.Key)
+	return in.Key != "" && presence == inventory.Absent && in.Op != providers.OpExists && in.Op != providers.OpSet &&
+		(in.Op != providers.OpIncrement || len(in.Members) > 0 || r.within(r.all(), "increment|incr") == 0)
 }
 
-// explainsMore reports whether a candidate about other keys uses all the words that the best does,
-// and finds one more in the database.
-func (c *candidate) explainsMore(best *candidate) bool {
-	beyond := func(some, others []int) bool {
-		return slices.ContainsFunc(some, func(offset int) bool { return !slices.Contains(others, offset) })
+// pool gives the candidates their chances, and makes one of those that have the same statement.
+func pool(all []*Candidate) (found []*Candidate) {
+	if len(all) == 0 {
+		return nil
 	}
-	return len(c.ignored) == 1 && c.about.family() != best.about.family() && c.cost < best.cost+2*ignoredCost &&
-		beyond(c.tied, best.linked) && !beyond(best.linked, c.linked)
+	top := math.Max(float64(all[0].score), 0)
+	total := math.Exp(-top)
+	for _, c := range all {
+		total += math.Exp(float64(c.score) - top)
+	}
+	for _, c := range all {
+		at := slices.IndexFunc(found, func(other *Candidate) bool { return other.Statement == c.Statement })
+		if at < 0 {
+			at, found = len(found), append(found, c)
+		}
+		// Of two ways to one statement, one with no grave flaw speaks for it, unless it is far less likely.
+		if first := found[at]; first.Grave && !c.Grave && c.score > first.score-3 {
+			found[at], c.chance = c, first.chance
+		}
+		found[at].chance += math.Exp(float64(c.score)-top) / total
+	}
+	slices.SortStableFunc(found, func(a, b *Candidate) int { return cmp.Compare(b.chance, a.chance) })
+	return found
 }
 
-// decide drafts the best candidate if it accounts for every word and no other comes near. Otherwise it asks.
-func (d Database) decide(all []candidate) Reading {
-	found, refusal := d.written(all)
-	if len(found) == 0 || (refusal != "" && !found[0].certain()) {
-		return Reading{Question: when(refusal != "", refusal+" What should be done instead?")}
-	}
-	for i := range found {
-		found[i].tellWhatIsLeft()
+// decide drafts the best candidate if it is sure enough and leaves nothing that could matter. Otherwise it asks.
+func (r *reader) decide(found []*Candidate) Reading {
+	if len(found) == 0 {
+		return Reading{}
 	}
 	best := found[0]
-	rival := slices.IndexFunc(found[1:], best.rivals)
-	if best.certain() && rival < 0 {
-		return best.Reading
+	reading := r.doubt(best)
+	if reading.Chance = r.sureOf(r.sureTraits(found)); reading.Question == "" && !best.Grave &&
+		reading.Chance >= sureness {
+		reading.Intent, reading.Statement, reading.Why = best.Intent, best.Statement, r.why(best, true)
+		reading.understood, reading.bySample = true, best.roles != 0
+		return reading
 	}
-	reading := Reading{Question: best.Question, unexplained: best.unexplained, answerAt: best.answerAt,
-		answerLink: best.answerLink, understood: len(best.ignored) == 0, bySample: best.bySample, Choices: choicesOf(found)}
-	switch {
-	case len(best.ignored) > 0:
-		reading.Question = d.askAboutIgnored(best)
-	case rival >= 0 && best.about.display() != found[rival+1].about.display() &&
-		!strings.HasPrefix(best.Question, "There is no"):
-		reading.Question = eitherOf(best.about.display(), found[rival+1].about.display())
-	case best.Question == "":
-		reading.Question = fmt.Sprintf("That can be read in more than one way on %s. Which do you mean?", best.about.display())
+	if reading.Question == "" {
+		r.askAbout(found, &reading)
 	}
+	reading.Choices = r.choices(found)
 	return reading
 }
 
-func (c *candidate) tellWhatIsLeft() {
-	if c.left == "" {
-		return
+// ignored returns the words of the request that could matter and that a candidate does not use.
+func (r *reader) ignored(c *Candidate) span {
+	left, _ := c.graveWords()
+	for i := range r.plain.all() {
+		left |= when0(r.terms[i].side == "request" && c.leftovers[i].score < 0, one(i))
 	}
-	c.Why += fmt.Sprintf(" That leaves %q, which is a second request: ask it next.", c.left)
-	if c.Question == "" && (!reads(c.Intent.Op) || c.implicit) {
-		c.Question = fmt.Sprintf("A draft is one statement, so this would leave %q undone. Should it be drafted alone?", c.left)
-	}
+	return left &^ c.used
 }
 
-// choicesOf returns the best candidates. A write is offered only for an objective that is mostly understood.
-func choicesOf(found []candidate) (choices []Choice) {
+// isExpected reports whether a negation is the action's own, as in "should never expire".
+func (r *reader) isExpected(c *candidate, i int) bool {
+	return cue("persist|only|remove|delete").has(c.action.name) && r.is(i, "out|of|empty") || r.is(i, "zero|none") && c.roles&(condition|assignment) != 0 ||
+		cue("persist|only").has(c.action.name) || c.find(assignment).what == "zero" || r.is(i-1, "or")
+}
+
+func (r *reader) why(c *Candidate, drafted bool) string {
+	why := explain(c.Intent)
+	if p := c.find(assignment); p.what == "new" && p.column.sample.Repeats() {
+		why += " No sampled " + shown(p.column.name) + " has that value yet."
+	}
+	if left := r.undone(c); left != "" {
+		why += fmt.Sprintf(" That leaves %q, which is a second request: ask it next.", left)
+	}
+	if passed := r.ignored(c) | r.plain&^(c.used|r.request|r.next); drafted && passed != 0 {
+		why += " It passes over " + quoted(r.wordsAt(passed)) + "."
+	}
+	return why
+}
+
+// undone returns a second request that a candidate has no part in, or "".
+func (r *reader) undone(c *Candidate) string {
+	verb := r.after(r.next.first(), ",|and|then|also")
+	writes := r.startsAt(verb, writeVerb) != 0 && r.startsAt(verb, "give me|give us|add up") == 0
+	if r.next == 0 || (writes && !Reads(c.Intent.Op) && r.next&r.plain&^c.used == 0) || (!writes && r.next&c.used != 0) {
+		return ""
+	}
+	return r.typed(run(verb, r.next.end()))
+}
+
+func quoted(phrases []string) string { return `"` + shownText(strings.Join(phrases, `", "`)) + `"` }
+
+// choices returns the best candidates that differ. A write is offered only where it is likely and nothing narrows it.
+func (r *reader) choices(found []*Candidate) (choices []Choice) {
+	var offered []*Candidate
 	for _, c := range found {
-		near := len(c.ignored) <= 3
-		if !reads(c.Intent.Op) {
-			near = len(c.ignored) <= 2 && !c.narrowed && (found[0].Statement != "" || c.Intent.Key != "") &&
-				c.cost < found[0].cost+2*ignoredCost
+		unlikely := c.chance < 1e-6 || c.chance < found[0].chance/2000
+		if !Reads(c.Intent.Op) {
+			unlikely = c.chance < 1e-3 || r.isNarrowed(c)
 		}
-		if c.Statement != "" && near && len(choices) < maxChoices {
-			choices = append(choices, Choice{c.Statement, c.Why, c.ignored})
+		if !unlikely && !c.Asks && len(choices) < maxChoices &&
+			!slices.ContainsFunc(offered, func(other *Candidate) bool { return other.covers(c) }) {
+			offered, choices = append(offered, c), append(choices, Choice{c.Statement, r.why(c, false), r.wordsAt(r.ignored(c))})
 		}
 	}
 	return choices
-}
-
-func (d Database) askAboutIgnored(c candidate) string {
-	if _, presence := d.inventory().Lookup(c.about.key); c.about.key != "" && presence == inventory.Absent {
-		return noSuchKey(c.about.key)
-	}
-	if c.about.rows.Pattern == "*" || (c.about.table == nil && c.about.rows.Pattern == "") {
-		return ""
-	}
-	var names []string
-	for _, field := range c.about.family().Fields {
-		names = append(names, field.Name())
-	}
-	for i := 0; c.about.table != nil && i < len(c.about.table.Columns); i++ {
-		names = append(names, c.about.table.Columns[i].Name)
-	}
-	return fmt.Sprintf("The built-in drafter found %s but does not understand %s here.%s What does it stand for?",
-		c.about.display(), quoted(c.ignored), when(len(names) > 0, " The fields are "+list(names[:min(len(names), 12)])+"."))
 }

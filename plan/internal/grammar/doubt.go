@@ -3,111 +3,133 @@ package grammar
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 )
 
-// A reading may account for every word and still rest on too little. It then keeps its rank and
-// becomes the first choice, under a question, since a wrong draft costs more than a keystroke.
-
-// doubtOfRest returns the question that a reading's unlinked words call for, or "".
-func (q *query) doubtOfRest(left leftovers) string {
-	unsure := q.otherNames() | q.unheardAsides() | q.unsaidState()
-	if left.passed.size() > 1 {
-		unsure |= left.passed
-	}
+// doubt returns the question that no chance can lift from a candidate, if there is one.
+func (r *reader) doubt(c *Candidate) Reading {
+	verb, s, reads := r.opening(r.request), c.source, Reads(c.Intent.Op)
+	orders := r.startsAt(verb, writeVerb+"|"+keepVerb) != 0 && !cue("show|sum").has(r.term(verb).kind) && !c.used.has(verb)
 	switch {
-	case unsure != 0:
-		return fmt.Sprintf("The nearest reading, on %s, makes no use of %s. Is it what you mean?",
-			q.display(), quoted(q.reader.wordsAt(unsure)))
-	case q.lacksSomeone():
-		return fmt.Sprintf("The objective does not say who is meant, and this takes in all of %s. Whose do you mean?",
-			q.display())
-	case q.writes():
-	case q.tellsChange():
-		return fmt.Sprintf("That may ask for a change. Should %s be read, or changed?", q.display())
-	case q.is(0, "who") && q.readsAmount():
-		return fmt.Sprintf("%s has a number for that, and no names. Is the number meant?", q.display())
+	case c.Asks:
+		return Reading{Question: noSuchKey(c.Intent.Key), understood: true}
+	case (orders || !reads) && s.noun != 0 && r.lacksID(c):
+		return r.lacking(s.noun, "", fmt.Sprintf("No id is given. Which %s do you mean?", r.typed(s.noun)))
+	case !reads:
+		return Reading{Question: r.doubtOfWrite(c), understood: r.ignored(c) == 0}
+	case orders:
+		return r.askForValue(c, verb)
+	}
+	return Reading{}
+}
+
+// lacking returns a question whose answer belongs after some words, joined to them by link.
+func (r *reader) lacking(after span, link, question string) Reading {
+	return Reading{Question: question, answerAt: r.tokens[after.end()-1].end, answerLink: link, understood: true}
+}
+
+// askForValue asks what a change lacks, where a verb orders one and the best candidate only reads.
+func (r *reader) askForValue(c *Candidate, verb int) Reading {
+	switch s, column := c.source, c.find(shownColumn).column; {
+	case s.words != 0 && r.is(verb, "trim|cap|shrink"):
+		return r.lacking(r.request, "to", fmt.Sprintf("How many entries should %s keep?", s.display()))
+	case s.words != 0 && r.within(r.request, expiry+"|expire|extend") != 0:
+		return r.lacking(r.request, "in", fmt.Sprintf("After how long should %s expire?", s.display()))
+	case column != nil && r.term(verb).kind != "remove":
+		return r.lacking(r.request, "to", fmt.Sprintf("What should %s be set to?", shown(column.name)))
+	}
+	return Reading{}
+}
+
+func (r *reader) doubtOfWrite(c *Candidate) string {
+	s := c.source
+	switch left := r.undone(c); {
+	case left != "":
+		return fmt.Sprintf("A draft is one statement, so this would leave %q undone. Should it be drafted alone?", left)
+	case s.kind == allKeys && c.roles&picks == 0:
+		return "The built-in drafter does not draft a change to a whole database. Which keys should be changed?"
+	case s.table != nil && c.roles&picks == 0 && c.Intent.Op != providers.OpInsertRows:
+		return fmt.Sprintf("With no condition all of %s would be changed. Is that meant, or only some?", s.display())
+	case r.isNarrowed(c) && r.ignored(c) != 0:
+		return r.askAboutIgnored(c)
 	}
 	return ""
 }
 
-// otherNames returns the words of the request that are the prefix of other keys, and play no part here.
-func (q *query) otherNames() (names span) {
-	for i := range (q.nouns &^ q.words &^ q.referred &^ q.aside &^ q.within(q.all(), software)).all() {
-		verb := q.isGrammar(i) && !q.is(i-1, "on|in|the|a|an|per|by")
-		used := q.namesRows(i) || q.linked.has(i) && (q.isID(i+1) || q.isNumber(i+1) || q.isField(i) || q.isValue(i))
-		if q.namesGroup(i) && !verb && !used && !q.isOwnName(i) {
-			names |= one(i)
+// lacksID reports whether a candidate is about all of some rows where the objective speaks of one.
+func (r *reader) lacksID(c *Candidate) bool {
+	s := c.source
+	several := r.plural(s.noun) || s.spelled || s.ids != 0 || r.is(s.words.end()-1, "cache") ||
+		r.within(r.request, emptyVerb) != 0 && !r.is(s.words.first()-1, "that|this|a|an") ||
+		r.within(r.all(), every+"|keys|them|those|these|everywhere|any|anything|data|stuff|"+elements+"|"+persons) != 0
+	for i := range r.plain.all() {
+		several = several || r.plural(one(i))
+	}
+	return s.key == "" && s.kind != theServer && c.roles&picks == 0 && !several && c.action.op != providers.OpInsertRows
+}
+
+// isNarrowed reports whether a write leaves over a word that plainly means fewer rows, or other ones.
+func (r *reader) isNarrowed(c *Candidate) bool {
+	all := c.roles&picks == 0
+	return c.source.kind == allKeys && all || c.source.noun != 0 && r.lacksID(c) ||
+		slices.ContainsFunc(c.flaws, func(f flaw) bool {
+			return f.grave && strings.HasPrefix(f.name, "unserved") || f.name == "describes" && all ||
+				cue("not|one of many|another's name|no name").has(f.name)
+		})
+}
+
+func noSuchKey(key string) string {
+	return fmt.Sprintf("There is no key %s. Which one do you mean?", shown(key))
+}
+
+// askAbout words the question where no candidate is likely enough.
+func (r *reader) askAbout(found []*Candidate, reading *Reading) {
+	best, rival, ignored := found[0], rivalOf(found), r.ignored(found[0])
+	reading.understood = ignored == 0 && (best.source.words != 0 || best.roles != 0)
+	switch sorted := best.find(order); {
+	case best.source.words == 0 && best.used&r.plain == 0:
+	case slices.ContainsFunc(best.flaws, missesChange):
+		reading.Question = fmt.Sprintf("That may ask for a change to %s. What exactly should be changed, and to what?", best.source.display())
+	case ignored != 0:
+		reading.Question = r.askAboutIgnored(best)
+		if ignored.size() == 1 {
+			reading.unexplained = r.typed(ignored)
+		}
+	case rival != nil && rival.source.display() != best.source.display():
+		reading.Question = eitherOf(best.source.display(), rival.source.display())
+	case rival != nil && sorted.core != 0 && rival.find(order).reverse != sorted.reverse:
+		reading.Question = fmt.Sprintf("Which end of %s do you mean, the highest or the lowest?", best.source.display())
+		reading.unexplained = r.typed(sorted.core)
+	case rival != nil:
+		reading.Question = fmt.Sprintf("That can be read in more than one way on %s. Which do you mean?", best.source.display())
+	default:
+		reading.Question = fmt.Sprintf("The built-in drafter found %s but is not sure what to do with it. Is one of these meant?", best.source.display())
+	}
+}
+
+// rivalOf returns the first candidate that differs from the best and is not far behind it, or nil.
+func rivalOf(found []*Candidate) *Candidate {
+	for _, c := range found[1:] {
+		if !c.agrees(found[0]) && c.chance > found[0].chance/5 {
+			return c
 		}
 	}
-	return names
+	return nil
 }
 
-// isOwnName reports whether a word is in the source's name.
-func (q *query) isOwnName(i int) bool {
-	return q.repeatsName(i) || slices.Contains(q.nameWords(), q.word(i))
+func missesChange(f flaw) bool {
+	return f.grave && (strings.Contains(f.name, "write") || f.name == "verb as column")
 }
 
-// unheardAsides returns what an aside says of this database, where that is too much to be small talk.
-func (q *query) unheardAsides() (unheard span) {
-	const totalled cue = tally + "|count by|count per|together|combined|in total|added up"
-	for _, clause := range q.reader.asides {
-		var names span
-		for i := range (clause &^ q.linked &^ q.reader.excluded).all() {
-			// After a request without a verb, a number may be a new value.
-			told := q.reader.verbless && q.isNumber(i) && !q.writes() && q.key != ""
-			if told || q.key == "" && q.isOtherID(i) && !q.tokens[i].quoted {
-				unheard |= one(i)
-			} else if (q.known | q.nouns).has(i) && q.tokens[i].root != "" && !q.isGrammar(i) && !q.repeatsName(i) {
-				names |= one(i)
-			}
-		}
-		if names.size() > 1 {
-			unheard |= names
-		} else if q.asks(clause) {
-			unheard |= names & q.nouns
-		}
-		if op := q.intent.Op; op == providers.OpRead || op == providers.OpSelect {
-			unheard |= q.within(clause&^q.linked&^q.reader.excluded, totalled)
+func (r *reader) askAboutIgnored(c *Candidate) string {
+	var names []string
+	for _, column := range c.view.columns {
+		if !column.builtIn && len(names) < 12 {
+			names = append(names, strings.Join(column.path, "."))
 		}
 	}
-	return unheard
-}
-
-// unsaidState returns "still out" where nothing in the reading stands for that state.
-func (q *query) unsaidState() span {
-	for _, still := range q.find("still|already|yet to") {
-		if next := still.end(); q.key == "" && next == q.mainEnd()-1 && !q.linked.has(next) && len(q.intent.Filters) == 0 &&
-			!q.is(next, "there|exist|exists|around|here|have|stored") {
-			return still | one(next)
-		}
-	}
-	return 0
-}
-
-// lacksSomeone reports whether one person is spoken of, and the reading picks no rows: "log her out".
-func (q *query) lacksSomeone() bool {
-	return q.key == "" && !q.hasID() && q.ids == nil && len(q.intent.Filters) == 0 &&
-		q.within(q.all()&^q.aside, "her|him|his|hers|she|he|this guy|that guy") != 0
-}
-
-// tellsChange reports whether rows are the subject of a verb that gives them something: "starter accounts get 5".
-func (q *query) tellsChange() bool {
-	verb := q.within(q.all()&^q.aside&^q.linked, "get|gets|become|becomes|go to|move to")
-	return q.reader.verbless && verb != 0 && q.noun != 0 && q.noun.first() < verb.first() && q.find(relative) == nil
-}
-
-// readsAmount reports whether the answer is one value or field that holds an amount.
-func (q *query) readsAmount() bool {
-	if q.intent.Op == providers.OpRead {
-		return q.family().Type == inventory.TypeString && q.family().Value.Kind == inventory.Number &&
-			!q.linked.has(1) && !q.is(1, finite)
-	}
-	if q.intent.Op != providers.OpReadMembers || len(q.intent.Members) != 1 {
-		return false
-	}
-	c := q.named(q.intent.Members[0])
-	return c != nil && c.isMeasure() && !q.is(1, finite+"|owns")
+	return fmt.Sprintf("The built-in drafter found %s but does not understand %s here.%s What does it stand for?",
+		c.source.display(), quoted(r.wordsAt(r.ignored(c))), when(len(names) > 0, " The fields are "+list(names)+"."))
 }

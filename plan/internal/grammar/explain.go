@@ -11,8 +11,8 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// reads reports whether an operation changes nothing.
-func reads(op providers.Op) bool {
+// Reads reports whether an operation changes nothing.
+func Reads(op providers.Op) bool {
 	switch op {
 	case providers.OpSet, providers.OpSetMembers, providers.OpSetElement,
 		providers.OpAdd, providers.OpAppend, providers.OpIncrement,
@@ -181,7 +181,13 @@ func whereText(filters []providers.Filter) string {
 	var parts []string
 	for _, filter := range filters {
 		value := shown(filter.Value.Text)
-		if filter.Value.Kind == providers.KindNull {
+		if to := filter.Related; to != nil {
+			parts = append(parts, shown(to.Here)+" is "+when(filter.Is != providers.Equal, "not ")+"among "+
+				rowsText(providers.Intent{Keys: &to.Keys})+whereText(to.Filters))
+			continue
+		} else if filter.Versus != "" {
+			value = shown(filter.Versus)
+		} else if filter.Value.Kind == providers.KindNull {
 			parts = append(parts, shown(filter.Column)+" is "+when(filter.Is == providers.Equal, "not ")+"set")
 			continue
 		}

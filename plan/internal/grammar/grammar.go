@@ -1,24 +1,25 @@
-// Package grammar reads an objective as a [providers.Intent], with no model.
+// Package grammar reads an objective as a [providers.Intent], with no language model.
 //
 // It links each word to what it could be in this database: a segment of a key, a table, a field,
-// a sampled value, a number, a date or an operation. It tries every rule on every source that
-// those links allow, and ranks the candidates by what they assume and leave unexplained. The best
-// is the draft if it accounts for every word that could matter and no other comes near.
-// Otherwise there is one question, and the best few are its choices.
+// a sampled value, a number, a date or an operation. It builds the candidates that those links
+// allow, and weighs each by its traits: how closely its words link, where they stand, and what it
+// leaves over. The weights are fitted to labelled objectives by "make fit". The best candidate is
+// the draft if it has no grave flaw and is sure enough. Otherwise there is one question, and the
+// best few are its choices.
 //
 // To read the source, follow one objective:
 //
-//   - token.go, number.go and sentence.go make tokens of it, and clause.go finds the request among its clauses.
-//   - names.go and link.go find where a name or a stored value is mentioned.
-//   - source.go lists what it could be about, and query.go gives each source its columns.
-//   - The rules fill in an intent: rows.go reads many rows, change.go writes them, and structure.go is
-//     about one key. condition.go, period.go and reference.go find their conditions.
-//   - leftover.go and aside.go judge the words that a rule did not use.
-//   - rank.go prices the candidates, doubt.go holds back those that rest on too little, and decide.go drafts or asks.
+//   - token.go, number.go and sentence.go make tokens of it. reader.go classes them, and clause.go finds the request.
+//   - names.go, link.go and value.go find where a name or a stored value is mentioned.
+//   - source.go lists what it could be about. part.go sees each source as rows, and column.go gives their columns.
+//   - condition.go, modifier.go and related.go offer parts: a condition, an order, a new value.
+//   - search.go puts parts together under each action of action.go, and intent.go turns that into an intent.
+//   - weigh.go has the traits of a whole candidate, and flaw.go what is amiss with it.
+//   - sure.go says how sure the best one is, doubt.go words the question, and decide.go drafts or asks.
 //
-// An objective that is one command in the key's own words takes a shorter way, which needs no sample:
+// An objective that is one command in the key's own words is also read literally, which needs no sample:
 // target.go and candidates.go find the key, and read.go, write.go, assign.go, collection.go and
-// keyspace.go have a rule for each command. Those rules also run on every key that source.go finds.
+// keyspace.go have a rule for each command. That reading stands unless the candidates outrank it.
 package grammar
 
 import (
@@ -47,6 +48,8 @@ type Reading struct {
 	// Exact is true if the objective gives the whole name of a key that exists, or a prefix to list.
 	// No more of the database could change such a reading.
 	Exact bool
+	// Chance is how likely the best ranked candidate is, if candidates were ranked.
+	Chance float64
 
 	// unexplained is the one word that named nothing, which a follow-up may replace.
 	unexplained string
@@ -57,7 +60,6 @@ type Reading struct {
 	understood bool
 	// bySample is true if it is understood, and rests on a field, a value or the ids in a collection.
 	bySample bool
-	hasAside bool
 }
 
 // Choice is a statement that an objective may mean.
@@ -77,6 +79,8 @@ type Database struct {
 	Compose func(providers.Intent) (string, error)
 	// Now is what "yesterday" is counted from.
 	Now time.Time
+	// Weights, if set, replace the fitted ones.
+	Weights Weights
 }
 
 func (d Database) inventory() *inventory.Inventory {
@@ -91,42 +95,60 @@ func (d Database) read(objective string) Reading {
 	if s == nil {
 		return Reading{Question: question}
 	}
-	literal := d.readLiterally(s)
+	literal, r := d.readLiterally(s), d.readerOf(s, false)
+	found := pool(d.rank(r, Weighed, nil))
+	ranked := r.decide(found)
 	// Only the links tell the users from the carts under their keys, or that "open" is a status.
 	counts := literal.Intent.Op == providers.OpCountKeys && literal.Intent.Prefix != ""
-	lists := literal.Intent.Op == providers.OpScan
-	if literal.Question == "" && !counts && !lists {
+	switch {
+	case literal.Question != "":
+	case isOutranked(literal, found) && ranked.Question+ranked.Statement != "":
+		choices := append(ranked.Choices[:min(len(ranked.Choices), maxChoices-1)],
+			Choice{Statement: literal.Statement, Why: literal.Why})
+		if ranked.Question != "" && (Reads(literal.Intent.Op) || !ranked.understood) &&
+			!slices.ContainsFunc(ranked.Choices, func(c Choice) bool {
+				return c.Statement == literal.Statement
+			}) {
+			ranked.Choices = choices
+		}
+		return ranked
+	case !counts && literal.Intent.Op != providers.OpScan:
 		return literal
 	}
-	all := d.candidates(s)
-	if literal.Intent.Op != "" && literal.Question != "" {
-		all = append(all, candidate{Reading: literal, about: &source{key: literal.Intent.Key}, cost: ignoredCost})
-		slices.SortStableFunc(all, func(a, b candidate) int { return a.cost - b.cost })
-	}
-	return better(literal, d.decide(all))
+	return better(literal, ranked)
 }
 
-// better returns the literal reading or the linked one.
-func better(literal, reading Reading) Reading {
-	lists := literal.Intent.Op == providers.OpScan
-	switch asked := literal.understood && literal.Question != "" && literal.Intent.Op == ""; {
-	case literal.Question == "" && ((lists && !reading.bySample) || (reading.Statement == "" && len(reading.Choices) == 0)):
-		return literal
-	case asked && reading.Intent.Key != "" && !reads(reading.Intent.Op) && reading.Intent.Rows == nil &&
-		!reading.storesNumber():
-		// The links do not lift a doubt about what a write means.
-		literal.Choices = []Choice{{Statement: reading.Statement, Why: reading.Why}}
-		return literal
-	case reading.Statement != "":
-	case reading.Question == "" || (literal.understood && literal.Question != "" && !reading.understood):
-		reading.Question, reading.unexplained = literal.Question, literal.unexplained
+// isOutranked reports whether the candidates find a literal reading unlikely and another likely, as they
+// do with reading the valve for "open valve 2".
+func isOutranked(literal Reading, found []*Candidate) bool {
+	if len(found) == 0 || found[0].Grave {
+		return false
 	}
-	return reading
+	own := 0.0
+	for _, c := range found {
+		alike := c.Intent.Op == literal.Intent.Op && c.Intent.Key == literal.Intent.Key && c.Intent.Key != ""
+		if c.Statement == literal.Statement || alike && c.roles&shownColumn == 0 {
+			own = max(own, chanceOf(c.Statement, found))
+		}
+	}
+	return own > 0 && own < 0.4 || own == 0 && !found[0].Asks && found[0].chance > 0.5
 }
 
-// storesNumber reports whether a reading stores a number before an aside, which then is no part of the value.
-func (r Reading) storesNumber() bool {
-	return r.hasAside && len(r.Intent.Values) == 1 && decimal(r.Intent.Values[0]) != ""
+// better returns the literal reading or the ranked one.
+func better(literal, ranked Reading) Reading {
+	lists := literal.Intent.Op == providers.OpScan
+	switch doubted := literal.understood && literal.Question != ""; {
+	case literal.Question == "" && ((lists && !ranked.bySample) || (ranked.Statement == "" && len(ranked.Choices) == 0)):
+		return literal
+	case doubted && ranked.Intent.Key != "" && !Reads(ranked.Intent.Op) && ranked.Intent.Rows == nil:
+		// The weights do not lift a doubt about what a write means.
+		return Reading{Question: literal.Question, understood: true,
+			Choices: []Choice{{Statement: ranked.Statement, Why: ranked.Why}}}
+	case ranked.Statement != "":
+	case ranked.Question == "" || (doubted && !ranked.understood):
+		ranked.Question, ranked.unexplained = cmp.Or(literal.Question, ranked.Question), literal.unexplained
+	}
+	return ranked
 }
 
 // readLiterally reads an objective that is one command's worth and names its key in the key's own words.
@@ -300,7 +322,7 @@ func (p *parse) fits() bool {
 		return p.skips == 0 && ((creates && hash == nil) ||
 			(op == providers.OpExists && p.noun.first() > p.words.first() && !p.plural(p.words&^p.noun)))
 	case p.implied:
-		return reads(op) || (op != providers.OpDelete && p.question == "" && p.words != 0)
+		return Reads(op) || (op != providers.OpDelete && p.question == "" && p.words != 0)
 	}
 	return true
 }
@@ -332,7 +354,7 @@ func (p *parse) reading(doubt string) Reading {
 func (p *parse) do(op providers.Op) bool {
 	p.intent.Op, p.intent.Key, p.intent.Type = op, p.name, p.kind
 	p.takeTypeNoun()
-	if reads(op) {
+	if Reads(op) {
 		p.take(asking)
 	}
 	return true
@@ -396,6 +418,7 @@ func askAboutLeftovers(s *sentence, left span, about string, inv *inventory.Inve
 	switch {
 	case inv.Keys != nil && asksAboutHealth(s):
 		reading.Question = "No one statement answers that. The Monitor view shows what the database holds and how it is doing. Or is there one key to look at?"
+		reading.understood = true
 	case about != "":
 		reading.Question = fmt.Sprintf("The built-in drafter found %s but does not understand %s here. What should be done with %[1]s?",
 			about, s.quote(left))

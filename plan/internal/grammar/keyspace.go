@@ -130,8 +130,8 @@ func isDate(text string) bool {
 		(len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20"))
 }
 
-// limit is one end of a range of keys, as it was said.
-type limit struct {
+// rangeEnd is one end of a range of keys, as it was said.
+type rangeEnd struct {
 	key                string
 	included, excluded bool
 }
@@ -178,7 +178,7 @@ func (p *parse) limitAt(i int) (string, bool) {
 }
 
 // takeLimits accounts for the ends of a range, and reports whether they make one.
-func (p *parse) takeLimits() (from, to limit, ok bool) {
+func (p *parse) takeLimits() (from, to rangeEnd, ok bool) {
 	const excluding cue = "up to but not including|to but not including|up to but excluding|up to , but not including ,|up to , but not including|" +
 		"up to , but excluding ,|up to , but excluding|and stopping before|stopping before|and ending before|and <|<|up to and not including|" +
 		"until but not including|but before|and before|before|prior to|earlier than"
@@ -230,7 +230,7 @@ func keyRange(p *parse) bool {
 	return p.intent.Type == "" && p.between(from, to)
 }
 
-func (p *parse) between(from, to limit) bool {
+func (p *parse) between(from, to rangeEnd) bool {
 	p.intent.Op = providers.OpKeyRange
 	group := p.name
 	if group == "" && (from.key == "" || to.key == "") && p.places["keys"] == 0 {

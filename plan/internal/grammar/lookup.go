@@ -32,11 +32,9 @@ func (d Database) NamedKeys(objectives ...string) []string {
 		}
 	}
 	var linked, keys []string
-	for _, f := range s.framings() {
-		for _, source := range d.readerOf(f).sources {
-			if source.key != "" && source.words != 0 {
-				linked = append(linked, source.key)
-			}
+	for _, source := range d.readerOf(s, false).sources {
+		if source.key != "" && source.words != 0 {
+			linked = append(linked, source.key)
 		}
 	}
 	for _, name := range slices.Concat(found, linked, s.guessKeys(found)) {
@@ -58,15 +56,14 @@ func (d Database) MissingWord(objectives ...string) (missing string) {
 	if s == nil || reading.Question == "" || reading.understood {
 		return ""
 	}
-	s.noteKnown(d.inventory())
-	best := 0
-	for i := range (s.all() &^ s.nouns).all() {
+	r, best := d.readerOf(s, false), 0
+	for i := range (r.plain &^ r.nouns).all() {
 		// What is asked about is mostly a plural, or has an id after it.
 		rank := len(s.word(i))
 		if s.plural(one(i)) || s.isID(i+1) || s.isNumber(i+1) {
 			rank += 100
 		}
-		if s.tokens[i].root != "" && len(s.word(i)) > 2 && !s.isGrammar(i) && !s.is(i, readChatter+"|"+operator) && rank > best {
+		if s.tokens[i].root != "" && len(s.word(i)) > 2 && rank > best {
 			missing, best = words.Stem(s.word(i)), rank
 		}
 	}
@@ -77,9 +74,13 @@ func (d Database) MissingWord(objectives ...string) (missing string) {
 func (d Database) NamedTables(objectives ...string) (tables []*inventory.Group) {
 	var others []*inventory.Group
 	s, _ := d.prepare(strings.Join(objectives, " ; "))
+	if s == nil {
+		return nil
+	}
+	r := d.readerOf(s, false)
 	for i := range d.inventory().Groups {
 		table := &d.Inventory.Groups[i]
-		if s != nil && len(s.links(table.Name)) > 0 {
+		if len(r.links(table.Name)) > 0 {
 			tables = append(tables, table)
 		} else {
 			others = append(others, table)

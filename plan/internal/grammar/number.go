@@ -62,6 +62,11 @@ func mergeNumbers(tokens []token) []token {
 	for _, next := range tokens {
 		if len(merged) > 0 {
 			last := &merged[len(merged)-1]
+			if n := len(merged) - 2; n >= 0 && merged[n].word == "no" && last.word == "." && next.word == "of" {
+				merged[n].word, merged[n].root = "number", "number"
+				*last = next
+				continue
+			}
 			if value, ok := joinNumbers(*last, next); ok {
 				last.number, last.end = strconv.FormatInt(value, 10), next.end
 				last.text, last.word = last.text+" "+next.text, last.word+" "+next.word
@@ -105,6 +110,13 @@ func mergeDates(tokens []token, now time.Time) []token {
 			tokens, i = slices.Replace(tokens, from, to, merged), from
 		} else {
 			tokens[i].date = dateOf(tokens[i].word, now)
+		}
+		if step, ok := map[string]int{"last": -1, "this": 0, "next": 1}[tokens[max(i-1, 0)].word]; ok && tokens[i].word == "month" &&
+			(i < 2 || tokens[i-2].word != "the") {
+			date := now.AddDate(0, step, 1-now.Day()).Format("2006-01")
+			tokens = slices.Replace(tokens, i-1, i+1, token{text: date, word: date, date: date, start: tokens[i-1].start,
+				end: tokens[i].end})
+			i--
 		}
 		// ISO 8601 writes week 7 as W07.
 		if n, ok := tokens[i].whole(); ok && i > 0 && tokens[i-1].word == "week" && n <= 53 {
@@ -177,12 +189,13 @@ var holidays = []holiday{
 	{[]string{"christmas", "eve"}, 12, 24}, {[]string{"christmas", "day"}, 12, 25}, {[]string{"christmas"}, 12, 25},
 	{[]string{"xmas"}, 12, 25}, {[]string{"boxing", "day"}, 12, 26}, {[]string{"new", "year", "'s", "eve"}, 12, 31},
 	{[]string{"new", "years", "eve"}, 12, 31}, {[]string{"new", "year", "'s", "day"}, 1, 1},
+	{[]string{"new", "years", "day"}, 1, 1},
 }
 
 func (s *sentence) holidayAt(i int) holiday {
 	for _, h := range holidays {
 		if slices.EqualFunc(h.words, s.tokens[i:min(i+len(h.words), len(s.tokens))], func(word string, t token) bool {
-			return word == t.word
+			return word == t.word && t.text != strings.ToUpper(word) // XMAS is a code
 		}) {
 			return h
 		}
@@ -215,6 +228,8 @@ func unitOf(word string) time.Duration {
 		return 24 * time.Hour
 	case "w", "week", "weeks":
 		return 7 * 24 * time.Hour
+	case "fortnight":
+		return 14 * 24 * time.Hour
 	case "month", "months":
 		return 30 * 24 * time.Hour
 	}
@@ -239,7 +254,7 @@ func (s *sentence) durationPart(i int) (length time.Duration, size int) {
 		return 0, 0
 	case word == "half" && article.has(s.word(i+1)):
 		return unitOf(s.word(i+2)) / 2, 3
-	case word == "a" || word == "an":
+	case word == "a" || word == "an" || word == "the" && s.word(i-1) == "within":
 		return unitOf(s.word(i + 1)), 2
 	case s.tokens[i].number != "":
 		return scaled(s.tokens[i].number, unitOf(s.word(i+1))), 2

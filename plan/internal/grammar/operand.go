@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -250,9 +251,10 @@ func (p *parse) memberWord(from int, noun string) (string, bool) {
 		return "", false
 	// "User 5" could be stored as 5 or as user:5, which only a sample tells.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
-		member, _ := storedMember([]*inventory.Family{p.family()}, &t)
-		return member, !t.inWords() && p.family().Member.Seen > 0 &&
-			strings.ContainsAny(p.family().Member.Common()[0], "0123456789")
+		members := append(p.family().Member.Common(), "")
+		stem := members[0][:strings.LastIndex(members[0], ":")+1]
+		return cmp.Or(storedID(members, stem, &t).value, stem+t.text), !t.inWords() &&
+			strings.ContainsAny(members[0], "0123456789")
 	case noun == "" && (p.is(from,
 		commonElement+"|"+commonElements+"|"+notElements+"|inactive|invalid|unknown|failed|finished|completed") ||
 		(words.Plural(t.word) && (p.isGroup(t.word) || p.namesAnotherKey(from)))):

@@ -69,15 +69,6 @@ type sentence struct {
 	runs map[string][]span
 
 	now time.Time
-	// aside is the tokens after the request, which only give its background.
-	aside span
-	// known are the words that are in some name of the database, and nouns those in a key's or a table's.
-	known, nouns span
-	// fields are those that may stand for a field.
-	fields span
-	linked map[string][]mention
-	values map[*inventory.Field][]storedValue
-	pools  map[pool]*inventory.Field
 }
 
 func newSentence(text string, tokens []token) *sentence {
@@ -279,9 +270,7 @@ func (s *sentence) withoutProhibition() *sentence {
 
 // indexForms notes every run of up to four words, as names may be several.
 func (s *sentence) indexForms() {
-	s.pools = map[pool]*inventory.Field{}
 	s.forms, s.runs = map[string][]span{}, map[string][]span{}
-	s.linked, s.values = map[string][]mention{}, map[*inventory.Field][]storedValue{}
 	for from := range s.tokens {
 		text := ""
 		for to := from; to < min(from+8, len(s.tokens)) && !s.tokens[to].mark; to++ {

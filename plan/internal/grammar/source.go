@@ -12,35 +12,34 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// source is what an objective could be about: a table, one key, or the keys of some families.
-type source struct {
-	table    *inventory.Group
-	rows     providers.KeyRows
-	families []*inventory.Family
-	// key is set where the source is one key.
-	key string
-	// subtree is every key that matches the pattern, of whatever family, and spelled says that
-	// the objective has the name or the pattern written out.
-	subtree, spelled bool
-	// ids is the collection that rows.Via names.
-	ids *inventory.Family
-	// places are the segments of the name.
-	places []place
-	// idPlaces are those of the collection of ids.
-	idPlaces []place
-	// guessed are the words that only resemble the name.
-	guessed span
+// The kinds of source.
+const (
+	oneKey = "key"
+	// someKeys are those of one family, and mergedKeys those of several that are alike.
+	someKeys, mergedKeys = "keys", "merged"
+	// keysUnder are all that match a pattern, of whatever family.
+	keysUnder, allKeys   = "under", "all"
+	oneTable, theServer  = "table", "server"
+	maxSources, maxNames = 28, 6
+)
 
-	words, noun span
-	cost        int
-	// doubt is the question to ask if nothing else settles the source, and writeDoubt the one to
-	// ask before changing it. loose is true if the name ends in a word that was not said.
-	doubt, writeDoubt string
-	// sibling is the question to ask where other keys fit the words as well, unless a member tells them apart.
-	sibling string
-	// nameless is the one to ask where little but an id was said, unless a field or a member fits too.
-	nameless string
-	loose    bool
+// source is what an objective could be about.
+type source struct {
+	evidence
+	kind     string
+	table    *inventory.Group
+	families []*inventory.Family
+	// key is set where the source is one key. pattern matches its keys.
+	key, pattern string
+	places       []place
+	// topic is what a question to the server reads.
+	topic providers.Intent
+	// words are the tokens that name it: noun those of the last word of its name, and ids those of its varying parts.
+	words, noun, ids span
+	// spelled is true if the objective has the name or the pattern written out.
+	spelled bool
+	// unsaid are the fixed parts of the name that the objective leaves out.
+	unsaid []string
 }
 
 // place is one segment of a name, and how the objective gives it.
@@ -49,13 +48,20 @@ type place struct {
 	// value is the segment's whole text, or with open only its start.
 	value string
 	open  bool
-	mention
+	link  link
+	id    binding
 	// tail is true for the end of the segment before it.
 	tail bool
-	// id is the tokens that give a varying segment.
-	id span
 }
 
+func wordsOf(places []place) (all span) {
+	for _, p := range places {
+		all |= p.link.words | p.id.words
+	}
+	return all
+}
+
+// family returns the first of the source's families, or an empty one if their types differ.
 func (s *source) family() *inventory.Family {
 	if len(s.families) == 0 || slices.ContainsFunc(s.families, func(f *inventory.Family) bool {
 		return f.Type != s.families[0].Type
@@ -65,244 +71,203 @@ func (s *source) family() *inventory.Family {
 	return s.families[0]
 }
 
-// holdsElements reports whether the source's keys are collections, and not records.
-func (s *source) holdsElements() bool {
-	family := s.family()
-	return isCollection(family.Type) || (family.Type == inventory.TypeHash && len(family.Fields) == 0)
-}
-
-func (s *source) hasID() bool {
-	return slices.ContainsFunc(s.places, func(p place) bool { return p.id != 0 })
-}
-
-// keysMeant is the same for two sources that have the same keys.
-func (s *source) keysMeant() string {
-	if s.key != "" || s.spelled || len(s.families) == 0 {
-		return s.display()
-	}
-	meant := s.rows.Via
-	for _, p := range s.places {
-		meant += when(p.id != 0, " "+p.value)
-	}
-	var names []string
-	for _, family := range s.families {
-		names = append(names, family.Names[0])
-	}
-	slices.Sort(names)
-	return fmt.Sprint(meant, names)
-}
-
 func (s *source) display() string {
-	switch {
-	case s.table != nil:
+	if s.table != nil {
 		return shown(s.table.Name)
-	case s.key != "":
-		return shown(s.key)
 	}
-	return shown(s.rows.Pattern)
+	return shown(cmp.Or(s.key, s.pattern, "the server"))
 }
 
-// What it costs to assume a part of a name.
-const (
-	namespaceCost = 1
-	unsaidCost    = 4
-	mergedCost    = 2
-	// unnamedCost is for a source that only its fields or members point to.
-	unnamedCost = 5
-)
-
-// tableSources returns the tables that are named, and those that a column may point to.
-func (r *reader) tableSources() (found []*source) {
-	for i := range r.inventory.Groups {
-		table := &r.inventory.Groups[i]
-		for _, m := range slices.Concat(r.links(table.Name), r.links(table.Table)) {
-			// "Order by" is grammar even where there is a table of orders.
-			if !r.is(m.words.first(), "order") || !r.is(m.words.end(), "by") || m.words.first() <= 1 {
-				found = append(found, &source{table: table, words: m.words, noun: m.words, cost: 2 * m.cost})
+// findSources keeps the sources that promise to explain most.
+func (r *reader) findSources(keyed bool) {
+	all := r.tableSources()
+	if keyed {
+		for _, family := range r.contents.Families {
+			for _, places := range r.namings(family) {
+				all = append(all, r.sourceOf(someKeys, places, family))
 			}
 		}
-		if i < maxTargets {
-			found = append(found, &source{table: table, cost: unnamedCost})
+		all = append(all, r.merged(all)...)
+		whole := &source{kind: allKeys, pattern: "*", families: r.contents.Families}
+		all = slices.Concat(all, r.subtrees(all), r.spelledSources())
+		r.sources = append(r.serverSources(), whole)
+	}
+	promise := map[*source]float32{}
+	for _, s := range all {
+		var pointed span
+		for _, family := range s.families {
+			pointed |= r.pointers[family]
+		}
+		promise[s] = s.score + 3*float32((s.words&^r.next).size()) + 2*float32((pointed&^s.words).size())
+	}
+	slices.SortStableFunc(all, func(a, b *source) int { return cmp.Compare(promise[b], promise[a]) })
+	r.sources = append(r.sources, all[:min(len(all), maxSources)]...)
+}
+
+func (r *reader) tableSources() (found []*source) {
+	for i := 0; r.inventory.Keys == nil && i < len(r.inventory.Groups); i++ {
+		table := &r.inventory.Groups[i]
+		for _, l := range slices.Concat(r.links(table.Table), r.links(when(table.Name != table.Table, table.Name)),
+			[]link{{}}) {
+			s := &source{kind: oneTable, table: table, words: l.words, noun: l.words}
+			r.noteName(s, l, "table")
+			found = append(found, s)
 		}
 	}
 	for _, place := range r.find("table|collection") {
 		if at := place.end(); len(r.inventory.Groups) == 0 && !r.inventory.Complete && r.content(at) {
 			table := &inventory.Group{Name: r.tokens[at].text, Table: r.tokens[at].text}
-			found = append(found, &source{table: table, words: one(at), noun: one(at)})
+			s := &source{kind: oneTable, table: table, words: one(at), noun: one(at)}
+			r.noteName(s, link{words: one(at)}, "table")
+			found = append(found, s)
 		}
 	}
 	return found
 }
 
-// keySources returns the keys and the families that the words could name.
-func (r *reader) keySources() []*source {
-	var named []*source
-	for _, family := range contentsOf(r.inventory).Families {
-		for _, places := range r.namings(family) {
-			named = append(named, r.sourceOf(places, family))
-		}
-	}
-	families := slices.Concat(named, r.merged(named))
-	found := slices.Concat(families, r.subtrees(families), r.spelledSources())
-	found = append(found, &source{rows: providers.KeyRows{Pattern: "*"}, subtree: true, cost: mergedCost})
-	return append(found, r.joins(found)...)
-}
-
-// namings returns the ways in which the objective could give a family's segments.
+// namings returns the likeliest ways in which the objective could give a family's segments.
 func (r *reader) namings(family *inventory.Family) [][]place {
-	places, taken := make([]place, len(family.Segments)), span(0)
-	for i, segment := range family.Segments {
-		places[i] = place{Segment: segment, value: segment.Text, open: segment.Class != inventory.Literal}
-	}
+	all := [][]place{nil}
+	segments := family.Segments
 	if family.Tail != "" {
-		places = append(places, place{Segment: inventory.Segment{Text: family.Tail}, value: family.Tail, tail: true})
+		segments = append(slices.Clip(segments), inventory.Segment{Text: family.Tail})
 	}
-	// Close links go first, so that a word is not lost to a segment that it only resembles.
-	for _, limit := range []int{0, 3 * guessCost} {
-		for i := range places {
-			for _, m := range r.links(places[i].Text) {
-				if places[i].words == 0 && m.cost <= limit && m.words&(taken|r.verb()|r.excluded) == 0 &&
-					!r.is(m.words.first()-1, "per|except") {
-					places[i].mention, taken = m, taken|m.words
-				}
-			}
-		}
-	}
-	all := [][]place{places}
-	for i := range places {
+	for at, segment := range segments {
+		unsaid := place{Segment: segment, value: segment.Text, open: segment.Class != inventory.Literal,
+			tail: at == len(family.Segments)}
+		var next [][]place
+		links, ids := r.links(segment.Text), r.bindings(family, at)
 		for _, known := range all {
-			for _, bound := range r.idsAt(family, known, i) {
-				if len(all) < 12 && bound.id&wordsOf(known) == 0 {
-					all = append(all, slices.Replace(slices.Clone(known), i, i+1, bound))
+			for _, l := range append(links[:min(len(links), 3):min(len(links), 3)], link{}) {
+				for _, id := range append(slices.Clip(ids), binding{value: unsaid.value, open: unsaid.open}) {
+					p := unsaid
+					p.link, p.id, p.value, p.open = l, id, id.value, id.open
+					if (l.words|id.words)&wordsOf(known) == 0 && l.words&id.words == 0 {
+						next = append(next, append(slices.Clip(known), p))
+					}
 				}
 			}
 		}
-	}
-	return all
-}
-
-// verb is the opening word where it can only be a verb.
-func (r *reader) verb() span {
-	if len(r.tokens) > 1 && (r.is(0, readVerb+"|"+deleteVerb+"|count|top|set") && !r.is(0, "search|report|view|release")) {
-		return one(0)
-	}
-	return 0
-}
-
-func wordsOf(places []place) (all span) {
-	for _, p := range places {
-		all |= p.words | p.id
-	}
-	return all
-}
-
-func isRecord(family *inventory.Family) bool { return len(family.Fields) > 0 && family.Value.Seen == 0 }
-
-// sourceOf prices one naming of some families.
-func (r *reader) sourceOf(places []place, families ...*inventory.Family) *source {
-	s := &source{families: families, places: places, words: wordsOf(places)}
-	said, open := false, false
-	for i, p := range places {
-		colon := when(i > 0 && !p.tail, ":")
-		s.rows.Pattern += colon + inventory.EscapeGlob(p.value) + when(p.open, "*")
-		s.key, open = s.key+colon+p.value, open || p.open
-		r.price(s, p, !said, i == len(places)-1)
-		said = said || p.words|p.id != 0
-	}
-	if open {
-		s.key = ""
-	}
-	if s.noun == 0 && !slices.ContainsFunc(places, r.identifies) {
-		s.cost += unnamedCost
-		s.loose = open || s.words == 0 || s.loose
-		if s.words != 0 {
-			s.nameless = fmt.Sprintf("No name here is %s. Is %s meant?", r.quote(s.words), s.display())
+		slices.SortStableFunc(next, func(a, b []place) int { return worth(b) - worth(a) })
+		// The best that has no id stays, since a number may be something else.
+		open := slices.IndexFunc(next, func(places []place) bool {
+			return !slices.ContainsFunc(places, func(p place) bool { return p.id.words != 0 })
+		})
+		if all = slices.Clip(next[:min(len(next), maxNames)]); open >= maxNames {
+			all = append(all, next[open])
 		}
 	}
+	return slices.DeleteFunc(all, func(places []place) bool {
+		return worth(places)+12 < worth(all[0]) && wordsOf(places) == 0
+	})
+}
+
+func worth(places []place) (n int) {
+	for _, p := range places {
+		n += 6*p.link.words.size() - p.link.cost() + map[bool]int{true: 6, false: 2}[p.id.stored]*min(p.id.words.size(), 2)
+	}
+	return n
+}
+
+// sourceOf weighs one naming of some families.
+func (r *reader) sourceOf(kind string, places []place, families ...*inventory.Family) *source {
+	s := &source{kind: kind, families: families, places: places, words: wordsOf(places)}
+	open, last := false, -1
+	for i, p := range places {
+		mark := when(i > 0 && !p.tail, families[0].Separator())
+		s.pattern += mark + inventory.EscapeGlob(p.value) + when(p.open, "*")
+		s.key, open, s.ids = s.key+mark+p.value, open || p.open, s.ids|p.id.words
+		if p.link.words != 0 {
+			s.noun = p.link.words
+		}
+		if p.Class == inventory.Literal && p.Text != "" {
+			last = i
+		}
+	}
+	if s.key = when(!open, s.key); open && kind != keysUnder && !places[len(places)-1].open && s.words != 0 {
+		s.key = r.onlyMatch(s)
+		r.note(&s.evidence, "only match", when(s.key != "", "one"), when(s.ids != 0, "id"))
+	}
+	if s.key != "" {
+		s.kind, s.pattern = oneKey, inventory.EscapeGlob(s.key)
+	}
+	for i, p := range places {
+		position := cmp.Or(when(i == len(places)-1, "end"), when(i == last, "last"), when(i == 0, "first"), "middle")
+		switch {
+		case p.link.words != 0:
+			r.noteName(s, p.link, either(p.Class == inventory.Literal, position, "stem"))
+		case p.Class == inventory.Literal && p.Text != "":
+			r.noteUnsaid(s, i, position)
+		}
+		if p.id.words != 0 {
+			r.noteID(s, i)
+		}
+	}
+	r.note(&s.evidence, "source", s.kind, when(s.noun != 0, "noun"), when(s.ids != 0, "id"))
 	return s
 }
 
-// price adds to a source what one place of its name assumes. leading says that nothing before it was said.
-func (r *reader) price(s *source, p place, leading, last bool) {
-	s.cost += p.cost
-	switch {
-	case p.words != 0:
-		s.noun = p.words
-		if p.cost >= guessCost && r.guessesAt(p.words, p.Text) {
-			s.guessed |= p.words
+// onlyMatch returns the key that a source's pattern matches if there is just one, as site:*:posts:142 may.
+func (r *reader) onlyMatch(s *source) (key string) {
+	for _, family := range s.families {
+		for _, name := range family.Names {
+			if !r.inventory.Complete || !inventory.MatchGlob(s.pattern, name) {
+				continue
+			} else if key != "" {
+				return ""
+			}
+			key = name
 		}
-		// "Jobs" alone does not say completed_jobs, nor "teachers" headTeacher.
-		partial := last && !p.open && p.cost >= partCost && p.words.size() == 1
-		s.loose = s.loose || partial && (r.is(p.words.first(), thing+"|"+things) || r.plural(p.words) && !r.saysPlural(p))
-	case last && cue("profile|info|data|detail|meta").has(words.Form(p.Text)):
-		s.cost += namespaceCost // such a key is the thing itself
-	case slices.ContainsFunc(r.links(p.Text), func(m mention) bool { return m.words&r.excluded != 0 }):
-		s.cost += ignoredCost
-	case p.Class == inventory.Literal && p.Text != "" && s.words != 0:
-		r.assume(s, p.Text, leading, last)
 	}
+	return key
 }
 
-// saysPlural reports whether a segment ends in a plural that its mention has too, as "matches" does not match-events.
-func (r *reader) saysPlural(p place) bool {
-	parts := words.Split(p.Text)
-	return words.Plural(p.Text) &&
-		slices.ContainsFunc(r.wordLinks(parts[len(parts)-1]), func(m mention) bool { return m.words == p.words })
-}
-
-// identifies reports whether an id says by itself which keys are meant. A date does not.
-func (r *reader) identifies(p place) bool {
-	last := p.id.end() - 1
-	return (r.isID(last) && r.tokens[last].date == "") || p.id.size() > 2
-}
-
-// assume prices a fixed segment that the objective leaves out.
-func (r *reader) assume(s *source, text string, leading, last bool) {
-	question := fmt.Sprintf("The objective does not say %s, which is part of the name. Is that meant?", shown(text))
-	from, to := inventory.Span(r.inventory.Keys, text+":")
-	// Trips are trip:* before they are events:trips.
-	if leading && (to-from)*2 <= r.inventory.Keys.Len() && r.namesOtherGroup(s) {
-		s.cost, s.writeDoubt = s.cost+margin, question
-		s.nameless = when(s.words.size() == 1, question)
-	}
-	if leading && ((to-from)*2 > r.inventory.Keys.Len() || !masking.IsCommon(words.Form(text))) {
-		s.cost += namespaceCost
+func (r *reader) noteName(s *source, l link, position string) {
+	if l.words == 0 {
+		r.note(&s.evidence, "unnamed", position)
 		return
 	}
-	s.cost += map[bool]int{true: synonymCost, false: unsaidCost}[leading]
-	// A name of several words needs no more where it starts only one key.
-	s.loose = s.loose || (last && (s.noun.size() < 2 || r.hasSiblings(s.families[0].Names[0])))
-	if (leading && s.words.size() < 2 || last) && masking.IsCommon(words.Form(text)) && !thing.has(words.Form(text)) {
-		s.writeDoubt = question
+	t := r.term(l.words.end() - 1)
+	r.note(&s.evidence, "name", l.how.String(), l.wholeness(), when(l.opposite, "opposite"))
+	r.noteCloser(&s.evidence, "name", l, r.closestNoun)
+	r.noteCloser(&s.evidence, "name and field", l, r.closestField)
+	r.note(&s.evidence, "name at", position, l.wholeness())
+	r.note(&s.evidence, "name is", t.kind, either(l.how == same, "same", "other"))
+	r.note(&s.evidence, "name in", t.zone, when(r.term(l.words.first()).opens, "opens"))
+	r.note(&s.evidence, "name after", r.term(l.words.first()-1).word)
+	r.note(&s.evidence, "name before", r.term(l.words.end()).kind, r.term(l.words.end()).tie)
+}
+
+// noteUnsaid weighs a fixed segment that the objective leaves out.
+func (r *reader) noteUnsaid(s *source, at int, position string) {
+	text, prefix := s.places[at].Text, ""
+	for _, p := range s.places[:at+1] {
+		prefix += p.value + s.families[0].Separator()
 	}
-	if qualifier.has(text) || (strings.HasSuffix(text, "ed") && text != "feed" &&
-		(!last || r.hasSiblings(s.families[0].Names[0]))) {
-		s.doubt = question
-	}
+	s.unsaid = append(s.unsaid, words.Form(text))
+	// What most keys start with tells none of them apart.
+	from, to := inventory.Span(r.inventory.Keys, prefix)
+	share := either((to-from)*2 > r.inventory.Keys.Len(), "most", "some")
+	said := cmp.Or(when(wordsOf(s.places[:at]) != 0, "after said"), when(s.words != 0, "before said"))
+	r.note(&s.evidence, "unsaid", position, said, share)
+	r.note(&s.evidence, "unsaid is", either(masking.IsCommon(words.Form(text)), "common", "rare"), when(strings.HasSuffix(text, "ed"), "-ed"), said)
+	r.note(&s.evidence, "unsaid word", words.Form(text), said)
 }
 
-func (r *reader) hasSiblings(key string) bool {
-	from, to := inventory.Span(r.inventory.Keys, strings.TrimSuffix(key, lastSegment(key)))
-	return to-from > 1
-}
-
-// namesOtherGroup reports whether the first segment that was said is also the prefix of other keys.
-func (r *reader) namesOtherGroup(s *source) bool {
-	at := slices.IndexFunc(s.places, func(p place) bool { return p.words != 0 })
-	return at > 0 && (r.namesGroup(s.places[at].words.first()) || r.inventory.GroupOf(s.places[at].Text+":") != nil)
-}
-
-// merged joins the sources that differ only in words that were not said, as person:alice and
-// person:bob do. Each alone is then a guess.
+// merged joins the sources that differ only in words that were not said, as person:alice and person:bob do.
 func (r *reader) merged(sources []*source) (found []*source) {
 	var groups [][]*source
 	byForm := map[string][]int{}
 	for _, s := range sources {
-		form := fmt.Sprint(s.family().Type, s.family().Encoding, when(s.words == 0, s.places[0].Text))
+		family := s.family()
+		form := string(family.Type) + string(family.Encoding) + family.Separator() + when(s.words == 0, s.places[0].Text)
 		for _, p := range s.places {
-			form += when(!p.tail, ":") + "," + when(p.words|p.id != 0, fmt.Sprint(p.value, p.open))
+			form += when(!p.tail, ":") + ","
+			if said := p.link.words | p.id.words; said != 0 {
+				form += fmt.Sprint(p.value, p.open, said)
+			}
 		}
-		at := slices.IndexFunc(byForm[form], func(g int) bool { return alike(groups[g][0].family(), s.family()) })
+		at := slices.IndexFunc(byForm[form], func(g int) bool { return alike(groups[g][0].family(), family) })
 		if at < 0 {
 			at, byForm[form], groups = len(byForm[form]), append(byForm[form], len(groups)), append(groups, nil)
 		}
@@ -327,14 +292,9 @@ func (r *reader) merge(group []*source) *source {
 					!places[i-1].open, tail: p.tail}
 			}
 		}
-		s.sibling = eitherOf(group[0].display(), group[1].display())
-		if s.key == "" {
-			s.cost += mergedCost
-		}
+		r.note(&s.evidence, "one of", few(len(group)), s.kind, when(s.words != 0, "said"))
 	}
-	s := r.sourceOf(places, families...)
-	s.cost += mergedCost
-	return s
+	return r.sourceOf(mergedKeys, places, families...)
 }
 
 // alike reports whether two families have mostly the same fields.
@@ -350,141 +310,28 @@ func alike(a, b *inventory.Family) bool {
 
 // subtrees returns all the keys under the last segment that was said.
 func (r *reader) subtrees(sources []*source) (found []*source) {
-	seen := map[string]bool{}
+	type subtree struct {
+		pattern string
+		words   span
+	}
+	seen := map[subtree]bool{}
 	for _, s := range sources {
 		end := len(s.places)
-		for end > 0 && s.places[end-1].words|s.places[end-1].id == 0 {
+		for end > 0 && wordsOf(s.places[end-1:end]) == 0 {
 			end--
 		}
 		if end == 0 || end == len(s.places) || s.places[end].tail ||
 			slices.ContainsFunc(s.places[:end], func(p place) bool { return p.open }) {
 			continue
 		}
-		under := r.sourceOf(append(slices.Clone(s.places[:end]),
-			place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}))
-		if id := fmt.Sprint(under.rows.Pattern, under.words); !seen[id] {
+		rest := place{Segment: inventory.Segment{Class: inventory.ClassName}, open: true}
+		under := r.sourceOf(keysUnder, append(slices.Clone(s.places[:end]), rest), s.families...)
+		if id := (subtree{under.pattern, under.words}); !seen[id] {
 			seen[id] = true
-			under.subtree, under.families = true, contentsOf(r.inventory).Matching(under.rows.Pattern)
-			under.cost += guessCost
-			// It may be only that one key, or records that have other keys under them.
-			if (s.key != "" && len(under.families) == 1) || slices.ContainsFunc(sources, func(other *source) bool {
-				return other.words == under.words && other.rows.Pattern == under.rows.Pattern && len(other.family().Fields) > 0 &&
-					len(other.families) < len(under.families) && other.sibling == "" && r.find("keys") == nil
-			}) {
-				under.cost += margin
+			if under.families = r.contents.Matching(under.pattern); len(under.families) > len(s.families) {
+				found = append(found, under)
 			}
-			found = append(found, under)
 		}
 	}
 	return found
-}
-
-// spelledSources returns the keys, prefixes and patterns that are written out.
-func (r *reader) spelledSources() (found []*source) {
-	for i, t := range r.tokens {
-		s := &source{words: one(i), noun: one(i), spelled: true,
-			rows: providers.KeyRows{Pattern: inventory.EscapeGlob(t.text)}}
-		key, presence := r.inventory.Lookup(t.text)
-		written := strings.ContainsAny(t.text, ":*") && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
-		lead := r.endsAt(r.before(i, article+"|prefix")+1, startingWith)
-		present := presence == inventory.Present && lead == 0 && (written || t.quoted || t.root == "")
-		switch {
-		case !present && r.widen(s, lead, written):
-			found = append(found, s)
-		// One that is absent may be a key to create.
-		case present || (written && !strings.Contains(t.text, "*") && !r.is(0, readVerb)):
-			s.key, s.families = t.text, []*inventory.Family{cmp.Or(r.inventory.FamilyOf(t.text),
-				&inventory.Family{Type: key.Type})}
-			found = append(found, s)
-		}
-	}
-	return found
-}
-
-// widen makes a source of one token the keys that it matches or starts, if there may be any. lead is a
-// "starting with" before it, and written says that it has the marks of a key.
-func (r *reader) widen(s *source, lead span, written bool) bool {
-	text, pattern := r.tokens[s.words.first()].text, s.rows.Pattern
-	switch {
-	case written && strings.Contains(text, "*"):
-		pattern = text
-	case lead != 0 && r.inventory.LookupPrefix(text) == inventory.Present:
-		pattern, s.words = pattern+"*", run(lead.first(), s.words.end())
-	case written:
-		pattern = strings.TrimSuffix(pattern, ":") + ":*"
-	default:
-		return false
-	}
-	families := contentsOf(r.inventory).Matching(pattern)
-	if len(families) == 0 && (r.inventory.Complete || !strings.HasSuffix(strings.TrimSuffix(text, ":"), "*")) {
-		return false
-	}
-	s.subtree, s.rows.Pattern, s.families = true, pattern, families
-	return true
-}
-
-// joins follows the ids in each collection into the keys that they name.
-func (r *reader) joins(sources []*source) (found []*source) {
-	for _, ids := range sources {
-		for n, link := range ids.family().Links {
-			if ids.key == "" || (ids.loose && ids.words != 0) || (ids.words == 0 && ids.family().Type != inventory.TypeZSet) {
-				break
-			}
-			s := r.sourceOf(r.namings(link.To)[0], link.To)
-			// The ids of a collection are those of the keys beside it, unless the objective says otherwise.
-			beside := n == 0 && (len(ids.family().Links) == 1 || segmentAt(ids.key, 0) == segmentAt(link.To.Names[0], 0))
-			if s.words == 0 && (!beside || ids.words == 0) {
-				continue
-			}
-			s.rows.Via, s.rows.Prefix, s.rows.Suffix = ids.key, link.Prefix, link.Suffix
-			// The ids may also name keys beside the family, whose names all start with more than the prefix.
-			stem, _, _ := strings.Cut(strings.TrimPrefix(s.rows.Pattern, link.Prefix), "*")
-			if link.Prefix != "" && stem != "" && len(r.links(stem)) == 0 {
-				s.rows.Pattern = link.Prefix + "*" + link.Suffix
-			}
-			s.idPlaces = ids.places
-			s.ids, s.words, s.doubt = ids.family(), s.words|ids.words, cmp.Or(ids.doubt, ids.sibling, ids.nameless)
-			s.loose, s.cost = false, ids.cost+min(n, 1)*guessCost
-			s.writeDoubt = fmt.Sprintf("That changes the keys that %s lists, and not the list. Is that meant?", ids.display())
-			found = append(found, s)
-		}
-	}
-	return found
-}
-
-// shortest returns a source's pattern without the wildcards that it can spare. room:* says the
-// same as room:*:* where no key is shorter.
-func (r *reader) shortest(s *source) string {
-	pattern := s.rows.Pattern
-	for strings.HasSuffix(pattern, ":*:*") && !s.spelled && r.inventory.Complete &&
-		len(contentsOf(r.inventory).Matching(strings.TrimSuffix(pattern, ":*"))) == len(s.families) {
-		pattern = strings.TrimSuffix(pattern, ":*")
-	}
-	return pattern
-}
-
-// narrowed returns the filters that leave out the other families which match a source's pattern.
-func (r *reader) narrowed(s *source, elements bool) (filters []providers.Filter) {
-	if s.subtree || s.key != "" || s.rows.Via != "" {
-		return nil
-	}
-	add := func(column string, is providers.Comparison, value providers.Cell) {
-		filter := providers.Filter{Column: column, Is: is, Value: value}
-		if !slices.ContainsFunc(filters, func(f providers.Filter) bool { return f.Column == column && f.Value == value }) {
-			filters = append(filters, filter)
-		}
-	}
-	for _, other := range contentsOf(r.inventory).Matching(s.rows.Pattern) {
-		switch {
-		case slices.Contains(s.families, other):
-		case len(other.Segments) > len(s.families[0].Segments):
-			add(keyPart(len(s.families[0].Segments)), providers.Equal, providers.Null)
-		case other.Type != s.family().Type && !elements:
-			add("type", providers.Equal, providers.Text(string(s.family().Type)))
-		case other.Pattern() == s.rows.Pattern: // only their ids look different
-		default:
-			add("key", providers.Unlike, providers.Text(other.Pattern()))
-		}
-	}
-	return filters
 }

@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,162 +10,152 @@ import (
 	"keyplan/providers/inventory"
 )
 
-// How the ids in an objective fill the varying places of a name.
+// binding is how some words fill a varying segment of a name.
+type binding struct {
+	words span
+	// value is the segment's whole text, or with open only its start.
+	value string
+	open  bool
+	// stored is true if a key has it. how says in which way it was found, for a trait.
+	stored bool
+	how    string
+}
 
-// idsAt returns the ways in which the objective could fill the varying segment at a place.
-func (r *reader) idsAt(family *inventory.Family, places []place, at int) (found []place) {
-	if places[at].Class == inventory.Literal {
+// bindings returns the ways in which the objective could fill a segment of a family's names.
+func (r *reader) bindings(family *inventory.Family, at int) (found []binding) {
+	if at >= len(family.Segments) || family.Segments[at].Class == inventory.Literal {
 		return nil
 	}
-	stored := r.storedIDs(family, at)
-	for id, mentioned := range r.piecedIDs(family, at, wordsOf(places)) {
-		found = append(found, place{Segment: places[at].Segment, value: id, mention: places[at].mention, id: mentioned})
+	segment := family.Segments[at]
+	parts := partsAt(family, at, len(family.Names))
+	for i := range r.plain.all() {
+		t := &r.tokens[i]
+		if lead := r.endsAt(i, startingWith+"|starting|beginning"); lead != 0 &&
+			slices.ContainsFunc(parts, func(part string) bool {
+				return strings.HasPrefix(part, t.text)
+			}) {
+			found = append(found, binding{lead | one(i), t.text, true, true, "starting"})
+		} else if b := storedID(parts, segment.Text, t); b.stored {
+			b.words = one(i)
+			found = append(found, b)
+		} else if value, open := dateIn(t.date, parts[0], segment.Text); t.date != "" && value != "" {
+			stored := slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, value) })
+			found = append(found, binding{one(i), value, open, stored, either(open, "month", "date")})
+		} else if value := fitID(segment, *t); value != "" && t.date == "" {
+			found = append(found, binding{words: one(i), value: value, how: "fits"})
+		}
 	}
-	slices.SortFunc(found, func(a, b place) int { return strings.Compare(a.value, b.value) })
-	// An id fills the first open place, unless the words say otherwise.
-	later := slices.ContainsFunc(places[:at], func(p place) bool { return p.open })
-	for i, t := range r.tokens {
-		if t.mark || t.word == "'s" || r.excluded.has(i) {
+	for _, e := range r.entities {
+		if slices.Contains(parts, e.id) && (e.family != family || at == idPlace(family)) {
+			kin := cmp.Or(when(e.family == family, "own"), when(sharesWord(family.Pattern(), e.family), "kin"), "other")
+			found = append(found, binding{e.words, e.id, false, true, kin + " record " + e.how.String()})
+		}
+	}
+	return append(found, r.piecedIDs(parts[:min(len(parts), 2000)], segment.Text)...)
+}
+
+// partsAt returns the segment at a place of at most n of a family's names.
+func partsAt(family *inventory.Family, at, n int) []string {
+	var parts []string
+	separator := family.Separator()
+	for i := range inventory.Spread(0, len(family.Names), n) {
+		name := strings.TrimSuffix(family.Names[i], family.Tail)
+		for range at {
+			_, name, _ = strings.Cut(name, separator)
+		}
+		part, _, _ := strings.Cut(name, separator)
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// storedID finds the segment that a token is, or is the distinctive end or start of.
+func storedID(parts []string, stem string, t *token) (b binding) {
+	text := strings.TrimPrefix(either(t.inWords(), t.number, t.text), "@")
+	for _, part := range parts {
+		id, rest := strings.Trim(strings.TrimPrefix(part, stem), "{}"), len(part)-len(text)
+		switch {
+		case rest == 0 && strings.EqualFold(part, text):
+			return binding{value: part, stored: true, how: "same"}
+		case rest <= 0:
+		case len(id) == len(text) && strings.EqualFold(id, text), t.number != "" && strings.TrimLeft(id, "0") == t.number:
+			b = binding{value: part, stored: true, how: "without stem"}
+		case b.stored || t.root != "" || t.date != "":
+		case strings.ContainsRune("-_./", rune(part[rest-1])) && strings.EqualFold(part[rest:], text):
+			b = binding{value: part, stored: true, how: "end"} // W52 ends 2026-W52
+		case len(text) >= 6 && strings.HasPrefix(part, text):
+			b = binding{value: part, stored: true, how: "start"}
+		}
+	}
+	return b
+}
+
+// piecedIDs returns the segments that are several words and numbers, as 37/plan is, and whose
+// pieces the objective all has. A segment of words may also be said in the plural.
+func (r *reader) piecedIDs(parts []string, stem string) (found []binding) {
+	said := map[string]span{}
+	for _, part := range parts {
+		id, all := strings.TrimPrefix(part, stem), span(0)
+		if isDigits(id) || len(id) > 40 {
 			continue
 		}
-		bound := places[at]
-		bound.value, bound.open = idOf(t, stored[i], family, at)
-		if bound.value == "" {
-			continue
-		}
-		label, attached := r.labelOf(i, family, places, at)
-		if _, seen := stored[i]; t.date != "" || attached || (seen && (t.number == "" || r.isID(i) || r.standsAsID(i, places))) {
-			if later && label != 0 {
-				bound.cost += margin
-			}
-			bound.id = label | one(i)
-			bound.cost += min(label.size(), 1)
-			found = append(found, bound)
-		}
-	}
-	return found
-}
-
-// idOf returns the segment that a token makes at a place, or "". With open it is only the segment's start.
-func idOf(t token, stored string, family *inventory.Family, at int) (id string, open bool) {
-	switch segment := family.Segments[at]; {
-	case stored != "":
-		return stored, false
-	case t.date != "":
-		return dateIn(t.date, segmentAt(strings.TrimSuffix(family.Names[0], family.Tail), at), segment.Text)
-	default:
-		return fitID(segment, t), false
-	}
-}
-
-// standsAsID reports whether a number without a noun is an id: "the comments on 2317", "users 1 and 2",
-// "the 2026 exam".
-func (r *reader) standsAsID(i int, places []place) bool {
-	named, long := wordsOf(places) != 0, len(r.tokens[i].text) > 2
-	listed := r.is(i-1, "and|,") && r.isNumber(r.before(i, "and|,")) && r.find("between") == nil
-	return r.is(i+1, "'s") || (named && (listed || isDate(r.tokens[i].text))) ||
-		(r.is(r.before(i, "#"), "on|in|for|of|about") && !r.content(i+1) && (named || long))
-}
-
-// storedIDs returns by token the segments at a place that the family's keys really have.
-func (r *reader) storedIDs(family *inventory.Family, at int) map[int]string {
-	stored, stem := map[int]string{}, family.Segments[at].Text
-	var tries []int
-	for i := range r.tokens {
-		if r.content(i) && !r.isGrammar(i) {
-			tries = append(tries, i)
-		}
-	}
-	for _, name := range family.Names {
-		part := segmentAt(strings.TrimSuffix(name, family.Tail), at)
-		for _, i := range tries {
-			t := &r.tokens[i]
-			if part == t.text || (stored[i] == "" && sameID(part, stem, t)) {
-				stored[i] = part
-			}
-		}
-	}
-	return stored
-}
-
-// piecedIDs returns the segments at a place that are several words and numbers, as 37/plan is,
-// and whose pieces the objective all has.
-func (r *reader) piecedIDs(family *inventory.Family, at int, taken span) map[string]span {
-	found := map[string]span{}
-	for _, name := range family.Names[:min(len(family.Names), 5000)] {
-		part := segmentAt(strings.TrimSuffix(name, family.Tail), at)
-		id, all := strings.TrimPrefix(part, family.Segments[at].Text), span(0)
-		if !strings.ContainsAny(id, "/_.-") {
-			continue
-		}
-		for piece := range strings.FieldsFuncSeq(id, func(r rune) bool { return strings.ContainsRune("/_.-", r) }) {
-			var last span
-			for _, place := range r.forms[words.Stem(strings.ToLower(piece))] {
-				if place&(all|taken) == 0 {
-					last = place
-				}
-			}
-			if all |= last; last == 0 {
+		for _, piece := range words.Split(id) {
+			at := slices.IndexFunc(r.forms[words.Stem(piece)], func(place span) bool { return place&all == 0 })
+			if at < 0 {
 				all = 0
 				break
 			}
+			all |= r.forms[words.Stem(piece)][at]
 		}
-		if all.size() > 1 {
-			found[part] = all
+		if all&r.plain != 0 && !strings.EqualFold(r.typed(all), id) && !strings.EqualFold(r.typed(all), part) {
+			said[part] = all
 		}
 	}
-	return found
+	for _, part := range slices.Sorted(maps.Keys(said)) {
+		found = append(found, binding{said[part], part, false, true, either(said[part].size() > 1, "pieces", "form")})
+	}
+	return found[:min(len(found), 4)]
 }
 
-func sameID(part, stem string, t *token) bool {
-	id := strings.Trim(strings.TrimPrefix(part, stem), "{}")
-	switch {
-	case t.number != "":
-		return strings.TrimLeft(id, "0") == t.number
-	case len(t.text) == len(part) || len(t.text) == len(id):
-		return strings.EqualFold(part, t.text) || strings.EqualFold(id, t.text)
+// noteID weighs the words that fill a segment, mostly by the noun that labels them.
+func (r *reader) noteID(s *source, at int) {
+	id, family := s.places[at].id, s.families[0]
+	t, label := r.term(id.words.first()), r.before(id.words.first(), idLink)
+	stored := either(id.stored, "stored", either(r.inventory.Complete, "absent", "unseen"))
+	if stored == "unseen" {
+		stored = "stored"
 	}
-	// W52 ends 2026-W52.
-	at := len(part) - len(t.text) - 1
-	return at > 0 && t.root == "" && part[at] == '-' && strings.EqualFold(part[at+1:], t.text)
-}
-
-func segmentAt(name string, at int) string {
-	for ; at > 0; at-- {
-		_, name, _ = strings.Cut(name, ":")
-	}
-	part, _, _ := strings.Cut(name, ":")
-	return part
-}
-
-// labelOf reports whether the token at i stands as the id of a place does: after the word of the
-// segment before it, or after a noun for its owner, whose tokens it returns.
-func (r *reader) labelOf(i int, family *inventory.Family, places []place, at int) (label span, attached bool) {
-	noun, said := r.before(i, idLink), wordsOf(places)
-	if _, length := r.durationAt(i); length != 0 {
-		return 0, false
-	}
-	for j, p := range places {
-		// A word names the next varying segment.
-		next := j + slices.IndexFunc(places[j:], func(p place) bool { return p.Class != inventory.Literal })
-		if p.words.has(noun) || (p.words.has(r.before(i, "for|of")) && !r.plural(p.words)) {
-			return run(noun+1, i), next == at || next < j
+	// A word labels the next varying segment.
+	whose := cmp.Or(r.term(label).tie, r.term(label).kind)
+	for j, p := range s.places {
+		if p.link.words.has(label) {
+			next := j + slices.IndexFunc(s.places[j:], func(p place) bool { return p.Class != inventory.Literal })
+			whose = either(next == at, "own", either(next < j, "own later", "other place"))
 		}
 	}
 	// The orders of user 7 are not order:7, but the friends of user 7 may be friends:7.
-	owns := !r.plural(said) || !isRecord(family) || at < len(places)-1 ||
-		(family.Type == inventory.TypeHash && words.Plural(places[max(at-1, 0)].Text))
-	if at < len(places)-1 && r.areOtherKinds(places[max(at-1, 0)].words, noun) {
-		return run(noun, i), false
+	holds := either(len(family.Fields) > 0 && family.Value.Seen == 0, "record", "other") + when(at < len(s.places)-1, " under")
+	r.note(&s.evidence, "id", id.how, t.kind, stored)
+	r.note(&s.evidence, "id label", whose, t.kind)
+	r.note(&s.evidence, "id of", whose, holds, cmp.Or(when(s.noun == 0, "unnamed"), when(r.plural(s.noun), "plural")))
+	r.note(&s.evidence, "id after", r.term(id.words.first()-1).word, t.kind)
+	r.note(&s.evidence, "id before", r.term(id.words.end()).kind, r.term(id.words.end()).tie, t.kind)
+	r.note(&s.evidence, "id in", t.zone)
+	if whose == "noun" {
+		r.note(&s.evidence, "id of another", when(r.hasID(label, id.value), "that has it"), holds)
 	}
-	if (r.is(noun, thing+"|"+person+"|"+idNoun) || r.nouns.has(noun)) && !r.plural(one(noun)) && !said.has(noun) {
-		return run(noun, i), owns && said != 0 || r.is(noun, thing)
-	}
-	return 0, r.is(i+1, "'s") && said != 0
 }
 
-// areOtherKinds reports whether an id's owner and its label each name a kind of key. "Customers with
-// restaurant 7" is then not customer:7.
-func (r *reader) areOtherKinds(owner span, label int) bool {
-	return owner != 0 && r.namesGroup(owner.first()) && r.namesGroup(label)
+// hasID reports whether the keys that the noun at i names have an id.
+func (r *reader) hasID(i int, id string) bool {
+	return slices.ContainsFunc(r.contents.Families, func(f *inventory.Family) bool {
+		at := idPlace(f)
+		if at < 1 || len(f.Names) == 0 || !closely(r.links(f.Segments[at-1].Text)).has(i) {
+			return false
+		}
+		parts := f.Split(f.Names[0])
+		parts[at] = id
+		_, presence := r.inventory.Lookup(strings.Join(parts, f.Separator()) + f.Tail)
+		return presence == inventory.Present
+	})
 }

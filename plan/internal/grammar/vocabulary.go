@@ -73,33 +73,21 @@ const (
 
 // Words that a linked reading may pass over.
 const (
-	// chatter adds nothing to any request, and readChatter nothing to one that only reads.
+	// chatter adds nothing to any request.
 	chatter cue = "really|quick|quickly|real quick|asap|again|too|still|already|anymore|any more|for me|for us|it|them|him|they|he|she|those|these|" +
 		"pls|plz|thx|ty|lol|um|uh|hmm|btw|basically|actually|maybe|kinda|here|atm|rn|at the moment|immediately|right away|entirely|completely|" +
 		"even|also|literally|honestly|probably|definitely|apparently|obviously|somehow|anyway|though|then|ok|okay|yet|else|guy|fellow|stuff|" +
 		"but only|as well|ugh|oops|yikes|any chance|from now on|going forward|by hand|in there|over there|manually|properly|for now|for good|once and for all|straight away|a sec|whole|entire|that are|that is|that was|that were|theirs|which are|which|who|are|is|we have|we|got|there|sitting|lying around|hanging around|hanging|leftover|ones|&|'s"
-	readChatter cue = "exist|exists|any|was|were|been|did|had|total|in total|altogether|overall|all|each|ever|rundown|overview|list of|a list|" +
-		"*|one|many|much|roughly|approximately|about|so|as|like|being|get|gets|getting|using|use|uses|around|whats|looks|look|kind of|stand at|at all|across|among|" +
-		"ended up|end up|ends up|wound up|came in|come in|coming in|went|gone|going|going on|happened|happening|seen|showing|shows|say|says|said|" +
-		"on file|on record|on the books|out there|in there|tracked|tracking|registered|enqueued|listed|live in|lives in|belong|belonging|own|owns|" +
-		"stuck|lifetime|going by|according to|based on|back|hit|due|due for|over all|all-time|all time|lifetime total|these days|nowadays|to date|combined|together|please|wording|text|exact|actual|ie|i.e|currently set|set up|configured|run|ran|done|made|sent|" +
-		"will|would|make|makes|making|take|takes|took|taking|taken|having|holding|keeping|keep|storing|lined up|piled up|living|live|lives|sit|sits|came|come|comes|go|goes|" +
-		"seeing|saw|placed|submitted|received|tied to|linked to|attached to|assigned to|related to|coming from|utc|inclusive|some|anything|something|just|remaining|" +
-		"current|right|mentioned|referenced|marked|flagged|considered|counted|overall|various|individual|separate|whole|little|good|way|again|curious|sure"
 	// software is the programs that people name for the keys which they write.
 	software cue = "sidekiq|resque|celery|django|rails|laravel|horizon|symfony|spring|flask|express|bull|bullmq|rq|asynq|hangfire|wordpress|wp|woocommerce|" +
 		"magento|drupal|nextcloud|mastodon|discourse|gitlab|sentry|kong|nginx|keycloak|redisson|php|java|python|ruby|valkey|libredb|prod|production"
-	// judgement is what people say of rows that they want gone, which picks none of them.
-	judgement cue = "wrong|bad|junk|garbage|useless|broken|obsolete|outdated|left|behind|some|a bunch of|lots of|piling up|piling|are|and|again|with|not needed|needed|be|can|go"
 
 	// A thing or a person says what kind of row or element is meant, and not which.
-	thing    cue = element + "|job|task|message|msg|event|queue|counter|key|hash|set|list|stream|flag|blob|object|document|doc|cache|index|board|limit|bucket|data|setting|payload|config"
-	things   cue = elements + "|jobs|tasks|messages|msgs|events|queues|counters|flags|blobs|objects|documents|docs|ids|buckets|hashes|fragments"
-	person   cue = "user|customer|account|acct|player|member|client|person|uid"
-	persons  cue = "users|customers|accounts|players|people|folks|visitors|members"
-	anyone   cue = "anyone|anybody|everyone|everybody|someone|whoever"
-	idNoun   cue = "id|ip|address|token|email|phone|number|sku|code|uuid|jid"
-	rowNouns cue = "rows|row|records|record|entries|documents|document|docs|table|collection|data|contents|details|*"
+	thing   cue = element + "|job|task|message|msg|event|queue|counter|key|hash|set|list|stream|flag|blob|object|document|doc|cache|index|board|limit|bucket|data|setting|payload|config"
+	things  cue = elements + "|jobs|tasks|messages|msgs|events|queues|counters|flags|blobs|objects|documents|docs|ids|buckets|hashes|fragments"
+	person  cue = "user|customer|account|acct|player|member|client|person|uid"
+	persons cue = "users|customers|accounts|players|people|folks|visitors|members"
+	anyone  cue = "anyone|anybody|everyone|everybody|someone|whoever"
 )
 
 // Comparisons.
@@ -155,7 +143,8 @@ var places = sync.OnceValue(func() map[string]cue {
 	byCode := map[string]cue{}
 	for entry := range strings.SplitSeq(all, ",") {
 		code, names, _ := strings.Cut(entry, ":")
-		byCode[code] = cue(names)
+		first, _, _ := strings.Cut(names, "|")
+		byCode[code], byCode[first] = cue(names), cue(names)
 	}
 	return byCode
 })

@@ -1,0 +1,75 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+)
+
+// covers reports whether a candidate does or shows all that another does.
+func (c *Candidate) covers(other *Candidate) bool {
+	a, b := c.Intent, other.Intent
+	switch {
+	case c == other:
+		return true
+	case a.Op == providers.OpRead && c.view.shape == "key":
+		return a.Key == b.Key && len(b.Others) == 0 && (b.Op == providers.OpReadMembers || b.Op == providers.OpExists)
+	case a.Op == providers.OpMemory && b.Op == providers.OpLength && b.Type == inventory.TypeString:
+		return a.Key == b.Key
+	}
+	return c.gist == other.gist
+}
+
+// gistOf is the same for candidates that differ only in the columns that they list, or in a pattern that picks the same rows.
+func gistOf(c *candidate, in providers.Intent) string {
+	var said []string
+	rows := slices.Clone(c.source.families)
+	for _, p := range c.parts {
+		if p.role == shownColumn && c.action.op == providers.OpSelect {
+			continue
+		}
+		text := fmt.Sprint(p.role, whereText(p.filters), p.values, p.reverse, p.n, p.ttl)
+		if p.other != nil {
+			text += p.other.pattern
+		}
+		if p.column != nil {
+			text += p.column.name
+		}
+		said = append(said, text+when(p.join != nil ||
+			len(p.filters) > 0 && p.filters[0].Related != nil, fmt.Sprint(p.words)))
+		// Only the keys that have a field can pass a test of it.
+		if p.role == condition && p.column != nil && !p.column.builtIn && !p.filters[0].OrNull && p.what != "set" {
+			rows = slices.DeleteFunc(rows, func(f *inventory.Family) bool { return !p.column.isOf(f) })
+		}
+	}
+	for _, family := range rows {
+		said = append(said, fmt.Sprintf("%p", family))
+	}
+	for _, p := range c.source.places {
+		said = append(said, when(p.id.words != 0, p.value))
+	}
+	slices.Sort(said)
+	return fmt.Sprint(c.action.name, c.action.reverse, c.view.shape, c.source.key,
+		when(c.source.spelled, c.source.pattern), c.source.topic,
+		when(in.Table != nil, c.source.display()), in.N, slices.DeleteFunc(said, func(text string) bool {
+			return text == ""
+		}))
+}
+
+func (c *Candidate) agrees(other *Candidate) bool { return c.covers(other) || other.covers(c) }
+
+// chanceOf returns the chance of a statement, with that of the candidates which agree with it.
+func chanceOf(statement string, found []*Candidate) (chance float64) {
+	for _, c := range found {
+		for _, other := range found {
+			if c.Statement != statement {
+				break
+			} else if c.agrees(other) {
+				chance += other.chance
+			}
+		}
+	}
+	return chance
+}

@@ -1,0 +1,148 @@
+package grammar
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"keyplan/plan/internal/words"
+	"keyplan/providers"
+)
+
+// amount is a number in the unit of a column. how says what was done to it, for a trait.
+type amount struct {
+	text  string
+	words span
+	how   string
+}
+
+// The units of an amount, each with its factor.
+var (
+	sizes = map[string]float64{"b": 1, "byte": 1, "character": 1, "char": 1, "kb": 1 << 10, "kib": 1 << 10,
+		"kilobyte": 1 << 10,
+		"mb":       1 << 20, "mib": 1 << 20, "meg": 1 << 20, "megabyte": 1 << 20, "gb": 1 << 30, "gib": 1 << 30, "gig": 1 << 30}
+	money = map[string]float64{"dollar": 1, "euro": 1, "buck": 1, "pound": 1, "quid": 1, "usd": 1, "eur": 1, "gbp": 1,
+		"cent": 0.01, "pence": 0.01, "minor": 0.01}
+	distances = map[string]float64{"km": 1000, "kilometer": 1000, "kilometre": 1000, "m": 1, "meter": 1, "metre": 1,
+		"mi": 1609.344, "mile": 1609.344}
+	weights   = map[string]float64{"g": 1, "gram": 1, "kg": 1000, "kilo": 1000, "kilogram": 1000, "lb": 453.59237}
+	allUnits  = []map[string]float64{sizes, money, distances, weights}
+	multiples = map[string]float64{"k": 1e3, "grand": 1e3, "m": 1e6, "%": 1, "percent": 1, "x": 1}
+)
+
+func isUnit(word string) bool {
+	return unitOf(word) != 0 || slices.ContainsFunc(allUnits, func(units map[string]float64) bool {
+		return units[words.Stem(word)] > 0
+	})
+}
+
+// formatted writes a number without the noise that scaling leaves.
+func formatted(n float64) string { return strconv.FormatFloat(math.Round(n*1e6)/1e6, 'f', -1, 64) }
+
+// unitAt reads "5 kb" or "5kb" at i. The unit may be any word.
+func (s *sentence) unitAt(i int) (number, unit string, place span) {
+	word := s.word(i)
+	if word != "" && s.tokens[i].number != "" {
+		return s.tokens[i].number, s.word(i + 1), run(i, i+2)
+	}
+	unit = strings.TrimLeft(word, "0123456789.,$€£")
+	return decimal(word[:len(word)-len(unit)]), strings.TrimPrefix(unit, "-"), one(i)
+}
+
+// amountsAt returns what the number at i could be in a column.
+func (r *reader) amountsAt(i int, c *column) (found []amount) {
+	if i >= len(r.tokens) || r.tokens[i].date != "" {
+		return nil
+	}
+	if length, place := r.durationAt(i); place != 0 && c.timeUnit() != 0 {
+		return []amount{{formatted(float64(length) / float64(c.timeUnit())), place, "converted"}}
+	} else if place != 0 {
+		found = []amount{{formatted(length.Seconds()), place, "as seconds"},
+			{formatted(float64(length / time.Millisecond)), place, "as ms"}}
+	}
+	number, unit, place := r.unitAt(i)
+	n, err := strconv.ParseFloat(number, 64)
+	if err != nil || r.tokens[i].ordinal > 0 || (place == one(i) && len(unit) > 7) {
+		return found
+	}
+	if strings.ContainsAny(r.word(i), "$€£") && !isUnit(unit) && multiples[unit] == 0 {
+		unit, place = "usd", one(i)
+	}
+	if factor := multiples[unit]; factor > 0 {
+		found = append(found, amount{formatted(n * factor), place, unit})
+		if factor == 1 && c.high <= 1 {
+			found = append(found, amount{formatted(n / 100), place, "fraction"})
+		}
+	}
+	return append(found, c.scaled(n, amount{number, place, words.Stem(unit)}, one(i))...)
+}
+
+// scaled converts a number whose unit is in said.how. digits is the number's own token.
+func (c *column) scaled(n float64, said amount, digits span) []amount {
+	for _, units := range allUnits {
+		if from, to := units[said.how], c.unitIn(units); from > 0 && to > 0 {
+			return []amount{{formatted(n * from / to), said.words, "converted"}}
+		}
+	}
+	switch cents := formatted(n * 100); {
+	case money[said.how] > 0:
+		return []amount{{said.text, said.words, "money"}, {cents, said.words, "money as cents"}}
+	case isUnit(said.how):
+		return []amount{{said.text, said.words, "other unit"}}
+	case c.unitIn(money) == money["cent"]:
+		return []amount{{said.text, digits, "bare in cents"}, {cents, digits, "bare as cents"}}
+	}
+	return []amount{{said.text, digits, "bare"}}
+}
+
+// comparison is how some words compare with an amount. said is those words, for a trait.
+type comparison struct {
+	is    providers.Comparison
+	words span
+	said  string
+}
+
+var comparisons = []struct {
+	is            providers.Comparison
+	before, after cue
+}{
+	{providers.Greater, above + "|past|beyond|after|north of|exceeded|in excess of", ""},
+	{providers.GreaterOrEqual, atLeast + "|min|minimum|minimum of|from|reached|hit", orMore + "|plus|or later|or longer|or newer|and higher|minimum"},
+	{providers.Less, below + "|before|short of", ""},
+	{providers.LessOrEqual, atMost + "|max|maximum|within|within the next|in the next|in", orLess + "|or earlier|or shorter|or cheaper|or older|or better|max|and lower"},
+}
+
+// comparisonsOf returns the ways to compare with the amount at some tokens, equality among them.
+func (r *reader) comparisonsOf(place span) []comparison {
+	found := []comparison{{is: providers.Equal, words: r.endsAt(place.first(), "exactly|=|==|equal to|equals")}}
+	add := func(is providers.Comparison, words span) {
+		if words != 0 {
+			found = append(found, comparison{is, words, strings.ToLower(r.typed(words))})
+		}
+	}
+	for _, c := range comparisons {
+		// A word may stand between, as in "above level 50" and "5 stars or more".
+		add(c.is, r.endsAt(place.first(), c.before))
+		add(c.is, r.startsAt(place.end(), c.after))
+		if r.plain.has(place.first() - 1) {
+			add(c.is, r.endsAt(place.first()-1, c.before)&^r.places["in"])
+		}
+		if r.plain.has(place.end()) {
+			add(c.is, r.startsAt(place.end()+1, c.after))
+		}
+	}
+	// Which way "cheaper than" goes is left to the weights.
+	if than := place.first() - 1; r.is(than, "than") && than > 0 && !slices.ContainsFunc(found, func(c comparison) bool {
+		return c.words.has(than)
+	}) {
+		add(providers.Greater, run(than-1, than+1))
+		add(providers.Less, run(than-1, than+1))
+	}
+	return found
+}
+
+func numberCell(text string) providers.Cell {
+	return providers.Cell{Kind: providers.KindNumber, Text: text}
+}

@@ -1,0 +1,351 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
+)
+
+// find returns the candidate's first part of a role, or an empty one.
+func (c *candidate) find(of role) *part {
+	for _, p := range c.parts {
+		if p.role == of {
+			return p
+		}
+	}
+	return &part{}
+}
+
+// gather puts each part in its place in an intent.
+func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
+	in.Op, in.Reverse = c.action.op, c.action.reverse
+	var row []providers.Cell
+	for _, p := range c.parts {
+		switch p.role {
+		case condition:
+			in.Filters = append(in.Filters, c.filtersOf(p)...)
+		case member:
+			in.Members = append(in.Members, textsOf(p.values)...)
+		case shownColumn, measure, assignment:
+			if row = append(row, p.values...); p.column != nil {
+				in.Columns = append(in.Columns, p.column.name)
+			}
+		case otherKey:
+			in.Others = append(in.Others, p.other.key)
+		case via:
+			keys = providers.KeyRows{Via: p.other.key, Prefix: p.ids.Prefix, Suffix: p.ids.Suffix}
+		case order:
+			in.OrderBy, in.Reverse = p.column.name, p.reverse
+		case extreme:
+			in.Reverse = !p.reverse
+		case group:
+			in.GroupBy, in.Join = p.column.name, p.join
+		case change, radius:
+			in.Values = textsOf(p.values)
+		case limit, lifetime:
+			in.N, in.TTL = cmp.Or(p.n, in.N), cmp.Or(p.ttl, in.TTL)
+		}
+	}
+	if row != nil {
+		in.Rows = [][]providers.Cell{row}
+	}
+	return in, keys
+}
+
+func textsOf(cells []providers.Cell) (texts []string) {
+	for _, cell := range cells {
+		texts = append(texts, cell.Text)
+	}
+	return texts
+}
+
+// filtersOf returns a condition's filters. One on the members of keys is a test of their elements.
+func (c *candidate) filtersOf(p *part) []providers.Filter {
+	if p.column == nil || !p.column.builtIn || p.column.name != keyquery.Member || c.view.shape != "keys" {
+		return p.filters
+	}
+	inner, is := p.filters[0], providers.Equal
+	if inner.Is == providers.NotEqual || inner.Is == providers.Lacks {
+		inner.Is, is = inverses[inner.Is], providers.NotEqual
+	}
+	return []providers.Filter{{Is: is, Related: &providers.Related{Here: keyquery.Key, There: keyquery.Key,
+		Keys: providers.KeyRows{Pattern: c.source.pattern, Elements: true}, Filters: []providers.Filter{inner}}}}
+}
+
+// intent returns what a candidate does, as a native command where one does all of it. Op is empty if its parts
+// do not fit.
+func (c *candidate) intent() providers.Intent {
+	in, keys := c.gather()
+	s, shape := c.source, c.view.shape
+	if in.N == 0 && Reads(in.Op) {
+		in.N = c.unsaidLimit()
+	}
+	if in.GroupBy != "" && len(in.Columns) == 0 {
+		in.Columns, in.GroupBy = []string{in.GroupBy}, ""
+	} else if in.GroupBy == "" && in.Op != providers.OpSelect && c.roles&measure != 0 && c.roles&(extreme|limit) != 0 {
+		return providers.Intent{}
+	}
+	switch {
+	case shape == theServer:
+		topic := s.topic
+		topic.N = in.N
+		return only(in.N == 0 || topic.Op == providers.OpSlowLog, topic)
+	case shape == oneTable:
+		in.Table = s.table
+		return only(in.TTL == 0, in)
+	case s.key != "":
+		if native := c.onKey(in); native.Op != "" || shape == "key" && in.Op != providers.OpUpdateRows {
+			return native
+		}
+	case in.Op == providers.OpEstimate:
+		return c.estimate(in)
+	}
+	keys.Pattern, keys.Elements = c.view.shortest(s), c.view.hasElements()
+	if keys.Via != "" && inventory.MatchGlob(keys.Pattern, keys.Prefix+"*"+keys.Suffix) {
+		keys.Pattern = inventory.EscapeGlob(keys.Prefix) + "*" + inventory.EscapeGlob(keys.Suffix)
+	}
+	return c.onRows(in, keys)
+}
+
+func only(holds bool, in providers.Intent) providers.Intent {
+	if holds {
+		return in
+	}
+	return providers.Intent{}
+}
+
+// defaultLimit is taken where the objective asks for the top ones and gives no number.
+const defaultLimit = 10
+
+// unsaidLimit is how many rows a superlative asks for: one, or ten where they are in the plural.
+func (c *candidate) unsaidLimit() int64 {
+	p, r := cmp.Or(c.find(order).orNil(), c.find(extreme).orNil()), c.view.reader
+	if p == nil || p.core == 0 || r.term(p.core.first()).kind == "sort" || r.is(p.words.end(), "first") {
+		return 0
+	}
+	noun := c.source.noun
+	if p.role == extreme {
+		noun = c.find(group).words
+	}
+	several := r.plural(noun) && (noun.first() < p.core.first() || noun.first() <= p.words.end()+1) &&
+		!r.is(noun.first()-1, "in|of|on|the") ||
+		r.plural(one(p.words.end())) || r.is(p.words.end(), persons)
+	if several && r.within(r.request, "is|has|was|one") == 0 {
+		return defaultLimit
+	}
+	return 1
+}
+
+func (p *part) orNil() *part {
+	if p.role == 0 {
+		return nil
+	}
+	return p
+}
+
+// onRows returns the key query, or the command where that only lists or counts names.
+func (c *candidate) onRows(in providers.Intent, keys providers.KeyRows) providers.Intent {
+	if !c.fitsQuery(in, keys) {
+		return providers.Intent{}
+	}
+	if keys.Via == "" {
+		in.Filters = slices.Concat(c.view.narrowed(c.source, keys.Elements), in.Filters)
+	}
+	if by := c.find(group); by.column != nil && by.column.sparse && by.join == nil &&
+		!slices.ContainsFunc(c.parts, func(p *part) bool { return p != by && p.column == by.column }) {
+		in.Filters = append(in.Filters, providers.Filter{Column: by.column.name, Is: providers.NotEqual,
+			Value: providers.Null})
+	}
+	prefix, suffix, _ := strings.Cut(keys.Pattern, "*")
+	switch plain := c.roles == 0 && len(in.Filters) == 0 && !keys.Elements &&
+		!strings.ContainsAny(prefix+suffix, `*?[\`); {
+	case plain && in.Op == providers.OpSelect:
+		return providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix}
+	case plain && in.Op == providers.OpCountRows:
+		return providers.Intent{Op: providers.OpCountKeys, Prefix: prefix, Suffix: suffix}
+	case in.Op == providers.OpSelect:
+		in.Columns = c.listed(in.Columns)
+	}
+	in.Keys = &keys
+	return in
+}
+
+func (c *candidate) fitsQuery(in providers.Intent, keys providers.KeyRows) bool {
+	isQuery := slices.Contains([]providers.Op{providers.OpSelect, providers.OpCountRows, providers.OpDeleteRows}, in.Op) ||
+		c.roles&(group|measure) != 0 || !keys.Elements
+	return isQuery && (Reads(in.Op) || !c.isScored()) && (in.Op != providers.OpUpdateRows || in.TTL == 0)
+}
+
+// isScored reports whether the rows are picked or sorted by their place in a collection of ids.
+func (c *candidate) isScored() bool {
+	return slices.ContainsFunc(c.parts, func(p *part) bool { return p.requires != nil })
+}
+
+// listed returns the columns of a listing, or nil for all. It adds the key, and an order that * would not show.
+func (c *candidate) listed(asked []string) []string {
+	sorted := c.find(order).column
+	hidden := sorted != nil && (sorted.builtIn && sorted.name != keyquery.Value && !c.isScored() || len(sorted.path) > 1)
+	switch {
+	case c.view.hasElements() || c.find(shownColumn).what == "all" || slices.Contains(asked, keyquery.Value):
+		return nil
+	case len(asked) == 0 && !hidden && !c.picksByName():
+		return nil
+	case sorted != nil && sorted.place == 0:
+		asked = append(asked, sorted.name)
+	}
+	return unique(slices.Insert(asked, 0, keyquery.Key))
+}
+
+// picksByName reports whether a listing leaves out some names and asks nothing of the values.
+func (c *candidate) picksByName() bool {
+	return c.roles == condition && !slices.ContainsFunc(c.parts, func(p *part) bool {
+		return p.column == nil || p.column.place == 0 || p.filters[0].Is != providers.NotEqual
+	})
+}
+
+func unique(all []string) (kept []string) {
+	for _, text := range all {
+		if !slices.Contains(kept, text) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// onKey returns the command on one key that does all of an intent, if there is one.
+func (c *candidate) onKey(in providers.Intent) providers.Intent {
+	key, _ := c.view.inventory.Lookup(c.source.key)
+	in.Key, in.Type = c.source.key, cmp.Or(key.Type, c.source.family().Type)
+	if c.view.shape != "key" {
+		return c.inKey(in)
+	}
+	fields, nested := []string(nil), false
+	for _, p := range c.parts {
+		if p.column != nil && !p.column.builtIn {
+			fields, nested = append(fields, p.column.path[0]), nested || len(p.column.path) > 1
+		}
+	}
+	isHash := in.Type == inventory.TypeHash
+	switch in.Op {
+	case providers.OpRead:
+		if in.Columns = nil; isHash && len(fields) > 0 {
+			in.Op, in.Members = providers.OpReadMembers, unique(fields)
+		}
+		return only(!isCollection(in.Type) && c.source.family().Encoding == "", in)
+	case providers.OpLength, providers.OpFieldNames:
+		return only(isHash || in.Op == providers.OpLength && in.Type == inventory.TypeString, in)
+	case providers.OpRemove:
+		in.Members, in.Columns = fields, nil
+		return only(isHash && !nested && len(fields) > 0, in)
+	case providers.OpIncrement:
+		in.Members = fields
+		return only(isHash == (len(fields) > 0), signed(in))
+	case providers.OpUpdateRows:
+		return only(!nested && len(in.Filters) == 0, c.stored(in, fields, key))
+	}
+	return only(c.roles&picks == 0, in)
+}
+
+// stored returns the intent that gives fields of one key, or the key itself, new values.
+func (c *candidate) stored(in providers.Intent, fields []string, key inventory.Key) providers.Intent {
+	if in.Values = textsOf(in.Rows[0]); len(fields) > 0 {
+		in.Op, in.Members = providers.OpSetMembers, fields
+		return in
+	}
+	// Only a type says to keep the expiry.
+	if in.Op, in.Columns, in.Rows = providers.OpSet, nil, nil; key.Name == "" || c.source.family().Expiring == 0 {
+		in.Type = ""
+	}
+	return in
+}
+
+func signed(in providers.Intent) providers.Intent {
+	if in.Reverse {
+		in.Values, in.Reverse = []string{"-" + strings.TrimPrefix(in.Values[0], "-")}, false
+	}
+	return in
+}
+
+// inKey is [candidate.onKey] for the elements of a key.
+func (c *candidate) inKey(in providers.Intent) providers.Intent {
+	sorted := c.find(order).column
+	ownOrder := sorted == nil || sorted.builtIn && (sorted.name == keyquery.Score || sorted.name == keyquery.Position)
+	switch groups := c.source.family().ConsumerGroups; in.Op {
+	case providers.OpSelect, providers.OpCountRows:
+		return only(ownOrder, c.readElements(in))
+	case providers.OpPop, providers.OpTrim:
+		in.Reverse = in.Reverse || in.Op == providers.OpTrim && sorted == nil && in.Type != inventory.TypeList
+		return only(ownOrder && (in.Type != inventory.TypeStream || in.Reverse), in)
+	case providers.OpSetMembers:
+		in.Values, in.Columns, in.Rows = textsOf(in.Rows[0]), nil, nil
+	case providers.OpIncrement:
+		return signed(in)
+	case providers.OpSetBit:
+		in.Values, in.Reverse = []string{either(in.Reverse, "0", "1")}, false
+	case providers.OpDistance:
+		in.Values = []string{"km"}
+		for _, place := range c.view.find("miles|mi|meters|metres|feet") {
+			in.Values[0] = distanceUnits[c.view.term(place.first()).stem]
+		}
+		return only(len(in.Members) == 2, in)
+	case providers.OpNearby:
+		return only(len(c.find(member).values) == len(in.Members), in)
+	case providers.OpGroups:
+		in.Members = nil
+	case providers.OpPending, providers.OpConsumers:
+		if len(groups) == 1 {
+			in.Members = groups
+		}
+	}
+	return only(c.roles&(condition|group|measure) == 0, in)
+}
+
+// readElements returns the command that reads or counts elements, where they are picked by score alone.
+func (c *candidate) readElements(in providers.Intent) providers.Intent {
+	counts := in.Op == providers.OpCountRows
+	for _, f := range in.Filters {
+		bound := providers.Bound{Value: f.Value.Text, Exclusive: len(f.Is) == 1 && f.Is != providers.Equal}
+		if f.Column != keyquery.Score || in.Type != inventory.TypeZSet || f.Is == providers.NotEqual || in.N != 0 {
+			return providers.Intent{}
+		}
+		if f.Is[0] != '<' {
+			in.From = bound
+		}
+		if f.Is[0] != '>' {
+			in.To = bound
+		}
+	}
+	switch {
+	case len(in.Filters) > 0:
+		in.Op = map[bool]providers.Op{true: providers.OpCountBetween, false: providers.OpBetween}[counts]
+	case counts:
+		in.Op = providers.OpLength
+	case in.N == 0 && !in.Reverse:
+		in.Op = providers.OpRead
+	default:
+		in.Op = providers.OpFirst
+	}
+	in.Filters, in.Columns, in.OrderBy = nil, nil, ""
+	return in
+}
+
+// estimate counts the HyperLogLogs whose names pass the conditions as one.
+func (c *candidate) estimate(in providers.Intent) providers.Intent {
+	const most = 100
+	family := c.source.family()
+	names := slices.DeleteFunc(slices.Clone(family.Names), func(name string) bool {
+		return !inventory.MatchGlob(c.source.pattern, name) || slices.ContainsFunc(c.parts, func(p *part) bool {
+			return p.column == nil || p.column.place == 0 || slices.ContainsFunc(p.filters, func(f providers.Filter) bool {
+				return !passes(family.Split(name)[p.column.place-1], f)
+			})
+		})
+	})
+	if len(names) == 0 || len(names) > most || len(c.source.families) > 1 || !c.view.inventory.Complete {
+		return providers.Intent{}
+	}
+	return providers.Intent{Op: in.Op, Key: names[0], Others: names[1:], Type: inventory.TypeString}
+}

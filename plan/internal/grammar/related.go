@@ -1,0 +1,173 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
+)
+
+// related returns the parts that bring other sources to bear on a view of one.
+func (v *view) related(s *source) []*part {
+	extra := &view{reader: v.reader, shape: v.shape, families: v.families, columns: v.columns}
+	for _, other := range v.sources {
+		said := other.words &^ s.words
+		switch family := other.family(); {
+		case other == s || len(other.families) == 0 || (said == 0 && other.kind != oneKey):
+		case s.kind == oneKey:
+			if other.kind == oneKey && said != 0 && said.first() > (s.words&^other.words).first() && s.words&^other.words != 0 &&
+				family.Type == s.family().Type && family.Encoding == s.family().Encoding {
+				extra.addOther(part{role: otherKey, evidence: other.evidence, words: said, other: other}, s)
+			}
+		case v.shape != "keys" || s.kind == allKeys:
+		case other.kind == oneKey:
+			extra.findCollection(s, other)
+		case other.kind != keysUnder && !slices.Contains(s.families, family):
+			extra.findReferences(s, other)
+		}
+	}
+	return extra.parts
+}
+
+func (v *view) addOther(p part, s *source) {
+	v.note(&p.evidence, "other", either(p.other.family() == s.family(), "same family", "other family"))
+	v.add(p)
+}
+
+// findCollection offers a collection whose members name the source's keys: to read those keys, or to leave them out.
+func (v *view) findCollection(s, ids *source) {
+	links := ids.family().Links
+	at := slices.IndexFunc(links, func(l inventory.Link) bool { return slices.Contains(s.families, l.To) })
+	if at < 0 {
+		return
+	}
+	p := &part{role: via, what: string(ids.family().Type), evidence: ids.evidence, words: ids.words &^ s.words,
+		other: ids, ids: links[at]}
+	v.note(&p.evidence, "via", few(at), few(len(links)), when(s.noun != 0, "rows named"))
+	v.note(&p.evidence, "via says", when(p.words != 0, "own words"), when(ids.words&s.words != 0, "shares"), when(ids.noun&s.words != 0, "noun"))
+	test := *p
+	test.role, test.what = condition, "listed"
+	test.filters = []providers.Filter{{Is: providers.Equal,
+		Related: &providers.Related{Here: keyquery.Key, There: keyquery.Member,
+			Keys: providers.KeyRows{Pattern: ids.pattern, Elements: true}, Prefix: p.ids.Prefix, Suffix: p.ids.Suffix}}}
+	if test.words != 0 {
+		v.add(test)
+	}
+	v.keep(*p)
+	p = v.parts[len(v.parts)-1]
+	for _, inner := range v.viewOf(ids, string(ids.family().Type)).parts {
+		if c := inner.column; c != nil && c.builtIn && (c.name == keyquery.Score || c.name == keyquery.Position) &&
+			inner.role&(order|condition) != 0 {
+			outer := *inner
+			outer.requires = p
+			v.parts = append(v.parts, &outer)
+		}
+	}
+}
+
+// findReferences offers conditions on other keys that the source's keys hold the ids of, or the other way round.
+func (v *view) findReferences(s, other *source) {
+	far := v.viewOf(other, "keys")
+	for _, c := range v.columns {
+		if prefix, suffix, ok := c.refersTo(other); ok {
+			v.borrow(far, s, other, "of", providers.Related{Here: c.name, There: keyquery.Key, Prefix: prefix, Suffix: suffix})
+		}
+	}
+	for _, c := range far.columns {
+		if prefix, suffix, ok := c.refersTo(s); ok {
+			v.borrow(far, s, other, "with", providers.Related{Here: keyquery.Key, There: c.name, Prefix: prefix, Suffix: suffix,
+				Filters: []providers.Filter{{Column: c.name, Is: providers.NotEqual, Value: providers.Null}}})
+		}
+	}
+}
+
+// refersTo reports whether a column's values are ids of a source's keys, and what makes names of them.
+// Since small numbers fit anything, those must also be named after the keys.
+func (c *column) refersTo(s *source) (prefix, suffix string, ok bool) {
+	family := s.family()
+	if strings.Count(s.pattern, "*") != 1 || strings.Contains(s.pattern, `\`) || len(c.sample.Values) < 2 || c.name == keyquery.Member ||
+		(c.kind != inventory.Text && (c.kind != inventory.Number || c.place == 0 && !sharesWord(c.name, family))) {
+		return "", "", false
+	}
+	prefix, suffix, _ = strings.Cut(s.pattern, "*")
+	for _, prefix := range []string{prefix, prefix[:strings.LastIndex(prefix, family.Separator())+1]} {
+		hits := 0
+		for value := range c.sample.Values {
+			if _, found := slices.BinarySearch(family.Names, prefix+value+suffix); found {
+				hits++
+			}
+		}
+		if hits*3 > len(c.sample.Values)*2 {
+			return prefix, suffix, true
+		}
+	}
+	return "", "", false
+}
+
+// borrow makes parts of the best conditions and groups of related keys.
+func (v *view) borrow(far *view, s, other *source, how string, to providers.Related) {
+	const most = 8
+	to.Keys = providers.KeyRows{Pattern: other.pattern}
+	to.Filters = slices.Concat(v.narrowed(other, false), to.Filters)
+	said := other.words &^ s.words
+	inner := slices.DeleteFunc(slices.Clone(far.parts), func(p *part) bool {
+		return p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn ||
+			(p.role != condition && (p.role != group || how != "of"))
+	})
+	slices.SortStableFunc(inner, func(a, b *part) int { return cmp.Compare(b.promise(), a.promise()) })
+	for _, p := range append(inner[:min(len(inner), most)], &part{role: condition}) {
+		outer, related := *p, to
+		related.Filters = slices.Concat(to.Filters, p.filters)
+		outer.words, outer.what = p.words|said, how+either(p.words == 0, " any", " some")
+		v.note(&outer.evidence, "related", roleNames[p.role], outer.what, either(other.noun&said != 0, "named", "unnamed"))
+		if outer.join = &related; p.role == condition {
+			outer.join, outer.column, outer.filters = nil, nil, []providers.Filter{{Is: providers.Equal, Related: &related}}
+		}
+		v.add(outer)
+	}
+}
+
+// promise is about what a part gains, before it is known which action the words are left to.
+func (p *part) promise() float32 { return p.score + 2*float32(p.words.size()) }
+
+// narrowed returns the filters that leave out the other families which match a source's pattern.
+func (r *reader) narrowed(s *source, elements bool) (filters []providers.Filter) {
+	if s.kind != someKeys && s.kind != mergedKeys {
+		return nil
+	}
+	add := func(column string, is providers.Comparison, value providers.Cell) {
+		if !slices.ContainsFunc(filters, func(f providers.Filter) bool { return f.Column == column && f.Value == value }) {
+			filters = append(filters, providers.Filter{Column: column, Is: is, Value: value})
+		}
+	}
+	for _, other := range r.contents.Matching(s.pattern) {
+		switch {
+		case slices.Contains(s.families, other):
+		case len(other.Segments) > len(s.families[0].Segments) && !other.Slashed:
+			add(keyquery.Part(len(s.families[0].Segments)+1), providers.Equal, providers.Null)
+		case other.Type != s.family().Type && !elements:
+			add(keyquery.Type, providers.Equal, providers.Text(string(s.family().Type)))
+		case other.Pattern() == s.families[0].Pattern(), len(other.Fields) > 0 &&
+			alike(other, s.families[0]): // only their ids look different
+		case len(other.Names) == 1 && len(other.Fields) == 0 && strings.HasSuffix(s.pattern, "*") && !strings.HasSuffix(s.pattern, other.Separator()+"*"):
+			// It is one of them, whose id follows a stem as theirs do.
+		default:
+			add(keyquery.Key, providers.Unlike, providers.Text(other.Pattern()))
+		}
+	}
+	return filters
+}
+
+// shortest returns a source's pattern without the wildcards that it can spare. room:* says the
+// same as room:*:* where no key is shorter.
+func (r *reader) shortest(s *source) string {
+	pattern := s.pattern
+	for strings.HasSuffix(pattern, ":*:*") && !s.spelled && r.inventory.Complete &&
+		len(r.contents.Matching(strings.TrimSuffix(pattern, ":*"))) == len(s.families) {
+		pattern = strings.TrimSuffix(pattern, ":*")
+	}
+	return pattern
+}

@@ -1,0 +1,79 @@
+package grammar
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+)
+
+// sureness is the chance that a candidate needs to become the draft.
+const sureness = 0.93
+
+// sureTraits returns what speaks for the best candidate being right. Their weights are fitted to
+// databases that the other weights had not seen, which is what makes the chance a fair one.
+func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
+	best, mode := found[0], found[0].action.mode()
+	note := func(name string, fields ...string) {
+		trait := Trait{"sure " + name}
+		copy(trait[1:], fields)
+		traits = append(traits, trait)
+	}
+	own, rivals := chanceOf(best.Statement, found), 0.0
+	for _, c := range found {
+		if !best.agrees(c) {
+			rivals += c.chance
+		}
+	}
+	for name, odds := range [...]float64{own / (1 - own + 1e-9), own / (rivals + 1e-9),
+		own / (math.Abs(1-own-rivals) + 1e-9)} {
+		for step := -6; step < 20 && float64(step)/2 < math.Log(odds); step++ {
+			note("odds", strconv.Itoa(name), strconv.Itoa(step))
+		}
+	}
+	note("of", best.action.name, best.source.kind)
+	note("on", mode, best.form())
+	note("source", mode, few(len(best.source.unsaid)), when(best.source.noun == 0, "unnamed"))
+	note("flaws", few(len(best.flaws)), mode)
+	for _, f := range best.flaws {
+		t := r.term(f.words.first())
+		familiar := r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", best.action.name, t.word, t.side}] > 0.15
+		note("flaw", f.name, when(familiar, "familiar"))
+		if !familiar && r.plain.has(f.words.first()) {
+			note("unfamiliar", mode)
+		}
+	}
+	for _, p := range best.source.places {
+		if p.link.words != 0 {
+			note("name", p.link.how.String(), p.link.wholeness())
+		}
+	}
+	for _, p := range best.parts {
+		note("part", roleNames[p.role], p.what, when(p.column != nil && !p.named, "?")+when(p.words == 0, "unsaid"))
+		note("part in", r.term(p.words.first()).side, either(p.score > 0, "likely", either(p.score > -2, "fair", "unlikely")))
+		if p.named {
+			note("column", p.link.how.String(), p.link.wholeness())
+		}
+	}
+	for i := range (r.all() &^ best.used).all() {
+		t := r.terms[i]
+		weight := few(int(-2 * (best.leftovers[i].score + best.view.left[i].score)))
+		note("left", t.side, either(r.plain.has(i), "plain", "class"), weight)
+		if r.plain.has(i) {
+			note("tie", cmp.Or(best.view.here(i), t.tie), t.zone, mode)
+			note("word", t.kind, t.side, when(t.opens, "opens"))
+			note("word of", best.action.name, t.side, either(best.roles&picks == 0, "all", "some"))
+		} else if t.side == "request" {
+			note("class", t.kind, mode)
+		}
+	}
+	return traits
+}
+
+// sureOf returns the chance that some traits give.
+func (r *reader) sureOf(traits []Trait) float64 {
+	var score float32
+	for _, trait := range traits {
+		score += r.weights[trait]
+	}
+	return 1 / (1 + math.Exp(-float64(score)))
+}
