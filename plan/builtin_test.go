@@ -9,9 +9,8 @@ import (
 
 	"keyplan/plan"
 	"keyplan/plan/eval"
-	"keyplan/plan/internal/labelled"
+	"keyplan/plan/internal/plantest"
 	"keyplan/providers"
-	"keyplan/providers/postgres/pgtest"
 	"keyplan/providers/providertest"
 )
 
@@ -20,14 +19,11 @@ func dataSets() []string {
 	return paths
 }
 
-func dataSet(t *testing.T, path string) (labelled.Set, *providers.Engine) {
-	set, err := labelled.Read(path)
+func dataSet(t *testing.T, path string) (plantest.Set, *providers.Engine) {
+	set, err := plantest.Read(path)
 	providertest.Must(t, err)
-	var server *pgtest.Server
-	if set.Engine == "postgres" {
-		server = pgtest.Start(t)
-	}
-	engines := labelled.Engines(server)
+	engines, stop := plantest.Engines()
+	t.Cleanup(stop)
 	return set, engines[slices.IndexFunc(engines, func(e *providers.Engine) bool { return e.ID == set.Engine })]
 }
 

@@ -15,11 +15,10 @@ import (
 	"keyplan/plan/eval"
 	"keyplan/plan/grounding"
 	"keyplan/plan/internal/grammar"
-	"keyplan/plan/internal/labelled"
+	"keyplan/plan/internal/plantest"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
 	"keyplan/providers/keyquery"
-	"keyplan/providers/postgres/pgtest"
 )
 
 const (
@@ -57,19 +56,16 @@ func openAll(ctx context.Context) (sets []*set, closeAll func(), err error) {
 	if file, err := os.ReadFile(verdictsFile); err == nil {
 		_ = json.Unmarshal(file, &known) // what is lost is run again
 	}
-	server, err := pgtest.Launch()
-	if err != nil {
-		return nil, func() {}, err
-	}
+	engines, stop := plantest.Engines()
 	var closers []func()
 	closeAll = func() {
 		each(closers, func(closeOne func()) { closeOne() })
-		server.Stop()
+		stop()
 	}
 	for _, pattern := range []string{trainingSets + "/*", "plan/eval/testdata/*", "plan/testdata/*.txt"} {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
-			opened, closeOne, err := openSets(ctx, path, labelled.Engines(server))
+			opened, closeOne, err := openSets(ctx, path, engines)
 			if closers = append(closers, closeOne); err != nil {
 				return nil, closeAll, fmt.Errorf("%s: %w", path, err)
 			}
@@ -97,8 +93,8 @@ func saveVerdicts(sets []*set) error {
 func openSets(ctx context.Context, path string, engines []*providers.Engine) (sets []*set, closeAll func(), err error) {
 	file, err := os.ReadFile(path) //nolint:gosec // the project's own file
 	if strings.HasSuffix(path, ".txt") {
-		var text labelled.Set
-		text, err = labelled.Read(path)
+		var text plantest.Set
+		text, err = plantest.Read(path)
 		file = text.JSON()
 	}
 	if err != nil {

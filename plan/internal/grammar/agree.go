@@ -22,7 +22,8 @@ func (c *Candidate) covers(other *Candidate) bool {
 	return c.gist == other.gist
 }
 
-// gistOf is the same for candidates that differ only in the columns that they list, or in a pattern that picks the same rows.
+// gistOf is the same for candidates that differ only in the columns that they list, or in a pattern that picks
+// the same rows.
 func gistOf(c *candidate, in providers.Intent) string {
 	var said []string
 	rows := slices.Clone(c.source.families)

@@ -67,7 +67,7 @@ func (p *parse) vet() (doubt string, ok bool) {
 	if switched || (scored && family.Encoding == inventory.Geo) {
 		return "", false
 	}
-	if len(family.Links) > 0 && p.find("their data|their details|their payloads|full details|with details|with data|the details|the payloads") != nil {
+	if len(family.Links) > 0 && p.find("their data|with data|details|payloads|records|hashes") != nil {
 		return "", false
 	}
 	creates := !Reads(op) && !slices.Contains([]providers.Op{providers.OpDelete, providers.OpRemove,

@@ -38,6 +38,12 @@ func isUnit(word string) bool {
 	})
 }
 
+func isSameUnit(a, b string) bool {
+	return slices.ContainsFunc([]map[string]float64{sizes, distances, weights}, func(units map[string]float64) bool {
+		return units[a] > 0 && units[a] == units[b] && len(a) > 1 && units[a] != 1
+	})
+}
+
 // formatted writes a number without the noise that scaling leaves.
 func formatted(n float64) string { return strconv.FormatFloat(math.Round(n*1e6)/1e6, 'f', -1, 64) }
 

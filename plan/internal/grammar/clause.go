@@ -14,7 +14,7 @@ const (
 	// excludes starts an aside that says what is not meant.
 	excludes cue = "not|but not|leave|but leave|keep|but keep|spare|ignore|ignoring|skip|do not touch|do not count|do not include|never mind|rather than"
 	subject  cue = "i|we|they|he|she|it|nobody|someone|somebody|everyone|there|people|some|this|looks like|seems"
-	finite   cue = "is|are|was|were|has|have|had|keeps|looks|seems|says|said|got|went|wants|needs|will|can not"
+	finite   cue = "is|are|was|were|has|have|had|did not|does not|do not|keeps|looks|seems|says|said|got|went|wants|needs|will|can not"
 	relative cue = "that|which|who|whose|where|if|whether|when|with|what|how"
 	// wants follows whoever the request is made for.
 	wants         cue = "wants|wants to know|wants to see|needs|needs to know|is asking|is asking for|are asking for|asked for|asks|would like|asked me to|wants us to|wants me to"
@@ -100,7 +100,9 @@ func (s *sentence) isStatement(clause span) bool {
 // asks reports whether a clause has the form of a question or an order.
 func (s *sentence) asks(clause span) bool {
 	start := s.opening(clause)
-	told := s.within(clause, modal) != 0 && !s.isStatement(clause)
+	can := s.within(clause, "can")
+	told := s.within(clause, modal) != 0 && !s.isStatement(clause) &&
+		(can == 0 || s.is(s.after(can.end(), "all|just|now"), "go|be|have|get|stay|i|we|you|"+expiring))
 	return told || s.endsAt(clause.first(), wants) != 0 ||
 		(s.startsAt(start, opensRequest) != 0 && (!s.is(start, "do") || clause.end()-start > 2 && !s.is(start+1, "not")))
 }

@@ -119,7 +119,7 @@ func (r *reader) ignored(c *Candidate) span {
 
 // isExpected reports whether a negation is the action's own, as in "should never expire".
 func (r *reader) isExpected(c *candidate, i int) bool {
-	return cue("persist|only|remove|delete").has(c.action.name) && r.is(i, "out|of|empty") || r.is(i, "zero|none") && c.roles&(condition|assignment) != 0 ||
+	return cue("persist|only|remove|delete").has(c.action.name) && r.is(i, "out|of|empty") || r.is(i, "out|of") && r.within(r.request, "run out|ran out") != 0 || c.action.name == "pending" || r.is(i, "zero|none") && c.roles&(condition|assignment) != 0 ||
 		cue("persist|only").has(c.action.name) || c.find(assignment).what == "zero" || r.is(i-1, "or")
 }
 
@@ -141,7 +141,10 @@ func (r *reader) why(c *Candidate, drafted bool) string {
 func (r *reader) undone(c *Candidate) string {
 	verb := r.after(r.next.first(), ",|and|then|also")
 	writes := r.startsAt(verb, writeVerb) != 0 && r.startsAt(verb, "give me|give us|add up") == 0
-	if r.next == 0 || (writes && !Reads(c.Intent.Op) && r.next&r.plain&^c.used == 0) || (!writes && r.next&c.used != 0) {
+	// In "I need it, so keep it", the first clause only gives the reason.
+	reason := r.is(r.opening(r.request), "i|we|the|need|want") && !Reads(c.Intent.Op)
+	if r.next == 0 || reason && writes || (writes && !Reads(c.Intent.Op) && r.next&r.plain&^c.used == 0) ||
+		(!writes && r.next&c.used != 0) {
 		return ""
 	}
 	return r.typed(run(verb, r.next.end()))

@@ -76,7 +76,7 @@ func (r *reader) isNarrowed(c *Candidate) bool {
 	return c.source.kind == allKeys && all || c.source.noun != 0 && r.lacksID(c) ||
 		slices.ContainsFunc(c.flaws, func(f flaw) bool {
 			return f.grave && strings.HasPrefix(f.name, "unserved") || f.name == "describes" && all ||
-				cue("not|one of many|another's name|no name").has(f.name)
+				cue("not|one of many|one for many|another's name|no name").has(f.name)
 		})
 }
 
@@ -120,7 +120,7 @@ func rivalOf(found []*Candidate) *Candidate {
 }
 
 func missesChange(f flaw) bool {
-	return f.grave && (strings.Contains(f.name, "write") || f.name == "verb as column")
+	return strings.Contains(f.name, "write")
 }
 
 func (r *reader) askAboutIgnored(c *Candidate) string {

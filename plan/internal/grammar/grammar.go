@@ -122,7 +122,7 @@ func (d Database) read(objective string) Reading {
 // do with reading the valve for "open valve 2".
 func isOutranked(literal Reading, found []*Candidate) bool {
 	if len(found) == 0 || found[0].Grave {
-		return false
+		return len(found) > 0 && found[0].Statement == literal.Statement && slices.ContainsFunc(found[0].flaws, missesChange)
 	}
 	own := 0.0
 	for _, c := range found {

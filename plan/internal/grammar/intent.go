@@ -86,10 +86,10 @@ func (c *candidate) intent() providers.Intent {
 	}
 	if in.GroupBy != "" && len(in.Columns) == 0 {
 		in.Columns, in.GroupBy = []string{in.GroupBy}, ""
-	} else if in.GroupBy == "" && in.Op != providers.OpSelect && c.roles&measure != 0 && c.roles&(extreme|limit) != 0 {
-		return providers.Intent{}
 	}
 	switch {
+	case !c.fitsTotal():
+		return providers.Intent{}
 	case shape == theServer:
 		topic := s.topic
 		topic.N = in.N
@@ -109,6 +109,13 @@ func (c *candidate) intent() providers.Intent {
 		keys.Pattern = inventory.EscapeGlob(keys.Prefix) + "*" + inventory.EscapeGlob(keys.Suffix)
 	}
 	return c.onRows(in, keys)
+}
+
+// fitsTotal is false for a sum of times, and for the top ones of a single total.
+func (c *candidate) fitsTotal() bool {
+	total := c.find(measure).column
+	return total == nil || (c.roles&group != 0 || c.roles&(extreme|limit) == 0) &&
+		(!total.isTime() || !cue("sum|average").has(c.action.name))
 }
 
 func only(holds bool, in providers.Intent) providers.Intent {

@@ -218,7 +218,7 @@ func (r *reader) likeness(i int, stem, root string) (likeness, bool) {
 		return piece, strings.Contains(t.word, "-") && len(stem) > 2 && !r.isID(i) && words.SetOf(t.word)[stem]
 	case t.root == root:
 		return otherForm, true
-	case slices.Contains(synonymsOf()[stem], said):
+	case isSynonym(stem, said):
 		return synonym, true
 	case len(stem) == 1:
 		return spelledOut, stem[0] == said[0] && (r.isNumber(i+1) || r.isID(i+1) || r.is(i, person+"|"+persons))
@@ -231,6 +231,8 @@ func (r *reader) likeness(i int, stem, root string) (likeness, bool) {
 	}
 	return 0, false
 }
+
+func isSynonym(a, b string) bool { return slices.Contains(synonymsOf()[a], b) || isSameUnit(a, b) }
 
 // opposites are the pairs of roots that no prefix tells.
 const opposites cue = "enabl disabl|activ disabl|onlin offlin|public privat|open clos|paus resum|fail succeed|fail success|visibl hidden|visibl hid"

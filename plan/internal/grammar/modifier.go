@@ -179,7 +179,7 @@ func (v *view) findAmounts(c *column) {
 		for _, a := range v.amountsAt(i, c) {
 			p := setting(c, "number", a.words, numberCell(a.text))
 			v.note(&p.evidence, "amount", a.how, when(c.builtIn, c.name))
-			if q := p; adds {
+			if q := p; adds && a.text != "0" {
 				q.role = change
 				v.attach(q, true)
 			}
@@ -269,7 +269,7 @@ func (v *view) findSettings() {
 			v.keep(p)
 		}
 	}
-	for _, place := range v.find("data|details|contents|payload|payloads|full|values|info|fields|records|hold") {
+	for _, place := range v.find("data|details|contents|payload|payloads|full|values|info|fields|records|hashes|hold") {
 		v.keep(part{role: shownColumn, what: "all", words: place})
 	}
 }

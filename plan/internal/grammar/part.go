@@ -251,6 +251,9 @@ func (v *view) add(p part) {
 			t := v.term(place.first())
 			tells := place.first() > p.words.first() &&
 				(t.side != "request" && t.zone != "spared" || v.within(run(p.words.end(), max(p.words.end(), place.first())), "and|but|with|or") != 0)
+			// Nor is anything in "used passes are no good".
+			tells = tells || place.first() > p.words.first() && v.plain.has(place.end()) && v.is(place.end()-1, "no|not") &&
+				!v.is(place.end(), "given|filled|present")
 			if place&p.words == 0 && !tells && place.end()+reach > p.words.first() && place.first() < p.words.end()+reach &&
 				q.invert() {
 				v.noteGap(&q.evidence, "not", place, cmp.Or(when0(place.first() > p.words.first(), p.core), p.words))

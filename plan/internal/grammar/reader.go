@@ -118,7 +118,8 @@ func (r *reader) looks(i int) string {
 		return "NAME"
 	}
 	for _, ending := range []string{"ed", "ing", "ly", "est"} {
-		if strings.HasSuffix(r.word(i), ending) && len(r.word(i)) > len(ending)+2 {
+		if strings.HasSuffix(r.word(i), ending) && len(r.word(i)) > len(ending)+2 &&
+			!r.is(i, "interest|digest|request|manifest|contest|harvest|forest|suggest|ingest|invest|protest|pretest|latest") {
 			return "-" + ending
 		}
 	}
@@ -188,6 +189,12 @@ func (r *reader) tie(fields []*inventory.Field) span {
 func (r *reader) findZones() {
 	clauses := r.clauses()
 	at := slices.IndexFunc(clauses, r.orders)
+	// "Does video do better? Sum the clicks per format" asks for the sum.
+	ties := func(clause span) int { return (clause & (r.nouns | r.fields | r.values)).size() }
+	if at >= 0 && at+1 < len(clauses) && r.is(r.opening(clauses[at]), yesOrNo+"|why") && r.asks(clauses[at+1]) &&
+		ties(clauses[at+1]) > ties(clauses[at]) {
+		at++
+	}
 	if at < 0 {
 		at = max(0, slices.IndexFunc(clauses, func(clause span) bool { return !r.isStatement(clause) }))
 	}

@@ -3,6 +3,7 @@ package grammar
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -30,6 +31,7 @@ func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
 			note("odds", strconv.Itoa(name), strconv.Itoa(step))
 		}
 	}
+	note("plain", when(r.isPlain(best), "plain"), few(int(math.Log(own/(rivals+1e-9)))), when(own < 0.5, "low"))
 	note("of", best.action.name, best.source.kind)
 	note("on", mode, best.form())
 	note("source", mode, few(len(best.source.unsaid)), when(best.source.noun == 0, "unnamed"))
@@ -67,6 +69,17 @@ func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
 		}
 	}
 	return traits
+}
+
+// isPlain reports whether a candidate has every word of the objective as it is spelled, and assumes nothing.
+func (r *reader) isPlain(c *Candidate) bool {
+	s := c.source
+	loose := func(l link) bool { return l.how != same || l.missing > 0 }
+	return len(c.flaws) == 0 && r.plain&^c.used == 0 && r.request == r.all() && s.noun != 0 && len(s.unsaid) == 0 &&
+		!slices.ContainsFunc(s.places, func(p place) bool { return loose(p.link) }) &&
+		!slices.ContainsFunc(c.parts, func(p *part) bool {
+			return p.words == 0 || p.vague || loose(p.link) || p.column != nil && !p.named && p.what != "value"
+		})
 }
 
 // sureOf returns the chance that some traits give.

@@ -101,7 +101,7 @@ const (
 
 	howMany    cue = "# of|how many|number of|count|count of|total number of|amount of|tally|headcount|head count"
 	highest    cue = "top|highest|best|largest|biggest|greatest|most|max|maximum|leading"
-	lowest     cue = "bottom|lowest|worst|smallest|least|fewest|min|minimum"
+	lowest     cue = "bottom|lowest|worst|weakest|thinnest|slimmest|narrowest|shallowest|emptiest|rarest|faintest|tightest|smallest|least|fewest|min|minimum"
 	newest     cue = "latest|newest|most recent|recent|most recently added"
 	oldest     cue = "oldest|earliest"
 	descending cue = "descending|desc|highest first|highest score first|largest first|biggest first|best first|newest first|latest first|most recent first|highest to lowest|high to low|" +

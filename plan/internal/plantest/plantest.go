@@ -1,5 +1,5 @@
-// Package labelled reads the project's own files of objectives, for tests and for fitting.
-package labelled
+// Package plantest reads the project's own files of objectives, for tests and for fitting.
+package plantest
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"keyplan/providers"
 	"keyplan/providers/libredb"
@@ -31,17 +32,30 @@ type Case struct {
 	Right     []string `json:"right"`
 }
 
-// Engines returns the engines that the sets are about. PostgreSQL makes its scratch databases on a server.
-func Engines(server *pgtest.Server) []*providers.Engine {
+// Engines returns the engines that the sets are about. PostgreSQL's server starts with its first
+// scratch database, and stop ends it.
+func Engines() (engines []*providers.Engine, stop func()) {
+	var server *pgtest.Server
 	engine := *postgres.Engine
+	start := sync.OnceValue(func() (err error) {
+		server, err = pgtest.Launch()
+		return err
+	})
 	engine.Scratch = func(ctx context.Context, setup [][]string) (providers.Provider, error) {
+		if err := start(); err != nil {
+			return nil, err
+		}
 		config, err := server.NewDatabase(slices.Concat(setup...)...)
 		if err != nil {
 			return nil, err
 		}
 		return postgres.Engine.Open(ctx, config)
 	}
-	return []*providers.Engine{libredb.Engine, redis.Engine, sqlite.Engine, &engine}
+	return []*providers.Engine{libredb.Engine, redis.Engine, sqlite.Engine, &engine}, func() {
+		if server != nil {
+			server.Stop()
+		}
+	}
 }
 
 // Read reads a file named NAME.ENGINE.txt. A line is "+ SETUP" or "OBJECTIVE => RIGHT || RIGHT".

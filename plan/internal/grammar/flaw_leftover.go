@@ -1,0 +1,150 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"keyplan/providers"
+)
+
+const (
+	totals  cue = "count|count by|count distinct|estimate|sum|average"
+	lookups cue = "read|look up|server|groups|pending"
+	ended   cue = "deleted|removed|erased|gone|wiped|purged|cleared|dropped|revoked|flushed|evicted"
+	// literals are the kinds of token that are written as data is, and so mean something.
+	literals cue = "NUMBER|ID|QUOTED|DATE|KEY|AMOUNT|ORDINAL"
+	// lenient are the classes of word that people also use loosely, as in "over all projects".
+	lenient cue = "compare|sum|spread|distinct"
+)
+
+// served has the actions that answer to a class of word without a part for it.
+var served = map[string]cue{
+	"count": totals + "|" + lookups + "|ttl|memory|consumers|rank|distance", "sum": totals + "|" + lookups + "|memory|gain",
+	"average": "average", "spread": "count by|sum|average", "distinct": "distinct|count distinct|estimate|count|count by",
+	"high": "greatest|rank|rank up|trim|set|expire|gain|" + lookups, "low": "least|rank|rank up|" + lookups,
+	"new": "greatest|trim|server|set|add|insert|read", "old": "least|trim|pop", "-est": "least|greatest|server",
+	"first": "pop|add first|rank|rank up|read", "last": "trim|add|read|server|expire|ttl|look up|pop",
+	"sort": "count by|sum|average|rank|rank up|trim", "compare": "gain|lose|expire|ttl|nearby|distance|count by",
+	"ttl": "ttl|expire|persist", "forever": "persist|delete|ttl",
+}
+
+// flawOfLeftover judges a token that a candidate does not use. The name is "" where that is harmless.
+func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
+	switch t := r.terms[i]; {
+	case t.side != "request":
+		name = r.flawOfAside(c, i)
+		return name, name != ""
+	case Reads(c.action.op) && r.is(i, ended+"|becomes|become|changed") && r.term(i+1).kind != "compare":
+		return "passive write", true
+	case c.source.kind == allKeys && c.roles&picks == 0 && cue("person|persons|-s").has(t.kind):
+		return "other things", true
+	case r.isUnserved(c, i):
+		return "unserved " + t.kind, !lenient.has(t.kind)
+	}
+	if name = r.flawOfGrammar(c, i); name != "" || !r.plain.has(i) {
+		return name, name != "" && name != "by"
+	}
+	name = r.flawOfWord(c, i)
+	return name, cue("describes|counts other|part of it").has(name)
+}
+
+func (r *reader) flawOfAside(c *candidate, i int) string {
+	t := r.terms[i]
+	isName := cue("NUMBER|ID|KEY|QUOTED").has(t.kind) || c.view.here(i) == "value"
+	switch {
+	case isName && c.source.key == "" && c.source.kind != theServer && c.roles&picks == 0 && r.within(r.request, backReference+"|there") != 0:
+		return "pronoun"
+	case c.action.name == "add" && r.startsAt(i, "no longer") != 0:
+		return "not"
+	case t.opens && t.kind == "show" && t.zone != "chat" && !Reads(c.action.op) && !r.is(i, "need|want|give"):
+		return "read aside"
+	case t.kind == "per" && strings.HasPrefix(t.zone, "asked") && c.view.columnWords.has(i+1) && !c.used.has(i+1):
+		return "per aside"
+	}
+	return when(t.kind == "count" && c.action.op == providers.OpSelect, "count aside")
+}
+
+// isUnserved reports whether a token asks for something that a candidate does not do.
+func (r *reader) isUnserved(c *candidate, i int) bool {
+	kind := r.terms[i].kind
+	if sorted := c.find(order); kind == "sort" && sorted.role != 0 &&
+		r.startsAt(i, cue(either(sorted.reverse, string(ascending), string(descending)))) == 0 {
+		return false
+	}
+	// "The number of opens" may be a column, and "last changed" or "clear them first" picks nothing.
+	beside := func(p *part) bool {
+		return p.named && p.column != nil && (p.words.has(r.after(i+1, "of")) || p.words.has(i-1)) && (p.column.isNumber() || p.column.isTime())
+	}
+	if cue("count|last").has(kind) && slices.ContainsFunc(c.parts, beside) ||
+		kind == "first" && !r.request.has(i+1) && !Reads(c.action.op) {
+		return false
+	}
+	actions, speaks := served[kind]
+	return speaks && !actions.has(c.action.name) || literals.has(kind) && !r.is(i, "*")
+}
+
+func (r *reader) flawOfGrammar(c *candidate, i int) string {
+	t, ungrouped := r.terms[i], c.roles&(group|order) == 0 && !c.used.has(i+1)
+	switch {
+	case t.kind == "not" && !r.isExpected(c, i),
+		r.is(i, "false|off") && slices.ContainsFunc(c.parts, func(p *part) bool { return p.role == condition && p.sense == "yes" }):
+		return "not"
+	case ungrouped && r.asksForGroups(c, i):
+		return "per"
+	case t.kind == "per" && ungrouped && !r.is(i, "across") && r.plain.has(i+1):
+		return "by"
+	case r.is(i, "both") && c.source.key != "" && c.roles&otherKey == 0 && !Reads(c.action.op):
+		return "both"
+	}
+	return when(r.is(i, "if|unless|when|whenever") && !Reads(c.action.op), "if")
+}
+
+func (r *reader) asksForGroups(c *candidate, i int) bool {
+	return r.is(i, "per") && Reads(c.action.op) || r.is(i, "each") && totals.has(c.action.name) && !r.request.has(i+1)
+}
+
+// flawOfWord judges a word that is in no class.
+func (r *reader) flawOfWord(c *candidate, i int) string {
+	t, s, here := r.terms[i], c.source, c.view.here(i)
+	var own span
+	for _, p := range s.places {
+		own |= closely(r.links(p.Text))
+	}
+	switch generic := r.is(i, thing+"|"+things+"|results|cached|stored"); {
+	case own.has(i):
+		return "repeated"
+	case generic:
+		return "generic"
+	case s.key == "" && s.kind != theServer && r.describes(s.words|own&^c.used, i):
+		return "describes"
+	case r.countsOther(c, i):
+		return "counts other"
+	case c.action.op == providers.OpDelete && (here == "column" || r.is(i-1, "its")):
+		return "part of it"
+	case here != "":
+		return here + " left"
+	case t.tie != "":
+		return t.tie + " elsewhere"
+	}
+	return "unknown " + cmp.Or(when(c.action.name == "count by", "in total"), when(s.key != "", "on key"),
+		when(c.roles&picks == 0, "on all"), "on some")
+}
+
+// countsOther reports whether a candidate counts rows where the words count a unit or a column: "how many kilos".
+func (r *reader) countsOther(c *candidate, i int) bool {
+	number := func(column *column) bool { return column.sort == "number" && closely(column.links).has(i) }
+	return cue("count|count by").has(c.action.name) && (r.terms[i].opens || r.term(i-1).kind == "count") &&
+		(isUnit(r.word(i)) || slices.ContainsFunc(c.view.columns, number))
+}
+
+// describes reports whether a word stands where it picks some of the rows that a noun names:
+// "virtual cards", "cards that are virtual", "cards with insurance".
+func (r *reader) describes(noun span, i int) bool {
+	t := r.terms[i]
+	before := noun.has(i+1) && !noun.has(i-1)
+	after := r.is(r.before(i, "still|already|currently|not"), "is|are|were|was") || r.is(i-1, "still")
+	with := t.tie == "" && r.is(r.before(i, article), "with|without") && noun.end() < i
+	return !t.opens && cue("WORD|RARE|NAME|-ed|-ing|COMPOUND").has(t.kind) && !r.is(i, "/|starting|word|left") &&
+		(before || with || after && !r.request.has(i+1))
+}
