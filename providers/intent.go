@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"strings"
 	"time"
 
 	"keyplan/providers/inventory"
@@ -46,6 +47,18 @@ type Intent struct {
 	Join *Related
 	// Rows hold a cell for each of Columns.
 	Rows [][]Cell
+	// Relative makes an update add its numbers to what the columns hold.
+	Relative bool
+}
+
+// Assignment writes one column of an update in SQL, from its name and its value as the engine writes them.
+func (in Intent) Assignment(column, value string) string {
+	if amount, lowers := strings.CutPrefix(value, "-"); in.Relative && lowers {
+		value = column + " - " + amount
+	} else if in.Relative {
+		value = column + " + " + amount
+	}
+	return column + " = " + value
 }
 
 // KeyRows are the keys that match a Redis glob, or with Elements their elements.

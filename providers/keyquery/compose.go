@@ -66,7 +66,7 @@ func (s Source) writeHead(intent providers.Intent) string {
 	}
 	assignments := make([]string, len(intent.Columns))
 	for i, name := range intent.Columns {
-		assignments[i] = Name(name) + " = " + Literal(intent.Rows[0][i])
+		assignments[i] = intent.Assignment(Name(name), Literal(intent.Rows[0][i]))
 	}
 	return update + strings.Join(assignments, ", ")
 }

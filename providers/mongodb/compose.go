@@ -100,7 +100,8 @@ func (c *composer) command() string {
 		if len(c.Rows) == 0 {
 			return c.fail("Give the new values.")
 		}
-		update := object("q", c.filterAll(), "u", object("$set", c.document(c.Rows[0])), "multi", "true")
+		operator := map[bool]string{false: "$set", true: "$inc"}[c.Relative]
+		update := object("q", c.filterAll(), "u", object(operator, c.document(c.Rows[0])), "multi", "true")
 		return object("update", collection, "updates", array(update))
 	case providers.OpDeleteRows:
 		return object("delete", collection, "deletes", array(object("q", c.filterAll(), "limit", "0")))

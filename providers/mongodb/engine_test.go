@@ -66,6 +66,7 @@ func TestComposedCommandsDoAsTold(t *testing.T) {
 		{providers.Intent{Op: providers.OpDistinct, Columns: ages, Filters: where("age", providers.NotEqual, providers.Null)}, "[[10] [30]]"},
 		{providers.Intent{Op: providers.OpAverage, Columns: ids}, "[[2.5]]"},
 		{providers.Intent{Op: providers.OpMin, Columns: ages}, "[[10]]"},
+		{providers.Intent{Op: providers.OpUpdateRows, Columns: ages, Relative: true, Rows: [][]providers.Cell{{providers.Int(0)}}, Filters: where("age", providers.Equal, providers.Int(30))}, "[[2 0]]"},
 		{providers.Intent{Op: providers.OpUpdateRows, Columns: ages, Rows: [][]providers.Cell{{providers.Int(1)}}, Filters: where("age", providers.Equal, providers.Int(30))}, "[[2 2]]"},
 		{providers.Intent{Op: providers.OpSum, Columns: ages}, "[[12]]"},
 	} {

@@ -262,7 +262,7 @@ func (c *composer) assignments() string {
 	}
 	values := c.values(c.Rows[0], kinds)
 	for i := range values {
-		values[i] = names[i] + " = " + values[i]
+		values[i] = c.Assignment(names[i], values[i])
 	}
 	return strings.Join(values, ", ")
 }

@@ -104,6 +104,10 @@ func (s *set) mayBeRight(c eval.Case, in providers.Intent) bool {
 	case c.Answer.Keys != nil:
 		return lists || grouped && in.N > 0
 	}
+	if c.Answer.Count != nil && is(providers.OpHasMember, providers.OpExists, providers.OpBit, providers.OpRank,
+		providers.OpTTL) {
+		return false
+	}
 	return !lists && !grouped || in.N == 1 && c.Answer.Value != nil
 }
 

@@ -40,6 +40,7 @@ var actions = []action{
 	{name: "memory", on: "key", op: providers.OpMemory},
 	{name: "count", on: "key", op: providers.OpLength},
 	{name: "field names", on: "key", op: providers.OpFieldNames},
+	{name: "has", on: "key", op: providers.OpHasMember, needs: shownColumn},
 	{name: "look up", on: "zset|hash", op: providers.OpReadMembers, needs: member},
 	{name: "has", on: "set|list|geo", op: providers.OpHasMember, needs: member},
 	{name: "rank", on: "zset", op: providers.OpRank, needs: member, reverse: true},
@@ -78,6 +79,8 @@ var actions = []action{
 	{name: "gain", on: "zset|hash", op: providers.OpIncrement, needs: change | member},
 	{name: "lose", on: "key", op: providers.OpIncrement, needs: change, reverse: true},
 	{name: "lose", on: "zset|hash", op: providers.OpIncrement, needs: change | member, reverse: true},
+	{name: "gain", on: "table|keys", op: providers.OpUpdateRows, needs: change, takes: picks},
+	{name: "lose", on: "table|keys", op: providers.OpUpdateRows, needs: change, takes: picks, reverse: true},
 	{name: "pop", on: "list|zset", op: providers.OpPop, takes: order | limit},
 	{name: "trim", on: "list|zset|stream", op: providers.OpTrim, needs: limit, takes: order},
 }

@@ -228,6 +228,7 @@ func (v *view) findNumberTests(c *column) {
 				}
 				v.note(&p.evidence, "amount", a.how, when(c.builtIn, c.name))
 				v.attach(p, true)
+				v.findOthers(p)
 			}
 			if at := a.words.end(); v.is(at, "and|to|-|–|through") {
 				for _, b := range v.amountsAt(at+1, c) {
@@ -256,6 +257,18 @@ func (v *view) findNumberTests(c *column) {
 		}
 	}
 	v.findVersus(c)
+}
+
+// findOthers reads on from a number that a column equals to the others of a list: "1, 3 or 6".
+func (v *view) findOthers(p part) {
+	f := p.filters[0]
+	for next := v.after(p.core.end(), ",|or|and"); p.what == "equal" && next > p.core.end() && v.isNumber(next); {
+		f.Others = append(slices.Clip(f.Others), providers.Cell{Kind: f.Value.Kind, Text: v.tokens[next].number})
+		v.note(&p.evidence, "or", v.word(next-1), "number")
+		p.filters, p.core = []providers.Filter{f}, p.core|run(p.core.end(), next+1)
+		v.attach(p, true)
+		next = v.after(next+1, ",|or|and")
+	}
 }
 
 // findVersus compares two columns of one row: "stock below the reorder level".

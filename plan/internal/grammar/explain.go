@@ -113,8 +113,11 @@ func explain(in providers.Intent) string {
 		"{limit}", when(in.N > 0, fmt.Sprintf(", at most %d", in.N)),
 		"{order}", when(in.OrderBy != "", ", by "+shown(in.OrderBy)+when(in.Reverse, " from the highest")),
 		"{where}", whereText(in.Filters),
-	).Replace(reasons[in.Op])
-	return text
+	)
+	if in.Relative {
+		return text.Replace("Changes {columns} by " + shownText(in.Rows[0][0].Text) + " in {table}{where}.")
+	}
+	return text.Replace(reasons[in.Op])
 }
 
 func rowsText(in providers.Intent) string {

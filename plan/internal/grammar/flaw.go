@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"keyplan/plan/internal/words"
+	"keyplan/providers"
 )
 
 // flaw is a reason to think that a candidate is not what was meant, and the words that it is about.
@@ -51,7 +52,9 @@ func (r *reader) flaws(c *candidate) (found []flaw) {
 // hasVerb reports whether some word asks for a candidate's action, where that takes one.
 func (r *reader) hasVerb(c *candidate) bool {
 	name, set, verbs := c.action.name, c.find(assignment), needs[c.action.name]
-	if c.find(change).what == "one" {
+	if cue("sum|distinct").has(name) && slices.ContainsFunc(c.parts, picksOne) {
+		verbs = "sum|total|add|added|altogether|combined|how much|how many|distinct|unique|different"
+	} else if c.find(change).what == "one" {
 		verbs = "increment|incr|decrement|decr|bump|increase|decrease|another|tick|record|count|log|add"
 	}
 	undoes := func(t term) bool { return strings.HasPrefix(t.word, "un") && cue("WORD|RARE").has(t.kind) }
@@ -66,6 +69,12 @@ func (r *reader) hasVerb(c *candidate) bool {
 		return true
 	}
 	return cue("delete|remove|set").has(name) && slices.ContainsFunc(r.terms, undoes)
+}
+
+// picksOne reports whether a part is a condition that at most one of the sampled rows passes.
+func picksOne(p *part) bool {
+	return p.role == condition && p.column != nil && p.filters[0].Is == providers.Equal && p.filters[0].Others == nil &&
+		len(p.column.sample.Values) == p.column.sample.Seen && p.column.sample.Seen > 0
 }
 
 // commands reports whether the word that opens a clause orders a change, even if it also names something.
@@ -116,6 +125,7 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
 		flaw{"denied aside", when0(writes && isAside(r.term(p.denial.first())), p.denial), true},
 		flaw{"only ids", when0(p.what == "all" && c.view.isInside() && len(c.source.family().Links) > 0, p.words), true},
+		flaw{"amount as value", when0(r.isAmount(p), p.core), true},
 		flaw{"vague value", when0(p.role == condition && !p.named && p.vague, p.words), false},
 		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},
 		flaw{"kind as member", when0(writes && p.role == member && p.what == "new" && t.kind == "-s", p.words), true},
@@ -130,6 +140,12 @@ func (r *reader) isSecondGuess(c *candidate, p *part) bool {
 	return guessed(p) && slices.ContainsFunc(c.parts, func(other *part) bool {
 		return guessed(other) && other.words.end() < p.words.first()
 	})
+}
+
+// isAmount reports whether a new number is rather what to change it by: "add 10 to the stock".
+func (r *reader) isAmount(p *part) bool {
+	return p.role == assignment && p.what == "number" && (r.is(p.core.first()-1, "by") ||
+		r.is(p.core.first()-1, "add|subtract|deduct") && r.term(p.core.first()-1).opens)
 }
 
 // isNoValue reports whether a new value is rather grammar, as in "the right one" and "change the banner text".

@@ -46,7 +46,7 @@ func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
 		return name, name != "" && name != "by"
 	}
 	name = r.flawOfWord(c, i)
-	return name, cue("describes|counts other|part of it").has(name)
+	return name, cue("describes|text test|counts other|part of it").has(name)
 }
 
 func (r *reader) flawOfAside(c *candidate, i int) string {
@@ -74,14 +74,15 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 	}
 	// "The number of opens" may be a column, and "last changed" or "clear them first" picks nothing.
 	beside := func(p *part) bool {
-		return p.named && p.column != nil && (p.words.has(r.after(i+1, "of")) || p.words.has(i-1)) && (p.column.isNumber() || p.column.isTime())
+		return p.named && p.column != nil && (p.words.has(r.after(i+1, "of")) || p.words.has(i-1)) &&
+			(p.column.isNumber() || p.column.isTime())
 	}
 	if cue("count|last").has(kind) && slices.ContainsFunc(c.parts, beside) ||
 		kind == "first" && !r.request.has(i+1) && !Reads(c.action.op) {
 		return false
 	}
 	actions, speaks := served[kind]
-	return speaks && !actions.has(c.action.name) || literals.has(kind) && !r.is(i, "*")
+	return speaks && !actions.has(c.action.name) || literals.has(kind) && !r.is(i, "*") && !r.is(i-1, "per")
 }
 
 func (r *reader) flawOfGrammar(c *candidate, i int) string {
@@ -92,6 +93,8 @@ func (r *reader) flawOfGrammar(c *candidate, i int) string {
 		return "not"
 	case ungrouped && r.asksForGroups(c, i):
 		return "per"
+	case t.kind == "or" && r.joinsConditions(c, i):
+		return "or"
 	case t.kind == "per" && ungrouped && !r.is(i, "across") && r.plain.has(i+1):
 		return "by"
 	case r.is(i, "both") && c.source.key != "" && c.roles&otherKey == 0 && !Reads(c.action.op):
@@ -100,8 +103,17 @@ func (r *reader) flawOfGrammar(c *candidate, i int) string {
 	return when(r.is(i, "if|unless|when|whenever") && !Reads(c.action.op), "if")
 }
 
+// joinsConditions reports whether conditions stand on both sides of a token.
+func (r *reader) joinsConditions(c *candidate, i int) bool {
+	var all span
+	for _, p := range c.parts {
+		all |= when0(p.role == condition, p.words)
+	}
+	return all.first() < i && all.end() > i
+}
+
 func (r *reader) asksForGroups(c *candidate, i int) bool {
-	return r.is(i, "per") && Reads(c.action.op) || r.is(i, "each") && totals.has(c.action.name) && !r.request.has(i+1)
+	return r.is(i, "per") && Reads(c.action.op) && c.source.kind != theServer || r.is(i, "each") && totals.has(c.action.name) && !r.request.has(i+1)
 }
 
 // flawOfWord judges a word that is in no class.
@@ -111,13 +123,15 @@ func (r *reader) flawOfWord(c *candidate, i int) string {
 	for _, p := range s.places {
 		own |= closely(r.links(p.Text))
 	}
-	switch generic := r.is(i, thing+"|"+things+"|results|cached|stored"); {
+	switch generic := r.is(i, thing+"|"+things+"|results|cached|stored|true|yes"); {
 	case own.has(i):
 		return "repeated"
 	case generic:
 		return "generic"
-	case s.key == "" && s.kind != theServer && r.describes(s.words|own&^c.used, i):
+	case s.key == "" && s.kind != theServer && r.describes(s.words|own&^c.used, i) && !r.isExplained(c, i):
 		return "describes"
+	case r.missesTextTest(c, i):
+		return "text test"
 	case r.countsOther(c, i):
 		return "counts other"
 	case c.action.op == providers.OpDelete && (here == "column" || r.is(i-1, "its")):
@@ -129,6 +143,19 @@ func (r *reader) flawOfWord(c *candidate, i int) string {
 	}
 	return "unknown " + cmp.Or(when(c.action.name == "count by", "in total"), when(s.key != "", "on key"),
 		when(c.roles&picks == 0, "on all"), "on some")
+}
+
+// isExplained reports whether a part says what a describing word means: "highest paid", "guests (no user id)".
+func (r *reader) isExplained(c *candidate, i int) bool {
+	return c.find(order).core.has(i-1) || slices.ContainsFunc(c.parts, func(p *part) bool {
+		return p.role == condition && p.named && strings.HasPrefix(r.term(p.words.first()).zone, "bare after")
+	})
+}
+
+// missesTextTest reports whether a token asks for a part of a text, where a candidate compares the whole.
+func (r *reader) missesTextTest(c *candidate, i int) bool {
+	return r.startsAt(i, startingWith+"|"+endingWith+"|contains|containing|mentioning|mentions") != 0 &&
+		slices.ContainsFunc(c.parts, func(p *part) bool { return p.vague && p.what == "value" && p.core.first() > i })
 }
 
 // countsOther reports whether a candidate counts rows where the words count a unit or a column: "how many kilos".

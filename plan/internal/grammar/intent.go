@@ -45,7 +45,10 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 		case group:
 			in.GroupBy, in.Join = p.column.name, p.join
 		case change, radius:
-			in.Values = textsOf(p.values)
+			if in.Values = textsOf(p.values); in.Op == providers.OpUpdateRows {
+				in.Columns, row, in.Relative = []string{p.column.name}, []providers.Cell{numberCell(signed(in).Values[0])}, true
+				in.Values, in.Reverse = nil, false
+			}
 		case limit, lifetime:
 			in.N, in.TTL = cmp.Or(p.n, in.N), cmp.Or(p.ttl, in.TTL)
 		}
@@ -245,7 +248,7 @@ func (c *candidate) onKey(in providers.Intent) providers.Intent {
 		return only(!isCollection(in.Type) && c.source.family().Encoding == "", in)
 	case providers.OpLength, providers.OpFieldNames:
 		return only(isHash || in.Op == providers.OpLength && in.Type == inventory.TypeString, in)
-	case providers.OpRemove:
+	case providers.OpRemove, providers.OpHasMember:
 		in.Members, in.Columns = fields, nil
 		return only(isHash && !nested && len(fields) > 0, in)
 	case providers.OpIncrement:

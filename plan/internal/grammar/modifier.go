@@ -70,6 +70,9 @@ func (v *view) findOrders(c *column) {
 	}
 	for _, reverse := range []bool{false, true} {
 		for _, place := range append(v.superlatives(), 0) {
+			if v.startsAt(place.first(), cue(either(reverse, string(ascending), string(descending)))) != 0 {
+				continue
+			}
 			p := part{role: order, what: either(place == 0, "bare", "cue"), column: c, core: place, reverse: reverse}
 			v.noteDirection(&p, c.sort+when(c.builtIn, " of "+v.shape))
 			v.attach(p, place != 0 && sortable)
@@ -123,6 +126,9 @@ func (v *view) findAssignments(c *column) {
 	if c.isNumber() {
 		v.findAmounts(c)
 	}
+	for _, place := range v.find(cue(when(v.shape == oneTable, "null"))) {
+		v.attach(setting(c, "null", place, providers.Null), false)
+	}
 	v.findNewTexts(c, own)
 }
 
@@ -141,9 +147,11 @@ func (v *view) findNewTexts(c *column, own bool) {
 		p := setting(c, "new", place, providers.Null)
 		cell, fits := v.newText(&p, place)
 		placed := v.is(place.first()-1, "to|as|=|:|is|be|->|now|at|into") || v.tokens[place.first()].quoted
-		if p.values[0] = cell; c.kind == inventory.Text && !c.has(cell.Text) &&
-			(placed || fits || own || closely(c.links).end() == place.first()) {
-			v.attach(p, fits || own || c.sort == "state" || v.is(place.first()-1, "named|called"))
+		// "Add customer Emil" and "rename it to Emil" give a name.
+		names := cue("name|title").has(c.word) && (v.nouns.has(place.first()-1) || v.is(v.opening(v.request), "rename"))
+		placed = placed || names || closely(c.links).end() == place.first()
+		if p.values[0] = cell; c.kind == inventory.Text && !c.has(cell.Text) && (placed || fits || own) {
+			v.attach(p, fits || own || names || c.sort == "state" || v.is(place.first()-1, "named|called"))
 		}
 	}
 }
@@ -174,7 +182,7 @@ func (v *view) findStates(c *column) {
 }
 
 func (v *view) findAmounts(c *column) {
-	adds := v.shape != oneTable && v.shape != "keys" && len(c.path) == 1 && !c.isID()
+	adds := len(c.path) == 1 && !c.isID()
 	for i := range v.tokens {
 		for _, a := range v.amountsAt(i, c) {
 			p := setting(c, "number", a.words, numberCell(a.text))
@@ -187,7 +195,7 @@ func (v *view) findAmounts(c *column) {
 			v.attach(p, true)
 		}
 	}
-	if adds {
+	if adds && v.shape != "keys" {
 		v.attach(part{role: change, what: "one", column: c, values: []providers.Cell{numberCell("1")}}, c.builtIn)
 	}
 	if !c.isID() {

@@ -91,6 +91,7 @@ type viewID struct {
 	table       *inventory.Group
 	size        int
 	shape       string
+	all         bool
 }
 
 // shapes returns the ways to see a source.
@@ -116,7 +117,7 @@ func (s *source) shapes() []string {
 func (r *reader) viewOf(s *source, shape string) *view {
 	const maxPooled = 30
 	families := r.kinOf(s)
-	id := viewID{table: s.table, size: len(families), shape: shape}
+	id := viewID{table: s.table, size: len(families), shape: shape, all: s.kind == allKeys}
 	if len(families) > 0 {
 		id.first, id.last = families[0], families[len(families)-1]
 	}

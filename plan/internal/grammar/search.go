@@ -114,7 +114,8 @@ func (r *reader) extend(start candidate, parts []*part) []*candidate {
 }
 
 func (c *candidate) accepts(p *part) bool {
-	if p.words&c.used != 0 || p.role&c.roles&^repeatable != 0 ||
+	if p.words&c.used != 0 || c.action.op == providers.OpHasMember && c.roles&shownColumn != 0 ||
+		p.role&c.roles&^repeatable != 0 ||
 		(p.requires != nil && !slices.Contains(c.parts, p.requires)) {
 		return false
 	}

@@ -25,6 +25,7 @@ var serverTopics = []struct {
 	{"role|replica|replicas|replication|master|primary|slave", providers.OpServerInfo, "replication"},
 	{"hit rate|hit ratio|hit|hits|misses|evicted|evictions|evicting|ops|ops/sec|throughput|commands|stats|hit/miss", providers.OpServerInfo, "stats"},
 	{"persistence|aof|rdb|save|bgsave|snapshot|backup|saved|disk", providers.OpServerInfo, "persistence"},
+	{"server info|server information|redis info", providers.OpServerInfo, "server"},
 	{"cpu", providers.OpServerInfo, "cpu"},
 	{"keyspace|databases", providers.OpServerInfo, "keyspace"},
 }
