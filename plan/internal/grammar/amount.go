@@ -82,7 +82,11 @@ func (r *reader) amountsAt(i int, c *column) (found []amount) {
 			found = append(found, amount{formatted(n / 100), place, "fraction"})
 		}
 	}
-	return append(found, c.scaled(n, amount{number, place, words.Stem(unit)}, one(i))...)
+	scaled := c.scaled(n, amount{number, place, words.Stem(unit)}, one(i))
+	// Where the objective has the column's own name, a bare number is in the unit that it gives.
+	return append(found, slices.DeleteFunc(scaled, func(a amount) bool {
+		return a.how == "bare as cents" && r.places[strings.ToLower(c.name)] != 0
+	})...)
 }
 
 // scaled converts a number whose unit is in said.how. digits is the number's own token.

@@ -96,7 +96,7 @@ func (r *reader) decide(found []*Candidate) Reading {
 	best := found[0]
 	reading := r.doubt(best)
 	if reading.Chance = r.sureOf(r.sureTraits(found)); reading.Question == "" && !best.Grave &&
-		reading.Chance >= sureness {
+		reading.Chance >= sureness[best.action.mode()] {
 		reading.Intent, reading.Statement, reading.Why = best.Intent, best.Statement, r.why(best, true)
 		reading.understood, reading.bySample = true, best.roles != 0
 		return reading

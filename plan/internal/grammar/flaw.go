@@ -83,11 +83,11 @@ func (r *reader) commands(c *candidate, i int) bool {
 	switch {
 	case cue("remove|change|gain|lose|keep").has(t.kind), r.is(i, "up|give|extend|unlock|lift") && !r.is(i+1, "me|us|to"):
 		return object || !c.used.has(i) || r.is(i, "extend")
-	case r.is(i, "enable|disable"), r.is(i, "free|end") && object, r.is(i, "dump") && r.within(r.all(), "cache") != 0:
+	case r.is(i, "enable|disable|double|triple|halve"), r.is(i, "free|end") && object, r.is(i, "dump") && r.within(r.all(), "cache") != 0:
 		return true
 	case !cue("WORD|RARE").has(t.kind):
 		return false
-	case strings.HasPrefix(t.word, "un") && object:
+	case strings.HasPrefix(t.word, "un") && object, c.used.has(i) && r.is(i+1, "it|them|him"):
 		return true
 	}
 	// "Suspend riders" is no condition on suspended, and "ack alarm 7" does not read ack.
@@ -124,8 +124,9 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 		flaw{"second guess", when0(r.isSecondGuess(c, p), p.words), true},
 		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
 		flaw{"denied aside", when0(writes && isAside(r.term(p.denial.first())), p.denial), true},
-		flaw{"only ids", when0(p.what == "all" && c.view.isInside() && len(c.source.family().Links) > 0, p.words), true},
+		flaw{"only ids", when0(p.what == "all" && c.listsIDs(), p.words), true},
 		flaw{"amount as value", when0(r.isAmount(p), p.core), true},
+		flaw{"one of many", when0(writes && p.role == condition && c.source.words == 0 && r.isSingle(p), p.words), true},
 		flaw{"vague value", when0(p.role == condition && !p.named && p.vague, p.words), false},
 		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},
 		flaw{"kind as member", when0(writes && p.role == member && p.what == "new" && t.kind == "-s", p.words), true},
@@ -140,6 +141,12 @@ func (r *reader) isSecondGuess(c *candidate, p *part) bool {
 	return guessed(p) && slices.ContainsFunc(c.parts, func(other *part) bool {
 		return guessed(other) && other.words.end() < p.words.first()
 	})
+}
+
+// isSingle reports whether a value that several rows have is said as one thing: "cancel the wedding".
+func (r *reader) isSingle(p *part) bool {
+	return p.what == "value" && !p.named && !picksOne(p) && r.is(p.words.first()-1, "the|that|this") &&
+		!r.plural(p.core) && !r.request.has(p.words.end())
 }
 
 // isAmount reports whether a new number is rather what to change it by: "add 10 to the stock".

@@ -39,6 +39,10 @@ func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
 		return "passive write", true
 	case c.source.kind == allKeys && c.roles&picks == 0 && cue("person|persons|-s").has(t.kind):
 		return "other things", true
+	case r.is(i, "details|payloads|records|hashes") && c.listsIDs():
+		return "only ids", true
+	case !Reads(c.action.op) && r.changesOther(c, i):
+		return "changes other", true
 	case r.isUnserved(c, i):
 		return "unserved " + t.kind, !lenient.has(t.kind)
 	}
@@ -49,9 +53,29 @@ func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
 	return name, cue("describes|text test|counts other|part of it").has(name)
 }
 
+// changesOther reports whether a token that a write leaves over speaks of another change.
+func (r *reader) changesOther(c *candidate, i int) bool {
+	set := c.find(assignment)
+	switch {
+	case !r.plain.has(i):
+		return c.action.name == "remove" && r.is(i, "onto|into")
+	case set.named && set.link.words.has(r.before(i, "to|=")) && !set.core.has(i-1): // a new value
+		return set.core != 0 && !set.core.has(r.after(i+1, "to|="))
+	case c.source.key == "":
+		return false
+	}
+	return r.is(i-1, "all|every") && r.plural(one(i)) && !isCollection(c.source.family().Type) ||
+		c.action.op == providers.OpDelete && r.terms[i].tie == "value" && r.is(i-1, "for|of|from|by")
+}
+
+// listsIDs reports whether a candidate reads the members of a key, which are the ids of others.
+func (c *candidate) listsIDs() bool {
+	return c.action.op == providers.OpSelect && c.view.isInside() && len(c.source.family().Links) > 0
+}
+
 func (r *reader) flawOfAside(c *candidate, i int) string {
 	t := r.terms[i]
-	isName := cue("NUMBER|ID|KEY|QUOTED").has(t.kind) || c.view.here(i) == "value"
+	isName := cue("NUMBER|ID|KEY|QUOTED|DATE").has(t.kind) || c.view.here(i) == "value"
 	switch {
 	case isName && c.source.key == "" && c.source.kind != theServer && c.roles&picks == 0 && r.within(r.request, backReference+"|there") != 0:
 		return "pronoun"
@@ -171,7 +195,7 @@ func (r *reader) describes(noun span, i int) bool {
 	t := r.terms[i]
 	before := noun.has(i+1) && !noun.has(i-1)
 	after := r.is(r.before(i, "still|already|currently|not"), "is|are|were|was") || r.is(i-1, "still")
-	with := t.tie == "" && r.is(r.before(i, article), "with|without") && noun.end() < i
+	with := t.tie == "" && r.is(r.before(i, article), "with|without|whose") && noun.end() < i
 	return !t.opens && cue("WORD|RARE|NAME|-ed|-ing|COMPOUND").has(t.kind) && !r.is(i, "/|starting|word|left") &&
 		(before || with || after && !r.request.has(i+1))
 }

@@ -121,8 +121,13 @@ func (d Database) read(objective string) Reading {
 // isOutranked reports whether the candidates find a literal reading unlikely and another likely, as they
 // do with reading the valve for "open valve 2".
 func isOutranked(literal Reading, found []*Candidate) bool {
+	if slices.ContainsFunc(found, func(c *Candidate) bool {
+		return c.Statement == literal.Statement && slices.ContainsFunc(c.flaws, missesChange)
+	}) {
+		return true
+	}
 	if len(found) == 0 || found[0].Grave || found[0].Statement == literal.Statement {
-		return len(found) > 0 && found[0].Statement == literal.Statement && slices.ContainsFunc(found[0].flaws, missesChange)
+		return false
 	}
 	own := 0.0
 	for _, c := range found {

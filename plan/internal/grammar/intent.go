@@ -144,7 +144,8 @@ func (c *candidate) unsaidLimit() int64 {
 	several := r.plural(noun) && (noun.first() < p.core.first() || noun.first() <= p.words.end()+1) &&
 		!r.is(noun.first()-1, "in|of|on|the") ||
 		r.plural(one(p.words.end())) || r.is(p.words.end(), persons)
-	if several && r.within(r.request, "is|has|was|one") == 0 {
+	single := noun != 0 && !r.plural(noun) && noun.end() <= p.core.first()
+	if several && !single && r.within(r.request, "is|has|was|one") == 0 {
 		return defaultLimit
 	}
 	return 1

@@ -244,19 +244,10 @@ func (v *view) noteGap(e *evidence, name string, words, with span) {
 
 // add weighs a part's surroundings and keeps it. A condition is also kept with each negation near it.
 func (v *view) add(p part) {
-	const reach = 7
 	if p.role == condition {
 		for _, place := range slices.Concat(v.find(negation), v.find(spares)) {
 			q := p
-			// In "company 7 did not pay", nothing is denied of 7.
-			t := v.term(place.first())
-			tells := place.first() > p.words.first() &&
-				(t.side != "request" && t.zone != "spared" || v.within(run(p.words.end(), max(p.words.end(), place.first())), "and|but|with|or") != 0)
-			// Nor is anything in "used passes are no good".
-			tells = tells || place.first() > p.words.first() && v.plain.has(place.end()) && v.is(place.end()-1, "no|not") &&
-				!v.is(place.end(), "given|filled|present")
-			if place&p.words == 0 && !tells && place.end()+reach > p.words.first() && place.first() < p.words.end()+reach &&
-				q.invert() {
+			if v.mayDeny(place, &p) && q.invert() {
 				v.noteGap(&q.evidence, "not", place, cmp.Or(when0(place.first() > p.words.first(), p.core), p.words))
 				v.note(&q.evidence, "not", p.what, either(place.first() < p.words.first(), "before", "after"), v.term(place.end()-1).word)
 				v.note(&q.evidence, "not in", v.term(place.first()).zone, few(place.size()), v.term(place.first()).word)
@@ -266,6 +257,23 @@ func (v *view) add(p part) {
 		}
 	}
 	v.keep(p)
+}
+
+// mayDeny reports whether a negation stands where it could be about a condition.
+func (v *view) mayDeny(place span, p *part) bool {
+	const reach = 7
+	t, at := v.term(place.first()), place.first()
+	switch {
+	case place&p.words != 0 || place.end()+reach <= p.words.first() || at >= p.words.end()+reach:
+		return false
+	case at < p.words.first(): // but "out of Dublin" says where from
+		return t.word != "out" || p.what != "value" || v.term(p.core.first()).kind == "WORD"
+	case t.side != "request" && t.zone != "spared": // "company 7 did not pay"
+		return false
+	case v.plain.has(place.end()) && v.is(place.end()-1, "no|not"): // "used passes are no good"
+		return v.is(place.end(), "given|filled|present")
+	}
+	return v.within(run(p.words.end(), at), "and|but|with|or") == 0
 }
 
 func when0(holds bool, words span) span {

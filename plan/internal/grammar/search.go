@@ -123,13 +123,13 @@ func (c *candidate) accepts(p *part) bool {
 }
 
 // excludes reports whether two parts cannot stand together. Only one of a role may go unsaid, a column has one
-// new value and equals only one, and no rows are grouped by what they all equal.
+// new value and equals only one, and no rows are grouped by, added up by or given what they all equal.
 func (p *part) excludes(other *part) bool {
 	filters := len(p.filters) + len(other.filters)
 	switch {
-	case other.column == p.column && other.role|p.role == group|condition && filters == 1:
-		f := slices.Concat(p.filters, other.filters)[0]
-		return f.Is == providers.Equal && f.Others == nil
+	case other.column == p.column && filters == 1 && (other.role|p.role)&(group|measure|assignment) != 0:
+		f, values := slices.Concat(p.filters, other.filters)[0], slices.Concat(p.values, other.values)
+		return f.Is == providers.Equal && f.Others == nil && (values == nil || values[0] == f.Value)
 	case other.role != p.role:
 		return false
 	case p.words == 0 || other.words == 0:

@@ -7,8 +7,9 @@ import (
 	"strconv"
 )
 
-// sureness is the chance that a candidate needs to become the draft.
-const sureness = 0.93
+// sureness is by mode the chance that a candidate needs to become the draft. A question with the right
+// choice costs one key press, which is far less than a wrong draft does.
+var sureness = map[string]float64{"reads": 0.95, "writes": 0.96}
 
 // sureTraits returns what speaks for the best candidate being right. Their weights are fitted to
 // databases that the other weights had not seen, which is what makes the chance a fair one.
