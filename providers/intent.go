@@ -43,7 +43,7 @@ type Intent struct {
 	OrderBy string
 	// GroupBy gives a sum, an average, a least or a greatest for each value of a column.
 	GroupBy string
-	// Join, if set, has the keys whose column the rows of Keys are grouped by. Its Filters are not used.
+	// Join, if set, has the rows whose column these rows are grouped by. Its Filters are not used.
 	Join *Related
 	// Rows hold a cell for each of Columns.
 	Rows [][]Cell
@@ -69,9 +69,10 @@ type KeyRows struct {
 	Via, Prefix, Suffix string
 }
 
-// Related are other keys, or their elements, that belong to a row of [KeyRows] where its column Here
-// equals their column There. Prefix and Suffix go around There if Here is key, and otherwise around Here.
+// Related are the rows of another Table, or else other Keys, that belong to a row where its column Here
+// equals their column There. For keys, Prefix and Suffix go around There if Here is key, and otherwise around Here.
 type Related struct {
+	Table          *inventory.Group
 	Keys           KeyRows
 	Here, There    string
 	Prefix, Suffix string
@@ -94,7 +95,9 @@ type Filter struct {
 	Others []Cell
 	// OrNull also passes a row of [KeyRows] that lacks the column.
 	OrNull bool
-	// Versus, if set, is a column of [KeyRows] to compare with in place of Value.
+	// AnyCase makes Contains on a table ignore letter case, as it always does on keys.
+	AnyCase bool
+	// Versus, if set, is a column to compare with in place of Value.
 	Versus string
 	// Related, in place of Column and Value, passes the rows that have some, or with NotEqual none.
 	Related *Related

@@ -23,6 +23,12 @@ func (d *Dialect) Compose(intent providers.Intent) (string, error) {
 	if expires && !d.parts.Has(providers.PartTTL) {
 		return "", providers.Errorf(providers.CodeUnsupported, "Keys never expire in this database.")
 	}
+	for _, name := range []string{Memory, Idle} {
+		tests := slices.ContainsFunc(intent.Filters, func(f providers.Filter) bool { return f.Column == name })
+		if !d.parts.Has(partsOf[name]) && (tests || intent.OrderBy == name || slices.Contains(intent.Columns, name)) {
+			return "", providers.Errorf(providers.CodeUnsupported, "Keys have no column %s in this database.", name)
+		}
+	}
 	c := composer{Intent: intent, source: Source{Pattern: intent.Keys.Pattern, Elements: intent.Keys.Elements}}
 	if expires || intent.Op == providers.OpDeleteRows || intent.Op == providers.OpUpdateRows {
 		intent.Filters = nil

@@ -28,6 +28,11 @@ func (dialect) Compose(intent providers.Intent) (string, error) {
 	if intent.Table == nil {
 		return "", providers.Errorf(providers.CodeUnsupported, "MongoDB has collections, not keys. Name a collection.")
 	}
+	if intent.Join != nil || slices.ContainsFunc(intent.Filters, func(f providers.Filter) bool {
+		return f.Related != nil || f.Versus != ""
+	}) {
+		return "", providers.Errorf(providers.CodeUnsupported, "That takes $lookup or $expr. Write it by hand.")
+	}
 	c := composer{Intent: intent}
 	text := c.command()
 	if c.err != nil {
@@ -218,7 +223,7 @@ func (c *composer) condition(filter providers.Filter) string {
 	case providers.GreaterOrEqual:
 		return object("$gte", value)
 	case providers.Contains:
-		return object("$regex", quote(pattern))
+		return object("$regex", quote(pattern), "$options", map[bool]string{true: `"i"`}[filter.AnyCase])
 	case providers.StartsWith:
 		return object("$regex", quote("^"+pattern))
 	case providers.EndsWith:

@@ -18,7 +18,9 @@ import (
 type composer struct {
 	*Dialect
 	providers.Intent
-	err error
+	// alias, with its dot, is that of the table where a statement joins another.
+	alias string
+	err   *error
 }
 
 // Compose implements [providers.Dialect].
@@ -26,39 +28,39 @@ func (d *Dialect) Compose(intent providers.Intent) (string, error) {
 	if intent.Table == nil {
 		return "", providers.Errorf(providers.CodeUnsupported, "%s has tables, not keys. Name a table.", d.Title)
 	}
-	c := composer{Dialect: d, Intent: intent}
-	text := c.statement()
-	if c.err != nil {
-		return "", c.err
+	var err error
+	text := (&composer{Dialect: d, Intent: intent, err: &err}).statement()
+	if err != nil {
+		return "", err
 	}
 	return text, nil
 }
 
 func (c *composer) fail(format string, args ...any) string {
-	c.err = cmp.Or(c.err, providers.Errorf(providers.CodeUnsupported, format, args...))
+	*c.err = cmp.Or(*c.err, providers.Errorf(providers.CodeUnsupported, format, args...))
 	return ""
 }
 
 func (c *composer) statement() string {
 	table := c.tableName(c.Table)
-	from := " FROM " + table + c.where()
+	from, groups := c.from()
 	switch c.Op {
 	case providers.OpSelect:
 		return "SELECT " + cmp.Or(c.columnList(), "*") + from + c.order("") + c.limit()
 	case providers.OpCountRows:
 		return "SELECT count(*)" + from
 	case providers.OpCountBy:
-		return c.grouped(c.subject(), "count(*)", from)
+		return c.grouped(groups.subject(), "count(*)", from)
 	case providers.OpCountDistinct:
-		return "SELECT count(DISTINCT " + c.subject() + ")" + from
+		return "SELECT count(DISTINCT " + groups.subject() + ")" + from
 	case providers.OpDistinct:
-		return "SELECT DISTINCT " + c.subject() + from + c.order(c.subject()) + c.limit()
+		return "SELECT DISTINCT " + groups.subject() + from + c.order(groups.subject()) + c.limit()
 	case providers.OpSum, providers.OpMin, providers.OpMax, providers.OpAverage:
 		total := strings.Replace(string(c.Op), "average", "avg", 1) + "(" + c.subject() + ")"
 		if c.GroupBy == "" {
 			return "SELECT " + total + from
 		}
-		by, _ := c.column(c.GroupBy)
+		by, _ := groups.column(c.GroupBy)
 		return c.grouped(by, total, from)
 	case providers.OpInsertRows:
 		return "INSERT INTO " + table + c.insertion()
@@ -68,6 +70,37 @@ func (c *composer) statement() string {
 		return "DELETE FROM " + table + c.whereAll()
 	}
 	return c.fail("%s has no statement for this, as it has tables and not keys.", c.Title)
+}
+
+// from writes the tables and the conditions, and returns the composer of the table whose column makes the groups.
+func (c *composer) from() (string, *composer) {
+	from := " FROM " + c.tableName(c.Table)
+	if c.Join == nil {
+		return from + c.where(), c
+	}
+	other := c.related(c.Join)
+	c.alias, other.alias = "t.", "r."
+	here, _ := c.column(c.Join.Here)
+	there, _ := other.column(c.Join.There)
+	return from + " t JOIN " + c.tableName(other.Table) + " r ON " + there + " = " + here + c.where(), other
+}
+
+func (c *composer) related(to *providers.Related) *composer {
+	return &composer{Dialect: c.Dialect, Intent: providers.Intent{Table: to.Table, Columns: c.Columns, Filters: to.Filters},
+		err: c.err}
+}
+
+// among writes that a row has related rows, or with negated that it has none.
+func (c *composer) among(to *providers.Related, negated bool) string {
+	other, operator := c.related(to), " IN "
+	if negated {
+		// One null among the values would make NOT IN pass no row.
+		operator, other.Filters = " NOT IN ", append(slices.Clip(other.Filters),
+			providers.Filter{Column: to.There, Is: providers.NotEqual, Value: providers.Null})
+	}
+	here, _ := c.column(to.Here)
+	there, _ := other.column(to.There)
+	return here + operator + "(SELECT " + there + " FROM " + c.tableName(to.Table) + other.where() + ")"
 }
 
 func (c *composer) grouped(by, total, from string) string {
@@ -104,13 +137,13 @@ func (c *composer) column(name string) (string, tables.DataKind) {
 		return c.foldExact(column.Name) == c.foldExact(name)
 	})
 	if i >= 0 {
-		return QuoteName(name), c.rulesOf(c.Table.Columns[i].Type).Kind
+		return c.alias + QuoteName(name), c.rulesOf(c.Table.Columns[i].Type).Kind
 	}
 	// SQLite would read an unknown quoted name as a string, and match every row or none.
 	if len(c.Table.Columns) > 0 {
 		c.fail("The table %s has no column %s.", texts.Name(c.Table.Name), texts.Name(name))
 	}
-	return QuoteName(name), tables.DataOther
+	return c.alias + QuoteName(name), tables.DataOther
 }
 
 func (c *composer) subject() string {
@@ -181,8 +214,14 @@ func (c *composer) where() string {
 }
 
 func (c *composer) condition(filter providers.Filter) string {
+	if filter.Related != nil {
+		return c.among(filter.Related, filter.Is == providers.NotEqual)
+	}
 	name, kind := c.column(filter.Column)
 	switch null := filter.Value.Kind == providers.KindNull; {
+	case filter.Versus != "":
+		other, _ := c.column(filter.Versus)
+		return name + " " + string(filter.Is) + " " + other
 	case null && filter.Is == providers.Equal:
 		return name + " IS NULL"
 	case null && filter.Is == providers.NotEqual:
@@ -204,12 +243,12 @@ func (c *composer) condition(filter providers.Filter) string {
 		if kind != tables.DataText {
 			name = "CAST(" + name + " AS TEXT)"
 		}
-		return name + c.pattern(filter)
+		return c.match(name, filter)
 	}
 	return c.fail("SQL has no comparison %s.", texts.Name(string(filter.Is)))
 }
 
-func (c *composer) pattern(filter providers.Filter) string {
+func (c *composer) match(name string, filter providers.Filter) string {
 	operator, anything, escape := " LIKE ", "%", ""
 	text := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.Value.Text)
 	if c.Glob {
@@ -224,7 +263,10 @@ func (c *composer) pattern(filter providers.Filter) string {
 	if filter.Is != providers.EndsWith {
 		text += anything
 	}
-	return operator + c.Text(text) + escape
+	if filter.AnyCase {
+		return "lower(" + name + ")" + operator + "lower(" + c.Text(text) + ")" + escape
+	}
+	return name + operator + c.Text(text) + escape
 }
 
 func (c *composer) values(row []providers.Cell, kinds []tables.DataKind) []string {

@@ -41,21 +41,22 @@ func Run(t *testing.T, subject Subject) {
 		}})
 	})
 	for name, check := range map[string]func(*testing.T, Subject){
-		"inventory has keys and indexes":       inventoryHasKeys,
-		"composed statements do as told":       composedStatementsWork,
-		"errors have a position":               errorsHavePosition,
-		"preview counts rows":                  previewCounts,
-		"pages add up around a write":          pagesAddUp,
-		"changed pages are refused":            changedPagesAreRefused,
-		"unread RETURNING is committed":        returningIsCommitted,
-		"a query is interrupted":               queryIsInterrupted,
-		"the console keeps a transaction":      consoleKeepsTransaction,
-		"closing stops and rolls back":         closingStops,
-		"a read-only connection cannot write":  readOnlyCannotWrite,
-		"the read-only session keeps to reads": sessionKeepsToReads,
-		"profile is exact":                     profileIsExact,
-		"a row with a secret is hidden":        secretRowIsHidden,
-		"test data fits":                       testDataFits,
+		"inventory has keys and indexes":        inventoryHasKeys,
+		"composed statements do as told":        composedStatementsWork,
+		"composed statements follow references": composedStatementsFollowReferences,
+		"errors have a position":                errorsHavePosition,
+		"preview counts rows":                   previewCounts,
+		"pages add up around a write":           pagesAddUp,
+		"changed pages are refused":             changedPagesAreRefused,
+		"unread RETURNING is committed":         returningIsCommitted,
+		"a query is interrupted":                queryIsInterrupted,
+		"the console keeps a transaction":       consoleKeepsTransaction,
+		"closing stops and rolls back":          closingStops,
+		"a read-only connection cannot write":   readOnlyCannotWrite,
+		"the read-only session keeps to reads":  sessionKeepsToReads,
+		"profile is exact":                      profileIsExact,
+		"a row with a secret is hidden":         secretRowIsHidden,
+		"test data fits":                        testDataFits,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, subject) })
 	}

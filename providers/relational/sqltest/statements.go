@@ -67,6 +67,8 @@ func composedStatementsWork(t *testing.T, s Subject) {
 			"4"},
 		{providers.Intent{Op: providers.OpSelect, Columns: id, Filters: where("name", providers.Equal, providers.Int(4))},
 			""},
+		{providers.Intent{Op: providers.OpCountRows,
+			Filters: []providers.Filter{{Column: "name", Is: providers.Contains, Value: providers.Text("MIN"), AnyCase: true}}}, "2"},
 		{providers.Intent{Op: providers.OpCountRows, Filters: where("id", providers.Greater, providers.Int(-1))}, "4"},
 		{providers.Intent{Op: providers.OpCountBy, Columns: oddColumn, N: 1}, "30|2"},
 		{providers.Intent{Op: providers.OpDistinct, Columns: oddColumn}, "10; 30; "},
@@ -89,6 +91,34 @@ func composedStatementsWork(t *testing.T, s Subject) {
 		db.Expect(sql, c.want)
 	}
 	db.ExpectCells(`SELECT '', "odd ""one""" FROM users WHERE id = 1`, providers.Text(""), providers.Null)
+}
+
+func composedStatementsFollowReferences(t *testing.T, s Subject) {
+	db := s.Open(t, append(shop(), "INSERT INTO orders VALUES (1, 1, 5), (2, 1, 7), (3, 4, 2), (4, NULL, 9)")...)
+	users, orders, id := db.Table("users"), db.Table("orders"), []string{"id"}
+	buyer := providers.Related{Table: users, Here: "user_id", There: "id"}
+	noor := buyer
+	noor.Filters = []providers.Filter{{Column: "name", Is: providers.Equal, Value: providers.Text("Noor")}}
+	ofNoor := []providers.Filter{{Is: providers.Equal, Related: &noor}}
+	for _, c := range []struct {
+		intent providers.Intent
+		want   string
+	}{
+		{providers.Intent{Op: providers.OpSelect, Table: orders, Columns: id, Filters: ofNoor}, "3"},
+		{providers.Intent{Op: providers.OpSelect, Table: users, Columns: id, OrderBy: "id", Filters: []providers.Filter{
+			{Is: providers.NotEqual, Related: &providers.Related{Table: orders, Here: "id", There: "user_id"}}}}, "2; 3"},
+		{providers.Intent{Op: providers.OpSelect, Table: orders, Columns: id,
+			Filters: []providers.Filter{{Column: "total", Is: providers.Less, Versus: "id"}}}, "3"},
+		{providers.Intent{Op: providers.OpCountBy, Table: orders, Columns: []string{"name"}, Join: &buyer}, "Mina|2; Noor|1"},
+		{providers.Intent{Op: providers.OpSum, Table: orders, Columns: id, GroupBy: "name", Join: &buyer, Filters: ofNoor},
+			"Noor|3"},
+		{providers.Intent{Op: providers.OpDeleteRows, Table: orders, Filters: ofNoor}, ""},
+		{providers.Intent{Op: providers.OpSum, Table: orders, Columns: id}, "7"},
+	} {
+		sql, err := db.Dialect().Compose(c.intent)
+		providertest.Must(t, err)
+		db.Expect(sql, c.want)
+	}
 }
 
 func errorsHavePosition(t *testing.T, s Subject) {
