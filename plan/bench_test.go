@@ -60,7 +60,8 @@ func BenchmarkGrounding(b *testing.B) {
 	request := plan.Request{Objective: "how many pending orders are over 100 in total? finance is asking",
 		Engine: redis.Engine, Dialect: keyquery.DialectOf(provider)}
 	answer := func() {
-		if got := draft(b, plan.Builtin(), request); !strings.Contains(got.Statement, "total > 100 AND status = 'pending'") {
+		if got := draft(b, plan.Builtin(), request); !strings.Contains(got.Statement, "total > 100") ||
+			!strings.Contains(got.Statement, "status = 'pending'") {
 			b.Fatalf("%+v", got)
 		}
 	}

@@ -64,6 +64,7 @@ var actions = []action{
 	{name: "delete", on: "key", op: providers.OpDelete, takes: otherKey},
 	{name: "remove", on: "list|set|zset|hash|geo", op: providers.OpRemove, needs: member},
 	{name: "remove", on: "key", op: providers.OpRemove, needs: shownColumn},
+	{name: "remove", on: "table|keys", op: providers.OpUpdateRows, needs: shownColumn, takes: picks},
 	{name: "remove", on: "zset|hash", op: providers.OpDeleteRows, needs: condition},
 	{name: "expire", on: "keys|key", op: providers.OpExpire, needs: lifetime, takes: picks},
 	{name: "persist", on: "keys|key", op: providers.OpPersist, takes: picks},

@@ -31,15 +31,7 @@ func gistOf(c *candidate, in providers.Intent) string {
 		if p.role == shownColumn && c.action.op == providers.OpSelect {
 			continue
 		}
-		text := fmt.Sprint(p.role, whereText(p.filters), p.values, p.reverse, p.n, p.ttl)
-		if p.other != nil {
-			text += p.other.pattern
-		}
-		if p.column != nil {
-			text += p.column.name
-		}
-		said = append(said, text+when(p.join != nil ||
-			len(p.filters) > 0 && p.filters[0].Related != nil, fmt.Sprint(p.words)))
+		said = append(said, p.gist())
 		// Only the keys that have a field can pass a test of it.
 		if p.role == condition && p.column != nil && !p.column.builtIn && !p.filters[0].OrNull && p.what != "set" {
 			rows = slices.DeleteFunc(rows, func(f *inventory.Family) bool { return !p.column.isOf(f) })
@@ -57,6 +49,27 @@ func gistOf(c *candidate, in providers.Intent) string {
 		when(in.Table != nil, c.source.display()), in.N, slices.DeleteFunc(said, func(text string) bool {
 			return text == ""
 		}))
+}
+
+// gist is the same for parts that do the same in other words.
+func (p *part) gist() string {
+	if p.role == via || p.what == "listed" && p.filters[0].Is == providers.Equal {
+		return "in " + p.other.pattern
+	}
+	// A value that the same keys hold in two fields picks the same rows in either.
+	if p.role == condition && p.what == "value" && !p.named && p.filters[0].Others == nil {
+		if holders := p.column.sample.Holders[p.filters[0].Value.Text]; len(holders) > 2 {
+			return fmt.Sprint(p.filters[0].Is, p.filters[0].Value, holders)
+		}
+	}
+	text := fmt.Sprint(p.role, whereText(p.filters), p.values, p.reverse, p.n, p.ttl)
+	if p.other != nil {
+		text += p.other.pattern
+	}
+	if p.column != nil {
+		text += p.column.name
+	}
+	return text + when(p.join != nil || len(p.filters) > 0 && p.filters[0].Related != nil, fmt.Sprint(p.words))
 }
 
 func (c *Candidate) agrees(other *Candidate) bool { return c.covers(other) || other.covers(c) }

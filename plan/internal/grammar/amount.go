@@ -68,11 +68,20 @@ func (r *reader) amountsAt(i int, c *column) (found []amount) {
 		found = []amount{{formatted(length.Seconds()), place, "as seconds"},
 			{formatted(float64(length / time.Millisecond)), place, "as ms"}}
 	}
+	if n := r.tokens[i].ordinal; n > 0 && closely(c.links).has(i+1) {
+		return []amount{{strconv.FormatInt(n, 10), one(i), "ordinal"}}
+	}
 	number, unit, place := r.unitAt(i)
 	n, err := strconv.ParseFloat(number, 64)
 	if err != nil || r.tokens[i].ordinal > 0 || (place == one(i) && len(unit) > 7) {
 		return found
 	}
+	return append(found, r.numbersAt(i, c, n, amount{number, place, unit})...)
+}
+
+// numbersAt returns what the number n at i may be. said has its unit in how.
+func (r *reader) numbersAt(i int, c *column, n float64, said amount) (found []amount) {
+	number, unit, place := said.text, said.how, said.words
 	if strings.ContainsAny(r.word(i), "$€£") && !isUnit(unit) && multiples[unit] == 0 {
 		unit, place = "usd", one(i)
 	}
@@ -80,6 +89,8 @@ func (r *reader) amountsAt(i int, c *column) (found []amount) {
 		found = append(found, amount{formatted(n * factor), place, unit})
 		if factor == 1 && c.high <= 1 {
 			found = append(found, amount{formatted(n / 100), place, "fraction"})
+		} else if factor > 1 && place == one(i) && !isUnit(unit) { // 50k is not 50
+			return found
 		}
 	}
 	scaled := c.scaled(n, amount{number, place, words.Stem(unit)}, one(i))
@@ -87,6 +98,18 @@ func (r *reader) amountsAt(i int, c *column) (found []amount) {
 	return append(found, slices.DeleteFunc(scaled, func(a amount) bool {
 		return a.how == "bare as cents" && r.places[strings.ToLower(c.name)] != 0
 	})...)
+}
+
+// inUnitOf returns the start of a range, which takes the unit of its end if it has none: "1 to 2 hours", but
+// "500 to 2k".
+func (r *reader) inUnitOf(start, end amount) string {
+	number := func(text string) float64 { n, _ := strconv.ParseFloat(text, 64); return n }
+	said, _, _ := r.unitAt(end.words.first())
+	from, to := number(r.tokens[start.words.first()].number), number(said)
+	if !strings.HasPrefix(start.how, "bare") || from > to || to == 0 {
+		return start.text
+	}
+	return formatted(from * number(end.text) / to)
 }
 
 // scaled converts a number whose unit is in said.how. digits is the number's own token.

@@ -208,7 +208,7 @@ func (p *parse) setWhole(tokens span) bool {
 	switch {
 	case !ok || p.namesKey(tokens, p.kind):
 		return p.ask("It is not certain that %s is the text to store. What is the exact value, in quotes?", p.quote(tokens))
-	case p.presence == inventory.Absent && !p.spelled && p.is(0, "mark|change|update|modify|edit|switch|flip|correct"):
+	case p.presence == inventory.Absent && !p.spelled && p.is(0, "mark|change|update|modify|edit|switch|turn|flip|correct"):
 		return p.ask("%s", noSuchKey(p.name))
 	case p.kind == inventory.TypeJSON && !json.Valid([]byte(value)):
 		return p.ask("%s holds JSON, and this value is not JSON. What should the whole document be?", shown(p.name))

@@ -114,7 +114,7 @@ func (s *sentence) opening(clause span) int { return s.after(clause.first(), pre
 func (s *sentence) secondRequest(from, to int) int {
 	for i := from + 2; i < to; i++ {
 		next := s.after(i, "and|then|also")
-		verb := s.startsAt(next, readVerb+"|"+writeVerb+"|how|what|which|who|tell me")
+		verb := s.startsAt(next, readVerb+"|"+writeVerb+"|how|what|which|who|tell me|count the|count all")
 		tally := s.startsAt(next, "how often|how many of each|how many times|how many each|how many per")
 		if next > i && next+1 < to && verb != 0 && tally == 0 && !s.is(next+1, "of|for|to|is|=") {
 			return i

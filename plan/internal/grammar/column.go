@@ -25,6 +25,8 @@ type column struct {
 	low, high float64
 	// builtIn is no stored field. sparse is missing from some rows. opaque cannot be compared.
 	builtIn, sparse, opaque bool
+	// key is the last segment of the keys' name, where the column is their value. It may give the unit.
+	key string
 	// place is that of the segment, from 1, where the column is a part of the key.
 	place int
 	// links are where the objective mentions it. word ends its name, and sort is its kind as traits say it.
@@ -68,7 +70,7 @@ func (c *column) timeUnit() time.Duration {
 	if c.builtIn && (c.name == keyquery.TTL || c.name == keyquery.Idle) {
 		return time.Second
 	}
-	parts := append([]string{""}, words.Split(c.path[len(c.path)-1])...)
+	parts := append([]string{""}, words.Split(cmp.Or(c.key, c.path[len(c.path)-1]))...)
 	return cmp.Or(unitOf(when(len(parts) > 1 && words.Plural(parts[1]), parts[min(1, len(parts)-1)])),
 		unitOf(parts[len(parts)-1]))
 }
@@ -172,7 +174,14 @@ func (r *reader) describe(c *column) {
 		c.links = closest(slices.Concat(c.links, r.links(strings.Join(c.path[last-1:], "."))),
 			func(l link) link { return l }, func(a, b link) bool { return a.words == b.words })
 	}
-	c.links = c.links[:min(len(c.links), 4)]
+	c.links = slices.Clone(c.links[:min(len(c.links), 4)])
+	// The "level" of "battery level" only says what kind of thing the column is.
+	for _, l := range c.links {
+		if r.is(l.words.end(), "level|version|address|code|setting|flag|rating") && l.missing == 0 {
+			l.words |= one(l.words.end())
+			c.links = append(c.links, l)
+		}
+	}
 }
 
 // noSample stands for the values of a column that was not sampled.
@@ -240,7 +249,11 @@ func ownColumns(families []*inventory.Family, elements bool) (columns []*column)
 	}
 	family := families[0]
 	if sample := pooled(values); sample.Seen > 0 && elements == (family.Type == inventory.TypeHash) {
-		columns = append(columns, builtIn(keyquery.Value, sample.Kind, sample))
+		value := builtIn(keyquery.Value, sample.Kind, sample)
+		if last := len(family.Segments) - 1; len(families) == 1 && last >= 0 && !elements {
+			value.key = family.Segments[last].Text
+		}
+		columns = append(columns, value)
 	}
 	if sample := pooled(scores); elements && family.Type == inventory.TypeZSet && family.Encoding == "" {
 		columns = append(columns, builtIn(keyquery.Score, map[bool]inventory.FieldKind{true: sample.Kind,

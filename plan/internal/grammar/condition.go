@@ -14,7 +14,7 @@ import (
 // where returns a condition on a column.
 func (v *view) where(c *column, what string, core span, is providers.Comparison, value providers.Cell) part {
 	return part{role: condition, what: what, column: c, core: core,
-		filters: []providers.Filter{{Column: c.name, Is: is, Value: value}}}
+		filters: []providers.Filter{{Column: c.name, Is: is, Value: value, AnyCase: is == providers.Contains}}}
 }
 
 func (v *view) findConditions(c *column) {
@@ -109,6 +109,11 @@ func (r *reader) newTexts() (found []span) {
 	if last := len(r.tokens) - 1; r.is(last, article) {
 		found = append(found, one(last))
 	}
+	for _, lead := range r.find(textTests[0].cue + "|" + startingWith + "|" + endingWith) {
+		if at := lead.end(); r.content(at) && !r.plain.has(at) {
+			found = append(found, one(at))
+		}
+	}
 	for i := range r.plain.all() {
 		found = append(found, one(i))
 		end := i + 1
@@ -155,6 +160,7 @@ func (v *view) findTextTests(c *column) {
 	if c.kind != inventory.Text || c.name == keyquery.Member {
 		return
 	}
+	isName := c.name == keyquery.Key || v.shape == oneTable && cue("name|title").has(c.word)
 	for _, place := range v.newTexts() {
 		p := v.where(c, "new", place, providers.Equal, providers.Null)
 		cell, fits := v.newText(&p, place)
@@ -169,10 +175,10 @@ func (v *view) findTextTests(c *column) {
 		}
 		for _, test := range textTests {
 			if lead := v.endsAt(v.before(place.first(), article+"|word")+1, test.cue); lead != 0 &&
-				(len(c.links) > 0 || c.name == keyquery.Key) {
+				(len(c.links) > 0 || isName) {
 				q := v.where(c, "text", lead|place, test.is, cell)
 				v.note(&q.evidence, "text", v.word(lead.first()), v.term(place.first()).kind, few(place.size()))
-				v.attach(q, c.name == keyquery.Key)
+				v.attach(q, isName)
 			}
 		}
 	}
@@ -218,6 +224,12 @@ func (v *view) findNumberTests(c *column) {
 		return p
 	}
 	for i := range v.tokens {
+		if from, to := v.rangeAt(i); from != "" {
+			v.attach(test("between", one(i), "-", providers.Filter{Column: c.name, Is: providers.GreaterOrEqual,
+				Value: numberCell(from)},
+				providers.Filter{Column: c.name, Is: providers.LessOrEqual, Value: numberCell(to)}), true)
+			continue
+		}
 		for _, a := range v.amountsAt(i, c) {
 			for _, by := range v.comparisonsOf(a.words) {
 				value := numberCell(a.text)
@@ -234,17 +246,12 @@ func (v *view) findNumberTests(c *column) {
 				for _, b := range v.amountsAt(at+1, c) {
 					lead := v.endsAt(i, "between|from")
 					p := test("between", lead|run(i, b.words.end()), v.word(at)+" "+v.term(lead.first()).word,
-						providers.Filter{Column: c.name, Is: providers.GreaterOrEqual, Value: numberCell(a.text)},
+						providers.Filter{Column: c.name, Is: providers.GreaterOrEqual, Value: numberCell(v.inUnitOf(a, b))},
 						providers.Filter{Column: c.name, Is: providers.LessOrEqual, Value: numberCell(b.text)})
 					v.note(&p.evidence, "amounts", a.how, b.how)
 					v.attach(p, true)
 				}
 			}
-		}
-		if from, to, _ := strings.Cut(v.word(i), "-"); isDigits(from) && isDigits(to) && v.tokens[i].date == "" {
-			v.attach(test("between", one(i), "-", providers.Filter{Column: c.name, Is: providers.GreaterOrEqual,
-				Value: numberCell(from)},
-				providers.Filter{Column: c.name, Is: providers.LessOrEqual, Value: numberCell(to)}), true)
 		}
 	}
 	for _, sign := range []struct {
@@ -253,10 +260,24 @@ func (v *view) findNumberTests(c *column) {
 	}{{"negative|overdrawn|in the red|below zero", providers.Less}, {"positive", providers.Greater},
 		{"out of stock|sold out|empty|run out|ran out|used up|exhausted", providers.Equal}} {
 		for _, place := range v.find(sign.cue) {
-			v.attach(test("sign", place, v.word(place.first()), providers.Filter{Column: c.name, Is: sign.is, Value: numberCell("0")}), true)
+			// A flag named sold_out is not 0 where it is sold out.
+			if c.kind != inventory.Flag || closely(c.links)&place == 0 {
+				v.attach(test("sign", place, v.word(place.first()), providers.Filter{Column: c.name, Is: sign.is, Value: numberCell("0")}), true)
+			}
 		}
 	}
 	v.findVersus(c)
+}
+
+// rangeAt returns the ends of a range that is one token, such as 10-20 or the 1990s.
+func (s *sentence) rangeAt(i int) (from, to string) {
+	if decade, ok := strings.CutSuffix(s.word(i), "0s"); ok && len(decade) == 3 && isDigits(decade) && s.is(i-1, "the") {
+		return decade + "0", decade + "9"
+	}
+	if from, to, _ = strings.Cut(s.word(i), "-"); isDigits(from) && isDigits(to) && s.tokens[i].date == "" {
+		return from, to
+	}
+	return "", ""
 }
 
 // findOthers reads on from a number that a column equals to the others of a list: "1, 3 or 6".
@@ -275,7 +296,7 @@ func (v *view) findOthers(p part) {
 func (v *view) findVersus(c *column) {
 	for _, other := range v.columns {
 		for _, l := range other.links {
-			if other == c || other.kind != inventory.Number || other.builtIn || c.builtIn || v.shape == oneTable {
+			if other == c || other.kind != inventory.Number || other.builtIn || c.builtIn || other.isID() || c.isID() {
 				break
 			}
 			for _, by := range v.comparisonsOf(run(v.before(l.words.first(), article+"|their|its|own")+1, l.words.end()))[1:] {

@@ -101,16 +101,16 @@ func (r *reader) decide(found []*Candidate) Reading {
 		reading.understood, reading.bySample = true, best.roles != 0
 		return reading
 	}
-	if reading.Question == "" {
+	if reading.Choices = r.choices(found); reading.Question == "" {
 		r.askAbout(found, &reading)
 	}
-	reading.Choices = r.choices(found)
 	return reading
 }
 
 // ignored returns the words of the request that could matter and that a candidate does not use.
 func (r *reader) ignored(c *Candidate) span {
 	left, _ := c.graveWords()
+	left |= r.unfamiliar(c)
 	for i := range r.plain.all() {
 		left |= when0(r.terms[i].side == "request" && c.leftovers[i].score < 0, one(i))
 	}
@@ -160,7 +160,7 @@ func (r *reader) choices(found []*Candidate) (choices []Choice) {
 		if !Reads(c.Intent.Op) {
 			unlikely = c.chance < 1e-3 || r.isNarrowed(c)
 		}
-		if !unlikely && !c.Asks && len(choices) < maxChoices &&
+		if !unlikely && !c.Asks && (c.used != 0 || r.plain == 0) && len(choices) < maxChoices &&
 			!slices.ContainsFunc(offered, func(other *Candidate) bool { return other.covers(c) }) {
 			offered, choices = append(offered, c), append(choices, Choice{c.Statement, r.why(c, false), r.wordsAt(r.ignored(c))})
 		}

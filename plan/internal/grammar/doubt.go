@@ -50,12 +50,31 @@ func (r *reader) doubtOfWrite(c *Candidate) string {
 		return fmt.Sprintf("A draft is one statement, so this would leave %q undone. Should it be drafted alone?", left)
 	case s.kind == allKeys && c.roles&picks == 0:
 		return "The built-in drafter does not draft a change to a whole database. Which keys should be changed?"
+	case s.key == "" && r.unfamiliar(c) != 0, len(s.unsaid) > 0 && r.unfamiliar(c)&^one(s.words.end()) != 0:
+		return r.askAboutIgnored(c)
 	case s.table != nil && c.roles&picks == 0 && c.Intent.Op != providers.OpInsertRows:
 		return fmt.Sprintf("With no condition all of %s would be changed. Is that meant, or only some?", s.display())
 	case r.isNarrowed(c) && r.ignored(c) != 0:
 		return r.askAboutIgnored(c)
 	}
 	return ""
+}
+
+// unfamiliar returns the words of the request that a candidate leaves over, and that the weights do not know
+// as harmless.
+func (r *reader) unfamiliar(c *Candidate) (words span) {
+	for _, f := range c.flaws {
+		i := f.words.first()
+		if r.term(i).side == "request" && (r.plain &^ c.used).has(i) && !cue("generic|repeated").has(f.name) && !r.isFamiliar(c, i) {
+			words |= one(i)
+		}
+	}
+	return words
+}
+
+func (r *reader) isFamiliar(c *Candidate, i int) bool {
+	t := r.term(i)
+	return t.opens && r.is(i, needs[c.action.name]) || r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", c.action.name, t.word, t.side}] > 0.15
 }
 
 // lacksID reports whether a candidate is about all of some rows where the objective speaks of one.
@@ -70,13 +89,13 @@ func (r *reader) lacksID(c *Candidate) bool {
 	return s.key == "" && s.kind != theServer && c.roles&picks == 0 && !several && c.action.op != providers.OpInsertRows
 }
 
-// isNarrowed reports whether a write leaves over a word that plainly means fewer rows, or other ones.
+// isNarrowed reports whether a write is plainly for more rows than were meant, or for other ones.
 func (r *reader) isNarrowed(c *Candidate) bool {
-	all := c.roles&picks == 0
-	return c.source.kind == allKeys && all || c.source.noun != 0 && r.lacksID(c) ||
+	all := c.roles&picks == 0 && c.source.key == ""
+	unasked := r.within(r.all(), writeVerb) == 0 && r.unfamiliar(c) != 0 && len(c.source.unsaid) > 0
+	return unasked || all && (c.source.kind == allKeys || r.unfamiliar(c) != 0) || c.source.noun != 0 && r.lacksID(c) ||
 		slices.ContainsFunc(c.flaws, func(f flaw) bool {
-			return f.grave && strings.HasPrefix(f.name, "unserved") || f.name == "describes" && all ||
-				cue("not|one of many|one for many|another's name|no name").has(f.name)
+			return f.grave && (all || !cue("describes|second guess|if|value left|read aside|pronoun").has(f.name))
 		})
 }
 
@@ -105,7 +124,9 @@ func (r *reader) askAbout(found []*Candidate, reading *Reading) {
 	case rival != nil:
 		reading.Question = fmt.Sprintf("That can be read in more than one way on %s. Which do you mean?", best.source.display())
 	default:
-		reading.Question = fmt.Sprintf("The built-in drafter found %s but is not sure what to do with it. Is one of these meant?", best.source.display())
+		reading.Question = fmt.Sprintf("The built-in drafter found %s but is not sure of the request. %s", best.source.display(),
+			either(len(reading.Choices) > 0, "Is one of these meant?", "Which of it is meant, and what should be done?"))
+		reading.understood = false
 	}
 }
 
@@ -124,6 +145,10 @@ func missesChange(f flaw) bool {
 }
 
 func (r *reader) askAboutIgnored(c *Candidate) string {
+	if ignored := r.ignored(c); ignored&r.plain&^c.view.columnWords == 0 {
+		return fmt.Sprintf("The built-in drafter found %s but cannot fit %s into a statement. What exactly should be done?",
+			c.source.display(), quoted(r.wordsAt(ignored)))
+	}
 	var names []string
 	for _, column := range c.view.columns {
 		if !column.builtIn && len(names) < 12 {

@@ -55,15 +55,15 @@ var reasons = map[providers.Op]string{
 	providers.OpSetElement:   "Replaces position {n} of the list {key}, where 0 is the first and -1 the last.",
 	providers.OpAdd:          "Adds {members} to the {type} {key}{side}.",
 	providers.OpAppend:       "Adds the text to the end of {key}.",
-	providers.OpIncrement:    "Adds {amount} to {key}{within}.",
+	providers.OpIncrement:    "Changes {key} by {amount}{within}.",
 	providers.OpRemove:       "Removes {members} from the {type} {key}.",
-	providers.OpPop:          "Removes from the {type} {key}{side}, and shows what it removed.",
-	providers.OpExpire:       "Gives {time} to live to {key}{where}.",
+	providers.OpPop:          "Removes {some}from the {type} {key}{side}, and shows what it removed.",
+	providers.OpExpire:       "Makes {key}{where} expire in {time}.",
 	providers.OpPersist:      "Removes the expiry of {key}{where}, so that it stays.",
 	providers.OpRename:       "Renames {key} to {others}.",
 	providers.OpCopy:         "Copies {key} to {others}.",
 	providers.OpDelete:       "Deletes {keys}.",
-	providers.OpTrim:         "Keeps only {n} of {key}, at its {end}, and removes the rest.",
+	providers.OpTrim:         "Keeps {n} of {key}, counted from its {end}, and removes the rest.",
 	providers.OpEstimate:     "Estimates how many different things were added to {keys}.",
 	providers.OpObserve:      "Adds {members} to the HyperLogLog {key}.",
 	providers.OpBit:          "Reads bit {members} of {key}, where 1 is yes.",
@@ -89,8 +89,8 @@ var reasons = map[providers.Op]string{
 	providers.OpMin:           "Finds the least {columns} in {table}{where}{group}.",
 	providers.OpMax:           "Finds the greatest {columns} in {table}{where}{group}.",
 	providers.OpCountDistinct: "Counts the different values of {columns} in {table}{where}.",
-	providers.OpInsertRows:    "Adds one to {table}, with {columns} set.",
-	providers.OpUpdateRows:    "Sets {columns} in {table}{where}.",
+	providers.OpInsertRows:    "Adds to {table} one with {sets}.",
+	providers.OpUpdateRows:    "Sets {sets} in {table}{where}.",
 	providers.OpDeleteRows:    "Deletes {table}{where}.",
 }
 
@@ -112,12 +112,24 @@ func explain(in providers.Intent) string {
 		"{time}", durationText(in.TTL), "{ttl}", when(in.TTL > 0, ", to expire "+durationText(in.TTL)+" from now"),
 		"{limit}", when(in.N > 0, fmt.Sprintf(", at most %d", in.N)),
 		"{order}", when(in.OrderBy != "", ", by "+shown(in.OrderBy)+when(in.Reverse, " from the highest")),
+		"{sets}", setsText(in), "{some}", when(in.N > 1, fmt.Sprint(in.N, " ")),
 		"{where}", whereText(in.Filters),
 	)
-	if in.Relative {
+	if in.Op == providers.OpSetMembers && in.Type == inventory.TypeStream {
+		return text.Replace("Adds an entry with {members} to the stream {key}.")
+	} else if in.Relative {
 		return text.Replace("Changes {columns} by " + shownText(in.Rows[0][0].Text) + " in {table}{where}.")
 	}
 	return text.Replace(reasons[in.Op])
+}
+
+func setsText(in providers.Intent) string {
+	var sets []string
+	for i := 0; len(in.Rows) > 0 && i < len(in.Columns); i++ {
+		value := in.Rows[0][i]
+		sets = append(sets, shown(in.Columns[i])+" = "+either(value == providers.Null, "NULL", shown(value.Text)))
+	}
+	return strings.Join(sets, ", ")
 }
 
 func rowsText(in providers.Intent) string {
@@ -186,7 +198,7 @@ func whereText(filters []providers.Filter) string {
 		value := shown(filter.Value.Text)
 		if to := filter.Related; to != nil {
 			parts = append(parts, shown(to.Here)+" is "+when(filter.Is != providers.Equal, "not ")+"among "+
-				rowsText(providers.Intent{Keys: &to.Keys})+whereText(to.Filters))
+				rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys})+whereText(to.Filters))
 			continue
 		} else if filter.Versus != "" {
 			value = shown(filter.Versus)
@@ -195,7 +207,7 @@ func whereText(filters []providers.Filter) string {
 			continue
 		}
 		for _, other := range filter.Others {
-			value += " or " + shown(other.Text)
+			value += either(filter.Is == providers.NotEqual, " and <> ", " or ") + shown(other.Text)
 		}
 		parts = append(parts, shown(filter.Column)+" "+strings.ReplaceAll(string(filter.Is), "-", " ")+" "+value)
 	}

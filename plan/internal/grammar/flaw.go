@@ -22,7 +22,7 @@ const ridding cue = removeVerb + "|" + ended + "|can go|can all go|should go|mus
 // needs has by action the words of which a candidate must leave one over.
 var needs = map[string]cue{
 	"persist": negation + "|" + forever + "|" + removeVerb + "|stop|strip|off|take|keep|cancel|stay|lift|disable",
-	"gain":    gainVerb + "|by|more|extra|up|another|plus", "lose": lossVerb + "|by|off|down|less|fewer|from|remove|minus",
+	"gain":    gainVerb + "|by|more|extra|up|another|plus|put", "lose": lossVerb + "|by|off|down|less|fewer|from|remove|minus",
 	"expire":  writeVerb + "|should|must|keep|let|live|last|vanish|disappear|die|go",
 	"set":     writeVerb + "|" + modal + "|to|=|->|as|now|be|becomes|zero|turn|close|open|off|on|back",
 	"average": "average|avg|mean|typical|averaged|averages", "delete": ridding, "remove": ridding + "|pull|off|out|strip|not|no longer",
@@ -59,7 +59,7 @@ func (r *reader) hasVerb(c *candidate) bool {
 	}
 	undoes := func(t term) bool { return strings.HasPrefix(t.word, "un") && cue("WORD|RARE").has(t.kind) }
 	switch {
-	case verbs == "" || r.within(r.all()&^c.used, verbs) != 0:
+	case verbs == "" || r.within(r.all()&^c.used&^r.startsAt(r.opening(r.request), ended), verbs) != 0:
 		return true
 	case name == "expire":
 		return r.within(r.all(), expiry+"|ttls|"+expiring) != 0
@@ -116,52 +116,6 @@ func holding(all ...flaw) []flaw {
 	return slices.DeleteFunc(all, func(f flaw) bool { return f.words == 0 })
 }
 
-func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
-	t, writes := r.term(p.words.first()), !Reads(c.action.op)
-	isAside := func(t term) bool { return t.side == "aside" && t.zone != "spared" }
-	return holding(
-		flaw{"condition aside", when0(p.role == condition && isAside(t) && !r.leans, p.words), false},
-		flaw{"second guess", when0(r.isSecondGuess(c, p), p.words), true},
-		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
-		flaw{"denied aside", when0(writes && isAside(r.term(p.denial.first())), p.denial), true},
-		flaw{"only ids", when0(p.what == "all" && c.listsIDs(), p.words), true},
-		flaw{"amount as value", when0(r.isAmount(p), p.core), true},
-		flaw{"one of many", when0(writes && p.role == condition && c.source.words == 0 && r.isSingle(p), p.words), true},
-		flaw{"vague value", when0(p.role == condition && !p.named && p.vague, p.words), false},
-		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},
-		flaw{"kind as member", when0(writes && p.role == member && p.what == "new" && t.kind == "-s", p.words), true},
-	)
-}
-
-// isSecondGuess reports whether a condition is only a word in a remark whose subject is a condition already.
-func (r *reader) isSecondGuess(c *candidate, p *part) bool {
-	guessed := func(p *part) bool {
-		return p.role == condition && !p.named && p.what == "value" && strings.HasPrefix(r.term(p.words.first()).zone, "told")
-	}
-	return guessed(p) && slices.ContainsFunc(c.parts, func(other *part) bool {
-		return guessed(other) && other.words.end() < p.words.first()
-	})
-}
-
-// isSingle reports whether a value that several rows have is said as one thing: "cancel the wedding".
-func (r *reader) isSingle(p *part) bool {
-	return p.what == "value" && !p.named && !picksOne(p) && r.is(p.words.first()-1, "the|that|this") &&
-		!r.plural(p.core) && !r.request.has(p.words.end())
-}
-
-// isAmount reports whether a new number is rather what to change it by: "add 10 to the stock".
-func (r *reader) isAmount(p *part) bool {
-	return p.role == assignment && p.what == "number" && (r.is(p.core.first()-1, "by") ||
-		r.is(p.core.first()-1, "add|subtract|deduct") && r.term(p.core.first()-1).opens)
-}
-
-// isNoValue reports whether a new value is rather grammar, as in "the right one" and "change the banner text".
-func (r *reader) isNoValue(c *candidate, p *part) bool {
-	at := p.core.first()
-	return p.role == assignment && p.core.size() == 1 && !r.is(at-1, "to|=|at|is|as") && (r.is(at, "one") ||
-		p.what == "new" && r.term(at).kind == "WORD" && r.is(r.opening(r.request), "change|update|edit|fix|correct") && c.source.words.has(at-1))
-}
-
 func (r *reader) flawsOfSource(c *candidate) (found []flaw) {
 	s := c.source
 	for _, p := range s.places {
@@ -176,6 +130,7 @@ func (r *reader) flawsOfSource(c *candidate) (found []flaw) {
 		flaw{"another's name", when0(c.action.name == "delete" && len(s.unsaid) > 0 && c.roles == 0 &&
 			slices.ContainsFunc(r.sources, named), s.words), true},
 		flaw{"one for many", when0(!Reads(c.action.op) && r.speaksOfMany(c), s.noun), true},
+		flaw{"widening", when0(s.words.size() > 1 && r.widens(one(s.words.end()-1)), s.words), true},
 		flaw{"no name", when0(c.action.name == "delete" && c.used == 0, r.request), true},
 	)...)
 }
@@ -189,7 +144,7 @@ func (r *reader) speaksOfMany(c *candidate) bool {
 	singular := slices.ContainsFunc(s.places, func(p place) bool {
 		return p.link.words == s.noun && !words.Plural(p.Text)
 	})
+	each := r.within(r.request&run(0, s.noun.first()), "every") != 0 && len(s.family().Fields) == 0
 	return s.ids == 0 && r.within(r.request, "all|every") != 0 ||
-		r.plural(s.noun) && singular && !isCollection(s.family().Type) &&
-			len(s.family().Fields) > 0
+		!isCollection(s.family().Type) && (each || r.plural(s.noun) && singular && len(s.family().Fields) > 0)
 }

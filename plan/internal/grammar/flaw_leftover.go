@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
 
 const (
@@ -43,14 +44,21 @@ func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
 		return "only ids", true
 	case !Reads(c.action.op) && r.changesOther(c, i):
 		return "changes other", true
+	case r.isInOtherTable(c, i):
+		return "other table", true
 	case r.isUnserved(c, i):
-		return "unserved " + t.kind, !lenient.has(t.kind)
+		return "unserved " + t.kind, !r.isLenient(c, i)
 	}
 	if name = r.flawOfGrammar(c, i); name != "" || !r.plain.has(i) {
 		return name, name != "" && name != "by"
 	}
 	name = r.flawOfWord(c, i)
-	return name, cue("describes|text test|counts other|part of it").has(name)
+	return name, cue("describes|text test|counts other|part of it").has(name) || name == "value left" && !Reads(c.action.op)
+}
+
+// isLenient reports whether a token of some class may be meant loosely. In a write, "under" says where.
+func (r *reader) isLenient(c *candidate, i int) bool {
+	return lenient.has(r.terms[i].kind) && (!r.is(i, "under") || Reads(c.action.op) || c.used.has(r.after(i+1, article)))
 }
 
 // changesOther reports whether a token that a write leaves over speaks of another change.
@@ -112,8 +120,7 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 func (r *reader) flawOfGrammar(c *candidate, i int) string {
 	t, ungrouped := r.terms[i], c.roles&(group|order) == 0 && !c.used.has(i+1)
 	switch {
-	case t.kind == "not" && !r.isExpected(c, i),
-		r.is(i, "false|off") && slices.ContainsFunc(c.parts, func(p *part) bool { return p.role == condition && p.sense == "yes" }):
+	case r.isLostNegation(c, i):
 		return "not"
 	case ungrouped && r.asksForGroups(c, i):
 		return "per"
@@ -121,10 +128,25 @@ func (r *reader) flawOfGrammar(c *candidate, i int) string {
 		return "or"
 	case t.kind == "per" && ungrouped && !r.is(i, "across") && r.plain.has(i+1):
 		return "by"
+	case r.is(i, "out") && r.is(i-1, "still") && c.source.key == "" && !r.plain.has(i+1):
+		return "describes"
 	case r.is(i, "both") && c.source.key != "" && c.roles&otherKey == 0 && !Reads(c.action.op):
 		return "both"
 	}
 	return when(r.is(i, "if|unless|when|whenever") && !Reads(c.action.op), "if")
+}
+
+// isLostNegation reports whether a token denies something that a candidate does not.
+func (r *reader) isLostNegation(c *candidate, i int) bool {
+	has := func(is func(*part) bool) bool { return slices.ContainsFunc(c.parts, is) }
+	switch {
+	case r.is(i, "false|off|lost"):
+		return has(func(p *part) bool { return p.role == condition && p.sense == "yes" })
+	case r.is(i, "but"):
+		return r.within(run(0, i), "all|every|everything|everyone") != 0 && c.roles&condition != 0 &&
+			!has(func(p *part) bool { return p.denial != 0 })
+	}
+	return r.terms[i].kind == "not" && !r.isExpected(c, i)
 }
 
 // joinsConditions reports whether conditions stand on both sides of a token.
@@ -147,18 +169,21 @@ func (r *reader) flawOfWord(c *candidate, i int) string {
 	for _, p := range s.places {
 		own |= closely(r.links(p.Text))
 	}
-	switch generic := r.is(i, thing+"|"+things+"|results|cached|stored|true|yes"); {
-	case own.has(i):
+	switch generic := r.is(i, thing+"|"+things+"|results|cached|stored|true|yes|around|inclusive|utc|junk"); {
+	case own.has(i), r.is(i, "daily") && slices.ContainsFunc(s.places, func(p place) bool {
+		return p.Class == inventory.ClassDate
+	}):
 		return "repeated"
 	case generic:
 		return "generic"
-	case s.key == "" && s.kind != theServer && r.describes(s.words|own&^c.used, i) && !r.isExplained(c, i):
+	case s.key == "" && s.kind != theServer && (r.describes(s.words|own&^c.used|r.places["ones"], i) || r.narrows(c, i)) &&
+		!r.isExplained(c, i):
 		return "describes"
 	case r.missesTextTest(c, i):
 		return "text test"
 	case r.countsOther(c, i):
 		return "counts other"
-	case c.action.op == providers.OpDelete && (here == "column" || r.is(i-1, "its")):
+	case c.action.name == "delete" && (r.is(i-1, "its") || here == "column" && (s.key != "" || r.is(i-1, "the|'s"))):
 		return "part of it"
 	case here != "":
 		return here + " left"
@@ -167,6 +192,23 @@ func (r *reader) flawOfWord(c *candidate, i int) string {
 	}
 	return "unknown " + cmp.Or(when(c.action.name == "count by", "in total"), when(s.key != "", "on key"),
 		when(c.roles&picks == 0, "on all"), "on some")
+}
+
+// narrows reports whether a word stands as a name does that picks rows: "books in French", "Bob's orders".
+func (r *reader) narrows(c *candidate, i int) bool {
+	t := r.terms[i]
+	placed := r.is(r.before(i, article), "in|from|of|by|at") || r.is(i+1, "'s")
+	return placed && (t.kind == "NAME" || t.tie == "value" && !Reads(c.action.op))
+}
+
+// isInOtherTable reports whether a word names the rows of a table that a candidate does not read, or is a value
+// there where the candidate picks no rows: "members with unpaid fines", "how many issues has grace posted".
+func (r *reader) isInOtherTable(c *candidate, i int) bool {
+	table := c.source.table
+	names := func(other *source) bool { return other.table != table && other.words == one(i) }
+	return table != nil && (r.closestNoun[i] == 1 && r.plural(one(i)) && slices.ContainsFunc(r.sources, names) &&
+		!closely(r.links(table.Table)).has(i) ||
+		r.plain.has(i) && r.terms[i].tie == "value" && c.view.here(i) == "" && c.roles&picks == 0)
 }
 
 // isExplained reports whether a part says what a describing word means: "highest paid", "guests (no user id)".
@@ -178,7 +220,7 @@ func (r *reader) isExplained(c *candidate, i int) bool {
 
 // missesTextTest reports whether a token asks for a part of a text, where a candidate compares the whole.
 func (r *reader) missesTextTest(c *candidate, i int) bool {
-	return r.startsAt(i, startingWith+"|"+endingWith+"|contains|containing|mentioning|mentions") != 0 &&
+	return r.startsAt(i, startingWith+"|"+endingWith+"|"+textTests[0].cue) != 0 &&
 		slices.ContainsFunc(c.parts, func(p *part) bool { return p.vague && p.what == "value" && p.core.first() > i })
 }
 

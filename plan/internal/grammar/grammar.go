@@ -12,9 +12,9 @@
 //   - token.go, number.go and sentence.go make tokens of it. reader.go classes them, and clause.go finds the request.
 //   - names.go, link.go and value.go find where a name or a stored value is mentioned.
 //   - source.go lists what it could be about. part.go sees each source as rows, and column.go gives their columns.
-//   - condition.go, modifier.go and related.go offer parts: a condition, an order, a new value.
+//   - condition.go, modifier.go, related.go and foreign.go offer parts: a condition, an order, a new value.
 //   - search.go puts parts together under each action of action.go, and intent.go turns that into an intent.
-//   - weigh.go has the traits of a whole candidate, and flaw.go what is amiss with it.
+//   - weigh.go has the traits of a whole candidate, and the flaw files what is amiss with it.
 //   - sure.go says how sure the best one is, doubt.go words the question, and decide.go drafts or asks.
 //
 // An objective that is one command in the key's own words is also read literally, which needs no sample:
@@ -429,6 +429,8 @@ func askAboutLeftovers(s *sentence, left span, about string, inv *inventory.Inve
 			about, s.quote(left))
 	case inv.ReadAt.IsZero() && inv.RowCount() == 0:
 		reading.Question = "The database could not be read, so only names that are spelled out in full can be used. Which exact name do you mean?"
+	case inv.Complete && inv.RowCount() == 0:
+		reading.Question = "This database is empty, so only names that are spelled out in full can be used. Which exact name do you mean?"
 	case inv.Complete:
 		reading.Question = fmt.Sprintf("No name in this database fits %s. %s", s.quote(left), suggest(s, left, inv))
 	default:

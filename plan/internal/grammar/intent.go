@@ -27,7 +27,7 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 	for _, p := range c.parts {
 		switch p.role {
 		case condition:
-			in.Filters = append(in.Filters, c.filtersOf(p)...)
+			in.Filters = joined(in.Filters, c.filtersOf(p))
 		case member:
 			in.Members = append(in.Members, textsOf(p.values)...)
 		case shownColumn, measure, assignment:
@@ -53,10 +53,34 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 			in.N, in.TTL = cmp.Or(p.n, in.N), cmp.Or(p.ttl, in.TTL)
 		}
 	}
+	if c.action.name == "remove" && in.Op == providers.OpUpdateRows {
+		row = slices.Repeat([]providers.Cell{providers.Null}, len(in.Columns))
+	}
 	if row != nil {
 		in.Rows = [][]providers.Cell{row}
 	}
 	return in, keys
+}
+
+// joined adds a condition's filters to others. Tests of two columns of the same related rows become one, which
+// one row must pass.
+func joined(all, more []providers.Filter) []providers.Filter {
+	for i, f := range all {
+		if f.Related == nil || more[0].Related == nil || f.Is != providers.Equal || more[0].Is != providers.Equal {
+			continue
+		}
+		both, to := *f.Related, *more[0].Related
+		tests := slices.DeleteFunc(slices.Clone(to.Filters), func(test providers.Filter) bool {
+			return slices.ContainsFunc(both.Filters, func(other providers.Filter) bool { return other.Column == test.Column })
+		})
+		if both.Table == to.Table && both.Keys == to.Keys && both.Here == to.Here && both.There == to.There &&
+			len(tests) > 0 && tests[len(tests)-1].Column == to.Filters[len(to.Filters)-1].Column {
+			both.Filters = slices.Concat(both.Filters, tests)
+			all[i].Related = &both
+			return all
+		}
+	}
+	return append(all, more...)
 }
 
 func textsOf(cells []providers.Cell) (texts []string) {
@@ -98,7 +122,10 @@ func (c *candidate) intent() providers.Intent {
 		topic.N = in.N
 		return only(in.N == 0 || topic.Op == providers.OpSlowLog, topic)
 	case shape == oneTable:
-		in.Table = s.table
+		// "Names" may be first_name and last_name.
+		if in.Table = s.table; in.Op == providers.OpSelect && slices.ContainsFunc(c.parts, c.showsOneOfTwo) {
+			in.Columns = nil
+		}
 		return only(in.TTL == 0, in)
 	case s.key != "":
 		if native := c.onKey(in); native.Op != "" || shape == "key" && in.Op != providers.OpUpdateRows {
@@ -112,6 +139,13 @@ func (c *candidate) intent() providers.Intent {
 		keys.Pattern = inventory.EscapeGlob(keys.Prefix) + "*" + inventory.EscapeGlob(keys.Suffix)
 	}
 	return c.onRows(in, keys)
+}
+
+// showsOneOfTwo reports whether a part shows a column whose words fit another as well.
+func (c *candidate) showsOneOfTwo(p *part) bool {
+	return p.role == shownColumn && p.named && slices.ContainsFunc(c.view.columns, func(other *column) bool {
+		return other != p.column && slices.Contains(other.links, p.link)
+	})
 }
 
 // fitsTotal is false for a sum of times, and for the top ones of a single total.

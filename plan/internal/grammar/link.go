@@ -40,7 +40,13 @@ type link struct {
 	opposite bool
 }
 
-func (l link) cost() int { return int(min(l.how, akin)) + 2*l.missing }
+// cost ranks links. "Succeeded" is a synonym of SUCCESS before it is the opposite of FAILURE.
+func (l link) cost() int {
+	if l.opposite {
+		l.how = max(l.how, shortened)
+	}
+	return int(min(l.how, akin)) + 2*l.missing
+}
 
 // wholeness says for a trait how much of the name is said.
 func (l link) wholeness() string {
@@ -164,6 +170,8 @@ func (r *reader) withParts(l link, parts []string, said span, reach int) link {
 		links := r.wordLinks(part)
 		switch at := slices.IndexFunc(links, func(other link) bool { return other.words&^near == 0 }); {
 		case said.has(n):
+		case part == "not": // "responding" is the opposite of isNotResponding
+			l.opposite = !l.opposite
 		case affixes.has(part) && part != "by":
 			l.words |= beside
 		case at >= 0:

@@ -70,7 +70,7 @@ func (d Database) MissingWord(objectives ...string) (missing string) {
 	return missing
 }
 
-// NamedTables returns the tables that some objectives name, or all if they name none.
+// NamedTables returns the tables that some objectives name and then those tied to them, or all if they name none.
 func (d Database) NamedTables(objectives ...string) (tables []*inventory.Group) {
 	var others []*inventory.Group
 	s, _ := d.prepare(strings.Join(objectives, " ; "))
@@ -86,10 +86,14 @@ func (d Database) NamedTables(objectives ...string) (tables []*inventory.Group) 
 			others = append(others, table)
 		}
 	}
-	if len(tables) > 0 {
-		return tables
+	if len(tables) == 0 {
+		return others
 	}
-	return others
+	return append(tables, slices.DeleteFunc(others, func(other *inventory.Group) bool {
+		return !slices.ContainsFunc(tables, func(named *inventory.Group) bool {
+			return foreignKeys(named, other) != nil || foreignKeys(other, named) != nil
+		})
+	})...)
 }
 
 // guessKeys makes keys of the words alone, since the reading may have missed a whole

@@ -68,9 +68,11 @@ func (v *view) findOrders(c *column) {
 	if !sortable && (len(c.links) == 0 || v.find(sortCue) == nil) || c.name == keyquery.Member {
 		return
 	}
+	cues := v.superlatives()
 	for _, reverse := range []bool{false, true} {
-		for _, place := range append(v.superlatives(), 0) {
-			if v.startsAt(place.first(), cue(either(reverse, string(ascending), string(descending)))) != 0 {
+		for _, place := range append(cues, 0) {
+			if v.startsAt(place.first(), cue(either(reverse, string(ascending), string(descending)))) != 0 ||
+				place == 0 && len(cues) == 0 && v.within(v.all(), "by") == 0 {
 				continue
 			}
 			p := part{role: order, what: either(place == 0, "bare", "cue"), column: c, core: place, reverse: reverse}
@@ -171,9 +173,11 @@ func (v *view) findStates(c *column) {
 		if c.kind == inventory.Flag {
 			p.sense = either(n == 0, "yes", "no")
 			for _, place := range v.find(cue(either(n == 0, "true|yes|on|enable|enabled", "false|no|off|disable|disabled|not"))) {
-				q := p
-				q.core, q.what = place, "said flag"
-				v.attach(q, true)
+				// "Disabled" does not turn off a flag of that name.
+				if q := p; n == 0 || !slices.Contains(c.links, link{words: place}) {
+					q.core, q.what = place, "said flag"
+					v.attach(q, true)
+				}
 			}
 		}
 		v.note(&p.evidence, "state", p.sense)
@@ -187,7 +191,9 @@ func (v *view) findAmounts(c *column) {
 		for _, a := range v.amountsAt(i, c) {
 			p := setting(c, "number", a.words, numberCell(a.text))
 			v.note(&p.evidence, "amount", a.how, when(c.builtIn, c.name))
-			if q := p; adds && a.text != "0" {
+			// No statement changes a number by a share of it.
+			_, unit, _ := v.unitAt(i)
+			if q := p; adds && a.text != "0" && (!cue("%|percent").has(unit) || cue("pct|percent|percentage").has(c.word)) {
 				q.role = change
 				v.attach(q, true)
 			}

@@ -93,7 +93,8 @@ func joinNumbers(last, next token) (int64, bool) {
 
 func monthOf(word string) int {
 	for month := time.January; month <= time.December; month++ {
-		if name := strings.ToLower(month.String()); word == name || word == name[:3] {
+		if name := strings.ToLower(month.String()); word == name || word == name[:3] ||
+			word == "sept" && month == time.September {
 			return int(month)
 		}
 	}

@@ -247,7 +247,7 @@ func (p *parse) memberWord(from int, noun string) (string, bool) {
 		(!strings.Contains(t.text, ":") && p.namesKey(one(from), inventory.TypeSet, inventory.TypeList, inventory.TypeZSet)):
 		return "", false
 	// "Add a friend to the friends" does not say which.
-	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text):
+	case p.is(from-1, "a|an|new") && !t.quoted && words.SetOf(p.name).Names(t.text), p.isNewcomer(from):
 		return "", false
 	// "User 5" could be stored as 5 or as user:5, which only a sample tells.
 	case t.number != "" && (t.inWords() || p.isGroup(noun)):
@@ -261,6 +261,11 @@ func (p *parse) memberWord(from int, noun string) (string, bool) {
 		return "", false
 	}
 	return t.text, t.quoted || (!strings.Contains(t.text, "*") && (p.content(from) || t.word == "a"))
+}
+
+// isNewcomer reports whether a word only describes someone, as in "the new hire".
+func (s *sentence) isNewcomer(i int) bool {
+	return s.is(i-2, article) && s.is(i-1, "new") && s.tokens[i].root != "" && s.tokens[i].text == s.word(i)
 }
 
 // properName reports whether every word is capitalised, as in Ada Lovelace.

@@ -165,7 +165,12 @@ func (r *reader) kinOf(s *source) []*inventory.Family {
 
 func (v *view) findParts() {
 	for _, c := range v.columns {
-		v.describe(c)
+		// In "all but book 3", the noun before a part of the name is its label.
+		if v.describe(c); c.place > 1 && c.place == len(v.families[0].Segments) {
+			c.links = slices.DeleteFunc(slices.Clone(v.links(v.families[0].Segments[c.place-2].Text)), func(l link) bool {
+				return l.how != same || !v.isNumber(l.words.end()) && !v.isID(l.words.end())
+			})
+		}
 		if !c.builtIn {
 			v.columnWords |= closely(c.links)
 			v.closestHere.add(c.links)
@@ -245,7 +250,7 @@ func (v *view) noteGap(e *evidence, name string, words, with span) {
 // add weighs a part's surroundings and keeps it. A condition is also kept with each negation near it.
 func (v *view) add(p part) {
 	if p.role == condition {
-		for _, place := range slices.Concat(v.find(negation), v.find(spares)) {
+		for _, place := range slices.Concat(v.find(negation), v.find(spares), v.find(cue(when(p.sense == "yes", "lost")))) {
 			q := p
 			if v.mayDeny(place, &p) && q.invert() {
 				v.noteGap(&q.evidence, "not", place, cmp.Or(when0(place.first() > p.words.first(), p.core), p.words))
@@ -266,7 +271,8 @@ func (v *view) mayDeny(place span, p *part) bool {
 	switch {
 	case place&p.words != 0 || place.end()+reach <= p.words.first() || at >= p.words.end()+reach:
 		return false
-	case at < p.words.first(): // but "out of Dublin" says where from
+	case at < p.words.first() || p.core != 0 && at < p.core.first() &&
+		t.side == v.term(p.core.first()).side: // but "out of Dublin" says where from
 		return t.word != "out" || p.what != "value" || v.term(p.core.first()).kind == "WORD"
 	case t.side != "request" && t.zone != "spared": // "company 7 did not pay"
 		return false

@@ -95,7 +95,7 @@ func (r *reader) findRange(first dated) {
 		ends = []dated{{period: period{to: first.from.AddDate(0, 0, n-first.from.Day()+1)}, words: one(r.after(at+1, "the"))}}
 	}
 	for _, last := range ends {
-		if last.to.After(first.from) && last.to.Before(first.from.AddDate(1, 0, 0)) == (last.to.Sub(first.from) < 360*day) {
+		if last.to.After(first.from) && (last.how != "date next year" || last.to.Before(first.from.AddDate(1, 0, 0))) {
 			lead := r.endsAt(first.words.first(), "between|from")
 			r.periods = append(r.periods, dated{period{first.from, last.to}, lead | run(first.words.first(), last.words.end()),
 				"range " + either(lead == 0, r.word(at), "said")})

@@ -16,10 +16,12 @@ func (v *view) related(s *source) []*part {
 	for _, other := range v.sources {
 		said := other.words &^ s.words
 		switch family := other.family(); {
-		case other == s || len(other.families) == 0 || (said == 0 && other.kind != oneKey):
+		case other.table != nil:
+			extra.findForeignKeys(s, other)
+		case other == s || len(other.families) == 0:
+		case said == 0 && other.kind != oneKey && (other.words != 0 || v.pointers[family]&v.fields&^s.words == 0):
 		case s.kind == oneKey:
-			if other.kind == oneKey && said != 0 && said.first() > (s.words&^other.words).first() && s.words&^other.words != 0 &&
-				family.Type == s.family().Type && family.Encoding == s.family().Encoding {
+			if other.follows(s) {
 				extra.addOther(part{role: otherKey, evidence: other.evidence, words: said, other: other}, s)
 			}
 		case v.shape != "keys" || s.kind == allKeys:
@@ -32,6 +34,13 @@ func (v *view) related(s *source) []*part {
 	return extra.parts
 }
 
+// follows reports whether a source is a key of the same kind as another, and is named after it.
+func (s *source) follows(first *source) bool {
+	own, before := s.words&^first.words, first.words&^s.words
+	return s.kind == oneKey && own != 0 && before != 0 && own.first() > before.first() &&
+		s.family().Type == first.family().Type && s.family().Encoding == first.family().Encoding
+}
+
 func (v *view) addOther(p part, s *source) {
 	v.note(&p.evidence, "other", either(p.other.family() == s.family(), "same family", "other family"))
 	v.add(p)
@@ -42,6 +51,7 @@ func (v *view) findCollection(s, ids *source) {
 	links := ids.family().Links
 	at := slices.IndexFunc(links, func(l inventory.Link) bool { return slices.Contains(s.families, l.To) })
 	if at < 0 {
+		v.findListedColumn(s, ids)
 		return
 	}
 	p := &part{role: via, what: string(ids.family().Type), evidence: ids.evidence, words: ids.words &^ s.words,
@@ -68,18 +78,33 @@ func (v *view) findCollection(s, ids *source) {
 	}
 }
 
+// findListedColumn offers that a column is among the ids in a collection: "trips of riders on the watchlist".
+func (v *view) findListedColumn(s, ids *source) {
+	for _, l := range ids.family().Links {
+		for _, c := range v.columns {
+			if said := ids.words &^ s.words; said != 0 && !c.builtIn && c.isID() && sharesWord(c.name, l.To) {
+				related := &providers.Related{Here: c.name, There: keyquery.Member,
+					Keys: providers.KeyRows{Pattern: ids.pattern, Elements: true}}
+				v.add(part{role: condition, what: "listed column", evidence: ids.evidence, words: said | closely(c.links)&^s.words,
+					other: ids, filters: []providers.Filter{{Is: providers.Equal, Related: related}}})
+			}
+		}
+	}
+}
+
 // findReferences offers conditions on other keys that the source's keys hold the ids of, or the other way round.
 func (v *view) findReferences(s, other *source) {
-	far := v.viewOf(other, "keys")
+	far, keys := v.viewOf(other, "keys"), providers.KeyRows{Pattern: other.pattern}
 	for _, c := range v.columns {
 		if prefix, suffix, ok := c.refersTo(other); ok {
-			v.borrow(far, s, other, "of", providers.Related{Here: c.name, There: keyquery.Key, Prefix: prefix, Suffix: suffix})
+			v.borrow(far, s, other, "of", providers.Related{Keys: keys, Here: c.name, There: keyquery.Key,
+				Prefix: prefix, Suffix: suffix})
 		}
 	}
 	for _, c := range far.columns {
 		if prefix, suffix, ok := c.refersTo(s); ok {
-			v.borrow(far, s, other, "with", providers.Related{Here: keyquery.Key, There: c.name, Prefix: prefix, Suffix: suffix,
-				Filters: []providers.Filter{{Column: c.name, Is: providers.NotEqual, Value: providers.Null}}})
+			v.borrow(far, s, other, "with", providers.Related{Keys: keys, Here: keyquery.Key, There: c.name, Prefix: prefix,
+				Suffix: suffix, Filters: []providers.Filter{{Column: c.name, Is: providers.NotEqual, Value: providers.Null}}})
 		}
 	}
 }
@@ -107,22 +132,28 @@ func (c *column) refersTo(s *source) (prefix, suffix string, ok bool) {
 	return "", "", false
 }
 
-// borrow makes parts of the best conditions and groups of related keys.
+// borrow makes parts of the best conditions and groups of related keys or rows.
 func (v *view) borrow(far *view, s, other *source, how string, to providers.Related) {
 	const most = 8
-	to.Keys = providers.KeyRows{Pattern: other.pattern}
 	to.Filters = slices.Concat(v.narrowed(other, false), to.Filters)
 	said := other.words &^ s.words
 	inner := slices.DeleteFunc(slices.Clone(far.parts), func(p *part) bool {
-		return p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn ||
+		return p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn || p.column.name == to.There ||
 			(p.role != condition && (p.role != group || how != "of"))
 	})
 	slices.SortStableFunc(inner, func(a, b *part) int { return cmp.Compare(b.promise(), a.promise()) })
 	for _, p := range append(inner[:min(len(inner), most)], &part{role: condition}) {
+		if p.words|said == 0 {
+			continue
+		}
 		outer, related := *p, to
 		related.Filters = slices.Concat(to.Filters, p.filters)
 		outer.words, outer.what = p.words|said, how+either(p.words == 0, " any", " some")
 		v.note(&outer.evidence, "related", roleNames[p.role], outer.what, either(other.noun&said != 0, "named", "unnamed"))
+		v.note(&outer.evidence, "related by", far.shape, outer.what, when(p.column != nil && !p.named, "?")+p.what)
+		if p.column == far.columns[0] && v.after(other.noun.end(), idLink) == p.words.first() {
+			v.note(&outer.evidence, "labelled", "first", far.shape)
+		}
 		if outer.join = &related; p.role == condition {
 			outer.join, outer.column, outer.filters = nil, nil, []providers.Filter{{Is: providers.Equal, Related: &related}}
 		}

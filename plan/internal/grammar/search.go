@@ -65,7 +65,7 @@ func (r *reader) search() (found []*candidate) {
 func (r *reader) mayWrite() bool {
 	verb := r.opening(r.request)
 	asks := r.is(verb, "what|which|who|whose|how|when|where|why|is|are|was|were|did|does|has|should|shall|any|anyone") ||
-		r.startsAt(verb, prohibition) != 0
+		r.startsAt(verb, prohibition) != 0 && !r.is(r.startsAt(verb, prohibition).end(), "let")
 	return !r.readsOnly && (!asks || r.next != 0 || r.is(verb, "any|anyone") && r.within(r.request, modal+"|gets") != 0)
 }
 
@@ -117,6 +117,9 @@ func (c *candidate) accepts(p *part) bool {
 	if p.words&c.used != 0 || c.action.op == providers.OpHasMember && c.roles&shownColumn != 0 ||
 		p.role&c.roles&^repeatable != 0 ||
 		(p.requires != nil && !slices.Contains(c.parts, p.requires)) {
+		return false
+	}
+	if c.action.name == "remove" && p.role == shownColumn && (p.column == nil || p.column.builtIn) {
 		return false
 	}
 	return !slices.ContainsFunc(c.parts, p.excludes)

@@ -40,7 +40,9 @@ func (r *reader) serverSources() (found []*source) {
 		found = append(found, s)
 	}
 	for _, topic := range serverTopics {
-		if place := r.within(r.all(), topic.cue); place != 0 {
+		// INFO only counts the clients.
+		if place := r.within(r.all(), topic.cue); place != 0 &&
+			(topic.value != "clients" || r.within(r.all(), howMany+"|number|info|stats|total|blocked") != 0) {
 			add(r.startsAt(place.first(), topic.cue), topic.op, topic.value, topic.value)
 		}
 	}

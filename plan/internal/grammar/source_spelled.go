@@ -13,7 +13,7 @@ func (r *reader) spelledSources() (found []*source) {
 	for i, t := range r.tokens {
 		key, presence := r.inventory.Lookup(t.text)
 		present, family := presence == inventory.Present, r.inventory.FamilyOf(t.text)
-		written := strings.ContainsAny(t.text, ":*/") && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
+		written := (strings.ContainsAny(t.text, ":*/") || strings.HasSuffix(t.text, "_")) && !t.mark && jsonLength(t.text) == 0 && !r.is(i-1, "select")
 		if present && (written || t.quoted || t.root == "") || written && family != nil && !strings.Contains(t.text, "*") {
 			s := &source{kind: oneKey, key: t.text, pattern: inventory.EscapeGlob(t.text),
 				families: []*inventory.Family{cmp.Or(family, &inventory.Family{Type: key.Type})}}

@@ -9,7 +9,7 @@ import (
 
 // sureness is by mode the chance that a candidate needs to become the draft. A question with the right
 // choice costs one key press, which is far less than a wrong draft does.
-var sureness = map[string]float64{"reads": 0.95, "writes": 0.96}
+var sureness = map[string]float64{"reads": 0.945, "writes": 0.96}
 
 // sureTraits returns what speaks for the best candidate being right. Their weights are fitted to
 // databases that the other weights had not seen, which is what makes the chance a fair one.
@@ -38,8 +38,7 @@ func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
 	note("source", mode, few(len(best.source.unsaid)), when(best.source.noun == 0, "unnamed"))
 	note("flaws", few(len(best.flaws)), mode)
 	for _, f := range best.flaws {
-		t := r.term(f.words.first())
-		familiar := r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", best.action.name, t.word, t.side}] > 0.15
+		familiar := r.isFamiliar(best, f.words.first())
 		note("flaw", f.name, when(familiar, "familiar"))
 		if !familiar && r.plain.has(f.words.first()) {
 			note("unfamiliar", mode)

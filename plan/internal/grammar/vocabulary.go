@@ -129,7 +129,7 @@ var synonyms = [][]string{
 	{"repository", "repo"}, {"notification", "notif"},
 	{"description", "desc"}, {"environment", "env"}, {"application", "app"}, {"revenue", "total", "amount"}, {"error", "err"},
 	{"status", "state"}, {"temporary", "tmp", "temp"}, {"retry", "attempt", "retried", "try"},
-	{"failed", "failure", "error", "errored", "failing"}, {"success", "succeeded", "successful"},
+	{"failed", "failure", "error", "errored", "failing"}, {"success", "succeeded", "successful"}, {"birth", "born"},
 	{"completed", "finished", "done"}, {"error", "exception", "exc"}, {"login", "signin"}, {"size", "byte"}, {"timezone", "tz"}, {"pending", "waiting", "awaiting"}, {"registration", "signup"},
 }
 

@@ -1,0 +1,120 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
+	tests := p.role == condition
+	found := holding(
+		flaw{"condition aside", when0(tests && r.isAside(p.words) && !r.leans, p.words), false},
+		flaw{"second guess", when0(r.isSecondGuess(c, p), p.words), true},
+		flaw{"only ids", when0(p.what == "all" && c.listsIDs(), p.words), true},
+		flaw{"widening", when0(tests && r.widens(p.words), p.words), true},
+		flaw{"group as condition", when0(r.isGroupTested(p), p.words), true},
+		flaw{"other flag", when0(r.isOtherFlag(c, p), p.words), true},
+		flaw{"vague value", when0(tests && !p.named && p.vague, p.words), false},
+		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},
+	)
+	if Reads(c.action.op) {
+		return found
+	}
+	at := p.words.first()
+	return append(found, holding(
+		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
+		flaw{"denied aside", when0(!p.named && r.isAside(p.denial), p.denial), true},
+		flaw{"amount as value", when0(r.isAmount(p), p.core), true},
+		flaw{"one of many", when0(tests && c.source.words == 0 && r.isSingle(p), p.words), true},
+		flaw{"swapped", when0(c.source.key == "" && r.isSwapped(c, p), p.words), true},
+		flaw{"needless test", when0(c.action.name == "set" && r.isNeedless(c, p), p.words), true},
+		flaw{"kind as member", when0(p.role == member && p.what == "new" && (r.term(at).kind == "-s" || r.isNewcomer(at)), p.words), true},
+	)...)
+}
+
+func (r *reader) isAside(place span) bool {
+	t := r.term(place.first())
+	return t.side == "aside" && t.zone != "spared"
+}
+
+// isSwapped reports whether the new value of many rows stands where a condition does: before their noun, as in
+// "mark unbilled orders as billed", or in a remark.
+func (r *reader) isSwapped(c *candidate, p *part) bool {
+	if p.role != assignment || p.words == 0 || c.roles&condition == 0 {
+		return false
+	}
+	t := r.term(p.words.first())
+	led := func(of role, by cue) bool {
+		return slices.ContainsFunc(c.parts, func(other *part) bool {
+			return other.role == of && other.words&r.request != 0 &&
+				r.is(r.before(cmp.Or(other.core, other.words).first(), article), by)
+		})
+	}
+	if t.side == "aside" {
+		return !r.is(p.core.first()-1, "to|as|=|now") || led(assignment, "to|as|=")
+	}
+	return !t.opens && (c.source.words.has(p.words.end()) ||
+		p.words.end() < c.source.noun.end() && led(condition, "as|into"))
+}
+
+// isNeedless reports whether a value tests a row that its id has picked, where it is rather a new value: "mark
+// it sold".
+func (r *reader) isNeedless(c *candidate, p *part) bool {
+	return p.role == condition && p.what == "value" && slices.ContainsFunc(c.parts, func(id *part) bool {
+		return id.what == "equal" && id.words.first() < p.words.first() && picksOne(id)
+	})
+}
+
+// isOtherFlag reports whether another word stands for the unsaid start of a flag's name: "full time" for part_time.
+func (r *reader) isOtherFlag(c *candidate, p *part) bool {
+	before := p.link.words.first() - 1
+	return p.what == "flag" && p.link.missing > 0 && !p.link.headless && r.content(before) && !c.used.has(before) &&
+		!r.term(before).opens
+}
+
+// widens reports whether some words add to the rows that were named: "cancelled ones too", "timers included".
+func (r *reader) widens(place span) bool {
+	return r.within(run(0, place.first()), "all|every|everything") != 0 &&
+		r.startsAt(r.after(place.end(), "ones"), "too|included|as well") != 0
+}
+
+// isGroupTested reports whether a column to group by is compared with a value from another clause: "by psp, is
+// it adyen?".
+func (r *reader) isGroupTested(p *part) bool {
+	at := p.link.words.first()
+	return p.role == condition && p.named && p.core != 0 && (r.is(at-1, "by|per") || r.is(at-2, "per")) &&
+		r.nextStop(p.words.first()) < p.words.end()
+}
+
+// isSecondGuess reports whether a condition is only a word in a remark whose subject is a condition already.
+func (r *reader) isSecondGuess(c *candidate, p *part) bool {
+	guessed := func(p *part) bool {
+		return p.role == condition && !p.named && p.what == "value" && strings.HasPrefix(r.term(p.words.first()).zone, "told")
+	}
+	return guessed(p) && slices.ContainsFunc(c.parts, func(other *part) bool {
+		return guessed(other) && other.words.end() < p.words.first()
+	})
+}
+
+// isSingle reports whether a value that several rows have is said as one thing: "cancel the wedding".
+func (r *reader) isSingle(p *part) bool {
+	return p.what == "value" && !p.named && !picksOne(p) && r.is(p.words.first()-1, "the|that|this") &&
+		!r.plural(p.core) && !r.request.has(p.words.end())
+}
+
+// isAmount reports whether a new number is rather what to change it by: "add 10 to the stock".
+func (r *reader) isAmount(p *part) bool {
+	before := p.core.first() - 1
+	puts := r.is(before, "put") && r.within(run(p.core.end(), p.core.end()+2)&r.all(), "in|into|on|onto") != 0
+	raises := cue("gain|lose").has(r.term(r.opening(r.request)).kind) && r.within(run(0, p.core.first()), "to|=|at|with") == 0
+	return p.role == assignment && p.what == "number" && (r.is(before, "by") || raises ||
+		(r.is(before, "add|subtract|deduct") || puts) && r.term(before).opens)
+}
+
+// isNoValue reports whether a new value is rather grammar, as in "the right one" and "change the banner text".
+func (r *reader) isNoValue(c *candidate, p *part) bool {
+	at := p.core.first()
+	return p.role == assignment && p.core.size() == 1 && !r.is(at-1, "to|=|at|is|as") && (r.is(at, "one") ||
+		p.what == "new" && r.term(at).kind == "WORD" && r.is(r.opening(r.request), "change|update|edit|fix|correct") && c.source.words.has(at-1))
+}
