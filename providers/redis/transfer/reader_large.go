@@ -48,11 +48,12 @@ func (r *Reader) readLarge(ctx context.Context, key *source, emit emitter) error
 		untouched = replies[1].Kind == link.Array
 	}
 	switch {
+	// The pages themselves show a change where a stream lost entries before they were read.
+	case !out.released && (errors.Is(err, errChanged) || err == nil && !untouched):
+		err = r.readBusy(ctx, key.Key, emit)
 	case err != nil:
 	case untouched:
 		err = out.release()
-	case !out.released:
-		err = r.readBusy(ctx, key.Key, emit)
 	case mayReread:
 		err = r.reread(ctx, key, first)
 	default:
