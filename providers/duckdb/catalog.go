@@ -21,10 +21,11 @@ const (
 		UNION ALL SELECT schema_name, view_name, 'view', NULL FROM duckdb_views() WHERE NOT internal AND ` + inFile + `)`
 
 	columnsQuery = `SELECT ` + identity + `, column_name, data_type, NOT is_nullable, is_primary,
-		lower(schema_name || chr(0) || parent)
+		lower(schema_name || chr(0) || parent), referenced
 		FROM duckdb_columns() LEFT JOIN (
 			SELECT table_oid, column_name, bool_or(constraint_type = 'PRIMARY KEY') AS is_primary,
-				max(referenced_table) AS parent
+				max(referenced_table) AS parent,
+				CASE WHEN sum(len(referenced_column_names)) = 1 THEN max(referenced_column_names[1]) END AS referenced
 			FROM (SELECT *, unnest(constraint_column_names) AS column_name FROM duckdb_constraints() WHERE ` + inFile + `)
 			GROUP BY ALL) USING (table_oid, column_name)
 		WHERE NOT internal AND ` + inFile + ` ORDER BY table_oid, column_index`

@@ -87,8 +87,9 @@ type Column struct {
 	Type    string
 	Primary bool
 	NotNull bool
-	// References is the table that a foreign key points to, or "".
-	References string
+	// References is the table that a foreign key points to, or "". Referenced is the column there, if the key
+	// has only this column and this column is in no other.
+	References, Referenced string
 	// Rare marks a sampled member that only one document has, or under half of them.
 	// Its name may be data and not structure.
 	Rare bool

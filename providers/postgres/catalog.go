@@ -24,9 +24,11 @@ const (
 			true
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE ` + userTables
 
-	columnsQuery = `SELECT c.oid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, k.is_primary, k.parent
+	columnsQuery = `SELECT c.oid, a.attname, format_type(a.atttypid, a.atttypmod), a.attnotnull, k.is_primary, k.parent,
+			(SELECT attname FROM pg_attribute WHERE attrelid = k.parent AND attnum = k.referenced)
 		FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-		LEFT JOIN (SELECT conrelid, attnum, bool_or(contype = 'p') AS is_primary, nullif(max(confrelid), 0) AS parent
+		LEFT JOIN (SELECT conrelid, attnum, bool_or(contype = 'p') AS is_primary, nullif(max(confrelid), 0) AS parent,
+				CASE WHEN sum(cardinality(confkey)) = 1 THEN max(confkey[1]) END AS referenced
 			FROM pg_constraint k, unnest(conkey) AS attnum
 				WHERE contype IN ('p', 'f') AND NOT ` + partitionCopy + ` GROUP BY 1, 2) k
 			ON k.conrelid = c.oid AND k.attnum = a.attnum

@@ -18,7 +18,8 @@ type Catalog struct {
 	// the count of rows or NULL, and whether that count is an estimate.
 	Tables [][]providers.Cell
 	// Columns are in the table's order, and go on with name, type, whether NOT NULL,
-	// whether part of the primary key, and the identity of the table referred to.
+	// whether part of the primary key, the identity of the table referred to, and
+	// [inventory.Column.Referenced] or NULL.
 	Columns [][]providers.Cell
 	// Indexes have a row for each column, in order, and go on with the index's name,
 	// whether it is unique, and the column or expression.
@@ -68,7 +69,7 @@ func (d *Database) Inventory(ctx context.Context) (*inventory.Inventory, error) 
 	for _, row := range catalog.Columns {
 		column := inventory.Column{Name: row[1].Text, Type: row[2].Text, NotNull: True(row[3]), Primary: True(row[4])}
 		if parent := byID[row[5].Text]; parent != nil && row[5].Kind != providers.KindNull {
-			column.References = parent.Name
+			column.References, column.Referenced = parent.Name, row[6].Text
 		}
 		if group := byID[row[0].Text]; group != nil {
 			group.Columns = append(group.Columns, column)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -92,15 +93,28 @@ func (c *composer) related(to *providers.Related) *composer {
 
 // among writes that a row has related rows, or with negated that it has none.
 func (c *composer) among(to *providers.Related, negated bool) string {
-	other, operator := c.related(to), " IN "
-	if negated {
-		// One null among the values would make NOT IN pass no row.
-		operator, other.Filters = " NOT IN ", append(slices.Clip(other.Filters),
-			providers.Filter{Column: to.There, Is: providers.NotEqual, Value: providers.Null})
-	}
+	other := c.related(to)
 	here, _ := c.column(to.Here)
 	there, _ := other.column(to.There)
-	return here + operator + "(SELECT " + there + " FROM " + c.tableName(to.Table) + other.where() + ")"
+	// One null among the values would make NOT IN pass no row, and a row that holds null passes neither.
+	if negated && other.mayBeNull(to.There) {
+		other.Filters = append(slices.Clip(other.Filters),
+			providers.Filter{Column: to.There, Is: providers.NotEqual, Value: providers.Null})
+	}
+	values := "(SELECT " + there + " FROM " + c.tableName(to.Table) + other.where() + ")"
+	switch {
+	case !negated:
+		return here + " IN " + values
+	case c.mayBeNull(to.Here):
+		return "(" + here + " NOT IN " + values + " OR " + here + " IS NULL)"
+	}
+	return here + " NOT IN " + values
+}
+
+func (c *composer) mayBeNull(name string) bool {
+	return !slices.ContainsFunc(c.Table.Columns, func(column inventory.Column) bool {
+		return column.Name == name && (column.NotNull || column.Primary)
+	})
 }
 
 func (c *composer) grouped(by, total, from string) string {
@@ -179,9 +193,7 @@ func (c *composer) order(by string) string {
 		by += " DESC"
 	}
 	// The clause can keep an index from being used, so it is left out where it changes nothing.
-	if slices.ContainsFunc(c.Table.Columns, func(column inventory.Column) bool {
-		return column.Name == c.OrderBy && (column.NotNull || column.Primary)
-	}) {
+	if !c.mayBeNull(c.OrderBy) {
 		return " ORDER BY " + by
 	}
 	return " ORDER BY " + by + " NULLS LAST"
@@ -248,6 +260,8 @@ func (c *composer) condition(filter providers.Filter) string {
 	return c.fail("SQL has no comparison %s.", texts.Name(string(filter.Is)))
 }
 
+var beyondASCII = regexp.MustCompile(`[^[:ascii:]\P{L}]`)
+
 func (c *composer) match(name string, filter providers.Filter) string {
 	operator, anything, escape := " LIKE ", "%", ""
 	text := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filter.Value.Text)
@@ -264,6 +278,12 @@ func (c *composer) match(name string, filter providers.Filter) string {
 		text += anything
 	}
 	if filter.AnyCase {
+		// SQLite lowers only ASCII.
+		if c.Glob {
+			text = beyondASCII.ReplaceAllStringFunc(text, func(letter string) string {
+				return "[" + strings.ToLower(letter) + strings.ToUpper(letter) + "]"
+			})
+		}
 		return "lower(" + name + ")" + operator + "lower(" + c.Text(text) + ")" + escape
 	}
 	return name + operator + c.Text(text) + escape

@@ -31,7 +31,12 @@ const (
 
 	columnsQuery = `SELECT lower(s.name), c.name, c.type, c."notnull", c.pk > 0,
 			CASE WHEN s.sql LIKE '%references%' THEN
-				(SELECT lower(k."table") FROM pragma_foreign_key_list(s.name) k WHERE k."from" = c.name) END
+				(SELECT lower(k."table") FROM pragma_foreign_key_list(s.name) k WHERE k."from" = c.name) END,
+			CASE WHEN s.sql LIKE '%references%' THEN
+				(SELECT CASE WHEN count(*) = 1 THEN
+					coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = 1)) END
+				FROM pragma_foreign_key_list(s.name) k JOIN pragma_foreign_key_list(s.name) part ON part.id = k.id
+				WHERE k."from" = c.name) END
 		FROM sqlite_schema s, pragma_table_xinfo(s.name) c WHERE c.hidden <> 1 AND ` + userTables
 
 	indexesQuery = `SELECT lower(s.name), i.name, i."unique", coalesce(c.name, '(expression)')

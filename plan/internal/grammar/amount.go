@@ -106,7 +106,7 @@ func (r *reader) inUnitOf(start, end amount) string {
 	number := func(text string) float64 { n, _ := strconv.ParseFloat(text, 64); return n }
 	said, _, _ := r.unitAt(end.words.first())
 	from, to := number(r.tokens[start.words.first()].number), number(said)
-	if !strings.HasPrefix(start.how, "bare") || from > to || to == 0 {
+	if !strings.HasPrefix(start.how, "bare") || from > to && multiples[end.how] > 0 || to == 0 {
 		return start.text
 	}
 	return formatted(from * number(end.text) / to)

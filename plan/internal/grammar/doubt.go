@@ -12,6 +12,11 @@ import (
 func (r *reader) doubt(c *Candidate) Reading {
 	verb, s, reads := r.opening(r.request), c.source, Reads(c.Intent.Op)
 	orders := r.startsAt(verb, writeVerb+"|"+keepVerb) != 0 && !cue("show|sum").has(r.term(verb).kind) && !c.used.has(verb)
+	if at := slices.IndexFunc(c.parts, func(p *part) bool { return p.among != nil }); at >= 0 {
+		keys := c.parts[at].among
+		return Reading{understood: true, Question: fmt.Sprintf("Both %s and %s point to %s. Which is meant?",
+			shown(keys[0].Here), shown(keys[1].Here), shown(keys[0].Table.Name))}
+	}
 	switch {
 	case c.Asks:
 		return Reading{Question: noSuchKey(c.Intent.Key), understood: true}

@@ -120,6 +120,10 @@ func explain(in providers.Intent) string {
 	} else if in.Relative {
 		return text.Replace("Changes {columns} by " + shownText(in.Rows[0][0].Text) + " in {table}{where}.")
 	}
+	if to := in.Join; to != nil {
+		return text.Replace(reasons[in.Op]) + fmt.Sprintf(" The groups come from %s, by %s, and leave out what points to none.",
+			rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys}), shown(to.Here))
+	}
 	return text.Replace(reasons[in.Op])
 }
 
@@ -197,8 +201,8 @@ func whereText(filters []providers.Filter) string {
 	for _, filter := range filters {
 		value := shown(filter.Value.Text)
 		if to := filter.Related; to != nil {
-			parts = append(parts, shown(to.Here)+" is "+when(filter.Is != providers.Equal, "not ")+"among "+
-				rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys})+whereText(to.Filters))
+			parts = append(parts, shown(to.Here)+" is "+when(filter.Is != providers.Equal, "not ")+"among ("+
+				shown(to.There)+" of "+rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys})+whereText(to.Filters)+")")
 			continue
 		} else if filter.Versus != "" {
 			value = shown(filter.Versus)
@@ -209,7 +213,8 @@ func whereText(filters []providers.Filter) string {
 		for _, other := range filter.Others {
 			value += either(filter.Is == providers.NotEqual, " and <> ", " or ") + shown(other.Text)
 		}
-		parts = append(parts, shown(filter.Column)+" "+strings.ReplaceAll(string(filter.Is), "-", " ")+" "+value)
+		parts = append(parts, shown(filter.Column)+" "+strings.ReplaceAll(string(filter.Is), "-", " ")+" "+value+
+			when(filter.AnyCase, " in any letter case"))
 	}
 	return when(len(parts) > 0, " where "+strings.Join(parts, " and "))
 }

@@ -131,6 +131,7 @@ func (r *reader) flawsOfSource(c *candidate) (found []flaw) {
 			slices.ContainsFunc(r.sources, named), s.words), true},
 		flaw{"one for many", when0(!Reads(c.action.op) && r.speaksOfMany(c), s.noun), true},
 		flaw{"widening", when0(s.words.size() > 1 && r.widens(one(s.words.end()-1)), s.words), true},
+		flaw{"other table", r.asksForOther(s), true},
 		flaw{"no name", when0(c.action.name == "delete" && c.used == 0, r.request), true},
 	)...)
 }

@@ -56,9 +56,11 @@ func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
 	return name, cue("describes|text test|counts other|part of it").has(name) || name == "value left" && !Reads(c.action.op)
 }
 
-// isLenient reports whether a token of some class may be meant loosely. In a write, "under" says where.
+// isLenient reports whether a token of some class may be meant loosely. In a write, "over 400" and "under tmp" are not.
 func (r *reader) isLenient(c *candidate, i int) bool {
-	return lenient.has(r.terms[i].kind) && (!r.is(i, "under") || Reads(c.action.op) || c.used.has(r.after(i+1, article)))
+	compares := r.terms[i].kind == "compare" && r.isNumber(i+1) && c.roles&(change|lifetime|limit) == 0
+	return lenient.has(r.terms[i].kind) &&
+		(Reads(c.action.op) || !compares && (!r.is(i, "under") || c.used.has(r.after(i+1, article))))
 }
 
 // changesOther reports whether a token that a write leaves over speaks of another change.

@@ -14,6 +14,8 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 		flaw{"only ids", when0(p.what == "all" && c.listsIDs(), p.words), true},
 		flaw{"widening", when0(tests && r.widens(p.words), p.words), true},
 		flaw{"group as condition", when0(r.isGroupTested(p), p.words), true},
+		flaw{"which reference", when0(p.among != nil, p.words), true},
+		flaw{"some for all", when0(r.misreadsRelated(c, p), p.words), true},
 		flaw{"other flag", when0(r.isOtherFlag(c, p), p.words), true},
 		flaw{"vague value", when0(tests && !p.named && p.vague, p.words), false},
 		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},

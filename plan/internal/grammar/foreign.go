@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,47 +15,73 @@ func (v *view) findForeignKeys(s, other *source) {
 	if other.table == s.table || other.words != 0 && other.words&^s.words == 0 {
 		return
 	}
-	for _, to := range foreignKeys(s.table, other.table) {
-		v.borrow(v.viewOf(other, oneTable), s, other, "of", to)
-	}
-	for _, from := range foreignKeys(other.table, s.table) {
-		v.borrow(v.viewOf(other, oneTable), s, other, "with",
-			providers.Related{Table: other.table, Here: from.There, There: from.Here})
+	v.followKeys(s, other, "of", foreignKeys(s.table, other.table))
+	v.followKeys(s, other, "with", foreignKeys(other.table, s.table))
+}
+
+// followKeys borrows by the foreign key that the words pick. If they pick none of several, each is only a guess.
+func (v *view) followKeys(s, other *source, how string, keys []providers.Related) {
+	picked := slices.ContainsFunc(keys, func(to providers.Related) bool { return v.roleOf(to, keys, other) != 0 })
+	for _, to := range keys {
+		named, from, role := *other, len(v.parts), v.roleOf(to, keys, other)
+		if picked && role == 0 {
+			continue
+		}
+		if named.words |= role; how == "with" {
+			to = providers.Related{Table: other.table, Here: to.There, There: to.Here}
+		}
+		v.borrow(v.viewOf(other, oneTable), s, &named, how, to)
+		for i := from; i < len(v.parts) && len(keys) > 1 && !picked; i++ {
+			v.parts[i].among = keys
+		}
 	}
 }
 
-// foreignKeys returns the columns of child that point to a row of parent. A reading has only the table that a
-// declared one points to, so the column there must be the only unique one of its name, or else of its type.
-// One that is not declared must be named after it, as customer_id is after the id of customers.
+// roleOf returns the word that tells one foreign key from the others to its table, as "away" does away_team_id.
+// Where the other table is named, it stands before that name.
+func (r *reader) roleOf(key providers.Related, all []providers.Related, other *source) (role span) {
+	for _, word := range words.Split(key.Here) {
+		shared := slices.ContainsFunc(all, func(rival providers.Related) bool {
+			return rival.Here != key.Here && slices.Contains(words.Split(rival.Here), word)
+		})
+		role |= when0(len(all) > 1 && !shared && !affixes.has(word), closely(r.links(word)))
+	}
+	return role & one(cmp.Or(other.words, role<<1).first()-1)
+}
+
+// foreignKeys returns the columns of child that by themselves point to a row of parent. One that is not declared
+// must be named as such: customer_id for the id of customers, or for their customer_id.
 func foreignKeys(child, parent *inventory.Group) (found []providers.Related) {
-	targets := uniqueColumns(parent)
+	primary := slices.DeleteFunc(slices.Clone(parent.Columns), func(c inventory.Column) bool { return !c.Primary })
 	for _, c := range child.Columns {
-		name, declared := words.Form(c.Name), c.References == parent.Name
-		for _, fits := range []func(inventory.Column) bool{
-			func(to inventory.Column) bool {
-				return (declared || c.References == "") && (name == words.Form(parent.Table+" "+to.Name) ||
-					c.Name == to.Name && name != "id" && (declared || to.Primary && !c.Primary))
-			},
-			func(to inventory.Column) bool { return declared && strings.HasSuffix(name, words.Form(to.Name)) },
-			func(to inventory.Column) bool {
-				return declared && (len(targets) == 1 || strings.EqualFold(c.Type, to.Type))
-			},
-		} {
-			if at := slices.IndexFunc(targets, fits); at >= 0 && !slices.ContainsFunc(targets[at+1:], fits) {
-				found = append(found, providers.Related{Table: parent, Here: c.Name, There: targets[at].Name})
-				break
-			}
+		there := when(c.References == parent.Name, c.Referenced)
+		if name := words.Form(c.Name); c.References == "" && len(primary) == 1 {
+			sameID := c.Name == primary[0].Name && !c.Primary && name != "id" && strings.HasSuffix(name, "id")
+			there = when(sameID || name == words.Form(parent.Table+" "+primary[0].Name), primary[0].Name)
+		}
+		if there != "" {
+			found = append(found, providers.Related{Table: parent, Here: c.Name, There: there})
 		}
 	}
 	return found
 }
 
-// uniqueColumns returns the columns that by themselves tell a table's rows apart.
-func uniqueColumns(table *inventory.Group) []inventory.Column {
-	primary := slices.DeleteFunc(slices.Clone(table.Columns), func(c inventory.Column) bool { return !c.Primary })
-	return slices.DeleteFunc(slices.Clone(table.Columns), func(c inventory.Column) bool {
-		return (!c.Primary || len(primary) > 1) && !slices.ContainsFunc(table.Indexes, func(index inventory.Index) bool {
-			return index.Unique && slices.Equal(index.Columns, []string{c.Name})
-		})
-	})
+// misreadsRelated reports whether a condition on related rows says less than the words do: it is one of two of
+// which one is denied, or all of those rows must pass it.
+func (r *reader) misreadsRelated(c *candidate, p *part) bool {
+	many := func(p *part) bool { return strings.HasPrefix(p.what, "with ") }
+	return many(p) && (r.within(r.request, "only|are all|all are") != 0 ||
+		p.denial != 0 && slices.ContainsFunc(c.parts, func(other *part) bool { return other != p && many(other) }))
+}
+
+// asksForOther returns the name of another table whose rows a source's only describe: "customers with open orders".
+func (r *reader) asksForOther(s *source) span {
+	for _, other := range r.sources {
+		if end := other.words.end(); s.table != nil && other.table != s.table && other.words != 0 && r.plural(other.words) &&
+			r.request.has(end) && r.is(end, "with|without|whose|who") &&
+			end < s.words.first() && s.words != 0 {
+			return other.words
+		}
+	}
+	return 0
 }

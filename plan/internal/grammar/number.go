@@ -279,7 +279,7 @@ func (s *sentence) durationAt(i int) (total time.Duration, words span) {
 		}
 		next += size
 		total, words = total+length, run(i, next)
-		if s.word(next) == "and" {
+		if s.word(next) == "and" && !s.is(i-1, "between") {
 			next++
 		}
 	}

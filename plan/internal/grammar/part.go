@@ -66,6 +66,8 @@ type part struct {
 	other *source
 	ids   inventory.Link
 	join  *providers.Related
+	// among has the foreign keys of which the part takes one, where no word says which.
+	among []providers.Related
 	// requires is a part without which this one means nothing.
 	requires *part
 }

@@ -138,7 +138,10 @@ func (v *view) borrow(far *view, s, other *source, how string, to providers.Rela
 	to.Filters = slices.Concat(v.narrowed(other, false), to.Filters)
 	said := other.words &^ s.words
 	inner := slices.DeleteFunc(slices.Clone(far.parts), func(p *part) bool {
-		return p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn || p.column.name == to.There ||
+		// "More than 3 orders" counts them.
+		counts := how == "with" && cue("range|equal").has(p.what) && !p.named && (said | v.nouns).has(p.core.end())
+		return counts || p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn ||
+			p.column.name == to.There ||
 			(p.role != condition && (p.role != group || how != "of"))
 	})
 	slices.SortStableFunc(inner, func(a, b *part) int { return cmp.Compare(b.promise(), a.promise()) })

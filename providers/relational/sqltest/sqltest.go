@@ -44,6 +44,7 @@ func Run(t *testing.T, subject Subject) {
 		"inventory has keys and indexes":        inventoryHasKeys,
 		"composed statements do as told":        composedStatementsWork,
 		"composed statements follow references": composedStatementsFollowReferences,
+		"the inventory has referenced columns":  inventoryHasReferencedColumns,
 		"errors have a position":                errorsHavePosition,
 		"preview counts rows":                   previewCounts,
 		"pages add up around a write":           pagesAddUp,

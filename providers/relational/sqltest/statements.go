@@ -43,6 +43,19 @@ func inventoryHasKeys(t *testing.T, s Subject) {
 	}
 }
 
+func inventoryHasReferencedColumns(t *testing.T, s Subject) {
+	db := s.Open(t, `CREATE TABLE projects (id INTEGER PRIMARY KEY, code INTEGER UNIQUE, org INTEGER, UNIQUE (org, code))`,
+		`CREATE TABLE tasks (a INTEGER REFERENCES projects, b INTEGER REFERENCES projects (code), c INTEGER, d INTEGER,
+			e INTEGER, FOREIGN KEY (c, d) REFERENCES projects (org, code))`)
+	var got []string
+	for _, column := range db.Table("tasks").Columns {
+		got = append(got, column.References+"."+column.Referenced)
+	}
+	if want := []string{"projects.id", "projects.code", "projects.", "projects.", "."}; !slices.Equal(got, want) {
+		t.Errorf("references = %q", got)
+	}
+}
+
 func composedStatementsWork(t *testing.T, s Subject) {
 	db := s.Open(t, shop()...)
 	const odd, awkward = `odd "one"`, "a\r\nb\\'; --"
@@ -109,6 +122,8 @@ func composedStatementsFollowReferences(t *testing.T, s Subject) {
 			{Is: providers.NotEqual, Related: &providers.Related{Table: orders, Here: "id", There: "user_id"}}}}, "2; 3"},
 		{providers.Intent{Op: providers.OpSelect, Table: orders, Columns: id,
 			Filters: []providers.Filter{{Column: "total", Is: providers.Less, Versus: "id"}}}, "3"},
+		{providers.Intent{Op: providers.OpCountRows, Table: orders,
+			Filters: []providers.Filter{{Is: providers.NotEqual, Related: &noor}}}, "3"},
 		{providers.Intent{Op: providers.OpCountBy, Table: orders, Columns: []string{"name"}, Join: &buyer}, "Mina|2; Noor|1"},
 		{providers.Intent{Op: providers.OpSum, Table: orders, Columns: id, GroupBy: "name", Join: &buyer, Filters: ofNoor},
 			"Noor|3"},
