@@ -57,7 +57,6 @@ func (r *reader) hasVerb(c *candidate) bool {
 	} else if c.find(change).what == "one" {
 		verbs = "increment|incr|decrement|decr|bump|increase|decrease|another|tick|record|count|log|add"
 	}
-	undoes := func(t term) bool { return strings.HasPrefix(t.word, "un") && cue("WORD|RARE").has(t.kind) }
 	switch {
 	case verbs == "" || r.within(r.all()&^c.used&^r.startsAt(r.opening(r.request), ended), verbs) != 0:
 		return true
@@ -68,7 +67,15 @@ func (r *reader) hasVerb(c *candidate) bool {
 		(set.named || r.term(set.core.first()).opens || set.core.end() == len(r.tokens) && set.what != "new")):
 		return true
 	}
-	return cue("delete|remove|set").has(name) && slices.ContainsFunc(r.terms, undoes)
+	return cue("delete|remove|set").has(name) && slices.ContainsFunc(r.terms, c.undoneBy)
+}
+
+// undoneBy reports whether a word with "un" may ask for a candidate. To delete rows it must undo what their table
+// is named after, as "unenroll" does and "unhide" does not.
+func (c *candidate) undoneBy(t term) bool {
+	done, undoes := strings.CutPrefix(t.word, "un")
+	return undoes && cue("WORD|RARE").has(t.kind) && (c.source.table == nil || c.action.name != "delete" ||
+		strings.Contains(strings.ToLower(c.source.table.Table), words.Root(done)))
 }
 
 // picksOne reports whether a part is a condition that at most one of the sampled rows passes.

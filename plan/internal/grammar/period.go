@@ -73,6 +73,7 @@ func (r *reader) findPeriods() {
 				}
 			}
 			r.findRange(d)
+			r.findDaysBefore(d)
 		}
 		r.findAgo(i)
 	}
@@ -100,6 +101,18 @@ func (r *reader) findRange(first dated) {
 			r.periods = append(r.periods, dated{period{first.from, last.to}, lead | run(first.words.first(), last.words.end()),
 				"range " + either(lead == 0, r.word(at), "said")})
 		}
+	}
+}
+
+// findDaysBefore reads back from a day to the number of an earlier one: "between 14 and 18 Dec".
+func (r *reader) findDaysBefore(last dated) {
+	at := last.words.first() - 2
+	if at < 0 || !r.is(at+1, "and|to|through|-|–") || last.to.Sub(last.from) != day {
+		return
+	}
+	if n, lead := r.dayAt(at), r.endsAt(r.before(at, "the")+1, "between|from"); n > 0 && n < last.from.Day() && lead != 0 {
+		r.periods = append(r.periods, dated{period{last.from.AddDate(0, 0, n-last.from.Day()), last.to},
+			lead | run(at, last.words.end()), "range said"})
 	}
 }
 
