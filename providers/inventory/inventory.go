@@ -76,6 +76,8 @@ type Group struct {
 	// Schema and Table are a table's exact, unquoted names.
 	Schema, Table string
 	Indexes       []Index
+	// Referenced has the column that each column points to which is a whole foreign key, and part of no other.
+	Referenced map[string]string
 }
 
 // KindRelational is the kind of a prefix whose declared columns are the members of its values.
@@ -87,9 +89,8 @@ type Column struct {
 	Type    string
 	Primary bool
 	NotNull bool
-	// References is the table that a foreign key points to, or "". Referenced is the column there, if the key
-	// has only this column and this column is in no other.
-	References, Referenced string
+	// References is the table that a foreign key points to, or "".
+	References string
 	// Rare marks a sampled member that only one document has, or under half of them.
 	// Its name may be data and not structure.
 	Rare bool

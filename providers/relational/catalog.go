@@ -19,7 +19,7 @@ type Catalog struct {
 	Tables [][]providers.Cell
 	// Columns are in the table's order, and go on with name, type, whether NOT NULL,
 	// whether part of the primary key, the identity of the table referred to, and
-	// [inventory.Column.Referenced] or NULL.
+	// the column there as [inventory.Group.Referenced] has it, or NULL.
 	Columns [][]providers.Cell
 	// Indexes have a row for each column, in order, and go on with the index's name,
 	// whether it is unique, and the column or expression.
@@ -69,10 +69,10 @@ func (d *Database) Inventory(ctx context.Context) (*inventory.Inventory, error) 
 	for _, row := range catalog.Columns {
 		column := inventory.Column{Name: row[1].Text, Type: row[2].Text, NotNull: True(row[3]), Primary: True(row[4])}
 		if parent := byID[row[5].Text]; parent != nil && row[5].Kind != providers.KindNull {
-			column.References, column.Referenced = parent.Name, row[6].Text
+			column.References = parent.Name
 		}
 		if group := byID[row[0].Text]; group != nil {
-			group.Columns = append(group.Columns, column)
+			addColumn(group, column, row[6].Text)
 		}
 	}
 	d.dialect.noteSecretTables(groups)
@@ -83,6 +83,16 @@ func (d *Database) Inventory(ctx context.Context) (*inventory.Inventory, error) 
 	}
 	inventory.SortGroups(groups)
 	return &inventory.Inventory{Groups: groups, Complete: true, ReadAt: time.Now(), Notes: catalog.Notes}, nil
+}
+
+func addColumn(group *inventory.Group, column inventory.Column, referenced string) {
+	if group.Columns = append(group.Columns, column); referenced == "" {
+		return
+	}
+	if group.Referenced == nil {
+		group.Referenced = map[string]string{}
+	}
+	group.Referenced[column.Name] = referenced
 }
 
 func addIndexColumn(group *inventory.Group, index string, unique bool, column string) {

@@ -54,7 +54,7 @@ func (r *reader) roleOf(key providers.Related, all []providers.Related, other *s
 func foreignKeys(child, parent *inventory.Group) (found []providers.Related) {
 	primary := slices.DeleteFunc(slices.Clone(parent.Columns), func(c inventory.Column) bool { return !c.Primary })
 	for _, c := range child.Columns {
-		there := when(c.References == parent.Name, c.Referenced)
+		there := when(c.References == parent.Name, child.Referenced[c.Name])
 		if name := words.Form(c.Name); c.References == "" && len(primary) == 1 {
 			sameID := c.Name == primary[0].Name && !c.Primary && name != "id" && strings.HasSuffix(name, "id")
 			there = when(sameID || name == words.Form(parent.Table+" "+primary[0].Name), primary[0].Name)

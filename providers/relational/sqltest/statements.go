@@ -48,8 +48,9 @@ func inventoryHasReferencedColumns(t *testing.T, s Subject) {
 		`CREATE TABLE tasks (a INTEGER REFERENCES projects, b INTEGER REFERENCES projects (code), c INTEGER, d INTEGER,
 			e INTEGER, FOREIGN KEY (c, d) REFERENCES projects (org, code))`)
 	var got []string
-	for _, column := range db.Table("tasks").Columns {
-		got = append(got, column.References+"."+column.Referenced)
+	tasks := db.Table("tasks")
+	for _, column := range tasks.Columns {
+		got = append(got, column.References+"."+tasks.Referenced[column.Name])
 	}
 	if want := []string{"projects.id", "projects.code", "projects.", "projects.", "."}; !slices.Equal(got, want) {
 		t.Errorf("references = %q", got)
