@@ -23,6 +23,9 @@ type column struct {
 	// sample has its sampled values, which may be none. low and high are the least and the greatest number.
 	sample    *inventory.Field
 	low, high float64
+	// greatest and some are kept by [column.example] and [column.names].
+	greatest string
+	some     []string
 	// builtIn is no stored field. sparse is missing from some rows. opaque cannot be compared.
 	builtIn, sparse, opaque bool
 	// key is the last segment of the keys' name, where the column is their value. It may give the unit.
@@ -58,11 +61,13 @@ func (c *column) isOf(family *inventory.Family) bool {
 func (c *column) has(value string) bool { return c.sample.Values[value] > 0 }
 
 // example is one of the values, the same each time.
-func (c *column) example() (example string) {
-	for value := range c.sample.Values {
-		example = max(example, value)
+func (c *column) example() string {
+	if c.greatest == "" {
+		for value := range c.sample.Values {
+			c.greatest = max(c.greatest, value)
+		}
 	}
-	return example
+	return c.greatest
 }
 
 // timeUnit returns the unit that the column's name gives, or 0.
@@ -271,6 +276,9 @@ func ownColumns(families []*inventory.Family, elements bool) (columns []*column)
 // partColumns returns the segments in which the names of some families vary.
 func partColumns(families []*inventory.Family) (columns []*column) {
 	for at := 0; len(families) > 0 && at < len(families[0].Segments) && !families[0].Slashed; at++ {
+		if len(families) == 1 && families[0].Segments[at].Class == inventory.Literal {
+			continue
+		}
 		sample := &inventory.Field{Values: map[string]int{}}
 		for _, family := range families {
 			for _, part := range partsAt(family, at, 1000/len(families)+1) {
@@ -282,7 +290,7 @@ func partColumns(families []*inventory.Family) (columns []*column) {
 		if date, _ := dateIn("2000-01", c.example(), ""); date != "" {
 			c.kind = inventory.Date
 		} else if isDigits(c.example()) {
-			c.kind = inventory.Number
+			c.kind, sample.Kind = inventory.Number, inventory.Number
 		}
 		if c.place = at + 1; len(sample.Values) > 1 && (families[0].Tail == "" || c.place < len(families[0].Segments)) {
 			columns = append(columns, c)

@@ -139,8 +139,16 @@ func (r *reader) flawsOfSource(c *candidate) (found []flaw) {
 		flaw{"one for many", when0(!Reads(c.action.op) && r.speaksOfMany(c), s.noun), true},
 		flaw{"widening", when0(s.words.size() > 1 && r.widens(one(s.words.end()-1)), s.words), true},
 		flaw{"other table", r.asksForOther(s), true},
+		flaw{"one of many", r.oneRowOfMany(c), true},
 		flaw{"no name", when0(c.action.name == "delete" && c.used == 0, r.request), true},
 	)...)
+}
+
+// oneRowOfMany returns the "it" of a write to a table whose conditions may pick several rows.
+func (r *reader) oneRowOfMany(c *candidate) span {
+	several := c.source.table != nil && c.roles&condition != 0 && !r.plural(c.source.noun) &&
+		!slices.ContainsFunc(c.parts, picksOne)
+	return when0(several && !Reads(c.action.op), r.within(r.request, "it"))
 }
 
 // speaksOfMany reports whether a candidate is about one of some keys, where the objective speaks of several.

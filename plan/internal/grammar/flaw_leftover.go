@@ -86,9 +86,12 @@ func (c *candidate) listsIDs() bool {
 func (r *reader) flawOfAside(c *candidate, i int) string {
 	t := r.terms[i]
 	isName := cue("NUMBER|ID|KEY|QUOTED|DATE").has(t.kind) || c.view.here(i) == "value"
+	all := c.source.key == "" && c.source.kind != theServer && c.roles&picks == 0
 	switch {
-	case isName && c.source.key == "" && c.source.kind != theServer && c.roles&picks == 0 && r.within(r.request, backReference+"|there") != 0:
+	case all && isName && r.within(r.request, backReference+"|there") != 0:
 		return "pronoun"
+	case all && t.tie == "value" && c.source.words.has(i+1):
+		return "describes"
 	case c.action.name == "add" && r.startsAt(i, "no longer") != 0:
 		return "not"
 	case t.opens && t.kind == "show" && t.zone != "chat" && !Reads(c.action.op) && !r.is(i, "need|want|give"):
@@ -130,12 +133,18 @@ func (r *reader) flawOfGrammar(c *candidate, i int) string {
 		return "or"
 	case t.kind == "per" && ungrouped && !r.is(i, "across") && r.plain.has(i+1):
 		return "by"
-	case r.is(i, "out") && r.is(i-1, "still") && c.source.key == "" && !r.plain.has(i+1):
+	case c.source.key == "" && r.isState(c, i):
 		return "describes"
 	case r.is(i, "both") && c.source.key != "" && c.roles&otherKey == 0 && !Reads(c.action.op):
 		return "both"
 	}
 	return when(r.is(i, "if|unless|when|whenever") && !Reads(c.action.op), "if")
+}
+
+// isState reports whether a word that is mostly grammar or a verb says which rows: "hires still out", "open tasks".
+func (r *reader) isState(c *candidate, i int) bool {
+	return r.is(i, "out") && r.is(i-1, "still") && !r.plain.has(i+1) ||
+		r.is(i, "open") && c.source.noun.has(i+1) && r.plural(c.source.noun)
 }
 
 // isLostNegation reports whether a token denies something that a candidate does not.

@@ -30,6 +30,7 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 		flaw{"amount as value", when0(r.isAmount(p), p.core), true},
 		flaw{"one of many", when0(tests && c.source.words == 0 && r.isSingle(p), p.words), true},
 		flaw{"swapped", when0(c.source.key == "" && r.isSwapped(c, p), p.words), true},
+		flaw{"kind as flag", when0(r.isKindSet(c, p), p.words), true},
 		flaw{"needless test", when0(c.action.name == "set" && r.isNeedless(c, p), p.words), true},
 		flaw{"kind as member", when0(p.role == member && p.what == "new" && (r.term(at).kind == "-s" || r.isNewcomer(at)), p.words), true},
 	)...)
@@ -58,6 +59,11 @@ func (r *reader) isSwapped(c *candidate, p *part) bool {
 	}
 	return !t.opens && (c.source.words.has(p.words.end()) ||
 		p.words.end() < c.source.noun.end() && led(condition, "as|into"))
+}
+
+// isKindSet reports whether a flag is set from a plural that says which rows: "upgrade the islanders to silver".
+func (r *reader) isKindSet(c *candidate, p *part) bool {
+	return p.role == assignment && p.what == "flag" && c.source.key == "" && r.plural(p.words) && r.is(p.words.end(), "to|as")
 }
 
 // isNeedless reports whether a value tests a row that its id has picked, where it is rather a new value: "mark

@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -118,18 +119,30 @@ func (c *column) refersTo(s *source) (prefix, suffix string, ok bool) {
 		return "", "", false
 	}
 	prefix, suffix, _ = strings.Cut(s.pattern, "*")
-	for _, prefix := range []string{prefix, prefix[:strings.LastIndex(prefix, family.Separator())+1]} {
-		hits := 0
-		for value := range c.sample.Values {
-			if _, found := slices.BinarySearch(family.Names, prefix+value+suffix); found {
-				hits++
-			}
-		}
-		if hits*3 > len(c.sample.Values)*2 {
+	for _, prefix := range slices.Compact([]string{prefix, prefix[:strings.LastIndex(prefix, family.Separator())+1]}) {
+		if c.names(family, prefix, suffix) {
 			return prefix, suffix, true
 		}
 	}
 	return "", "", false
+}
+
+// names reports whether over two thirds of some of a column's values make names of a family.
+func (c *column) names(family *inventory.Family, prefix, suffix string) bool {
+	const tried = 60
+	if c.some == nil {
+		all := slices.Sorted(maps.Keys(c.sample.Values))
+		for i := range min(len(all), tried) {
+			c.some = append(c.some, all[i*len(all)/min(len(all), tried)])
+		}
+	}
+	hits := 0
+	for _, value := range c.some {
+		if _, found := slices.BinarySearch(family.Names, prefix+value+suffix); found {
+			hits++
+		}
+	}
+	return hits*3 > len(c.some)*2
 }
 
 // borrow makes parts of the best conditions and groups of related keys or rows.

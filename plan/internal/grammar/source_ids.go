@@ -30,6 +30,9 @@ func (r *reader) bindings(family *inventory.Family, at int) (found []binding) {
 	parts := partsAt(family, at, len(family.Names))
 	for i := range r.plain.all() {
 		t := &r.tokens[i]
+		if segment.Class == inventory.ClassInt && t.root != "" && t.number == "" && segment.Text == "" {
+			continue
+		}
 		if lead := r.endsAt(i, startingWith+"|starting|beginning"); lead != 0 &&
 			slices.ContainsFunc(parts, func(part string) bool {
 				return strings.HasPrefix(part, t.text)
