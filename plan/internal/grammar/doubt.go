@@ -91,7 +91,7 @@ func (r *reader) lacksID(c *Candidate) bool {
 	for i := range r.plain.all() {
 		several = several || r.plural(one(i))
 	}
-	return s.key == "" && s.kind != theServer && c.roles&picks == 0 && !several && c.action.op != providers.OpInsertRows
+	return c.takesAll() && !several && c.action.op != providers.OpInsertRows
 }
 
 // isNarrowed reports whether a write is plainly for more rows than were meant, or for other ones.

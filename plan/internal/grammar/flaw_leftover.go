@@ -83,10 +83,15 @@ func (c *candidate) listsIDs() bool {
 	return c.action.op == providers.OpSelect && c.view.isInside() && len(c.source.family().Links) > 0
 }
 
+// takesAll reports whether a candidate is about many rows and picks none of them.
+func (c *candidate) takesAll() bool {
+	return c.source.key == "" && c.source.kind != theServer && c.roles&picks == 0
+}
+
 func (r *reader) flawOfAside(c *candidate, i int) string {
 	t := r.terms[i]
 	isName := cue("NUMBER|ID|KEY|QUOTED|DATE").has(t.kind) || c.view.here(i) == "value"
-	all := c.source.key == "" && c.source.kind != theServer && c.roles&picks == 0
+	all := c.takesAll()
 	switch {
 	case all && isName && r.within(r.request, backReference+"|there") != 0:
 		return "pronoun"
