@@ -87,8 +87,8 @@ func (c *composer) from() (string, *composer) {
 }
 
 func (c *composer) related(to *providers.Related) *composer {
-	return &composer{Dialect: c.Dialect, Intent: providers.Intent{Table: to.Table, Columns: c.Columns, Filters: to.Filters},
-		err: c.err}
+	return &composer{Dialect: c.Dialect, err: c.err,
+		Intent: providers.Intent{Table: to.Table, Columns: c.Columns, Filters: to.Filters}}
 }
 
 // among writes that a row has related rows, or with negated that it has none.
