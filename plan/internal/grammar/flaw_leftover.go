@@ -42,7 +42,7 @@ func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
 		return "other things", true
 	case r.is(i, "details|payloads|records|hashes") && c.listsIDs():
 		return "only ids", true
-	case !Reads(c.action.op) && r.changesOther(c, i):
+	case !Reads(c.action.op) && (r.changesOther(c, i) || r.changesMembers(c, i)):
 		return "changes other", true
 	case r.isInOtherTable(c, i):
 		return "other table", true
@@ -76,6 +76,14 @@ func (r *reader) changesOther(c *candidate, i int) bool {
 	}
 	return r.is(i-1, "all|every") && r.plural(one(i)) && !isCollection(c.source.family().Type) ||
 		c.action.op == providers.OpDelete && r.terms[i].tie == "value" && r.is(i-1, "for|of|from|by")
+}
+
+// changesMembers reports whether a token says that the change is to what a collection's members stand for, where a
+// candidate adds or removes a member: "add 5 to the score of every online player".
+func (r *reader) changesMembers(c *candidate, i int) bool {
+	owned := c.view.shape == "set" && r.is(r.before(i, article), "to|from") && r.is(i+1, "of") && !r.is(i, "list|set|group")
+	return cue("add|add first|remove").has(c.action.name) && c.roles&member != 0 &&
+		(owned || r.is(i, "every|each") && c.source.words.has(i+1))
 }
 
 // listsIDs reports whether a candidate reads the members of a key, which are the ids of others.
