@@ -58,11 +58,10 @@ func TestBusyCollectionIsExportedAsOfOneInstant(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			server, _ := start(t, fill(kind, "busy", mark, size), fmt.Sprint("SET n ", size))
-			// A stream is trimmed so fast that its first entries are gone before their page is read.
-			further := map[string]int{"stream": 99}[kind]
+			// It loses elements so fast that some are gone between any two commands.
 			keepWriting(t, server, strings.NewReplacer("KEY", "'busy'", "MARK", "'"+mark+"'").Replace(
-				fmt.Sprintf("redis.call('INCRBY','n',%d) for i=i,i+%[1]d do local old=i-%d redis.call(%s) redis.call(%s) end",
-					further, size, adders[kind], remove)))
+				fmt.Sprintf("redis.call('INCRBY','n',99) for i=i,i+99 do local old=i-%d redis.call(%s) redis.call(%s) end",
+					size, adders[kind], remove)))
 			eachUser(t, server, server.Config(), func(t *testing.T, db database) {
 				var numbers []int
 				for _, item := range exportAll(t, db, providers.Selection{Prefix: "busy"})[0].Items {

@@ -130,11 +130,11 @@ func (r *Reader) appendReads(commands []link.Command, key *source) []link.Comman
 	case inventory.TypeZSet:
 		return append(commands, link.Keyed("ZRANGE", name, "0", "-1", "WITHSCORES"))
 	case inventory.TypeHash:
-		commands = append(commands, link.Keyed("HGETALL", name))
+		// Outside a transaction, a field that was read first could be gone before its expiry is asked.
 		if len(key.fields) > 0 {
 			commands = append(commands, link.OnFields(r.fieldExpiryVerb(), name, key.fields))
 		}
-		return commands
+		return append(commands, link.Keyed("HGETALL", name))
 	case inventory.TypeStream:
 		commands = append(commands, streamInfo(name, math.MaxInt32))
 		if r.link.Has("XCFGSET") {
@@ -155,11 +155,14 @@ func (r *Reader) fill(key *source, replies []link.Reply) (err error) {
 		key.Type = ""
 		return nil
 	}
-	if err := refusal(key.Name, replies[:2]...); err != nil {
+	content, more := replies[1], link.Reply{Items: replies}.At(2)
+	if key.Type == inventory.TypeHash && len(key.fields) > 0 {
+		content, more = more, content
+	}
+	if err := refusal(key.Name, replies[0], content); err != nil {
 		return err
 	}
 	key.ExpiresAt = r.expiryOf(replies[0])
-	content, more := replies[1], link.Reply{Items: replies}.At(2)
 	switch {
 	case key.Type == inventory.TypeStream:
 		key.Items = itemsOf(key.Type, browse.Elements(key.Type, content.Field("entries")))
