@@ -225,9 +225,7 @@ func (v *view) findNumberTests(c *column) {
 	}
 	for i := range v.tokens {
 		if from, to := v.rangeAt(i); from != "" {
-			v.attach(test("between", one(i), "-", providers.Filter{Column: c.name, Is: providers.GreaterOrEqual,
-				Value: numberCell(from)},
-				providers.Filter{Column: c.name, Is: providers.LessOrEqual, Value: numberCell(to)}), true)
+			v.attach(test("between", one(i), "-", c.between(from, to)...), true)
 			continue
 		}
 		for _, a := range v.amountsAt(i, c) {
@@ -246,8 +244,7 @@ func (v *view) findNumberTests(c *column) {
 				for _, b := range v.amountsAt(at+1, c) {
 					lead := v.endsAt(i, "between|from")
 					p := test("between", lead|run(i, b.words.end()), v.word(at)+" "+v.term(lead.first()).word,
-						providers.Filter{Column: c.name, Is: providers.GreaterOrEqual, Value: numberCell(v.inUnitOf(a, b))},
-						providers.Filter{Column: c.name, Is: providers.LessOrEqual, Value: numberCell(b.text)})
+						c.between(v.inUnitOf(a, b), b.text)...)
 					v.note(&p.evidence, "amounts", a.how, b.how)
 					v.attach(p, true)
 				}
@@ -267,6 +264,12 @@ func (v *view) findNumberTests(c *column) {
 		}
 	}
 	v.findVersus(c)
+}
+
+// between returns the filters that pass the numbers from one to another, both included.
+func (c *column) between(from, to string) []providers.Filter {
+	return []providers.Filter{{Column: c.name, Is: providers.GreaterOrEqual, Value: numberCell(from)},
+		{Column: c.name, Is: providers.LessOrEqual, Value: numberCell(to)}}
 }
 
 // rangeAt returns the ends of a range that is one token, such as 10-20 or the 1990s.

@@ -49,13 +49,13 @@ func (r *reader) askForValue(c *Candidate, verb int) Reading {
 }
 
 func (r *reader) doubtOfWrite(c *Candidate) string {
-	s := c.source
+	s, unfamiliar := c.source, r.unfamiliar(c)
 	switch left := r.undone(c); {
 	case left != "":
 		return fmt.Sprintf("A draft is one statement, so this would leave %q undone. Should it be drafted alone?", left)
 	case s.kind == allKeys && c.roles&picks == 0:
 		return "The built-in drafter does not draft a change to a whole database. Which keys should be changed?"
-	case s.key == "" && r.unfamiliar(c) != 0, len(s.unsaid) > 0 && r.unfamiliar(c)&^one(s.words.end()) != 0:
+	case s.key == "" && unfamiliar != 0, len(s.unsaid) > 0 && unfamiliar&^one(s.words.end()) != 0:
 		return r.askAboutIgnored(c)
 	case s.table != nil && c.roles&picks == 0 && c.Intent.Op != providers.OpInsertRows:
 		return fmt.Sprintf("With no condition all of %s would be changed. Is that meant, or only some?", s.display())
@@ -96,9 +96,9 @@ func (r *reader) lacksID(c *Candidate) bool {
 
 // isNarrowed reports whether a write is plainly for more rows than were meant, or for other ones.
 func (r *reader) isNarrowed(c *Candidate) bool {
-	all := c.roles&picks == 0 && c.source.key == ""
-	unasked := r.within(r.all(), writeVerb) == 0 && r.unfamiliar(c) != 0 && len(c.source.unsaid) > 0
-	return unasked || all && (c.source.kind == allKeys || r.unfamiliar(c) != 0) || c.source.noun != 0 && r.lacksID(c) ||
+	all, unfamiliar := c.takesAll(), r.unfamiliar(c) != 0
+	unasked := r.within(r.all(), writeVerb) == 0 && unfamiliar && len(c.source.unsaid) > 0
+	return unasked || all && (c.source.kind == allKeys || unfamiliar) || c.source.noun != 0 && r.lacksID(c) ||
 		slices.ContainsFunc(c.flaws, func(f flaw) bool {
 			return f.grave && (all || !cue("describes|second guess|if|value left|read aside|pronoun").has(f.name))
 		})

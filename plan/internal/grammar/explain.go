@@ -122,7 +122,7 @@ func explain(in providers.Intent) string {
 	}
 	if to := in.Join; to != nil {
 		return text.Replace(reasons[in.Op]) + fmt.Sprintf(" The groups come from %s, by %s, and leave out what points to none.",
-			rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys}), shown(to.Here))
+			relatedText(to), shown(to.Here))
 	}
 	return text.Replace(reasons[in.Op])
 }
@@ -146,6 +146,10 @@ func rowsText(in providers.Intent) string {
 		return "the elements of " + shown(in.Keys.Pattern)
 	}
 	return "the keys " + shown(in.Keys.Pattern) + when(in.Keys.Via != "", " whose ids are in "+shown(in.Keys.Via))
+}
+
+func relatedText(to *providers.Related) string {
+	return rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys})
 }
 
 func when(holds bool, text string) string {
@@ -202,7 +206,7 @@ func whereText(filters []providers.Filter) string {
 		value := shown(filter.Value.Text)
 		if to := filter.Related; to != nil {
 			parts = append(parts, shown(to.Here)+" is "+when(filter.Is != providers.Equal, "not ")+"among ("+
-				shown(to.There)+" of "+rowsText(providers.Intent{Table: to.Table, Keys: &to.Keys})+whereText(to.Filters)+")")
+				shown(to.There)+" of "+relatedText(to)+whereText(to.Filters)+")")
 			continue
 		} else if filter.Versus != "" {
 			value = shown(filter.Versus)
