@@ -108,6 +108,11 @@ func TestSecretsNeverReachTheDisk(t *testing.T) {
 	if _, refusal := s.run(3, "run", url, "CONFIG SET requirepass hunter2"); strings.Contains(refusal+s.home.Stored(t), "hunter2") {
 		t.Errorf("a password is in\n%s\n%s", refusal, s.home.Stored(t))
 	}
+	for _, command := range []string{"import", "export"} {
+		if _, refusal := s.run(1, command, "sample", url+"/0"); strings.Contains(refusal, "hunter2") {
+			t.Errorf("%s takes a URL for its file, and says %s", command, refusal)
+		}
+	}
 	s.expect(1, words("inventory", "staging"), "error.code", `"AUTH_FAILED"`)
 	t.Setenv("KEYPLAN_PASSWORD", "hunter2")
 	s.expect(0, words("run", "staging", "ACL WHOAMI"), "rows", `[["odd"]]`)

@@ -34,7 +34,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	}
 	temporary, err := os.CreateTemp(filepath.Dir(path), ".keyplan-*.tmp")
 	if err != nil {
-		return cannotWrite(filepath.Dir(path), err)
+		return cannotWrite(path, err)
 	}
 	defer os.Remove(temporary.Name())
 	buffered := bufio.NewWriterSize(temporary, 256<<10)
@@ -66,9 +66,10 @@ func isOpenAs(stream *os.File, file fs.FileInfo) bool {
 	return err == nil && os.SameFile(info, file)
 }
 
-// cannotWrite names the folder in place of a file that the user never chose.
-func cannotWrite(folder string, err error) error {
-	return fmt.Errorf("cannot write in %s: %w", folder, cmp.Or(errors.Unwrap(err), err))
+// cannotWrite names path's folder, as it was given, in place of a file that the user never chose.
+func cannotWrite(path string, err error) error {
+	folder, _ := filepath.Split(path)
+	return fmt.Errorf("cannot write in %s: %w", cmp.Or(folder, "."), cmp.Or(errors.Unwrap(err), err))
 }
 
 // lockWait is how long another Keyplan may keep us waiting.
@@ -78,7 +79,7 @@ const lockWait = 5 * time.Second
 // folder, for its owner alone, if that is missing.
 func Locked(path string, work func() error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return cannotWrite(filepath.Dir(path), err)
+		return cannotWrite(path, err)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
@@ -86,7 +87,7 @@ func Locked(path string, work func() error) error {
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("another Keyplan has held %s for over %v", path, lockWait)
 	} else if err != nil {
-		return cannotWrite(filepath.Dir(path), err)
+		return cannotWrite(path, err)
 	}
 	defer lock.Close()
 	return work()

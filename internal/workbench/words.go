@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"keyplan/explorer"
+	"keyplan/internal/texts"
 	"keyplan/plan/auto"
 	"keyplan/providers"
 )
 
-// Message returns an error as a sentence for the user.
+// Message returns an error as a sentence for the user. A URL that was given in place of a path loses its password.
 func Message(err error) string {
-	text := err.Error()
+	text := texts.HideURLs(err.Error())
 	if _, ours := errors.AsType[*providers.Error](err); ours {
 		return text
 	}

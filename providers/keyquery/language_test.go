@@ -153,6 +153,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		"SELECT key FROM keys('u:*:password') WHERE 'hunter2' = value OR plan = 'pro'",
 		`UPDATE keys('u:*') SET plan = 'pro', db = 'redis://me:hunter2@host', c = '{"token":"hunter2"}'`,
 		"SELECT key FROM keys('u:*') WHERE plan = 'pro' AND token = 'hunter2",
+		"UPDATE keys('u:*') SET password = my-hunter2 WHERE plan = 'pro'",
 	} {
 		if got := db.dialect().Parse(text)[0].Redacted; strings.Contains(got, "hunter2") || !strings.Contains(got, "'pro'") {
 			t.Errorf("redacted: %s", got)

@@ -26,8 +26,10 @@ func secretTokens(ts tokens) []bool {
 		named := slices.IndexFunc(term, namesSecret)
 		for i, t := range term {
 			isPattern := ts.sourceAt(from + i - 2)
-			// A text in double quotes is a slip, but still the secret.
-			isValue := t.isLiteral() || t.kind == unclosed || (t.kind == quotedName && i > named && !namesSecret(t))
+			// A text in double quotes or in none is a slip, but still the secret.
+			unquoted := t.kind == bareWord && named >= 0 && i > named+1 && term[named+1].is("=") && !t.is("null") &&
+				!ts.at(from+i+1).is("(")
+			isValue := t.isLiteral() || t.kind == unclosed || ((unquoted || t.kind == quotedName) && i > named && !namesSecret(t))
 			secret[from+i] = isValue && !isPattern && (named >= 0 || texts.HoldsSecret(t.text))
 		}
 		from = to

@@ -128,6 +128,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		"MERGE INTO users USING a ON b WHEN NOT MATCHED THEN INSERT (id, token) VALUES (1, 'hunter2')", "INSERT INTO users (token) VALUES (‘hunter2’)",
 		"INSERT INTO users (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET password_hash = 'hunter2'", "INSERT INTO users BY NAME SELECT 'hunter2' AS token",
 		"DO $$ BEGIN UPDATE users SET password_hash = 'hunter2'; END $$", "ALTER TABLE users ALTER password_hash SET DEFAULT 'hunter2'",
+		"UPDATE users SET password = hunter2 WHERE id = 1", "SELECT 1 FROM users WHERE api_token = my-hunter2",
 	} {
 		for _, s := range newDialect(true).Parse(sql) {
 			if strings.Contains(s.Redacted+s.Why, "hunter2") {

@@ -25,6 +25,7 @@ var (
 	accounts     = WordsOf("role user group")
 	beforeValue  = WordsOf("= == <> != like ( ,")
 	afterName    = WordsOf(". =")
+	startsValue  = WordsOf("null default true false case not")
 )
 
 // redactor hides spans of a statement, from left to right.
@@ -78,14 +79,15 @@ func (d *Dialect) redact(text string, ts tokens, broken bool) (string, []string)
 	return r.out.String() + text[r.copied:], r.secrets
 }
 
-// hideValue hides token i if it could be a secret: text, a number as long as a PIN, or what
-// SQLite takes for text though it is in double quotes.
+// hideValue hides token i if it could be a secret: text, a number as long as a PIN, what
+// SQLite takes for text though it is in double quotes, or a word that has lost its quotes.
 func (r *redactor) hideValue(i int) {
 	t := r.at(i)
 	text := t.kind == stringLiteral || t.kind == unclosed || (t.kind == bareWord && t.fault() != "")
 	quoted := t.kind == quotedName && beforeValue(r.word(i-1)) && !afterName(r.word(i+1))
 	switch {
-	case text && r.broken:
+	case text && r.broken, t.kind == bareWord && r.word(i-1) == "=" && r.namesSecretColumn(i-2) &&
+		!startsValue(t.word) && !r.namesSecretColumn(i) && !afterName(r.word(i+1)) && r.word(i+1) != "(":
 		r.hide(int(t.start), len(r.text))
 	case text || quoted || (t.kind == number && len(t.text) >= 4):
 		r.hide(int(t.start), t.end())
