@@ -27,9 +27,9 @@ func secretTokens(ts tokens) []bool {
 		for i, t := range term {
 			isPattern := ts.sourceAt(from + i - 2)
 			// A text in double quotes or in none is a slip, but still the secret.
-			unquoted := t.kind == bareWord && named >= 0 && i > named+1 && term[named+1].is("=") && !t.is("null") &&
-				!ts.at(from+i+1).is("(")
-			isValue := t.isLiteral() || t.kind == unclosed || ((unquoted || t.kind == quotedName) && i > named && !namesSecret(t))
+			unquoted := t.kind == bareWord && named >= 0 && i > named+1 && term[named+1].is("=") && t.isName() &&
+				!t.is("true", "false") && !slices.ContainsFunc(term[named+2:], func(t token) bool { return t.is("(", ".") })
+			isValue := t.isLiteral() || t.kind == unclosed || unquoted || (t.kind == quotedName && i > named && !namesSecret(t))
 			secret[from+i] = isValue && !isPattern && (named >= 0 || texts.HoldsSecret(t.text))
 		}
 		from = to

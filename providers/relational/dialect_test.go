@@ -128,7 +128,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		"MERGE INTO users USING a ON b WHEN NOT MATCHED THEN INSERT (id, token) VALUES (1, 'hunter2')", "INSERT INTO users (token) VALUES (‘hunter2’)",
 		"INSERT INTO users (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET password_hash = 'hunter2'", "INSERT INTO users BY NAME SELECT 'hunter2' AS token",
 		"DO $$ BEGIN UPDATE users SET password_hash = 'hunter2'; END $$", "ALTER TABLE users ALTER password_hash SET DEFAULT 'hunter2'",
-		"UPDATE users SET password = hunter2 WHERE id = 1", "SELECT 1 FROM users WHERE api_token = my-hunter2",
+		"UPDATE users SET password = hunter2 WHERE id = 1", "SELECT 1 FROM users WHERE api_token = my-hunter2", "= my password 'hunter2'",
 	} {
 		for _, s := range newDialect(true).Parse(sql) {
 			if strings.Contains(s.Redacted+s.Why, "hunter2") {
@@ -139,6 +139,7 @@ func TestSecretsAreHidden(t *testing.T) {
 	for sql, want := range map[string]string{
 		"UPDATE t SET a = 'b', passcode = 123456 WHERE (token <> 'x' OR c = 'd') AND id = 1234":                     "UPDATE t SET a = 'b', passcode = '***' WHERE (token <> '***' OR c = 'd') AND id = 1234",
 		"SELECT * FROM secrets WHERE secrets.kind = 'a' AND length(password) < 8 AND token_count = 5000 LIMIT 1000": "",
+		"UPDATE users SET password = mysecret WHERE id = 1":                                                         "UPDATE users SET password = '***' WHERE id = 1",
 		"CREATE ROLE me PASSWORD 'x' VALID UNTIL 'infinity';":                                                       "CREATE ROLE me PASSWORD '***' VALID UNTIL 'infinity';",
 		"SELECT password, secret FROM users WHERE key = 'a' AND url = 'https://example.com:80/a'":                   "",
 		"CREATE TABLE users (password text NOT NULL DEFAULT NULL, note text DEFAULT 'x')":                           "",

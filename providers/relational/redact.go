@@ -67,6 +67,8 @@ func (d *Dialect) redact(text string, ts tokens, broken bool) (string, []string)
 			r.hide(int(t.start), len(text))
 		case t.kind != bareWord && carriesSecret(t.text):
 			r.hide(int(t.start), r.secretEnd(i))
+		case r.lacksQuotes(i):
+			r.hide(int(t.start), int(t.start)+strings.IndexAny(r.text[t.start:]+" ", " \t\r\n"))
 		case namesSecret(t, r.strict):
 			r.hideValueAfter(i)
 		case i > rows || inSecretTerm[i]:
@@ -79,19 +81,24 @@ func (d *Dialect) redact(text string, ts tokens, broken bool) (string, []string)
 	return r.out.String() + text[r.copied:], r.secrets
 }
 
-// hideValue hides token i if it could be a secret: text, a number as long as a PIN, what
-// SQLite takes for text though it is in double quotes, or a word that has lost its quotes.
+// hideValue hides token i if it could be a secret: text, a number as long as a PIN, or what
+// SQLite takes for text though it is in double quotes.
 func (r *redactor) hideValue(i int) {
 	t := r.at(i)
 	text := t.kind == stringLiteral || t.kind == unclosed || (t.kind == bareWord && t.fault() != "")
 	quoted := t.kind == quotedName && beforeValue(r.word(i-1)) && !afterName(r.word(i+1))
 	switch {
-	case text && r.broken, t.kind == bareWord && r.word(i-1) == "=" && r.namesSecretColumn(i-2) &&
-		!startsValue(t.word) && !r.namesSecretColumn(i) && !afterName(r.word(i+1)) && r.word(i+1) != "(":
+	case text && r.broken:
 		r.hide(int(t.start), len(r.text))
 	case text || quoted || (t.kind == number && len(t.text) >= 4):
 		r.hide(int(t.start), t.end())
 	}
+}
+
+// lacksQuotes reports whether token i is a bare word that is given to a secret's name. It may be a column.
+func (r *redactor) lacksQuotes(i int) bool {
+	return i > 1 && r.at(i).kind == bareWord && r.word(i-1) == "=" && r.namesSecretColumn(i-2) &&
+		!startsValue(r.word(i)) && r.word(i+1) != "." && r.word(i+1) != "("
 }
 
 // hideValueAfter hides what is given to the name at i, as in PASSWORD 'x' or key = 'x'.
