@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,6 +44,8 @@ type Intent struct {
 	OrderBy string
 	// GroupBy gives a sum, an average, a least or a greatest for each value of a column.
 	GroupBy string
+	// Total, if set, keeps the groups whose count or total passes it. Only its Is and its number are used.
+	Total *Filter
 	// Join, if set, has the rows whose column these rows are grouped by. Its Filters are not used.
 	Join *Related
 	// Rows hold a cell for each of Columns.
@@ -77,6 +80,25 @@ type Related struct {
 	Here, There    string
 	Prefix, Suffix string
 	Filters        []Filter
+	// Total, if set, is a test that the number of a row's related ones must pass, where it has any.
+	Total *Filter
+}
+
+// Having writes SQL's test of a group's total, or "" for a filter that is nil.
+func (f *Filter) Having(total string) string {
+	if f == nil {
+		return ""
+	}
+	n, _ := strconv.ParseFloat(f.Value.Text, 64)
+	return " HAVING " + total + " " + string(f.Is) + " " + strconv.FormatFloat(n, 'f', -1, 64)
+}
+
+// Grouping writes the end of the SQL that lists the related rows' There.
+func (to *Related) Grouping() string {
+	if to.Total == nil {
+		return ""
+	}
+	return " GROUP BY 1" + to.Total.Having("count(*)")
 }
 
 // Bound is one end of a range.
@@ -204,6 +226,7 @@ const (
 	// OpSetting reads the settings that match Values[0].
 	OpSetting Op = "setting"
 	OpClients Op = "clients"
+	OpPing    Op = "ping"
 	// OpSlowLog reads the latest N slow commands.
 	OpSlowLog Op = "slow-log"
 )

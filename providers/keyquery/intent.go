@@ -165,7 +165,7 @@ func (c *composer) condition(filter providers.Filter) string {
 	switch {
 	case filter.Related != nil:
 		other, here, there := c.related(filter.Related)
-		return here + in + "SELECT " + there + " FROM " + other.source.String() + " r" + other.where() + ")"
+		return here + in + "SELECT " + there + " FROM " + other.source.String() + " r" + other.where() + filter.Related.Grouping() + ")"
 	case filter.Versus != "":
 		return name + " " + string(filter.Is) + " " + c.name(filter.Versus)
 	case filter.Is == providers.Unlike:
@@ -227,7 +227,7 @@ func (c *composer) read() (string, error) {
 
 func (c *composer) grouped(by, total, from string) string {
 	order := map[bool]string{false: " DESC", true: ""}[c.Reverse]
-	return "SELECT " + by + ", " + total + from + " GROUP BY 1 ORDER BY 2" + order + ", 1"
+	return "SELECT " + by + ", " + total + from + " GROUP BY 1" + c.Total.Having(total) + " ORDER BY 2" + order + ", 1"
 }
 
 func (c *composer) order() string {

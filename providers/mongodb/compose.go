@@ -28,10 +28,10 @@ func (dialect) Compose(intent providers.Intent) (string, error) {
 	if intent.Table == nil {
 		return "", providers.Errorf(providers.CodeUnsupported, "MongoDB has collections, not keys. Name a collection.")
 	}
-	if intent.Join != nil || slices.ContainsFunc(intent.Filters, func(f providers.Filter) bool {
+	if intent.Join != nil || intent.Total != nil || slices.ContainsFunc(intent.Filters, func(f providers.Filter) bool {
 		return f.Related != nil || f.Versus != ""
 	}) {
-		return "", providers.Errorf(providers.CodeUnsupported, "That takes $lookup or $expr. Write it by hand.")
+		return "", providers.Errorf(providers.CodeUnsupported, "That takes $lookup, $expr or a second $match. Write it by hand.")
 	}
 	c := composer{Intent: intent}
 	text := c.command()

@@ -101,7 +101,7 @@ func (c *composer) among(to *providers.Related, negated bool) string {
 		other.Filters = append(slices.Clip(other.Filters),
 			providers.Filter{Column: to.There, Is: providers.NotEqual, Value: providers.Null})
 	}
-	values := "(SELECT " + there + " FROM " + c.tableName(to.Table) + other.where() + ")"
+	values := "(SELECT " + there + " FROM " + c.tableName(to.Table) + other.where() + to.Grouping() + ")"
 	switch {
 	case !negated:
 		return here + " IN " + values
@@ -125,7 +125,8 @@ func (c *composer) grouped(by, total, from string) string {
 	if c.Op != providers.OpCountBy {
 		order += " NULLS LAST"
 	}
-	return fmt.Sprintf("SELECT %[1]s, %[2]s%[3]s GROUP BY %[1]s ORDER BY %[2]s%[4]s, %[1]s", by, total, from, order) + c.limit()
+	return fmt.Sprintf("SELECT %[1]s, %[2]s%[3]s GROUP BY %[1]s%[4]s ORDER BY %[2]s%[5]s, %[1]s", by, total, from,
+		c.Total.Having(total), order) + c.limit()
 }
 
 // QuoteTable returns a table's quoted name, with its schema if it has one.

@@ -81,6 +81,7 @@ var forms = map[providers.Op]map[inventory.ValueType]string{
 
 	providers.OpServerInfo: {"*": "INFO value"},
 	providers.OpSetting:    {"*": "CONFIG GET value"},
+	providers.OpPing:       {"*": "PING"},
 	providers.OpClients:    {"*": "CLIENT LIST"},
 	providers.OpSlowLog:    {"*": "SLOWLOG GET count"},
 }
