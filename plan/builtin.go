@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -105,7 +106,7 @@ func (r Request) asTyped() (*Draft, grammar.Typed) {
 
 func (r Request) database() grammar.Database {
 	return grammar.Database{Inventory: r.Inventory, Keyed: r.Engine.Capabilities.TablesAreDerivedGroupings,
-		Compose: r.Dialect.Compose, Now: time.Now().UTC()}
+		Compose: r.Dialect.Compose, Now: cmp.Or(r.Now, time.Now()).UTC()}
 }
 
 // maxFollowUps bounds how far back the built-in drafter reads.

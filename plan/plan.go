@@ -31,6 +31,8 @@ type Request struct {
 	// Earlier, when set, makes Objective a follow-up that answers the last question
 	// or refines the last draft.
 	Earlier []Turn
+	// Now, if set, stands in for the clock, from which the built-in drafter counts "yesterday".
+	Now time.Time
 	// OnText, if not nil, is given a model's reply as it grows. It starts again
 	// from nothing in the repair turn.
 	OnText func(soFar string)

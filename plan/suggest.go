@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"keyplan/internal/texts"
+	"keyplan/plan/internal/masking"
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
 	"keyplan/providers/inventory"
@@ -44,6 +45,10 @@ func ideas(inv *inventory.Inventory) []string {
 		byKind[2] = append(byKind[2], "count "+noun)
 		byKind[3] = append(byKind[3], "list "+noun)
 		for _, field := range fieldsOf(inv, group) {
+			// A name such as "atm" tells nobody what the objective is about.
+			if !slices.ContainsFunc(words.Split(field.Name()), func(word string) bool { return masking.IsCommon(words.Stem(word)) }) {
+				continue
+			}
 			if field.Kind == inventory.Text && field.Repeats() && len(field.Values) > 1 {
 				byKind[0] = append(byKind[0], "count "+noun+" by "+field.Name())
 			} else if field.Kind == inventory.Number && !strings.HasSuffix(words.Form(field.Name()), "id") {

@@ -36,8 +36,8 @@ func (d *database) open(ctx context.Context) (err error) {
 }
 
 // request grounds an objective as a plan on a real connection is grounded.
-func (d *database) request(ctx context.Context, objective string) (plan.Request, error) {
-	request := plan.Request{Objective: objective, Engine: d.engine, Dialect: keyquery.DialectOf(d.shared),
+func (d *database) request(ctx context.Context, objective string, now time.Time) (plan.Request, error) {
+	request := plan.Request{Objective: objective, Now: now, Engine: d.engine, Dialect: keyquery.DialectOf(d.shared),
 		Inventory: d.inventory}
 	request.Inventory = grounding.Ground(ctx, d.shared, request)
 	return request, ctx.Err()

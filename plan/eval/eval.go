@@ -126,7 +126,7 @@ func (c Case) Provider() providers.Provider { return c.database.shared }
 func (c Case) Answerable() bool { return len(c.Right) > 0 || c.Answer != nil || c.Changes != nil }
 
 func (c Case) judge(ctx context.Context, drafter plan.Drafter) (CaseResult, error) {
-	request, err := c.database.request(ctx, c.Objective)
+	request, err := c.database.request(ctx, c.Objective, c.now)
 	if err != nil {
 		return CaseResult{}, err
 	}

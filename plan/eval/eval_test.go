@@ -73,8 +73,17 @@ func TestAnswersAndChangesAreJudgedByTheirEffect(t *testing.T) {
 	}
 }
 
+func TestDatesAreCountedFromTheFilesDay(t *testing.T) {
+	const file = `{"engine": "redis", "today": "2020-03-02", "setup": [["MSET", "visits:2020-03-01", "5", "visits:2020-03-02", "8"]],
+		"cases": [{"objective": "visits for yesterday", "right": ["GET visits:2020-03-01"]}]}`
+	if summary, err := eval.Run(t.Context(), strings.NewReader(file), engines, plan.Builtin(), nil); err != nil || summary.Right != 1 {
+		t.Errorf("summary %v, error %v", summary, err)
+	}
+}
+
 func TestBadFilesAreRefused(t *testing.T) {
-	for _, file := range []string{"", "[]", `{"cases": []}`, `{"cases": [{"engine": "x"}]}`, `{"redis_setup": [], "cases": [{"engine": "redis", "objective": "a"}]}`} {
+	for _, file := range []string{"", "[]", `{"cases": []}`, `{"cases": [{"engine": "x"}]}`,
+		`{"today": "soon", "setup": [], "cases": [{"engine": "redis", "objective": "a", "right": []}]}`, `{"redis_setup": [], "cases": [{"engine": "redis", "objective": "a"}]}`} {
 		if _, err := eval.Run(t.Context(), strings.NewReader(file), engines,
 			plan.Builtin(), nil); providers.CodeOf(err) != providers.CodeInvalid {
 			t.Errorf("%q: error %v", file, err)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -29,6 +30,8 @@ type Case struct {
 	Class     string   `json:"class"`
 
 	database *database
+	// now is zero where the file names no day.
+	now time.Time
 }
 
 // readFile checks the whole file before any case runs, since a run may cost money.
@@ -52,6 +55,10 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]Case, error) {
 	// A file about one engine names it once.
 	var engine string
 	_ = json.Unmarshal(members["engine"], &engine)
+	now, err := noonOf(members["today"])
+	if err != nil {
+		return nil, providers.Errorf(providers.CodeInvalid, `The objectives file's "today" is no date such as "2027-01-03".`)
+	}
 	databases := map[string]*database{}
 	for i := range cases {
 		c := &cases[i]
@@ -63,7 +70,7 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]Case, error) {
 		if databases[id] == nil {
 			databases[id], err = newDatabase(id, setup, engines)
 		}
-		c.database = databases[id]
+		c.database, c.now = databases[id], now
 		if err == nil {
 			err = c.check()
 		}
@@ -72,6 +79,14 @@ func readFile(file io.Reader, engines []*providers.Engine) ([]Case, error) {
 		}
 	}
 	return cases, nil
+}
+
+// noonOf returns the middle of the day that a JSON string names, or the zero time if there is none.
+func noonOf(day json.RawMessage) (time.Time, error) {
+	if day == nil {
+		return time.Time{}, nil
+	}
+	return time.Parse(`"2006-01-02" 15`, string(day)+" 12")
 }
 
 // readAll returns a file's text, unpacked if it is gzipped.

@@ -2,6 +2,7 @@ package grounding
 
 import (
 	"context"
+	"strconv"
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
@@ -39,15 +40,15 @@ func sampleTable(ctx context.Context, provider providers.Provider, table *invent
 		return nil
 	}
 	defer result.Close()
+	var rows record
 	var fields []*inventory.Field
 	for i, name := range result.Columns {
-		c := column{Field: inventory.Field{Path: []string{name}}}
-		for _, row := range result.Rows {
-			if row[i].Kind != providers.KindNull {
-				c.add(row[i].Text)
+		for n, row := range result.Rows {
+			if rows.holder = strconv.Itoa(n); row[i].Kind != providers.KindNull {
+				rows.add([]string{name}, row[i].Text)
 			}
 		}
-		fields = append(fields, c.finish(result.Next == nil && len(result.Rows) < sampledRows))
+		fields = append(fields, rows.column([]string{name}).finish(result.Next == nil && len(result.Rows) < sampledRows))
 	}
 	return fields
 }

@@ -57,7 +57,7 @@ func (c *column) keep(value string) {
 
 func kindsOf(value string) []inventory.FieldKind {
 	switch strings.ToLower(value[:min(len(value), 6)]) {
-	case "true", "false", "yes", "no", "on", "off":
+	case "true", "false", "yes", "no", "y", "n", "on", "off":
 		return []inventory.FieldKind{inventory.Flag}
 	case "0", "1":
 		// A time that is not set is often 0.
@@ -99,7 +99,7 @@ func (c *column) finish(whole bool) *inventory.Field {
 type record struct {
 	columns []*column
 	byPath  map[string]*column
-	// holder is the key whose fields are being added, or "" for elements.
+	// holder is the key or row whose fields are being added, or "" for elements.
 	holder string
 }
 

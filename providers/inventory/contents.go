@@ -19,8 +19,9 @@ type Contents struct {
 // Family is the keys that have one form of name and one type.
 type Family struct {
 	Segments []Segment
-	// Slashed is true where slashes stand between the segments, in names that have no colon.
-	Slashed bool
+	// Mark stands between the segments in place of a colon, or is "": a bar that comes before any colon, or a
+	// slash in names that have none.
+	Mark string
 	// Tail is the fixed text after the id in the last segment, as in user.7.profile.
 	Tail string
 	Type ValueType
@@ -66,7 +67,7 @@ type Field struct {
 	// Seen counts the values that were sampled, and Values counts each of the short ones.
 	Seen   int
 	Values map[string]int
-	// Holders has for each of Values the keys that have it, in a field of keys.
+	// Holders has for each of Values the keys that have it, or the places of such rows in the sample. Elements have none.
 	Holders map[string][]string
 	// Whole is true if Values has every value that the field had.
 	Whole bool
@@ -75,7 +76,7 @@ type Field struct {
 // FieldKind is what all the sampled values of a field are.
 type FieldKind int
 
-// The kinds of field. A Flag has only true and false, 1 and 0, yes and no, or on and off.
+// The kinds of field. A Flag has only true and false, 1 and 0, yes and no, y and n, or on and off.
 const (
 	Text FieldKind = iota
 	Number
@@ -116,11 +117,17 @@ func (f *Family) Pattern() string {
 }
 
 // Separator is what stands between the segments.
-func (f *Family) Separator() string {
-	if f.Slashed {
+func (f *Family) Separator() string { return cmp.Or(f.Mark, ":") }
+
+func markOf(name string) string {
+	head, _, hasColon := strings.Cut(name, ":")
+	switch {
+	case strings.Contains(head, "|"):
+		return "|"
+	case !hasColon && strings.Contains(name, "/"):
 		return "/"
 	}
-	return ":"
+	return ""
 }
 
 // Split returns the segments of a name, without the tail.
@@ -199,24 +206,27 @@ func (inv *Inventory) Families(prefix string) []*Family {
 		places = slices.AppendSeq(places, Spread(max(from, to-20), to, 20))
 	}
 	slices.Sort(places)
-	keys := map[bool][]shapedKey{}
+	keys := map[string][]shapedKey{}
 	for _, at := range slices.Compact(places) {
 		key := inv.Keys.At(at)
-		form := Family{Slashed: !strings.Contains(key.Name, ":") && strings.Contains(key.Name, "/")}
+		form := Family{Mark: markOf(key.Name)}
 		parts := form.Split(key.Name)
-		keys[form.Slashed] = append(keys[form.Slashed],
+		keys[form.Mark] = append(keys[form.Mark],
 			shapedKey{Sample: &Sample{Key: key}, parts: parts, segments: make([]Segment, len(parts))})
 	}
-	families := appendFamilies(appendFamilies(nil, keys[false], 0, false), keys[true], 0, true)
+	var families []*Family
+	for _, mark := range slices.Sorted(maps.Keys(keys)) {
+		families = appendFamilies(families, keys[mark], 0, mark)
+	}
 	slices.SortStableFunc(families, func(a, b *Family) int { return len(b.Names) - len(a.Names) })
 	return families[:min(len(families), maxFamilies)]
 }
 
 // appendFamilies takes keys whose segments before depth are alike.
-func appendFamilies(families []*Family, keys []shapedKey, depth int, slashed bool) []*Family {
+func appendFamilies(families []*Family, keys []shapedKey, depth int, mark string) []*Family {
 	var longer []shapedKey
 	var parts []string
-	ended := &Family{Slashed: slashed}
+	ended := &Family{Mark: mark}
 	for _, key := range keys {
 		if len(key.parts) == depth {
 			ended.Segments, ended.Names = key.segments, append(ended.Names, key.Name)
@@ -235,7 +245,7 @@ func appendFamilies(families []*Family, keys []shapedKey, depth int, slashed boo
 		}
 	}
 	for _, alike := range partition(longer, func(key shapedKey) Segment { return key.segments[depth] }) {
-		families = appendFamilies(families, alike, depth+1, slashed)
+		families = appendFamilies(families, alike, depth+1, mark)
 	}
 	return families
 }
@@ -255,7 +265,7 @@ func (f *Family) byTail() []*Family {
 	}
 	var split []*Family
 	for _, tail := range slices.Sorted(maps.Keys(names)) {
-		split = append(split, &Family{Segments: f.Segments, Slashed: f.Slashed, Tail: tail, Names: names[tail]})
+		split = append(split, &Family{Segments: f.Segments, Mark: f.Mark, Tail: tail, Names: names[tail]})
 	}
 	return split
 }

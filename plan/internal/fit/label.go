@@ -19,11 +19,15 @@ const deep = 500
 func (s *set) judge(ctx context.Context, c eval.Case) (j judged) {
 	wanted := func(in providers.Intent) bool { return s.mayBeRight(c, in) }
 	for _, n := range []int{grammar.Weighed, deep} {
-		j = judged{objective: c.Objective, found: s.database.Candidates(c.Objective, n, wanted), asks: !c.Answerable()}
+		j = judged{asks: !c.Answerable()}
+		j.found, j.trail = s.database.Candidates(c.Objective, n, wanted)
 		for _, found := range j.found {
 			j.right = append(j.right, !found.Asks && wanted(found.Intent) && s.isRight(ctx, c, found.Intent, found.Statement))
 		}
-		if j.asks || slices.Contains(j.right, true) {
+		if at := slices.Index(j.right, true); at >= 0 {
+			s.reached[c.Objective] = j.found[at].Statement
+			break
+		} else if j.asks {
 			break
 		}
 	}
@@ -105,7 +109,7 @@ func (s *set) mayBeRight(c eval.Case, in providers.Intent) bool {
 		return lists || grouped && in.N > 0
 	}
 	if c.Answer.Count != nil && is(providers.OpHasMember, providers.OpExists, providers.OpBit, providers.OpRank,
-		providers.OpTTL) {
+		providers.OpTTL, providers.OpMin, providers.OpMax, providers.OpAverage) {
 		return false
 	}
 	return !lists && !grouped || in.N == 1 && c.Answer.Value != nil
@@ -119,8 +123,12 @@ func (s *set) mayMatch(in providers.Intent, text string) bool {
 	name, values := in.Key, slices.Clone(in.Members)
 	switch {
 	case in.Table != nil && right.ReadOnly && !strings.Contains(lower, "from"): // the answer as a constant
+	case in.Table != nil && !s.tested && !resembles(in, lower):
+		return false
 	case in.Table != nil:
 		name = in.Table.Table
+	case in.Key != "" && in.Rows == nil && !right.ReadOnly && !s.tested && s.isOtherCommand(in, right):
+		return false
 	case in.Keys != nil && in.Keys.Via != "":
 		name = in.Keys.Via
 	case in.Keys != nil:
@@ -135,4 +143,28 @@ func (s *set) mayMatch(in providers.Intent, text string) bool {
 	return strings.Contains(text, name) && (right.ReadOnly || !slices.ContainsFunc(values, func(value string) bool {
 		return !strings.Contains(lower, strings.ToLower(value))
 	}))
+}
+
+// resembles reports whether SQL in lower case has an intent's total and the columns that it tests or sets. Without
+// those the intent could be right only by luck.
+func resembles(in providers.Intent, sql string) bool {
+	needed := []string{map[providers.Op]string{providers.OpSum: "sum", providers.OpAverage: "avg", providers.OpMin: "min",
+		providers.OpMax: "max", providers.OpCountRows: "count", providers.OpCountBy: "count",
+		providers.OpCountDistinct: "distinct", providers.OpInsertRows: "insert", providers.OpDeleteRows: "delete",
+		providers.OpUpdateRows: "update"}[in.Op]}
+	if in.Op != providers.OpSelect {
+		needed = append(needed, in.Columns...)
+	}
+	for _, f := range in.Filters {
+		needed = append(needed, f.Column)
+	}
+	return !slices.ContainsFunc(needed, func(word string) bool { return !strings.Contains(sql, strings.ToLower(word)) })
+}
+
+// isOtherCommand reports whether the command for an intent is plainly not a right one. Running a write takes a copy
+// of the database, so that is worth sparing.
+func (s *set) isOtherCommand(in providers.Intent, right providers.Statement) bool {
+	text, _ := s.database.Compose(in)
+	start := strings.NewReplacer("DECR", "INCR", "UNLINK", "DEL", "HMSET", "HSET", "PEXPIRE", "EXPIRE").Replace
+	return len(text) < 3 || !strings.HasPrefix(start(right.Text), start(text)[:3]) && keyquery.Of(right) == nil
 }

@@ -1,6 +1,6 @@
 // Command fit fits the built-in drafter's weights to the labelled objectives. "make fit" runs it.
 //
-// Each round drafts every objective with the weights so far, runs the candidates to see which are right,
+// It drafts every objective with the weights so far, runs the candidates to see which are right,
 // and fits new weights to that. A case gives only its answer, so no word is ever labelled.
 //
 // The weights that say how sure a draft is must not learn from drafts that were fitted to, or they would
@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"keyplan/plan/eval"
 	"keyplan/plan/internal/grammar"
 )
 
@@ -29,36 +30,38 @@ const (
 )
 
 func main() {
-	rounds := flag.Int("rounds", 2, "how often to draft and fit")
 	report := flag.String("report", os.DevNull, "a file for what each objective gave, as lines of JSON")
 	flag.Parse()
-	if err := run(context.Background(), *rounds, *report); err != nil {
+	if err := run(context.Background(), *report); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, rounds int, report string) error {
+func run(ctx context.Context, report string) error {
 	sets, closeAll, err := openAll(ctx)
 	defer closeAll()
 	if err != nil {
 		return err
 	}
 	ranks := draftAll(ctx, sets, grammar.Fitted())
-	for range rounds - 1 {
-		ranks = draftAll(ctx, sets, ranks.train(ranking, -1))
+	if err := saveVerdicts(sets); err != nil {
+		return err
 	}
 	tested := slices.DeleteFunc(slices.Clone(sets), func(s *set) bool { return !s.tested })
 	others := slices.DeleteFunc(slices.Clone(sets), func(s *set) bool { return s.tested })
 	var without [folds]grammar.Weights
 	each([]int{0, 1, 2, 3}, func(fold int) { without[fold] = ranks.train(ranking, fold) })
 	bests := bestOfAll(ctx, others, without)
+	weights := fitToTests(ctx, tested, ranks, bests.train(sureness, -1))
+	log.Printf("%d weights", len(weights))
+	if err := os.WriteFile(weightsFile, written(weights), 0o600); err != nil {
+		return err
+	}
 	for fold := range folds {
 		maps.Copy(without[fold], bests.train(sureness, fold))
 	}
 	each(others, func(s *set) { s.score(ctx, without[s.fold]) })
-	weights := fitToTests(ctx, tested, ranks, bests.train(sureness, -1))
-	log.Printf("%d weights", len(weights))
-	return errors.Join(os.WriteFile(weightsFile, written(weights), 0o600), writeReport(sets, report), saveVerdicts(sets))
+	return errors.Join(writeReport(sets, report), saveVerdicts(sets))
 }
 
 // fitToTests fits to all the sets, each time with more weight on what it missed in those under test,
@@ -75,7 +78,7 @@ func fitToTests(ctx context.Context, tested []*set, ranks *examples, sure gramma
 				misses += count(o.Answerable && !o.Right) + 10*count(o.Statement != "" && !o.Right)
 			}
 		}
-		if misses <= least {
+		if log.Printf("under test, the misses weigh %d", misses); misses <= least {
 			best, least = weights, misses
 		}
 	}
@@ -94,29 +97,21 @@ func each[T any](all []T, do func(T)) {
 
 // draftAll makes an example of each objective's candidates.
 func draftAll(ctx context.Context, sets []*set, weights grammar.Weights) *examples {
-	return collect(sets, func(s *set) (all []judged) {
-		s.database.Weights, s.reached = weights, map[string]string{}
-		for _, c := range s.cases {
-			j := s.judge(ctx, c)
-			if at := slices.Index(j.right, true); at >= 0 {
-				s.reached[c.Objective] = j.found[at].Statement
-			}
-			all = append(all, j)
-		}
-		return all
+	return collect(sets, func(s *set, c eval.Case) judged {
+		s.database.Weights = weights
+		return s.judge(ctx, c)
 	})
 }
 
 // bestOfAll makes an example of each objective's best candidate, under weights that have not seen its set.
 func bestOfAll(ctx context.Context, sets []*set, without [folds]grammar.Weights) *examples {
-	return collect(sets, func(s *set) (all []judged) {
+	return collect(sets, func(s *set, c eval.Case) judged {
 		s.database.Weights = without[s.fold]
-		for _, c := range s.cases {
-			if best := s.database.Best(c.Objective); best != nil {
-				right := c.Answerable() && s.isRight(ctx, c, best.Intent, best.Statement)
-				all = append(all, judged{found: []*grammar.Candidate{best}, right: []bool{right}})
-			}
+		best, trail := s.database.Best(c.Objective)
+		if best == nil {
+			return judged{}
 		}
-		return all
+		right := c.Answerable() && s.isRight(ctx, c, best.Intent, best.Statement)
+		return judged{found: []*grammar.Candidate{best}, trail: trail, right: []bool{right}}
 	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // safe is a chance at which the next fit is unlikely to lose a draft.
-const safe = 0.97
+const safe = 0.975
 
 // outcome is what one objective gave.
 type outcome struct {

@@ -30,9 +30,6 @@ const (
 // verdicts has by objective and statement whether that is right.
 type verdicts map[string]map[string]bool
 
-// labelledOn is the day from which the sets count "yesterday".
-var labelledOn = time.Date(2027, 1, 3, 12, 0, 0, 0, time.UTC)
-
 // set is one database with its objectives.
 type set struct {
 	name  string
@@ -106,7 +103,7 @@ func openSets(ctx context.Context, path string, engines []*providers.Engine) (se
 		if at < 0 {
 			at = len(sets)
 			sets = append(sets, &set{name: path + strings.Repeat("+", at), tested: filepath.Dir(path) != trainingSets,
-				missed: map[string]int{}})
+				reached: map[string]string{}, missed: map[string]int{}})
 		}
 		sets[at].cases = append(sets[at].cases, c)
 	}
@@ -146,6 +143,7 @@ func (s *set) ground(ctx context.Context) error {
 		inv = grounding.SampleTables(ctx, provider, inv, tables)
 	}
 	s.dialect = keyquery.DialectOf(provider)
-	s.database = grammar.Database{Inventory: inv, Keyed: keyed, Compose: s.dialect.Compose, Now: labelledOn}
-	return nil
+	noon, err := time.Parse(time.DateTime, plantest.Today+" 12:00:00")
+	s.database = grammar.Database{Inventory: inv, Keyed: keyed, Compose: s.dialect.Compose, Now: noon}
+	return err
 }

@@ -12,12 +12,13 @@ import (
 )
 
 // settings are those of one fit. prior pulls each weight towards 0, and dropout is the chance that a
-// trait is hidden from one step, so that none is relied on alone. A weight below least is dropped.
-type settings struct{ rate, prior, dropout, least float64 }
+// trait is hidden from one step, so that none is relied on alone. With the chance blind, all those are hidden that
+// few sets have, as they will be in a new database. A weight below least is dropped.
+type settings struct{ rate, prior, dropout, blind, least float64 }
 
 var (
-	ranking  = settings{rate: 0.22, prior: 0.2, dropout: 0.1, least: 0.06}
-	sureness = settings{rate: 0.1, prior: 3, least: 0.02}
+	ranking  = settings{rate: 0.24, prior: 1, dropout: 0.15, blind: 0.3, least: 0.06}
+	sureness = settings{rate: 0.1, prior: 8, least: 0.02}
 )
 
 const (
@@ -37,20 +38,22 @@ type fitting struct {
 	weights, slopes, squares, shown, uses []float64
 	steps                                 []int
 	step                                  int
+	// chains has by link of an example the score of the chain that ends there, and later its slope.
+	chains []float64
 }
 
 // train returns the weights under which the right candidates are likeliest, by AdaGrad on a softmax.
 // It leaves out the sets of one fold, except those under test.
 func (x *examples) train(with settings, fold int) grammar.Weights {
 	all := slices.DeleteFunc(slices.Clone(x.all), func(e example) bool { return !e.set.tested && e.set.fold == fold })
-	zeros := func() []float64 { return make([]float64, len(x.sets)) }
+	zeros := func() []float64 { return make([]float64, len(x.numbers)) }
 	f := fitting{settings: with, sets: x.sets, weights: zeros(), slopes: zeros(), shown: zeros(), uses: zeros(),
-		squares: slices.Repeat([]float64{0.1}, len(x.sets)), steps: make([]int, len(x.sets)),
+		squares: slices.Repeat([]float64{0.1}, len(x.numbers)), steps: make([]int, len(x.numbers)),
 		random: rand.New(rand.NewPCG(1, 2))} //nolint:gosec // the same sets must give the same weights
 	for _, e := range all {
 		f.step++
-		for _, n := range slices.Concat(e.candidates...) {
-			if f.steps[n] != f.step {
+		for _, l := range e.trail {
+			if n := l.trait; f.steps[n] != f.step {
 				f.steps[n], f.uses[n] = f.step, f.uses[n]+1
 			}
 		}
@@ -77,23 +80,39 @@ func (x *examples) train(with settings, fold int) grammar.Weights {
 func (f *fitting) learn(e example) {
 	f.step++
 	var seen []int32
-	scores := make([]float64, len(e.candidates))
-	for i, candidate := range e.candidates {
-		for _, n := range candidate {
-			if f.steps[n] != f.step {
-				if f.steps[n], f.shown[n] = f.step, 0; f.sets[n] >= minSets && f.random.Float64() >= f.dropout {
-					f.shown[n], seen = 1/(1-f.dropout), append(seen, n)
-				}
+	seenIn := minSets
+	if f.random.Float64() < f.blind && !e.set.tested {
+		seenIn = manySets
+	}
+	f.chains = append(f.chains[:0], 0)
+	for _, l := range e.trail[1:] {
+		n := l.trait
+		if f.steps[n] != f.step {
+			if f.steps[n], f.shown[n] = f.step, 0; f.sets[n] >= seenIn && f.random.Float64() >= f.dropout {
+				f.shown[n], seen = 1/(1-f.dropout), append(seen, n)
 			}
-			scores[i] += f.weights[n] * f.shown[n]
+		}
+		f.chains = append(f.chains, f.chains[l.previous]+f.weights[n]*f.shown[n])
+	}
+	scores := make([]float64, len(e.candidates))
+	for i, ends := range e.candidates {
+		for _, at := range ends {
+			scores[i] += f.chains[at]
 		}
 	}
+	clear(f.chains)
 	for i, pull := range e.pulls(scores) {
 		if math.Abs(pull) < 1e-4 {
 			continue
 		}
-		for _, n := range e.candidates[i] {
-			f.slopes[n] += pull * f.shown[n]
+		for _, at := range e.candidates[i] {
+			f.chains[at] += pull
+		}
+	}
+	for at := len(e.trail) - 1; at > 0; at-- {
+		if l, pull := e.trail[at], f.chains[at]; pull != 0 {
+			f.chains[l.previous] += pull
+			f.slopes[l.trait] += pull * f.shown[l.trait]
 		}
 	}
 	for _, n := range seen {
@@ -106,8 +125,16 @@ func (f *fitting) learn(e example) {
 // pulls returns for each candidate how much its score should rise.
 func (e example) pulls(scores []float64) []float64 {
 	answerable, times := slices.Contains(e.right, true), 1+float64(e.set.missed[e.objective])
+	if answerable && times > 1 {
+		// Several right candidates would share the chance, so where a test was missed one must win alone.
+		shares := chances(scores, false, func(i int) bool { return e.right[i] })
+		e.right = make([]bool, len(scores))
+		e.right[slices.Index(shares, slices.Max(shares))] = true
+	}
 	for i := range scores {
-		if e.set.tested && !e.asks[i] && e.right[i] == answerable {
+		if e.spare[i] && times == 1 {
+			scores[i] = math.Inf(-1)
+		} else if e.set.tested && !e.asks[i] && e.right[i] == answerable {
 			scores[i] += times * map[bool]float64{true: -margin, false: margin}[answerable]
 		}
 	}

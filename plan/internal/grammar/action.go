@@ -25,7 +25,7 @@ const (
 var actions = []action{
 	{name: "list", on: rowShapes + "|geo", op: providers.OpSelect, takes: picks | shownColumn | order | limit},
 	{name: "count", on: rowShapes + "|geo", op: providers.OpCountRows, takes: picks},
-	{name: "count by", on: rowShapes, op: providers.OpCountBy, needs: group, takes: picks | grouping},
+	{name: "count by", on: rowShapes, op: providers.OpCountBy, needs: group, takes: picks | grouping | having},
 	{name: "distinct", on: rowShapes, op: providers.OpDistinct, needs: group, takes: picks},
 	{name: "count distinct", on: rowShapes, op: providers.OpCountDistinct, needs: group, takes: picks},
 	{name: "sum", on: rowShapes, op: providers.OpSum, needs: measure, takes: picks | grouping},

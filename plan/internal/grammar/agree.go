@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"keyplan/providers"
@@ -19,16 +20,19 @@ func (c *Candidate) covers(other *Candidate) bool {
 	case a.Op == providers.OpMemory && b.Op == providers.OpLength && b.Type == inventory.TypeString:
 		return a.Key == b.Key
 	}
-	return c.gist == other.gist
+	return c.action.name == other.action.name && c.gist() == other.gist()
 }
 
-// gistOf is the same for candidates that differ only in the columns that they list, or in a pattern that picks
+// gist is the same for candidates that differ only in the columns that they list, or in a pattern that picks
 // the same rows.
-func gistOf(c *candidate, in providers.Intent) string {
+func (c *Candidate) gist() string {
+	if c.essence != "" {
+		return c.essence
+	}
 	var said []string
 	rows := slices.Clone(c.source.families)
 	for _, p := range c.parts {
-		if p.role == shownColumn && c.action.op == providers.OpSelect {
+		if p.role == shownColumn && c.action.op == providers.OpSelect || c.spares(p) {
 			continue
 		}
 		said = append(said, p.gist())
@@ -44,11 +48,12 @@ func gistOf(c *candidate, in providers.Intent) string {
 		said = append(said, when(p.id.words != 0, p.value))
 	}
 	slices.Sort(said)
-	return fmt.Sprint(c.action.name, c.action.reverse, c.view.shape, c.source.key,
+	c.essence = fmt.Sprint(c.action.name, c.action.reverse, c.view.shape, c.source.key,
 		when(c.source.spelled, c.source.pattern), c.source.topic,
-		when(in.Table != nil, c.source.display()), in.N, slices.DeleteFunc(said, func(text string) bool {
+		when(c.Intent.Table != nil, c.source.display()), c.Intent.N, slices.DeleteFunc(said, func(text string) bool {
 			return text == ""
 		}))
+	return c.essence
 }
 
 // gist is the same for parts that do the same in other words.
@@ -56,11 +61,9 @@ func (p *part) gist() string {
 	if p.role == via || p.what == "listed" && p.filters[0].Is == providers.Equal {
 		return "in " + p.other.pattern
 	}
-	// A value that the same keys hold in two fields picks the same rows in either.
-	if p.role == condition && p.what == "value" && !p.named && p.filters[0].Others == nil {
-		if holders := p.column.sample.Holders[p.filters[0].Value.Text]; len(holders) > 2 {
-			return fmt.Sprint(p.filters[0].Is, p.filters[0].Value, holders)
-		}
+	// Two conditions that the same keys pass say the same.
+	if holders := p.holders(); len(holders) > 2 && p.column.sample.Whole {
+		return fmt.Sprint(slices.Sorted(maps.Keys(holders)))
 	}
 	text := fmt.Sprint(p.role, whereText(p.filters), p.values, p.reverse, p.n, p.ttl)
 	if p.other != nil {

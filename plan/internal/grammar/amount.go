@@ -44,6 +44,11 @@ func isSameUnit(a, b string) bool {
 	})
 }
 
+func numberOf(text string) (float64, bool) {
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil
+}
+
 // formatted writes a number without the noise that scaling leaves.
 func formatted(n float64) string { return strconv.FormatFloat(math.Round(n*1e6)/1e6, 'f', -1, 64) }
 
@@ -103,7 +108,7 @@ func (r *reader) numbersAt(i int, c *column, n float64, said amount) (found []am
 // inUnitOf returns the start of a range, which takes the unit of its end if it has none: "1 to 2 hours", but
 // "500 to 2k".
 func (r *reader) inUnitOf(start, end amount) string {
-	number := func(text string) float64 { n, _ := strconv.ParseFloat(text, 64); return n }
+	number := func(text string) float64 { n, _ := numberOf(text); return n }
 	said, _, _ := r.unitAt(end.words.first())
 	from, to := number(r.tokens[start.words.first()].number), number(said)
 	if !strings.HasPrefix(start.how, "bare") || from > to && multiples[end.how] > 0 || to == 0 {

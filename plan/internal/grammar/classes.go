@@ -43,7 +43,7 @@ var classes = []struct {
 	{"count", howMany}, {"much", "how much"}, {"long", "how long"}, {"average", "average|avg|mean|typical|averaged"},
 	{"sum", "sum|sum up|summed|add up|added up|adds up|total|totals|combined|altogether|total up|overall|together|come to"},
 	{"spread", "breakdown|distribution|histogram|split|counts|break down|broken down|grouped|group by|spread|how often"},
-	{"distinct", "distinct|unique|different|uniques"}, {"high", highest}, {"low", lowest}, {"new", newest}, {"old", oldest},
+	{"distinct", "distinct|unique|different|uniques"}, {"high", highest}, {"low", lowest + "|worst"}, {"new", newest}, {"old", oldest},
 	{"first", "first|next|head|front|soonest"}, {"last", "last|tail|end|final"}, {"sort", sortCue},
 	{"compare", above + "|" + atLeast + "|" + below + "|" + atMost + "|" + orMore + "|" + orLess + "|than|between|more|less|fewer"},
 	{"not", negation}, {"ttl", expiry + "|ttls|" + expiring}, {"forever", forever},

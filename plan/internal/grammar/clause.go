@@ -18,6 +18,7 @@ const (
 	relative cue = "that|which|who|whose|where|if|whether|when|with|what|how"
 	// wants follows whoever the request is made for.
 	wants         cue = "wants|wants to know|wants to see|needs|needs to know|is asking|is asking for|are asking for|asked for|asks|would like|asked me to|wants us to|wants me to"
+	wish          cue = "need|want|i need|we need|i want|we want|need to|want to|would like to"
 	modal         cue = "should|must|needs to|need to|has to|have to|ought to|can"
 	purpose       cue = "review|report|meeting|dashboard|postmortem|audit|demo|standup|retro|call|slides|deck|launch|incident|investigation|gesture|thing|precaution|courtesy|test|check"
 	backReference cue = "them|those|these|they|their|her|his|she|he|him|it|its|that|this|ones|one|theirs"
@@ -78,7 +79,9 @@ func (s *sentence) turnsAt(start, i int) bool {
 		past := s.is(i, "since|until|before") && (s.within(run(i, s.nextStop(i)), "was|were") != 0 || strings.HasSuffix(s.word(s.nextStop(i)-1), "ed"))
 		return !past && !s.is(i+2, "last|past|start|beginning|end|week|month|year|same|"+expiring) && !s.isNumber(i+2)
 	case s.is(i, "so"):
-		return s.startsAt(s.after(i, preamble), opensRequest) != 0
+		return s.startsAt(s.after(i, preamble), opensRequest) != 0 || i > start+2 && !s.is(i+1, "far|many|much|long")
+	case s.is(i, "and") && s.is(i+1, "i|we|he|she|need"):
+		return s.isStatement(run(start, i))
 	case s.is(i, "for|as") && s.is(i+1, "the|our|a|my|an"):
 		end := s.nextStop(i)
 		return end-i <= 5 && s.is(end-1, purpose)
@@ -94,6 +97,9 @@ func (s *sentence) isStatement(clause span) bool {
 		return false
 	}
 	verb := s.within(clause, finite)
+	for i := range (clause &^ one(start)).all() {
+		verb |= when0(cue("say-ed|say-s|mishap-ed").has(s.speechAt(i)), one(i))
+	}
 	return s.startsAt(start, subject) != 0 || (verb != 0 && s.within(run(start, verb.first()), relative) == 0)
 }
 
@@ -106,6 +112,9 @@ func (s *sentence) asks(clause span) bool {
 	return told || s.endsAt(clause.first(), wants) != 0 ||
 		(s.startsAt(start, opensRequest) != 0 && (!s.is(start, "do") || clause.end()-start > 2 && !s.is(start+1, "not")))
 }
+
+// wishes reports whether the verb at i follows words such as "we want to".
+func (s *sentence) wishes(i int) bool { return i == 0 && s.wished || s.endsAt(i, wish) != 0 }
 
 // opening returns the place of a clause's first word after its courtesies.
 func (s *sentence) opening(clause span) int { return s.after(clause.first(), preamble+"|and|but") }

@@ -109,7 +109,7 @@ func (c *column) moment(t time.Time) providers.Cell {
 // truth writes yes or no as the column has them.
 func (c *column) truth(holds bool) providers.Cell {
 	side := map[bool]int{false: 1}[holds]
-	for _, pair := range [][2]string{{"1", "0"}, {"yes", "no"}, {"on", "off"}, {"True", "False"}} {
+	for _, pair := range [][2]string{{"1", "0"}, {"yes", "no"}, {"on", "off"}, {"True", "False"}, {"Y", "N"}, {"y", "n"}} {
 		if c.has(pair[0]) || c.has(pair[1]) {
 			return providers.Cell{Text: pair[side], Kind: map[string]providers.CellKind{"1": providers.KindNumber}[pair[0]]}
 		}
@@ -121,25 +121,12 @@ func (c *column) truth(holds bool) providers.Cell {
 func (c *column) share(filters ...providers.Filter) string {
 	passed := 0
 	for value := range c.sample.Values {
-		if !slices.ContainsFunc(filters, func(f providers.Filter) bool { return !passes(value, f) }) {
+		if passesAll(value, filters) {
 			passed++
 		}
 	}
 	return cmp.Or(when(len(c.sample.Values) == 0, "unknown"), when(passed == 0, "none"),
 		when(passed == len(c.sample.Values), "all"), "some")
-}
-
-// passes holds a value against a comparison of order or equality.
-func passes(value string, f providers.Filter) bool {
-	order := strings.Compare(value, f.Value.Text)
-	if f.Value.Kind == providers.KindNumber {
-		have, err := strconv.ParseFloat(value, 64)
-		want, _ := strconv.ParseFloat(f.Value.Text, 64)
-		if order = cmp.Compare(have, want); err != nil {
-			return false
-		}
-	}
-	return strings.Contains(string(f.Is), [...]string{"<", "=", ">"}[order+1])
 }
 
 // builtInCues are the words for the columns that every key or element has.
@@ -157,7 +144,7 @@ func (r *reader) describe(c *column) {
 	for value := range c.sample.Values {
 		if c.kind != inventory.Number {
 			break
-		} else if n, err := strconv.ParseFloat(value, 64); err == nil {
+		} else if n, ok := numberOf(value); ok {
 			c.low, c.high = min(c.low, n), max(c.high, n)
 		}
 	}
@@ -174,15 +161,17 @@ func (r *reader) describe(c *column) {
 		return
 	}
 	last := len(c.path) - 1
-	c.links = r.links(c.path[last])
+	if c.links = r.links(c.path[last]); c.links == nil && c.kind == inventory.Flag {
+		c.links = r.links(strings.TrimPrefix(c.path[last], "is")) // as in isprivate
+	}
 	if last > 0 {
-		c.links = closest(slices.Concat(c.links, r.links(strings.Join(c.path[last-1:], "."))),
-			func(l link) link { return l }, func(a, b link) bool { return a.words == b.words })
+		c.links = closestLinks(slices.Concat(c.links, r.links(strings.Join(c.path[last-1:], "."))))
 	}
 	c.links = slices.Clone(c.links[:min(len(c.links), 4)])
 	// The "level" of "battery level" only says what kind of thing the column is.
 	for _, l := range c.links {
-		if r.is(l.words.end(), "level|version|address|code|setting|flag|rating") && l.missing == 0 {
+		if r.is(l.words.end(), "level|version|address|code|setting|flag|rating|date|number|amount|text") && l.missing == 0 ||
+			r.startsAt(l.words.end(), "no for|no of") != 0 && c.kind != inventory.Flag {
 			l.words |= one(l.words.end())
 			c.links = append(c.links, l)
 		}
@@ -209,6 +198,12 @@ func pooled(fields []*inventory.Field) *inventory.Field {
 		all.Seen, all.Whole = all.Seen+field.Seen, all.Whole && field.Whole
 		for value, n := range field.Values {
 			all.Values[value] += n
+		}
+		for value, holders := range field.Holders {
+			if all.Holders == nil {
+				all.Holders = map[string][]string{}
+			}
+			all.Holders[value] = append(all.Holders[value], holders...)
 		}
 	}
 	return all
@@ -275,7 +270,7 @@ func ownColumns(families []*inventory.Family, elements bool) (columns []*column)
 
 // partColumns returns the segments in which the names of some families vary.
 func partColumns(families []*inventory.Family) (columns []*column) {
-	for at := 0; len(families) > 0 && at < len(families[0].Segments) && !families[0].Slashed; at++ {
+	for at := 0; len(families) > 0 && at < len(families[0].Segments) && families[0].Mark == ""; at++ {
 		if len(families) == 1 && families[0].Segments[at].Class == inventory.Literal {
 			continue
 		}
@@ -314,7 +309,7 @@ func tableColumns(table *inventory.Group, samples []*inventory.Field) (columns [
 		}
 		switch {
 		case has("bool"):
-			c.kind, c.sample = inventory.Flag, noSample
+			c.kind, c.sample = inventory.Flag, &inventory.Field{Holders: c.sample.Holders}
 		case has("[", "array", "json", "object") && !has("objectid"):
 			c.kind, c.sample, c.opaque = inventory.Text, noSample, true
 		case has("date", "timestamp"):
@@ -322,8 +317,9 @@ func tableColumns(table *inventory.Group, samples []*inventory.Field) (columns [
 		case has("int", "num", "dec", "real", "float", "double", "long", "serial") &&
 			!has("interval", "point", "enum", "range"):
 			c.kind = max(c.kind, inventory.Number)
-		case c.kind == inventory.Number:
-			c.kind = inventory.Text
+		case c.kind == inventory.Number: // digits in a column of text, such as a room's number
+			texts := *c.sample
+			c.kind, texts.Kind, c.sample = inventory.Text, inventory.Text, &texts
 		}
 		columns = append(columns, c)
 	}

@@ -68,6 +68,7 @@ func (v *view) noteValue(p *part, value valueLink) {
 		v.note(&p.evidence, "value opens", name, t.kind, value.how.String())
 	}
 	v.note(&p.evidence, "value is", name, t.kind, either(value.how == same, "same", "other"))
+	v.note(&p.evidence, "value speech", name, t.speech, either(value.how == same, "same", "other"))
 	v.note(&p.evidence, "value tie", name, t.tie, either(value.how == same, "same", "other"))
 	v.note(&p.evidence, "value of", name, either(len(p.column.sample.Values) == 1, "the only", p.column.sort), value.how.String())
 }
@@ -122,6 +123,10 @@ func (r *reader) newTexts() (found []span) {
 		}
 		if r.is(i-1, "to|=|as|:") && end == i+1 {
 			for end < min(r.nextStop(i), i+8) && !cue("forever|ttl").has(r.term(end).kind) {
+				// What looks like a remark may be part of the text.
+				if r.term(end).zone != r.term(end-1).zone && end > i+1 {
+					found = append(found, run(i, end))
+				}
 				end++
 			}
 		} else if to := (r.all() &^ r.plain &^ run(0, i)).first(); r.term(i-1).opens && r.is(to, "to|into") {
@@ -142,6 +147,7 @@ func (v *view) newText(p *part, place span) (cell providers.Cell, fits bool) {
 	fits = looks == own && looks.Class != inventory.Literal
 	name := roleNames[p.role]
 	v.note(&p.evidence, "new", name, t.kind, either(place.size() > 1, "words", t.tie))
+	v.note(&p.evidence, "new speech", name, t.speech)
 	v.note(&p.evidence, "new in", name, c.sort, either(fits, "fits", either(own.Class == inventory.Literal, "words", "misfit")))
 	v.note(&p.evidence, "new after", name, v.term(place.first()-1).word)
 	return providers.Text(text), fits
@@ -175,7 +181,8 @@ func (v *view) findTextTests(c *column) {
 		}
 		for _, test := range textTests {
 			if lead := v.endsAt(v.before(place.first(), article+"|word")+1, test.cue); lead != 0 &&
-				(len(c.links) > 0 || isName) {
+				(len(c.links) > 0 || isName) &&
+				(c.name != keyquery.Key || test.is != providers.StartsWith || v.inventory.LookupPrefix(cell.Text) != inventory.Absent) {
 				q := v.where(c, "text", lead|place, test.is, cell)
 				v.note(&q.evidence, "text", v.word(lead.first()), v.term(place.first()).kind, few(place.size()))
 				v.attach(q, isName)

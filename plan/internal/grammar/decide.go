@@ -25,13 +25,14 @@ type Candidate struct {
 	Explained int
 	// Conditions are its source and action, and then its conditions.
 	Conditions []string
-	// Traits are set only for fitting.
-	Traits []Trait
+	// Ends are set only for fitting: the places in the trail at which its chains of traits end.
+	Ends []int32
 
 	*candidate
 	// chance is how likely it is meant, where all the candidates and a question share 1.
 	chance float64
-	gist   string
+	// essence is kept by [Candidate.gist].
+	essence string
 }
 
 // rank weighs the candidates that the engine can write, and returns them best first. Past the
@@ -48,7 +49,7 @@ func (d Database) rank(r *reader, n int, wanted func(providers.Intent) bool) (fo
 		}
 		if statement, err := d.Compose(intent); err == nil {
 			found = append(found, &Candidate{Intent: intent, Statement: statement, Asks: r.isAbsent(intent), candidate: c,
-				Grave: c.isGrave(), gist: gistOf(c, intent),
+				Grave:     c.isGrave(),
 				Explained: (c.used & r.plain & (r.nouns | r.fields | r.values) & r.request).size()})
 		}
 	}

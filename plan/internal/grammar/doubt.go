@@ -79,7 +79,9 @@ func (r *reader) unfamiliar(c *Candidate) (words span) {
 
 func (r *reader) isFamiliar(c *Candidate, i int) bool {
 	t := r.term(i)
-	return t.opens && r.is(i, needs[c.action.name]) || r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", c.action.name, t.word, t.side}] > 0.15
+	asks := (t.opens || c.action.name == "expire") && r.is(i, needs[c.action.name])
+	return asks || t.opens && r.ordersChange(i) || r.picksNothing(c.candidate, i) ||
+		r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", c.action.name, t.word, t.side}] > 0.15
 }
 
 // lacksID reports whether a candidate is about all of some rows where the objective speaks of one.
@@ -88,7 +90,7 @@ func (r *reader) lacksID(c *Candidate) bool {
 	several := r.plural(s.noun) || s.spelled || s.ids != 0 || r.is(s.words.end()-1, "cache") ||
 		r.within(r.request, emptyVerb) != 0 && !r.is(s.words.first()-1, "that|this|a|an") ||
 		r.within(r.all(), every+"|keys|them|those|these|everywhere|any|anything|data|stuff|"+elements+"|"+persons) != 0
-	for i := range r.plain.all() {
+	for i := range (r.plain & map[bool]span{false: r.request, true: r.all()}[r.leans]).all() {
 		several = several || r.plural(one(i))
 	}
 	return c.takesAll() && !several && c.action.op != providers.OpInsertRows

@@ -77,12 +77,13 @@ var reasons = map[providers.Op]string{
 	providers.OpConsumers:    "Lists the consumers in the group {members} of {key}.",
 	providers.OpServerInfo:   "Reads the {amount} section of the server's report.",
 	providers.OpSetting:      "Reads the server's setting {amount}.",
+	providers.OpPing:         "Tells whether the server answers.",
 	providers.OpClients:      "Lists the clients that are connected.",
 	providers.OpSlowLog:      "Reads the latest commands that were slow.",
 
 	providers.OpSelect:        "Reads {table}{where}{order}{limit}.",
 	providers.OpCountRows:     "Counts {table}{where}.",
-	providers.OpCountBy:       "Counts {table} for each {columns}{where}.",
+	providers.OpCountBy:       "Counts {table} for each {columns}{where}{total}.",
 	providers.OpDistinct:      "Lists the different values of {columns} in {table}{where}.",
 	providers.OpSum:           "Adds up {columns} in {table}{where}{group}.",
 	providers.OpAverage:       "Averages {columns} in {table}{where}{group}.",
@@ -113,7 +114,7 @@ func explain(in providers.Intent) string {
 		"{limit}", when(in.N > 0, fmt.Sprintf(", at most %d", in.N)),
 		"{order}", when(in.OrderBy != "", ", by "+shown(in.OrderBy)+when(in.Reverse, " from the highest")),
 		"{sets}", setsText(in), "{some}", when(in.N > 1, fmt.Sprint(in.N, " ")),
-		"{where}", whereText(in.Filters),
+		"{where}", whereText(in.Filters), "{total}", totalText(in.Total),
 	)
 	if in.Op == providers.OpSetMembers && in.Type == inventory.TypeStream {
 		return text.Replace("Adds an entry with {members} to the stream {key}.")
@@ -125,6 +126,13 @@ func explain(in providers.Intent) string {
 			relatedText(to), shown(to.Here))
 	}
 	return text.Replace(reasons[in.Op])
+}
+
+func totalText(total *providers.Filter) string {
+	if total == nil {
+		return ""
+	}
+	return ", only those that come to " + string(total.Is) + " " + shown(total.Value.Text)
 }
 
 func setsText(in providers.Intent) string {
@@ -206,7 +214,7 @@ func whereText(filters []providers.Filter) string {
 		value := shown(filter.Value.Text)
 		if to := filter.Related; to != nil {
 			parts = append(parts, shown(to.Here)+" is "+when(filter.Is != providers.Equal, "not ")+"among ("+
-				shown(to.There)+" of "+relatedText(to)+whereText(to.Filters)+")")
+				shown(to.There)+" of "+relatedText(to)+whereText(to.Filters)+totalText(to.Total)+")")
 			continue
 		} else if filter.Versus != "" {
 			value = shown(filter.Versus)

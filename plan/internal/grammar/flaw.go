@@ -23,9 +23,10 @@ const ridding cue = removeVerb + "|" + ended + "|can go|can all go|should go|mus
 var needs = map[string]cue{
 	"persist": negation + "|" + forever + "|" + removeVerb + "|stop|strip|off|take|keep|cancel|stay|lift|disable",
 	"gain":    gainVerb + "|by|more|extra|up|another|plus|put", "lose": lossVerb + "|by|off|down|less|fewer|from|remove|minus",
-	"expire":  writeVerb + "|should|must|keep|let|live|last|vanish|disappear|die|go",
+	"expire":  removeVerb + "|" + ended + "|give|get|gets|keep|kept|hold|cache|extend|live|last|stay|hang|valid|vanish|disappear|die|go|lapse",
 	"set":     writeVerb + "|" + modal + "|to|=|->|as|now|be|becomes|zero|turn|close|open|off|on|back",
-	"average": "average|avg|mean|typical|averaged|averages", "delete": ridding, "remove": ridding + "|pull|off|out|strip|not|no longer",
+	"insert":  "add|create|insert|new|register|log|book|record|enter|make|award|enrol|enroll|put|save|store",
+	"average": "average|avg|mean|typical|averaged|averages", "delete": ridding, "remove": ridding + "|pull|off|strip|not|no longer|opt",
 }
 
 // flaws returns what is amiss with a candidate, whatever the weights make of it.
@@ -39,7 +40,8 @@ func (r *reader) flaws(c *candidate) (found []flaw) {
 		found = append(found, flaw{name: "no verb", grave: true})
 	}
 	for i := range when0(Reads(c.action.op), r.all()).all() {
-		if r.terms[i].opens && r.commands(c, i) {
+		// "We want to cut costs" tells why, where another clause asks.
+		if t := r.terms[i]; t.opens && (i >= r.request.first() || !r.wishes(i)) && r.commands(c, i) {
 			found = append(found, flaw{"write " + r.terms[i].side, one(i), true})
 		}
 	}
@@ -52,13 +54,16 @@ func (r *reader) flaws(c *candidate) (found []flaw) {
 // hasVerb reports whether some word asks for a candidate's action, where that takes one.
 func (r *reader) hasVerb(c *candidate) bool {
 	name, set, verbs := c.action.name, c.find(assignment), needs[c.action.name]
-	if cue("sum|distinct").has(name) && slices.ContainsFunc(c.parts, picksOne) {
+	if cue("sum|distinct").has(name) && (c.rows == "one" || slices.ContainsFunc(c.parts, picksOne)) {
 		verbs = "sum|total|add|added|altogether|combined|how much|how many|distinct|unique|different"
 	} else if c.find(change).what == "one" {
 		verbs = "increment|incr|decrement|decr|bump|increase|decrease|another|tick|record|count|log|add"
 	}
 	switch {
-	case verbs == "" || r.within(r.all()&^c.used&^r.startsAt(r.opening(r.request), ended), verbs) != 0:
+	case verbs == "" || r.within(r.all()&^r.remarks()&^c.used&^r.startsAt(r.opening(r.request), ended), verbs) != 0:
+		return true
+	case name == "set" && r.ordersChange(r.opening(r.request)) && set.words != 0 && set.what != "zero",
+		name == "remove" && r.term(r.opening(r.request)).speech == "do undo":
 		return true
 	case name == "expire":
 		return r.within(r.all(), expiry+"|ttls|"+expiring) != 0
@@ -68,6 +73,14 @@ func (r *reader) hasVerb(c *candidate) bool {
 		return true
 	}
 	return cue("delete|remove|set").has(name) && slices.ContainsFunc(r.terms, c.undoneBy)
+}
+
+// remarks returns the small words of the asides, such as the "out" of "before it goes out", which ask for nothing.
+func (r *reader) remarks() (words span) {
+	for i, t := range r.terms {
+		words |= when0(t.side == "aside" && t.kind == "at" && !r.next.has(i), one(i))
+	}
+	return words
 }
 
 // undoneBy reports whether a word with "un" may ask for a candidate. To delete rows it must undo what their table
@@ -90,8 +103,10 @@ func (r *reader) commands(c *candidate, i int) bool {
 	switch {
 	case cue("remove|change|gain|lose|keep").has(t.kind), r.is(i, "up|give|extend|unlock|lift") && !r.is(i+1, "me|us|to"):
 		return object || !c.used.has(i) || r.is(i, "extend")
-	case r.is(i, "enable|disable|double|triple|halve"), r.is(i, "free|end") && object, r.is(i, "dump") && r.within(r.all(), "cache") != 0:
+	case r.is(i, "enable|disable|double"), r.is(i, "end") && object, r.is(i, "dump") && r.within(r.all(), "cache") != 0:
 		return true
+	case r.ordersChange(i) && (object || !c.used.has(i) && !r.is(i+1, "for|on|of")):
+		return !r.is(i, "open|check|recheck|pull|pop|verify|confirm")
 	case !cue("WORD|RARE").has(t.kind):
 		return false
 	case strings.HasPrefix(t.word, "un") && object, c.used.has(i) && r.is(i+1, "it|them|him"):
@@ -126,14 +141,15 @@ func holding(all ...flaw) []flaw {
 func (r *reader) flawsOfSource(c *candidate) (found []flaw) {
 	s := c.source
 	for _, p := range s.places {
-		found = append(found, flaw{"half a name", when0(p.link.missing > 0, p.link.words), false})
+		found = append(found, flaw{"half a name", when0(p.link.missing > 0, p.link.words), false},
+			flaw{"opposite", when0(p.link.opposite && c.action.op == providers.OpAdd, p.link.words), true})
 	}
 	// "The parcels" are parcel:* before they are counter:parcels.
 	named := func(other *source) bool {
 		return other.words == s.words && len(other.unsaid) == 0 && other.kind != keysUnder && other.kind != theServer
 	}
 	return holding(append(found,
-		flaw{"one of many", when0(s.key == "" && !r.plural(s.noun) && r.is(s.words.first()-1, "a|an") && !Reads(c.action.op), s.words), true},
+		flaw{"one of many", when0(s.key == "" && !r.plural(s.noun) && r.is(s.words.first()-1, "a|an") && c.changesRows(), s.words), true},
 		flaw{"another's name", when0(c.action.name == "delete" && len(s.unsaid) > 0 && c.roles == 0 &&
 			slices.ContainsFunc(r.sources, named), s.words), true},
 		flaw{"one for many", when0(!Reads(c.action.op) && r.speaksOfMany(c), s.noun), true},
@@ -142,6 +158,11 @@ func (r *reader) flawsOfSource(c *candidate) (found []flaw) {
 		flaw{"one of many", r.oneRowOfMany(c), true},
 		flaw{"no name", when0(c.action.name == "delete" && c.used == 0, r.request), true},
 	)...)
+}
+
+// changesRows reports whether a candidate changes what is there, and so must pick it.
+func (c *candidate) changesRows() bool {
+	return !Reads(c.action.op) && c.action.op != providers.OpInsertRows
 }
 
 // oneRowOfMany returns the "it" of a write to a table whose conditions may pick several rows.

@@ -98,7 +98,8 @@ func (c *candidate) takesAll() bool {
 
 func (r *reader) flawOfAside(c *candidate, i int) string {
 	t := r.terms[i]
-	isName := cue("NUMBER|ID|KEY|QUOTED|DATE").has(t.kind) || c.view.here(i) == "value"
+	isName := cue("NUMBER|ID|KEY|QUOTED|DATE").has(t.kind) || c.view.here(i) == "value" ||
+		t.tie == "noun" && r.within(r.request, "its") != 0
 	all := c.takesAll()
 	switch {
 	case all && isName && r.within(r.request, backReference+"|there") != 0:
@@ -109,6 +110,8 @@ func (r *reader) flawOfAside(c *candidate, i int) string {
 		return "not"
 	case t.opens && t.kind == "show" && t.zone != "chat" && !Reads(c.action.op) && !r.is(i, "need|want|give"):
 		return "read aside"
+	case t.opens && strings.HasPrefix(t.zone, "asked") && !Reads(c.action.op) && r.startsAt(i, "how many|is there|are there") != 0:
+		return "question aside"
 	case t.kind == "per" && strings.HasPrefix(t.zone, "asked") && c.view.columnWords.has(i+1) && !c.used.has(i+1):
 		return "per aside"
 	}
@@ -127,9 +130,12 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 		return p.named && p.column != nil && (p.words.has(r.after(i+1, "of")) || p.words.has(i-1)) &&
 			(p.column.isNumber() || p.column.isTime())
 	}
-	if cue("count|last").has(kind) && slices.ContainsFunc(c.parts, beside) ||
+	if cue("count|last").has(kind) && slices.ContainsFunc(c.parts, beside) || r.is(i, "of") && c.used.has(i-1) ||
 		kind == "first" && !r.request.has(i+1) && !Reads(c.action.op) {
 		return false
+	}
+	if kind == "much" {
+		return c.action.name == "list" && c.roles&shownColumn == 0 && c.rows != "one"
 	}
 	actions, speaks := served[kind]
 	return speaks && !actions.has(c.action.name) || literals.has(kind) && !r.is(i, "*") && !r.is(i-1, "per")
@@ -166,6 +172,8 @@ func (r *reader) isLostNegation(c *candidate, i int) bool {
 	switch {
 	case r.is(i, "false|off|lost"):
 		return has(func(p *part) bool { return p.role == condition && p.sense == "yes" })
+	case r.is(i, "leave|spare|ignore|skip") && r.plain.has(i) && r.is(i-1, "and|but"):
+		return !Reads(c.action.op)
 	case r.is(i, "but"):
 		return r.within(run(0, i), "all|every|everything|everyone") != 0 && c.roles&condition != 0 &&
 			!has(func(p *part) bool { return p.denial != 0 })
@@ -200,7 +208,7 @@ func (r *reader) flawOfWord(c *candidate, i int) string {
 		return "repeated"
 	case generic:
 		return "generic"
-	case s.key == "" && s.kind != theServer && (r.describes(s.words|own&^c.used|r.places["ones"], i) || r.narrows(c, i)) &&
+	case s.key == "" && s.kind != theServer && (r.describes(s.words&^s.ids|own&^c.used|r.places["ones"], i) || r.narrows(c, i)) &&
 		!r.isExplained(c, i):
 		return "describes"
 	case r.missesTextTest(c, i):
@@ -231,13 +239,15 @@ func (r *reader) isInOtherTable(c *candidate, i int) bool {
 	table := c.source.table
 	names := func(other *source) bool { return other.table != table && other.words == one(i) }
 	return table != nil && (r.closestNoun[i] == 1 && r.plural(one(i)) && slices.ContainsFunc(r.sources, names) &&
-		!closely(r.links(table.Table)).has(i) ||
+		!closely(r.tableLinks(table)).has(i) ||
 		r.plain.has(i) && r.terms[i].tie == "value" && c.view.here(i) == "" && c.roles&picks == 0)
 }
 
-// isExplained reports whether a part says what a describing word means: "highest paid", "guests (no user id)".
+// isExplained reports whether a describing word picks nothing, or a part says what it means: "highest paid",
+// "French speaking", "guests (no user id)".
 func (r *reader) isExplained(c *candidate, i int) bool {
-	return c.find(order).core.has(i-1) || slices.ContainsFunc(c.parts, func(p *part) bool {
+	speech := r.terms[i].speech
+	return speech == "loose" && Reads(c.action.op) || speech == "link-ing" && c.used.has(i-1) || c.find(order).core.has(i-1) || slices.ContainsFunc(c.parts, func(p *part) bool {
 		return p.role == condition && p.named && strings.HasPrefix(r.term(p.words.first()).zone, "bare after")
 	})
 }
@@ -260,7 +270,7 @@ func (r *reader) countsOther(c *candidate, i int) bool {
 func (r *reader) describes(noun span, i int) bool {
 	t := r.terms[i]
 	before := noun.has(i+1) && !noun.has(i-1)
-	after := r.is(r.before(i, "still|already|currently|not"), "is|are|were|was") || r.is(i-1, "still")
+	after := r.is(r.before(i, "still|already|currently|not"), "is|are|were|was") || r.is(i-1, "still|that|who|which")
 	with := t.tie == "" && r.is(r.before(i, article), "with|without|whose") && noun.end() < i
 	return !t.opens && cue("WORD|RARE|NAME|-ed|-ing|COMPOUND").has(t.kind) && !r.is(i, "/|starting|word|left") &&
 		(before || with || after && !r.request.has(i+1))

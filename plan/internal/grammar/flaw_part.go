@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"keyplan/providers"
 )
 
 func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
@@ -17,6 +19,7 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 		flaw{"which reference", when0(p.among != nil, p.words), true},
 		flaw{"some for all", when0(r.misreadsRelated(c, p), p.words), true},
 		flaw{"other flag", when0(r.isOtherFlag(c, p), p.words), true},
+		flaw{"which end", when0(r.is(p.core.first(), "worst"), p.core), true},
 		flaw{"vague value", when0(tests && !p.named && p.vague, p.words), false},
 		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},
 	)
@@ -26,8 +29,11 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 	at := p.words.first()
 	return append(found, holding(
 		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
+		flaw{"another's name", when0(p.named && p.link.how > synonym && r.closestNoun[p.link.words.end()-1] == 1, p.words), true},
+		flaw{"any name", when0(p.vague && c.source.kind == allKeys, p.words), true},
 		flaw{"denied aside", when0(!p.named && r.isAside(p.denial), p.denial), true},
-		flaw{"amount as value", when0(r.isAmount(p), p.core), true},
+		flaw{"value aside", when0(p.role == assignment && !p.named && r.isAside(p.words) && p != c.find(assignment), p.words), true},
+		flaw{"amount as value", when0(r.isAmount(c, p), p.core), true},
 		flaw{"one of many", when0(tests && c.source.words == 0 && r.isSingle(p), p.words), true},
 		flaw{"swapped", when0(c.source.key == "" && r.isSwapped(c, p), p.words), true},
 		flaw{"kind as flag", when0(r.isKindSet(c, p), p.words), true},
@@ -95,8 +101,13 @@ func (r *reader) isGroupTested(p *part) bool {
 		r.nextStop(p.words.first()) < p.words.end()
 }
 
-// isSecondGuess reports whether a condition is only a word in a remark whose subject is a condition already.
+// isSecondGuess reports whether a condition is only a word in a remark: one whose subject is a condition already,
+// or one that follows the request with a question or with examples of its groups.
 func (r *reader) isSecondGuess(c *candidate, p *part) bool {
+	if zone := r.term(p.core.first()).zone; p.role == condition && p.what == "value" &&
+		(zone == "asked after" || zone == "bare after" && p.column == c.find(group).column && p.filters[0].Is == providers.Equal) {
+		return true
+	}
 	guessed := func(p *part) bool {
 		return p.role == condition && !p.named && p.what == "value" && strings.HasPrefix(r.term(p.words.first()).zone, "told")
 	}
@@ -112,11 +123,12 @@ func (r *reader) isSingle(p *part) bool {
 }
 
 // isAmount reports whether a new number is rather what to change it by: "add 10 to the stock".
-func (r *reader) isAmount(p *part) bool {
+func (r *reader) isAmount(c *candidate, p *part) bool {
 	before := p.core.first() - 1
 	puts := r.is(before, "put") && r.within(run(p.core.end(), p.core.end()+2)&r.all(), "in|into|on|onto") != 0
-	raises := cue("gain|lose").has(r.term(r.opening(r.request)).kind) && r.within(run(0, p.core.first()), "to|=|at|with") == 0
-	return p.role == assignment && p.what == "number" && (r.is(before, "by") || raises ||
+	raises := c.changesRows() && cue("gain|lose").has(r.term(r.opening(r.request)).kind) &&
+		r.within(run(0, p.core.first()), "to|=|at|with") == 0
+	return p.role == assignment && p.what == "number" && (r.is(before, "by|extra|another|further") || raises ||
 		(r.is(before, "add|subtract|deduct") || puts) && r.term(before).opens)
 }
 

@@ -9,12 +9,13 @@
 //
 // To read the source, follow one objective:
 //
-//   - token.go, number.go and sentence.go make tokens of it. reader.go classes them, and clause.go finds the request.
+//   - token.go, number.go and sentence.go make tokens of it. reader.go and speech.go class them, and clause.go finds
+//     the request.
 //   - names.go, link.go and value.go find where a name or a stored value is mentioned.
 //   - source.go lists what it could be about. part.go sees each source as rows, and column.go gives their columns.
 //   - condition.go, modifier.go, related.go and foreign.go offer parts: a condition, an order, a new value.
 //   - search.go puts parts together under each action of action.go, and intent.go turns that into an intent.
-//   - weigh.go has the traits of a whole candidate, and the flaw files what is amiss with it.
+//   - weigh.go and rows.go have the traits of a whole candidate, and the flaw files what is amiss with it.
 //   - sure.go says how sure the best one is, doubt.go words the question, and decide.go drafts or asks.
 //
 // An objective that is one command in the key's own words is also read literally, which needs no sample:
@@ -95,8 +96,12 @@ func (d Database) read(objective string) Reading {
 	if s == nil {
 		return Reading{Question: question}
 	}
-	literal, r := d.readLiterally(s), d.readerOf(s, false)
-	found := pool(d.rank(r, Weighed, nil))
+	r := d.readerOf(s, false)
+	return r.settle(d.readLiterally(s), pool(d.rank(r, Weighed, nil)))
+}
+
+// settle returns the literal reading or that of the candidates.
+func (r *reader) settle(literal Reading, found []*Candidate) Reading {
 	ranked := r.decide(found)
 	// Only the links tell the users from the carts under their keys, or that "open" is a status.
 	counts := literal.Intent.Op == providers.OpCountKeys && literal.Intent.Prefix != ""

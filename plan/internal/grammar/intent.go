@@ -27,7 +27,9 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 	for _, p := range c.parts {
 		switch p.role {
 		case condition:
-			in.Filters = joined(in.Filters, c.filtersOf(p))
+			if !c.spares(p) {
+				in.Filters = joined(in.Filters, c.filtersOf(p))
+			}
 		case member:
 			in.Members = append(in.Members, textsOf(p.values)...)
 		case shownColumn, measure, assignment:
@@ -42,6 +44,8 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 			in.OrderBy, in.Reverse = p.column.name, p.reverse
 		case extreme:
 			in.Reverse = !p.reverse
+		case having:
+			in.Total = &p.filters[0]
 		case group:
 			in.GroupBy, in.Join = p.column.name, p.join
 		case change, radius:
@@ -62,6 +66,9 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 	return in, keys
 }
 
+// spares reports whether a condition is left out of a read, since every row passes it.
+func (c *candidate) spares(p *part) bool { return p.needless && p.denial == 0 && Reads(c.action.op) }
+
 // joined adds a condition's filters to others. Tests of two columns of the same related rows become one, which
 // one row must pass.
 func joined(all, more []providers.Filter) []providers.Filter {
@@ -74,8 +81,8 @@ func joined(all, more []providers.Filter) []providers.Filter {
 			return slices.ContainsFunc(both.Filters, func(other providers.Filter) bool { return other.Column == test.Column })
 		})
 		if both.Table == to.Table && both.Keys == to.Keys && both.Here == to.Here && both.There == to.There &&
-			len(tests) > 0 && tests[len(tests)-1].Column == to.Filters[len(to.Filters)-1].Column {
-			both.Filters = slices.Concat(both.Filters, tests)
+			(to.Total != nil || len(tests) > 0 && tests[len(tests)-1].Column == to.Filters[len(to.Filters)-1].Column) {
+			both.Filters, both.Total = slices.Concat(both.Filters, tests), cmp.Or(both.Total, to.Total)
 			all[i].Related = &both
 			return all
 		}
@@ -115,15 +122,15 @@ func (c *candidate) intent() providers.Intent {
 		in.Columns, in.GroupBy = []string{in.GroupBy}, ""
 	}
 	switch {
-	case !c.fitsTotal():
+	// "The episodes" are not featured:episodes, but "the top players" may be those of a leaderboard.
+	case !c.fitsTotal(), c.find(via).vague && !c.isScored():
 		return providers.Intent{}
 	case shape == theServer:
 		topic := s.topic
 		topic.N = in.N
 		return only(in.N == 0 || topic.Op == providers.OpSlowLog, topic)
 	case shape == oneTable:
-		// "Names" may be first_name and last_name.
-		if in.Table = s.table; in.Op == providers.OpSelect && slices.ContainsFunc(c.parts, c.showsOneOfTwo) {
+		if in.Table = s.table; in.Op == providers.OpSelect && (c.showsTooFew() || c.view.columnWords&^c.used != 0) {
 			in.Columns = nil
 		}
 		return only(in.TTL == 0, in)
@@ -133,6 +140,8 @@ func (c *candidate) intent() providers.Intent {
 		}
 	case in.Op == providers.OpEstimate:
 		return c.estimate(in)
+	case in.Op == providers.OpCountRows && c.roles == via && s.ids == 0 && !s.spelled:
+		return providers.Intent{Op: providers.OpLength, Key: keys.Via, Type: c.find(via).other.family().Type}
 	}
 	keys.Pattern, keys.Elements = c.view.shortest(s), c.view.hasElements()
 	if keys.Via != "" && inventory.MatchGlob(keys.Pattern, keys.Prefix+"*"+keys.Suffix) {
@@ -141,10 +150,20 @@ func (c *candidate) intent() providers.Intent {
 	return c.onRows(in, keys)
 }
 
-// showsOneOfTwo reports whether a part shows a column whose words fit another as well.
-func (c *candidate) showsOneOfTwo(p *part) bool {
-	return p.role == shownColumn && p.named && slices.ContainsFunc(c.view.columns, func(other *column) bool {
-		return other != p.column && slices.Contains(other.links, p.link)
+// showsTooFew reports whether more columns may be wanted than a candidate shows: "names" fits first_name and
+// last_name, and "title and link" lists something that it does not.
+func (c *candidate) showsTooFew() bool {
+	r, shown := c.view.reader, span(0)
+	for _, p := range c.parts {
+		shown |= when0(p.role == shownColumn, p.words)
+	}
+	return slices.ContainsFunc(c.parts, func(p *part) bool {
+		next, previous := r.after(p.words.end()+1, article), r.before(p.words.first(), article)
+		listed := r.is(p.words.end(), "and") && r.content(next) && !shown.has(next) ||
+			r.is(previous, "and") && r.content(previous-1) && !shown.has(previous-1)
+		return p.role == shownColumn && p.named && (listed || slices.ContainsFunc(c.view.columns, func(other *column) bool {
+			return other != p.column && c.source.table != nil && slices.Contains(other.links, p.link)
+		}))
 	})
 }
 
@@ -176,9 +195,12 @@ func (c *candidate) unsaidLimit() int64 {
 		noun = c.find(group).words
 	}
 	several := r.plural(noun) && (noun.first() < p.core.first() || noun.first() <= p.words.end()+1) &&
-		!r.is(noun.first()-1, "in|of|on|the") ||
+		!r.is(noun.first()-1, "in|of|on|the|among|across") ||
 		r.plural(one(p.words.end())) || r.is(p.words.end(), persons)
-	single := noun != 0 && !r.plural(noun) && noun.end() <= p.core.first()
+	// So is "the client with the most tokens", or "which day had the most".
+	with := r.before(p.core.first(), article)
+	single := noun != 0 && !r.plural(noun) && noun.end() <= p.core.first() ||
+		r.is(with, "with|had") && r.content(with-1) && !r.plural(one(with-1)) && r.term(with-2).kind != "at"
 	if several && !single && r.within(r.request, "is|has|was|one") == 0 {
 		return defaultLimit
 	}
@@ -206,8 +228,11 @@ func (c *candidate) onRows(in providers.Intent, keys providers.KeyRows) provider
 			Value: providers.Null})
 	}
 	prefix, suffix, _ := strings.Cut(keys.Pattern, "*")
-	switch plain := c.roles == 0 && len(in.Filters) == 0 && !keys.Elements &&
+	values := len(c.parts) == 1 && c.parts[0].what == "all"
+	switch plain := (c.roles == 0 || values) && len(in.Filters) == 0 && !keys.Elements &&
 		!strings.ContainsAny(prefix+suffix, `*?[\`); {
+	case plain && values:
+		return providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix, Columns: []string{keyquery.Value}}
 	case plain && in.Op == providers.OpSelect:
 		return providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix}
 	case plain && in.Op == providers.OpCountRows:
@@ -277,7 +302,7 @@ func (c *candidate) onKey(in providers.Intent) providers.Intent {
 	isHash := in.Type == inventory.TypeHash
 	switch in.Op {
 	case providers.OpRead:
-		if in.Columns = nil; isHash && len(fields) > 0 {
+		if in.Columns = nil; isHash && len(fields) > 0 && !c.showsTooFew() {
 			in.Op, in.Members = providers.OpReadMembers, unique(fields)
 		}
 		return only(!isCollection(in.Type) && c.source.family().Encoding == "", in)
@@ -287,7 +312,10 @@ func (c *candidate) onKey(in providers.Intent) providers.Intent {
 		in.Members, in.Columns = fields, nil
 		return only(isHash && !nested && len(fields) > 0, in)
 	case providers.OpIncrement:
-		in.Members = fields
+		// Only the command for fractions can add to one.
+		if in.Members = fields; strings.Contains(c.find(change).column.example(), ".") && !strings.Contains(in.Values[0], ".") {
+			in.Values = []string{in.Values[0] + ".0"}
+		}
 		return only(isHash == (len(fields) > 0), signed(in))
 	case providers.OpUpdateRows:
 		return only(!nested && len(in.Filters) == 0, c.stored(in, fields, key))
@@ -384,9 +412,7 @@ func (c *candidate) estimate(in providers.Intent) providers.Intent {
 	family := c.source.family()
 	names := slices.DeleteFunc(slices.Clone(family.Names), func(name string) bool {
 		return !inventory.MatchGlob(c.source.pattern, name) || slices.ContainsFunc(c.parts, func(p *part) bool {
-			return p.column == nil || p.column.place == 0 || slices.ContainsFunc(p.filters, func(f providers.Filter) bool {
-				return !passes(family.Split(name)[p.column.place-1], f)
-			})
+			return p.column == nil || p.column.place == 0 || !passesAll(family.Split(name)[p.column.place-1], p.filters)
 		})
 	})
 	if len(names) == 0 || len(names) > most || len(c.source.families) > 1 || !c.view.inventory.Complete {

@@ -92,7 +92,7 @@ func closely(links []link) (all span) {
 }
 
 // affixes are the words of a name that people leave out when they say it.
-const affixes cue = "at|on|is|has|id|ids|num|count|date|time|ts|ms|no|of|by|in|made|key|total|to|per|cents|pct|sec|usd|eur|s|n"
+const affixes cue = "at|on|is|has|id|ids|num|count|date|time|ts|ms|no|of|by|in|made|key|total|to|per|cents|pct|sec|usd|eur|s|n|flag"
 
 // links returns the places that could mean a name, the longest and closest first.
 func (r *reader) links(name string) []link {
@@ -111,9 +111,14 @@ func (r *reader) links(name string) []link {
 	if parts := words.Split(name); len(parts) <= maxParts {
 		found = slices.Concat(found, r.partLinks(parts), r.initials(strings.ToLower(name)))
 	}
-	found = closest(found, func(l link) link { return l }, func(a, b link) bool { return a.words == b.words })
+	found = closestLinks(found)
 	r.linked[name] = found
 	return found
+}
+
+// closestLinks keeps the closest link of each place.
+func closestLinks(all []link) []link {
+	return closest(all, func(l link) link { return l }, func(a, b link) bool { return a.words == b.words })
 }
 
 // closest sorts links, and keeps only the first of those that are alike.
@@ -232,10 +237,10 @@ func (r *reader) likeness(i int, stem, root string) (likeness, bool) {
 		return spelledOut, stem[0] == said[0] && (r.isNumber(i+1) || r.isID(i+1) || r.is(i, person+"|"+persons))
 	case words.Shortens(stem, said) || cue("hi high|hi highest|lo low|lo lowest").has(stem+" "+said):
 		return map[bool]likeness{false: shortened, true: akin}[masking.IsCommon(stem)], true
-	case words.Akin(said, stem) || (strings.HasPrefix(stem, said) && len(said) > 3):
+	case words.Akin(said, stem) || r.terms[i].speech == "do state" && words.Akin(strings.TrimPrefix(said, "re"), stem) || (strings.HasPrefix(stem, said) && len(said) > 3):
 		return akin, true
 	case words.Misspells(said, stem) || words.Shortens(said, stem) || words.Shortens(strings.TrimSuffix(said, "o"), stem):
-		return slip, !masking.IsCommon(said)
+		return slip, !masking.IsCommon(said) && !words.IsEnglish(t.word)
 	}
 	return 0, false
 }
@@ -243,7 +248,7 @@ func (r *reader) likeness(i int, stem, root string) (likeness, bool) {
 func isSynonym(a, b string) bool { return slices.Contains(synonymsOf()[a], b) || isSameUnit(a, b) }
 
 // opposites are the pairs of roots that no prefix tells.
-const opposites cue = "enabl disabl|activ disabl|onlin offlin|public privat|open clos|paus resum|fail succeed|fail success|visibl hidden|visibl hid"
+const opposites cue = "enabl disabl|activ disabl|onlin offlin|public privat|open clos|paus resum|open don|open complet|open resolv|open finish|deactivat enabl|fail succeed|fail success|visibl hid"
 
 func isOpposite(word, stem string) bool {
 	root := words.Root(stem)
@@ -253,7 +258,8 @@ func isOpposite(word, stem string) bool {
 				prefix == "un" && (words.Shortens(root, rest) || slices.Contains(synonymsOf()[stem], rest))) {
 			return true
 		}
-		if rest, ok := strings.CutPrefix(root, prefix); ok && prefix == "un" && len(rest) > 2 && words.Root(word) == rest {
+		if rest, ok := strings.CutPrefix(root, prefix); ok && prefix == "un" && len(rest) > 2 &&
+			(words.Root(word) == rest || word == rest) {
 			return true
 		}
 	}

@@ -91,7 +91,7 @@ func (d Database) NamedTables(objectives ...string) (tables []*inventory.Group) 
 	}
 	return append(tables, slices.DeleteFunc(others, func(other *inventory.Group) bool {
 		return !slices.ContainsFunc(tables, func(named *inventory.Group) bool {
-			return foreignKeys(named, other) != nil || foreignKeys(other, named) != nil
+			return r.foreignKeys(named, other) != nil || r.foreignKeys(other, named) != nil
 		})
 	})...)
 }

@@ -23,6 +23,15 @@ func (r *reader) superlatives() (found []span) {
 	return found
 }
 
+// rulesOut reports whether some words plainly ask for the other direction, of times or else of numbers.
+func (r *reader) rulesOut(place span, down, times bool) bool {
+	var up, downward cue = ascending + "|lowest|smallest|least|fewest|min|minimum", descending + "|highest|largest|biggest|greatest|most|max|maximum"
+	if times {
+		up, downward = ascending+"|"+oldest, descending+"|"+newest
+	}
+	return r.startsAt(place.first(), map[bool]cue{true: up, false: downward}[down]) == place && place != 0
+}
+
 // noteDirection weighs a superlative against the direction that it is taken for.
 func (v *view) noteDirection(p *part, of string) {
 	direction := either(p.reverse, "down", "up")
@@ -71,8 +80,7 @@ func (v *view) findOrders(c *column) {
 	cues := v.superlatives()
 	for _, reverse := range []bool{false, true} {
 		for _, place := range append(cues, 0) {
-			if v.startsAt(place.first(), cue(either(reverse, string(ascending), string(descending)))) != 0 ||
-				place == 0 && len(cues) == 0 && v.within(v.all(), "by") == 0 {
+			if v.rulesOut(place, reverse, c.isTime()) || place == 0 && len(cues) == 0 && v.within(v.all(), "by") == 0 {
 				continue
 			}
 			p := part{role: order, what: either(place == 0, "bare", "cue"), column: c, core: place, reverse: reverse}
@@ -86,7 +94,7 @@ func (v *view) findOrders(c *column) {
 func (v *view) findTotals(c *column) {
 	if c.name != keyquery.Position && (c.isNumber() && (!c.isID() || v.shape == "list" && c.builtIn) ||
 		c.isTime() && !c.builtIn) {
-		v.attach(part{role: measure, column: c}, c.isNumber())
+		v.attach(part{role: measure, column: c}, c.kind == inventory.Number)
 	}
 	if c.builtIn && c.place == 0 && c.name != keyquery.Type && c.name != keyquery.Value && c.name != keyquery.Member {
 		return
@@ -110,7 +118,7 @@ func setting(c *column, what string, core span, value providers.Cell) part {
 // findAssignments offers new values for a column, and amounts to change it by.
 func (v *view) findAssignments(c *column) {
 	own := c.name == keyquery.Value && (v.shape == "key" || v.shape == "hash") || c.name == keyquery.Score && v.shape == "zset"
-	if v.readsOnly || c.kind == inventory.List || c.builtIn && !own || !c.builtIn && v.hasElements() {
+	if !v.mayWrite || c.kind == inventory.List || c.builtIn && !own || !c.builtIn && v.hasElements() {
 		return
 	}
 	for _, value := range v.valuesOf(c) {
@@ -148,7 +156,7 @@ func (v *view) findNewTexts(c *column, own bool) {
 	for _, place := range v.newTexts() {
 		p := setting(c, "new", place, providers.Null)
 		cell, fits := v.newText(&p, place)
-		placed := v.is(place.first()-1, "to|as|=|:|is|be|->|now|at|into") || v.tokens[place.first()].quoted
+		placed := v.is(place.first()-1, "to|as|=|:|is|be|->|now|at|into|named|called") || v.tokens[place.first()].quoted
 		// "Add customer Emil" and "rename it to Emil" give a name.
 		names := cue("name|title").has(c.word) && (v.nouns.has(place.first()-1) || v.is(v.opening(v.request), "rename"))
 		placed = placed || names || closely(c.links).end() == place.first()
@@ -272,6 +280,9 @@ func (v *view) findSettings() {
 		if n, ok := v.tokens[i].whole(); ok && n > 0 && n <= 100_000 {
 			v.keep(part{role: limit, what: v.terms[i].kind, words: one(i), n: n})
 		}
+		for _, p := range v.totalTests(i) {
+			v.keep(p)
+		}
 		if ttl, place := v.durationAt(i); place != 0 {
 			v.keep(part{role: lifetime, words: place, ttl: ttl})
 		}
@@ -279,11 +290,27 @@ func (v *view) findSettings() {
 	for _, place := range v.superlatives() {
 		for _, reverse := range []bool{false, true} {
 			p := part{role: extreme, core: place, words: place, reverse: reverse}
-			v.noteDirection(&p, "total")
-			v.keep(p)
+			if v.noteDirection(&p, "total"); !v.rulesOut(place, reverse, false) {
+				v.keep(p)
+			}
 		}
 	}
 	for _, place := range v.find("data|details|contents|payload|payloads|full|values|info|fields|records|hashes|hold") {
 		v.keep(part{role: shownColumn, what: "all", words: place})
 	}
+}
+
+// totalTests returns the ways to compare how many rows there are with the number at i.
+func (v *view) totalTests(i int) (found []part) {
+	const plainly = above + "|" + atLeast + "|" + orMore + "|" + below + "|" + atMost + "|" + orLess + "|exactly"
+	if _, whole := v.tokens[i].whole(); !whole || isUnit(v.word(i+1)) || strings.ContainsAny(v.word(i), "$€£") {
+		return nil
+	}
+	for _, by := range v.comparisonsOf(one(i)) {
+		if slices.Contains(v.find(plainly), by.words) {
+			found = append(found, part{role: having, core: one(i) | by.words, words: one(i) | by.words,
+				filters: []providers.Filter{{Is: by.is, Value: numberCell(v.tokens[i].number)}}})
+		}
+	}
+	return found
 }

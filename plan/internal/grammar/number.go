@@ -67,6 +67,9 @@ func mergeNumbers(tokens []token) []token {
 				*last = next
 				continue
 			}
+			if times := slices.Index([]string{"once", "twice"}, next.word); times >= 0 && cue("least|most|than|exactly|only").has(last.word) {
+				next.number = strconv.Itoa(times + 1)
+			}
 			if value, ok := joinNumbers(*last, next); ok {
 				last.number, last.end = strconv.FormatInt(value, 10), next.end
 				last.text, last.word = last.text+" "+next.text, last.word+" "+next.word
@@ -257,6 +260,8 @@ func (s *sentence) durationPart(i int) (length time.Duration, size int) {
 		return unitOf(s.word(i+2)) / 2, 3
 	case word == "a" || word == "an" || word == "the" && s.word(i-1) == "within":
 		return unitOf(s.word(i + 1)), 2
+	case s.tokens[i].number != "" && s.word(i+1) == "more" && s.places["only"] != 0: // "10 more minutes" alone lengthens a time
+		return scaled(s.tokens[i].number, unitOf(s.word(i+2))), 3
 	case s.tokens[i].number != "":
 		return scaled(s.tokens[i].number, unitOf(s.word(i+1))), 2
 	}

@@ -24,6 +24,8 @@ const (
 	order
 	// extreme orders groups by their totals.
 	extreme
+	// having is a condition on their counts.
+	having
 	limit
 	measure
 	group
@@ -36,7 +38,7 @@ const (
 )
 
 var roleNames = map[role]string{condition: "where", member: "member", shownColumn: "show", assignment: "set",
-	otherKey: "other", via: "via", order: "order", extreme: "extreme", limit: "limit", measure: "measure", group: "group",
+	otherKey: "other", via: "via", order: "order", extreme: "extreme", having: "having", limit: "limit", measure: "measure", group: "group",
 	change: "by", lifetime: "for", radius: "radius"}
 
 // part is one meaning that some words could have for some rows. A candidate is made of parts
@@ -56,12 +58,14 @@ type part struct {
 	named bool
 	link  link
 	// vague is true for a value that is only like the words.
-	vague   bool
-	filters []providers.Filter
-	values  []providers.Cell
-	n       int64
-	ttl     time.Duration
-	reverse bool
+	vague bool
+	// needless is true for a condition that all rows pass.
+	needless bool
+	filters  []providers.Filter
+	values   []providers.Cell
+	n        int64
+	ttl      time.Duration
+	reverse  bool
 	// other is a further key or a collection of ids, and join the keys whose column a group is.
 	other *source
 	ids   inventory.Link
@@ -70,6 +74,8 @@ type part struct {
 	among []providers.Related
 	// requires is a part without which this one means nothing.
 	requires *part
+	// passed is kept by [part.holders].
+	passed map[string]bool
 }
 
 // view is one way to see the keys of some families, or a table, as rows.
@@ -219,6 +225,7 @@ func (v *view) attach(p part, optional bool) {
 		v.noteCloser(&q.evidence, "column and name", l, v.closestNoun)
 		v.note(&q.evidence, "column of", name, l.wholeness(), either(l.how <= otherForm, "close", "loose"))
 		v.note(&q.evidence, "column is", name, v.term(l.words.end()-1).kind, when(len(c.path) > 1, "nested"))
+		v.note(&q.evidence, "column speech", name, v.term(l.words.end()-1).speech, either(l.how == same, "same", "other"))
 		if c.builtIn {
 			v.note(&q.evidence, "built in", c.name, v.term(l.words.first()).word)
 			v.note(&q.evidence, "built in but", name, when(v.closestHere[l.words.first()] == 1, "stored"))
@@ -271,7 +278,7 @@ func (v *view) mayDeny(place span, p *part) bool {
 	const reach = 7
 	t, at := v.term(place.first()), place.first()
 	switch {
-	case place&p.words != 0 || place.end()+reach <= p.words.first() || at >= p.words.end()+reach:
+	case place&p.words != 0 || place.size() == 1 && t.word == "but" && v.within(run(0, at), every) == 0 || place.end()+reach <= p.words.first() || at >= p.words.end()+reach:
 		return false
 	case at < p.words.first() || p.core != 0 && at < p.core.first() &&
 		t.side == v.term(p.core.first()).side: // but "out of Dublin" says where from
@@ -299,6 +306,8 @@ func (v *view) keep(p part) {
 		v.note(&p.evidence, "after a", name, p.what, before.kind)
 		v.note(&p.evidence, "before", name, after.word)
 		v.note(&p.evidence, "before a", name, p.what, after.kind+" "+after.tie)
+		v.note(&p.evidence, "amid", name, before.speech, when(p.named, "named"))
+		v.note(&p.evidence, "amid and", name, after.speech, when(p.named, "named"))
 		if p.core != 0 && p.core.first() > p.words.first() {
 			v.note(&p.evidence, "value after", name, v.term(p.core.first()-1).word)
 		}

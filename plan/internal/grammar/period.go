@@ -77,7 +77,7 @@ func (r *reader) findPeriods() {
 		}
 		r.findAgo(i)
 	}
-	for _, place := range r.find("expired|overdue|lapsed|past due|in the past|already passed") {
+	for _, place := range r.find("expired|overdue|lapsed|past due|in the past|already passed|has passed|have passed|past their|past its") {
 		r.periods = append(r.periods, dated{period{to: r.now}, place, "past"})
 	}
 	for _, place := range r.find("upcoming|in the future|future") {

@@ -19,8 +19,8 @@ type reader struct {
 	contents  *inventory.Contents
 	terms     []term
 	// request is the clause that asks, and next what asks for something more.
-	request, next span
-	leans         bool
+	request, next   span
+	leans, mayWrite bool
 	// plain are the words that are in no class, and so may name something.
 	plain span
 	// nouns, fields and values are the tokens that link to such a thing, and pointers has the last two by family.
@@ -43,6 +43,8 @@ type term struct {
 	word, stem string
 	// kind is its class, or else its looks. tie is what it links to anywhere in the database.
 	kind, tie string
+	// speech is a plain word's part of speech, or else its kind.
+	speech string
 	// zone is the kind of its clause, and side only whether that is the request.
 	zone, side string
 	opens      bool
@@ -59,6 +61,7 @@ func (d Database) readerOf(s *sentence, tracing bool) *reader {
 	r.findKinds()
 	r.findTies()
 	r.findZones()
+	r.mayWrite = r.allowsChange()
 	r.findPeriods()
 	r.findEntities()
 	r.findSources(d.Keyed)
@@ -68,7 +71,7 @@ func (d Database) readerOf(s *sentence, tracing bool) *reader {
 // term returns the term at i, which may lie outside the sentence.
 func (r *reader) term(i int) term {
 	if i < 0 || i >= len(r.terms) {
-		return term{word: "EDGE", kind: "EDGE"}
+		return term{word: "EDGE", kind: "EDGE", speech: "EDGE"}
 	}
 	return r.terms[i]
 }
@@ -83,7 +86,8 @@ func (r *reader) findKinds() {
 			class = ""
 		}
 		looks := r.looks(i)
-		r.terms[i] = term{word: t.word, stem: words.Stem(t.word), kind: cmp.Or(class, looks)}
+		r.terms[i] = term{word: t.word, stem: words.Stem(t.word), kind: cmp.Or(class, looks),
+			speech: cmp.Or(class, when(looks != "NAME", r.speechAt(i)), looks)}
 		if class == "" && t.root == "" && !t.mark || t.number != "" && class == "" {
 			r.terms[i].word = looks
 		}
@@ -155,16 +159,28 @@ func (r *reader) findTies() {
 		r.nouns |= closely(r.links(family.Tail))
 		r.pointers[family] = r.tie(slices.Concat(family.Fields, family.ElementFields,
 			[]*inventory.Field{&family.Member, &family.Value}))
+		if len(family.Names) == 1 {
+			r.pointers[family] |= r.pointInside(family)
+		}
 	}
 	for i := 0; r.inventory.Keys == nil && i < len(r.inventory.Groups); i++ {
 		table := &r.inventory.Groups[i]
-		r.nouns |= closely(r.links(table.Name))
-		r.closestNoun.add(r.links(table.Table))
+		r.nouns |= closely(r.links(table.Name)) | closely(r.tableLinks(table))
+		r.closestNoun.add(r.tableLinks(table))
 		r.tie(r.contents.Tables[table.Name])
 	}
 	for i := range r.terms {
 		r.terms[i].tie = cmp.Or(when(r.nouns.has(i), "noun"), when(r.fields.has(i), "field"), when(r.values.has(i), "value"))
 	}
+}
+
+// pointInside returns the tokens that are members of a collection, numbers too, or that ask for the top of a ranking.
+func (r *reader) pointInside(collection *inventory.Family) span {
+	pointers := when0(collection.Type == inventory.TypeZSet && collection.Links != nil, r.within(r.all(), "top|best|leading"))
+	for _, member := range r.valueLinks(&collection.Member) {
+		pointers |= when0(member.how == same, member.words)
+	}
+	return pointers
 }
 
 // tie notes and returns the tokens that link to some fields or their values.
@@ -188,16 +204,7 @@ func (r *reader) tie(fields []*inventory.Field) span {
 // findZones tells the request from the clauses around it.
 func (r *reader) findZones() {
 	clauses := r.clauses()
-	at := slices.IndexFunc(clauses, r.orders)
-	// "Does video do better? Sum the clicks per format" asks for the sum.
-	ties := func(clause span) int { return (clause & (r.nouns | r.fields | r.values)).size() }
-	if at >= 0 && at+1 < len(clauses) && r.is(r.opening(clauses[at]), yesOrNo+"|why") && r.asks(clauses[at+1]) &&
-		ties(clauses[at+1]) > ties(clauses[at]) {
-		at++
-	}
-	if at < 0 {
-		at = max(0, slices.IndexFunc(clauses, func(clause span) bool { return !r.isStatement(clause) }))
-	}
+	at := r.requestAmong(clauses)
 	for i := range r.terms {
 		r.terms[i].zone, r.terms[i].side = "chat", "aside"
 	}
@@ -230,8 +237,27 @@ func (r *reader) findZones() {
 		// In "open tickets, how many", the first clause is as much the request as the second.
 		side := either(kind == "bare" && r.request&r.plain == 0 && n == at-1, "request", "aside")
 		r.mark(clause, kind+either(n < at, " before", " after")+leans, side)
-
 	}
+}
+
+// requestAmong returns the place of the first clause that asks, unless that only leads up to a later one: "Does video
+// do better? Sum the clicks per format".
+func (r *reader) requestAmong(clauses []span) int {
+	ties := func(clause span) int { return (clause & (r.nouns | r.fields | r.values)).size() }
+	at := slices.IndexFunc(clauses, r.orders)
+	if at < 0 {
+		return max(0, slices.IndexFunc(clauses, func(clause span) bool { return !r.isStatement(clause) }))
+	}
+	for later := at + 1; later < len(clauses); later++ {
+		verb, more := r.opening(clauses[at]), ties(clauses[later])-ties(clauses[at])
+		wonders := r.is(verb, yesOrNo+"|why") || r.startsAt(verb, wish) != 0 || r.wishes(verb)
+		answers := r.is(clauses[at].end(), "?") && cue("count|sum|average|show").has(r.term(r.opening(clauses[later])).kind) &&
+			r.within(clauses[later], backReference) == 0
+		if r.orders(clauses[later]) && (more > 0 && (wonders || ties(clauses[at]) == 0) || more >= 0 && answers) {
+			at = later
+		}
+	}
+	return at
 }
 
 func (r *reader) mark(clause span, zone, side string) {
@@ -239,11 +265,14 @@ func (r *reader) mark(clause span, zone, side string) {
 		r.terms[i].zone, r.terms[i].side, r.terms[i].opens = zone, side, i == r.opening(clause) &&
 			(side == "aside" || zone == side)
 	}
+	for i := range (r.plain & run(clause.first(), r.opening(clause))).all() {
+		r.terms[i].kind, r.terms[i].speech, r.plain = "chat", "chat", r.plain&^one(i)
+	}
 }
 
 // orders also takes a clause that opens with any verb, as in "ban them".
 func (r *reader) orders(clause span) bool {
 	verb := r.opening(clause)
-	return r.asks(clause) || r.term(verb).kind == "WORD" && !r.nouns.has(verb) && clause.has(verb+1) &&
+	return r.asks(clause) || strings.HasPrefix(r.term(verb).speech, "do ") || r.term(verb).kind == "WORD" && !r.nouns.has(verb) && clause.has(verb+1) &&
 		r.is(verb+1, "them|him|her|it|those|these|the|all|every|their|his")
 }

@@ -38,7 +38,7 @@ func (v *view) related(s *source) []*part {
 // follows reports whether a source is a key of the same kind as another, and is named after it.
 func (s *source) follows(first *source) bool {
 	own, before := s.words&^first.words, first.words&^s.words
-	return s.kind == oneKey && own != 0 && before != 0 && own.first() > before.first() &&
+	return s.kind == oneKey && s.key != first.key && own != 0 && before != 0 && own.first() > before.first() &&
 		s.family().Type == first.family().Type && s.family().Encoding == first.family().Encoding
 }
 
@@ -56,7 +56,7 @@ func (v *view) findCollection(s, ids *source) {
 		return
 	}
 	p := &part{role: via, what: string(ids.family().Type), evidence: ids.evidence, words: ids.words &^ s.words,
-		other: ids, ids: links[at]}
+		other: ids, ids: links[at], vague: ids.words&^s.words == 0 && len(ids.unsaid) > len(s.unsaid)}
 	v.note(&p.evidence, "via", few(at), few(len(links)), when(s.noun != 0, "rows named"))
 	v.note(&p.evidence, "via says", when(p.words != 0, "own words"), when(ids.words&s.words != 0, "shares"), when(ids.noun&s.words != 0, "noun"))
 	test := *p
@@ -153,7 +153,9 @@ func (v *view) borrow(far *view, s, other *source, how string, to providers.Rela
 	inner := slices.DeleteFunc(slices.Clone(far.parts), func(p *part) bool {
 		// "More than 3 orders" counts them.
 		counts := how == "with" && cue("range|equal").has(p.what) && !p.named && (said | v.nouns).has(p.core.end())
-		return counts || p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn ||
+		// "No injured players" denies that there are any, not that some are injured.
+		denies := how == "with" && v.is(p.denial.first(), "no|without") && p.words.end() <= other.noun.first() && other.noun != 0
+		return counts || denies || p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn ||
 			p.column.name == to.There ||
 			(p.role != condition && (p.role != group || how != "of"))
 	})
@@ -172,8 +174,30 @@ func (v *view) borrow(far *view, s, other *source, how string, to providers.Rela
 		}
 		if outer.join = &related; p.role == condition {
 			outer.join, outer.column, outer.filters = nil, nil, []providers.Filter{{Is: providers.Equal, Related: &related}}
+			outer.needless = outer.what == "of any" && to.Table != nil &&
+				slices.ContainsFunc(v.columns, func(c *column) bool { return c.name == to.Here && c.sample.Whole && !c.sparse })
 		}
 		v.add(outer)
+	}
+	if how == "with" && other.noun&said != 0 {
+		v.countRelated(other.noun, said, to)
+	}
+}
+
+// countRelated offers conditions on how many related rows there are, where a number stands before their noun.
+func (v *view) countRelated(noun, said span, to providers.Related) {
+	for i := range run(max(0, noun.first()-3), noun.first()).all() {
+		for _, p := range v.totalTests(i) {
+			related, total := to, p.filters[0]
+			p.role, p.what, p.words = condition, "with count", p.words|said
+			p.filters, related.Total = []providers.Filter{{Is: providers.Equal, Related: &related}}, &total
+			// A row with no related ones is in no group of them.
+			if passes("0", total) {
+				p.filters[0].Is, total.Is, p.denial = providers.NotEqual, inverses[total.Is], p.core
+			}
+			v.note(&p.evidence, "counts", few(noun.first()-i))
+			v.keep(p)
+		}
 	}
 }
 
@@ -193,7 +217,7 @@ func (r *reader) narrowed(s *source, elements bool) (filters []providers.Filter)
 	for _, other := range r.contents.Matching(s.pattern) {
 		switch {
 		case slices.Contains(s.families, other):
-		case len(other.Segments) > len(s.families[0].Segments) && !other.Slashed:
+		case len(other.Segments) > len(s.families[0].Segments) && other.Mark == "":
 			add(keyquery.Part(len(s.families[0].Segments)+1), providers.Equal, providers.Null)
 		case other.Type != s.family().Type && !elements:
 			add(keyquery.Type, providers.Equal, providers.Text(string(s.family().Type)))

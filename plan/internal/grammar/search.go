@@ -13,7 +13,7 @@ const (
 	// beamWidth sets of parts are kept for each action on each view, out of its maxParts best parts.
 	beamWidth, maxParts = 8, 36
 	// Weighed is how many candidates are weighed in full.
-	Weighed = 120
+	Weighed = 80
 )
 
 // candidate is one thing that the objective could mean.
@@ -30,22 +30,26 @@ type candidate struct {
 	// leftovers has by token the evidence for leaving it over.
 	leftovers []evidence
 	flaws     []flaw
+	// rows is what [candidate.passing] says.
+	rows string
 }
 
 // search returns the most promising candidates, by the weights of their source, parts and leftovers alone.
 func (r *reader) search() (found []*candidate) {
 	byAction := map[string][]evidence{}
-	mayWrite := r.mayWrite()
 	for _, s := range r.sources {
 		for _, shape := range s.shapes() {
 			v := r.viewOf(s, shape)
 			parts := slices.DeleteFunc(slices.Concat(v.parts, v.related(s)), func(p *part) bool {
-				return p.words&s.words != 0 || (p.column != nil && p.column.place > 0 && p.requires == nil &&
+				// The 2 of "device 2" is no new value for all the devices.
+				isID := p.role == assignment && s.key == "" && p.core.first() == s.noun.end() && s.noun != 0 && !r.plural(s.noun) &&
+					r.isNumber(p.core.first())
+				return isID || p.words&s.words != 0 || (p.column != nil && p.column.place > 0 && p.requires == nil &&
 					p.column.place <= len(s.places) && !s.places[p.column.place-1].open)
 			})
 			for i := range actions {
 				a := &actions[i]
-				if !a.on.has(shape) || (!Reads(a.op) && !mayWrite) ||
+				if !a.on.has(shape) || (!Reads(a.op) && !r.mayWrite) ||
 					(a.op == providers.OpEstimate && s.family().Encoding != inventory.HyperLogLog) {
 					continue
 				}
@@ -61,8 +65,8 @@ func (r *reader) search() (found []*candidate) {
 	return found
 }
 
-// mayWrite is false for a question, and for a request that forbids a change.
-func (r *reader) mayWrite() bool {
+// allowsChange is false for a question, and for a request that forbids a change.
+func (r *reader) allowsChange() bool {
 	verb := r.opening(r.request)
 	asks := r.is(verb, "what|which|who|whose|how|when|where|why|is|are|was|were|did|does|has|should|shall|any|anyone") ||
 		r.startsAt(verb, prohibition) != 0 && !r.is(r.startsAt(verb, prohibition).end(), "let")
@@ -135,7 +139,8 @@ func (p *part) excludes(other *part) bool {
 		return f.Is == providers.Equal && f.Others == nil && (values == nil || values[0] == f.Value)
 	case other.role != p.role:
 		return false
-	case p.words == 0 || other.words == 0:
+	case p.words == 0 || other.words == 0, p.role == otherKey && p.other.key == other.other.key,
+		p.role == member && p.values[0] == other.values[0]:
 		return true
 	case other.column != p.column || p.column == nil || p.role == member:
 		return false

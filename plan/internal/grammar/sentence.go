@@ -60,6 +60,8 @@ type sentence struct {
 	tokens []token
 	// readsOnly is set where a clause that forbids a write was dropped.
 	readsOnly bool
+	// wished is set where words such as "we would like to" were dropped from its start.
+	wished bool
 
 	places map[string]span
 	found  map[cue][]span
@@ -94,7 +96,7 @@ func (d Database) prepare(text string) (*sentence, string) {
 	}
 	s := newSentence(text, tokens).trimmed().withoutProhibition()
 	s.now = d.Now
-	s.mendVerb()
+	s.mendSlips()
 	s.indexForms()
 	return s, ""
 }
@@ -113,17 +115,6 @@ func (d Database) withoutColons(tokens []token) (parted []token) {
 		}
 	}
 	return parted
-}
-
-// mendVerb takes a slip such as "shwo" for the word that reads. No slip is taken for a write.
-func (s *sentence) mendVerb() {
-	for i, t := range s.tokens[:min(len(s.tokens), 2)] {
-		for _, word := range []string{"show", "list", "find", "count", "what", "which", "many", "fetch", "display"} {
-			if len(t.word) == len(word) && words.Misspells(t.word, word) {
-				s.tokens[i].word, s.places[word], s.found = word, s.places[word]|one(i), map[cue][]span{}
-			}
-		}
-	}
 }
 
 func (s *sentence) all() span { return run(0, len(s.tokens)) }
@@ -236,7 +227,9 @@ func (s *sentence) trimmed() *sentence {
 		}
 		to = ending.first()
 	}
-	return newSentence(s.text, s.tokens[from:max(from, to)])
+	shorter := newSentence(s.text, s.tokens[from:max(from, to)])
+	shorter.wished = s.wishes(from)
+	return shorter
 }
 
 // withoutProhibition turns "do not delete user 1, just show it" into "show user 1".

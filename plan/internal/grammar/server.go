@@ -26,6 +26,7 @@ var serverTopics = []struct {
 	{"hit rate|hit ratio|hit|hits|misses|evicted|evictions|evicting|ops|ops/sec|throughput|commands|stats|hit/miss", providers.OpServerInfo, "stats"},
 	{"persistence|aof|rdb|save|bgsave|snapshot|backup|saved|disk", providers.OpServerInfo, "persistence"},
 	{"server info|server information|redis info", providers.OpServerInfo, "server"},
+	{"ping|alive|reachable|responding|redis up|server up", providers.OpPing, ""},
 	{"cpu", providers.OpServerInfo, "cpu"},
 	{"keyspace|databases", providers.OpServerInfo, "keyspace"},
 }

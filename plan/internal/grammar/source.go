@@ -107,7 +107,7 @@ func (r *reader) findSources(keyed bool) {
 func (r *reader) tableSources() (found []*source) {
 	for i := 0; r.inventory.Keys == nil && i < len(r.inventory.Groups); i++ {
 		table := &r.inventory.Groups[i]
-		for _, l := range slices.Concat(r.links(table.Table), r.links(when(table.Name != table.Table, table.Name)),
+		for _, l := range slices.Concat(r.tableLinks(table), r.links(when(table.Name != table.Table, table.Name)),
 			[]link{{}}) {
 			s := &source{kind: oneTable, table: table, words: l.words, noun: l.words}
 			r.noteName(s, l, "table")
@@ -233,6 +233,7 @@ func (r *reader) noteName(s *source, l link, position string) {
 	r.noteCloser(&s.evidence, "name and field", l, r.closestField)
 	r.note(&s.evidence, "name at", position, l.wholeness())
 	r.note(&s.evidence, "name is", t.kind, either(l.how == same, "same", "other"))
+	r.note(&s.evidence, "name speech", t.speech, either(l.how == same, "same", "other"))
 	r.note(&s.evidence, "name in", t.zone, when(r.term(l.words.first()).opens, "opens"))
 	r.note(&s.evidence, "name after", r.term(l.words.first()-1).word)
 	r.note(&s.evidence, "name before", r.term(l.words.end()).kind, r.term(l.words.end()).tie)
@@ -264,7 +265,7 @@ func (r *reader) merged(sources []*source) (found []*source) {
 		for _, p := range s.places {
 			form += when(!p.tail, ":") + ","
 			if said := p.link.words | p.id.words; said != 0 {
-				form += fmt.Sprint(p.value, p.open, said)
+				form += fmt.Sprint(when(p.link.missing == 0 || p.id.words != 0, fmt.Sprint(p.value, p.open)), said)
 			}
 		}
 		at := slices.IndexFunc(byForm[form], func(g int) bool { return alike(groups[g][0].family(), family) })
@@ -288,13 +289,27 @@ func (r *reader) merge(group []*source) *source {
 		families = append(families, s.families...)
 		for i, p := range s.places {
 			if p.value != places[i].value || p.open != places[i].open {
+				start := sharedStart(p.value, places[i].value)
 				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: !p.tail ||
 					!places[i-1].open, tail: p.tail}
+				// "The template cache" is template.cache.sidebar and template.cache.footer.
+				if at := slices.IndexFunc(r.links(start), func(l link) bool { return l.words == p.link.words }); at >= 0 && !p.tail {
+					places[i].Text, places[i].value, places[i].link = start, start, r.links(start)[at]
+				}
 			}
 		}
 		r.note(&s.evidence, "one of", few(len(group)), s.kind, when(s.words != 0, "said"))
 	}
 	return r.sourceOf(mergedKeys, places, families...)
+}
+
+// sharedStart returns the words that two names start with, up to the mark after them.
+func sharedStart(a, b string) string {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return a[:strings.LastIndexAny(a[:n], "._-/|")+1]
 }
 
 // alike reports whether two families have mostly the same fields.

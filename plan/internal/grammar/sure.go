@@ -9,7 +9,7 @@ import (
 
 // sureness is by mode the chance that a candidate needs to become the draft. A question with the right
 // choice costs one key press, which is far less than a wrong draft does.
-var sureness = map[string]float64{"reads": 0.945, "writes": 0.96}
+var sureness = map[string]float64{"reads": 0.955, "writes": 0.965}
 
 // sureTraits returns what speaks for the best candidate being right. Their weights are fitted to
 // databases that the other weights had not seen, which is what makes the chance a fair one.

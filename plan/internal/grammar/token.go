@@ -139,6 +139,7 @@ var contractions = map[string]string{
 	"gimme": "give me", "wanna": "want to", "whatre": "what are",
 	"didnt": "did not", "wasnt": "was not", "werent": "were not", "theyre": "they are", "ppl": "people", "+": "and",
 	"weve": "we have", "ive": "i have", "theyve": "they have", "hes": "he is", "shes": "she is", "w/o": "without", "w/": "with",
+	"todays": "today 's", "yesterdays": "yesterday 's", "ttl-less": "no ttl", "lemme": "let me",
 }
 
 func appendWord(tokens []token, text string, start int) []token {

@@ -42,12 +42,13 @@ type evidence struct {
 type scale struct {
 	weights Weights
 	tracing bool
-	trail   []noted
+	trail   []Noted
 }
 
-type noted struct {
+// Noted is a trait, and the place from 1 of the one before it in the same evidence, or 0.
+type Noted struct {
 	Trait
-	previous int32
+	Previous int32
 }
 
 func (s *scale) note(e *evidence, fields ...string) {
@@ -55,16 +56,9 @@ func (s *scale) note(e *evidence, fields ...string) {
 	copy(trait[:], fields)
 	e.score += s.weights[trait]
 	if s.tracing {
-		s.trail = append(s.trail, noted{trait, e.last})
+		s.trail = append(s.trail, Noted{trait, e.last})
 		e.last = int32(len(s.trail)) //nolint:gosec // a sentence has thousands of traits
 	}
-}
-
-func (s *scale) appendTraits(traits []Trait, e evidence) []Trait {
-	for at := e.last; at > 0; at = s.trail[at-1].previous {
-		traits = append(traits, s.trail[at-1].Trait)
-	}
-	return traits
 }
 
 // few names a count coarsely, for a trait.

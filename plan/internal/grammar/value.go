@@ -90,7 +90,7 @@ func (r *reader) pieces(field *inventory.Field, taken span) (found []valueLink) 
 		for end := i + 1; end <= min(i+5, len(r.tokens)); end++ {
 			text := either(end == i+1, cmp.Or(r.terms[i].stem, r.tokens[i].text), r.typed(run(i, end)))
 			having, last := countContaining(lower, strings.ToLower(text))
-			if having == 0 || (having == len(values) && having > 1) {
+			if having == 0 || (having == len(values) && having > 1) || isDigits(text) && slices.ContainsFunc(values, isDigits) {
 				break
 			}
 			if whole, _ := countContaining(lower, strings.ToLower(r.typed(run(i, end)))); whole == having {
@@ -100,7 +100,8 @@ func (r *reader) pieces(field *inventory.Field, taken span) (found []valueLink) 
 				text = values[last][at : at+len(text)]
 			}
 			l := valueLink{link: link{words: run(i, end), how: piece}, text: text, shared: true}
-			if having == 1 && len(values[last]) < 40 && len(values) > 1 {
+			asked := r.endsAt(r.before(i, article+"|word")+1, textTests[0].cue) != 0
+			if having == 1 && len(values[last]) < 40 && len(values) > 1 && !asked {
 				l.text, l.shared = values[last], false
 			}
 			found = append(found, l)

@@ -99,9 +99,9 @@ const (
 	orMore  cue = "or more|or higher|or above|or greater|or over|and above|and up|and over|or older|or better"
 	orLess  cue = "or less|or lower|or below|or fewer|or under|and below|and under|or younger|or worse"
 
-	howMany    cue = "# of|how many|number of|count|count of|total number of|amount of|tally|headcount|head count"
+	howMany    cue = "# of|n of|num of|how many|number of|count|count of|total number of|amount of|tally|headcount|head count"
 	highest    cue = "top|highest|best|largest|biggest|greatest|most|max|maximum|leading"
-	lowest     cue = "bottom|lowest|worst|weakest|thinnest|slimmest|narrowest|shallowest|emptiest|rarest|faintest|tightest|smallest|least|fewest|min|minimum"
+	lowest     cue = "bottom|lowest|weakest|thinnest|slimmest|narrowest|shallowest|emptiest|rarest|faintest|tightest|smallest|least|fewest|min|minimum"
 	newest     cue = "latest|newest|most recent|recent|most recently added"
 	oldest     cue = "oldest|earliest"
 	descending cue = "descending|desc|highest first|highest score first|largest first|biggest first|best first|newest first|latest first|most recent first|highest to lowest|high to low|" +

@@ -20,6 +20,11 @@ func (r *reader) leftovers(a *action) []evidence {
 		r.note(e, "left in", a.mode(), t.zone, either(r.plain.has(i), "plain "+t.tie, "class"))
 		r.note(e, "with", a.name, t.word, t.side)
 		r.note(e, "with a", a.name, t.kind, t.side)
+		if r.plain.has(i) {
+			r.note(e, "left speech", t.speech, t.tie, t.side)
+			r.note(e, "with speech", a.name, t.speech, t.side)
+			r.note(e, "speech in", a.mode(), t.speech, t.zone)
+		}
 		if t.side == "request" {
 			r.note(e, "with both", a.name, r.term(i-1).word, t.word)
 			r.note(e, "with kinds", a.name, r.term(i-1).kind, t.kind)
@@ -55,6 +60,11 @@ func (c *candidate) form() string {
 	}
 	return c.view.shape + " of " + cmp.Or(string(family.Encoding), when(len(family.Fields) > 0, "record"),
 		when(family.Value.Kind == inventory.Number && family.Type == inventory.TypeString, "number"), string(family.Type))
+}
+
+// reach says for a trait whether a candidate is about one key, some rows or all.
+func (c *candidate) reach() string {
+	return cmp.Or(when(c.source.key != "", "key"), either(c.roles&picks == 0, "all", "some"))
 }
 
 // fit weighs an action against a source, and returns that weight.
@@ -108,6 +118,11 @@ func (r *reader) weigh(c *candidate) {
 		}
 	}
 	r.note(e, "points", few(linked), either(s.noun == 0, "unnamed", few(len(s.unsaid))), c.action.mode())
+	var spare bool
+	if c.rows, spare = c.passing(); c.rows != "" {
+		r.note(e, "rows", name, c.rows, when(c.roles&order != 0, "sorted")+when(spare, "spare"))
+		r.note(e, "rows named", c.rows, c.action.mode(), cmp.Or(when(s.noun == 0, "unnamed"), when(r.plural(s.noun), "plural")))
+	}
 	roles, unknown := c.rolesByToken(), 0
 	for i, t := range r.terms {
 		switch {
@@ -171,6 +186,9 @@ func (r *reader) weighLeftover(c *candidate, i int, before, after string, senses
 			r.note(e, "between", t.kind, cmp.Or(before, r.term(i-1).kind))
 			r.note(e, "between and", t.kind, cmp.Or(after, r.term(i+1).kind))
 			r.note(e, "tie between", tie, before, after)
+			r.note(e, "speech after", t.speech, cmp.Or(before, r.term(i-1).speech))
+			r.note(e, "speech before", t.speech, cmp.Or(after, r.term(i+1).speech))
+			r.note(e, "speech on", t.speech, tie, c.reach())
 		}
 	}
 	if t.side == "request" {
@@ -189,16 +207,4 @@ func (r *reader) weighLeftover(c *candidate, i int, before, after string, senses
 			r.note(e, "means", t.word, sense)
 		}
 	}
-}
-
-// traits returns all of a candidate's traits. The reader must be tracing.
-func (r *reader) traits(c *candidate) []Trait {
-	all := r.appendTraits(r.appendTraits(nil, c.source.evidence), c.whole)
-	for _, p := range c.parts {
-		all = r.appendTraits(all, p.evidence)
-	}
-	for i := range (r.all() &^ c.used).all() {
-		all = r.appendTraits(r.appendTraits(all, c.leftovers[i]), c.view.left[i])
-	}
-	return all
 }

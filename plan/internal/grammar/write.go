@@ -119,7 +119,7 @@ func rename(p *parse) bool {
 func (p *parse) destination(at int, merges bool) []string {
 	for _, other := range p.others {
 		if !other.many && other.skips == 0 && !other.implied && other.words == run(at, len(p.tokens)) &&
-			other.name != p.name && (!merges || other.presence != inventory.Present) {
+			other.name != p.name && (!merges || other.presence != inventory.Present && !other.fresh) {
 			return []string{other.name}
 		}
 	}
@@ -144,7 +144,7 @@ func increment(p *parse) bool {
 			amount = p.number(by.end())
 			p.claim(by)
 		}
-		if p.find("by") == nil && p.is(0, "raise|boost|reduce|lower|lessen") {
+		if p.find("by") == nil && (p.is(0, "raise|boost|reduce|lower|lessen") || p.is(0, "bump") && p.holds(inventory.TypeHash)) {
 			p.ask("The objective gives no amount. By how much should %s change?", shown(p.name))
 		}
 		p.take("once|up")

@@ -19,9 +19,13 @@ import (
 	"keyplan/providers/tokenizer"
 )
 
+// Today is the day for which all the project's objectives are labelled.
+const Today = "2027-01-03"
+
 // Set is the objectives about one database. As JSON it is a file that package eval reads.
 type Set struct {
 	Engine string     `json:"engine"`
+	Today  string     `json:"today"`
 	Setup  [][]string `json:"setup"`
 	Cases  []Case     `json:"cases"`
 }
@@ -61,7 +65,7 @@ func Engines() (engines []*providers.Engine, stop func()) {
 // Read reads a file named NAME.ENGINE.txt. A line is "+ SETUP" or "OBJECTIVE => RIGHT || RIGHT".
 func Read(path string) (Set, error) {
 	text, err := os.ReadFile(path) //nolint:gosec // the project's own file
-	set := Set{Engine: strings.Split(filepath.Base(path), ".")[1]}
+	set := Set{Today: Today, Engine: strings.Split(filepath.Base(path), ".")[1]}
 	for line := range strings.Lines(string(text)) {
 		if row, ok := strings.CutPrefix(line, "+ "); ok {
 			set.Setup = append(set.Setup, tokenizer.SplitCommands(row)[0].Args())

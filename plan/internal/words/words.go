@@ -3,6 +3,7 @@
 package words
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"unicode"
@@ -142,7 +143,7 @@ func (s Set) Shares(name string) int {
 // Root returns what a lower-case word has in common with its other forms: "failed", "failing"
 // and "failures" with "fail".
 func Root(word string) string {
-	word = Stem(word)
+	word = cmp.Or(english().pasts[word], Stem(word))
 	if word == "daily" {
 		return "day"
 	}
