@@ -106,11 +106,21 @@ func TestSuggestionsAndCompletionFitTheDatabase(t *testing.T) {
 func TestNoChoiceWritesMoreThanWasAsked(t *testing.T) {
 	on := groundedOn(t, "depot")
 	for _, objective := range []string{"delete the 3 oldest parcels", "delete the fragile parcels", "delete that parcel", "deleted parcels", "lösche parcel 3 nicht",
-		"lost parcels should be gone by now, how many parcels are cash", "banana parcel 3"} {
+		"lost parcels should be gone by now, how many parcels are cash", "remove parcels abroad", "banana parcel 3"} {
 		for _, choice := range draft(t, plan.Builtin(), on(objective)).Choices {
 			if !choice.Review.Statement.ReadOnly {
 				t.Errorf("%s offers %s", objective, choice.Statement)
 			}
+		}
+	}
+}
+
+func TestNoChoiceDeletesByAGuessedNumber(t *testing.T) {
+	on := groundedOn(t, "depot")
+	for _, objective := range []string{"delete two orgs", "remove 5 from the score of every gold org"} {
+		got := draft(t, plan.Builtin(), on(objective))
+		if got.Outcome != plan.NoStatement || strings.Contains(fmt.Sprint(got.Choices), "DELETE FROM keys('org:*')") {
+			t.Errorf("%s: %+v", objective, got)
 		}
 	}
 }

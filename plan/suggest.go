@@ -46,7 +46,9 @@ func ideas(inv *inventory.Inventory) []string {
 		byKind[3] = append(byKind[3], "list "+noun)
 		for _, field := range fieldsOf(inv, group) {
 			// A name such as "atm" tells nobody what the objective is about.
-			if !slices.ContainsFunc(words.Split(field.Name()), func(word string) bool { return masking.IsCommon(words.Stem(word)) }) {
+			if !slices.ContainsFunc(words.Split(field.Name()), func(word string) bool {
+				return masking.IsCommon(words.Stem(word))
+			}) {
 				continue
 			}
 			if field.Kind == inventory.Text && field.Repeats() && len(field.Values) > 1 {

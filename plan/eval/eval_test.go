@@ -21,8 +21,8 @@ func TestBuiltinIsNeverWrong(t *testing.T) {
 	for name, right := range map[string]int{
 		"objectives.json": 40, "veterinary.json": 70, "freight.json": 69, "radio.json": 70, "hotel.json": 70,
 		"factory.json": 70, "school.json": 68, "game.json.gz": 45, "orders.json.gz": 25, "shop.json.gz": 45,
-		"horizon.json.gz": 28, "ridehail.json.gz": 30, "helpdesk.json.gz": 28,
-		"asynq.json.gz": 27, "boxoffice.json.gz": 27, "hangfire.json.gz": 26, "gitlab.json.gz": 28,
+		"horizon.json.gz": 30, "ridehail.json.gz": 32, "helpdesk.json.gz": 30,
+		"asynq.json.gz": 29, "boxoffice.json.gz": 29, "hangfire.json.gz": 29, "gitlab.json.gz": 30,
 	} {
 		file, err := os.Open("testdata/" + name)
 		providertest.Must(t, err)

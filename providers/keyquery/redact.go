@@ -27,14 +27,20 @@ func secretTokens(ts tokens) []bool {
 		for i, t := range term {
 			isPattern := ts.sourceAt(from + i - 2)
 			// A text in double quotes or in none is a slip, but still the secret.
-			unquoted := t.kind == bareWord && named >= 0 && i > named+1 && term[named+1].is("=") && t.isName() &&
-				!t.is("true", "false") && !slices.ContainsFunc(term[named+2:], func(t token) bool { return t.is("(", ".") })
-			isValue := t.isLiteral() || t.kind == unclosed || unquoted || (t.kind == quotedName && i > named && !namesSecret(t))
+			isValue := t.isLiteral() || t.kind == unclosed || (t.kind == quotedName && i > named && !namesSecret(t)) ||
+				lacksQuotes(term, named, i)
 			secret[from+i] = isValue && !isPattern && (named >= 0 || texts.HoldsSecret(t.text))
 		}
 		from = to
 	}
 	return secret
+}
+
+// lacksQuotes reports whether token i of a term is a bare word that is given to the name at named. It may be a field.
+func lacksQuotes(term tokens, named, i int) bool {
+	t := term[i]
+	return named >= 0 && i > named+1 && term[named+1].is("=") && t.kind == bareWord && t.isName() &&
+		!t.is("true", "false") && !slices.ContainsFunc(term[named+2:], func(t token) bool { return t.is("(", ".") })
 }
 
 // termEnd returns where a condition, an assignment or an item of a list ends.

@@ -123,12 +123,10 @@ func (s *set) mayMatch(in providers.Intent, text string) bool {
 	name, values := in.Key, slices.Clone(in.Members)
 	switch {
 	case in.Table != nil && right.ReadOnly && !strings.Contains(lower, "from"): // the answer as a constant
-	case in.Table != nil && !s.tested && !resembles(in, lower):
+	case !s.tested && s.isUnlike(in, right):
 		return false
 	case in.Table != nil:
 		name = in.Table.Table
-	case in.Key != "" && in.Rows == nil && !right.ReadOnly && !s.tested && s.isOtherCommand(in, right):
-		return false
 	case in.Keys != nil && in.Keys.Via != "":
 		name = in.Keys.Via
 	case in.Keys != nil:
@@ -161,10 +159,15 @@ func resembles(in providers.Intent, sql string) bool {
 	return !slices.ContainsFunc(needed, func(word string) bool { return !strings.Contains(sql, strings.ToLower(word)) })
 }
 
-// isOtherCommand reports whether the command for an intent is plainly not a right one. Running a write takes a copy
-// of the database, so that is worth sparing.
-func (s *set) isOtherCommand(in providers.Intent, right providers.Statement) bool {
+// isUnlike reports whether an intent is plainly another statement than a right one. Running a write takes a copy of
+// the database, so that is worth sparing.
+func (s *set) isUnlike(in providers.Intent, right providers.Statement) bool {
+	if in.Table != nil {
+		return !resembles(in, strings.ToLower(right.Text))
+	} else if in.Key == "" || in.Rows != nil || right.ReadOnly || keyquery.Of(right) != nil {
+		return false
+	}
 	text, _ := s.database.Compose(in)
 	start := strings.NewReplacer("DECR", "INCR", "UNLINK", "DEL", "HMSET", "HSET", "PEXPIRE", "EXPIRE").Replace
-	return len(text) < 3 || !strings.HasPrefix(start(right.Text), start(text)[:3]) && keyquery.Of(right) == nil
+	return len(text) < 3 || !strings.HasPrefix(start(right.Text), start(text)[:3])
 }

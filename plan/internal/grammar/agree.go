@@ -61,8 +61,8 @@ func (p *part) gist() string {
 	if p.role == via || p.what == "listed" && p.filters[0].Is == providers.Equal {
 		return "in " + p.other.pattern
 	}
-	// Two conditions that the same keys pass say the same.
-	if holders := p.holders(); len(holders) > 2 && p.column.sample.Whole {
+	// Two conditions that the same sampled keys pass say the same.
+	if holders := p.holders(); len(holders) > 2 {
 		return fmt.Sprint(slices.Sorted(maps.Keys(holders)))
 	}
 	text := fmt.Sprint(p.role, whereText(p.filters), p.values, p.reverse, p.n, p.ttl)

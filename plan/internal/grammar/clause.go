@@ -75,9 +75,7 @@ func (s *sentence) turnsAt(start, i int) bool {
 	case s.is(i, "because|cause|cuz|coz|bc|otherwise"):
 		return !s.is(i+1, "of")
 	case s.is(i, "since|so|as|until|while|before") && s.is(i+1, subject+"|that|the|support|my|our"):
-		// "Before it was changed" says when.
-		past := s.is(i, "since|until|before") && (s.within(run(i, s.nextStop(i)), "was|were") != 0 || strings.HasSuffix(s.word(s.nextStop(i)-1), "ed"))
-		return !past && !s.is(i+2, "last|past|start|beginning|end|week|month|year|same|"+expiring) && !s.isNumber(i+2)
+		return !s.tellsPast(i) && !s.is(i+2, "last|past|start|beginning|end|week|month|year|same|"+expiring) && !s.isNumber(i+2)
 	case s.is(i, "so"):
 		return s.startsAt(s.after(i, preamble), opensRequest) != 0 || i > start+2 && !s.is(i+1, "far|many|much|long")
 	case s.is(i, "and") && s.is(i+1, "i|we|he|she|need"):
@@ -88,6 +86,12 @@ func (s *sentence) turnsAt(start, i int) bool {
 	}
 	return s.startsAt(s.after(start, preamble), opensRequest) == 0 && i <= start+6 && s.endsAt(i, wants) != 0 &&
 		!s.is(i, "to|for|know|see") && !s.is(s.endsAt(i, wants).first()-1, relative) && !s.isID(s.endsAt(i, wants).first()-1)
+}
+
+// tellsPast reports whether the words from i on say when, as "before it was changed" does.
+func (s *sentence) tellsPast(i int) bool {
+	end := s.nextStop(i)
+	return s.is(i, "since|until|before") && (s.within(run(i, end), "was|were") != 0 || strings.HasSuffix(s.word(end-1), "ed"))
 }
 
 // isStatement reports whether a clause tells something, and so asks for nothing.

@@ -70,6 +70,11 @@ func (c *column) example() string {
 	return c.greatest
 }
 
+// step writes an amount to add to a column. One that has fractions takes a command of its own, which a fraction picks.
+func (c *column) step(amount string) string {
+	return amount + when(strings.Contains(c.example(), ".") && !strings.Contains(amount, "."), ".0")
+}
+
 // timeUnit returns the unit that the column's name gives, or 0.
 func (c *column) timeUnit() time.Duration {
 	if c.builtIn && (c.name == keyquery.TTL || c.name == keyquery.Idle) {

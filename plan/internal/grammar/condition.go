@@ -181,14 +181,18 @@ func (v *view) findTextTests(c *column) {
 		}
 		for _, test := range textTests {
 			if lead := v.endsAt(v.before(place.first(), article+"|word")+1, test.cue); lead != 0 &&
-				(len(c.links) > 0 || isName) &&
-				(c.name != keyquery.Key || test.is != providers.StartsWith || v.inventory.LookupPrefix(cell.Text) != inventory.Absent) {
+				(len(c.links) > 0 || isName) && v.mayPass(c, test.is, cell.Text) {
 				q := v.where(c, "text", lead|place, test.is, cell)
 				v.note(&q.evidence, "text", v.word(lead.first()), v.term(place.first()).kind, few(place.size()))
 				v.attach(q, isName)
 			}
 		}
 	}
+}
+
+// mayPass is false for a start that no key has, which is rather that of a segment.
+func (v *view) mayPass(c *column, is providers.Comparison, text string) bool {
+	return c.name != keyquery.Key || is != providers.StartsWith || v.inventory.LookupPrefix(text) != inventory.Absent
 }
 
 // findPresenceTests reads a column's mention alone: "verified", "with a phone", and denied "no ttl".

@@ -159,7 +159,7 @@ func (r *reader) choices(found []*Candidate) (choices []Choice) {
 	for _, c := range found {
 		unlikely := c.chance < 1e-6 || c.chance < found[0].chance/2000
 		if !Reads(c.Intent.Op) {
-			unlikely = c.chance < 1e-3 || r.isNarrowed(c)
+			unlikely = c.chance < 1e-3 || r.isNarrowed(c) || r.isFarFetched(c)
 		}
 		if !unlikely && !c.Asks && (c.used != 0 || r.plain == 0) && len(choices) < maxChoices &&
 			!slices.ContainsFunc(offered, func(other *Candidate) bool { return other.covers(c) }) {
@@ -167,4 +167,23 @@ func (r *reader) choices(found []*Candidate) (choices []Choice) {
 		}
 	}
 	return choices
+}
+
+// isFarFetched reports whether a delete of many rows ignores words and rests on no firm condition, or takes the
+// "three" of "three matches" for a value.
+func (r *reader) isFarFetched(c *Candidate) bool {
+	guessed := func(p *part) bool {
+		return p.what == "equal" && !p.named && p.core.first() != r.after(c.source.noun.end(), idLink)
+	}
+	firm := func(p *part) bool {
+		return !guessed(p) && !cue("set|of any").has(p.what) &&
+			(p.column == nil || p.column.place == 0 || c.source.kind != allKeys)
+	}
+	switch {
+	case c.Intent.Op != providers.OpDeleteRows || c.parts == nil:
+		return false
+	case r.ignored(c) == 0:
+		return slices.ContainsFunc(c.parts, func(p *part) bool { return guessed(p) && r.tokens[p.core.first()].inWords() })
+	}
+	return slices.ContainsFunc(c.parts, guessed) || !slices.ContainsFunc(c.parts, firm)
 }

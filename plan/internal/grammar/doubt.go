@@ -79,6 +79,9 @@ func (r *reader) unfamiliar(c *Candidate) (words span) {
 
 func (r *reader) isFamiliar(c *Candidate, i int) bool {
 	t := r.term(i)
+	if t.speech == "kind" && c.Intent.Op == providers.OpDeleteRows && c.takesAll() {
+		return r.picksNothing(c.candidate, i)
+	}
 	asks := (t.opens || c.action.name == "expire") && r.is(i, needs[c.action.name])
 	return asks || t.opens && r.ordersChange(i) || r.picksNothing(c.candidate, i) ||
 		r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", c.action.name, t.word, t.side}] > 0.15

@@ -53,7 +53,7 @@ func (r *reader) flaws(c *candidate) (found []flaw) {
 
 // hasVerb reports whether some word asks for a candidate's action, where that takes one.
 func (r *reader) hasVerb(c *candidate) bool {
-	name, set, verbs := c.action.name, c.find(assignment), needs[c.action.name]
+	name, verbs := c.action.name, needs[c.action.name]
 	if cue("sum|distinct").has(name) && (c.rows == "one" || slices.ContainsFunc(c.parts, picksOne)) {
 		verbs = "sum|total|add|added|altogether|combined|how much|how many|distinct|unique|different"
 	} else if c.find(change).what == "one" {
@@ -62,17 +62,21 @@ func (r *reader) hasVerb(c *candidate) bool {
 	switch {
 	case verbs == "" || r.within(r.all()&^r.remarks()&^c.used&^r.startsAt(r.opening(r.request), ended), verbs) != 0:
 		return true
-	case name == "set" && r.ordersChange(r.opening(r.request)) && set.words != 0 && set.what != "zero",
-		name == "remove" && r.term(r.opening(r.request)).speech == "do undo":
+	case name == "remove" && r.term(r.opening(r.request)).speech == "do undo", name == "set" && r.impliesVerb(c.find(assignment)):
 		return true
 	case name == "expire":
 		return r.within(r.all(), expiry+"|ttls|"+expiring) != 0
-	// The verb may be the new state itself, as in "suspend the riders". "Dog fee 4" needs none.
-	case name == "set" && (r.term(set.words.first()).opens && set.link.how != same || set.core != 0 &&
-		(set.named || r.term(set.core.first()).opens || set.core.end() == len(r.tokens) && set.what != "new")):
-		return true
 	}
 	return cue("delete|remove|set").has(name) && slices.ContainsFunc(r.terms, c.undoneBy)
+}
+
+// impliesVerb reports whether a new value needs no verb such as "set". The verb may be the new state itself, as in
+// "suspend the riders", and "dog fee 4" needs none.
+func (r *reader) impliesVerb(set *part) bool {
+	return r.ordersChange(r.opening(r.request)) && set.words != 0 && set.what != "zero" ||
+		r.term(set.words.first()).opens && set.link.how != same ||
+		set.core != 0 && (set.named && set.link.words.first() < set.core.first() || r.term(set.core.first()).opens ||
+			set.core.end() == len(r.tokens) && set.what != "new")
 }
 
 // remarks returns the small words of the asides, such as the "out" of "before it goes out", which ask for nothing.
@@ -112,8 +116,13 @@ func (r *reader) commands(c *candidate, i int) bool {
 	case strings.HasPrefix(t.word, "un") && object, c.used.has(i) && r.is(i+1, "it|them|him"):
 		return true
 	}
-	// "Suspend riders" is no condition on suspended, and "ack alarm 7" does not read ack.
-	state := strings.TrimSuffix(t.word, "e") + "ed"
+	return c.takesForState(i)
+}
+
+// takesForState reports whether a candidate reads the verb at i as the state that it leads to. "Suspend riders" is no
+// condition on suspended, and "ack alarm 7" does not read ack.
+func (c *candidate) takesForState(i int) bool {
+	state := strings.TrimSuffix(c.view.term(i).word, "e") + "ed"
 	return c.source.words.has(i) && strings.Contains(c.source.pattern, state) ||
 		slices.ContainsFunc(c.parts, func(p *part) bool {
 			return p.column != nil && p.words.has(i) && (strings.Contains(p.column.name+" "+whereText(p.filters), state) ||

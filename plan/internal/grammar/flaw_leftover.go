@@ -108,14 +108,19 @@ func (r *reader) flawOfAside(c *candidate, i int) string {
 		return "describes"
 	case c.action.name == "add" && r.startsAt(i, "no longer") != 0:
 		return "not"
-	case t.opens && t.kind == "show" && t.zone != "chat" && !Reads(c.action.op) && !r.is(i, "need|want|give"):
-		return "read aside"
-	case t.opens && strings.HasPrefix(t.zone, "asked") && !Reads(c.action.op) && r.startsAt(i, "how many|is there|are there") != 0:
-		return "question aside"
+	case t.opens && !Reads(c.action.op) && r.wishToRead(i) != "":
+		return r.wishToRead(i)
 	case t.kind == "per" && strings.HasPrefix(t.zone, "asked") && c.view.columnWords.has(i+1) && !c.used.has(i+1):
 		return "per aside"
 	}
 	return when(t.kind == "count" && c.action.op == providers.OpSelect, "count aside")
+}
+
+// wishToRead names the flaw of a write beside the clause that opens at i, if that wants to see or to know something.
+func (r *reader) wishToRead(i int) string {
+	t := r.terms[i]
+	return cmp.Or(when(t.kind == "show" && t.zone != "chat" && !r.is(i, "need|want|give"), "read aside"),
+		when(strings.HasPrefix(t.zone, "asked") && r.startsAt(i, "how many|is there|are there") != 0, "question aside"))
 }
 
 // isUnserved reports whether a token asks for something that a candidate does not do.
@@ -125,13 +130,8 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 		r.startsAt(i, cue(either(sorted.reverse, string(ascending), string(descending)))) == 0 {
 		return false
 	}
-	// "The number of opens" may be a column, and "last changed" or "clear them first" picks nothing.
-	beside := func(p *part) bool {
-		return p.named && p.column != nil && (p.words.has(r.after(i+1, "of")) || p.words.has(i-1)) &&
-			(p.column.isNumber() || p.column.isTime())
-	}
-	if cue("count|last").has(kind) && slices.ContainsFunc(c.parts, beside) || r.is(i, "of") && c.used.has(i-1) ||
-		kind == "first" && !r.request.has(i+1) && !Reads(c.action.op) {
+	// "Clear them first" picks nothing.
+	if r.isOfColumn(c, i) || kind == "first" && !r.request.has(i+1) && !Reads(c.action.op) {
 		return false
 	}
 	if kind == "much" {
@@ -139,6 +139,15 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 	}
 	actions, speaks := served[kind]
 	return speaks && !actions.has(c.action.name) || literals.has(kind) && !r.is(i, "*") && !r.is(i-1, "per")
+}
+
+// isOfColumn reports whether a token belongs to the name of a column: "the number of opens", "last changed".
+func (r *reader) isOfColumn(c *candidate, i int) bool {
+	beside := func(p *part) bool {
+		return p.named && p.column != nil && (p.words.has(r.after(i+1, "of")) || p.words.has(i-1)) &&
+			(p.column.isNumber() || p.column.isTime())
+	}
+	return cue("count|last").has(r.terms[i].kind) && slices.ContainsFunc(c.parts, beside) || r.is(i, "of") && c.used.has(i-1)
 }
 
 func (r *reader) flawOfGrammar(c *candidate, i int) string {

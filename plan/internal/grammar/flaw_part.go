@@ -26,20 +26,27 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 	if Reads(c.action.op) {
 		return found
 	}
+	return append(found, r.flawsOfChange(c, p)...)
+}
+
+// flawsOfChange returns what is amiss with a part only where its candidate writes.
+func (r *reader) flawsOfChange(c *candidate, p *part) []flaw {
 	at := p.words.first()
-	return append(found, holding(
+	isNoun := p.named && p.link.how > synonym && r.closestNoun[p.link.words.end()-1] == 1
+	remarked := p.role == assignment && !p.named && r.isAside(p.words) && p != c.find(assignment)
+	return holding(
 		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
-		flaw{"another's name", when0(p.named && p.link.how > synonym && r.closestNoun[p.link.words.end()-1] == 1, p.words), true},
+		flaw{"another's name", when0(isNoun, p.words), true},
 		flaw{"any name", when0(p.vague && c.source.kind == allKeys, p.words), true},
 		flaw{"denied aside", when0(!p.named && r.isAside(p.denial), p.denial), true},
-		flaw{"value aside", when0(p.role == assignment && !p.named && r.isAside(p.words) && p != c.find(assignment), p.words), true},
+		flaw{"value aside", when0(remarked, p.words), true},
 		flaw{"amount as value", when0(r.isAmount(c, p), p.core), true},
-		flaw{"one of many", when0(tests && c.source.words == 0 && r.isSingle(p), p.words), true},
+		flaw{"one of many", when0(p.role == condition && c.source.words == 0 && r.isSingle(p), p.words), true},
 		flaw{"swapped", when0(c.source.key == "" && r.isSwapped(c, p), p.words), true},
 		flaw{"kind as flag", when0(r.isKindSet(c, p), p.words), true},
 		flaw{"needless test", when0(c.action.name == "set" && r.isNeedless(c, p), p.words), true},
 		flaw{"kind as member", when0(p.role == member && p.what == "new" && (r.term(at).kind == "-s" || r.isNewcomer(at)), p.words), true},
-	)...)
+	)
 }
 
 func (r *reader) isAside(place span) bool {
@@ -48,7 +55,7 @@ func (r *reader) isAside(place span) bool {
 }
 
 // isSwapped reports whether the new value of many rows stands where a condition does: before their noun, as in
-// "mark unbilled orders as billed", or in a remark.
+// "mark unbilled orders as billed", before a "should", or in a remark.
 func (r *reader) isSwapped(c *candidate, p *part) bool {
 	if p.role != assignment || p.words == 0 || c.roles&condition == 0 {
 		return false
@@ -63,7 +70,9 @@ func (r *reader) isSwapped(c *candidate, p *part) bool {
 	if t.side == "aside" {
 		return !r.is(p.core.first()-1, "to|as|=|now") || led(assignment, "to|as|=")
 	}
-	return !t.opens && (c.source.words.has(p.words.end()) ||
+	isSubject := r.within(r.request&^run(0, p.words.end()), "should|must") != 0 &&
+		r.startsAt(r.opening(r.request), writeVerb) == 0
+	return !t.opens && (c.source.words.has(p.words.end()) || isSubject ||
 		p.words.end() < c.source.noun.end() && led(condition, "as|into"))
 }
 
@@ -105,7 +114,8 @@ func (r *reader) isGroupTested(p *part) bool {
 // or one that follows the request with a question or with examples of its groups.
 func (r *reader) isSecondGuess(c *candidate, p *part) bool {
 	if zone := r.term(p.core.first()).zone; p.role == condition && p.what == "value" &&
-		(zone == "asked after" || zone == "bare after" && p.column == c.find(group).column && p.filters[0].Is == providers.Equal) {
+		(zone == "asked after" ||
+			zone == "bare after" && p.column == c.find(group).column && p.filters[0].Is == providers.Equal) {
 		return true
 	}
 	guessed := func(p *part) bool {

@@ -98,10 +98,11 @@ func (r *reader) foreignKeys(child, parent *inventory.Group) (found []providers.
 // which one is denied, all of those rows must pass it, or it counts them and stands apart from another.
 func (r *reader) misreadsRelated(c *candidate, p *part) bool {
 	many := func(p *part) bool { return strings.HasPrefix(p.what, "with ") }
-	return many(p) && (r.within(r.request, "only|are all|all are") != 0 || slices.ContainsFunc(c.parts, func(other *part) bool {
+	beside := func(other *part) bool {
 		apart := p.what == "with count" && other.words&^run(p.words.first(), p.words.end()) != 0
 		return other != p && many(other) && (p.denial != 0 || apart)
-	}))
+	}
+	return many(p) && (r.within(r.request, "only|are all|all are") != 0 || slices.ContainsFunc(c.parts, beside))
 }
 
 // asksForOther returns the name of another table whose rows a source's only describe: "customers with open orders".

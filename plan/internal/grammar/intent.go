@@ -130,10 +130,7 @@ func (c *candidate) intent() providers.Intent {
 		topic.N = in.N
 		return only(in.N == 0 || topic.Op == providers.OpSlowLog, topic)
 	case shape == oneTable:
-		if in.Table = s.table; in.Op == providers.OpSelect && (c.showsTooFew() || c.view.columnWords&^c.used != 0) {
-			in.Columns = nil
-		}
-		return only(in.TTL == 0, in)
+		return c.onTable(in)
 	case s.key != "":
 		if native := c.onKey(in); native.Op != "" || shape == "key" && in.Op != providers.OpUpdateRows {
 			return native
@@ -143,11 +140,23 @@ func (c *candidate) intent() providers.Intent {
 	case in.Op == providers.OpCountRows && c.roles == via && s.ids == 0 && !s.spelled:
 		return providers.Intent{Op: providers.OpLength, Key: keys.Via, Type: c.find(via).other.family().Type}
 	}
-	keys.Pattern, keys.Elements = c.view.shortest(s), c.view.hasElements()
+	return c.onRows(in, c.spanning(keys))
+}
+
+// spanning gives some rows the pattern of the candidate's source, or the narrower one of the ids that they go by.
+func (c *candidate) spanning(keys providers.KeyRows) providers.KeyRows {
+	keys.Pattern, keys.Elements = c.view.shortest(c.source), c.view.hasElements()
 	if keys.Via != "" && inventory.MatchGlob(keys.Pattern, keys.Prefix+"*"+keys.Suffix) {
 		keys.Pattern = inventory.EscapeGlob(keys.Prefix) + "*" + inventory.EscapeGlob(keys.Suffix)
 	}
-	return c.onRows(in, keys)
+	return keys
+}
+
+func (c *candidate) onTable(in providers.Intent) providers.Intent {
+	if in.Table = c.source.table; in.Op == providers.OpSelect && (c.showsTooFew() || c.view.columnWords&^c.used != 0) {
+		in.Columns = nil
+	}
+	return only(in.TTL == 0, in)
 }
 
 // showsTooFew reports whether more columns may be wanted than a candidate shows: "names" fits first_name and
@@ -197,7 +206,7 @@ func (c *candidate) unsaidLimit() int64 {
 	several := r.plural(noun) && (noun.first() < p.core.first() || noun.first() <= p.words.end()+1) &&
 		!r.is(noun.first()-1, "in|of|on|the|among|across") ||
 		r.plural(one(p.words.end())) || r.is(p.words.end(), persons)
-	// So is "the client with the most tokens", or "which day had the most".
+	// "The client with the most tokens" is one, and so is "which day had the most".
 	with := r.before(p.core.first(), article)
 	single := noun != 0 && !r.plural(noun) && noun.end() <= p.core.first() ||
 		r.is(with, "with|had") && r.content(with-1) && !r.plural(one(with-1)) && r.term(with-2).kind != "at"
@@ -312,10 +321,7 @@ func (c *candidate) onKey(in providers.Intent) providers.Intent {
 		in.Members, in.Columns = fields, nil
 		return only(isHash && !nested && len(fields) > 0, in)
 	case providers.OpIncrement:
-		// Only the command for fractions can add to one.
-		if in.Members = fields; strings.Contains(c.find(change).column.example(), ".") && !strings.Contains(in.Values[0], ".") {
-			in.Values = []string{in.Values[0] + ".0"}
-		}
+		in.Members, in.Values = fields, []string{c.find(change).column.step(in.Values[0])}
 		return only(isHash == (len(fields) > 0), signed(in))
 	case providers.OpUpdateRows:
 		return only(!nested && len(in.Filters) == 0, c.stored(in, fields, key))

@@ -237,12 +237,19 @@ func (r *reader) likeness(i int, stem, root string) (likeness, bool) {
 		return spelledOut, stem[0] == said[0] && (r.isNumber(i+1) || r.isID(i+1) || r.is(i, person+"|"+persons))
 	case words.Shortens(stem, said) || cue("hi high|hi highest|lo low|lo lowest").has(stem+" "+said):
 		return map[bool]likeness{false: shortened, true: akin}[masking.IsCommon(stem)], true
-	case words.Akin(said, stem) || r.terms[i].speech == "do state" && words.Akin(strings.TrimPrefix(said, "re"), stem) || (strings.HasPrefix(stem, said) && len(said) > 3):
+	case r.isAkin(i, stem):
 		return akin, true
 	case words.Misspells(said, stem) || words.Shortens(said, stem) || words.Shortens(strings.TrimSuffix(said, "o"), stem):
 		return slip, !masking.IsCommon(said) && !words.IsEnglish(t.word)
 	}
 	return 0, false
+}
+
+// isAkin also takes the start of a name, and "reactivate" for active.
+func (r *reader) isAkin(i int, stem string) bool {
+	said := r.terms[i].stem
+	return words.Akin(said, stem) || strings.HasPrefix(stem, said) && len(said) > 3 ||
+		r.terms[i].speech == "do state" && words.Akin(strings.TrimPrefix(said, "re"), stem)
 }
 
 func isSynonym(a, b string) bool { return slices.Contains(synonymsOf()[a], b) || isSameUnit(a, b) }

@@ -25,7 +25,8 @@ func (r *reader) superlatives() (found []span) {
 
 // rulesOut reports whether some words plainly ask for the other direction, of times or else of numbers.
 func (r *reader) rulesOut(place span, down, times bool) bool {
-	var up, downward cue = ascending + "|lowest|smallest|least|fewest|min|minimum", descending + "|highest|largest|biggest|greatest|most|max|maximum"
+	up := ascending + "|lowest|smallest|least|fewest|min|minimum"
+	downward := descending + "|highest|largest|biggest|greatest|most|max|maximum"
 	if times {
 		up, downward = ascending+"|"+oldest, descending+"|"+newest
 	}

@@ -260,7 +260,8 @@ func (s *sentence) durationPart(i int) (length time.Duration, size int) {
 		return unitOf(s.word(i+2)) / 2, 3
 	case word == "a" || word == "an" || word == "the" && s.word(i-1) == "within":
 		return unitOf(s.word(i + 1)), 2
-	case s.tokens[i].number != "" && s.word(i+1) == "more" && s.places["only"] != 0: // "10 more minutes" alone lengthens a time
+	// Without "only", "10 more minutes" lengthens a time.
+	case s.tokens[i].number != "" && s.word(i+1) == "more" && s.places["only"] != 0:
 		return scaled(s.tokens[i].number, unitOf(s.word(i+2))), 3
 	case s.tokens[i].number != "":
 		return scaled(s.tokens[i].number, unitOf(s.word(i+1))), 2

@@ -38,8 +38,8 @@ const (
 )
 
 var roleNames = map[role]string{condition: "where", member: "member", shownColumn: "show", assignment: "set",
-	otherKey: "other", via: "via", order: "order", extreme: "extreme", having: "having", limit: "limit", measure: "measure", group: "group",
-	change: "by", lifetime: "for", radius: "radius"}
+	otherKey: "other", via: "via", order: "order", extreme: "extreme", having: "having", limit: "limit",
+	measure: "measure", group: "group", change: "by", lifetime: "for", radius: "radius"}
 
 // part is one meaning that some words could have for some rows. A candidate is made of parts
 // that share no word.
@@ -216,7 +216,9 @@ func (v *view) attach(p part, optional bool) {
 	v.note(&p.evidence, name, p.what, c.sort)
 	for _, l := range c.links {
 		q := p
-		if l.opposite && !q.invert() || c.builtIn && c.name == keyquery.Key && v.closestHere[l.words.first()] == 1 {
+		// "Opened since May" is not closed before May.
+		if l.opposite && (p.what == "time" || !q.invert()) ||
+			c.builtIn && c.name == keyquery.Key && v.closestHere[l.words.first()] == 1 {
 			continue
 		}
 		q.words, q.named, q.link = p.core|l.words, true, l
@@ -278,7 +280,9 @@ func (v *view) mayDeny(place span, p *part) bool {
 	const reach = 7
 	t, at := v.term(place.first()), place.first()
 	switch {
-	case place&p.words != 0 || place.size() == 1 && t.word == "but" && v.within(run(0, at), every) == 0 || place.end()+reach <= p.words.first() || at >= p.words.end()+reach:
+	case place.size() == 1 && t.word == "but" && v.within(run(0, at), every) == 0: // "paid but still unshipped"
+		return false
+	case place&p.words != 0 || place.end()+reach <= p.words.first() || at >= p.words.end()+reach:
 		return false
 	case at < p.words.first() || p.core != 0 && at < p.core.first() &&
 		t.side == v.term(p.core.first()).side: // but "out of Dublin" says where from

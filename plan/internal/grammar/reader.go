@@ -176,7 +176,8 @@ func (r *reader) findTies() {
 
 // pointInside returns the tokens that are members of a collection, numbers too, or that ask for the top of a ranking.
 func (r *reader) pointInside(collection *inventory.Family) span {
-	pointers := when0(collection.Type == inventory.TypeZSet && collection.Links != nil, r.within(r.all(), "top|best|leading"))
+	pointers := when0(collection.Type == inventory.TypeZSet && collection.Links != nil,
+		r.within(r.all(), "top|best|leading"))
 	for _, member := range r.valueLinks(&collection.Member) {
 		pointers |= when0(member.how == same, member.words)
 	}
@@ -251,8 +252,8 @@ func (r *reader) requestAmong(clauses []span) int {
 	for later := at + 1; later < len(clauses); later++ {
 		verb, more := r.opening(clauses[at]), ties(clauses[later])-ties(clauses[at])
 		wonders := r.is(verb, yesOrNo+"|why") || r.startsAt(verb, wish) != 0 || r.wishes(verb)
-		answers := r.is(clauses[at].end(), "?") && cue("count|sum|average|show").has(r.term(r.opening(clauses[later])).kind) &&
-			r.within(clauses[later], backReference) == 0
+		answers := r.is(clauses[at].end(), "?") && r.within(clauses[later], backReference) == 0 &&
+			cue("count|sum|average|show").has(r.term(r.opening(clauses[later])).kind)
 		if r.orders(clauses[later]) && (more > 0 && (wonders || ties(clauses[at]) == 0) || more >= 0 && answers) {
 			at = later
 		}
@@ -273,6 +274,7 @@ func (r *reader) mark(clause span, zone, side string) {
 // orders also takes a clause that opens with any verb, as in "ban them".
 func (r *reader) orders(clause span) bool {
 	verb := r.opening(clause)
-	return r.asks(clause) || strings.HasPrefix(r.term(verb).speech, "do ") || r.term(verb).kind == "WORD" && !r.nouns.has(verb) && clause.has(verb+1) &&
-		r.is(verb+1, "them|him|her|it|those|these|the|all|every|their|his")
+	return r.asks(clause) || strings.HasPrefix(r.term(verb).speech, "do ") ||
+		r.term(verb).kind == "WORD" && !r.nouns.has(verb) && clause.has(verb+1) &&
+			r.is(verb+1, "them|him|her|it|those|these|the|all|every|their|his")
 }

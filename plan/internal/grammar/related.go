@@ -151,12 +151,8 @@ func (v *view) borrow(far *view, s, other *source, how string, to providers.Rela
 	to.Filters = slices.Concat(v.narrowed(other, false), to.Filters)
 	said := other.words &^ s.words
 	inner := slices.DeleteFunc(slices.Clone(far.parts), func(p *part) bool {
-		// "More than 3 orders" counts them.
-		counts := how == "with" && cue("range|equal").has(p.what) && !p.named && (said | v.nouns).has(p.core.end())
-		// "No injured players" denies that there are any, not that some are injured.
-		denies := how == "with" && v.is(p.denial.first(), "no|without") && p.words.end() <= other.noun.first() && other.noun != 0
-		return counts || denies || p.words&said != 0 || p.words == 0 || p.column == nil || p.column.builtIn ||
-			p.column.name == to.There ||
+		return how == "with" && v.saysHowMany(p, other.noun, said) || p.words&said != 0 || p.words == 0 ||
+			p.column == nil || p.column.builtIn || p.column.name == to.There ||
 			(p.role != condition && (p.role != group || how != "of"))
 	})
 	slices.SortStableFunc(inner, func(a, b *part) int { return cmp.Compare(b.promise(), a.promise()) })
@@ -174,14 +170,26 @@ func (v *view) borrow(far *view, s, other *source, how string, to providers.Rela
 		}
 		if outer.join = &related; p.role == condition {
 			outer.join, outer.column, outer.filters = nil, nil, []providers.Filter{{Is: providers.Equal, Related: &related}}
-			outer.needless = outer.what == "of any" && to.Table != nil &&
-				slices.ContainsFunc(v.columns, func(c *column) bool { return c.name == to.Here && c.sample.Whole && !c.sparse })
+			outer.needless = outer.what == "of any" && v.alwaysRefers(to)
 		}
 		v.add(outer)
 	}
 	if how == "with" && other.noun&said != 0 {
 		v.countRelated(other.noun, said, to)
 	}
+}
+
+// saysHowMany reports whether a condition's words rather say how many related rows there are: "more than 3 orders",
+// "no injured players".
+func (v *view) saysHowMany(p *part, noun, said span) bool {
+	return cue("range|equal").has(p.what) && !p.named && (said|v.nouns).has(p.core.end()) ||
+		v.is(p.denial.first(), "no|without") && noun != 0 && p.words.end() <= noun.first()
+}
+
+// alwaysRefers reports whether every row of a table is known to hold a reference.
+func (v *view) alwaysRefers(to providers.Related) bool {
+	return to.Table != nil &&
+		slices.ContainsFunc(v.columns, func(c *column) bool { return c.name == to.Here && c.sample.Whole && !c.sparse })
 }
 
 // countRelated offers conditions on how many related rows there are, where a number stands before their noun.

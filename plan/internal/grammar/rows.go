@@ -35,7 +35,8 @@ func passesAll(value string, filters []providers.Filter) bool {
 func passes(value string, f providers.Filter) bool {
 	switch text := f.Value.Text; f.Is {
 	case providers.Contains, providers.Lacks:
-		return strings.Contains(strings.ToLower(value), strings.ToLower(strings.Trim(text, `"`))) == (f.Is == providers.Contains)
+		has := strings.Contains(strings.ToLower(value), strings.ToLower(strings.Trim(text, `"`)))
+		return has == (f.Is == providers.Contains)
 	case providers.StartsWith:
 		return strings.HasPrefix(value, text)
 	case providers.EndsWith:
@@ -43,7 +44,8 @@ func passes(value string, f providers.Filter) bool {
 	}
 	order := strings.Compare(value, f.Value.Text)
 	switch {
-	case slices.Contains(textsOf(f.Others), value), f.Value.Kind == providers.KindBool && (value == "1") == (f.Value.Text == "true") && isDigits(value):
+	case slices.Contains(textsOf(f.Others), value),
+		f.Value.Kind == providers.KindBool && (value == "1") == (f.Value.Text == "true") && isDigits(value):
 		order = 0
 	case f.Value.Kind == providers.KindNumber:
 		have, isNumber := numberOf(value)

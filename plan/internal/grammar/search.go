@@ -40,13 +40,7 @@ func (r *reader) search() (found []*candidate) {
 	for _, s := range r.sources {
 		for _, shape := range s.shapes() {
 			v := r.viewOf(s, shape)
-			parts := slices.DeleteFunc(slices.Concat(v.parts, v.related(s)), func(p *part) bool {
-				// The 2 of "device 2" is no new value for all the devices.
-				isID := p.role == assignment && s.key == "" && p.core.first() == s.noun.end() && s.noun != 0 && !r.plural(s.noun) &&
-					r.isNumber(p.core.first())
-				return isID || p.words&s.words != 0 || (p.column != nil && p.column.place > 0 && p.requires == nil &&
-					p.column.place <= len(s.places) && !s.places[p.column.place-1].open)
-			})
+			parts := slices.DeleteFunc(slices.Concat(v.parts, v.related(s)), func(p *part) bool { return r.clashes(p, s) })
 			for i := range actions {
 				a := &actions[i]
 				if !a.on.has(shape) || (!Reads(a.op) && !r.mayWrite) ||
@@ -63,6 +57,15 @@ func (r *reader) search() (found []*candidate) {
 	}
 	slices.SortStableFunc(found, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
 	return found
+}
+
+// clashes reports whether a part takes the words of a source, or tests a segment that the source fixes.
+func (r *reader) clashes(p *part, s *source) bool {
+	// The 2 of "device 2" is no new value for all the devices.
+	isID := p.role == assignment && s.key == "" && s.noun != 0 && p.core.first() == s.noun.end() && !r.plural(s.noun) &&
+		r.isNumber(p.core.first())
+	return isID || p.words&s.words != 0 || p.column != nil && p.column.place > 0 && p.requires == nil &&
+		p.column.place <= len(s.places) && !s.places[p.column.place-1].open
 }
 
 // allowsChange is false for a question, and for a request that forbids a change.
@@ -139,12 +142,16 @@ func (p *part) excludes(other *part) bool {
 		return f.Is == providers.Equal && f.Others == nil && (values == nil || values[0] == f.Value)
 	case other.role != p.role:
 		return false
-	case p.words == 0 || other.words == 0, p.role == otherKey && p.other.key == other.other.key,
-		p.role == member && p.values[0] == other.values[0]:
+	case p.words == 0 || other.words == 0 || p.repeats(other):
 		return true
 	case other.column != p.column || p.column == nil || p.role == member:
 		return false
 	}
 	bounds := (p.what == "range" || p.what == "time") && filters == 2 && p.filters[0].Is[0] != other.filters[0].Is[0]
 	return p.role != condition || other.what != p.what || p.what != "piece" && !bounds
+}
+
+// repeats reports whether two parts of one role name the same key or member.
+func (p *part) repeats(other *part) bool {
+	return p.role == otherKey && p.other.key == other.other.key || p.role == member && p.values[0] == other.values[0]
 }

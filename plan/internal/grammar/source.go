@@ -293,7 +293,8 @@ func (r *reader) merge(group []*source) *source {
 				places[i] = place{Segment: inventory.Segment{Class: inventory.ClassName}, open: !p.tail ||
 					!places[i-1].open, tail: p.tail}
 				// "The template cache" is template.cache.sidebar and template.cache.footer.
-				if at := slices.IndexFunc(r.links(start), func(l link) bool { return l.words == p.link.words }); at >= 0 && !p.tail {
+				at := slices.IndexFunc(r.links(start), func(l link) bool { return l.words == p.link.words })
+				if at >= 0 && !p.tail {
 					places[i].Text, places[i].value, places[i].link = start, start, r.links(start)[at]
 				}
 			}
