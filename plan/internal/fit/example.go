@@ -8,8 +8,12 @@ import (
 	"keyplan/plan/internal/grammar"
 )
 
-// minSets is in how many databases a trait must be seen. One that is rarer would fit a database, not the language.
-const minSets, manySets = 3, 40
+const (
+	// minSets is in how many databases a trait must be seen. One that is rarer would fit a database, not the language.
+	minSets = 3
+	// manySets takes its place in some steps, so that the common traits learn to decide without the rare ones.
+	manySets = 40
+)
 
 // judged is an objective's candidates, and which of them are right.
 type judged struct {

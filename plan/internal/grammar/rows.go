@@ -71,11 +71,11 @@ func (c *candidate) passing() (size string, spare bool) {
 	}
 	fewest := slices.MinFunc(all, func(a, b map[string]bool) int { return len(a) - len(b) })
 	n := len(fewest)
-	for holder := range fewest {
-		if len(all) == 1 {
-			break
-		} else if slices.ContainsFunc(all, func(holders map[string]bool) bool { return !holders[holder] }) {
-			n--
+	if len(all) > 1 {
+		for holder := range fewest {
+			if slices.ContainsFunc(all, func(holders map[string]bool) bool { return !holders[holder] }) {
+				n--
+			}
 		}
 	}
 	return [...]string{"none", "one", "some"}[min(n, 2)], len(all) > 1 && n == len(fewest)
