@@ -125,21 +125,52 @@ func TestNoChoiceDeletesByAGuessedNumber(t *testing.T) {
 	}
 }
 
-func TestAWordThatTheScanMissedIsLookedFor(t *testing.T) {
+func TestSetKeepsAnExpiryThatTheSampleDidNotShow(t *testing.T) {
+	var setup [][]string
+	for i := range 800 {
+		name := fmt.Sprintf("%c%c:%c%c:lock", 'a'+i%26, 'o', 'a'+i/26%26, 'a'+i/676)
+		setup = append(setup, []string{"SET", name, "x", "EX", "9000"})
+	}
+	on := grounded(t, redis.Engine, setup)
+	for _, key := range []string{setup[0][1], setup[25][1], setup[675][1]} {
+		if got := draft(t, plan.Builtin(), on("set "+key+` to "y"`)); got.Statement != "SET "+key+" y KEEPTTL" {
+			t.Errorf("%s: %+v", key, got)
+		}
+	}
+}
+
+// unscanned starts a server with more keys than a first reading takes. It returns a function that plans on that reading
+// after some commands. No further scan gets anywhere.
+func unscanned(t *testing.T) func(objective string, commands ...string) *plan.Draft {
 	server := redistest.Start(t, "--enable-debug-command", "local")
 	server.Do("DEBUG", "POPULATE", "2000", "filler")
-	server.Run("HSET Category:books open 1", "HSET Category:music open 0")
 	provider, err := redis.Engine.Open(t.Context(), server.Config())
 	providertest.Must(t, err)
-	defer provider.Close()
+	t.Cleanup(func() { provider.Close() })
 	inv, err := provider.Inventory(t.Context())
 	providertest.Must(t, err)
-	gone := []inventory.KeyInfo{{Key: inventory.Key{Name: "Category:books"}}, {Key: inventory.Key{Name: "Category:music"}}}
-	request := plan.Request{Objective: "how many categories are there", Engine: redis.Engine,
-		Dialect: keyquery.DialectOf(provider), Inventory: inv.With(gone)}
-	request.Inventory = grounding.Ground(t.Context(), slowScan{provider.(keyed)}, request)
-	if got := draft(t, plan.Builtin(), request); got.Statement != "SELECT count(*) FROM keys('Category:*')" {
+	return func(objective string, commands ...string) *plan.Draft {
+		server.Run(commands...)
+		request := plan.Request{Objective: objective, Engine: redis.Engine, Dialect: keyquery.DialectOf(provider), Inventory: inv}
+		request.Inventory = grounding.Ground(t.Context(), slowScan{provider.(keyed)}, request)
+		return draft(t, plan.Builtin(), request)
+	}
+}
+
+func TestAWordThatTheScanMissedIsLookedFor(t *testing.T) {
+	got := unscanned(t)("how many categories are there", "HSET Category:books open 1", "HSET Category:music open 0")
+	if got.Statement != "SELECT count(*) FROM keys('Category:*')" {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestAKeyThatTheScanMissedIsLookedUp(t *testing.T) {
+	after := unscanned(t)
+	for objective, key := range map[string]string{"show user 7": "user:7", "show invoice 9": "invoice:9",
+		"show the backlog": "backlog", "show a:b": "a:b", "show the pets of user 1": "user:1:pets"} {
+		if got := after(objective, "SADD "+key+" a"); got.Statement != "SMEMBERS "+key {
+			t.Errorf("%s: %q %s", objective, got.Statement, got.Question)
+		}
 	}
 }
 

@@ -4,15 +4,14 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
 	"keyplan/plan"
+	"keyplan/plan/grounding"
 	"keyplan/plan/model"
 	"keyplan/plan/model/modeltest"
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 	"keyplan/providers/libredb"
 	"keyplan/providers/providertest"
 	"keyplan/providers/redis"
@@ -26,7 +25,9 @@ func requestOn(t testing.TB, engine *providers.Engine, objective string, setup .
 	t.Cleanup(func() { provider.Close() })
 	inv, err := provider.Inventory(t.Context())
 	providertest.Must(t, err)
-	return plan.Request{Objective: objective, Engine: engine, Dialect: provider.Dialect(), Inventory: inv}
+	request := plan.Request{Objective: objective, Engine: engine, Dialect: provider.Dialect(), Inventory: inv}
+	request.Inventory = grounding.Ground(t.Context(), provider, request)
+	return request
 }
 
 func shop(t testing.TB, objective string) plan.Request {
@@ -92,30 +93,12 @@ func TestUngroundedDraftsOnlyWhatIsSpelledOut(t *testing.T) {
 	request := shop(t, "")
 	request.Inventory = nil
 	for objective, want := range map[string]string{
-		"delete user:1": "DEL user:1", "show the hash user:1": "HGETALL user:1", "list user:*": "SCAN 0 MATCH user:* COUNT 50", "show user 1": "", "list all users": "",
+		"delete user:1": "DEL user:1", "show the hash user:1": "HGETALL user:1", "add x to the set tags:all": "SADD tags:all x",
+		"expire user:1 in 5 minutes": "EXPIRE user:1 300", "rename a:b to a:c": "RENAME a:b a:c", "how long is jobs:new": "", "list user:*": "SCAN 0 MATCH user:* COUNT 50", "show user 1": "", "list all users": "",
 	} {
 		request.Objective = objective
 		if got := draft(t, plan.Builtin(), request); got.Statement != want || got.Grounded {
 			t.Errorf("%s: %+v", objective, got)
-		}
-	}
-}
-
-func TestNamedKeysGroundAPartialReading(t *testing.T) {
-	request := shop(t, "")
-	request.Inventory.Complete = false
-	for objective, key := range map[string]string{"show user 7": "user:7",
-		"show invoice 9": "invoice:9", "show the backlog": "backlog", "show a:b": "a:b",
-		"show the pets of user 1": "user:1:pets"} {
-		r := request
-		r.Objective = objective
-		if keys := plan.NamedKeys(r); !slices.Contains(keys, key) {
-			t.Errorf("%s: %q", objective, keys)
-		}
-		r.Inventory = r.Inventory.With(
-			[]inventory.KeyInfo{{Key: inventory.Key{Name: key, Type: inventory.TypeSet}, Exists: true}})
-		if got := draft(t, plan.Builtin(), r); got.Statement != "SMEMBERS "+key {
-			t.Errorf("%s: %q %s", objective, got.Statement, got.Question)
 		}
 	}
 }
@@ -132,7 +115,9 @@ func wide(t testing.TB, prefixes int, objective string) plan.Request {
 	t.Cleanup(func() { provider.Close() })
 	inv, err := provider.(providers.KeyStore).ScanAll(t.Context(), providers.ScanOptions{})
 	providertest.Must(t, err)
-	return plan.Request{Objective: objective, Engine: libredb.Engine, Dialect: provider.Dialect(), Inventory: inv}
+	request := plan.Request{Objective: objective, Engine: libredb.Engine, Dialect: provider.Dialect(), Inventory: inv}
+	request.Inventory = grounding.Ground(t.Context(), provider, request)
+	return request
 }
 
 func TestLongInventoryIsRankedAndBounded(t *testing.T) {

@@ -44,6 +44,8 @@ type Intent struct {
 	OrderBy string
 	// GroupBy gives a sum, an average, a least or a greatest for each value of a column.
 	GroupBy string
+	// GroupWidth, if set, groups by only that many characters of the column's text, as 7 does dates by month.
+	GroupWidth int
 	// Total, if set, keeps the groups whose count or total passes it. Only its Is and its number are used.
 	Total *Filter
 	// Join, if set, has the rows whose column these rows are grouped by. Its Filters are not used.
@@ -62,6 +64,14 @@ func (in Intent) Assignment(column, value string) string {
 		value = column + " + " + amount
 	}
 	return column + " = " + value
+}
+
+// Grouped writes in SQL what the groups go by, from their column as the engine writes it.
+func (in Intent) Grouped(column string) string {
+	if in.GroupWidth == 0 {
+		return column
+	}
+	return "substr(CAST(" + column + " AS TEXT), 1, " + strconv.Itoa(in.GroupWidth) + ")"
 }
 
 // KeyRows are the keys that match a Redis glob, or with Elements their elements.
@@ -238,8 +248,9 @@ const (
 	// expiry is kept.
 	OpSet Op = "set"
 	// OpSetMembers gives each of Members the hash value, or the score, at the same
-	// place in Values. On a stream it appends one entry of those pairs. In a string
-	// that holds JSON it sets Columns to Rows[0], which needs key queries.
+	// place in Values. On a stream it appends one entry of those pairs, with From as its id
+	// if that is set. In a string that holds JSON it sets Columns to Rows[0], which needs
+	// key queries.
 	OpSetMembers Op = "set-members"
 	// OpSetElement stores Values[0] at position N of a list.
 	OpSetElement Op = "set-element"
@@ -252,6 +263,10 @@ const (
 	OpIncrement Op = "increment"
 	// OpRemove removes Members from Key: fields, elements or stream ids.
 	OpRemove Op = "remove"
+	// OpMove moves Members[0] from the set Key to the set Others[0].
+	OpMove Op = "move"
+	// OpAcknowledge ends the pending of stream entries. Members are the group and then their ids.
+	OpAcknowledge Op = "acknowledge"
 	// OpPop removes and returns what OpFirst would read, one element if N is 0.
 	OpPop Op = "pop"
 	// OpTrim keeps only the N elements that OpFirst would read.

@@ -205,6 +205,20 @@ func (inv *Inventory) Families(prefix string) []*Family {
 		places = slices.AppendSeq(places, Spread(from, to, 50))
 		places = slices.AppendSeq(places, Spread(max(from, to-20), to, 20))
 	}
+	// So would it a key that was looked up, and one that has no prefix.
+	if prefix == "" && end > MaxFamilyNames {
+		named := slices.Collect(maps.Keys(inv.asked))
+		for key := range inv.Lone() {
+			if named = append(named, key.Name); len(named) > len(inv.asked)+maxPrefixes {
+				break
+			}
+		}
+		for _, name := range named {
+			if at, to := Span(inv.Keys, name); at < to {
+				places = append(places, at)
+			}
+		}
+	}
 	slices.Sort(places)
 	keys := map[string][]shapedKey{}
 	for _, at := range slices.Compact(places) {

@@ -227,7 +227,8 @@ func (c *composer) read() (string, error) {
 
 func (c *composer) grouped(by, total, from string) string {
 	order := map[bool]string{false: " DESC", true: ""}[c.Reverse]
-	return "SELECT " + by + ", " + total + from + " GROUP BY 1" + c.Total.Having(total) + " ORDER BY 2" + order + ", 1"
+	return "SELECT " + c.Grouped(by) + ", " + total + from + " GROUP BY 1" + c.Total.Having(total) +
+		" ORDER BY 2" + order + ", 1"
 }
 
 func (c *composer) order() string {

@@ -28,7 +28,8 @@ func (dialect) Compose(intent providers.Intent) (string, error) {
 	if intent.Table == nil {
 		return "", providers.Errorf(providers.CodeUnsupported, "MongoDB has collections, not keys. Name a collection.")
 	}
-	if intent.Join != nil || intent.Total != nil || slices.ContainsFunc(intent.Filters, func(f providers.Filter) bool {
+	grouped := intent.Join != nil || intent.Total != nil || intent.GroupWidth != 0
+	if grouped || slices.ContainsFunc(intent.Filters, func(f providers.Filter) bool {
 		return f.Related != nil || f.Versus != ""
 	}) {
 		return "", providers.Errorf(providers.CodeUnsupported, "That takes $lookup, $expr or a second $match. Write it by hand.")

@@ -125,7 +125,7 @@ func (c *composer) grouped(by, total, from string) string {
 	if c.Op != providers.OpCountBy {
 		order += " NULLS LAST"
 	}
-	return fmt.Sprintf("SELECT %[1]s, %[2]s%[3]s GROUP BY %[1]s%[4]s ORDER BY %[2]s%[5]s, %[1]s", by, total, from,
+	return fmt.Sprintf("SELECT %[1]s, %[2]s%[3]s GROUP BY %[1]s%[4]s ORDER BY %[2]s%[5]s, %[1]s", c.Grouped(by), total, from,
 		c.Total.Having(total), order) + c.limit()
 }
 

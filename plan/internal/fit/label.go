@@ -116,7 +116,10 @@ func (s *set) mayBeRight(c eval.Case, in providers.Intent) bool {
 }
 
 func (s *set) mayMatch(in providers.Intent, text string) bool {
-	right, lower := providers.ReviewFirst(s.dialect, text, nil).Statement, strings.ToLower(text)
+	if _, known := s.parsed[text]; !known {
+		s.parsed[text] = providers.ReviewFirst(s.dialect, text, nil).Statement
+	}
+	right, lower := s.parsed[text], strings.ToLower(text)
 	if right.Problem != nil || right.ReadOnly != grammar.Reads(in.Op) {
 		return false
 	}

@@ -40,6 +40,8 @@ type set struct {
 	dialect  providers.Dialect
 	fold     int
 	verdicts verdicts
+	// parsed has the right statements by their text.
+	parsed map[string]providers.Statement
 	// reached has by objective its best right candidate.
 	reached  map[string]string
 	outcomes []outcome
@@ -103,7 +105,7 @@ func openSets(ctx context.Context, path string, engines []*providers.Engine) (se
 		if at < 0 {
 			at = len(sets)
 			sets = append(sets, &set{name: path + strings.Repeat("+", at), tested: filepath.Dir(path) != trainingSets,
-				reached: map[string]string{}, missed: map[string]int{}})
+				reached: map[string]string{}, missed: map[string]int{}, parsed: map[string]providers.Statement{}})
 		}
 		sets[at].cases = append(sets[at].cases, c)
 	}

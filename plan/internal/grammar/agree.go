@@ -23,6 +23,13 @@ func (c *Candidate) covers(other *Candidate) bool {
 	return c.action.name == other.action.name && c.gist() == other.gist()
 }
 
+// isOnlyRow reports whether a candidate reads or deletes the one key that another finds by a value.
+func (c *Candidate) isOnlyRow(other *Candidate) bool {
+	same := cue("read list|delete delete").has(c.action.name + " " + other.action.name)
+	return same && c.roles == 0 && len(other.parts) == 1 && other.parts[0].holders()[c.source.key] &&
+		len(other.parts[0].holders()) == 1 && other.parts[0].column.sample.Whole
+}
+
 // gist is the same for candidates that differ only in the columns that they list, or in a pattern that picks
 // the same rows.
 func (c *Candidate) gist() string {
@@ -61,8 +68,8 @@ func (p *part) gist() string {
 	if p.role == via || p.what == "listed" && p.filters[0].Is == providers.Equal {
 		return "in " + p.other.pattern
 	}
-	// Two conditions that the same sampled keys pass say the same.
-	if holders := p.holders(); len(holders) > 2 {
+	// Two conditions that the same keys pass say the same. Of a part of the keys, it takes more to tell.
+	if holders := p.holders(); len(holders) > 20 || len(holders) > 2 && p.column.sample.Whole {
 		return fmt.Sprint(slices.Sorted(maps.Keys(holders)))
 	}
 	text := fmt.Sprint(p.role, whereText(p.filters), p.values, p.reverse, p.n, p.ttl)

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -55,8 +56,8 @@ func formatted(n float64) string { return strconv.FormatFloat(math.Round(n*1e6)/
 // unitAt reads "5 kb" or "5kb" at i. The unit may be any word.
 func (s *sentence) unitAt(i int) (number, unit string, place span) {
 	word := s.word(i)
-	if word != "" && s.tokens[i].number != "" {
-		return s.tokens[i].number, s.word(i + 1), run(i, i+2)
+	if word != "" && s.tokens[i].number != "" || word == "a" && sizes[s.word(i+1)] > 1 {
+		return cmp.Or(s.tokens[i].number, "1"), s.word(i + 1), run(i, i+2)
 	}
 	unit = strings.TrimLeft(word, "0123456789.,$€£")
 	return decimal(word[:len(word)-len(unit)]), strings.TrimPrefix(unit, "-"), one(i)
@@ -64,7 +65,7 @@ func (s *sentence) unitAt(i int) (number, unit string, place span) {
 
 // amountsAt returns what the number at i could be in a column.
 func (r *reader) amountsAt(i int, c *column) (found []amount) {
-	if i >= len(r.tokens) || r.tokens[i].date != "" {
+	if i < 0 || i >= len(r.tokens) || r.tokens[i].date != "" {
 		return nil
 	}
 	if length, place := r.durationAt(i); place != 0 && c.timeUnit() != 0 {
@@ -111,7 +112,7 @@ func (r *reader) inUnitOf(start, end amount) string {
 	number := func(text string) float64 { n, _ := numberOf(text); return n }
 	said, _, _ := r.unitAt(end.words.first())
 	from, to := number(r.tokens[start.words.first()].number), number(said)
-	if !strings.HasPrefix(start.how, "bare") || from > to && multiples[end.how] > 0 || to == 0 {
+	if !strings.HasPrefix(start.how, "bare") || end.how == "bare" || from > to && multiples[end.how] > 0 || to == 0 {
 		return start.text
 	}
 	return formatted(from * number(end.text) / to)
@@ -146,10 +147,11 @@ var comparisons = []struct {
 	is            providers.Comparison
 	before, after cue
 }{
-	{providers.Greater, above + "|past|beyond|after|north of|exceeded|in excess of", ""},
-	{providers.GreaterOrEqual, atLeast + "|min|minimum|minimum of|from|reached|hit", orMore + "|plus|or later|or longer|or newer|and higher|minimum"},
-	{providers.Less, below + "|before|short of", ""},
-	{providers.LessOrEqual, atMost + "|max|maximum|within|within the next|in the next|in", orLess + "|or earlier|or shorter|or cheaper|or older|or better|max|and lower"},
+	{providers.Greater, above + "|past|beyond|after|north of|upwards of|more then|bigger then|larger then|greater then|exceeded|in excess of", ""},
+	{providers.GreaterOrEqual, atLeast + "|min|minimum|minimum of|from|reached|hit|starting at|starting from|since",
+		orMore + "|onwards|onward|and later|and after|plus|or later|or longer|or newer|and higher|minimum"},
+	{providers.Less, below + "|before|short of|prior to|" + excluding, ""},
+	{providers.LessOrEqual, atMost + "|through|up to and including|max|maximum|within|within the|inside|inside of|within the next|in the next|in the|in", orLess + "|or earlier|or shorter|or cheaper|or older|or better|max|and lower"},
 }
 
 // comparisonsOf returns the ways to compare with the amount at some tokens, equality among them.
@@ -164,13 +166,15 @@ func (r *reader) comparisonsOf(place span) []comparison {
 		// A word may stand between, as in "above level 50" and "5 stars or more".
 		add(c.is, r.endsAt(place.first(), c.before))
 		add(c.is, r.startsAt(place.end(), c.after))
-		if r.plain.has(place.first() - 1) {
+		if r.plain.has(place.first()-1) || r.is(place.first()-1, "a") {
 			add(c.is, r.endsAt(place.first()-1, c.before)&^r.places["in"])
 		}
 		if r.plain.has(place.end()) {
 			add(c.is, r.startsAt(place.end()+1, c.after))
 		}
 	}
+	add(providers.GreaterOrEqual, when0(r.is(place.end(), "on") && r.is(place.first()-1, "from"),
+		one(place.end())|one(place.first()-1)))
 	// Which way "cheaper than" goes is left to the weights.
 	if than := place.first() - 1; r.is(than, "than") && than > 0 && !slices.ContainsFunc(found, func(c comparison) bool {
 		return c.words.has(than)

@@ -121,7 +121,7 @@ func (s *sentence) asks(clause span) bool {
 func (s *sentence) wishes(i int) bool { return i == 0 && s.wished || s.endsAt(i, wish) != 0 }
 
 // opening returns the place of a clause's first word after its courtesies.
-func (s *sentence) opening(clause span) int { return s.after(clause.first(), preamble+"|and|but") }
+func (s *sentence) opening(clause span) int { return s.after(clause.first(), preamble+"|and|but|only") }
 
 // secondRequest returns where "and" or "then" leads to another verb with an object of its own, or 0.
 func (s *sentence) secondRequest(from, to int) int {

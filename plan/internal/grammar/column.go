@@ -38,7 +38,11 @@ type column struct {
 }
 
 func (c *column) isTime() bool {
-	return c.kind == inventory.Date || c.kind == inventory.UnixSeconds || c.kind == inventory.UnixMillis
+	return c.kind == inventory.Date || c.isUnixTime()
+}
+
+func (c *column) isUnixTime() bool {
+	return c.kind == inventory.UnixSeconds || c.kind == inventory.UnixMillis
 }
 
 // isNumber also holds for a flag of 1 and 0, which may be a count that is still low.
@@ -50,6 +54,11 @@ func (c *column) isID() bool {
 	return c.place > 0 || c.name == keyquery.Member ||
 		cue("id|pk|uid|uuid|pid|port|zip|code|no|nr|ref|owner|assignee|by|user|author|phone").has(c.word)
 }
+
+// The sorts of a column that is no field yet. The objective calls a newField one.
+const newField, likeField = "new field", "like a field"
+
+func (c *column) isNew() bool { return c.sort == newField || c.sort == likeField }
 
 // isOf reports whether a family's keys or their elements have the column.
 func (c *column) isOf(family *inventory.Family) bool {
@@ -136,10 +145,13 @@ func (c *column) share(filters ...providers.Filter) string {
 
 // builtInCues are the words for the columns that every key or element has.
 var builtInCues = map[string]cue{
-	keyquery.TTL: expiry + "|ttls|time left|expiries|" + expiring, keyquery.Memory: "memory|memory usage|ram|size|sizes|space|bytes",
-	keyquery.Length: "length|lengths|cardinality|depth|size|" + elements, keyquery.Idle: "idle|idle time|unused for|untouched for",
-	keyquery.Type: "type|types|data type|data types|key type", keyquery.Value: "value|values|count|counter|counts|counters",
+	keyquery.TTL:    expiry + "|ttls|time left|expiries|volatile|" + expiring,
+	keyquery.Memory: "memory|memory usage|memory footprint|footprint|ram|size|sizes|space|bytes|weigh",
+	keyquery.Length: "length|lengths|cardinality|depth|size|fields|field count|member count|element count|" + elements,
+	keyquery.Idle:   "idle|idle time|unused for|untouched for",
+	keyquery.Type:   "type|types|data type|data types|key type", keyquery.Value: "value|values|count|counter|counts|counters",
 	keyquery.Score: scoreWord, keyquery.Member: "member|field", keyquery.Key: "key|name|key name|names",
+	keyquery.Part(1): "prefix|prefixes|key prefix|namespace|namespaces",
 }
 
 // describe fills in what follows from a column's name and sample.

@@ -21,7 +21,7 @@ type Candidate struct {
 	Asks bool
 	// Grave is true if a flaw keeps it from being the draft.
 	Grave bool
-	// Explained counts the words of the request that it finds in the database.
+	// Explained is set only for fitting. It grows with the words of the request that it finds in the database.
 	Explained int
 	// Conditions are its source and action, and then its conditions.
 	Conditions []string
@@ -47,10 +47,17 @@ func (d Database) rank(r *reader, n int, wanted func(providers.Intent) bool) (fo
 		if intent.Op == "" || len(found) >= Weighed && !wanted(intent) {
 			continue
 		}
-		if statement, err := d.Compose(intent); err == nil {
-			found = append(found, &Candidate{Intent: intent, Statement: statement, Asks: r.isAbsent(intent), candidate: c,
-				Grave:     c.isGrave(),
-				Explained: (c.used & r.plain & (r.nouns | r.fields | r.values) & r.request).size()})
+		statement, err := d.Compose(intent)
+		if listing := c.byName(intent); listing.Op != "" {
+			if command, unfit := d.Compose(listing); unfit == nil {
+				intent, statement, err = listing, command, nil
+			}
+		}
+		if err == nil {
+			found = append(found, &Candidate{Intent: intent, Statement: statement, Asks: r.isAbsent(c, intent), candidate: c,
+				Grave: c.isGrave()})
+		} else if !c.isGrave() && c.score > r.refused.score {
+			r.refused.score, r.refused.used, r.refused.why = c.score, c.used, err.Error()
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *Candidate) int { return cmp.Compare(b.score, a.score) })
@@ -58,13 +65,16 @@ func (d Database) rank(r *reader, n int, wanted func(providers.Intent) bool) (fo
 }
 
 // isAbsent reports whether an intent needs a key that does not exist.
-func (r *reader) isAbsent(in providers.Intent) bool {
+func (r *reader) isAbsent(c *candidate, in providers.Intent) bool {
 	_, presence := r.inventory.Lookup(in.Key)
-	return in.Key != "" && presence == inventory.Absent && in.Op != providers.OpExists && in.Op != providers.OpSet &&
-		(in.Op != providers.OpIncrement || len(in.Members) > 0 || r.within(r.all(), "increment|incr") == 0)
+	makes := in.Op == providers.OpSet || in.Op == providers.OpExists ||
+		c.action.invents && (c.source.spelled || in.Op != providers.OpIncrement &&
+			r.within(r.request, "create|new|add|insert|make|store|save|start") != 0) ||
+		in.Op == providers.OpIncrement && len(in.Members) == 0 && r.within(r.all(), "increment|incr") != 0
+	return in.Key != "" && presence == inventory.Absent && !makes
 }
 
-// pool gives the candidates their chances, and makes one of those that have the same statement.
+// pool gives the candidates their chances, and makes one of those that do the same.
 func pool(all []*Candidate) (found []*Candidate) {
 	if len(all) == 0 {
 		return nil
@@ -75,12 +85,15 @@ func pool(all []*Candidate) (found []*Candidate) {
 		total += math.Exp(float64(c.score) - top)
 	}
 	for _, c := range all {
-		at := slices.IndexFunc(found, func(other *Candidate) bool { return other.Statement == c.Statement })
+		at := slices.IndexFunc(found, func(other *Candidate) bool {
+			return other.Statement == c.Statement ||
+				other.isOnlyRow(c)
+		})
 		if at < 0 {
 			at, found = len(found), append(found, c)
 		}
 		// Of two ways to one statement, one with no grave flaw speaks for it, unless it is far less likely.
-		if first := found[at]; first.Grave && !c.Grave && c.score > first.score-3 {
+		if first := found[at]; first.Grave && !c.Grave && first.Statement == c.Statement && c.score > first.score-3 {
 			found[at], c.chance = c, first.chance
 		}
 		found[at].chance += math.Exp(float64(c.score)-top) / total
@@ -91,21 +104,39 @@ func pool(all []*Candidate) (found []*Candidate) {
 
 // decide drafts the best candidate if it is sure enough and leaves nothing that could matter. Otherwise it asks.
 func (r *reader) decide(found []*Candidate) Reading {
-	if len(found) == 0 {
-		return Reading{}
+	switch {
+	case r.refused.why != "" && (len(found) == 0 ||
+		r.refused.score > found[0].score && (r.refused.used&r.request&^found[0].used != 0 || found[0].Grave)):
+		return Reading{Question: r.refused.why + " What should be done instead?", understood: true}
+	case len(found) == 0:
+		return r.askAboutNames()
 	}
 	best := found[0]
 	reading := r.doubt(best)
+	// The chance was fitted to databases that were read. Without one, only the words can tell.
+	spelledOut := r.inventory.ReadAt.IsZero() && best.source.spelled && r.isPlain(best) && rivalOf(found) == nil
 	if reading.Chance = r.sureOf(r.sureTraits(found)); reading.Question == "" && !best.Grave &&
-		reading.Chance >= sureness[best.action.mode()] {
+		(reading.Chance >= sureness[best.action.mode()] || spelledOut) {
 		reading.Intent, reading.Statement, reading.Why = best.Intent, best.Statement, r.why(best, true)
-		reading.understood, reading.bySample = true, best.roles != 0
+		reading.understood, reading.Exact = true, r.isExact(best)
 		return reading
 	}
 	if reading.Choices = r.choices(found); reading.Question == "" {
 		r.askAbout(found, &reading)
 	}
 	return reading
+}
+
+// isExact reports whether the objective gives the whole name of a candidate's key, or a prefix to list.
+func (r *reader) isExact(c *Candidate) bool {
+	_, presence := r.inventory.Lookup(c.Intent.Key)
+	lists := c.Intent.Op == providers.OpScan && c.Intent.Suffix == "" && strings.HasSuffix(":"+c.Intent.Prefix, ":")
+	isLoose := func(p place) bool {
+		return p.link.how != same || p.link.missing > 0 ||
+			p.id.words != 0 && !cue("same|fits|date").has(p.id.how)
+	}
+	return len(c.source.unsaid) == 0 && !slices.ContainsFunc(c.source.places, isLoose) &&
+		(lists || c.Intent.Key != "" && (c.source.spelled || presence == inventory.Present))
 }
 
 // ignored returns the words of the request that could matter and that a candidate does not use.
@@ -120,8 +151,8 @@ func (r *reader) ignored(c *Candidate) span {
 
 // isExpected reports whether a negation is the action's own, as in "should never expire".
 func (r *reader) isExpected(c *candidate, i int) bool {
-	return cue("persist|only|remove|delete").has(c.action.name) && r.is(i, "out|of|empty") || r.is(i, "out|of") && r.within(r.request, "run out|ran out") != 0 || c.action.name == "pending" || r.is(i, "zero|none") && c.roles&(condition|assignment) != 0 ||
-		cue("persist|only").has(c.action.name) || c.find(assignment).what == "zero" || r.is(i-1, "or")
+	return cue("persist|only|remove|delete|pop|pop last|move").has(c.action.name) && r.is(i, "out|of|empty") || r.is(i, "out|of") && r.within(r.request, "run out|ran out") != 0 || c.action.name == "pending" || r.is(i, "zero|none") && c.roles&(condition|assignment) != 0 ||
+		cue("persist|only|field values|field names").has(c.action.name) || c.find(assignment).what == "zero" || r.is(i-1, "or")
 }
 
 func (r *reader) why(c *Candidate, drafted bool) string {
@@ -173,7 +204,7 @@ func (r *reader) choices(found []*Candidate) (choices []Choice) {
 // "three" of "three matches" for a value.
 func (r *reader) isFarFetched(c *Candidate) bool {
 	guessed := func(p *part) bool {
-		return p.what == "equal" && !p.named && p.core.first() != r.after(c.source.noun.end(), idLink)
+		return p.what == "equal" && !p.named && (!p.column.isID() || p.core.first() != r.after(c.source.noun.end(), idLink))
 	}
 	firm := func(p *part) bool {
 		return !guessed(p) && !cue("set|of any").has(p.what) &&
@@ -182,7 +213,7 @@ func (r *reader) isFarFetched(c *Candidate) bool {
 	switch {
 	case c.Intent.Op != providers.OpDeleteRows || c.parts == nil:
 		return false
-	case r.ignored(c) == 0:
+	case r.ignored(c) == 0 && (c.source.kind != allKeys || slices.ContainsFunc(c.parts, firm)):
 		return slices.ContainsFunc(c.parts, func(p *part) bool { return guessed(p) && r.tokens[p.core.first()].inWords() })
 	}
 	return slices.ContainsFunc(c.parts, guessed) || !slices.ContainsFunc(c.parts, firm)

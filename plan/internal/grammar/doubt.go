@@ -6,7 +6,19 @@ import (
 	"strings"
 
 	"keyplan/providers"
+	"keyplan/providers/inventory"
 )
+
+// questions has what to ask about some flaws, with a place for their words.
+var questions = map[string]string{
+	"unsure text":    "It is not certain that %s is meant as a text. What is the exact text, in quotes?",
+	"cut short":      "%s may be a part of what is to be stored. What is the exact text, in quotes?",
+	"kind as member": "%s could be the text of a member, or a kind of members. What is the exact text, in quotes?",
+	"which count":    `Positions can be counted from 0 or from 1. Which is %s, as in "index 2" or "the third"?`,
+	"part or whole":  "%s could be a whole key or a part of one. Which key, or which one thing in it, should go?",
+	"merge":          "%s would replace the whole document. Is that meant, or only a change to some fields?",
+	"spared":         `%s spares some. Which, as in "except the paid ones"?`,
+}
 
 // doubt returns the question that no chance can lift from a candidate, if there is one.
 func (r *reader) doubt(c *Candidate) Reading {
@@ -17,17 +29,67 @@ func (r *reader) doubt(c *Candidate) Reading {
 		return Reading{understood: true, Question: fmt.Sprintf("Both %s and %s point to %s. Which is meant?",
 			shown(keys[0].Here), shown(keys[1].Here), shown(keys[0].Table.Name))}
 	}
+	at := slices.IndexFunc(c.flaws, func(f flaw) bool { return questions[f.name] != "" })
 	switch {
 	case c.Asks:
 		return Reading{Question: noSuchKey(c.Intent.Key), understood: true}
-	case (orders || !reads) && s.noun != 0 && r.lacksID(c):
+	case at >= 0:
+		return Reading{Question: fmt.Sprintf(questions[c.flaws[at].name], quoted(r.wordsAt(c.flaws[at].words))),
+			understood: true}
+	case (orders || !reads) && s.noun != 0 && !r.is(s.noun.first(), functionWord) && r.lacksID(c):
 		return r.lacking(s.noun, "", fmt.Sprintf("No id is given. Which %s do you mean?", r.typed(s.noun)))
+	case r.doubtOfName(c) != "":
+		return Reading{Question: r.doubtOfName(c), understood: true}
 	case !reads:
 		return Reading{Question: r.doubtOfWrite(c), understood: r.ignored(c) == 0}
 	case orders:
 		return r.askForValue(c, verb)
 	}
 	return Reading{}
+}
+
+// doubtOfName returns the question about a key that a candidate makes up, or that is taken already.
+func (r *reader) doubtOfName(c *Candidate) string {
+	s, in, verb := c.source, c.Intent, r.opening(r.request)
+	exists := func(key string) bool { _, presence := r.inventory.Lookup(key); return presence == inventory.Present }
+	moves := cue("rename|copy").has(c.action.name)
+	switch {
+	case s.invented == bare,
+		!s.spelled && !exists(in.Key) && in.Op == providers.OpSet && r.is(verb, "mark|change|update|switch|turn"):
+		return noSuchKey(s.key)
+	case !exists(in.Key) && r.isField(in.Key):
+		return fmt.Sprintf("There is no key %s, but the key above it has such a field. Is that meant?", s.display())
+	case moves && exists(in.Others[0]):
+		return fmt.Sprintf("%s exists already. Which unused name should %s get?", shown(in.Others[0]), s.display())
+	case moves && strings.Contains(s.key, ":") && !strings.Contains(in.Others[0], ":") &&
+		(!s.spelled || len(s.family().Fields) > 0):
+		return fmt.Sprintf("The new name is not a whole key. What exactly should %s be called?", s.display())
+	case c.action.name == "set" && r.is(verb, "create") && exists(in.Key):
+		return fmt.Sprintf("%s exists already. Should it be set all the same, or is another key meant?", s.display())
+	}
+	return r.doubtOfPart(c)
+}
+
+// isField reports whether a name is that of a key and one of its fields, as user:1:age may be.
+func (r *reader) isField(name string) bool {
+	at := strings.LastIndexByte(name, ':')
+	above := r.inventory.FamilyOf(name[:max(at, 0)])
+	return above != nil && (&column{path: []string{name[at+1:]}}).isOf(above)
+}
+
+// doubtOfPart returns the question about a field or a member that a candidate's key lacks.
+func (r *reader) doubtOfPart(c *Candidate) string {
+	s, adds := c.source, r.is(r.opening(r.request), "add|create")
+	for _, p := range c.parts {
+		if p.column != nil && p.column.sort == likeField && len(s.family().Fields) > 0 && !adds {
+			return fmt.Sprintf("%s has no field %s.%s Is a new one meant?", s.display(), shown(p.column.name), c.view.fieldList())
+		}
+		if p.role == member && p.what == "new" && p.column.sample.Whole &&
+			cue("remove|move|rank|rank up|look up").has(c.action.name) {
+			return fmt.Sprintf("%s has no member %s. Which one do you mean?", s.display(), shown(p.values[0].Text))
+		}
+	}
+	return ""
 }
 
 // lacking returns a question whose answer belongs after some words, joined to them by link.
@@ -82,7 +144,7 @@ func (r *reader) isFamiliar(c *Candidate, i int) bool {
 	if t.speech == "kind" && c.Intent.Op == providers.OpDeleteRows && c.takesAll() {
 		return r.picksNothing(c.candidate, i)
 	}
-	asks := (t.opens || c.action.name == "expire") && r.is(i, needs[c.action.name])
+	asks := (t.opens || c.action.name == "expire") && r.is(i, verbs[c.action.name].needed)
 	return asks || t.opens && r.ordersChange(i) || r.picksNothing(c.candidate, i) ||
 		r.weights[Trait{"left", t.word, t.side}]+r.weights[Trait{"with", c.action.name, t.word, t.side}] > 0.15
 }
@@ -91,6 +153,7 @@ func (r *reader) isFamiliar(c *Candidate, i int) bool {
 func (r *reader) lacksID(c *Candidate) bool {
 	s := c.source
 	several := r.plural(s.noun) || s.spelled || s.ids != 0 || r.is(s.words.end()-1, "cache") ||
+		r.is(s.words.end(), "cache|lists|sets|hashes|strings|streams") ||
 		r.within(r.request, emptyVerb) != 0 && !r.is(s.words.first()-1, "that|this|a|an") ||
 		r.within(r.all(), every+"|keys|them|those|these|everywhere|any|anything|data|stuff|"+elements+"|"+persons) != 0
 	for i := range (r.plain & map[bool]span{false: r.request, true: r.all()}[r.leans]).all() {
@@ -105,66 +168,10 @@ func (r *reader) isNarrowed(c *Candidate) bool {
 	unasked := r.within(r.all(), writeVerb) == 0 && unfamiliar && len(c.source.unsaid) > 0
 	return unasked || all && (c.source.kind == allKeys || unfamiliar) || c.source.noun != 0 && r.lacksID(c) ||
 		slices.ContainsFunc(c.flaws, func(f flaw) bool {
-			return f.grave && (all || !cue("describes|second guess|if|value left|read aside|pronoun").has(f.name))
+			return f.grave && (all || !cue("describes|second guess|if|value left|read aside|pronoun|unsure text|merge|which count|kind as member").has(f.name))
 		})
 }
 
 func noSuchKey(key string) string {
 	return fmt.Sprintf("There is no key %s. Which one do you mean?", shown(key))
-}
-
-// askAbout words the question where no candidate is likely enough.
-func (r *reader) askAbout(found []*Candidate, reading *Reading) {
-	best, rival, ignored := found[0], rivalOf(found), r.ignored(found[0])
-	reading.understood = ignored == 0 && (best.source.words != 0 || best.roles != 0)
-	switch sorted := best.find(order); {
-	case best.source.words == 0 && best.used&r.plain == 0:
-	case slices.ContainsFunc(best.flaws, missesChange):
-		reading.Question = fmt.Sprintf("That may ask for a change to %s. What exactly should be changed, and to what?", best.source.display())
-	case ignored != 0:
-		reading.Question = r.askAboutIgnored(best)
-		if ignored.size() == 1 {
-			reading.unexplained = r.typed(ignored)
-		}
-	case rival != nil && rival.source.display() != best.source.display():
-		reading.Question = eitherOf(best.source.display(), rival.source.display())
-	case rival != nil && sorted.core != 0 && rival.find(order).reverse != sorted.reverse:
-		reading.Question = fmt.Sprintf("Which end of %s do you mean, the highest or the lowest?", best.source.display())
-		reading.unexplained = r.typed(sorted.core)
-	case rival != nil:
-		reading.Question = fmt.Sprintf("That can be read in more than one way on %s. Which do you mean?", best.source.display())
-	default:
-		reading.Question = fmt.Sprintf("The built-in drafter found %s but is not sure of the request. %s", best.source.display(),
-			either(len(reading.Choices) > 0, "Is one of these meant?", "Which of it is meant, and what should be done?"))
-		reading.understood = false
-	}
-}
-
-// rivalOf returns the first candidate that differs from the best and is not far behind it, or nil.
-func rivalOf(found []*Candidate) *Candidate {
-	for _, c := range found[1:] {
-		if !c.agrees(found[0]) && c.chance > found[0].chance/5 {
-			return c
-		}
-	}
-	return nil
-}
-
-func missesChange(f flaw) bool {
-	return strings.Contains(f.name, "write")
-}
-
-func (r *reader) askAboutIgnored(c *Candidate) string {
-	if ignored := r.ignored(c); ignored&r.plain&^c.view.columnWords == 0 {
-		return fmt.Sprintf("The built-in drafter found %s but cannot fit %s into a statement. What exactly should be done?",
-			c.source.display(), quoted(r.wordsAt(ignored)))
-	}
-	var names []string
-	for _, column := range c.view.columns {
-		if !column.builtIn && len(names) < 12 {
-			names = append(names, strings.Join(column.path, "."))
-		}
-	}
-	return fmt.Sprintf("The built-in drafter found %s but does not understand %s here.%s What does it stand for?",
-		c.source.display(), quoted(r.wordsAt(r.ignored(c))), when(len(names) > 0, " The fields are "+list(names)+"."))
 }

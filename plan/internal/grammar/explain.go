@@ -17,7 +17,7 @@ func Reads(op providers.Op) bool {
 	case providers.OpSet, providers.OpSetMembers, providers.OpSetElement,
 		providers.OpAdd, providers.OpAppend, providers.OpIncrement,
 		providers.OpRemove, providers.OpPop, providers.OpExpire, providers.OpPersist,
-		providers.OpRename, providers.OpCopy, providers.OpDelete, "",
+		providers.OpRename, providers.OpCopy, providers.OpMove, providers.OpAcknowledge, providers.OpDelete, "",
 		providers.OpTrim, providers.OpSetBit, providers.OpObserve,
 		providers.OpInsertRows, providers.OpUpdateRows, providers.OpDeleteRows:
 		return false
@@ -62,6 +62,8 @@ var reasons = map[providers.Op]string{
 	providers.OpPersist:      "Removes the expiry of {key}{where}, so that it stays.",
 	providers.OpRename:       "Renames {key} to {others}.",
 	providers.OpCopy:         "Copies {key} to {others}.",
+	providers.OpMove:         "Moves {members} from the set {key} to {others}.",
+	providers.OpAcknowledge:  "Acknowledges entries of {key}. The group and the ids are {members}.",
 	providers.OpDelete:       "Deletes {keys}.",
 	providers.OpTrim:         "Keeps {n} of {key}, counted from its {end}, and removes the rest.",
 	providers.OpEstimate:     "Estimates how many different things were added to {keys}.",
@@ -85,8 +87,8 @@ var reasons = map[providers.Op]string{
 	providers.OpCountRows:     "Counts {table}{where}.",
 	providers.OpCountBy:       "Counts {table} for each {columns}{where}{total}.",
 	providers.OpDistinct:      "Lists the different values of {columns} in {table}{where}.",
-	providers.OpSum:           "Adds up {columns} in {table}{where}{group}.",
-	providers.OpAverage:       "Averages {columns} in {table}{where}{group}.",
+	providers.OpSum:           "Adds up {columns} in {table}{where}{group}{total}.",
+	providers.OpAverage:       "Averages {columns} in {table}{where}{group}{total}.",
 	providers.OpMin:           "Finds the least {columns} in {table}{where}{group}.",
 	providers.OpMax:           "Finds the greatest {columns} in {table}{where}{group}.",
 	providers.OpCountDistinct: "Counts the different values of {columns} in {table}{where}.",
@@ -101,10 +103,12 @@ func explain(in providers.Intent) string {
 	if in.Keys != nil {
 		key = "each of " + table
 	}
+	period := map[int]string{4: "year of ", 7: "month of ", 10: "day of "}[in.GroupWidth]
 	text := strings.NewReplacer(
-		"{key}", key, "{group}", when(in.GroupBy != "", ", for each "+shown(in.GroupBy)),
+		"{key}", key, "{group}", when(in.GroupBy != "", ", for each "+period+shown(in.GroupBy)),
 		"{keys}", list(append([]string{in.Key}, in.Others...)), "{others}", list(in.Others),
-		"{members}", list(in.Members), "{columns}", list(in.Columns), "{table}", table, "{n}", fmt.Sprint(in.N),
+		"{members}", list(in.Members), "{columns}", when(in.GroupBy == "", period)+list(in.Columns), "{table}", table, "{n}",
+		fmt.Sprint(in.N),
 		"{type} ", when(in.Type != "", strings.Replace(string(in.Type), "zset", "sorted set", 1)+" "),
 		"{pattern}", shown(in.Prefix+"*"+in.Suffix), "{range}", rangeText(in),
 		"{end}", endText(in), "{amount}", shownText(strings.Join(in.Values, " ")),
@@ -226,7 +230,7 @@ func whereText(filters []providers.Filter) string {
 			value += either(filter.Is == providers.NotEqual, " and <> ", " or ") + shown(other.Text)
 		}
 		parts = append(parts, shown(filter.Column)+" "+strings.ReplaceAll(string(filter.Is), "-", " ")+" "+value+
-			when(filter.AnyCase, " in any letter case"))
+			when(filter.AnyCase, " in any letter case")+when(filter.OrNull, " or is not set"))
 	}
 	return when(len(parts) > 0, " where "+strings.Join(parts, " and "))
 }

@@ -16,6 +16,11 @@ func (d Database) Candidates(objective string, n int, wanted func(providers.Inte
 	r := d.readerOf(s, true)
 	found := d.rank(r, n, wanted)
 	for _, c := range found {
+		// Of two with the same words, the one that does not guess the end of a key explains more.
+		c.Explained = 2 * (c.used & r.plain & (r.nouns | r.fields | r.values) & r.request).size()
+		if places := c.source.places; c.source.key == "" || len(places) == 0 || wordsOf(places[len(places)-1:]) != 0 {
+			c.Explained++
+		}
 		c.Ends = []int32{c.source.last, c.whole.last}
 		for i := range (r.all() &^ c.used).all() {
 			c.Ends = append(c.Ends, c.leftovers[i].last, c.view.left[i].last)

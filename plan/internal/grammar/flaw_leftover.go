@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 )
 
 const (
@@ -23,44 +22,76 @@ const (
 var served = map[string]cue{
 	"count": totals + "|" + lookups + "|ttl|memory|consumers|rank|distance", "sum": totals + "|" + lookups + "|memory|gain",
 	"average": "average", "spread": "count by|sum|average", "distinct": "distinct|count distinct|estimate|count|count by",
-	"high": "greatest|rank|rank up|trim|set|expire|gain|" + lookups, "low": "least|rank|rank up|" + lookups,
-	"new": "greatest|trim|server|set|add|insert|read", "old": "least|trim|pop", "-est": "least|greatest|server",
-	"first": "pop|add first|rank|rank up|read", "last": "trim|add|read|server|expire|ttl|look up|pop",
+	"high": "pop last|add first|greatest|rank|rank up|trim|set|expire|gain|" + lookups,
+	"low":  "add|least|rank|rank up|" + lookups,
+	"new":  "greatest|trim|server|set|add|insert|read|rename|copy", "old": "least|trim|pop", "-est": "least|greatest|server",
+	"first": "pop|add first|rank|rank up|read", "last": "pop last|trim|add|append|read|server|expire|ttl|look up|pop",
 	"sort": "count by|sum|average|rank|rank up|trim", "compare": "gain|lose|expire|ttl|nearby|distance|count by",
 	"ttl": "ttl|expire|persist", "forever": "persist|delete|ttl",
 }
 
 // flawOfLeftover judges a token that a candidate does not use. The name is "" where that is harmless.
 func (r *reader) flawOfLeftover(c *candidate, i int) (name string, grave bool) {
-	switch t := r.terms[i]; {
-	case t.side != "request":
-		name = r.flawOfAside(c, i)
+	t := r.terms[i]
+	if name = r.limitsChange(c, i); name != "" || t.side != "request" {
+		name = cmp.Or(name, r.flawOfAside(c, i))
 		return name, name != ""
-	case Reads(c.action.op) && r.is(i, ended+"|becomes|become|changed") && r.term(i+1).kind != "compare":
-		return "passive write", true
-	case c.source.kind == allKeys && c.roles&picks == 0 && cue("person|persons|-s").has(t.kind):
-		return "other things", true
-	case r.is(i, "details|payloads|records|hashes") && c.listsIDs():
-		return "only ids", true
-	case !Reads(c.action.op) && (r.changesOther(c, i) || r.changesMembers(c, i)):
-		return "changes other", true
-	case r.isInOtherTable(c, i):
-		return "other table", true
-	case r.isUnserved(c, i):
+	}
+	if c.source.key != "" && r.is(i-1, "from") && r.is(i+1, "to") && c.find(assignment).core.has(i+2) { // the old value
+		return "repeated", false
+	} else if name = r.asksForMore(c, i); name != "" {
+		return name, true
+	} else if r.isUnserved(c, i) {
 		return "unserved " + t.kind, !r.isLenient(c, i)
 	}
 	if name = r.flawOfGrammar(c, i); name != "" || !r.plain.has(i) {
 		return name, name != "" && name != "by"
 	}
 	name = r.flawOfWord(c, i)
-	return name, cue("describes|text test|counts other|part of it").has(name) || name == "value left" && !Reads(c.action.op)
+	unset := c.roles&assignment != 0 && r.is(i-1, ",|and") && (r.request &^ c.used).has(i+1)
+	return name, cue("describes|text test|counts other|part of it").has(name) || name == "value left" && !Reads(c.action.op) ||
+		name == "column left" && unset
+}
+
+// limitsChange names the flaw of a write where the words from i on, in any clause, set it a condition or spare some.
+func (r *reader) limitsChange(c *candidate, i int) string {
+	forbids := r.startsAt(i, "do not|never")
+	switch {
+	case Reads(c.action.op):
+	case r.startsAt(i, "provided|providing|as long as|as soon as|unless|only if") != 0,
+		c.action.name == "set" && r.is(i, "while") && !r.is(i+1, "you"):
+		return "if"
+	case c.action.op == providers.OpDeleteRows && r.startsAt(i, "can stay|should stay|must stay|may stay|can remain") != 0:
+		return "spared"
+	case r.terms[i].side != "request" && r.is(forbids.end(), writeVerb) && forbids != 0 &&
+		c.source.words&run(i, r.nextStop(i)) != 0:
+		return "not"
+	}
+	return ""
+}
+
+// asksForMore names the flaw where a token speaks of other things, or of another change, than a candidate does.
+func (r *reader) asksForMore(c *candidate, i int) string {
+	switch reads := Reads(c.action.op); {
+	case reads && r.startsAt(i, ended+"|becomes|become|changed|should be called") != 0 && r.term(i+1).kind != "compare":
+		return "passive write"
+	case c.source.kind == allKeys && c.roles&(picks|order|group|measure) == 0 &&
+		cue("person|persons|-s").has(r.terms[i].kind):
+		return "other things"
+	case r.is(i, "details|payloads|records|hashes") && c.listsIDs():
+		return "only ids"
+	case !reads && (r.changesOther(c, i) || r.changesMembers(c, i)):
+		return "changes other"
+	}
+	return when(r.isInOtherTable(c, i), "other table")
 }
 
 // isLenient reports whether a token of some class may be meant loosely. In a write, "over 400" and "under tmp" are not.
 func (r *reader) isLenient(c *candidate, i int) bool {
-	compares := r.terms[i].kind == "compare" && r.isNumber(i+1) && c.roles&(change|lifetime|limit) == 0
+	compares := r.terms[i].kind == "compare" && r.isNumber(i+1) && c.roles&(change|lifetime|limit) == 0 &&
+		(!r.is(i, "to") || !c.find(assignment).core.has(i+1))
 	return lenient.has(r.terms[i].kind) &&
-		(Reads(c.action.op) || !compares && (!r.is(i, "under") || c.used.has(r.after(i+1, article))))
+		(Reads(c.action.op) || !compares && (!r.is(i, "under") || c.used.has(r.after(i+1, article+"|new|key|name"))))
 }
 
 // changesOther reports whether a token that a write leaves over speaks of another change.
@@ -100,13 +131,12 @@ func (r *reader) flawOfAside(c *candidate, i int) string {
 	t := r.terms[i]
 	isName := cue("NUMBER|ID|KEY|QUOTED|DATE").has(t.kind) || c.view.here(i) == "value" ||
 		t.tie == "noun" && r.within(r.request, "its") != 0
-	all := c.takesAll()
 	switch {
-	case all && isName && r.within(r.request, backReference+"|there") != 0:
+	case c.takesAll() && isName && r.within(r.request, backReference+"|there") != 0:
 		return "pronoun"
-	case all && t.tie == "value" && c.source.words.has(i+1):
+	case r.describesAside(c, i):
 		return "describes"
-	case c.action.name == "add" && r.startsAt(i, "no longer") != 0:
+	case r.deniesAside(c, i):
 		return "not"
 	case t.opens && !Reads(c.action.op) && r.wishToRead(i) != "":
 		return r.wishToRead(i)
@@ -114,6 +144,22 @@ func (r *reader) flawOfAside(c *candidate, i int) string {
 		return "per aside"
 	}
 	return when(t.kind == "count" && c.action.op == providers.OpSelect, "count aside")
+}
+
+// describesAside reports whether a word picks some of the rows that an aside names: "damaged books are a nuisance".
+func (r *reader) describesAside(c *candidate, i int) bool {
+	t := r.terms[i]
+	isKind := r.plain.has(i) && t.speech == t.kind && !r.repeating(c.source).has(i)
+	return c.source.words.has(i+1) && (c.takesAll() && t.tie == "value" || c.source.key == "" && c.changesRows() && isKind)
+}
+
+// deniesAside reports whether the words from i on deny something that a candidate has or does.
+func (r *reader) deniesAside(c *candidate, i int) bool {
+	ranged := slices.ContainsFunc(c.parts, func(p *part) bool { return len(p.filters) == 2 })
+	return c.action.name == "add" && r.startsAt(i, "no longer") != 0 ||
+		ranged && r.startsAt(i, excluded+"|not counting|leaving out") != 0 ||
+		r.is(i, "not|outside") && (c.source.ids|c.find(otherKey).words).has(r.after(i+1, article)) ||
+		c.source.key == "" && r.is(i, "ignoring|excluding") && c.used&run(i, r.nextStop(i)) == 0
 }
 
 // wishToRead names the flaw of a write beside the clause that opens at i, if that wants to see or to know something.
@@ -130,8 +176,7 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 		r.startsAt(i, cue(either(sorted.reverse, string(ascending), string(descending)))) == 0 {
 		return false
 	}
-	// "Clear them first" picks nothing.
-	if r.isOfColumn(c, i) || kind == "first" && !r.request.has(i+1) && !Reads(c.action.op) {
+	if r.isOfColumn(c, i) || r.isOfPart(c, i) {
 		return false
 	}
 	if kind == "much" {
@@ -139,6 +184,18 @@ func (r *reader) isUnserved(c *candidate, i int) bool {
 	}
 	actions, speaks := served[kind]
 	return speaks && !actions.has(c.action.name) || literals.has(kind) && !r.is(i, "*") && !r.is(i-1, "per")
+}
+
+// isOfPart reports whether a token only goes with a part or with the verb: "top 3 largest", "with a ttl of an hour",
+// "clear them first".
+func (r *reader) isOfPart(c *candidate, i int) bool {
+	switch r.terms[i].kind {
+	case "ttl":
+		return c.roles&lifetime != 0 || r.is(i-2, "keep|keeping")
+	case "first":
+		return !r.request.has(i+1) && !Reads(c.action.op)
+	}
+	return r.is(i, "top") && c.roles&(order|extreme) != 0 && c.find(limit).words.has(i+1)
 }
 
 // isOfColumn reports whether a token belongs to the name of a column: "the number of opens", "last changed".
@@ -159,7 +216,7 @@ func (r *reader) flawOfGrammar(c *candidate, i int) string {
 		return "per"
 	case t.kind == "or" && r.joinsConditions(c, i):
 		return "or"
-	case t.kind == "per" && ungrouped && !r.is(i, "across") && r.plain.has(i+1):
+	case t.kind == "per" && ungrouped && !r.is(i, "across") && (r.plain.has(i+1) || r.is(i+1, "prefix|key prefix")):
 		return "by"
 	case c.source.key == "" && r.isState(c, i):
 		return "describes"
@@ -183,6 +240,8 @@ func (r *reader) isLostNegation(c *candidate, i int) bool {
 		return has(func(p *part) bool { return p.role == condition && p.sense == "yes" })
 	case r.is(i, "leave|spare|ignore|skip") && r.plain.has(i) && r.is(i-1, "and|but"):
 		return !Reads(c.action.op)
+	case r.is(i, "later|after|onwards|onward|earlier"):
+		return c.source.ids.has(r.before(i, "and|or")) && !r.request.has(i+1)
 	case r.is(i, "but"):
 		return r.within(run(0, i), "all|every|everything|everyone") != 0 && c.roles&condition != 0 &&
 			!has(func(p *part) bool { return p.denial != 0 })
@@ -200,87 +259,6 @@ func (r *reader) joinsConditions(c *candidate, i int) bool {
 }
 
 func (r *reader) asksForGroups(c *candidate, i int) bool {
-	return r.is(i, "per") && Reads(c.action.op) && c.source.kind != theServer || r.is(i, "each") && totals.has(c.action.name) && !r.request.has(i+1)
-}
-
-// flawOfWord judges a word that is in no class.
-func (r *reader) flawOfWord(c *candidate, i int) string {
-	t, s, here := r.terms[i], c.source, c.view.here(i)
-	var own span
-	for _, p := range s.places {
-		own |= closely(r.links(p.Text))
-	}
-	switch generic := r.is(i, thing+"|"+things+"|results|cached|stored|true|yes|around|inclusive|utc|junk"); {
-	case own.has(i), r.is(i, "daily") && slices.ContainsFunc(s.places, func(p place) bool {
-		return p.Class == inventory.ClassDate
-	}):
-		return "repeated"
-	case generic:
-		return "generic"
-	case s.key == "" && s.kind != theServer && (r.describes(s.words&^s.ids|own&^c.used|r.places["ones"], i) || r.narrows(c, i)) &&
-		!r.isExplained(c, i):
-		return "describes"
-	case r.missesTextTest(c, i):
-		return "text test"
-	case r.countsOther(c, i):
-		return "counts other"
-	case c.action.name == "delete" && (r.is(i-1, "its") || here == "column" && (s.key != "" || r.is(i-1, "the|'s"))):
-		return "part of it"
-	case here != "":
-		return here + " left"
-	case t.tie != "":
-		return t.tie + " elsewhere"
-	}
-	return "unknown " + cmp.Or(when(c.action.name == "count by", "in total"), when(s.key != "", "on key"),
-		when(c.roles&picks == 0, "on all"), "on some")
-}
-
-// narrows reports whether a word stands as a name does that picks rows: "books in French", "Bob's orders".
-func (r *reader) narrows(c *candidate, i int) bool {
-	t := r.terms[i]
-	placed := r.is(r.before(i, article), "in|from|of|by|at") || r.is(i+1, "'s")
-	return placed && (t.kind == "NAME" || t.tie == "value" && !Reads(c.action.op))
-}
-
-// isInOtherTable reports whether a word names the rows of a table that a candidate does not read, or is a value
-// there where the candidate picks no rows: "members with unpaid fines", "how many issues has grace posted".
-func (r *reader) isInOtherTable(c *candidate, i int) bool {
-	table := c.source.table
-	names := func(other *source) bool { return other.table != table && other.words == one(i) }
-	return table != nil && (r.closestNoun[i] == 1 && r.plural(one(i)) && slices.ContainsFunc(r.sources, names) &&
-		!closely(r.tableLinks(table)).has(i) ||
-		r.plain.has(i) && r.terms[i].tie == "value" && c.view.here(i) == "" && c.roles&picks == 0)
-}
-
-// isExplained reports whether a describing word picks nothing, or a part says what it means: "highest paid",
-// "French speaking", "guests (no user id)".
-func (r *reader) isExplained(c *candidate, i int) bool {
-	speech := r.terms[i].speech
-	return speech == "loose" && Reads(c.action.op) || speech == "link-ing" && c.used.has(i-1) || c.find(order).core.has(i-1) || slices.ContainsFunc(c.parts, func(p *part) bool {
-		return p.role == condition && p.named && strings.HasPrefix(r.term(p.words.first()).zone, "bare after")
-	})
-}
-
-// missesTextTest reports whether a token asks for a part of a text, where a candidate compares the whole.
-func (r *reader) missesTextTest(c *candidate, i int) bool {
-	return r.startsAt(i, startingWith+"|"+endingWith+"|"+textTests[0].cue) != 0 &&
-		slices.ContainsFunc(c.parts, func(p *part) bool { return p.vague && p.what == "value" && p.core.first() > i })
-}
-
-// countsOther reports whether a candidate counts rows where the words count a unit or a column: "how many kilos".
-func (r *reader) countsOther(c *candidate, i int) bool {
-	number := func(column *column) bool { return column.sort == "number" && closely(column.links).has(i) }
-	return cue("count|count by").has(c.action.name) && (r.terms[i].opens || r.term(i-1).kind == "count") &&
-		(isUnit(r.word(i)) || slices.ContainsFunc(c.view.columns, number))
-}
-
-// describes reports whether a word stands where it picks some of the rows that a noun names:
-// "virtual cards", "cards that are virtual", "cards with insurance".
-func (r *reader) describes(noun span, i int) bool {
-	t := r.terms[i]
-	before := noun.has(i+1) && !noun.has(i-1)
-	after := r.is(r.before(i, "still|already|currently|not"), "is|are|were|was") || r.is(i-1, "still|that|who|which")
-	with := t.tie == "" && r.is(r.before(i, article), "with|without|whose") && noun.end() < i
-	return !t.opens && cue("WORD|RARE|NAME|-ed|-ing|COMPOUND").has(t.kind) && !r.is(i, "/|starting|word|left") &&
-		(before || with || after && !r.request.has(i+1))
+	return r.is(i, "per") && Reads(c.action.op) && c.source.kind != theServer && !r.is(i+1, "key") ||
+		r.is(i, "each") && totals.has(c.action.name) && !r.request.has(i+1)
 }

@@ -19,7 +19,8 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 		flaw{"which reference", when0(p.among != nil, p.words), true},
 		flaw{"some for all", when0(r.misreadsRelated(c, p), p.words), true},
 		flaw{"other flag", when0(r.isOtherFlag(c, p), p.words), true},
-		flaw{"which end", when0(r.is(p.core.first(), "worst"), p.core), true},
+		flaw{"which end", when0(r.isUnsureEnd(p), p.core), true},
+		flaw{"which count", when0(p.role == position && r.isMiscounted(c, p), p.words), true},
 		flaw{"vague value", when0(tests && !p.named && p.vague, p.words), false},
 		flaw{"half a column", when0(p.named && p.link.headless, p.link.words), false},
 	)
@@ -29,23 +30,31 @@ func (r *reader) flawsOfPart(c *candidate, p *part) []flaw {
 	return append(found, r.flawsOfChange(c, p)...)
 }
 
+// stepVerb changes a number, and so no flag.
+const stepVerb cue = "lower|raise|increase|decrease|reduce"
+
 // flawsOfChange returns what is amiss with a part only where its candidate writes.
 func (r *reader) flawsOfChange(c *candidate, p *part) []flaw {
-	at := p.words.first()
+	set := c.find(assignment)
 	isNoun := p.named && p.link.how > synonym && r.closestNoun[p.link.words.end()-1] == 1
-	remarked := p.role == assignment && !p.named && r.isAside(p.words) && p != c.find(assignment)
+	remarked := p.role == assignment && !p.named && r.isAside(p.words) && p != set
 	return holding(
 		flaw{"no value", when0(r.isNoValue(c, p), p.core), true},
+		flaw{"unsure text", when0(r.isUnsureText(c, p), p.core), true},
+		flaw{"cut short", r.restOf(c, p), true},
+		flaw{"merge", when0(r.mayMerge(c, p), p.core), true},
 		flaw{"another's name", when0(isNoun, p.words), true},
 		flaw{"any name", when0(p.vague && c.source.kind == allKeys, p.words), true},
 		flaw{"denied aside", when0(!p.named && r.isAside(p.denial), p.denial), true},
+		flaw{"denied change", when0(p.column != nil && p.column == set.column && set.words == 0, p.denial), true},
 		flaw{"value aside", when0(remarked, p.words), true},
-		flaw{"amount as value", when0(r.isAmount(c, p), p.core), true},
+		flaw{"amount as value", when0(r.isAmount(c, p), p.words), true},
 		flaw{"one of many", when0(p.role == condition && c.source.words == 0 && r.isSingle(p), p.words), true},
 		flaw{"swapped", when0(c.source.key == "" && r.isSwapped(c, p), p.words), true},
+		flaw{"amount as value", when0(p.what == "flag" && p.role == assignment, r.within(r.request&^c.used, stepVerb)), true},
 		flaw{"kind as flag", when0(r.isKindSet(c, p), p.words), true},
 		flaw{"needless test", when0(c.action.name == "set" && r.isNeedless(c, p), p.words), true},
-		flaw{"kind as member", when0(p.role == member && p.what == "new" && (r.term(at).kind == "-s" || r.isNewcomer(at)), p.words), true},
+		flaw{"kind as member", when0(r.isKindOfMember(c, p), p.words), true},
 	)
 }
 
@@ -87,6 +96,13 @@ func (r *reader) isNeedless(c *candidate, p *part) bool {
 	return p.role == condition && p.what == "value" && slices.ContainsFunc(c.parts, func(id *part) bool {
 		return id.what == "equal" && id.words.first() < p.words.first() && picksOne(id)
 	})
+}
+
+// isUnsureEnd reports whether an order may be meant the other way: the worst of anything, or the first of a ranking
+// as its lowest.
+func (r *reader) isUnsureEnd(p *part) bool {
+	return r.is(p.core.first(), "worst") || p.role == order && p.column.sort == "score number" &&
+		r.is(p.core.first(), cue(either(p.reverse, "last", "first"))) && r.is(p.core.first()-1, "is|'s|dead|came|comes")
 }
 
 // isOtherFlag reports whether another word stands for the unsaid start of a flag's name: "full time" for part_time.
@@ -132,19 +148,16 @@ func (r *reader) isSingle(p *part) bool {
 		!r.plural(p.core) && !r.request.has(p.words.end())
 }
 
-// isAmount reports whether a new number is rather what to change it by: "add 10 to the stock".
+// isAmount reports whether a new number or lifetime is rather what to change it by, as in "add 10 to the
+// stock", or an amount to take away has a sign of its own.
 func (r *reader) isAmount(c *candidate, p *part) bool {
 	before := p.core.first() - 1
 	puts := r.is(before, "put") && r.within(run(p.core.end(), p.core.end()+2)&r.all(), "in|into|on|onto") != 0
-	raises := c.changesRows() && cue("gain|lose").has(r.term(r.opening(r.request)).kind) &&
+	raises := c.action.name != "insert" && !r.is(r.opening(r.request), "insert|create") && !r.is(before, "score") &&
+		cue("gain|lose").has(r.term(r.opening(r.request)).kind) &&
 		r.within(run(0, p.core.first()), "to|=|at|with") == 0
-	return p.role == assignment && p.what == "number" && (r.is(before, "by|extra|another|further") || raises ||
-		(r.is(before, "add|subtract|deduct") || puts) && r.term(before).opens)
-}
-
-// isNoValue reports whether a new value is rather grammar, as in "the right one" and "change the banner text".
-func (r *reader) isNoValue(c *candidate, p *part) bool {
-	at := p.core.first()
-	return p.role == assignment && p.core.size() == 1 && !r.is(at-1, "to|=|at|is|as") && (r.is(at, "one") ||
-		p.what == "new" && r.term(at).kind == "WORD" && r.is(r.opening(r.request), "change|update|edit|fix|correct") && c.source.words.has(at-1))
+	return p.role == lifetime && r.is(p.words.first()-1, "by") ||
+		p.role == change && c.action.reverse && strings.HasPrefix(p.values[0].Text, "-") ||
+		p.role == assignment && p.what == "number" && (r.is(before, "by|extra|another|further|up|down") || raises ||
+			(r.is(before, "add|subtract|deduct") || puts) && r.term(before).opens)
 }

@@ -44,14 +44,14 @@ func (d Database) follow(earlier string, before Reading, followUp string) (strin
 	// A follow-up that opens like a request stands alone. Any other is a part of the earlier one.
 	from := s.after(0, "no|yes|,|i mean|i meant|make it|make that|only|just|use|try|rather|what about|how about|same for|the same for")
 	if from < len(s.tokens) && s.startsAt(from,
-		readVerb+"|"+deleteVerb+"|"+setVerb+"|"+addVerb+"|"+yesOrNo+"|what|how|which|who|count|expire|rename") == 0 {
+		readVerb+"|"+writeVerb+"|"+yesOrNo+"|what|how|which|who|count") == 0 {
 		tries = append(tries, d.splices(earlier, before, s, run(from, len(s.tokens)))...)
 		if reading, ok := before.chosen(s); ok {
 			return earlier, reading
 		}
 		// "User 3" after "delete a user" must not turn into reading it.
 		if first, _ := d.prepare(earlier); first != nil &&
-			first.startsAt(0, writeVerb+"|"+setVerb+"|"+addVerb) != 0 {
+			first.startsAt(0, writeVerb) != 0 {
 			return d.firstOf(tries, before)
 		}
 	}

@@ -3,7 +3,6 @@ package grammar
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
@@ -47,12 +46,14 @@ func (c *candidate) gather() (in providers.Intent, keys providers.KeyRows) {
 		case having:
 			in.Total = &p.filters[0]
 		case group:
-			in.GroupBy, in.Join = p.column.name, p.join
+			in.GroupBy, in.GroupWidth, in.Join = p.column.name, int(p.n), p.join
 		case change, radius:
 			if in.Values = textsOf(p.values); in.Op == providers.OpUpdateRows {
 				in.Columns, row, in.Relative = []string{p.column.name}, []providers.Cell{numberCell(signed(in).Values[0])}, true
 				in.Values, in.Reverse = nil, false
 			}
+		case position:
+			in.From.Value, in.To.Value = p.values[0].Text, p.values[1].Text
 		case limit, lifetime:
 			in.N, in.TTL = cmp.Or(p.n, in.N), cmp.Or(p.ttl, in.TTL)
 		}
@@ -156,7 +157,20 @@ func (c *candidate) onTable(in providers.Intent) providers.Intent {
 	if in.Table = c.source.table; in.Op == providers.OpSelect && (c.showsTooFew() || c.view.columnWords&^c.used != 0) {
 		in.Columns = nil
 	}
+	// The rows that refer to nothing are not the top group.
+	if in.N > 0 {
+		in.Filters = c.withGroup(in.Filters)
+	}
 	return only(in.TTL == 0, in)
+}
+
+// withGroup adds to some filters that a row has the column to group by.
+func (c *candidate) withGroup(filters []providers.Filter) []providers.Filter {
+	if by := c.find(group); by.column != nil && by.column.sparse && by.join == nil &&
+		!slices.ContainsFunc(c.parts, func(p *part) bool { return p != by && p.column == by.column }) {
+		return append(filters, providers.Filter{Column: by.column.name, Is: providers.NotEqual, Value: providers.Null})
+	}
+	return filters
 }
 
 // showsTooFew reports whether more columns may be wanted than a candidate shows: "names" fits first_name and
@@ -166,20 +180,29 @@ func (c *candidate) showsTooFew() bool {
 	for _, p := range c.parts {
 		shown |= when0(p.role == shownColumn, p.words)
 	}
+	more := r.within(r.all(), "and what|and which|and where|and who|and when|and how|whole record|full record") != 0
 	return slices.ContainsFunc(c.parts, func(p *part) bool {
 		next, previous := r.after(p.words.end()+1, article), r.before(p.words.first(), article)
 		listed := r.is(p.words.end(), "and") && r.content(next) && !shown.has(next) ||
-			r.is(previous, "and") && r.content(previous-1) && !shown.has(previous-1)
-		return p.role == shownColumn && p.named && (listed || slices.ContainsFunc(c.view.columns, func(other *column) bool {
-			return other != p.column && c.source.table != nil && slices.Contains(other.links, p.link)
-		}))
+			r.is(previous, "and|,") && r.content(previous-1) && !shown.has(previous-1) && !c.source.words.has(previous-1)
+		tied := p.named && c.view.isTied(p) && (c.source.table != nil || p.link.missing > 0)
+		return p.role == shownColumn && p.named && (more || listed || tied || p.link.headless || r.isAside(p.words))
+	})
+}
+
+// isTied reports whether the words for a part's column fit another as well.
+func (v *view) isTied(p *part) bool {
+	return slices.ContainsFunc(v.columns, func(other *column) bool {
+		return other != p.column && slices.ContainsFunc(other.links, func(l link) bool {
+			return l.words&p.link.words != 0 && l.words.size() >= p.link.words.size() && l.cost() <= p.link.cost()
+		})
 	})
 }
 
 // fitsTotal is false for a sum of times, and for the top ones of a single total.
 func (c *candidate) fitsTotal() bool {
 	total := c.find(measure).column
-	return total == nil || (c.roles&group != 0 || c.roles&(extreme|limit) == 0) &&
+	return total == nil || (c.roles&group != 0 || c.roles&(extreme|limit|having) == 0) &&
 		(!total.isTime() || !cue("sum|average").has(c.action.name))
 }
 
@@ -223,7 +246,7 @@ func (p *part) orNil() *part {
 	return p
 }
 
-// onRows returns the key query, or the command where that only lists or counts names.
+// onRows returns the key query.
 func (c *candidate) onRows(in providers.Intent, keys providers.KeyRows) providers.Intent {
 	if !c.fitsQuery(in, keys) {
 		return providers.Intent{}
@@ -231,25 +254,10 @@ func (c *candidate) onRows(in providers.Intent, keys providers.KeyRows) provider
 	if keys.Via == "" {
 		in.Filters = slices.Concat(c.view.narrowed(c.source, keys.Elements), in.Filters)
 	}
-	if by := c.find(group); by.column != nil && by.column.sparse && by.join == nil &&
-		!slices.ContainsFunc(c.parts, func(p *part) bool { return p != by && p.column == by.column }) {
-		in.Filters = append(in.Filters, providers.Filter{Column: by.column.name, Is: providers.NotEqual,
-			Value: providers.Null})
-	}
-	prefix, suffix, _ := strings.Cut(keys.Pattern, "*")
-	values := len(c.parts) == 1 && c.parts[0].what == "all"
-	switch plain := (c.roles == 0 || values) && len(in.Filters) == 0 && !keys.Elements &&
-		!strings.ContainsAny(prefix+suffix, `*?[\`); {
-	case plain && values:
-		return providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix, Columns: []string{keyquery.Value}}
-	case plain && in.Op == providers.OpSelect:
-		return providers.Intent{Op: providers.OpScan, Prefix: prefix, Suffix: suffix}
-	case plain && in.Op == providers.OpCountRows:
-		return providers.Intent{Op: providers.OpCountKeys, Prefix: prefix, Suffix: suffix}
-	case in.Op == providers.OpSelect:
+	in.Filters = c.withGroup(in.Filters)
+	if in.Keys = &keys; in.Op == providers.OpSelect {
 		in.Columns = c.listed(in.Columns)
 	}
-	in.Keys = &keys
 	return in
 }
 
@@ -293,136 +301,4 @@ func unique(all []string) (kept []string) {
 		}
 	}
 	return kept
-}
-
-// onKey returns the command on one key that does all of an intent, if there is one.
-func (c *candidate) onKey(in providers.Intent) providers.Intent {
-	key, _ := c.view.inventory.Lookup(c.source.key)
-	in.Key, in.Type = c.source.key, cmp.Or(key.Type, c.source.family().Type)
-	if c.view.shape != "key" {
-		return c.inKey(in)
-	}
-	fields, nested := []string(nil), false
-	for _, p := range c.parts {
-		if p.column != nil && !p.column.builtIn {
-			fields, nested = append(fields, p.column.path[0]), nested || len(p.column.path) > 1
-		}
-	}
-	isHash := in.Type == inventory.TypeHash
-	switch in.Op {
-	case providers.OpRead:
-		if in.Columns = nil; isHash && len(fields) > 0 && !c.showsTooFew() {
-			in.Op, in.Members = providers.OpReadMembers, unique(fields)
-		}
-		return only(!isCollection(in.Type) && c.source.family().Encoding == "", in)
-	case providers.OpLength, providers.OpFieldNames:
-		return only(isHash || in.Op == providers.OpLength && in.Type == inventory.TypeString, in)
-	case providers.OpRemove, providers.OpHasMember:
-		in.Members, in.Columns = fields, nil
-		return only(isHash && !nested && len(fields) > 0, in)
-	case providers.OpIncrement:
-		in.Members, in.Values = fields, []string{c.find(change).column.step(in.Values[0])}
-		return only(isHash == (len(fields) > 0), signed(in))
-	case providers.OpUpdateRows:
-		return only(!nested && len(in.Filters) == 0, c.stored(in, fields, key))
-	}
-	return only(c.roles&picks == 0, in)
-}
-
-// stored returns the intent that gives fields of one key, or the key itself, new values.
-func (c *candidate) stored(in providers.Intent, fields []string, key inventory.Key) providers.Intent {
-	if in.Values = textsOf(in.Rows[0]); len(fields) > 0 {
-		in.Op, in.Members = providers.OpSetMembers, fields
-		return in
-	}
-	// Only a type says to keep the expiry.
-	if in.Op, in.Columns, in.Rows = providers.OpSet, nil, nil; key.Name == "" || c.source.family().Expiring == 0 {
-		in.Type = ""
-	}
-	return in
-}
-
-func signed(in providers.Intent) providers.Intent {
-	if in.Reverse {
-		in.Values, in.Reverse = []string{"-" + strings.TrimPrefix(in.Values[0], "-")}, false
-	}
-	return in
-}
-
-// inKey is [candidate.onKey] for the elements of a key.
-func (c *candidate) inKey(in providers.Intent) providers.Intent {
-	sorted := c.find(order).column
-	ownOrder := sorted == nil || sorted.builtIn && (sorted.name == keyquery.Score || sorted.name == keyquery.Position)
-	switch groups := c.source.family().ConsumerGroups; in.Op {
-	case providers.OpSelect, providers.OpCountRows:
-		return only(ownOrder, c.readElements(in))
-	case providers.OpPop, providers.OpTrim:
-		in.Reverse = in.Reverse || in.Op == providers.OpTrim && sorted == nil && in.Type != inventory.TypeList
-		return only(ownOrder && (in.Type != inventory.TypeStream || in.Reverse), in)
-	case providers.OpSetMembers:
-		in.Values, in.Columns, in.Rows = textsOf(in.Rows[0]), nil, nil
-	case providers.OpIncrement:
-		return signed(in)
-	case providers.OpSetBit:
-		in.Values, in.Reverse = []string{either(in.Reverse, "0", "1")}, false
-	case providers.OpDistance:
-		in.Values = []string{"km"}
-		for _, place := range c.view.find("miles|mi|meters|metres|feet") {
-			in.Values[0] = distanceUnits[c.view.term(place.first()).stem]
-		}
-		return only(len(in.Members) == 2, in)
-	case providers.OpNearby:
-		return only(len(c.find(member).values) == len(in.Members), in)
-	case providers.OpGroups:
-		in.Members = nil
-	case providers.OpPending, providers.OpConsumers:
-		if len(groups) == 1 {
-			in.Members = groups
-		}
-	}
-	return only(c.roles&(condition|group|measure) == 0, in)
-}
-
-// readElements returns the command that reads or counts elements, where they are picked by score alone.
-func (c *candidate) readElements(in providers.Intent) providers.Intent {
-	counts := in.Op == providers.OpCountRows
-	for _, f := range in.Filters {
-		bound := providers.Bound{Value: f.Value.Text, Exclusive: len(f.Is) == 1 && f.Is != providers.Equal}
-		if f.Column != keyquery.Score || in.Type != inventory.TypeZSet || f.Is == providers.NotEqual || in.N != 0 {
-			return providers.Intent{}
-		}
-		if f.Is[0] != '<' {
-			in.From = bound
-		}
-		if f.Is[0] != '>' {
-			in.To = bound
-		}
-	}
-	switch {
-	case len(in.Filters) > 0:
-		in.Op = map[bool]providers.Op{true: providers.OpCountBetween, false: providers.OpBetween}[counts]
-	case counts:
-		in.Op = providers.OpLength
-	case in.N == 0 && !in.Reverse:
-		in.Op = providers.OpRead
-	default:
-		in.Op = providers.OpFirst
-	}
-	in.Filters, in.Columns, in.OrderBy = nil, nil, ""
-	return in
-}
-
-// estimate counts the HyperLogLogs whose names pass the conditions as one.
-func (c *candidate) estimate(in providers.Intent) providers.Intent {
-	const most = 100
-	family := c.source.family()
-	names := slices.DeleteFunc(slices.Clone(family.Names), func(name string) bool {
-		return !inventory.MatchGlob(c.source.pattern, name) || slices.ContainsFunc(c.parts, func(p *part) bool {
-			return p.column == nil || p.column.place == 0 || !passesAll(family.Split(name)[p.column.place-1], p.filters)
-		})
-	})
-	if len(names) == 0 || len(names) > most || len(c.source.families) > 1 || !c.view.inventory.Complete {
-		return providers.Intent{}
-	}
-	return providers.Intent{Op: in.Op, Key: names[0], Others: names[1:], Type: inventory.TypeString}
 }

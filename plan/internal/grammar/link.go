@@ -101,13 +101,7 @@ func (r *reader) links(name string) []link {
 	if known || name == "" {
 		return found
 	}
-	for _, m := range r.mentions(name) {
-		l := link{words: m.words, how: map[int]likeness{4: otherForm, 5: synonym}[m.cost]}
-		if m.words.size() == 1 && r.is(m.words.first(), functionWord) {
-			l.how = small
-		}
-		found = append(found, l)
-	}
+	found = r.mentions(name)
 	if parts := words.Split(name); len(parts) <= maxParts {
 		found = slices.Concat(found, r.partLinks(parts), r.initials(strings.ToLower(name)))
 	}
@@ -177,7 +171,9 @@ func (r *reader) withParts(l link, parts []string, said span, reach int) link {
 		case said.has(n):
 		case part == "not": // "responding" is the opposite of isNotResponding
 			l.opposite = !l.opposite
-		case affixes.has(part) && part != "by":
+		case part == "in" && r.is(l.words.end(), "out"): // "checking out" is not check_in
+			l.missing, l.headless = l.missing+1, true
+		case affixes.has(part) && part != "by", beside != 0 && cue("out|up|off").has(part):
 			l.words |= beside
 		case at >= 0:
 			l.words, l.how, l.opposite = l.words|links[at].words, max(l.how, links[at].how), l.opposite != links[at].opposite
@@ -269,6 +265,9 @@ func isOpposite(word, stem string) bool {
 			(words.Root(word) == rest || word == rest) {
 			return true
 		}
+	}
+	if rest, ok := strings.CutSuffix(word, "less"); ok && rest == stem {
+		return true
 	}
 	return len(root) > 2 && strings.Contains(string(opposites), root) &&
 		(opposites.has(words.Root(word)+" "+root) || opposites.has(root+" "+words.Root(word)))

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,19 +26,13 @@ func (d Database) NamedKeys(objectives ...string) []string {
 		return nil
 	}
 	inv := d.inventory()
-	var found []string
-	for _, t := range findTargets(s, inv) {
-		if !t.many {
-			found = append(found, t.name)
-		}
-	}
 	var linked, keys []string
 	for _, source := range d.readerOf(s, false).sources {
 		if source.key != "" && source.words != 0 {
 			linked = append(linked, source.key)
 		}
 	}
-	for _, name := range slices.Concat(found, linked, s.guessKeys(found)) {
+	for _, name := range slices.Concat(linked, s.guessKeys()) {
 		key, presence := inv.Lookup(name)
 		untyped := presence == inventory.Present && key.Type == ""
 		if (presence != inventory.Present || untyped) && len(keys) < maxNamedKeys &&
@@ -96,29 +91,30 @@ func (d Database) NamedTables(objectives ...string) (tables []*inventory.Group) 
 	})...)
 }
 
-// guessKeys makes keys of the words alone, since the reading may have missed a whole
-// prefix, a key that has none, or a shape under the likeliest key that was found.
-func (s *sentence) guessKeys(found []string) []string {
+// guessKeys makes keys of the words alone, since the reading may have missed a whole prefix, a key that has none,
+// or a shape under a key.
+func (s *sentence) guessKeys() []string {
 	isName := func(i int) bool {
 		return s.content(i) && !s.is(i, readVerb) && !strings.ContainsAny(s.tokens[i].text, ":*{")
 	}
-	var keys, deeper []string
+	var names, pairs, deeper []string
+	parent := ""
 	for i, t := range s.tokens {
 		if !isName(i) || t.number != "" {
 			continue
 		}
-		keys = append(keys, t.text)
-		if len(found) > 0 && i > 0 {
-			deeper = append(deeper, found[0]+":"+t.text)
-		}
+		names = append(names, t.text)
 		if id := s.after(i+1, idLink); isName(id) && t.word != "" {
-			keys = append(keys, t.word+":"+s.tokens[id].text)
+			pairs = append(pairs, t.word+":"+s.tokens[id].text)
 			if s.tokens[id].number != "" {
-				keys = append(keys, t.word+"s:"+s.tokens[id].text)
+				pairs, parent = append(pairs, t.word+"s:"+s.tokens[id].text), cmp.Or(parent, pairs[len(pairs)-1])
 			} else if s.word(id) != "" {
-				keys = append(keys, s.word(id)+":"+t.text)
+				pairs = append(pairs, s.word(id)+":"+t.text, t.word+"_"+s.word(id))
 			}
 		}
 	}
-	return append(keys, deeper...)
+	for i := 0; parent != "" && i < len(names); i++ {
+		deeper = append(deeper, parent+":"+names[i])
+	}
+	return slices.Concat(names, pairs, deeper)
 }

@@ -3,6 +3,7 @@ package grammar
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers"
@@ -101,176 +102,25 @@ func (v *view) findTotals(c *column) {
 		return
 	}
 	p := part{role: group, column: c, what: when(c.sample.Repeats(), "few")}
-	if c.place > 0 && len(v.families[0].Segments) >= c.place {
-		// "Per tenant" is the segment after tenant, or the first one for "prefix".
-		named := closely(v.links(v.families[0].Segments[max(c.place-2, 0)].Text))
-		if c.place == 1 {
-			named = v.within(v.all(), "prefix|prefixes|namespace|namespaces")
-		}
+	if c.place > 1 && len(v.families[0].Segments) >= c.place {
+		// "Per tenant" is the segment after tenant.
+		named := closely(v.links(v.families[0].Segments[c.place-2].Text))
 		v.note(&p.evidence, "group by part", when(v.is(named.first()-1, perCue), "per"), when(named != 0, "named"))
 	}
-	v.attach(p, c.sample.Repeats() || c.place > 0)
-}
-
-func setting(c *column, what string, core span, value providers.Cell) part {
-	return part{role: assignment, what: what, column: c, core: core, values: []providers.Cell{value}}
-}
-
-// findAssignments offers new values for a column, and amounts to change it by.
-func (v *view) findAssignments(c *column) {
-	own := c.name == keyquery.Value && (v.shape == "key" || v.shape == "hash") || c.name == keyquery.Score && v.shape == "zset"
-	if !v.mayWrite || c.kind == inventory.List || c.builtIn && !own || !c.builtIn && v.hasElements() {
-		return
-	}
-	for _, value := range v.valuesOf(c) {
-		if p := setting(c, "value", value.words, providers.Text(value.text)); !value.shared && !value.opposite {
-			v.noteValue(&p, value)
-			v.attach(p, true)
-		}
-	}
-	switch {
-	case c.kind == inventory.Flag || c.sort == "state" && len(c.sample.Values) <= 6:
-		v.findStates(c)
-	case c.isTime():
-		v.findDates(c)
-	}
-	if c.isNumber() {
-		v.findAmounts(c)
-	}
-	for _, place := range v.find(cue(when(v.shape == oneTable, "null"))) {
-		v.attach(setting(c, "null", place, providers.Null), false)
-	}
-	v.findNewTexts(c, own)
-}
-
-func (v *view) findDates(c *column) {
-	for _, d := range v.periods {
-		if p := setting(c, "time", d.words, c.moment(d.from)); strings.HasPrefix(d.how, "date") && d.to.Sub(d.from) == day {
-			v.note(&p.evidence, "new date", d.how)
-			v.attach(p, true)
-		}
+	v.attach(p, c.sample.Repeats() || c.place > 1 || c.place == 1 && c.links == nil)
+	if c.kind == inventory.Date && isDate(c.example()[:min(len(c.example()), 7)]) {
+		v.findPeriodGroups(c)
 	}
 }
 
-// findNewTexts offers the texts that a column does not hold yet. own is true for the key's own value.
-func (v *view) findNewTexts(c *column, own bool) {
-	for _, place := range v.newTexts() {
-		p := setting(c, "new", place, providers.Null)
-		cell, fits := v.newText(&p, place)
-		placed := v.is(place.first()-1, "to|as|=|:|is|be|->|now|at|into|named|called") || v.tokens[place.first()].quoted
-		// "Add customer Emil" and "rename it to Emil" give a name.
-		names := cue("name|title").has(c.word) && (v.nouns.has(place.first()-1) || v.is(v.opening(v.request), "rename"))
-		placed = placed || names || closely(c.links).end() == place.first()
-		if p.values[0] = cell; c.kind == inventory.Text && !c.has(cell.Text) && (placed || fits || own) {
-			v.attach(p, fits || own || names || c.sort == "state" || v.is(place.first()-1, "named|called"))
-		}
-	}
-}
-
-// findStates offers each state of a column that has few, since a verb may mean one without naming it.
-func (v *view) findStates(c *column) {
-	states, what := []providers.Cell{c.truth(true), c.truth(false)}, "flag"
-	if c.kind != inventory.Flag {
-		states, what = nil, "state"
-		for _, value := range c.sample.Common() {
-			states = append(states, providers.Text(value))
-		}
-	}
-	for n, state := range states {
-		p := part{role: assignment, what: what, column: c, values: []providers.Cell{state},
-			sense: "is " + words.Root(strings.ToLower(state.Text))}
-		if c.kind == inventory.Flag {
-			p.sense = either(n == 0, "yes", "no")
-			for _, place := range v.find(cue(either(n == 0, "true|yes|on|enable|enabled", "false|no|off|disable|disabled|not"))) {
-				// "Disabled" does not turn off a flag of that name.
-				if q := p; n == 0 || !slices.Contains(c.links, link{words: place}) {
-					q.core, q.what = place, "said flag"
-					v.attach(q, true)
-				}
-			}
-		}
-		v.note(&p.evidence, "state", p.sense)
-		v.attach(p, true)
-	}
-}
-
-func (v *view) findAmounts(c *column) {
-	adds := len(c.path) == 1 && !c.isID()
-	for i := range v.tokens {
-		for _, a := range v.amountsAt(i, c) {
-			p := setting(c, "number", a.words, numberCell(a.text))
-			v.note(&p.evidence, "amount", a.how, when(c.builtIn, c.name))
-			// No statement changes a number by a share of it.
-			_, unit, _ := v.unitAt(i)
-			if q := p; adds && a.text != "0" && (!cue("%|percent").has(unit) || cue("pct|percent|percentage").has(c.word)) {
-				q.role = change
-				v.attach(q, true)
-			}
-			v.note(&p.evidence, "new number", when(c.has(a.text), "stored"), when(c.isID(), "id"))
-			v.attach(p, true)
-		}
-	}
-	if adds && v.shape != "keys" {
-		v.attach(part{role: change, what: "one", column: c, values: []providers.Cell{numberCell("1")}}, c.builtIn)
-	}
-	if !c.isID() {
-		v.attach(part{role: assignment, what: "zero", sense: "zero", column: c, values: []providers.Cell{numberCell("0")}}, c.builtIn)
-	}
-}
-
-// findMembers offers the members of one key, or a stream's consumer groups.
-func (v *view) findMembers() {
-	if !v.isInside() {
-		return
-	}
-	c := builtIn(keyquery.Member, inventory.Text, noSample)
-	if at := slices.IndexFunc(v.columns, func(c *column) bool { return c.builtIn && c.name == keyquery.Member }); at >= 0 {
-		c = v.columns[at]
-	} else if v.shape == "stream" {
-		c.sample = &inventory.Field{Values: map[string]int{}}
-		for _, name := range v.families[0].ConsumerGroups {
-			c.sample.Values[name] = 1
-		}
-	}
-	for _, value := range v.valuesOf(c) {
-		if p := (part{role: member, what: "value", column: c, core: value.words, words: value.words,
-			values: []providers.Cell{providers.Text(value.text)}}); !value.shared && !value.opposite {
-			v.noteValue(&p, value)
-			v.keep(p)
-		}
-	}
-	for _, place := range v.newTexts() {
-		p := part{role: member, what: "new", column: c, core: place, words: place}
-		cell, _ := v.newText(&p, place)
-		if p.values = []providers.Cell{cell}; !c.has(cell.Text) && v.shape != "stream" &&
-			(v.shape != "bitmap" || isDigits(cell.Text)) {
-			v.keep(p)
-		}
-	}
-	if v.shape == "geo" {
-		v.findGeography()
-	}
-}
-
-var distanceUnits = map[string]string{"km": "km", "kilometer": "km", "kilometre": "km", "m": "m", "meter": "m",
-	"metre": "m",
-	"mi":    "mi", "mile": "mi", "ft": "ft", "foot": "ft"}
-
-// findGeography offers a radius, and a centre as two numbers, which people write with the latitude first.
-func (v *view) findGeography() {
-	const longitude cue = "lon|lng|long|longitude"
-	for i, t := range v.tokens {
-		if number, unit, place := v.unitAt(i); number != "" && distanceUnits[words.Stem(unit)] != "" {
-			v.keep(part{role: radius, words: place, values: []providers.Cell{numberCell(number),
-				providers.Text(distanceUnits[words.Stem(unit)])}})
-		}
-		second := v.after(i+1, ",|and|/|lat|latitude|"+longitude)
-		if strings.Contains(t.number, ".") && v.isNumber(second) {
-			centre := []providers.Cell{numberCell(v.tokens[second].number), numberCell(t.number)}
-			if v.is(i-1, longitude) {
-				slices.Reverse(centre)
-			}
-			v.keep(part{role: member, what: "centre", words: run(i, second+1), values: centre})
+// findPeriodGroups offers to group dates by how they start.
+func (v *view) findPeriodGroups(c *column) {
+	for _, unit := range []struct {
+		cue   cue
+		start string
+	}{{"year|yearly|annual", "2006"}, {"month|monthly", "2006-01"}, {"day|daily|date", time.DateOnly}} {
+		if place := v.within(v.all(), unit.cue); place != 0 && len(c.example()) > len(unit.start) {
+			v.attach(part{role: group, what: "period", column: c, core: place, n: int64(len(unit.start))}, true)
 		}
 	}
 }
@@ -286,6 +136,9 @@ func (v *view) findSettings() {
 		}
 		if ttl, place := v.durationAt(i); place != 0 {
 			v.keep(part{role: lifetime, words: place, ttl: ttl})
+		} else if ttl = scaled(v.tokens[i].number, time.Second); ttl > 0 && v.nextStop(i) == i+1 &&
+			v.is(i-1, "to|of|=|"+expiry) && v.within(v.all(), expiry) != 0 {
+			v.keep(part{role: lifetime, what: "bare", words: one(i), ttl: ttl})
 		}
 	}
 	for _, place := range v.superlatives() {

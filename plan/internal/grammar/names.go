@@ -8,13 +8,6 @@ import (
 	"keyplan/plan/internal/words"
 )
 
-// mention is a place where a name could be meant.
-type mention struct {
-	words span
-	// cost is 0 for the name's exact spelling, and grows with the difference from it.
-	cost int
-}
-
 var synonymsOf = sync.OnceValue(func() map[string][]string {
 	others := map[string][]string{}
 	for _, group := range synonyms {
@@ -25,43 +18,46 @@ var synonymsOf = sync.OnceValue(func() map[string][]string {
 	return others
 })
 
-// mentions returns the places that could mean a name, the closest first.
-func (s *sentence) mentions(name string) []mention {
-	var found []mention
-	add := func(place span, cost int) {
-		if !slices.ContainsFunc(found, func(m mention) bool { return m.words == place }) {
-			found = append(found, mention{place, cost})
+// mentions returns the places that have all of a name, in any spelling or by a synonym.
+func (s *sentence) mentions(name string) (found []link) {
+	add := func(place span, how likeness) {
+		if place.size() == 1 && s.is(place.first(), functionWord) {
+			how = small
+		}
+		if place != 0 && !slices.ContainsFunc(found, func(l link) bool { return l.words == place }) {
+			found = append(found, link{words: place, how: how})
 		}
 	}
 	for i := range s.tokens {
-		if t := &s.tokens[i]; t.mark {
-			continue
-		} else if t.text == name || t.number == name && name != "" {
-			add(one(i), 0)
-		} else if len(t.text) == len(name) && strings.EqualFold(t.text, name) {
-			add(one(i), 1)
+		if s.spells(i, name) {
+			add(one(i), same)
 		}
 	}
 	// In a number, a date or an address, every mark matters.
-	if name == "" || name[0] <= '9' && name[0] >= '-' && name[0] != '/' || strings.Contains(name, "@") {
+	if name[0] <= '9' && name[0] >= '-' && name[0] != '/' || strings.Contains(name, "@") {
 		return found
 	}
 	parts := words.Split(name)
 	form := words.Join(parts)
 	for _, place := range s.forms[form] {
-		add(place, 2)
+		add(place, same)
 	}
 	for _, other := range synonymsOf()[form] {
 		for _, place := range s.forms[other] {
-			add(place, 5)
+			add(place, synonym)
 		}
 	}
 	if len(found) == 0 && len(parts) > 1 {
-		if place := s.scattered(parts); place != 0 {
-			add(place, 4)
-		}
+		add(s.scattered(parts), otherForm)
 	}
 	return found
+}
+
+// spells reports whether the token at i is a name, in any letter case. A date is also the words that it was typed in.
+func (s *sentence) spells(i int, name string) bool {
+	t := &s.tokens[i]
+	return !t.mark && (t.number == name || len(t.text) == len(name) && strings.EqualFold(t.text, name) ||
+		t.date != "" && strings.EqualFold(s.typed(one(i)), name))
 }
 
 // scattered finds each word of a name somewhere: "emails in the queue" for
@@ -90,67 +86,4 @@ var phrases = map[string]cue{
 	"salary": "earn|earns|earning", "rating": "rated", "score": "scored|scoring", "title": "titled", "stock": "in stock",
 	"login": "logged in|log in|logging in|signed in|sign in", "logout": "logged out|signed out", "timeout": "timed out|time out|timing out",
 	"created": "signed up|registered|opened", "session": signOut, "sess": signOut, "expire": "runs out|run out|running out|lapses|lapse", "percentage": "percent",
-}
-
-// fieldMentions also takes a field without what programmers add to it: "created"
-// for created_at, "active" for is_active, "logins" for login_count.
-func (s *sentence) fieldMentions(name string) []mention {
-	var found []mention
-	for _, place := range s.find(phrases[words.Form(name)]) {
-		found = append(found, mention{place, 3})
-	}
-	if last := len(s.tokens) - 1; words.Form(name) == "name" && s.is(last, "called|named") {
-		found = append(found, mention{one(last), 3})
-	}
-	found = append(found, s.mentions(name)...)
-	parts := words.Split(name)
-	switch last := len(parts) - 1; {
-	case last < 1:
-	case cue("is|has|num").has(parts[0]):
-		parts = parts[1:]
-	case cue("at|on|count|date").has(parts[last]):
-		parts = parts[:last]
-	}
-	for _, place := range s.forms[words.Join(parts)] {
-		found = append(found, mention{place, 6})
-	}
-	// A field named "to", "a" or "in" is meant only where it is called a field.
-	return slices.DeleteFunc(found, func(m mention) bool {
-		at := m.words.first()
-		return m.words.size() == 1 && s.is(at, functionWord) && !s.is(at-1, fieldWord) && !s.is(at+1, fieldWord)
-	})
-}
-
-const fieldWord cue = "field|fields|attribute|attributes|property|properties|column|columns"
-
-// named is a field or a column and where the objective mentions it.
-type named struct {
-	name string
-	mention
-}
-
-// bind finds which of some names the free tokens mention, in the objective's order.
-// Longer and closer mentions win. It finds none if two names fit one place equally.
-func (s *sentence) bind(names []string, free span) []named {
-	var options []named
-	for _, name := range names {
-		for _, m := range s.fieldMentions(name) {
-			if m.words&^free == 0 {
-				options = append(options, named{name, m})
-			}
-		}
-	}
-	slices.SortStableFunc(options, func(a, b named) int { return 100*(b.words.size()-a.words.size()) + a.cost - b.cost })
-	var bound []named
-	for _, option := range options {
-		if option.words&^free == 0 {
-			bound, free = append(bound, option), free&^option.words
-		} else if slices.ContainsFunc(bound, func(b named) bool {
-			return b.mention == option.mention && b.name != option.name
-		}) {
-			return nil
-		}
-	}
-	slices.SortFunc(bound, func(a, b named) int { return a.words.first() - b.words.first() })
-	return bound
 }

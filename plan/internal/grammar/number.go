@@ -258,7 +258,9 @@ func (s *sentence) durationPart(i int) (length time.Duration, size int) {
 		return 0, 0
 	case word == "half" && article.has(s.word(i+1)):
 		return unitOf(s.word(i+2)) / 2, 3
-	case word == "a" || word == "an" || word == "the" && s.word(i-1) == "within":
+	case word == "half":
+		return unitOf(s.word(i+1)) / 2, 2
+	case word == "a" || word == "an" || word == "next" && s.word(i-1) == "the" || word == "the" && s.word(i-1) == "within":
 		return unitOf(s.word(i + 1)), 2
 	// Without "only", "10 more minutes" lengthens a time.
 	case s.tokens[i].number != "" && s.word(i+1) == "more" && s.places["only"] != 0:

@@ -24,9 +24,11 @@ const (
 	order
 	// extreme orders groups by their totals.
 	extreme
-	// having is a condition on their counts.
+	// having is a condition on those.
 	having
 	limit
+	// position is a place in a list or a ranking, or a run of them.
+	position
 	measure
 	group
 	// change is an amount to add or to take away.
@@ -39,7 +41,8 @@ const (
 
 var roleNames = map[role]string{condition: "where", member: "member", shownColumn: "show", assignment: "set",
 	otherKey: "other", via: "via", order: "order", extreme: "extreme", having: "having", limit: "limit",
-	measure: "measure", group: "group", change: "by", lifetime: "for", radius: "radius"}
+	position: "position",
+	measure:  "measure", group: "group", change: "by", lifetime: "for", radius: "radius"}
 
 // part is one meaning that some words could have for some rows. A candidate is made of parts
 // that share no word.
@@ -102,6 +105,10 @@ type viewID struct {
 	all         bool
 }
 
+func isCollection(kind inventory.ValueType) bool {
+	return cue("list|set|zset|stream").has(string(kind))
+}
+
 // shapes returns the ways to see a source.
 func (s *source) shapes() []string {
 	family := s.family()
@@ -138,6 +145,10 @@ func (r *reader) viewOf(s *source, shape string) *view {
 		v.columns = tableColumns(s.table, r.contents.Tables[s.table.Name])
 	case s.kind != allKeys:
 		v.columns = keyColumns(v.families, v.hasElements())
+	}
+	if kind := s.family().Type; shape == "key" && !isCollection(kind) && kind != inventory.TypeHash &&
+		s.family().Value.Seen == 0 && s.family().Encoding == "" {
+		v.columns = append(v.columns, builtIn(keyquery.Value, inventory.Text, noSample))
 	}
 	if shape == "keys" || shape == "elements" {
 		v.columns = append(v.columns, partColumns(v.families)...)
@@ -195,7 +206,16 @@ func (v *view) findParts() {
 			v.attach(part{role: shownColumn, column: c}, false)
 		}
 	}
-	v.findMembers()
+	if v.shape == "stream" || v.shape == "key" && v.families[0].Type == inventory.TypeHash {
+		for _, c := range v.newFields() {
+			if v.findAssignments(c); c.sort == newField {
+				v.attach(part{role: shownColumn, column: c}, false)
+			}
+		}
+	}
+	if v.isInside() {
+		v.findMembers()
+	}
 	v.findSettings()
 	v.weighLeftovers()
 }

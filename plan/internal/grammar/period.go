@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"keyplan/providers/inventory"
 )
 
 const day = 24 * time.Hour
@@ -17,6 +19,12 @@ type dated struct {
 	period
 	words span
 	how   string
+}
+
+// isDate reports whether text is a year, a month or a day as ISO 8601 writes them.
+func isDate(text string) bool {
+	return inventory.Classify(text).Class == inventory.ClassDate ||
+		len(text) == 4 && isDigits(text) && (text[:2] == "19" || text[:2] == "20")
 }
 
 // periodOf returns a year, a month or a day as ISO 8601 writes them.
@@ -50,12 +58,14 @@ var relations = []struct {
 	before, after cue
 	apply         func(period) period
 }{
-	{"since|since before|on or after|from|starting|starting from|starting on|>=", "on|onwards|onward|or later|or after|and later|or newer",
+	{"since|since before|on or after|from|starting|starting at|starting from|starting on|>=",
+		"on|onwards|onward|or later|or after|and later|or newer",
 		func(p period) period { return period{from: p.from} }},
 	{"on or before|up to|until|through|by|up to and including|no later than|<=", "or earlier|or before|and earlier|or older|and before",
 		func(p period) period { return period{to: p.to} }},
 	{"after|later than|newer than|past|beyond|>", "", func(p period) period { return period{from: p.to} }},
-	{"before|earlier than|older than|prior to|from before|pre|<", "", func(p period) period { return period{to: p.from} }},
+	{"before|earlier than|older than|prior to|from before|pre|<|" + excluding, "",
+		func(p period) period { return period{to: p.from} }},
 }
 
 // findPeriods lists every way in which some words say when.
@@ -87,19 +97,28 @@ func (r *reader) findPeriods() {
 
 // findRange reads on from a date to the last one of a range, which may be only a day's number.
 func (r *reader) findRange(first dated) {
-	at := first.words.end()
-	if !r.is(at, "and|to|through|thru|until|till|-|–") {
-		return
-	}
-	ends := r.datesAt(at + 1)
-	if n := r.dayAt(r.after(at+1, "the")); n > first.from.Day() && len(ends) == 0 {
-		ends = []dated{{period: period{to: first.from.AddDate(0, 0, n-first.from.Day()+1)}, words: one(r.after(at+1, "the"))}}
+	next, open := r.secondEnd(first.words.end())
+	ends := r.datesAt(next)
+	if n := r.dayAt(r.after(next, "the")); n > first.from.Day() && len(ends) == 0 {
+		start := first.from.AddDate(0, 0, n-first.from.Day())
+		ends = []dated{{period: period{start, start.Add(day)}, words: one(r.after(next, "the"))}}
 	}
 	for _, last := range ends {
+		words, isExcluded := r.closing(last.words.end())
+		if open || isExcluded {
+			last.to = last.from
+		}
+		// In "between March and May 2025", the year is that of both.
+		if r.tokens[first.words.first()].yearless && !r.tokens[last.words.first()].yearless && last.how == "date" {
+			if first.from = first.from.AddDate(last.from.Year()-first.from.Year(), 0, 0); first.from.After(last.from) {
+				first.from = first.from.AddDate(-1, 0, 0)
+			}
+		}
 		if last.to.After(first.from) && (last.how != "date next year" || last.to.Before(first.from.AddDate(1, 0, 0))) {
-			lead := r.endsAt(first.words.first(), "between|from")
-			r.periods = append(r.periods, dated{period{first.from, last.to}, lead | run(first.words.first(), last.words.end()),
-				"range " + either(lead == 0, r.word(at), "said")})
+			lead := r.endsAt(first.words.first(), "between|from|starting at|starting from")
+			r.periods = append(r.periods, dated{period{first.from, last.to},
+				lead | run(first.words.first(), last.words.end()) | words,
+				"range " + either(lead == 0, r.word(first.words.end()), "said")})
 		}
 	}
 }
@@ -118,7 +137,7 @@ func (r *reader) findDaysBefore(last dated) {
 
 // datesAt returns the days, weeks, months or years that could be named at i.
 func (r *reader) datesAt(i int) []dated {
-	if i >= len(r.tokens) {
+	if i < 0 || i >= len(r.tokens) {
 		return nil
 	}
 	t, today := r.tokens[i], r.now.Truncate(day)
@@ -134,6 +153,12 @@ func (r *reader) datesAt(i int) []dated {
 		past := today.AddDate(0, 0, -(int(today.Weekday())-weekday+7)%7)
 		return []dated{{period{past, past.Add(day)}, one(i), "date weekday"},
 			{period{past.Add(7 * day), past.Add(8 * day)}, one(i), "date next weekday"}}
+	}
+	if quarter := slices.Index([]string{"q1", "q2", "q3", "q4"}, t.word); quarter >= 0 && r.isNumber(i+1) &&
+		isDate(r.word(i+1)) {
+		year, _ := periodOf(r.word(i + 1))
+		start := year.from.AddDate(0, 3*quarter, 0)
+		return []dated{{period{start, start.AddDate(0, 3, 0)}, run(i, i+2), "date"}}
 	}
 	step, counted := map[string]int{"last": -1, "this": 0, "next": 1}[t.word]
 	switch {

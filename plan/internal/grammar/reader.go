@@ -29,8 +29,15 @@ type reader struct {
 	// closestNoun and closestField have by token how close its best link to such a thing is.
 	closestNoun, closestField closeness
 	periods                   []dated
+	texts                     []span
 	entities                  []entity
 	sources                   []*source
+	// refused is the best candidate that the engine cannot write, if that is likelier than a question.
+	refused struct {
+		score float32
+		used  span
+		why   string
+	}
 
 	linked map[string][]link
 	stored map[*inventory.Field][]valueLink
@@ -63,6 +70,7 @@ func (d Database) readerOf(s *sentence, tracing bool) *reader {
 	r.findZones()
 	r.mayWrite = r.allowsChange()
 	r.findPeriods()
+	r.findTexts()
 	r.findEntities()
 	r.findSources(d.Keyed)
 	return r

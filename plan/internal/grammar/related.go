@@ -19,7 +19,7 @@ func (v *view) related(s *source) []*part {
 		switch family := other.family(); {
 		case other.table != nil:
 			extra.findForeignKeys(s, other)
-		case other == s || len(other.families) == 0:
+		case other == s || len(other.families) == 0 || other.invented != "" && s.kind != oneKey:
 		case said == 0 && other.kind != oneKey && (other.words != 0 || v.pointers[family]&v.fields&^s.words == 0):
 		case s.kind == oneKey:
 			if other.follows(s) {
@@ -38,12 +38,14 @@ func (v *view) related(s *source) []*part {
 // follows reports whether a source is a key of the same kind as another, and is named after it.
 func (s *source) follows(first *source) bool {
 	own, before := s.words&^first.words, first.words&^s.words
+	alike := s.family().Type == first.family().Type && s.family().Encoding == first.family().Encoding
 	return s.kind == oneKey && s.key != first.key && own != 0 && before != 0 && own.first() > before.first() &&
-		s.family().Type == first.family().Type && s.family().Encoding == first.family().Encoding
+		(alike || s.family().Type == "")
 }
 
 func (v *view) addOther(p part, s *source) {
-	v.note(&p.evidence, "other", either(p.other.family() == s.family(), "same family", "other family"))
+	v.note(&p.evidence, "other", either(p.other.family() == s.family(), "same family", "other family"),
+		p.other.invented)
 	v.add(p)
 }
 
@@ -132,8 +134,8 @@ func (c *column) names(family *inventory.Family, prefix, suffix string) bool {
 	const tried = 60
 	if c.some == nil {
 		all := slices.Sorted(maps.Keys(c.sample.Values))
-		for i := range min(len(all), tried) {
-			c.some = append(c.some, all[i*len(all)/min(len(all), tried)])
+		for i := range inventory.Spread(0, len(all), tried) {
+			c.some = append(c.some, all[i])
 		}
 	}
 	hits := 0

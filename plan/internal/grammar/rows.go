@@ -80,3 +80,9 @@ func (c *candidate) passing() (size string, spare bool) {
 	}
 	return [...]string{"none", "one", "some"}[min(n, 2)], len(all) > 1 && n == len(fewest)
 }
+
+// picksOne reports whether a part is a condition that at most one of the sampled rows passes.
+func picksOne(p *part) bool {
+	return p.role == condition && p.column != nil && p.filters[0].Is == providers.Equal && p.filters[0].Others == nil &&
+		len(p.column.sample.Values) == p.column.sample.Seen && p.column.sample.Seen > 0
+}

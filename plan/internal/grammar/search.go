@@ -6,6 +6,7 @@ import (
 
 	"keyplan/providers"
 	"keyplan/providers/inventory"
+	"keyplan/providers/keyquery"
 )
 
 // Bounds of the search.
@@ -43,8 +44,7 @@ func (r *reader) search() (found []*candidate) {
 			parts := slices.DeleteFunc(slices.Concat(v.parts, v.related(s)), func(p *part) bool { return r.clashes(p, s) })
 			for i := range actions {
 				a := &actions[i]
-				if !a.on.has(shape) || (!Reads(a.op) && !r.mayWrite) ||
-					(a.op == providers.OpEstimate && s.family().Encoding != inventory.HyperLogLog) {
+				if !r.suits(a, s, shape) {
 					continue
 				}
 				if byAction[a.name] == nil {
@@ -59,13 +59,32 @@ func (r *reader) search() (found []*candidate) {
 	return found
 }
 
+// suits reports whether an action could be done to a source. A key that is only guessed can only be made.
+func (r *reader) suits(a *action, s *source, shape string) bool {
+	return a.on.has(shape) && (Reads(a.op) || r.mayWrite) && (a.invents || s.invented == "" || s.invented == declared) &&
+		(a.op != providers.OpEstimate || s.family().Encoding == inventory.HyperLogLog)
+}
+
 // clashes reports whether a part takes the words of a source, or tests a segment that the source fixes.
 func (r *reader) clashes(p *part, s *source) bool {
 	// The 2 of "device 2" is no new value for all the devices.
 	isID := p.role == assignment && s.key == "" && s.noun != 0 && p.core.first() == s.noun.end() && !r.plural(s.noun) &&
 		r.isNumber(p.core.first())
-	return isID || p.words&s.words != 0 || p.column != nil && p.column.place > 0 && p.requires == nil &&
-		p.column.place <= len(s.places) && !s.places[p.column.place-1].open
+	return isID || p.words&s.words != 0 || p.column != nil && p.requires == nil && s.settles(p)
+}
+
+// settles reports whether a part tests what a source's pattern fixes, or what another source's would.
+func (s *source) settles(p *part) bool {
+	switch at := p.column.place; {
+	case p.role != condition && at == 0:
+		return false
+	case p.column.builtIn && p.column.name == keyquery.Key:
+		return p.what == "equal" && p.denial == 0
+	case s.kind == allKeys && p.role == condition:
+		return at > 0 && p.what != "piece" && p.denial == 0 && p.filters[0].Others == nil
+	default:
+		return at > 0 && at <= len(s.places) && !s.places[at-1].open
+	}
 }
 
 // allowsChange is false for a question, and for a request that forbids a change.
@@ -73,7 +92,9 @@ func (r *reader) allowsChange() bool {
 	verb := r.opening(r.request)
 	asks := r.is(verb, "what|which|who|whose|how|when|where|why|is|are|was|were|did|does|has|should|shall|any|anyone") ||
 		r.startsAt(verb, prohibition) != 0 && !r.is(r.startsAt(verb, prohibition).end(), "let")
-	return !r.readsOnly && (!asks || r.next != 0 || r.is(verb, "any|anyone") && r.within(r.request, modal+"|gets") != 0)
+	wonders := r.find("whether i should|if i should|whether we should|if we should|whether to|not sure yet|safely|safe to|wise to") != nil
+	return !r.readsOnly && !wonders && (!asks || r.next != 0 ||
+		r.is(verb, "any|anyone") && r.within(r.request, modal+"|gets") != 0)
 }
 
 // extend returns the best sets of parts for a candidate that has none yet.
@@ -126,7 +147,9 @@ func (c *candidate) accepts(p *part) bool {
 		(p.requires != nil && !slices.Contains(c.parts, p.requires)) {
 		return false
 	}
-	if c.action.name == "remove" && p.role == shownColumn && (p.column == nil || p.column.builtIn) {
+	if c.action.name == "remove" && p.role == shownColumn && (p.column == nil || p.column.builtIn) ||
+		p.role == group && p.n > 0 && c.action.takes&grouping == 0 ||
+		p.role == otherKey && p.other.invented != "" && c.action.needs != otherKey {
 		return false
 	}
 	return !slices.ContainsFunc(c.parts, p.excludes)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"keyplan/internal/texts"
 	"keyplan/plan/internal/words"
 	"keyplan/providers/inventory"
 )
@@ -208,15 +207,6 @@ func (s *sentence) typed(tokens span) string {
 	return s.text[start:max(start, s.tokens[tokens.end()-1].end)]
 }
 
-// quote writes tokens for a question.
-func (s *sentence) quote(tokens span) string {
-	var values []string
-	for i := range tokens.all() {
-		values = append(values, s.tokens[i].text)
-	}
-	return `"` + texts.Escape(texts.Shorten(strings.Join(values, " "), 80)) + `"`
-}
-
 func (s *sentence) trimmed() *sentence {
 	from, to := s.after(0, preamble), len(s.tokens)
 	for to > from {
@@ -276,7 +266,8 @@ func (s *sentence) indexForms() {
 		var parts []string
 		for to := from; to < min(from+4, len(s.tokens)); to++ {
 			t := s.tokens[to]
-			if t.mark || t.word == "'s" || len(t.text) > 200 || len(words.Split(t.text)) == 0 || strings.ContainsAny(t.text, ":*@{") {
+			if t.mark || t.word == "'s" || len(t.text) > 200 || len(words.Split(t.text)) == 0 ||
+				strings.ContainsAny(t.text, ":*@{+") {
 				break
 			}
 			parts = append(parts, words.Split(t.text)...)

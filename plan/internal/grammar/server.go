@@ -12,21 +12,24 @@ var serverTopics = []struct {
 	op    providers.Op
 	value string
 }{
-	{"eviction policy|maxmemory policy|evict policy|eviction setting|eviction", providers.OpSetting, "maxmemory-policy"},
+	{"eviction policy|maxmemory policy|which policy|evict policy|eviction setting|eviction", providers.OpSetting,
+		"maxmemory-policy"},
 	{"maxmemory|max memory|memory limit|memory cap", providers.OpSetting, "maxmemory"},
 	{"maxclients|max clients|connection limit|max connections", providers.OpSetting, "maxclients"},
 	{"aof|append only|append-only", providers.OpSetting, "appendonly"},
 	{"keyspace notifications|keyspace events", providers.OpSetting, "notify-keyspace-events"},
+	{"slowlog threshold|slow log threshold", providers.OpSetting, "slowlog-log-slower-than"},
 	{"slowlog|slow log|slow|slowest", providers.OpSlowLog, ""},
 	{"clients|connections|connected|client|connection", providers.OpClients, ""},
 	{"clients|connections|connected|client|connection", providers.OpServerInfo, "clients"},
-	{"memory|ram|mem|fragmentation", providers.OpServerInfo, "memory"},
+	{"memory stats|memory|ram|mem|fragmentation|rss|close to maxmemory", providers.OpServerInfo, "memory"},
 	{"uptime|version|been up|been running|restart|restarted|up", providers.OpServerInfo, "server"},
 	{"role|replica|replicas|replication|master|primary|slave", providers.OpServerInfo, "replication"},
-	{"hit rate|hit ratio|hit|hits|misses|evicted|evictions|evicting|ops|ops/sec|throughput|commands|stats|hit/miss", providers.OpServerInfo, "stats"},
+	{"hit rate|hit ratio|hit|hits|misses|evicted|evictions|evicting|ops|ops/sec|throughput|commands|stats|hit/miss|rejected|network", providers.OpServerInfo, "stats"},
 	{"persistence|aof|rdb|save|bgsave|snapshot|backup|saved|disk", providers.OpServerInfo, "persistence"},
 	{"server info|server information|redis info", providers.OpServerInfo, "server"},
-	{"ping|alive|reachable|responding|redis up|server up", providers.OpPing, ""},
+	{"ping|alive|reachable|responding|respond|redis up|server up", providers.OpPing, ""},
+	{"cluster|cluster mode", providers.OpServerInfo, "cluster"},
 	{"cpu", providers.OpServerInfo, "cpu"},
 	{"keyspace|databases", providers.OpServerInfo, "keyspace"},
 }

@@ -38,6 +38,8 @@ type source struct {
 	words, noun, ids span
 	// spelled is true if the objective has the name or the pattern written out.
 	spelled bool
+	// invented says how the objective names a key that is like none in the reading, or is "".
+	invented string
 	// unsaid are the fixed parts of the name that the objective leaves out.
 	unsaid []string
 }
@@ -90,6 +92,7 @@ func (r *reader) findSources(keyed bool) {
 		all = append(all, r.merged(all)...)
 		whole := &source{kind: allKeys, pattern: "*", families: r.contents.Families}
 		all = slices.Concat(all, r.subtrees(all), r.spelledSources())
+		all = append(all, r.newKeys(all)...)
 		r.sources = append(r.serverSources(), whole)
 	}
 	promise := map[*source]float32{}
@@ -142,6 +145,10 @@ func (r *reader) namings(family *inventory.Family) [][]place {
 				for _, id := range append(slices.Clip(ids), binding{value: unsaid.value, open: unsaid.open}) {
 					p := unsaid
 					p.link, p.id, p.value, p.open = l, id, id.value, id.open
+					// Among very many prefixes, each is a name all the same.
+					if at == 0 && segment.Class == inventory.ClassName && id.stored && !id.open {
+						p = place{Segment: inventory.Segment{Text: id.value}, value: id.value, link: link{words: id.words}}
+					}
 					if (l.words|id.words)&wordsOf(known) == 0 && l.words&id.words == 0 {
 						next = append(next, append(slices.Clip(known), p))
 					}
@@ -344,7 +351,8 @@ func (r *reader) subtrees(sources []*source) (found []*source) {
 		under := r.sourceOf(keysUnder, append(slices.Clone(s.places[:end]), rest), s.families...)
 		if id := (subtree{under.pattern, under.words}); !seen[id] {
 			seen[id] = true
-			if under.families = r.contents.Matching(under.pattern); len(under.families) > len(s.families) {
+			if under.families = r.contents.Matching(under.pattern); len(under.families) > len(s.families) ||
+				s.key != "" {
 				found = append(found, under)
 			}
 		}

@@ -33,7 +33,7 @@ func (r *reader) bindings(family *inventory.Family, at int) (found []binding) {
 		if segment.Class == inventory.ClassInt && t.root != "" && t.number == "" && segment.Text == "" {
 			continue
 		}
-		if lead := r.endsAt(i, startingWith+"|starting|beginning"); lead != 0 &&
+		if lead := r.endsAt(i, startingWith+"|starting"); lead != 0 &&
 			slices.ContainsFunc(parts, func(part string) bool {
 				return strings.HasPrefix(part, t.text)
 			}) {
@@ -45,6 +45,7 @@ func (r *reader) bindings(family *inventory.Family, at int) (found []binding) {
 			stored := slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, value) })
 			found = append(found, binding{one(i), value, open, stored, either(open, "month", "date")})
 		} else if value := fitID(segment, *t); value != "" && t.date == "" {
+			value = cmp.Or(when(strings.HasPrefix(parts[0], "0"), padded(value, parts)), value)
 			found = append(found, binding{words: one(i), value: value, how: "fits"})
 		}
 	}
@@ -86,11 +87,26 @@ func storedID(parts []string, stem string, t *token) (b binding) {
 		case b.stored || t.root != "" || t.date != "":
 		case strings.ContainsRune("-_./", rune(part[rest-1])) && strings.EqualFold(part[rest:], text):
 			b = binding{value: part, stored: true, how: "end"} // W52 ends 2026-W52
-		case len(text) >= 6 && strings.HasPrefix(part, text):
+		// People shorten a long hash, but 10.0.0.7 is not 10.0.0.74.
+		case len(text) >= 6 && rest >= 6 && strings.HasPrefix(part, text):
 			b = binding{value: part, stored: true, how: "start"}
 		}
 	}
 	return b
+}
+
+// fitID returns the segment that a token makes in a varying place, or "".
+func fitID(segment inventory.Segment, t token) string {
+	text := either(t.inWords(), t.number, t.text)
+	got := inventory.Classify(text)
+	switch {
+	case got.Class == inventory.Literal || strings.ContainsAny(text, ":*{ "):
+	case got == segment && (got.Class != inventory.ClassDate || len(text) >= len("2006-01-02")):
+		return text
+	case got.Text == "" && got.Class == segment.Class && segment.Text != "":
+		return segment.Text + text
+	}
+	return ""
 }
 
 // piecedIDs returns the segments that are several words and numbers, as 37/plan is, and whose

@@ -23,9 +23,11 @@ func (r *reader) spelledSources() (found []*source) {
 			found = append(found, r.spelledInPart(i, s))
 		}
 		if pattern, how := r.patternAt(i, written); how != "" {
-			if families := r.contents.Matching(pattern); len(families) > 0 || how == "pattern" && !r.inventory.Complete {
+			if families := r.contents.Matching(pattern); len(families) > 0 || how == "pattern" ||
+				strings.HasSuffix(t.text, ":") || r.endsAt(i, startingWith) != 0 {
 				s := &source{kind: keysUnder, pattern: pattern, families: families}
 				found = append(found, r.spelledAt(i, s, how+when(present, " and key")))
+				s.words |= r.endsAt(r.before(i, article+"|prefix")+1, startingWith)
 			}
 		}
 	}
@@ -59,8 +61,10 @@ func (r *reader) patternAt(i int, written bool) (pattern, how string) {
 	text := r.tokens[i].text
 	glob := inventory.EscapeGlob(text)
 	pattern = strings.TrimSuffix(glob, ":") + ":*"
-	switch {
-	case written && strings.Contains(text, "*"):
+	switch start, rest, starred := strings.Cut(text, "*"); {
+	case written && starred && r.inventory.LookupPrefix(start) == inventory.Present: // brackets that keys have are text
+		return inventory.EscapeGlob(start) + "*" + rest, "pattern"
+	case written && starred:
 		return text, "pattern"
 	case r.endsAt(r.before(i, article+"|prefix")+1, startingWith) != 0 ||
 		written && len(r.contents.Matching(pattern)) == 0:

@@ -9,7 +9,7 @@ import (
 
 // sureness is by mode the chance that a candidate needs to become the draft. A question with the right
 // choice costs one key press, which is far less than a wrong draft does.
-var sureness = map[string]float64{"reads": 0.955, "writes": 0.965}
+var sureness = map[string]float64{"reads": 0.955, "writes": 0.97}
 
 // sureTraits returns what speaks for the best candidate being right. Their weights are fitted to
 // databases that the other weights had not seen, which is what makes the chance a fair one.
@@ -34,6 +34,18 @@ func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
 	}
 	note("plain", when(r.isPlain(best), "plain"), few(int(math.Log(own/(rivals+1e-9)))), when(own < 0.5, "low"))
 	note("of", best.action.name, best.source.kind)
+	whole := either(r.plain&^best.used == 0, "whole", "partly")
+	note("key", when(best.Intent.Key != "" && len(best.source.unsaid) == 0, "named"), whole,
+		mode+when(best.roles&picks != 0, " some"))
+	if at := slices.IndexFunc(found, func(c *Candidate) bool { return !best.agrees(c) }); at > 0 {
+		rival, odds := found[at], few(int(math.Log(own/(rivals+1e-9))))
+		more := cmp.Compare((best.used & r.plain).size(), (rival.used & r.plain).size())
+		note("rival", strconv.Itoa(more), when(rival.Grave || rival.Asks, "flawed"), odds)
+		note("rival is", when(rival.source.pattern == best.source.pattern && rival.source.table == best.source.table,
+			"same rows"),
+			when(rival.action.name == best.action.name, "same action"), odds)
+		note("rival does", best.action.name, rival.action.name)
+	}
 	note("on", mode, best.form())
 	note("source", mode, few(len(best.source.unsaid)), when(best.source.noun == 0, "unnamed"))
 	note("flaws", few(len(best.flaws)), mode)
@@ -49,13 +61,7 @@ func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
 			note("name", p.link.how.String(), p.link.wholeness())
 		}
 	}
-	for _, p := range best.parts {
-		note("part", roleNames[p.role], p.what, when(p.column != nil && !p.named, "?")+when(p.words == 0, "unsaid"))
-		note("part in", r.term(p.words.first()).side, either(p.score > 0, "likely", either(p.score > -2, "fair", "unlikely")))
-		if p.named {
-			note("column", p.link.how.String(), p.link.wholeness())
-		}
-	}
+	r.noteParts(best, note)
 	for i := range (r.all() &^ best.used).all() {
 		t := r.terms[i]
 		weight := few(int(-2 * (best.leftovers[i].score + best.view.left[i].score)))
@@ -69,6 +75,19 @@ func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {
 		}
 	}
 	return traits
+}
+
+// noteParts gives note what speaks for each of a candidate's parts.
+func (r *reader) noteParts(best *Candidate, note func(string, ...string)) {
+	for _, p := range best.parts {
+		note("part", roleNames[p.role], p.what, when(p.column != nil && !p.named, "?")+when(p.words == 0, "unsaid"))
+		note("part in", r.term(p.words.first()).side, either(p.score > 0, "likely", either(p.score > -2, "fair", "unlikely")))
+		if p.named && p.role != shownColumn {
+			note("column", p.link.how.String(), p.link.wholeness(), when(best.view.isTied(p), "tied"))
+		} else if p.column != nil && !p.named {
+			note("no column", roleNames[p.role]+" "+p.what, p.column.sort, few(best.view.rivals(p.column)))
+		}
+	}
 }
 
 // isPlain reports whether a candidate has every word of the objective as it is spelled, and assumes nothing.

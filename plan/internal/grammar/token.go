@@ -139,7 +139,9 @@ var contractions = map[string]string{
 	"gimme": "give me", "wanna": "want to", "whatre": "what are",
 	"didnt": "did not", "wasnt": "was not", "werent": "were not", "theyre": "they are", "ppl": "people", "+": "and",
 	"weve": "we have", "ive": "i have", "theyve": "they have", "hes": "he is", "shes": "she is", "w/o": "without", "w/": "with",
-	"todays": "today 's", "yesterdays": "yesterday 's", "ttl-less": "no ttl", "lemme": "let me",
+	"todays": "today 's", "yesterdays": "yesterday 's", "ttl-less": "no ttl", "no-ttl": "no ttl",
+	"never-expiring": "non-expiring", "top-level": "top level",
+	"lemme": "let me",
 }
 
 func appendWord(tokens []token, text string, start int) []token {
@@ -172,8 +174,14 @@ func appendPlainWord(tokens []token, text string, start int) []token {
 	if len(text) > 1 && text[0] == '#' && (isDigits(text[1:]) || inventory.Classify(text[1:]).Class == inventory.Literal) {
 		return appendWord(append(tokens, token{text: "#", word: "#", start: start, end: start + 1}), text[1:], start+1)
 	}
-	if first, rest, _ := strings.Cut(text, "-"); rest != "" && cue("top|not|yet").has(strings.ToLower(first)) &&
-		(isDigits(rest) || !strings.EqualFold(first, "top")) {
+	if from, to, _ := strings.Cut(text, ".."); from != "" && strings.Trim(to, ".") == to && to != "" &&
+		!strings.Contains(text, "/") {
+		mark := token{text: "to", word: "to", start: start + len(from), end: end - len(to)}
+		return appendWord(append(appendWord(tokens, from, start), mark), to, mark.end)
+	}
+	if first, rest, _ := strings.Cut(text, "-"); rest != "" && (cue("not|yet").has(strings.ToLower(first)) ||
+		(highest+"|"+lowest).has(strings.ToLower(first)) &&
+			(isDigits(rest) || cue("scoring|rated|ranked|voted|paid|priced").has(rest))) {
 		return appendWord(appendWord(tokens, first, start), rest, start+len(first)+1)
 	}
 	if number, ok := strings.CutSuffix(text, "+"); ok && decimal(number) != "" {

@@ -12,7 +12,7 @@ import (
 // "set theme to dark" and "delete all users" parse too.
 type Typed int
 
-// An objective that is Plausibly a statement is taken as one only if no rule reads it.
+// An objective that is Plausibly a statement is taken as one only if nothing is drafted from it.
 const (
 	Prose Typed = iota
 	Plausibly
@@ -82,7 +82,7 @@ func (d Database) typedCommand(s *sentence, statement providers.Statement, shout
 		_, presence := d.inventory().Lookup(key)
 		return presence != inventory.Present && !strings.Contains(key, ":")
 	})
-	english := s.is(0, readVerb+"|"+setVerb+"|"+storeVerb+"|"+deleteVerb+"|append|copy|move|rename|expire|sort|scan|keys|range|prefix|touch|watch|echo|wait|restore")
+	english := s.is(0, readVerb+"|"+changeVerb+"|"+deleteVerb+"|append|copy|expire|sort|scan|keys|range|prefix|touch|watch|echo|wait|restore")
 	switch {
 	case s.hasProse():
 	case len(keys) > 0 && named && (shouted || !english):

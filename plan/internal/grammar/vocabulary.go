@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// The cues that several rules share. A cue that one rule uses stands beside it.
+// The cues that several files share. A cue that one file uses stands there.
 
 // Around the request.
 const (
@@ -28,17 +28,13 @@ const (
 
 // Words that name nothing.
 const (
-	article cue = "the|a|an"
-	// filler may be left over in any request.
-	filler cue = article + "|of|for|in|on|at|from|'s|my|our|this|that|its|their|his|her|key|named|called|please|thanks|thank you|just|now|right now|" +
-		"currently|current|existing|stored|database|db|redis|server|file|,|.|?|!|:|(|)|-|—|–|;"
-	// asking may be left over in a request that only reads.
-	asking cue = readVerb + "|what|which|who|is|are|be|do|does|did|has|have|has got|have got|got|there|me|us|i|we|you|it|to|with|and|about|" +
-		"inside|within|under|into|out|up|here|want|need|would like|know|can|could|only|exactly|actually|so far|at the moment|today's value|" +
-		"contain|contains|hold|holds|held|saved|kept|recorded|sitting|present|available|belong to|belongs to|belonging to|associated with|look like|looks like"
+	article  cue = "the|a|an"
 	readVerb cue = "show|get|read|fetch|display|print|view|see|list|give|tell|find|look up|lookup|look at|look|take a look at|retrieve|return|" +
 		"open|inspect|check|dump|load|pull up|pull|bring up|grab|let me see|let me|browse|enumerate|output|peek|peek at|query|select|reveal|" +
 		"scan for|look through|open up|describe|examine|ls|search for|search|report|find out|looking for|am looking for"
+	yesOrNo      cue = "is|are|does|do|has|have"
+	fieldWord    cue = "field|fields|attribute|attributes|property|properties|column|columns"
+	scoreWord    cue = "score|scores|scored|scoring|points|point|pts|rating|rated"
 	every        cue = "all|every|each|everything|everyone|everybody|entire|whole|full|complete|completely|entirely"
 	functionWord cue = article + "|of|for|in|on|at|from|to|into|onto|by|with|without|as|and|or|but|not|no|nor|if|unless|when|whenever|where|" +
 		"while|because|then|than|that|this|these|those|which|who|whom|whose|what|why|how|is|are|was|were|be|been|being|do|does|did|has|have|had|" +
@@ -51,9 +47,6 @@ const (
 		"none|myself|ourselves|middle|key|keys|item|items|entry|entries|element|elements|member|members|field|fields|value|values|ttl|expiry|expiration|exist|exists"
 	// idLink may stand between a noun and its id.
 	idLink cue = "#|id|number|no|no .|num|nr|with id|with the id|with key|with the key|whose id is|named|called|key|with number|with code|code|record|entry|=|:"
-	joiner cue = ",|and|&|or"
-	// within stands before a place, of which only a part is meant.
-	within cue = "from|in|of|on|for"
 	// assigns stands before a value.
 	assigns cue = "to|as|=|to be|equal to|to equal|to the value|to value|to the string|to the text|to say|to read|with value|with the value|with a value of|->|=>"
 )
@@ -62,21 +55,14 @@ const (
 const (
 	element  cue = "item|element|entry|member|value|record|one|thing|row"
 	elements cue = "items|elements|entries|members|values|records|ones|things|rows"
-	// commonElement are the things that collections are most often made of.
-	commonElement  cue = "player|user|person|job|task|message|event|scorer|id|name|tag|product|sku|song|track|email|notification|line|result|word|url|reading|team|article|post"
-	commonElements cue = "players|users|people|jobs|tasks|messages|events|scorers|ids|names|products|skus|songs|tracks|lines|results|words|urls|readings|teams|articles|posts|contestants|performers"
-	// notElements count something other than all that a collection holds.
-	notElements cue = "admins|administrators|duplicates|dupes|errors|failures|warnings|retries|women|men|bots|guests|winners|losers|ties|" +
-		"bytes|characters|chars|kilobytes|megabytes|times|seconds|minutes|hours|days|weeks|months|years|points|dollars|euros|" +
-		"consumers|groups|types|kinds|keys|fields|gaps|copies|units|blanks|nulls|zeros|zeroes|empties|negatives"
 )
 
-// Words that a linked reading may pass over.
+// Words that a reading may pass over.
 const (
 	// chatter adds nothing to any request.
 	chatter cue = "really|quick|quickly|real quick|asap|again|too|still|already|anymore|any more|for me|for us|it|them|him|they|he|she|those|these|" +
 		"pls|plz|thx|ty|lol|um|uh|hmm|btw|basically|actually|maybe|kinda|here|atm|rn|at the moment|immediately|right away|entirely|completely|" +
-		"even|also|literally|honestly|probably|definitely|apparently|obviously|somehow|anyway|though|then|ok|okay|yet|else|guy|fellow|stuff|" +
+		"somewhere|even|also|literally|honestly|probably|definitely|apparently|obviously|somehow|anyway|though|then|ok|okay|yet|else|guy|fellow|stuff|" +
 		"but only|as well|ugh|oops|yikes|any chance|from now on|going forward|by hand|in there|over there|manually|properly|for now|for good|once and for all|straight away|a sec|whole|entire|that are|that is|that was|that were|theirs|which are|which|who|are|is|we have|we|got|there|sitting|lying around|hanging around|hanging|leftover|ones|&|'s"
 	// software is the programs that people name for the keys which they write.
 	software cue = "sidekiq|resque|celery|django|rails|laravel|horizon|symfony|spring|flask|express|bull|bullmq|rq|asynq|hangfire|wordpress|wp|woocommerce|" +
@@ -87,7 +73,6 @@ const (
 	things  cue = elements + "|jobs|tasks|messages|msgs|events|queues|counters|flags|blobs|objects|documents|docs|ids|buckets|hashes|fragments"
 	person  cue = "user|customer|account|acct|player|member|client|person|uid"
 	persons cue = "users|customers|accounts|players|people|folks|visitors|members"
-	anyone  cue = "anyone|anybody|everyone|everybody|someone|whoever"
 )
 
 // Comparisons.
@@ -108,7 +93,7 @@ const (
 		"best to worst|newest to oldest|top to bottom|in reverse|reverse|reversed|z to a"
 	ascending cue = "ascending|asc|lowest first|lowest score first|smallest first|oldest first|lowest to highest|low to high|oldest to newest|a to z|alphabetically|chronologically"
 
-	startingWith cue = "starting with|start with|starts with|beginning with|begin with|begins with|prefixed with|prefixed by|prefixed"
+	startingWith cue = "starting with|start with|starts with|beginning with|begin with|begins with|prefixed with|prefixed by|prefixed|beginning|with prefix|with the prefix"
 	endingWith   cue = "ending with|ending in|end with|ends with|end in|ends in|suffixed with|with suffix|with the suffix"
 	expiry       cue = "ttl|time to live|time-to-live|expiry|expiration|expiry time|expiration time|expiry date|expiration date|lifetime|timeout|expire time"
 	deleteVerb   cue = "delete|remove|drop|erase|del|rm|destroy|discard|purge|evict|unlink|unset|get rid of|throw away|throw out|kill|nuke|trash|forget|invalidate|revoke|release|bust"

@@ -59,7 +59,8 @@ func (c *candidate) form() string {
 		return c.view.shape
 	}
 	return c.view.shape + " of " + cmp.Or(string(family.Encoding), when(len(family.Fields) > 0, "record"),
-		when(family.Value.Kind == inventory.Number && family.Type == inventory.TypeString, "number"), string(family.Type))
+		when(family.Value.Kind == inventory.Number && family.Type == inventory.TypeString, "number"), string(family.Type),
+		"string")
 }
 
 // reach says for a trait whether a candidate is about one key, some rows or all.

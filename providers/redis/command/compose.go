@@ -55,7 +55,7 @@ var forms = map[providers.Op]map[inventory.ValueType]string{
 
 	providers.OpSet: {"": "SET key value expiry", "string": "SET key value expiry", "json": "JSON.SET key $ value"},
 	providers.OpSetMembers: {"": "HSET key pairs", "hash": "HSET key pairs", "zset": "ZADD key scored",
-		"stream": "XADD key * pairs"},
+		"stream": "XADD key id pairs"},
 	providers.OpSetElement: {"": "LSET key n value", "list": "LSET key n value"},
 	providers.OpAdd:        {"list": "LPUSH key members", "set": "SADD key members"},
 	providers.OpAppend:     {"": "APPEND key value", "string": "APPEND key value"},
@@ -64,20 +64,22 @@ var forms = map[providers.Op]map[inventory.ValueType]string{
 	providers.OpRemove: {"hash": "HDEL key members", "list": "LREM key 0 member", "set": "SREM key members",
 		"zset":   "ZREM key members",
 		"stream": "XDEL key members", "json": "JSON.DEL key path"},
+	providers.OpMove: {"set": "SMOVE key other member"},
 	providers.OpPop:  {"list": "LPOP key count", "set": "SPOP key count", "zset": "ZPOPMIN key count"},
 	providers.OpTrim: {"list": "LTRIM key first", "stream": "XTRIM key MAXLEN n", "zset": "ZREMRANGEBYRANK key rest"},
 
-	providers.OpEstimate:  {"string": "PFCOUNT key others"},
-	providers.OpObserve:   {"string": "PFADD key members"},
-	providers.OpBit:       {"string": "GETBIT key member"},
-	providers.OpSetBit:    {"string": "SETBIT key member value"},
-	providers.OpCountBits: {"string": "BITCOUNT key"},
-	providers.OpPosition:  {"zset": "GEOPOS key members"},
-	providers.OpDistance:  {"zset": "GEODIST key members value"},
-	providers.OpNearby:    {"zset": "GEOSEARCH key centre members BYRADIUS values ASC limit WITHDIST"},
-	providers.OpGroups:    {"stream": "XINFO GROUPS key"},
-	providers.OpPending:   {"stream": "XPENDING key member"},
-	providers.OpConsumers: {"stream": "XINFO CONSUMERS key member"},
+	providers.OpEstimate:    {"string": "PFCOUNT key others"},
+	providers.OpObserve:     {"string": "PFADD key members"},
+	providers.OpBit:         {"string": "GETBIT key member"},
+	providers.OpSetBit:      {"string": "SETBIT key member value"},
+	providers.OpCountBits:   {"string": "BITCOUNT key"},
+	providers.OpPosition:    {"zset": "GEOPOS key members"},
+	providers.OpDistance:    {"zset": "GEODIST key members value"},
+	providers.OpNearby:      {"zset": "GEOSEARCH key centre members BYRADIUS values ASC limit WITHDIST"},
+	providers.OpGroups:      {"stream": "XINFO GROUPS key"},
+	providers.OpPending:     {"stream": "XPENDING key member"},
+	providers.OpAcknowledge: {"stream": "XACK key members"},
+	providers.OpConsumers:   {"stream": "XINFO CONSUMERS key member"},
 
 	providers.OpServerInfo: {"*": "INFO value"},
 	providers.OpSetting:    {"*": "CONFIG GET value"},
@@ -237,6 +239,8 @@ func fill(word, name string, intent providers.Intent) ([]string, bool) {
 		return intent.Values, len(intent.Values) > 0
 	case "centre":
 		return []string{map[bool]string{true: "FROMMEMBER", false: "FROMLONLAT"}[len(intent.Members) == 1]}, true
+	case "id":
+		return []string{cmp.Or(intent.From.Value, "*")}, true
 	case "pairs":
 		return interleave(intent.Members, intent.Values)
 	case "scored":
