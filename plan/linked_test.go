@@ -117,7 +117,7 @@ func TestNoChoiceWritesMoreThanWasAsked(t *testing.T) {
 
 func TestNoChoiceDeletesByAGuessedNumber(t *testing.T) {
 	on := groundedOn(t, "depot")
-	for _, objective := range []string{"delete two orgs", "remove 5 from the score of every gold org"} {
+	for _, objective := range []string{"delete two orgs", "delete org 777", "remove 5 from the score of every gold org"} {
 		got := draft(t, plan.Builtin(), on(objective))
 		if got.Outcome != plan.NoStatement || strings.Contains(fmt.Sprint(got.Choices), "DELETE FROM keys('org:*')") {
 			t.Errorf("%s: %+v", objective, got)

@@ -265,7 +265,7 @@ const (
 	OpRemove Op = "remove"
 	// OpMove moves Members[0] from the set Key to the set Others[0].
 	OpMove Op = "move"
-	// OpAcknowledge ends the pending of stream entries. Members are the group and then their ids.
+	// OpAcknowledge marks the stream entries with the ids Values as handled by the group Members[0].
 	OpAcknowledge Op = "acknowledge"
 	// OpPop removes and returns what OpFirst would read, one element if N is 0.
 	OpPop Op = "pop"

@@ -79,7 +79,7 @@ func (r *reader) amountsAt(i int, c *column) (found []amount) {
 	}
 	number, unit, place := r.unitAt(i)
 	n, err := strconv.ParseFloat(number, 64)
-	if err != nil || r.tokens[i].ordinal > 0 || (place == one(i) && len(unit) > 7) {
+	if err != nil || r.tokens[i].ordinal > 0 || place == one(i) && (len(unit) > 7 || strings.Contains(unit, ":")) {
 		return found
 	}
 	return append(found, r.numbersAt(i, c, n, amount{number, place, unit})...)

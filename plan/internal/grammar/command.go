@@ -123,7 +123,7 @@ func (c *candidate) inStream(in providers.Intent) providers.Intent {
 	if all := c.source.family().ConsumerGroups; len(all) == 1 && (Reads(in.Op) || named || !c.leavesName()) {
 		groups = all
 	}
-	switch in.Members = slices.Concat(groups, ids); in.Op {
+	switch in.Members = groups; in.Op {
 	case providers.OpGroups:
 		in.Members = nil
 	case providers.OpSetMembers:
@@ -131,6 +131,7 @@ func (c *candidate) inStream(in providers.Intent) providers.Intent {
 		in.Members, in.From.Value = fields, strings.Join(ids, "")
 		return only(!named && !nested && len(ids) <= 1, in)
 	case providers.OpAcknowledge:
+		in.Values = ids
 		return only(len(groups) == 1 && len(ids) > 0, in)
 	case providers.OpRemove:
 		in.Members = ids

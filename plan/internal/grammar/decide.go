@@ -113,10 +113,8 @@ func (r *reader) decide(found []*Candidate) Reading {
 	}
 	best := found[0]
 	reading := r.doubt(best)
-	// The chance was fitted to databases that were read. Without one, only the words can tell.
-	spelledOut := r.inventory.ReadAt.IsZero() && best.source.spelled && r.isPlain(best) && rivalOf(found) == nil
-	if reading.Chance = r.sureOf(r.sureTraits(found)); reading.Question == "" && !best.Grave &&
-		(reading.Chance >= sureness[best.action.mode()] || spelledOut) {
+	reading.Chance = r.sureOf(r.sureTraits(found))
+	if reading.Question == "" && !best.Grave && r.isSure(found, reading.Chance) {
 		reading.Intent, reading.Statement, reading.Why = best.Intent, best.Statement, r.why(best, true)
 		reading.understood, reading.Exact = true, r.isExact(best)
 		return reading
@@ -190,7 +188,9 @@ func (r *reader) choices(found []*Candidate) (choices []Choice) {
 	for _, c := range found {
 		unlikely := c.chance < 1e-6 || c.chance < found[0].chance/2000
 		if !Reads(c.Intent.Op) {
-			unlikely = c.chance < 1e-3 || r.isNarrowed(c) || r.isFarFetched(c)
+			// A key that is missing is no reason to delete others.
+			instead := found[0].Asks && c.Intent.Op == providers.OpDeleteRows && !r.plural(c.source.noun)
+			unlikely = c.chance < 1e-3 || instead || r.isNarrowed(c) || r.isFarFetched(c)
 		}
 		if !unlikely && !c.Asks && (c.used != 0 || r.plain == 0) && len(choices) < maxChoices &&
 			!slices.ContainsFunc(offered, func(other *Candidate) bool { return other.covers(c) }) {

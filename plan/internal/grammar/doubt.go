@@ -17,7 +17,7 @@ var questions = map[string]string{
 	"which count":    `Positions can be counted from 0 or from 1. Which is %s, as in "index 2" or "the third"?`,
 	"part or whole":  "%s could be a whole key or a part of one. Which key, or which one thing in it, should go?",
 	"merge":          "%s would replace the whole document. Is that meant, or only a change to some fields?",
-	"spared":         `%s spares some. Which, as in "except the paid ones"?`,
+	"spared":         `Some should %s. Which, as in "except the paid ones"?`,
 }
 
 // doubt returns the question that no chance can lift from a candidate, if there is one.

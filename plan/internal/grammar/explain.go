@@ -63,7 +63,7 @@ var reasons = map[providers.Op]string{
 	providers.OpRename:       "Renames {key} to {others}.",
 	providers.OpCopy:         "Copies {key} to {others}.",
 	providers.OpMove:         "Moves {members} from the set {key} to {others}.",
-	providers.OpAcknowledge:  "Acknowledges entries of {key}. The group and the ids are {members}.",
+	providers.OpAcknowledge:  "Acknowledges {amount} in {key} for the group {members}.",
 	providers.OpDelete:       "Deletes {keys}.",
 	providers.OpTrim:         "Keeps {n} of {key}, counted from its {end}, and removes the rest.",
 	providers.OpEstimate:     "Estimates how many different things were added to {keys}.",

@@ -61,7 +61,7 @@ func (r *reader) limitsChange(c *candidate, i int) string {
 	case r.startsAt(i, "provided|providing|as long as|as soon as|unless|only if") != 0,
 		c.action.name == "set" && r.is(i, "while") && !r.is(i+1, "you"):
 		return "if"
-	case c.action.op == providers.OpDeleteRows && r.startsAt(i, "can stay|should stay|must stay|may stay|can remain") != 0:
+	case c.action.op == providers.OpDeleteRows && r.is(i, "stay|remain") && r.is(i-1, "can|should|must|may"):
 		return "spared"
 	case r.terms[i].side != "request" && r.is(forbids.end(), writeVerb) && forbids != 0 &&
 		c.source.words&run(i, r.nextStop(i)) != 0:

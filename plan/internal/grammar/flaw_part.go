@@ -158,6 +158,7 @@ func (r *reader) isAmount(c *candidate, p *part) bool {
 		r.within(run(0, p.core.first()), "to|=|at|with") == 0
 	return p.role == lifetime && r.is(p.words.first()-1, "by") ||
 		p.role == change && c.action.reverse && strings.HasPrefix(p.values[0].Text, "-") ||
-		p.role == assignment && p.what == "number" && (r.is(before, "by|extra|another|further|up|down") || raises ||
-			(r.is(before, "add|subtract|deduct") || puts) && r.term(before).opens)
+		p.role == assignment && p.what == "number" &&
+			(r.is(before, "by|extra|another|further|up|down") || r.endsAt(before+1, "and =|- =") != 0 || raises ||
+				(r.is(before, "add|subtract|deduct") || puts) && r.term(before).opens)
 }

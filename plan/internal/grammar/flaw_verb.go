@@ -38,7 +38,7 @@ var verbs = map[string]struct{ needed, other cue }{
 	"lose":         {needed: lossVerb + "|by|off|down|less|fewer|from|remove|minus"},
 	"pop":          {popping, tailward},
 	"pop last":     {needed: tailward},
-	"rename":       {needed: "rename|renamed|move|call|name|change"},
+	"rename":       {needed: "rename|renamed|move|call|key name|name of the key|name of key"},
 	"copy":         {needed: "copy|copied|duplicate|clone|backup|back up|back|snapshot"},
 	"move":         {needed: "move|transfer|switch|promote|shift"},
 	"acknowledge":  {needed: "ack|acknowledge|xack|acknowledged"},

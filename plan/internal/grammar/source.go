@@ -77,7 +77,7 @@ func (s *source) display() string {
 	if s.table != nil {
 		return shown(s.table.Name)
 	}
-	return shown(cmp.Or(s.key, s.pattern, "the server"))
+	return either(s.kind == allKeys, "all keys", shown(cmp.Or(s.key, s.pattern, "the server")))
 }
 
 // findSources keeps the sources that promise to explain most.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"keyplan/plan/internal/words"
 	"keyplan/providers/inventory"
@@ -82,11 +83,13 @@ func (r *reader) newNameAt(i int) string {
 	return when(t.quoted || r.is(i-1, "set|to|as|under|into|in|called|named"), bare)
 }
 
-// mayBeKey is false for grammar, a number, a document, and a pattern or a part of one.
+// mayBeKey is false for grammar, a number, a document, a URL, and a pattern or a part of one.
 func (r *reader) mayBeKey(i int) bool {
 	t := r.tokens[i]
-	return r.content(i) && !r.is(i, "called|named") && t.text != "" && t.number+t.date == "" && jsonLength(t.text) == 0 &&
-		!strings.Contains(t.text, "*") && !strings.HasSuffix(t.text, ":") && r.endsAt(i, startingWith+"|"+endingWith) == 0
+	return r.content(i) && !r.is(i, "called|named") && strings.ContainsFunc(t.text, unicode.IsLetter) && t.number == "" &&
+		jsonLength(t.text) == 0 &&
+		!strings.Contains(t.text, "://") && !strings.Contains(t.text, "*") && !strings.HasSuffix(t.text, ":") &&
+		r.endsAt(i, startingWith+"|"+endingWith) == 0
 }
 
 // familiesFor returns what a new key could be: of any type, of one that the objective speaks of, or like the keys

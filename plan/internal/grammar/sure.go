@@ -11,6 +11,14 @@ import (
 // choice costs one key press, which is far less than a wrong draft does.
 var sureness = map[string]float64{"reads": 0.955, "writes": 0.97}
 
+// isSure reports whether the best candidate may become the draft at a chance.
+func (r *reader) isSure(found []*Candidate, chance float64) bool {
+	best := found[0]
+	// The chance was fitted to databases that were read. Without one, only the words can tell.
+	spelledOut := r.inventory.ReadAt.IsZero() && best.source.spelled && rivalOf(found) == nil
+	return chance >= sureness[best.action.mode()] || spelledOut && r.isPlain(best)
+}
+
 // sureTraits returns what speaks for the best candidate being right. Their weights are fitted to
 // databases that the other weights had not seen, which is what makes the chance a fair one.
 func (r *reader) sureTraits(found []*Candidate) (traits []Trait) {

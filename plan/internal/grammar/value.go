@@ -114,6 +114,10 @@ func (r *reader) pieces(field *inventory.Field, taken span) (found []valueLink) 
 func countContaining(values []string, text string) (n, last int) {
 	for i, value := range values {
 		at := strings.Index(value, text)
+		// An id is no piece of a longer one.
+		if end := at + len(text); at >= 0 && end < len(value) && isDigits(value[end-1:end+1]) {
+			continue
+		}
 		if at == 0 || at > 0 && (len(text) > 4 || !unicode.IsLetter(rune(value[at-1])) && !isDigits(value[at-1:at])) {
 			n, last = n+1, i
 		}

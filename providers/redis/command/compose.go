@@ -78,7 +78,7 @@ var forms = map[providers.Op]map[inventory.ValueType]string{
 	providers.OpNearby:      {"zset": "GEOSEARCH key centre members BYRADIUS values ASC limit WITHDIST"},
 	providers.OpGroups:      {"stream": "XINFO GROUPS key"},
 	providers.OpPending:     {"stream": "XPENDING key member"},
-	providers.OpAcknowledge: {"stream": "XACK key members"},
+	providers.OpAcknowledge: {"stream": "XACK key member values"},
 	providers.OpConsumers:   {"stream": "XINFO CONSUMERS key member"},
 
 	providers.OpServerInfo: {"*": "INFO value"},
