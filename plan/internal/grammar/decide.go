@@ -47,13 +47,7 @@ func (d Database) rank(r *reader, n int, wanted func(providers.Intent) bool) (fo
 		if intent.Op == "" || len(found) >= Weighed && !wanted(intent) {
 			continue
 		}
-		statement, err := d.Compose(intent)
-		if listing := c.byName(intent); listing.Op != "" {
-			if command, unfit := d.Compose(listing); unfit == nil {
-				intent, statement, err = listing, command, nil
-			}
-		}
-		if err == nil {
+		if intent, statement, err := d.write(c, intent); err == nil {
 			found = append(found, &Candidate{Intent: intent, Statement: statement, Asks: r.isAbsent(c, intent), candidate: c,
 				Grave: c.isGrave()})
 		} else if !c.isGrave() && c.score > r.refused.score {
@@ -62,6 +56,17 @@ func (d Database) rank(r *reader, n int, wanted func(providers.Intent) bool) (fo
 	}
 	slices.SortStableFunc(found, func(a, b *Candidate) int { return cmp.Compare(b.score, a.score) })
 	return found
+}
+
+// write composes a candidate's intent, as the command that picks keys by name where the engine has one.
+func (d Database) write(c *candidate, intent providers.Intent) (providers.Intent, string, error) {
+	if listing := c.byName(intent); listing.Op != "" {
+		if command, err := d.Compose(listing); err == nil {
+			return listing, command, nil
+		}
+	}
+	statement, err := d.Compose(intent)
+	return intent, statement, err
 }
 
 // isAbsent reports whether an intent needs a key that does not exist.
@@ -86,8 +91,7 @@ func pool(all []*Candidate) (found []*Candidate) {
 	}
 	for _, c := range all {
 		at := slices.IndexFunc(found, func(other *Candidate) bool {
-			return other.Statement == c.Statement ||
-				other.isOnlyRow(c)
+			return other.Statement == c.Statement || other.isOnlyRow(c)
 		})
 		if at < 0 {
 			at, found = len(found), append(found, c)
@@ -127,14 +131,13 @@ func (r *reader) decide(found []*Candidate) Reading {
 
 // isExact reports whether the objective gives the whole name of a candidate's key, or a prefix to list.
 func (r *reader) isExact(c *Candidate) bool {
-	_, presence := r.inventory.Lookup(c.Intent.Key)
 	lists := c.Intent.Op == providers.OpScan && c.Intent.Suffix == "" && strings.HasSuffix(":"+c.Intent.Prefix, ":")
 	isLoose := func(p place) bool {
 		return p.link.how != same || p.link.missing > 0 ||
 			p.id.words != 0 && !cue("same|fits|date").has(p.id.how)
 	}
 	return len(c.source.unsaid) == 0 && !slices.ContainsFunc(c.source.places, isLoose) &&
-		(lists || c.Intent.Key != "" && (c.source.spelled || presence == inventory.Present))
+		(lists || c.Intent.Key != "" && (c.source.spelled || r.exists(c.Intent.Key)))
 }
 
 // ignored returns the words of the request that could matter and that a candidate does not use.

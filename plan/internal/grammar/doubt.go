@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"keyplan/providers"
-	"keyplan/providers/inventory"
 )
 
 // questions has what to ask about some flaws, with a place for their words.
@@ -30,7 +29,7 @@ func (r *reader) doubt(c *Candidate) Reading {
 			shown(keys[0].Here), shown(keys[1].Here), shown(keys[0].Table.Name))}
 	}
 	at := slices.IndexFunc(c.flaws, func(f flaw) bool { return questions[f.name] != "" })
-	switch {
+	switch ofName := r.doubtOfName(c); {
 	case c.Asks:
 		return Reading{Question: noSuchKey(c.Intent.Key), understood: true}
 	case at >= 0:
@@ -38,8 +37,8 @@ func (r *reader) doubt(c *Candidate) Reading {
 			understood: true}
 	case (orders || !reads) && s.noun != 0 && !r.is(s.noun.first(), functionWord) && r.lacksID(c):
 		return r.lacking(s.noun, "", fmt.Sprintf("No id is given. Which %s do you mean?", r.typed(s.noun)))
-	case r.doubtOfName(c) != "":
-		return Reading{Question: r.doubtOfName(c), understood: true}
+	case ofName != "":
+		return Reading{Question: ofName, understood: true}
 	case !reads:
 		return Reading{Question: r.doubtOfWrite(c), understood: r.ignored(c) == 0}
 	case orders:
@@ -51,20 +50,19 @@ func (r *reader) doubt(c *Candidate) Reading {
 // doubtOfName returns the question about a key that a candidate makes up, or that is taken already.
 func (r *reader) doubtOfName(c *Candidate) string {
 	s, in, verb := c.source, c.Intent, r.opening(r.request)
-	exists := func(key string) bool { _, presence := r.inventory.Lookup(key); return presence == inventory.Present }
 	moves := cue("rename|copy").has(c.action.name)
 	switch {
 	case s.invented == bare,
-		!s.spelled && !exists(in.Key) && in.Op == providers.OpSet && r.is(verb, "mark|change|update|switch|turn"):
+		!s.spelled && !r.exists(in.Key) && in.Op == providers.OpSet && r.is(verb, "mark|change|update|switch|turn"):
 		return noSuchKey(s.key)
-	case !exists(in.Key) && r.isField(in.Key):
+	case !r.exists(in.Key) && r.isField(in.Key):
 		return fmt.Sprintf("There is no key %s, but the key above it has such a field. Is that meant?", s.display())
-	case moves && exists(in.Others[0]):
+	case moves && r.exists(in.Others[0]):
 		return fmt.Sprintf("%s exists already. Which unused name should %s get?", shown(in.Others[0]), s.display())
 	case moves && strings.Contains(s.key, ":") && !strings.Contains(in.Others[0], ":") &&
 		(!s.spelled || len(s.family().Fields) > 0):
 		return fmt.Sprintf("The new name is not a whole key. What exactly should %s be called?", s.display())
-	case c.action.name == "set" && r.is(verb, "create") && exists(in.Key):
+	case c.action.name == "set" && r.is(verb, "create") && r.exists(in.Key):
 		return fmt.Sprintf("%s exists already. Should it be set all the same, or is another key meant?", s.display())
 	}
 	return r.doubtOfPart(c)

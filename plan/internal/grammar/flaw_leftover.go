@@ -149,8 +149,11 @@ func (r *reader) flawOfAside(c *candidate, i int) string {
 // describesAside reports whether a word picks some of the rows that an aside names: "damaged books are a nuisance".
 func (r *reader) describesAside(c *candidate, i int) bool {
 	t := r.terms[i]
+	if !c.source.words.has(i + 1) {
+		return false
+	}
 	isKind := r.plain.has(i) && t.speech == t.kind && !r.repeating(c.source).has(i)
-	return c.source.words.has(i+1) && (c.takesAll() && t.tie == "value" || c.source.key == "" && c.changesRows() && isKind)
+	return c.takesAll() && t.tie == "value" || c.source.key == "" && c.changesRows() && isKind
 }
 
 // deniesAside reports whether the words from i on deny something that a candidate has or does.

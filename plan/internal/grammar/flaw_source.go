@@ -40,7 +40,7 @@ func (r *reader) hasAnothersName(c *candidate) bool {
 	assumes := c.action.name == "delete" && len(s.unsaid) > 0 && c.roles == 0
 	return c.changesRows() && slices.ContainsFunc(r.sources, func(other *source) bool {
 		// An id alone may be that of several keys.
-		if _, presence := r.inventory.Lookup(other.key); assumes && s.noun == 0 && presence == inventory.Present {
+		if assumes && s.noun == 0 && r.exists(other.key) {
 			return other.words == s.words && other.key != s.key
 		}
 		return other.words == s.words && len(other.unsaid) == 0 && other.invented == "" &&
@@ -51,8 +51,7 @@ func (r *reader) hasAnothersName(c *candidate) bool {
 
 // isAsTyped reports whether a source's key exists, and has the very words that name it: member:2 and not members:2.
 func (r *reader) isAsTyped(s *source) bool {
-	_, presence := r.inventory.Lookup(s.key)
-	return presence == inventory.Present && !slices.ContainsFunc(s.places, func(p place) bool {
+	return r.exists(s.key) && !slices.ContainsFunc(s.places, func(p place) bool {
 		return p.link.words != 0 && !strings.EqualFold(r.typed(p.link.words), p.Text)
 	})
 }

@@ -71,8 +71,7 @@ func (r *reader) unlisted(item span) span {
 
 // mayMerge reports whether a document that replaces another may be meant to change only some of its fields.
 func (r *reader) mayMerge(c *candidate, p *part) bool {
-	_, presence := r.inventory.Lookup(c.source.key)
-	return p.role == assignment && c.view.isDocument(p.column) && presence == inventory.Present &&
+	return p.role == assignment && c.view.isDocument(p.column) && r.exists(c.source.key) &&
 		(r.is(r.opening(r.request), "add|insert|merge|patch") ||
 			r.is(r.opening(r.request), "update|edit|modify") && r.is(p.core.first()-1, "with"))
 }

@@ -41,9 +41,12 @@ func (c *candidate) byName(in providers.Intent) providers.Intent {
 	return only(!strings.ContainsAny(prefix+suffix, `*?[\`), scan)
 }
 
+// parentOf returns a name up to and including its last colon, or "".
+func parentOf(name string) string { return name[:strings.LastIndexByte(name, ':')+1] }
+
 // withoutStem returns order: for order:ord_, where that has the same keys and the objective does not have the stem.
 func (c *candidate) withoutStem(prefix string) string {
-	inv, group := c.view.inventory, prefix[:strings.LastIndexByte(prefix, ':')+1]
+	inv, group := c.view.inventory, parentOf(prefix)
 	from, to := inventory.Span(inv.Keys, prefix)
 	first, end := inventory.Span(inv.Keys, group)
 	return either(group != "" && to-from == end-first && c.roles&condition == 0 && c.source.ids == 0 && !c.source.spelled,
@@ -55,7 +58,7 @@ func (c *candidate) keyRange(filters []providers.Filter, prefix string) provider
 	in := providers.Intent{Op: providers.OpKeyRange, From: providers.Bound{Value: prefix}}
 	in.To.Value, in.To.Exclusive = inventory.PrefixEnd(prefix)
 	for _, f := range filters {
-		bound := c.view.keyBound(f, prefix[:strings.LastIndexByte(prefix, ':')+1])
+		bound := c.view.keyBound(f, parentOf(prefix))
 		switch {
 		case bound.Value == "":
 			return providers.Intent{}

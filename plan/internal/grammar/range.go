@@ -169,8 +169,7 @@ func (v *view) bound(c *column, is providers.Comparison, text string) providers.
 
 // isLeaf reports whether a key exists and has none under it.
 func (r *reader) isLeaf(key string) bool {
-	_, presence := r.inventory.Lookup(key)
-	return presence == inventory.Present && r.inventory.LookupPrefix(key+":") != inventory.Present
+	return r.exists(key) && r.inventory.LookupPrefix(key+":") != inventory.Present
 }
 
 // findSigns reads the words that compare a number with 0.

@@ -84,6 +84,12 @@ func (r *reader) term(i int) term {
 	return r.terms[i]
 }
 
+// exists reports whether the reading has a key.
+func (r *reader) exists(key string) bool {
+	_, presence := r.inventory.Lookup(key)
+	return presence == inventory.Present
+}
+
 func (r *reader) findKinds() {
 	class, end := "", 0
 	for i, t := range r.tokens {

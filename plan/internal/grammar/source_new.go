@@ -95,9 +95,9 @@ func (r *reader) mayBeKey(i int) bool {
 // familiesFor returns what a new key could be: of any type, of one that the objective speaks of, or like the keys
 // beside it.
 func (r *reader) familiesFor(key string) []*inventory.Family {
-	families, group := []*inventory.Family{{}}, key[:strings.LastIndexByte(key, ':')+1]
+	families, group := []*inventory.Family{{}}, parentOf(key)
 	for _, family := range r.contents.Families {
-		if name := family.Names[0]; group != "" && name[:strings.LastIndexByte(name, ':')+1] == group &&
+		if name := family.Names[0]; group != "" && parentOf(name) == group &&
 			(family.Type != inventory.TypeString || len(family.Fields) > 0) && family.Type != families[len(families)-1].Type {
 			families = append(families, family)
 		}
@@ -135,7 +135,7 @@ func (r *reader) siblingsOf(s *source) (found []*source) {
 		places := append(slices.Clone(s.places[:last]), place{Segment: inventory.Segment{Class: inventory.ClassName},
 			value: id.value, id: id})
 		next := r.sourceOf(oneKey, places, family)
-		if _, presence := r.inventory.Lookup(next.key); presence != inventory.Present {
+		if !r.exists(next.key) {
 			next.invented = sibling
 			r.note(&next.evidence, "new key", sibling, r.term(i).tie, r.term(i).speech)
 			found = append(found, next)
